@@ -1,0 +1,28 @@
+//! The round friction cone K = {γ : ‖γ_T‖ ≤ μγ_n}.
+
+use super::real::{Real, pick3, tangential_norm};
+
+/// The nearest point of a friction set.
+#[derive(Clone, Copy)]
+pub(crate) struct Projection<R: Real> {
+    pub point: [R; 3],
+    /// The argument lay in the set, and `point` has its bits.
+    pub inside: R::Mask,
+}
+
+/// Π_K(z) (Tasora & Anitescu 2011, §4.3).
+///
+/// Inside also needs z_n ≥ 0: with μ = 0, ‖z_T‖ ≤ μz_n alone would accept a pulling impulse.
+#[inline(always)]
+pub(crate) fn project<R: Real>(z: [R; 3], mu: R) -> Projection<R> {
+    let (zero, one) = (mu.constant(0.0), mu.constant(1.0));
+    let slip = tangential_norm(z);
+    let inside = R::both(slip.at_most(mu * z[0]), zero.at_most(z[0]));
+    if R::shortcut(inside) {
+        return Projection { point: z, inside };
+    }
+    // Both quotients are independent of `normal`, so they overlap with it in the pipeline.
+    let normal = ((z[0] + mu * slip) * (one / (one + mu * mu))).positive_part();
+    let shrink = normal * (mu / R::pick(zero.below(slip), slip, one));
+    Projection { point: pick3(inside, z, [normal, shrink * z[1], shrink * z[2]]), inside }
+}

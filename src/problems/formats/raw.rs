@@ -1,0 +1,53 @@
+//! A matrix as a file states it, before its claimed size is trusted.
+
+use crate::problems::{Block, Problem, ProblemFile, Result, SparseMatrix, Triplet, ensure};
+
+pub(super) const ROLLING_FRICTION: &str =
+    "rolling friction (5 rows a contact) is not supported; use a file with 2D or 3D contacts";
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct RawMatrix {
+    pub name: String,
+    pub rows: usize,
+    pub columns: usize,
+    pub entries: Vec<Triplet>,
+}
+
+impl RawMatrix {
+    pub fn new(name: &str, rows: usize, columns: usize) -> Self {
+        Self { name: name.to_owned(), rows, columns, entries: Vec::new() }
+    }
+
+    pub fn push(&mut self, row: usize, column: usize, value: f64) {
+        if value != 0.0 {
+            self.entries.push((row, column, value));
+        }
+    }
+
+    /// The matrix, if it has this shape. Callers take the shape from vectors that they have read,
+    /// so no memory is allocated on the word of a header.
+    pub fn with_shape(self, rows: usize, columns: usize) -> Result<SparseMatrix> {
+        let Self { name, rows: found_rows, columns: found_columns, entries } = self;
+        ensure!(
+            (found_rows, found_columns) == (rows, columns),
+            "{name} is {found_rows} by {found_columns}, but the vectors beside it need {rows} by {columns}"
+        );
+        SparseMatrix::from_triplets(rows, columns, entries)
+            .map_err(|error| crate::problems::invalid!("{name}: {error}"))
+    }
+}
+
+/// A matrix-free problem from a file. Some files hold one triangle of M and do not say so.
+pub(super) fn global_file(
+    blocks: Vec<Block>,
+    mass: RawMatrix,
+    directions: &SparseMatrix,
+    momentum: Vec<f64>,
+    bias: Vec<f64>,
+) -> Result<ProblemFile> {
+    let mass = mass.with_shape(momentum.len(), momentum.len())?;
+    let mirrored = mass.mirrored_triangle();
+    let warning = mirrored.is_some().then(|| "M holds only one triangle; it was mirrored to be symmetric".to_owned());
+    let problem = Problem::matrix_free(blocks, mirrored.unwrap_or(mass), directions, momentum, bias)?;
+    Ok(ProblemFile { warnings: warning.into_iter().collect(), ..problem.into() })
+}

@@ -1,0 +1,128 @@
+//! Saved answers.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::text::{excerpt, readable_json, real, versioned_json};
+use super::{Content, ProblemFile, fclib};
+use crate::problems::{FrictionModel, ModelFields, Result, invalid};
+
+const FORMAT: &str = "conebench-solution";
+const VERSION: u32 = 1;
+
+/// Impulses in the problem's own row order, with the friction model that they were found for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SolutionFields", into = "SolutionFields")]
+#[non_exhaustive]
+pub struct Solution {
+    /// γ, flat.
+    pub impulses: Vec<f64>,
+    /// `None` if the file does not say.
+    pub model: Option<FrictionModel>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SolutionFields {
+    #[serde(flatten)]
+    model: ModelFields,
+    impulses: Impulses,
+}
+
+/// `null` is how JSON writers spell NaN. Such an answer is not malformed but wrong: its residual is ∞.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "impulses must be a list of numbers, or a list of such lists")]
+enum Impulses {
+    Flat(Vec<Option<f64>>),
+    ByContact(Vec<Vec<Option<f64>>>),
+}
+
+impl From<Solution> for SolutionFields {
+    fn from(solution: Solution) -> Self {
+        let impulses = Impulses::Flat(solution.impulses.into_iter().map(Some).collect());
+        Self { model: solution.model.map(Into::into).unwrap_or_default(), impulses }
+    }
+}
+
+impl TryFrom<SolutionFields> for Solution {
+    type Error = crate::problems::Error;
+
+    fn try_from(fields: SolutionFields) -> Result<Self> {
+        let values = match fields.impulses {
+            Impulses::Flat(values) => values,
+            Impulses::ByContact(values) => values.concat(),
+        };
+        let model = (fields.model != ModelFields::default()).then(|| fields.model.try_into()).transpose()?;
+        Ok(Self::new(values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect(), model))
+    }
+}
+
+impl Solution {
+    /// An answer, with its model if that is known.
+    pub fn new(impulses: Vec<f64>, model: Option<FrictionModel>) -> Self {
+        Self { impulses, model }
+    }
+
+    /// Reads JSON with an `impulses` list, plain numbers, or the solution stored in a problem file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_stored(path.as_ref(), false)
+    }
+
+    /// As [`Self::read`], but a problem file whose solution is missing or all zero gives its first guess.
+    pub fn read_guess(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_stored(path.as_ref(), true)
+    }
+
+    fn read_stored(path: &Path, or_guess: bool) -> Result<Self> {
+        let stored = |file: ProblemFile| -> Result<Self> {
+            let blank = file.solution.as_ref().is_none_or(|found| found.impulses.iter().all(|&value| value == 0.0));
+            let guess = file.guesses.into_iter().next().filter(|_| or_guess && blank);
+            let found = guess.map(|impulses| Self::new(impulses, None)).or(file.solution);
+            found.ok_or_else(|| invalid!("holds a problem but no solution; make one with `conebench solve --save`"))
+        };
+        match Content::of(path)? {
+            Content::Hdf5 => fclib::read(path).and_then(stored),
+            Content::Text(text) => Self::parse(&text).or_else(|error| match super::json::parse(&text) {
+                Ok(file) => stored(file),
+                Err(_) => Err(error),
+            }),
+        }
+        .map_err(|error| error.in_file(path))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        match text.trim_start().chars().next() {
+            Some('{') => versioned_json(text, FORMAT, VERSION),
+            Some('[') => {
+                let impulses =
+                    serde_json::from_str(text).map_err(|error| invalid!("not a list of impulses: {error}"))?;
+                SolutionFields { model: ModelFields::default(), impulses }.try_into()
+            }
+            _ => {
+                let number = |word: &str| {
+                    real(word).ok_or_else(|| {
+                        invalid!(
+                            "`{}` is not a number; give numbers between spaces, or JSON with \"impulses\"",
+                            excerpt(word)
+                        )
+                    })
+                };
+                Ok(Self::new(text.split_whitespace().map(number).collect::<Result<_>>()?, None))
+            }
+        }
+    }
+
+    /// The JSON document, with the keys of `extra` before the impulses.
+    pub(crate) fn to_json(&self, extra: &impl Serialize) -> Result<String> {
+        #[derive(Serialize)]
+        struct Document<'a, Extra> {
+            format: &'a str,
+            version: u32,
+            #[serde(flatten)]
+            extra: &'a Extra,
+            #[serde(flatten)]
+            solution: &'a Solution,
+        }
+        readable_json(&Document { format: FORMAT, version: VERSION, extra, solution: self })
+    }
+}

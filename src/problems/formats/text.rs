@@ -1,0 +1,100 @@
+//! Text as editors and other programs save it.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::problems::{Error, Result, invalid};
+
+fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
+}
+
+pub(super) fn is_binary(head: &[u8]) -> bool {
+    head.contains(&0) && !is_utf16(head)
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. Other bytes are read as Latin-1.
+pub(crate) fn decode(bytes: Vec<u8>) -> String {
+    let mut text = if is_utf16(&bytes) {
+        let unit = if bytes[0] == 0xFF { u16::from_le_bytes } else { u16::from_be_bytes };
+        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
+    } else {
+        String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
+    };
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    text
+}
+
+pub(crate) fn read(path: &Path) -> Result<String> {
+    std::fs::read(path).map(decode).map_err(|error| Error::file(path, format!("cannot be read: {error}")))
+}
+
+/// A real number, also with a decimal comma or a Fortran exponent.
+pub(crate) fn real(word: &str) -> Option<f64> {
+    word.parse().ok().or_else(|| {
+        // "1,5," is a list, and "1.000,5" has a separator of thousands: neither parses.
+        let listed = word.starts_with(',') || word.ends_with(',');
+        word.replace(',', ".").replace(['D', 'd'], "e").parse().ok().filter(|_| !listed)
+    })
+}
+
+/// The start of a text, fit to quote in a one-line message.
+pub(crate) fn excerpt(text: &str) -> String {
+    text.chars().take(30).flat_map(char::escape_debug).collect()
+}
+
+/// Parses a JSON document of one of this crate's formats. `format` and `version` may be missing,
+/// as when a person typed the file; a newer version is refused before its keys can confuse.
+pub(crate) fn versioned_json<T: DeserializeOwned>(text: &str, format: &str, version: u32) -> Result<T> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format: Option<String>,
+        version: Option<u32>,
+    }
+    if !text.trim_start().starts_with('{') {
+        return Err(invalid!("expected a JSON object of the format {format}, starting with `{{`"));
+    }
+    let malformed = |error: serde_json::Error| invalid!("not valid as {format} JSON: {error}");
+    match serde_json::from_str::<Header>(text).map_err(malformed)? {
+        Header { format: Some(found), .. } if found != format => {
+            Err(invalid!("the file's format is `{}`, but {format} is needed here", excerpt(&found)))
+        }
+        Header { version: Some(found), .. } if found > version => {
+            Err(invalid!("format version {found} is newer than this program's {version}; upgrade conebench"))
+        }
+        _ => serde_json::from_str(text).map_err(malformed),
+    }
+}
+
+/// JSON with one key to a line and each list of numbers on one line.
+pub(crate) fn readable_json(value: &impl serde::Serialize) -> Result<String> {
+    use serde_json::Value;
+
+    fn print(value: &Value, depth: usize, out: &mut String) {
+        let (items, [open, close]): (Vec<(Option<&String>, &Value)>, _) = match value {
+            Value::Object(fields) if !fields.is_empty() => {
+                (fields.iter().map(|(key, value)| (Some(key), value)).collect(), ['{', '}'])
+            }
+            Value::Array(items) if items.iter().any(|item| item.is_array() || item.is_object()) => {
+                (items.iter().map(|item| (None, item)).collect(), ['[', ']'])
+            }
+            _ => return out.push_str(&value.to_string()),
+        };
+        for (index, (key, item)) in items.into_iter().enumerate() {
+            out.extend([if index == 0 { open } else { ',' }, '\n']);
+            out.push_str(&" ".repeat(depth + 1));
+            if let Some(key) = key {
+                out.push_str(&format!("{}: ", Value::from(key.as_str())));
+            }
+            print(item, depth + 1, out);
+        }
+        out.push_str(&format!("\n{}{close}", " ".repeat(depth)));
+    }
+
+    let mut text = String::new();
+    print(&serde_json::to_value(value).map_err(|error| invalid!("cannot be written as JSON: {error}"))?, 0, &mut text);
+    Ok(text + "\n")
+}

@@ -1,0 +1,31 @@
+//! The problem, its friction models, the judge and the file formats.
+
+pub(crate) mod block;
+pub(crate) mod cone;
+mod error;
+pub(crate) mod formats;
+pub(crate) mod friction;
+pub(crate) mod global;
+pub(crate) mod identity;
+pub(crate) mod islands;
+mod judge;
+mod model;
+pub(crate) mod nullable;
+mod problem;
+pub(crate) mod pyramid;
+pub(crate) mod real;
+mod recognise;
+pub(crate) mod rigid;
+mod sparse;
+pub(crate) mod sphere_contact;
+
+pub use block::Block;
+pub use error::{Error, Result};
+pub(crate) use error::{ensure, invalid, panic_message, suggestion};
+pub use formats::{ProblemFile, Solution};
+pub use judge::{Assessment, Judge, Measure};
+pub use model::{Fit, FrictionModel, Law};
+pub(crate) use model::{ModelFields, Named, named_enum};
+pub use problem::Problem;
+pub use sparse::SparseMatrix;
+pub(crate) use sparse::Triplet;

@@ -1,0 +1,167 @@
+//! The four friction models: a law and a shape.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Result, ensure};
+
+/// The most facets that a pyramid may have. At this count it is within 3e-7 of the cone.
+pub(crate) const MAX_FACETS: u32 = 4096;
+
+/// Defines an enum whose variants have one name on the command line, in JSON and in messages.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $visibility:vis enum $name:ident {
+        $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        $visibility enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)+
+        }
+
+        impl $crate::problems::Named for $name {
+            const NAMES: &'static [&'static str] = &[$($text),+];
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(match self { $(Self::$variant => $text,)+ })
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::problems::Error;
+
+            fn from_str(text: &str) -> $crate::problems::Result<Self> {
+                match text {
+                    $($text => Ok(Self::$variant),)+
+                    _ => Err($crate::problems::invalid!(
+                        "`{text}` is unknown; {}",
+                        $crate::problems::suggestion(text, <Self as $crate::problems::Named>::NAMES)
+                    )),
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use named_enum;
+
+/// An enum made by [`named_enum`].
+pub(crate) trait Named: Copy + fmt::Display + std::str::FromStr<Err = super::Error> {
+    const NAMES: &'static [&'static str];
+}
+
+named_enum! {
+    /// Which velocity û is complementary to the impulse: K ∋ γ ⊥ û ∈ K*.
+    #[non_exhaustive]
+    pub enum Law {
+        /// û = u + μ‖u_T‖e_n on the cone: exact Coulomb friction.
+        Coulomb = "coulomb",
+        /// û = u: the convex cone complementarity problem. A sliding contact lifts off.
+        Relaxed = "relaxed",
+    }
+}
+
+named_enum! {
+    /// How a pyramid sits on the cone.
+    #[non_exhaustive]
+    pub enum Fit {
+        /// The edges lie on the cone, the first along tangent 1.
+        Inner = "inner",
+        /// The facets touch the cone, the first along tangent 1. Four of them make box friction.
+        Outer = "outer",
+    }
+}
+
+/// A friction law on a cone or on a pyramid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "ModelFields", into = "ModelFields")]
+pub struct FrictionModel {
+    law: Law,
+    pyramid: Option<(u32, Fit)>,
+}
+
+impl FrictionModel {
+    /// Exact Coulomb friction, which FCLIB files mean.
+    pub const COULOMB: Self = Self::cone(Law::Coulomb);
+    /// The convex relaxation on the round cone.
+    pub const RELAXED: Self = Self::cone(Law::Relaxed);
+
+    /// A law on the round cone.
+    pub const fn cone(law: Law) -> Self {
+        Self { law, pyramid: None }
+    }
+
+    /// A law on a pyramid of 3 to 4096 facets.
+    pub fn pyramid(law: Law, facets: u32, fit: Fit) -> Result<Self> {
+        ensure!(
+            (3..=MAX_FACETS).contains(&facets),
+            "a pyramid cannot have {facets} facets; use 3 to {MAX_FACETS}, or 0 for the cone"
+        );
+        Ok(Self { law, pyramid: Some((facets, fit)) })
+    }
+
+    /// The law.
+    pub fn law(self) -> Law {
+        self.law
+    }
+
+    /// The number of facets; `None` for the cone.
+    pub fn facets(self) -> Option<u32> {
+        self.pyramid.map(|(facets, _)| facets)
+    }
+
+    /// The pyramid's fit; `None` for the cone.
+    pub fn fit(self) -> Option<Fit> {
+        self.pyramid.map(|(_, fit)| fit)
+    }
+}
+
+impl fmt::Display for FrictionModel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let law = if self.law == Law::Coulomb { "Coulomb" } else { "relaxed" };
+        match self.pyramid {
+            None => write!(formatter, "{law} cone"),
+            Some((facets, fit)) => write!(formatter, "{law} pyramid, {facets} facets, {fit}"),
+        }
+    }
+}
+
+/// The parts of a model that a user named. The others come from a default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ModelFields {
+    pub law: Option<Law>,
+    /// 0 names the cone.
+    pub facets: Option<u32>,
+    pub fit: Option<Fit>,
+}
+
+impl ModelFields {
+    pub fn or(self, other: Self) -> Self {
+        Self { law: self.law.or(other.law), facets: self.facets.or(other.facets), fit: self.fit.or(other.fit) }
+    }
+
+    pub fn over(self, default: FrictionModel) -> Result<FrictionModel> {
+        let law = self.law.unwrap_or(default.law);
+        match self.facets.or(default.facets()) {
+            None | Some(0) => Ok(FrictionModel::cone(law)),
+            Some(facets) => FrictionModel::pyramid(law, facets, self.fit.or(default.fit()).unwrap_or(Fit::Inner)),
+        }
+    }
+}
+
+impl From<FrictionModel> for ModelFields {
+    fn from(model: FrictionModel) -> Self {
+        Self { law: Some(model.law), facets: model.facets(), fit: model.fit() }
+    }
+}
+
+impl TryFrom<ModelFields> for FrictionModel {
+    type Error = super::Error;
+
+    fn try_from(fields: ModelFields) -> Result<Self> {
+        fields.over(Self::COULOMB)
+    }
+}

@@ -1,0 +1,143 @@
+//! The sparse matrix of the public interface.
+
+use nalgebra_sparse::{CooMatrix, CsrMatrix};
+
+use super::{Result, ensure};
+
+/// A sparse matrix of finite numbers. Zeros are not stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SparseMatrix(CsrMatrix<f64>);
+
+/// Row, column and value.
+pub(crate) type Triplet = (usize, usize, f64);
+
+impl SparseMatrix {
+    /// Builds a matrix from (row, column, value) in any order. Duplicates add up.
+    pub fn from_triplets(
+        rows: usize,
+        columns: usize,
+        triplets: impl IntoIterator<Item = (usize, usize, f64)>,
+    ) -> Result<Self> {
+        let mut entries = CooMatrix::new(rows, columns);
+        for (row, column, value) in triplets {
+            ensure!(
+                row < rows && column < columns,
+                "entry ({row}, {column}) lies outside the {rows} by {columns} matrix; indices start at 0"
+            );
+            entries.push(row, column, value);
+        }
+        let matrix = Self::without_zeros(CsrMatrix::from(&entries));
+        for (row, column, value) in matrix.triplets() {
+            ensure!(value.is_finite(), "entry ({row}, {column}) is {value}; it must be finite");
+        }
+        Ok(matrix)
+    }
+
+    /// Builds a matrix from its rows, which must be of one length.
+    pub fn from_rows<Row: AsRef<[f64]>>(rows: &[Row]) -> Result<Self> {
+        let columns = rows.first().map_or(0, |row| row.as_ref().len());
+        for (index, row) in rows.iter().enumerate() {
+            let length = row.as_ref().len();
+            ensure!(length == columns, "row {index} has {length} entries, but row 0 has {columns}");
+        }
+        let entries = rows.iter().enumerate().flat_map(|(row, values)| {
+            values.as_ref().iter().enumerate().map(move |(column, &value)| (row, column, value))
+        });
+        Self::from_triplets(rows.len(), columns, entries)
+    }
+
+    /// As [`Self::from_triplets`], for indices that the caller computed itself.
+    pub(crate) fn assemble(rows: usize, columns: usize, triplets: impl IntoIterator<Item = Triplet>) -> Self {
+        let mut entries = CooMatrix::new(rows, columns);
+        for (row, column, value) in triplets {
+            entries.push(row, column, value);
+        }
+        Self::without_zeros(CsrMatrix::from(&entries))
+    }
+
+    fn without_zeros(matrix: CsrMatrix<f64>) -> Self {
+        Self(if matrix.values().contains(&0.0) { matrix.filter(|_, _, &value| value != 0.0) } else { matrix })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.0.nrows()
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.0.ncols()
+    }
+
+    /// The non-zero entries as (row, column, value), row by row.
+    pub fn triplets(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+        self.0.triplet_iter().map(|(row, column, &value)| (row, column, value))
+    }
+
+    /// Row offsets, column indices and values. Read as compressed columns, they are the transpose.
+    pub(crate) fn compressed_rows(&self) -> (&[usize], &[usize], &[f64]) {
+        self.0.csr_data()
+    }
+
+    pub(crate) fn stored(&self) -> usize {
+        self.0.nnz()
+    }
+
+    /// The columns and values of one row, by rising column.
+    #[inline]
+    pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
+        let (offsets, columns, values) = self.0.csr_data();
+        let span = offsets[row]..offsets[row + 1];
+        columns[span.clone()].iter().copied().zip(values[span].iter().copied())
+    }
+
+    pub(crate) fn entry(&self, row: usize, column: usize) -> f64 {
+        self.0.get_entry(row, column).map_or(0.0, |entry| entry.into_value())
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        Self(self.0.transpose())
+    }
+
+    pub(crate) fn product(&self, right: &Self) -> Self {
+        Self::without_zeros(&self.0 * &right.0)
+    }
+
+    /// ½(A + Aᵀ).
+    pub(crate) fn symmetric_part(&self) -> Self {
+        Self::without_zeros((&self.0 + &self.0.transpose()) * 0.5)
+    }
+
+    /// ‖A − Aᵀ‖ / ‖A‖ in the Frobenius norm.
+    pub(crate) fn asymmetry(&self) -> f64 {
+        let size = super::real::norm(self.0.values());
+        if size == 0.0 { 0.0 } else { super::real::norm((&self.0 - &self.0.transpose()).values()) / size }
+    }
+
+    /// The symmetric matrix of which this is one triangle; `None` if it is diagonal or has both.
+    pub(crate) fn mirrored_triangle(&self) -> Option<Self> {
+        let has_upper = self.triplets().any(|(row, column, _)| row < column);
+        let has_lower = self.triplets().any(|(row, column, _)| row > column);
+        let mirror = self.triplets().filter(|(row, column, _)| row != column).map(|(i, j, value)| (j, i, value));
+        (has_upper != has_lower && self.rows() == self.columns())
+            .then(|| Self::assemble(self.rows(), self.rows(), self.triplets().chain(mirror)))
+    }
+
+    /// Ax.
+    pub(crate) fn times(&self, vector: &[f64]) -> Vec<f64> {
+        (0..self.rows())
+            .map(|row| self.row(row).fold(0.0, |sum, (column, value)| sum + value * vector[column]))
+            .collect()
+    }
+
+    /// Aᵀx.
+    pub(crate) fn transposed_times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; self.columns()];
+        for (row, &factor) in vector.iter().enumerate().filter(|(_, factor)| **factor != 0.0) {
+            for (column, value) in self.row(row) {
+                product[column] += value * factor;
+            }
+        }
+        product
+    }
+}

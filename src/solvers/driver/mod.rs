@@ -1,0 +1,190 @@
+//! Runs a solver: keeps the clock, applies the limits, records the history and gives the verdict.
+
+mod recorded;
+mod schedule;
+mod stepwise;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use super::{Contender, Details, HistoryPoint, Outcome, Run, Settings, Solver, Started, Status, Stop, Task};
+use crate::problems::{Judge, Problem, panic_message};
+
+/// A run has diverged when its residual is this many times max(1, the guess's residual).
+const DIVERGENCE: f64 = 1e12;
+
+pub(super) fn run(contender: &mut Contender, problem: &Problem, guess: Option<&[f64]>, settings: &Settings) -> Outcome {
+    let limit = settings.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+    let mut driver = Driver::new(Task { problem, model: contender.model, guess, settings, deadline });
+    let stop = catch_unwind(AssertUnwindSafe(|| driver.drive(contender.solver.as_mut()))).unwrap_or_else(|payload| {
+        Stop::new(Status::Crashed, format!("the solver panicked: {}", panic_message(payload.as_ref())))
+    });
+    driver.conclude(contender, stop)
+}
+
+/// Impulses that the judge has seen.
+struct Iterate {
+    iteration: u64,
+    /// Solver time up to here.
+    seconds: f64,
+    impulses: Vec<f64>,
+    velocities: Vec<f64>,
+    residual: f64,
+    increment: f64,
+}
+
+struct Driver<'a> {
+    task: Task<'a>,
+    judge: Judge<'a>,
+    /// The answer so far: the latest finite iterate.
+    kept: Iterate,
+    first_residual: f64,
+    setup_seconds: f64,
+    judge_seconds: f64,
+    history: Vec<HistoryPoint>,
+    details: Details,
+}
+
+/// The result of `work`, whose time is added to `total`.
+fn timed<T>(total: &mut f64, work: impl FnOnce() -> T) -> T {
+    let begun = Instant::now();
+    let result = work();
+    *total += begun.elapsed().as_secs_f64();
+    result
+}
+
+impl<'a> Driver<'a> {
+    fn new(task: Task<'a>) -> Self {
+        let (begun, problem) = (Instant::now(), task.problem);
+        let judge = Judge::new(problem, task.model, task.settings.measure);
+        let (impulses, velocities) = match task.guess {
+            Some(guess) => (guess.to_vec(), problem.velocities_at(guess)),
+            None => (vec![0.0; problem.rows()], problem.free_velocities().to_vec()),
+        };
+        let residual = judge.residual_with(&impulses, &velocities);
+        Self {
+            task,
+            judge,
+            kept: Iterate { iteration: 0, seconds: 0.0, impulses, velocities, residual, increment: f64::NAN },
+            first_residual: residual,
+            setup_seconds: 0.0,
+            judge_seconds: begun.elapsed().as_secs_f64(),
+            history: Vec::new(),
+            details: Details::default(),
+        }
+    }
+
+    fn drive(&mut self, solver: &mut dyn Solver) -> Stop {
+        if self.task.problem.rows() == 0 {
+            return Stop::finished("the problem is empty");
+        }
+        let task = self.task;
+        match timed(&mut self.setup_seconds, || solver.start(&task)) {
+            Err(stop) => {
+                self.kept.seconds = self.setup_seconds;
+                stop
+            }
+            Ok(Started::Stepwise(mut solve)) => {
+                let stop = self.follow(solve.as_mut());
+                solve.describe(&mut self.details);
+                stop
+            }
+            Ok(Started::Recorded(mut recording)) => {
+                recording.describe(&mut self.details);
+                self.review(recording.as_mut())
+            }
+        }
+    }
+
+    fn judged(&mut self, iteration: u64, seconds: f64, impulses: Vec<f64>) -> Iterate {
+        let velocities = timed(&mut self.judge_seconds, || self.task.problem.velocities_at(&impulses));
+        let residual = timed(&mut self.judge_seconds, || self.judge.residual_with(&impulses, &velocities));
+        Iterate { iteration, seconds, impulses, velocities, residual, increment: f64::NAN }
+    }
+
+    fn point(&self, iterate: &Iterate) -> HistoryPoint {
+        let assessment = self.judge.assessment_with(&iterate.impulses, &iterate.velocities, iterate.residual);
+        HistoryPoint {
+            iteration: iterate.iteration,
+            seconds: iterate.seconds,
+            assessment,
+            increment: iterate.increment,
+        }
+    }
+
+    /// Adds an iterate to the history, if one is wanted; `None` stands for the kept one.
+    fn record(&mut self, iterate: Option<&Iterate>) {
+        let (begun, iterate) = (Instant::now(), iterate.unwrap_or(&self.kept));
+        if self.task.settings.history && iterate.residual.is_finite() {
+            self.history.push(self.point(iterate));
+            self.judge_seconds += begun.elapsed().as_secs_f64();
+        }
+    }
+
+    fn passes(&self, iterate: &Iterate) -> bool {
+        iterate.residual <= self.task.settings.tolerance
+    }
+
+    fn out_of_time(&self) -> bool {
+        self.task.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Makes an iterate the answer so far if it is finite, and says whether the run has diverged.
+    fn keep(&mut self, iterate: Iterate) -> Option<Stop> {
+        let Iterate { iteration, residual, .. } = iterate;
+        if !residual.is_finite() {
+            let kept = self.kept.iteration;
+            let reason =
+                format!("the impulses were not finite by iteration {iteration}; these are from iteration {kept}");
+            return Some(Stop::new(Status::Diverged, reason));
+        }
+        self.kept = iterate;
+        (residual > DIVERGENCE * self.first_residual.max(1.0)).then(|| {
+            Stop::new(Status::Diverged, format!("the residual grew from {:.1e} to {residual:.1e}", self.first_residual))
+        })
+    }
+
+    fn conclude(mut self, contender: &Contender, stop: Stop) -> Outcome {
+        let (begun, settings) = (Instant::now(), self.task.settings);
+        let last = self.point(&self.kept);
+        if settings.history && !stop.status.declined() {
+            self.history.retain(|point| point.iteration < last.iteration);
+            self.history.push(last);
+        }
+        // A solver that refused or crashed earns no credit for a guess that happens to pass.
+        let solved = self.passes(&self.kept) && !stop.status.declined() && stop.status != Status::Crashed;
+        let run = Run {
+            solver: contender.name.clone(),
+            label: contender.label.clone(),
+            options: contender.options.iter().map(|option| (option.key.clone(), option.value.clone())).collect(),
+            model: contender.model,
+            status: if solved { Status::Solved } else { stop.status },
+            reason: (!solved).then_some(stop.reason),
+            iterations: last.iteration,
+            iteration_unit: contender.solver.iteration().to_owned(),
+            assessment: last.assessment,
+            increment: last.increment,
+            measure: settings.measure,
+            tolerance: settings.tolerance,
+            contacts: self.task.problem.contacts(),
+            threads: settings.threads,
+            seconds: last.seconds,
+            setup_seconds: self.setup_seconds.min(last.seconds),
+            judge_seconds: self.judge_seconds + begun.elapsed().as_secs_f64(),
+            notes: self.details.notes,
+            history: self.history,
+        };
+        Outcome { run, impulses: self.kept.impulses, velocities: self.kept.velocities }
+    }
+}
+
+impl Stop {
+    pub(super) fn iteration_limit(settings: &Settings) -> Self {
+        Self::new(Status::IterationLimit, format!("not solved within {} iterations", settings.max_iterations))
+    }
+
+    pub(super) fn time_limit(settings: &Settings) -> Self {
+        Self::new(Status::TimeLimit, format!("not solved within {} s", settings.time_limit.unwrap_or(f64::INFINITY)))
+    }
+}

@@ -1,0 +1,155 @@
+//! What a solver has to provide. The driver owns the clock, the limits, the history and the verdict.
+
+use std::time::Instant;
+
+use super::{Settings, Status};
+use crate::problems::{FrictionModel, Problem};
+
+/// A method with its options set. It outlives problems, so it can keep devices and buffers.
+pub trait Solver: Send {
+    /// What one iteration is, in the singular: "sweep", "pivot", "Newton step".
+    fn iteration(&self) -> &str;
+
+    /// Sets a solve up. This counts as solver time. A problem that does not suit the method is
+    /// refused with [`Status::Unsupported`] or [`Status::TooLarge`].
+    fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop>;
+}
+
+/// One problem to solve.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Task<'a> {
+    /// The problem. It has at least one row.
+    pub problem: &'a Problem,
+    /// The model under which the answer will be judged.
+    pub model: FrictionModel,
+    /// Finite starting impulses, one for each row; `None` for a cold start from zero.
+    pub guess: Option<&'a [f64]>,
+    /// The driver applies these; a solver needs them only if it runs to its end in one call.
+    pub settings: &'a Settings,
+    /// When the time limit runs out.
+    pub deadline: Option<Instant>,
+}
+
+/// A solve that has been set up.
+#[non_exhaustive]
+pub enum Started<'a> {
+    /// It advances on request.
+    Stepwise(Box<dyn Solve + 'a>),
+    /// It has run to its end, and can tell what it went through.
+    Recorded(Box<dyn Recording + 'a>),
+}
+
+/// A solve in progress.
+pub trait Solve {
+    /// Does this many iterations, unless the method ends first. The iterates must not depend on how
+    /// the iterations are split over calls, and the work must be complete when the call returns.
+    fn advance(&mut self, iterations: u64) -> Progress;
+
+    /// Copies the current impulses out, in the problem's row order.
+    fn copy_impulses(&mut self, impulses: &mut [f64]);
+
+    /// How often judging is worth its cost from here on.
+    fn cadence(&self) -> Cadence {
+        Cadence::Sweeps
+    }
+
+    /// Adds what a reader of the result should know. It is called once, at the end.
+    fn describe(&self, _details: &mut Details) {}
+}
+
+/// How a call to [`Solve::advance`] went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Progress {
+    /// It did every iteration and can go on.
+    Continuing,
+    /// The method has ended.
+    Ended {
+        /// The iterations done in this call.
+        iterations: u64,
+        /// Why it ended.
+        stop: Stop,
+    },
+}
+
+impl Progress {
+    /// Calls `iterate` up to `iterations` times. An iteration that returns a stop still counts.
+    pub fn of_each(iterations: u64, mut iterate: impl FnMut() -> Option<Stop>) -> Self {
+        (1..=iterations)
+            .find_map(|done| iterate().map(|stop| Self::Ended { iterations: done, stop }))
+            .unwrap_or(Self::Continuing)
+    }
+}
+
+/// When the driver judges a solve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cadence {
+    /// Iterations are cheap: at intervals that follow the residual.
+    Sweeps,
+    /// Iterations cost more than judging: after each.
+    EveryIteration,
+    /// Only the last iterate can be a solution, as in pivoting.
+    AtEnd,
+}
+
+/// The iterates of a solve that ran in one go.
+pub trait Recording {
+    /// The iterates on offer, oldest first. The last is the answer. There is at least one.
+    fn marks(&self) -> &[Mark];
+
+    /// The impulses at `marks()[mark]`; `None` if they cannot be had in the time left. Finding them
+    /// is not solver time.
+    fn impulses(&mut self, mark: usize) -> Option<Vec<f64>>;
+
+    /// Why it ended.
+    fn stop(&self) -> Stop;
+
+    /// Adds what a reader of the result should know.
+    fn describe(&self, _details: &mut Details) {}
+}
+
+/// When an iterate was reached.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Mark {
+    /// The number of iterations done.
+    pub iteration: u64,
+    /// Solver time so far, set-up included.
+    pub seconds: f64,
+}
+
+impl Mark {
+    /// The iterate after `iteration` iterations and `seconds` of solver time.
+    pub fn new(iteration: u64, seconds: f64) -> Self {
+        Self { iteration, seconds }
+    }
+}
+
+/// Why a solve ended. The run is `solved` exactly if the judge agrees, whatever this says.
+#[derive(Clone, Debug)]
+pub struct Stop {
+    pub(super) status: Status,
+    pub(super) reason: String,
+}
+
+impl Stop {
+    /// The status that the run gets if the judge does not accept its answer, and the reason.
+    pub fn new(status: Status, reason: impl Into<String>) -> Self {
+        Self { status: if status == Status::Solved { Status::Inaccurate } else { status }, reason: reason.into() }
+    }
+
+    /// The method holds its answer to be a solution. If the judge disagrees, the run is `inaccurate`.
+    pub fn finished(reason: impl Into<String>) -> Self {
+        Self::new(Status::Inaccurate, reason)
+    }
+}
+
+/// What a solver adds to its result.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Details {
+    /// Remarks such as "N was symmetrised".
+    pub notes: Vec<String>,
+}

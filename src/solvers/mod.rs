@@ -1,0 +1,21 @@
+//! The solver interface, the driver that runs and judges a solver, and the methods.
+
+mod driver;
+mod dual;
+mod interface;
+mod nsgs;
+mod options;
+mod projected;
+mod registry;
+mod run;
+mod settings;
+mod socp;
+mod spec;
+
+pub use interface::{Cadence, Details, Mark, Progress, Recording, Solve, Solver, Started, Stop, Task};
+pub(crate) use options::OptionHelp;
+pub use options::Options;
+pub use registry::{Contender, Method, Registry};
+pub use run::{HistoryPoint, Outcome, Run, Status};
+pub use settings::Settings;
+pub(crate) use spec::Spec;

@@ -1,0 +1,136 @@
+//! The methods by name, and a method with its options set.
+
+use std::sync::Arc;
+
+use super::{OptionHelp, Options, Outcome, Settings, Solver, Spec, driver, nsgs, projected, socp};
+use crate::kernels::with_threads;
+use crate::problems::{FrictionModel, ModelFields, Problem, Result, ensure, invalid, suggestion};
+
+type Build = dyn Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync;
+
+/// A solver's entry in the registry.
+#[derive(Clone)]
+pub struct Method {
+    name: String,
+    summary: String,
+    build: Arc<Build>,
+}
+
+impl Method {
+    /// `build` reads the options and makes the solver. It must be quick, since `list` calls it too.
+    pub fn new(
+        name: &str,
+        summary: &str,
+        build: impl Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name: name.to_owned(), summary: summary.to_owned(), build: Arc::new(build) }
+    }
+
+    /// The name that specs use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// One line on what it does.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+}
+
+/// The methods that specs can name.
+///
+/// ```
+/// use conebench::{Block, Problem, Registry, Settings, SparseMatrix, Status};
+///
+/// let problem = Problem::assembled(vec![Block::Unilateral], SparseMatrix::from_rows(&[[2.0]])?, vec![-1.0])?;
+/// let outcome = Registry::standard().contender("pgs:omega=0.8")?.run(&problem, &Settings::default())?;
+/// assert_eq!(outcome.run.status, Status::Solved);
+/// assert!((outcome.impulses[0] - 0.5).abs() < 1e-8);
+/// # Ok::<(), conebench::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Registry {
+    methods: Vec<Method>,
+}
+
+impl Registry {
+    /// The built-in methods.
+    pub fn standard() -> Self {
+        Self { methods: vec![projected::pgs(), projected::pgj(), nsgs::method(), socp::method()] }
+    }
+
+    /// Adds a method. Its name must be new, and made of letters, digits, `-`, `_` and `.`.
+    pub fn add(&mut self, method: Method) -> Result<()> {
+        let name = method.name();
+        ensure!(
+            !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter)),
+            "`{name}` cannot name a solver; use letters, digits, -, _ and ."
+        );
+        ensure!(self.methods.iter().all(|known| known.name != name), "the solver `{name}` exists; pick another name");
+        self.methods.push(method);
+        Ok(())
+    }
+
+    /// Every method, in the order of adding.
+    pub fn methods(&self) -> &[Method] {
+        &self.methods
+    }
+
+    /// The solver for a spec such as `pgs:omega=0.8,law=coulomb`.
+    pub fn contender(&self, spec: &str) -> Result<Contender> {
+        self.contender_with(spec, ModelFields::default())
+    }
+
+    /// As [`Self::contender`], with `shared` for the parts of the model that the spec does not name.
+    pub(crate) fn contender_with(&self, text: &str, shared: ModelFields) -> Result<Contender> {
+        let spec: Spec = text.parse()?;
+        let method = self.methods.iter().find(|method| method.name == spec.name).ok_or_else(|| {
+            let names: Vec<&str> = self.methods.iter().map(Method::name).collect();
+            invalid!("there is no solver `{}`; {}", spec.name, suggestion(&spec.name, &names))
+        })?;
+        let build = || -> Result<Contender> {
+            let mut options = Options::new(&spec, shared)?;
+            let solver = (method.build)(&mut options)?;
+            let model = options.finish()?;
+            let label = spec.values.get("label").cloned().unwrap_or_else(|| spec.to_string());
+            Ok(Contender { solver, name: spec.name.clone(), label, model, options: options.declared })
+        };
+        build().map_err(|error| invalid!("solver {}: {error}", spec.name))
+    }
+}
+
+/// A solver with its options and its friction model, ready for any number of problems.
+pub struct Contender {
+    pub(crate) solver: Box<dyn Solver>,
+    pub(crate) name: String,
+    pub(crate) label: String,
+    pub(crate) model: FrictionModel,
+    pub(crate) options: Vec<OptionHelp>,
+}
+
+impl Contender {
+    /// The spec's `label`, or else the spec with its keys sorted.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// The model that it solves and is judged on.
+    pub fn model(&self) -> FrictionModel {
+        self.model
+    }
+
+    /// Solves from zero impulses. A solver's failure is a status, not an error.
+    pub fn run(&mut self, problem: &Problem, settings: &Settings) -> Result<Outcome> {
+        self.run_from(problem, None, settings)
+    }
+
+    /// Solves from a guess, if there is one.
+    pub fn run_from(&mut self, problem: &Problem, guess: Option<&[f64]>, settings: &Settings) -> Result<Outcome> {
+        settings.check()?;
+        if let Some(guess) = guess {
+            problem.check_impulses(guess)?;
+            ensure!(guess.iter().all(|value| value.is_finite()), "the guess holds a number that is not finite");
+        }
+        Ok(with_threads(settings.threads, || driver::run(self, problem, guess, settings)))
+    }
+}

@@ -1,0 +1,117 @@
+//! The result of one solver on one problem.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::problems::{Assessment, FrictionModel, Measure, named_enum, nullable};
+
+named_enum! {
+    /// How a run ended.
+    #[non_exhaustive]
+    pub enum Status {
+        /// The judge found a residual within the tolerance.
+        Solved = "solved",
+        /// It used up its iterations.
+        IterationLimit = "iteration-limit",
+        /// It used up its time.
+        TimeLimit = "time-limit",
+        /// The impulses stopped changing.
+        Stalled = "stalled",
+        /// The residual grew without bound.
+        Diverged = "diverged",
+        /// The solver finished, and the judge disagrees.
+        Inaccurate = "inaccurate",
+        /// The solver found an unbounded ray and no solution.
+        Ray = "ray",
+        /// The solver does not suit this problem.
+        Unsupported = "unsupported",
+        /// The problem is above the solver's size limit.
+        TooLarge = "too-large",
+        /// The solver panicked or failed.
+        Crashed = "crashed",
+    }
+}
+
+impl Status {
+    /// Whether the solver declined the problem, so that the run's numbers describe only its guess.
+    pub(crate) fn declined(self) -> bool {
+        matches!(self, Self::Unsupported | Self::TooLarge)
+    }
+}
+
+/// The record of a run. `solve --json` prints it. Numbers that are not finite are `null` in JSON.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The method's name.
+    pub solver: String,
+    /// The name in tables and legends.
+    pub label: String,
+    /// Every option of the method, defaults included.
+    pub options: BTreeMap<String, serde_json::Value>,
+    /// The model that was solved and judged.
+    #[serde(flatten)]
+    pub model: FrictionModel,
+    /// How it ended.
+    pub status: Status,
+    /// Why it is not solved; `None` if it is.
+    pub reason: Option<String>,
+    /// The iterations up to the reported impulses.
+    pub iterations: u64,
+    /// What one iteration is.
+    pub iteration_unit: String,
+    /// What the judge found in the reported impulses.
+    #[serde(flatten)]
+    pub assessment: Assessment,
+    /// ‖Δγ‖ of the last iteration; NaN if it is not known.
+    #[serde(deserialize_with = "nullable::or_nan")]
+    pub increment: f64,
+    /// The measure of the residual.
+    pub measure: Measure,
+    /// The tolerance that was asked for.
+    pub tolerance: f64,
+    /// The problem's number of contacts.
+    pub contacts: usize,
+    /// The threads on offer to the solver.
+    pub threads: usize,
+    /// The solver's set-up and iterations, by the wall clock. Judging is outside it.
+    pub seconds: f64,
+    /// The part of `seconds` before the first iteration.
+    pub setup_seconds: f64,
+    /// The time spent on fetching and judging iterates.
+    pub judge_seconds: f64,
+    /// The solver's remarks.
+    pub notes: Vec<String>,
+    /// Empty unless a history was asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<HistoryPoint>,
+}
+
+/// One judged iterate of a run.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HistoryPoint {
+    /// The iterations done; 0 for the guess.
+    pub iteration: u64,
+    /// Solver time so far.
+    pub seconds: f64,
+    /// What the judge found.
+    #[serde(flatten)]
+    pub assessment: Assessment,
+    /// ‖Δγ‖ of this iteration; NaN if it is not known.
+    #[serde(deserialize_with = "nullable::or_nan")]
+    pub increment: f64,
+}
+
+/// A run with its answer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The record.
+    pub run: Run,
+    /// γ in the problem's row order: the last finite iterate, also of a failed run.
+    pub impulses: Vec<f64>,
+    /// u = Nγ + r, as the judge computed it.
+    pub velocities: Vec<f64>,
+}

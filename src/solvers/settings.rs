@@ -1,0 +1,57 @@
+//! The limits of a run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernels::available_threads;
+use crate::problems::{Measure, Result, ensure};
+
+const MAX_THREADS: usize = 1024;
+
+/// When a run stops, and how it is judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// A run is solved when residual ≤ tolerance. 0 runs to a limit, with no stall detection.
+    pub tolerance: f64,
+    /// The most iterations.
+    pub max_iterations: u64,
+    /// Seconds of solving and judging together. An iteration that has begun is finished.
+    pub time_limit: Option<f64>,
+    /// The threads on offer to the solver. They never change its answer.
+    pub threads: usize,
+    /// How the residual is measured.
+    pub measure: Measure,
+    /// Whether to record a history. It never changes the answer either.
+    pub history: bool,
+}
+
+impl Default for Settings {
+    /// A tolerance of 1e-8, 100,000 iterations, no time limit, every core and no history.
+    fn default() -> Self {
+        static THREADS: std::sync::LazyLock<usize> = std::sync::LazyLock::new(available_threads);
+        Self {
+            tolerance: 1e-8,
+            max_iterations: 100_000,
+            time_limit: None,
+            threads: (*THREADS).min(MAX_THREADS),
+            measure: Measure::Scaled,
+            history: false,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { tolerance, time_limit, threads, .. } = *self;
+        ensure!(
+            tolerance >= 0.0 && tolerance.is_finite(),
+            "the tolerance is {tolerance}; give a finite number of at least 0, such as 1e-8"
+        );
+        if let Some(seconds) = time_limit {
+            ensure!(seconds > 0.0, "the time limit is {seconds}; give a positive number of seconds");
+        }
+        ensure!((1..=MAX_THREADS).contains(&threads), "cannot use {threads} threads; give 1 to {MAX_THREADS}");
+        Ok(())
+    }
+}

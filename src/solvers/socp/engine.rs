@@ -1,0 +1,98 @@
+//! Calls Clarabel.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use clarabel::solver::{DefaultInfo, DefaultSettings, DefaultSolver, IPSolver, SolverStatus};
+
+use super::program::Program;
+use crate::solvers::{Details, Mark, Settings, Status, Stop};
+
+/// An interior-point method that has not ended by then will not.
+pub(super) const MOST_STEPS: u64 = 200;
+/// Below this asymmetry, symmetrising changes only roundings.
+const ROUNDING: f64 = 1e-14;
+
+pub(super) struct Engine {
+    program: Program,
+    solver: DefaultSolver<f64>,
+}
+
+/// One call of Clarabel.
+pub(super) struct Attempt {
+    pub impulses: Vec<f64>,
+    pub marks: Vec<Mark>,
+    pub status: SolverStatus,
+}
+
+impl Engine {
+    pub fn new(program: Program, free_velocities: &[f64]) -> Result<Self, Stop> {
+        // The judge decides when to stop, so Clarabel's own tolerances are as tight as doubles allow.
+        let settings = DefaultSettings {
+            verbose: false,
+            tol_gap_abs: 1e-16,
+            tol_gap_rel: 1e-16,
+            tol_feas: 1e-15,
+            tol_infeas_abs: 1e-12,
+            tol_infeas_rel: 1e-12,
+            iterative_refinement_reltol: 1e-15,
+            iterative_refinement_abstol: 1e-15,
+            presolve_enable: false,
+            max_threads: 1,
+            max_iter: MOST_STEPS as u32,
+            ..DefaultSettings::default()
+        };
+        let [linear, bounds] = program.vectors(free_velocities);
+        let solver =
+            DefaultSolver::new(&program.quadratic, &linear, &program.constraints, &bounds, &program.cones, settings)
+                .map_err(|error| Stop::new(Status::Unsupported, format!("Clarabel refused the problem: {error}")))?;
+        Ok(Self { program, solver })
+    }
+
+    /// Solves from Clarabel's own start, for at most `steps` steps. Marks count seconds from `begun`.
+    pub fn attempt(&mut self, steps: u64, begun: Instant, deadline: Option<Instant>) -> Attempt {
+        let log: Arc<Mutex<Vec<Mark>>> = Arc::default();
+        let marks = Arc::clone(&log);
+        self.solver.set_termination_callback(move |info: &DefaultInfo<f64>| {
+            let mark = Mark::new(info.iterations.into(), begun.elapsed().as_secs_f64());
+            marks.lock().unwrap_or_else(PoisonError::into_inner).push(mark);
+            mark.iteration >= steps || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        });
+        self.solver.solve();
+        let marks = std::mem::take(&mut *log.lock().unwrap_or_else(PoisonError::into_inner));
+        Attempt { impulses: self.program.impulses(&self.solver.solution), marks, status: self.solver.solution.status }
+    }
+
+    pub fn describe(&self, details: &mut Details) {
+        if self.program.asymmetry > ROUNDING {
+            details
+                .notes
+                .push(format!("the matrix was symmetrised; its relative asymmetry is {:.1e}", self.program.asymmetry));
+        }
+    }
+}
+
+impl Attempt {
+    pub fn steps(&self) -> u64 {
+        self.marks.last().map_or(0, |mark| mark.iteration)
+    }
+
+    /// Whether Clarabel returned a certificate that there is no solution, in place of an iterate.
+    pub fn found_ray(&self) -> bool {
+        use SolverStatus::{AlmostDualInfeasible, AlmostPrimalInfeasible, DualInfeasible, PrimalInfeasible};
+        matches!(self.status, PrimalInfeasible | DualInfeasible | AlmostPrimalInfeasible | AlmostDualInfeasible)
+    }
+
+    pub fn stop(&self, settings: &Settings) -> Stop {
+        match self.status {
+            _ if self.found_ray() => {
+                Stop::new(Status::Ray, "Clarabel found the objective unbounded: no solution exists")
+            }
+            SolverStatus::CallbackTerminated if self.steps() >= settings.max_iterations => {
+                Stop::iteration_limit(settings)
+            }
+            SolverStatus::CallbackTerminated if self.steps() < MOST_STEPS => Stop::time_limit(settings),
+            status => Stop::finished(format!("Clarabel reached the end of its accuracy, with the status {status}")),
+        }
+    }
+}
