@@ -4,6 +4,8 @@
 //! it. The [`Judge`] gives every verdict. A method of your own implements [`Solver`] and joins the
 //! registry as a [`Method`].
 
+pub mod cli;
+mod harness;
 mod kernels;
 mod problems;
 mod solvers;

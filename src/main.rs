@@ -1,3 +1,5 @@
-fn main() {
-    println!("Hello, world!");
+//! The `conebench` program.
+
+fn main() -> std::process::ExitCode {
+    conebench::cli::main(conebench::Registry::standard())
 }

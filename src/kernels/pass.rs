@@ -89,6 +89,14 @@ impl<'a> Pass<'a> {
     }
 }
 
+/// The name of the instructions that [`Pass::sweep`] picks on this processor.
+pub(crate) fn instruction_set() -> &'static str {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return Level::new().as_avx512().map(|_| "AVX-512").or(Level::new().as_avx2().map(|_| "AVX2")).unwrap_or("SSE2");
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    return if cfg!(target_arch = "aarch64") { "NEON" } else { "no SIMD" };
+}
+
 fn share(length: usize, part: usize, parts: usize) -> Range<usize> {
     if parts == 1 { 0..length } else { length * part / parts..length * (part + 1) / parts }
 }

@@ -31,6 +31,12 @@ impl Error {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }
 
+    /// The message without the file's name.
+    pub(crate) fn cause(&self) -> &str {
+        let (Self::Invalid(cause) | Self::File { cause, .. }) = self;
+        cause
+    }
+
     /// Names the file that an error about its content belongs to.
     pub(crate) fn in_file(self, path: &Path) -> Self {
         match self {

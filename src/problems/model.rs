@@ -143,6 +143,11 @@ impl ModelFields {
         Self { law: self.law.or(other.law), facets: self.facets.or(other.facets), fit: self.fit.or(other.fit) }
     }
 
+    /// Whether the model has every part that is named here.
+    pub fn admits(self, model: FrictionModel) -> bool {
+        self.over(model).is_ok_and(|named| named == model)
+    }
+
     pub fn over(self, default: FrictionModel) -> Result<FrictionModel> {
         let law = self.law.unwrap_or(default.law);
         match self.facets.or(default.facets()) {

@@ -178,6 +178,15 @@ impl Problem {
         }
     }
 
+    /// ‖A − Aᵀ‖/‖A‖ of N if it is given, else of M.
+    pub(crate) fn asymmetry(&self) -> f64 {
+        match &self.form {
+            Form::Assembled(delassus) => delassus.asymmetry(),
+            Form::Global { system, .. } => system.mass.asymmetry(),
+            Form::Rigid { .. } => 0.0,
+        }
+    }
+
     pub(crate) fn count(&self, kind: Block) -> usize {
         self.blocks.iter().filter(|&&block| block == kind).count()
     }

@@ -26,13 +26,19 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     draft_beside(&target(path)?).map(drop).map_err(|error| unwritable(path, error))
 }
 
-/// Creates a folder for outputs, with its parents, and checks that it takes files.
-pub(crate) fn create_folder(folder: &Path) -> Result<()> {
-    if folder.exists() && !folder.is_dir() {
-        return Err(Error::file(folder, "is a file; name a folder for the output"));
+/// Fails now if [`create_folder`] would fail later, and leaves nothing behind.
+pub(crate) fn check_folder(folder: &Path) -> Result<()> {
+    let existing = folder.ancestors().find(|place| place.exists()).unwrap_or(Path::new("."));
+    if !existing.is_dir() {
+        return Err(Error::file(existing, "is a file; name a folder for the output"));
     }
-    let probe = std::fs::create_dir_all(folder).and_then(|()| draft_beside(&folder.join("probe")));
-    probe.map(drop).map_err(|error| unwritable(folder, error))
+    draft_beside(&existing.join("probe")).map(drop).map_err(|error| unwritable(folder, error))
+}
+
+/// Creates a folder for outputs, with its parents.
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    check_folder(folder)?;
+    std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))
 }
 
 /// The file to replace: renaming over a symbolic link would cut the link.

@@ -226,3 +226,9 @@ pub(super) fn print(file: &ProblemFile) -> Result<String> {
     }
     readable_json(&document)
 }
+
+/// Whether the start of a JSON text has a key that only a problem has.
+pub(super) fn suggests_problem(head: &str) -> bool {
+    [FORMAT, "N", "M", "D", "mu"].iter().any(|word| head.contains(&format!("\"{word}\"")))
+        && !head.contains("\"problem_hash\"")
+}

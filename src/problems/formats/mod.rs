@@ -113,6 +113,25 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Whether the start of a file suggests a problem, for files in a folder whose name does not say.
+pub(crate) fn looks_like_problem(path: &Path) -> bool {
+    let mut head = Vec::new();
+    if !path.is_file()
+        || File::open(path).and_then(|file| file.take(hdf5::SIGNATURE_WINDOW).read_to_end(&mut head)).is_err()
+    {
+        return false;
+    }
+    if hdf5::has_signature(&head) {
+        return true;
+    }
+    let text = text::decode(head);
+    match extension(path).as_str() {
+        "json" => json::suggests_problem(&text),
+        "" => text.split_whitespace().take(4).filter(|word| word.parse::<u32>().is_ok()).count() == 4,
+        _ => false,
+    }
+}
+
 enum Content {
     Hdf5,
     Text(String),

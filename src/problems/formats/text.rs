@@ -69,16 +69,20 @@ pub(crate) fn versioned_json<T: DeserializeOwned>(text: &str, format: &str, vers
     }
 }
 
-/// JSON with one key to a line and each list of numbers on one line.
+/// JSON with one key to a line, but each list of numbers and each deep, flat object on one line.
 pub(crate) fn readable_json(value: &impl serde::Serialize) -> Result<String> {
     use serde_json::Value;
 
+    fn is_nested(value: &Value) -> bool {
+        value.is_array() || value.is_object()
+    }
+
     fn print(value: &Value, depth: usize, out: &mut String) {
         let (items, [open, close]): (Vec<(Option<&String>, &Value)>, _) = match value {
-            Value::Object(fields) if !fields.is_empty() => {
+            Value::Object(fields) if !fields.is_empty() && (depth < 3 || fields.values().any(is_nested)) => {
                 (fields.iter().map(|(key, value)| (Some(key), value)).collect(), ['{', '}'])
             }
-            Value::Array(items) if items.iter().any(|item| item.is_array() || item.is_object()) => {
+            Value::Array(items) if items.iter().any(is_nested) => {
                 (items.iter().map(|item| (None, item)).collect(), ['[', ']'])
             }
             _ => return out.push_str(&value.to_string()),

@@ -1,0 +1,69 @@
+//! `conebench compare`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::{ModelFlags, RunFlags};
+use super::{Console, Exit};
+use crate::harness::source::Source;
+use crate::harness::{compare, lineup, report};
+use crate::problems::Result;
+use crate::problems::formats::atomic;
+use crate::solvers::{Contender, Registry, Settings};
+
+/// Seconds for each run, so that a folder of hard problems ends.
+const TIME_LIMIT: f64 = 10.0;
+/// The same with no problem and no solver named, so that the whole job takes under a minute.
+const BARE_TIME_LIMIT: f64 = 2.0;
+
+#[derive(Args)]
+#[command(
+    after_help = "Each run may take 10 s unless --time-limit says otherwise; 2 s if no problem and no solver is named."
+)]
+pub(super) struct Compare {
+    /// Files, folders of files or datasets [default: the built-in datasets]
+    #[arg(value_name = "PROBLEM")]
+    problems: Vec<PathBuf>,
+    /// A solver, as name:key=value,…; repeat the flag for more [default: a line-up of every family]
+    #[arg(short, long = "solver", value_name = "SPEC")]
+    solvers: Vec<String>,
+    /// Run each solver N times, and report the median time and its range
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    repeats: u32,
+    /// The folder for the report
+    #[arg(long, value_name = "DIR", default_value = "conebench-report")]
+    out: PathBuf,
+    /// Print results.json in place of the tables
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: RunFlags,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl Compare {
+    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+        let bare = self.problems.is_empty() && self.solvers.is_empty();
+        let time_limit = Some(if bare { BARE_TIME_LIMIT } else { TIME_LIMIT });
+        let settings = self.limits.over(Settings { time_limit, history: true, ..Settings::default() })?;
+        let mut contenders = lineup::contenders(registry, &self.solvers, self.model.into())?;
+        self.model.check_used(contenders.iter().map(Contender::model))?;
+        let sources = Source::all(&self.problems, console)?;
+        atomic::check_folder(&self.out)?;
+        let results = compare::race(&sources, &mut contenders, &settings, self.repeats, console)?;
+        if results.runs.is_empty() {
+            return Ok(Exit::BadInput);
+        }
+        atomic::create_folder(&self.out)?;
+        let page = report::race::write(&results, &self.out)?;
+        if self.json {
+            console.print_json(&results)?;
+            console.remark(&format!("Report: {}", page.display()));
+        } else {
+            console.print(&format!("{}Report: {}\n", report::race::text(&results), page.display()))?;
+        }
+        Ok(Exit::Done)
+    }
+}

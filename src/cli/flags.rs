@@ -1,0 +1,109 @@
+//! The flags that commands share.
+
+use std::path::Path;
+
+use clap::Args;
+
+use crate::problems::formats::{atomic, text};
+use crate::problems::{Error, Fit, Law, Measure, ModelFields, Result};
+use crate::solvers::Settings;
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Friction model, for every solver that names none")]
+pub(super) struct ModelFlags {
+    /// coulomb or relaxed
+    #[arg(long)]
+    law: Option<Law>,
+    /// Use a pyramid with K facets; 0 is the cone
+    #[arg(long, value_name = "K")]
+    facets: Option<u32>,
+    /// inner or outer: whether the pyramid's edges or its facets touch the cone
+    #[arg(long)]
+    fit: Option<Fit>,
+}
+
+impl From<ModelFlags> for ModelFields {
+    fn from(ModelFlags { law, facets, fit }: ModelFlags) -> Self {
+        Self { law, facets, fit }
+    }
+}
+
+impl ModelFlags {
+    /// Refuses a `--fit` that applies to none of these models, since the user expects a pyramid.
+    pub fn check_used(self, models: impl IntoIterator<Item = crate::problems::FrictionModel>) -> Result<()> {
+        let used = self.fit.is_none() || models.into_iter().any(|model| model.facets().is_some());
+        crate::problems::ensure!(used, "--fit applies to pyramids only; add --facets K");
+        Ok(())
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Judging and limits")]
+pub(super) struct JudgeFlags {
+    /// The residual that counts as solved; 0 runs to a limit [default: 1e-8]
+    #[arg(long, value_parser = real, allow_hyphen_values = true)]
+    tol: Option<f64>,
+    /// scaled, or a published measure: faf, siconos, fclib [default: scaled]
+    #[arg(long)]
+    measure: Option<Measure>,
+}
+
+impl JudgeFlags {
+    pub fn over(self, default: Settings) -> Result<Settings> {
+        let settings = Settings {
+            tolerance: self.tol.unwrap_or(default.tolerance),
+            measure: self.measure.unwrap_or(default.measure),
+            ..default
+        };
+        settings.check().map(|()| settings)
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Judging and limits")]
+pub(super) struct RunFlags {
+    #[command(flatten)]
+    judge: JudgeFlags,
+    /// The most iterations of a run [default: 100000]
+    #[arg(long, value_name = "N", value_parser = count, allow_hyphen_values = true)]
+    max_iter: Option<u64>,
+    /// The most seconds of a run, solving and judging together
+    #[arg(long, value_name = "SECONDS", value_parser = real, allow_hyphen_values = true)]
+    time_limit: Option<f64>,
+    /// Threads for a solver; they never change its answer [default: all cores]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    threads: Option<usize>,
+}
+
+impl RunFlags {
+    pub fn over(self, default: Settings) -> Result<Settings> {
+        self.judge.over(Settings {
+            max_iterations: self.max_iter.unwrap_or(default.max_iterations),
+            time_limit: self.time_limit.or(default.time_limit),
+            threads: self.threads.unwrap_or(default.threads),
+            ..default
+        })
+    }
+}
+
+pub(super) fn real(word: &str) -> Result<f64, String> {
+    // "1,000" could be one or a thousand.
+    let number = if word.contains(',') { None } else { text::real(word) };
+    number.ok_or_else(|| "give a number such as 0.5 or 1e-6".to_owned())
+}
+
+/// A whole number, also as 1e6.
+pub(super) fn count(word: &str) -> Result<u64, String> {
+    let from_real = || real(word).ok().filter(|value| (0.0..1e19).contains(value) && value.fract() == 0.0);
+    let number = word.parse().ok().or_else(|| from_real().map(|value| value as u64));
+    number.ok_or_else(|| "give a whole number of at least 0".to_owned())
+}
+
+/// Fails unless `output` can be written and is none of the inputs.
+pub(super) fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let place = output.canonicalize().ok();
+    if place.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == place) {
+        return Err(Error::file(output, "is also an input; write to another file"));
+    }
+    atomic::check_writable(output)
+}

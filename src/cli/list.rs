@@ -1,0 +1,92 @@
+//! `conebench list`.
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{Console, Exit};
+use crate::harness::datasets::DATASETS;
+use crate::harness::report::Table;
+use crate::problems::{FrictionModel, Result};
+use crate::solvers::{OptionHelp, Registry};
+
+#[derive(Args)]
+pub(super) struct List {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Catalogue<'a> {
+    solvers: Vec<SolverEntry<'a>>,
+    datasets: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: &'a str,
+    summary: &'a str,
+}
+
+#[derive(Serialize)]
+struct SolverEntry<'a> {
+    #[serde(flatten)]
+    entry: Entry<'a>,
+    /// `None` if the method cannot be built from its name alone.
+    #[serde(flatten)]
+    defaults: Option<Defaults>,
+}
+
+#[derive(Serialize)]
+struct Defaults {
+    #[serde(flatten)]
+    model: FrictionModel,
+    iteration_unit: String,
+    options: Vec<OptionHelp>,
+}
+
+impl List {
+    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+        let solvers = registry.methods().iter().map(|method| SolverEntry {
+            entry: Entry { name: method.name(), summary: method.summary() },
+            defaults: registry.contender(method.name()).ok().map(|contender| Defaults {
+                model: contender.model,
+                iteration_unit: contender.solver.iteration().to_owned(),
+                options: contender.options,
+            }),
+        });
+        let catalogue = Catalogue {
+            solvers: solvers.collect(),
+            datasets: DATASETS.iter().map(|dataset| Entry { name: dataset.name, summary: dataset.summary }).collect(),
+        };
+        if self.json { console.print_json(&catalogue) } else { console.print(&catalogue.text()) }?;
+        Ok(Exit::Done)
+    }
+}
+
+impl Catalogue<'_> {
+    fn text(&self) -> String {
+        let mut text = "Solvers. Write -s name:key=value,…; each also takes law, facets, fit and label.\n".to_owned();
+        for SolverEntry { entry, defaults } in &self.solvers {
+            text += &format!("\n{}: {}\n", entry.name, entry.summary);
+            if let Some(Defaults { model, iteration_unit, options }) = defaults {
+                text += &format!("  Default model: {model}. An iteration is one {iteration_unit}.\n");
+                text += &pairs(options.iter().map(|option| {
+                    let value = option.value.as_str().map_or_else(|| option.value.to_string(), str::to_owned);
+                    (format!("{}={value}", option.key), option.help.as_str())
+                }));
+            }
+        }
+        for (title, entries) in [("Datasets", &self.datasets)] {
+            text +=
+                &format!("\n{title}\n{}", pairs(entries.iter().map(|entry| (entry.name.to_owned(), entry.summary))));
+        }
+        text
+    }
+}
+
+fn pairs<'a>(lines: impl Iterator<Item = (String, &'a str)>) -> String {
+    let mut table = Table::new(&["", ""], 2);
+    table.rows.extend(lines.map(|(name, text)| vec![name.into(), text.into()]));
+    table.text()
+}

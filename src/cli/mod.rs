@@ -1,0 +1,119 @@
+//! The command line, as a function of a registry, so that a program with solvers of its own gets
+//! every command.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     conebench::cli::main(conebench::Registry::standard())
+//! }
+//! ```
+
+mod compare;
+mod console;
+mod convert;
+mod flags;
+mod info;
+mod list;
+mod solve;
+mod verify;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+use console::Console;
+
+use crate::problems::{Result, invalid, panic_message};
+use crate::solvers::Registry;
+
+/// A test bench for the solvers of frictional contact, under one independent judge.
+///
+/// Exit status: 0 done; 1 not solved or regressed; 2 bad usage or input.
+#[derive(Parser)]
+#[command(name = "conebench", version, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Race solvers on problems, and write a report
+    Compare(compare::Compare),
+    /// Solve one problem
+    Solve(solve::Solve),
+    /// Judge a saved answer
+    Verify(verify::Verify),
+    /// Describe problems
+    Info(info::Info),
+    /// Write a problem in another format
+    Convert(convert::Convert),
+    /// Show the solvers with their options, and the datasets
+    List(list::List),
+}
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+}
+
+impl Exit {
+    fn done_if(success: bool) -> Self {
+        if success { Self::Done } else { Self::Failed }
+    }
+}
+
+/// Runs the process's own command line. It replaces the panic hook, since a solver's panic is
+/// reported in its result.
+pub fn main(registry: Registry) -> ExitCode {
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|setting| setting != "full") {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    ExitCode::from(run(registry, std::env::args_os()))
+}
+
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let (console, words): (_, Vec<OsString>) = (Console::new(), words.into_iter().map(Into::into).collect());
+    let attempt = std::panic::AssertUnwindSafe(|| dispatch(registry, words, &console));
+    let result = std::panic::catch_unwind(attempt).unwrap_or_else(|payload| {
+        Err(invalid!("internal error: {}; please report it with this command line", panic_message(payload.as_ref())))
+    });
+    console.finish(result) as u8
+}
+
+fn dispatch(registry: Registry, words: Vec<OsString>, console: &Console) -> Result<Exit> {
+    let arguments = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(error) => return usage(&error, console),
+    };
+    match arguments.command {
+        Command::Compare(command) => command.run(&registry, console),
+        Command::Solve(command) => command.run(&registry, console),
+        Command::Verify(command) => command.run(console),
+        Command::Info(command) => command.run(console),
+        Command::Convert(command) => command.run(console),
+        Command::List(command) => command.run(&registry, console),
+    }
+}
+
+/// Prints help if that was asked for, and otherwise turns clap's paragraphs into one line.
+fn usage(error: &clap::Error, console: &Console) -> Result<Exit> {
+    let text = error.to_string();
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => console.print(&text).map(|()| Exit::Done),
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            console.remark(text.trim_end());
+            Ok(Exit::BadInput)
+        }
+        _ => {
+            let paragraphs = text.trim_start_matches("error: ").split("\n\n").map(str::trim);
+            let useful = paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
+            let lines: Vec<String> = useful.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+            Err(invalid!("{}; see --help", lines.join("; ")))
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Races solvers on problems, one run at a time.
+
+use super::Observer;
+use super::results::{Provenance, Results, Subject};
+use super::source::Source;
+use crate::problems::Result;
+use crate::solvers::{Contender, Settings};
+
+/// Runs every contender on every problem. A problem that cannot be read is reported and passed over.
+pub(crate) fn race(
+    sources: &[Source],
+    contenders: &mut [Contender],
+    settings: &Settings,
+    repeats: u32,
+    observer: &dyn Observer,
+) -> Result<Results> {
+    let mut results = Results::new(Provenance::here(settings.threads));
+    let runs_each = u64::from(repeats) * contenders.len() as u64;
+    for (index, source) in sources.iter().enumerate() {
+        let file = match source.load(observer) {
+            Ok(file) => file,
+            Err(error) => {
+                observer.skip(&error);
+                results.skipped.push(format!("{}: {}", source.name(), error.cause()));
+                continue;
+            }
+        };
+        let subject = Subject::new(source.name(), &file.problem);
+        let mut done = index as u64 * runs_each;
+        // Taking turns spreads a slow spell of the machine over all the solvers.
+        for repeat in 0..repeats {
+            for contender in &mut *contenders {
+                let next = format!("{} on {}", contender.label(), subject.name);
+                observer.progress(done, sources.len() as u64 * runs_each, &next);
+                results.runs.push(subject.record(&contender.run(subject.problem, settings)?, settings, repeat));
+                done += 1;
+            }
+        }
+    }
+    Ok(results)
+}

@@ -1,0 +1,31 @@
+//! The frozen problems that the binary carries. `datasets/README.md` has the commands that made them.
+
+use std::io::Write;
+
+use crate::problems::{ProblemFile, Result, invalid};
+
+pub(crate) struct Dataset {
+    pub name: &'static str,
+    pub summary: &'static str,
+    fclib: &'static [u8],
+}
+
+pub(crate) const DATASETS: &[Dataset] = &[Dataset {
+    name: "sphere-stack",
+    summary: "220 spheres settled in a box, at t = 5 s (Tasora & Anitescu 2011, §6.2)",
+    fclib: include_bytes!("../../datasets/sphere-stack.hdf5"),
+}];
+
+impl Dataset {
+    pub fn load(&self) -> Result<ProblemFile> {
+        // The HDF5 reader takes nothing but files. Without a temporary folder, the working one serves.
+        let unpacked = || -> std::io::Result<tempfile::NamedTempFile> {
+            let mut file = tempfile::NamedTempFile::new().or_else(|_| tempfile::NamedTempFile::new_in("."))?;
+            file.write_all(self.fclib)?;
+            Ok(file)
+        };
+        let file = unpacked()
+            .map_err(|error| invalid!("cannot unpack {} ({error}); set TMPDIR to a writable folder", self.name))?;
+        ProblemFile::read(file.path())
+    }
+}

@@ -1,0 +1,29 @@
+//! Who races.
+
+use crate::problems::{ModelFields, Result, ensure};
+use crate::solvers::{Contender, Registry};
+
+/// The papers' settings, tuned ones, and each other family. On sphere piles PGS gains with ω until
+/// it stops converging near 1.5, and PGJ diverges above about 0.5.
+const DEFAULT: &[&str] =
+    &["pgs", "pgs:omega=1.4", "pgs:omega=1.4,order=colored", "pgj", "socp", "nsgs", "pgs:law=coulomb,order=colored"];
+
+/// The solvers for these specs; with none, the default line-up as far as it fits the shared model.
+pub(crate) fn contenders(registry: &Registry, specs: &[String], shared: ModelFields) -> Result<Vec<Contender>> {
+    let mut contenders: Vec<Contender> = Vec::new();
+    for spec in specs {
+        let contender = registry.contender_with(spec, shared)?;
+        let label = contender.label();
+        ensure!(
+            contenders.iter().all(|other| other.label() != label),
+            "two solvers are labelled `{label}`; drop one, or tell them apart with label=NAME"
+        );
+        contenders.push(contender);
+    }
+    if specs.is_empty() {
+        shared.over(crate::problems::FrictionModel::COULOMB)?;
+        let possible = DEFAULT.iter().filter_map(|spec| registry.contender_with(spec, shared).ok());
+        contenders.extend(possible.filter(|contender| shared.admits(contender.model())));
+    }
+    Ok(contenders)
+}

@@ -1,0 +1,51 @@
+//! Convergence plots of runs.
+
+use crate::harness::plot::{Axis, Ending, Panel, Series, Style};
+use crate::problems::named_enum;
+use crate::solvers::{HistoryPoint, Run, Status};
+
+/// A diverging curve is cut this far above the others, so that it does not flatten them.
+const HEADROOM: f64 = 1e3;
+
+named_enum! {
+    /// What is plotted along a run.
+    pub(crate) enum Abscissa {
+        Time = "time",
+        Iteration = "iteration",
+    }
+}
+
+impl Abscissa {
+    fn of(self, point: &HistoryPoint) -> f64 {
+        if self == Self::Time { point.seconds } else { point.iteration as f64 }
+    }
+}
+
+/// The residual of each run, in the style given with it. All runs are of one problem and one model.
+pub(crate) fn panel(runs: &[(&Run, Style)], abscissa: Abscissa) -> Panel {
+    let shown = || runs.iter().filter(|(run, _)| !run.history.is_empty());
+    let mut series: Vec<Series> = shown().map(|&(run, style)| curve(run, style, abscissa)).collect();
+    let mut y = Axis::log(&shown().next().map_or(String::new(), |(run, _)| format!("residual ({})", run.measure)));
+    let heights = |(run, _): &(&Run, Style)| -> Vec<f64> {
+        let counted = if run.status == Status::Diverged { 1 } else { usize::MAX };
+        run.history.iter().take(counted).map(|point| point.assessment.residual).collect()
+    };
+    let ceiling = HEADROOM * shown().flat_map(heights).fold(0.0, f64::max);
+    y.high = series.iter().flat_map(|series| &series.points).any(|point| point[1] > ceiling).then_some(ceiling);
+    if let Some((run, _)) = shown().next().filter(|(run, _)| run.tolerance > 0.0) {
+        series.push(Series::level("tolerance", run.tolerance));
+    }
+    Panel::new(Axis::log(if abscissa == Abscissa::Time { "solver time (s)" } else { "iteration" }), y, series)
+}
+
+fn curve(run: &Run, style: Style, abscissa: Abscissa) -> Series {
+    let (ending, remark) = match run.status {
+        Status::Solved if run.assessment.residual == 0.0 => (Ending::Success, " (ends at exactly 0)".to_owned()),
+        Status::Solved => (Ending::Success, String::new()),
+        Status::Diverged | Status::Crashed => (Ending::Failure, format!(" ({})", run.status)),
+        Status::IterationLimit if run.tolerance == 0.0 => (Ending::Stopped, String::new()),
+        status => (Ending::Stopped, format!(" ({status})")),
+    };
+    let points = run.history.iter().map(|point| [abscissa.of(point), point.assessment.residual]).collect();
+    Series { label: format!("{}{remark}", run.label), points, style: Style { ending, ..style } }
+}

@@ -1,0 +1,10 @@
+//! Tables and self-contained pages.
+
+pub(crate) mod convergence;
+mod page;
+pub(crate) mod race;
+pub(crate) mod standings;
+mod table;
+
+pub(crate) use page::Page;
+pub(crate) use table::{Cell, Table, Tone};

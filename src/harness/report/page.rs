@@ -1,0 +1,135 @@
+//! A report: `index.html`, which needs no other file, with its plots and their data beside it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rayon::prelude::*;
+
+use super::Table;
+use crate::harness::plot::{Figure, raster};
+use crate::harness::words::slug;
+use crate::problems::Result;
+use crate::problems::formats::atomic;
+
+/// PNG pixels to a CSS pixel: 300 dots per inch at a journal's full text width.
+const PNG_ZOOM: f32 = 2.5;
+
+enum Item {
+    Section { title: String, anchor: String },
+    Heading(String),
+    Paragraph(String),
+    Remarks(Vec<String>),
+    Table(Table),
+    Plot { name: String, figure: Figure, caption: String },
+}
+
+pub(crate) struct Page {
+    title: String,
+    items: Vec<Item>,
+    names: HashSet<String>,
+}
+
+impl Page {
+    pub fn new(title: &str) -> Self {
+        Self { title: title.to_owned(), items: Vec::new(), names: HashSet::new() }
+    }
+
+    /// A slug of `name` that nothing else on the page has.
+    fn unique(&mut self, name: &str) -> String {
+        let base = slug(name);
+        let mut names = std::iter::once(base.clone()).chain((2_u64..).map(|number| format!("{base}-{number}")));
+        names.find(|name| self.names.insert(name.clone())).unwrap_or_default()
+    }
+
+    pub fn section(&mut self, title: &str) {
+        let anchor = self.unique(&format!("section {title}"));
+        self.items.push(Item::Section { title: title.to_owned(), anchor });
+    }
+
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.items.push(Item::Heading(text.into()));
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<String>) {
+        self.items.push(Item::Paragraph(text.into()));
+    }
+
+    /// A list in small print.
+    pub fn remarks(&mut self, lines: Vec<String>) {
+        if !lines.is_empty() {
+            self.items.push(Item::Remarks(lines));
+        }
+    }
+
+    pub fn table(&mut self, table: Table) {
+        self.items.push(Item::Table(table));
+    }
+
+    /// A plot whose files are named after `name`.
+    pub fn plot(&mut self, name: &str, figure: Figure, caption: impl Into<String>) {
+        let name = self.unique(name);
+        self.items.push(Item::Plot { name, figure, caption: caption.into() });
+    }
+
+    /// Writes the plots and then the page, and returns the page's path.
+    pub fn write(&self, folder: &Path) -> Result<PathBuf> {
+        let parts: Vec<Markup> = self.items.par_iter().map(|item| item.write(folder)).collect::<Result<_>>()?;
+        let is_section = |item: &&Item| matches!(item, Item::Section { .. });
+        let introduction = self.items.iter().take_while(|item| !is_section(item)).count();
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    h1 { (self.title) }
+                    @for part in &parts[..introduction] { (part) "\n" }
+                    @if self.items.iter().filter(is_section).count() > 2 {
+                        nav { @for item in &self.items {
+                            @if let Item::Section { title, anchor } = item { a href={ "#" (anchor) } { (title) } }
+                        } }
+                    }
+                    @for part in &parts[introduction..] { (part) "\n" }
+                }
+            }
+        };
+        let path = folder.join("index.html");
+        atomic::write(&path, page.into_string().as_bytes())?;
+        Ok(path)
+    }
+}
+
+impl Item {
+    /// Writes the item's own files, and returns its part of the page.
+    fn write(&self, folder: &Path) -> Result<Markup> {
+        Ok(match self {
+            Self::Section { title, anchor } => html! { h2 id=(anchor) { (title) } },
+            Self::Heading(text) => html! { h3 { (text) } },
+            Self::Paragraph(text) => html! { p { (text) } },
+            Self::Remarks(lines) => html! { ul { @for line in lines { li { (line) } } } },
+            Self::Table(table) => table.html(),
+            Self::Plot { name, figure, caption } => {
+                let svg = figure.svg();
+                let files =
+                    [("svg", svg.clone().into_bytes()), ("png", raster::png(&svg, PNG_ZOOM)?), ("csv", figure.csv()?)];
+                for (extension, bytes) in &files {
+                    atomic::write(&folder.join(format!("{name}.{extension}")), bytes)?;
+                }
+                html! {
+                    figure {
+                        div.scroll.wide[figure.columns > 1] { (PreEscaped(svg)) }
+                        figcaption {
+                            (caption)
+                            @for (extension, _) in &files { " " a href={ (name) "." (extension) } { (extension.to_uppercase()) } }
+                        }
+                    }
+                }
+            }
+        })
+    }
+}
