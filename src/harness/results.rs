@@ -60,7 +60,7 @@ impl Provenance {
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             processor: processor.unwrap_or_else(|| format!("an unnamed {} processor", std::env::consts::ARCH)),
-            simd: crate::kernels::instruction_set().to_owned(),
+            simd: crate::kernels::Instructions::best().name().to_owned(),
             system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
             threads,
             device: None,

@@ -1,6 +1,6 @@
 //! Sweeps one block at a time, in any order and with any local update, on either form of problem.
 
-use super::jacobian::{Body, Rows, Sphere, Storage, bring_to_rest, resting_bodies, store_jacobian};
+use super::jacobian::{Rows, Sphere, Storage, resting_bodies, store_jacobian};
 use super::lanes::Line;
 use crate::problems::block::{padded, store_unpadded};
 use crate::problems::real::{add, scale, sub};
@@ -58,7 +58,7 @@ impl<'a> BlockOperator<'a> {
     /// Recomputes the bodies' velocities from the impulses.
     pub fn refresh(&mut self) {
         if let Coupling::Bodies(bodies) = &mut self.coupling {
-            bring_to_rest(&mut bodies.lines);
+            bodies.lines.iter_mut().for_each(Line::bring_to_rest);
             for block in 0..self.problem.blocks().len() {
                 bodies.push(block, padded(&self.impulses[self.problem.block_rows(block)]));
             }
@@ -186,7 +186,7 @@ impl<'a> LinkedBodies<'a> {
     #[inline(always)]
     fn response(&self, block: usize) -> [f64; 3] {
         let link = self.links[block];
-        let [first, second] = link.bodies.map(|body| Body::from_fields(self.lines[body as usize].0).change);
+        let [first, second] = link.bodies.map(|body| self.lines[body as usize].change());
         let (pack, pair) = (&self.fields[link.first_field..], [&first, &second]);
         match link.general_rows {
             0 => Sphere::velocity(pack, pair),
@@ -207,8 +207,7 @@ impl<'a> LinkedBodies<'a> {
             _ => Rows::<3>::momenta(pack, impulse),
         };
         for (body, momentum) in link.bodies.into_iter().zip(&momenta) {
-            let line = &mut self.lines[body as usize];
-            line.0 = Body::from_fields(line.0).pushed(momentum);
+            self.lines[body as usize].receive(momentum);
         }
     }
 }

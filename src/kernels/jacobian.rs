@@ -1,41 +1,13 @@
-//! A block's Jacobian and its two bodies, as the sweeps see them.
+//! A block's Jacobian, as the sweeps see them.
 
 use super::lanes::{Lanes, Line};
-use crate::problems::real::{Real, add, dot, scale};
+use crate::problems::real::{add, dot, scale};
 use crate::problems::rigid::{Geometry, Link, RigidSystem};
 use crate::problems::sphere_contact::{SphereContact, Twist};
 
-/// A body's velocity change M⁻¹Dγ, in coordinates where its mass matrix is isotropic.
-#[derive(Clone, Copy)]
-pub(super) struct Body<R> {
-    pub change: Twist<R>,
-    inverse_mass: R,
-    inverse_inertia: R,
-}
-
-impl<R: Real> Body<R> {
-    #[inline(always)]
-    pub fn from_fields([x, y, z, p, q, r, inverse_mass, inverse_inertia]: [R; 8]) -> Self {
-        Self { change: Twist { linear: [x, y, z], angular: [p, q, r] }, inverse_mass, inverse_inertia }
-    }
-
-    /// The body's fields after it has received `momentum`.
-    #[inline(always)]
-    pub fn pushed(&self, momentum: &Twist<R>) -> [R; 8] {
-        let [x, y, z] = add(self.change.linear, scale(self.inverse_mass, momentum.linear));
-        let [p, q, r] = add(self.change.angular, scale(self.inverse_inertia, momentum.angular));
-        [x, y, z, p, q, r, self.inverse_mass, self.inverse_inertia]
-    }
-}
-
 /// Every body with no velocity change.
 pub(super) fn resting_bodies(system: &RigidSystem) -> Vec<Line> {
-    let line = |[mass, inertia]: [f64; 2]| Line([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, mass, inertia]);
-    system.bodies.iter().map(|body| line(body.whitened_inverse())).collect()
-}
-
-pub(super) fn bring_to_rest(bodies: &mut [Line]) {
-    bodies.iter_mut().for_each(|body| body.0[..6].fill(0.0));
+    system.bodies.iter().map(|body| Line::resting_body(body.whitened_inverse())).collect()
 }
 
 /// A way to store a block's Jacobian. Vectors are padded to three rows.

@@ -1,13 +1,13 @@
 //! A rigid-body problem packed in the order in which a sweep reads it.
 //!
 //! A *stage* holds blocks that share no body. It is made of *runs*, each of one kind of block, and
-//! a run of *packs* of eight blocks or of one. A pack keeps each field for all of its lanes in turn.
+//! a run of *packs* of one block, or of as many as the processor has lanes. A pack keeps each field for all of its lanes in turn.
 //! A spare lane joins the ground to itself and is all zeros, so it changes nothing.
 
 use std::ops::Range;
 
 use super::jacobian::{Rows, Sphere, Storage, store_jacobian};
-use super::lanes::{Line, WIDE};
+use super::lanes::Line;
 use crate::problems::rigid::{GROUND, Geometry, Link, RigidSystem};
 use crate::problems::{Block, Problem};
 
@@ -95,13 +95,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Packs a problem whose block i belongs to stage `stages[i]` of a [`super::schedule`].
-    pub fn new(problem: &Problem, system: &RigidSystem, stages: &[u32]) -> Self {
+    /// Packs a problem whose block i belongs to stage `stages[i]` of a [`super::schedule`], for `wide` lanes.
+    pub fn new(problem: &Problem, system: &RigidSystem, stages: &[u32], wide: usize) -> Self {
         let kinds = || problem.blocks().iter().zip(&system.links).map(|(&block, link)| Kind::of(block, link));
         let mut counts = vec![[0_usize; Kind::ALL.len()]; stages.iter().max().map_or(0, |&last| last as usize + 1)];
         kinds().zip(stages).for_each(|(kind, &stage)| counts[stage as usize][kind as usize] += 1);
         let mut layout = Self { body_count: system.bodies.len(), ..Self::default() };
-        let run_of = layout.reserve(&counts);
+        let run_of = layout.reserve(&counts, wide);
 
         let mut filled = vec![0_usize; layout.runs.len()];
         let constants: &mut [f64] = bytemuck::cast_slice_mut(&mut layout.constants);
@@ -128,14 +128,14 @@ impl Layout {
     }
 
     /// Lays out empty runs for these counts of each kind in each stage, and returns their indices.
-    fn reserve(&mut self, counts: &[[usize; Kind::ALL.len()]]) -> Vec<[usize; Kind::ALL.len()]> {
+    fn reserve(&mut self, counts: &[[usize; Kind::ALL.len()]], wide: usize) -> Vec<[usize; Kind::ALL.len()]> {
         let (mut constants, mut impulses, mut slots) = (0_usize, 0_usize, 0);
         let mut run_of = counts.to_vec();
         for stage in &mut run_of {
             let first_run = self.runs.len();
             for (kind, entry) in Kind::ALL.into_iter().zip(stage).filter(|(_, count)| **count > 0) {
                 let count = std::mem::replace(entry, self.runs.len());
-                let width = if count >= FEWEST_FOR_LANES { WIDE } else { 1 };
+                let width = if count >= FEWEST_FOR_LANES { wide } else { 1 };
                 let packs = count.div_ceil(width);
                 (constants, impulses) = (constants.next_multiple_of(width), impulses.next_multiple_of(width));
                 self.runs.push(Run { kind, width, packs, constants, impulses, slots });
@@ -147,9 +147,9 @@ impl Layout {
                 self.stages.push(first_run..self.runs.len());
             }
         }
-        self.constants = bytemuck::zeroed_vec(constants.div_ceil(WIDE));
+        self.constants = bytemuck::zeroed_vec(constants.div_ceil(8));
         self.bodies = vec![[GROUND; 2]; slots];
-        self.impulse_lines = impulses.div_ceil(WIDE);
+        self.impulse_lines = impulses.div_ceil(8);
         run_of
     }
 

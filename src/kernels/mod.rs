@@ -16,7 +16,7 @@ mod update;
 
 pub(crate) use blockwise::{BlockOperator, Matrix3};
 pub(crate) use order::{Itinerary, Order};
-pub(crate) use pass::instruction_set;
+pub(crate) use pass::Instructions;
 pub(crate) use sweeper::{REFRESH_PERIOD, Scheme, Sweeper};
 pub(crate) use team::{available_threads, with_threads};
 pub(crate) use update::Relaxation;

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
-
-use super::jacobian::{bring_to_rest, resting_bodies};
+use super::jacobian::resting_bodies;
 use super::lanes::Line;
 use super::layout::Layout;
-use super::pass::{Mode, Pass};
+use super::pass::{Instructions, Mode, Pass};
 use super::team::in_step;
 use crate::problems::Problem;
 use crate::problems::friction::Friction;
@@ -15,8 +13,8 @@ use crate::problems::rigid::RigidSystem;
 
 /// A thread needs this many blocks to repay the bodies that travel between the cores' caches.
 const BLOCKS_PER_THREAD: usize = 8192;
-/// A stage with fewer packs takes less time than the barrier after it.
-const FEWEST_SHARED_PACKS: usize = 64;
+/// A stage with fewer blocks takes less time than the barrier after it.
+const FEWEST_SHARED_BLOCKS: usize = 512;
 
 /// Runs between two barriers: one stage that the threads share, or several that one thread takes.
 struct Phase {
@@ -31,23 +29,23 @@ pub(super) struct Packed<'a> {
     impulses: Vec<Line>,
     bodies: Vec<Line>,
     frozen: Vec<Line>,
-    pub level: Level,
+    instructions: Instructions,
 }
 
 impl<'a> Packed<'a> {
     /// Starts from zero impulses.
-    pub fn new(problem: &'a Problem, system: &RigidSystem, stages: &[u32]) -> Self {
-        let layout = Layout::new(problem, system, stages);
+    pub fn new(problem: &'a Problem, system: &RigidSystem, stages: &[u32], instructions: Instructions) -> Self {
+        let layout = Layout::new(problem, system, stages, instructions.width());
         let mut phases: Vec<Phase> = Vec::new();
         for runs in &layout.stages {
-            let shared = layout.runs[runs.clone()].iter().map(|run| run.packs).sum::<usize>() >= FEWEST_SHARED_PACKS;
+            let shared = layout.runs[runs.clone()].iter().map(|run| run.packs * run.width).sum::<usize>() >= FEWEST_SHARED_BLOCKS;
             match phases.last_mut() {
                 Some(last) if !shared && !last.shared => last.runs.end = runs.end,
                 _ => phases.push(Phase { runs: runs.clone(), shared }),
             }
         }
         let (impulses, bodies) = (bytemuck::zeroed_vec(layout.impulse_lines), resting_bodies(system));
-        Self { problem, layout, phases, impulses, bodies, frozen: Vec::new(), level: Level::new() }
+        Self { problem, layout, phases, impulses, bodies, frozen: Vec::new(), instructions }
     }
 
     pub fn copy_impulses(&self, impulses: &mut [f64]) {
@@ -63,7 +61,7 @@ impl<'a> Packed<'a> {
 
     /// Recomputes the bodies' velocities from the impulses.
     pub fn refresh(&mut self, friction: &Friction) {
-        bring_to_rest(&mut self.bodies);
+        self.bodies.iter_mut().for_each(Line::bring_to_rest);
         self.sweep(friction, Mode::Load, 0..1, false);
     }
 
@@ -73,7 +71,7 @@ impl<'a> Packed<'a> {
         if jacobi {
             self.frozen.resize(self.bodies.len(), Line::default());
         }
-        let (phases, level) = (&self.phases, self.level);
+        let (phases, instructions) = (&self.phases, self.instructions);
         let threads = self.problem.blocks().len() / BLOCKS_PER_THREAD;
         let threads = if phases.iter().any(|phase| phase.shared) { threads } else { 1 };
         let pass = Pass::new(&self.layout, friction, mode, &mut self.impulses, &mut self.bodies, &mut self.frozen);
@@ -91,7 +89,7 @@ impl<'a> Packed<'a> {
                     if member.index < parts {
                         // SAFETY: a shared phase is one stage, of which each member has its own
                         // share. In any other phase, all members but the first wait at the barrier.
-                        unsafe { pass.sweep(level, phase.runs.clone(), backwards, member.index, parts) };
+                        unsafe { pass.sweep(instructions, phase.runs.clone(), backwards, member.index, parts) };
                     }
                     member.wait_for_all();
                 }

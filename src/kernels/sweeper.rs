@@ -3,7 +3,7 @@
 use super::blockwise::BlockOperator;
 use super::order::{Itinerary, Order};
 use super::packed::Packed;
-use super::pass::Mode;
+use super::pass::{Instructions, Mode};
 use super::schedule;
 use super::update::Relaxation;
 use crate::problems::friction::Friction;
@@ -37,10 +37,10 @@ impl<'a> Sweeper<'a> {
     pub fn new(problem: &'a Problem, model: FrictionModel, scheme: Scheme) -> Self {
         let engine = match (problem.rigid_system(), scheme) {
             (Some(system), Scheme::Jacobi | Scheme::GaussSeidel { order: Order::Colored, .. }) => {
-                Engine::Packed(Packed::new(problem, system, &schedule::colored(problem)))
+                Engine::Packed(Packed::new(problem, system, &schedule::colored(problem), Instructions::best()))
             }
             (Some(system), Scheme::GaussSeidel { order: Order::File | Order::Symmetric, .. }) => {
-                Engine::Packed(Packed::new(problem, system, &schedule::file_order(system)))
+                Engine::Packed(Packed::new(problem, system, &schedule::file_order(system), Instructions::best()))
             }
             _ => {
                 let (itinerary, scratch) = match scheme {

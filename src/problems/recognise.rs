@@ -3,7 +3,7 @@
 use nalgebra::Matrix6;
 
 use super::global::GlobalSystem;
-use super::real::{dot, max_abs};
+use super::real::{dot, max_abs, scale, sub};
 use super::rigid::{BodyMass, GROUND, Geometry, JacobianRow, Link, RigidSystem};
 use super::sphere_contact::{SphereContact, Twist};
 use super::{Block, SparseMatrix};
@@ -33,7 +33,14 @@ fn with_body_size(system: &GlobalSystem, blocks: &[Block], dofs: usize) -> Optio
         }
         first_row += block.rows();
         let isotropic = bodies.iter().all(|&body| matches!(rigid.bodies[body as usize], BodyMass::Isotropic { .. }));
-        let sphere = (isotropic && block.rows() == 3).then(|| sphere_contact(&rows, bodies)).flatten();
+        let mut sphere = None;
+        if isotropic && block.rows() == 3 {
+            // The frame is right-handed for one order of the two bodies, and left-handed for the other.
+            let swapped = [bodies[1], bodies[0]];
+            sphere = sphere_contact(&rows, bodies).or_else(|| {
+                sphere_contact(&rows.map(|[first, second]| [second, first]), swapped).inspect(|_| bodies = swapped)
+            });
+        }
         let geometry = sphere.map_or(Geometry::Rows(rigid.rows.len()), Geometry::Sphere);
         if sphere.is_none() {
             rigid.rows.extend(&rows[..block.rows()]);
@@ -71,11 +78,12 @@ fn body_masses(mass: &SparseMatrix, dofs: usize) -> Option<Vec<BodyMass>> {
 /// The compact contact that reproduces these rows, if there is one.
 fn sphere_contact(rows: &[JacobianRow; 3], bodies: [u32; 2]) -> Option<SphereContact<f64>> {
     let twists = rows.map(|row| row.map(Twist::from_array));
-    let [normal, tangent] = [0, 1].map(|row| twists[row][0].linear.map(|component| -component));
+    let direction = |row: usize| if bodies[1] == GROUND { scale(-1.0, twists[row][0].linear) } else { twists[row][1].linear };
+    let [normal, tangent] = [0, 1].map(direction);
     let radii = [0, 1].map(|side| dot(twists[2][side].angular, tangent));
     let contact = SphereContact { normal, tangent, radii };
     let close = |found: [f64; 3], given: [f64; 3], size: f64| -> bool {
-        max_abs(&super::real::sub(found, given)) <= ROUNDING * size.abs()
+        max_abs(&sub(found, given)) <= ROUNDING * size.abs()
     };
     let reproduced = (0..3).all(|row| {
         let found = contact.momenta(std::array::from_fn(|axis| f64::from(axis == row)));
