@@ -5,6 +5,7 @@
 //! registry as a [`Method`].
 
 pub mod cli;
+mod dynamics;
 mod harness;
 mod kernels;
 mod problems;

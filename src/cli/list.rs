@@ -4,6 +4,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::{Console, Exit};
+use crate::dynamics::scene::{RECIPES, Recipe};
 use crate::harness::datasets::DATASETS;
 use crate::harness::report::Table;
 use crate::problems::{FrictionModel, Result};
@@ -20,6 +21,7 @@ pub(super) struct List {
 struct Catalogue<'a> {
     solvers: Vec<SolverEntry<'a>>,
     datasets: Vec<Entry<'a>>,
+    scenes: Vec<SceneEntry<'a>>,
 }
 
 #[derive(Serialize)]
@@ -35,6 +37,13 @@ struct SolverEntry<'a> {
     /// `None` if the method cannot be built from its name alone.
     #[serde(flatten)]
     defaults: Option<Defaults>,
+}
+
+#[derive(Serialize)]
+struct SceneEntry<'a> {
+    #[serde(flatten)]
+    entry: Entry<'a>,
+    parameters: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -55,7 +64,14 @@ impl List {
                 options: contender.options,
             }),
         });
+        let recipes: Vec<Recipe> =
+            RECIPES.iter().map(|&(name, text)| Recipe::parse(name, text.to_owned())).collect::<Result<_>>()?;
+        let scenes = recipes.iter().map(|recipe| SceneEntry {
+            entry: Entry { name: &recipe.name, summary: recipe.summary() },
+            parameters: recipe.parameters().iter().map(|parameter| parameter.key.as_str()).collect(),
+        });
         let catalogue = Catalogue {
+            scenes: scenes.collect(),
             solvers: solvers.collect(),
             datasets: DATASETS.iter().map(|dataset| Entry { name: dataset.name, summary: dataset.summary }).collect(),
         };
@@ -77,10 +93,10 @@ impl Catalogue<'_> {
                 }));
             }
         }
-        for (title, entries) in [("Datasets", &self.datasets)] {
-            text +=
-                &format!("\n{title}\n{}", pairs(entries.iter().map(|entry| (entry.name.to_owned(), entry.summary))));
-        }
+        text += "\nDatasets\n";
+        text += &pairs(self.datasets.iter().map(|entry| (entry.name.to_owned(), entry.summary)));
+        text += "\nScenes. `simulate NAME --print-recipe` shows the parameters that --set can change.\n";
+        text += &pairs(self.scenes.iter().map(|scene| (scene.entry.name.to_owned(), scene.entry.summary)));
         text
     }
 }

@@ -13,6 +13,7 @@ mod convert;
 mod flags;
 mod info;
 mod list;
+mod simulate;
 mod solve;
 mod verify;
 
@@ -44,11 +45,13 @@ enum Command {
     Solve(solve::Solve),
     /// Judge a saved answer
     Verify(verify::Verify),
+    /// Step a scene through time
+    Simulate(simulate::Simulate),
     /// Describe problems
     Info(info::Info),
     /// Write a problem in another format
     Convert(convert::Convert),
-    /// Show the solvers with their options, and the datasets
+    /// Show the solvers with their options, the datasets and the scenes
     List(list::List),
 }
 
@@ -94,6 +97,7 @@ fn dispatch(registry: Registry, words: Vec<OsString>, console: &Console) -> Resu
         Command::Compare(command) => command.run(&registry, console),
         Command::Solve(command) => command.run(&registry, console),
         Command::Verify(command) => command.run(console),
+        Command::Simulate(command) => command.run(&registry, console),
         Command::Info(command) => command.run(console),
         Command::Convert(command) => command.run(console),
         Command::List(command) => command.run(&registry, console),

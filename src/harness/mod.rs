@@ -3,10 +3,12 @@
 pub(crate) mod compare;
 pub(crate) mod datasets;
 pub(crate) mod diagnosis;
+pub(crate) mod film;
 pub(crate) mod lineup;
 pub(crate) mod plot;
 pub(crate) mod report;
 pub(crate) mod results;
+pub(crate) mod simulation;
 pub(crate) mod source;
 pub(crate) mod words;
 

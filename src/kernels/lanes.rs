@@ -207,7 +207,12 @@ fn unpacked<S: Simd>(a: f64x4<S>, b: f64x4<S>) -> [f64x4<S>; 2] {
 fn four_rows<S: Simd>([x, y, z]: [f64x4<S>; 3]) -> [f64x4<S>; 4] {
     let (heads, tails) = (unpacked(x, y), unpacked(z, z.constant(0.0)));
     let (heads, tails) = ([heads[0].split(), heads[1].split()], [tails[0].split(), tails[1].split()]);
-    [heads[0].0.combine(tails[0].0), heads[1].0.combine(tails[1].0), heads[0].1.combine(tails[0].1), heads[1].1.combine(tails[1].1)]
+    [
+        heads[0].0.combine(tails[0].0),
+        heads[1].0.combine(tails[1].0),
+        heads[0].1.combine(tails[0].1),
+        heads[1].1.combine(tails[1].1),
+    ]
 }
 
 impl<S: Simd> Lanes for f64x8<S> {

@@ -38,7 +38,8 @@ impl<'a> Packed<'a> {
         let layout = Layout::new(problem, system, stages, instructions.width());
         let mut phases: Vec<Phase> = Vec::new();
         for runs in &layout.stages {
-            let shared = layout.runs[runs.clone()].iter().map(|run| run.packs * run.width).sum::<usize>() >= FEWEST_SHARED_BLOCKS;
+            let shared = layout.runs[runs.clone()].iter().map(|run| run.packs * run.width).sum::<usize>()
+                >= FEWEST_SHARED_BLOCKS;
             match phases.last_mut() {
                 Some(last) if !shared && !last.shared => last.runs.end = runs.end,
                 _ => phases.push(Phase { runs: runs.clone(), shared }),

@@ -127,7 +127,14 @@ impl<'a> Pass<'a> {
     /// # Safety
     /// Meanwhile other threads may only work on other shares, and then the runs are of one stage.
     /// `part` is below `parts`.
-    pub unsafe fn sweep(&self, instructions: Instructions, runs: Range<usize>, backwards: bool, part: usize, parts: usize) {
+    pub unsafe fn sweep(
+        &self,
+        instructions: Instructions,
+        runs: Range<usize>,
+        backwards: bool,
+        part: usize,
+        parts: usize,
+    ) {
         let job = Job { pass: self, runs: &self.layout.runs[runs], backwards, part, parts };
         match instructions {
             #[cfg(target_arch = "x86_64")]
@@ -135,11 +142,15 @@ impl<'a> Pass<'a> {
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(simd) => job.run_with(simd, f64x4::splat(simd, 0.0)),
             #[cfg(target_arch = "x86_64")]
-            Instructions::Baseline if let Some(simd) = Level::baseline().as_sse2() => job.run_with(simd, f64x4::splat(simd, 0.0)),
+            Instructions::Baseline if let Some(simd) = Level::baseline().as_sse2() => {
+                job.run_with(simd, f64x4::splat(simd, 0.0))
+            }
             #[cfg(target_arch = "x86_64")]
             Instructions::Baseline => unreachable!("every x86-64 processor has SSE2"),
             #[cfg(not(target_arch = "x86_64"))]
-            Instructions::Baseline => fearless_simd::dispatch!(Level::baseline(), simd => job.run_with(simd, f64x4::splat(simd, 0.0))),
+            Instructions::Baseline => {
+                fearless_simd::dispatch!(Level::baseline(), simd => job.run_with(simd, f64x4::splat(simd, 0.0)))
+            }
         }
     }
 }
@@ -209,11 +220,13 @@ impl Job<'_> {
                 for index in 0..count {
                     let (pack, pairs) = (part(constants, index, pack_length), part(pairs, index, L::WIDTH));
                     // SAFETY: the layout's bodies are in bounds, and no other pack of the stage has these.
-                    let [first, second] = unsafe { [gather(zero, read_from, pairs, 0), gather(zero, read_from, pairs, 1)] };
+                    let [first, second] =
+                        unsafe { [gather(zero, read_from, pairs, 0), gather(zero, read_from, pairs, 1)] };
                     work[index] = J::velocity(pack, [&first, &second]);
                 }
                 for index in 0..count {
-                    let (pack, stored) = (part(constants, index, pack_length), &mut stored[index * impulse_length..][..impulse_length]);
+                    let (pack, stored) =
+                        (part(constants, index, pack_length), &mut stored[index * impulse_length..][..impulse_length]);
                     let (impulse, free) = (rows::<L, J>(zero, stored, 0), rows::<L, J>(zero, pack, J::FIELDS));
                     let (mu, eta) = (zero.field(pack, J::FIELDS + J::ROWS), zero.field(pack, J::FIELDS + J::ROWS + 1));
                     let updated = relaxation.update(law, impulse, add(work[index], free), mu, eta);

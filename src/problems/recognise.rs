@@ -78,13 +78,13 @@ fn body_masses(mass: &SparseMatrix, dofs: usize) -> Option<Vec<BodyMass>> {
 /// The compact contact that reproduces these rows, if there is one.
 fn sphere_contact(rows: &[JacobianRow; 3], bodies: [u32; 2]) -> Option<SphereContact<f64>> {
     let twists = rows.map(|row| row.map(Twist::from_array));
-    let direction = |row: usize| if bodies[1] == GROUND { scale(-1.0, twists[row][0].linear) } else { twists[row][1].linear };
+    let direction =
+        |row: usize| if bodies[1] == GROUND { scale(-1.0, twists[row][0].linear) } else { twists[row][1].linear };
     let [normal, tangent] = [0, 1].map(direction);
     let radii = [0, 1].map(|side| dot(twists[2][side].angular, tangent));
     let contact = SphereContact { normal, tangent, radii };
-    let close = |found: [f64; 3], given: [f64; 3], size: f64| -> bool {
-        max_abs(&sub(found, given)) <= ROUNDING * size.abs()
-    };
+    let close =
+        |found: [f64; 3], given: [f64; 3], size: f64| -> bool { max_abs(&sub(found, given)) <= ROUNDING * size.abs() };
     let reproduced = (0..3).all(|row| {
         let found = contact.momenta(std::array::from_fn(|axis| f64::from(axis == row)));
         (0..2).filter(|&side| bodies[side] != GROUND).all(|side| {

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 
 use super::Table;
+use crate::harness::film::Picture;
 use crate::harness::plot::{Figure, raster};
 use crate::harness::words::slug;
 use crate::problems::Result;
@@ -16,12 +18,23 @@ use crate::problems::formats::atomic;
 const PNG_ZOOM: f32 = 2.5;
 
 enum Item {
-    Section { title: String, anchor: String },
+    Section {
+        title: String,
+        anchor: String,
+    },
     Heading(String),
     Paragraph(String),
     Remarks(Vec<String>),
     Table(Table),
-    Plot { name: String, figure: Figure, caption: String },
+    /// Files beside the page.
+    Links(Vec<String>),
+    /// Each with its file's name and its caption.
+    Stills(Vec<(String, String, Picture)>),
+    Plot {
+        name: String,
+        figure: Figure,
+        caption: String,
+    },
 }
 
 pub(crate) struct Page {
@@ -64,6 +77,19 @@ impl Page {
 
     pub fn table(&mut self, table: Table) {
         self.items.push(Item::Table(table));
+    }
+
+    pub fn links(&mut self, files: &[&str]) {
+        self.items.push(Item::Links(files.iter().map(|&file| file.to_owned()).collect()));
+    }
+
+    /// Pictures with their captions, side by side. Their files are named after `name`.
+    pub fn stills(&mut self, name: &str, pictures: impl IntoIterator<Item = (String, Picture)>) {
+        let named = (1..)
+            .zip(pictures)
+            .map(|(number, (caption, picture))| (self.unique(&format!("{name} {number}")), caption, picture));
+        let stills = named.collect();
+        self.items.push(Item::Stills(stills));
     }
 
     /// A plot whose files are named after `name`.
@@ -113,6 +139,14 @@ impl Item {
             Self::Paragraph(text) => html! { p { (text) } },
             Self::Remarks(lines) => html! { ul { @for line in lines { li { (line) } } } },
             Self::Table(table) => table.html(),
+            Self::Links(files) => html! { p { "Files:" @for file in files { " " a href=(file) { (file) } } } },
+            Self::Stills(stills) => html! {
+                div.stills { @for (name, caption, picture) in stills {
+                    @let png = picture.png()?;
+                    @let () = atomic::write(&folder.join(format!("{name}.png")), &png)?;
+                    figure { img src={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) } alt=(caption); figcaption { (caption) } }
+                } }
+            },
             Self::Plot { name, figure, caption } => {
                 let svg = figure.svg();
                 let files =

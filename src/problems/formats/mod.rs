@@ -2,6 +2,7 @@
 
 pub(crate) mod atomic;
 mod dat;
+pub(crate) mod document;
 mod fclib;
 mod hdf5;
 mod json;

@@ -38,6 +38,12 @@ impl Engine {
             iterative_refinement_reltol: 1e-15,
             iterative_refinement_abstol: 1e-15,
             presolve_enable: false,
+            // Steps nearer the boundary leave the iterates off centre, where the natural residual on a
+            // round cone is the square root of the gap: about 100 times larger on sphere piles.
+            max_step_fraction: 0.9,
+            static_regularization_constant: 1e-10,
+            // The program is already scaled block by block, and rescaling it costs accuracy.
+            equilibrate_enable: false,
             max_threads: 1,
             max_iter: MOST_STEPS as u32,
             ..DefaultSettings::default()

@@ -1,0 +1,130 @@
+//! `conebench simulate`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::flags::{ModelFlags, RunFlags, check_output, count};
+use super::{Console, Exit};
+use crate::dynamics::scene::Recipe;
+use crate::harness::simulation::{self, DEFAULT_SOLVER, Job, Summary};
+use crate::harness::words::{duration, rounded, scientific};
+use crate::kernels::with_threads;
+use crate::problems::formats::{OutputFormat, atomic};
+use crate::problems::{ModelFields, Result, ensure};
+use crate::solvers::{Registry, Settings};
+
+#[derive(Args)]
+#[command(
+    after_help = "--tol, --max-iter and --time-limit hold for each step. The scene sets the defaults of the first two."
+)]
+pub(super) struct Simulate {
+    /// A built-in scene (see `list`) or a TOML file
+    scene: String,
+    /// Change one of the scene's parameters or settings; repeat the flag for more
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// The number of steps [default: the scene's]
+    #[arg(long, value_name = "N", value_parser = count, allow_hyphen_values = true)]
+    steps: Option<u64>,
+    /// The solver, as name:key=value,… [default: pgs:order=colored]
+    #[arg(short, long, value_name = "SPEC")]
+    solver: Option<String>,
+    /// Save the last step's problem, as .hdf5 or .json
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+    /// Save every Nth step's problem instead, with its number in the file's name
+    #[arg(long, value_name = "N", requires = "export", value_parser = clap::value_parser!(u64).range(1..))]
+    export_every: Option<u64>,
+    /// Write tables, plots, pictures, an animation and VTK files to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the scene's TOML, to start one of your own from, and stop
+    #[arg(long)]
+    print_recipe: bool,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: RunFlags,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl Simulate {
+    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+        let recipe = Recipe::find(&self.scene)?;
+        if self.print_recipe {
+            return console.print(&recipe.text).map(|()| Exit::Done);
+        }
+        let mut scene = with_threads(self.limits.over(Settings::default())?.threads, || recipe.scene(&self.set))?;
+        scene.steps = self.steps.unwrap_or(scene.steps);
+        let settings = self.limits.over(scene.settings())?;
+        let scene_law = ModelFields { law: scene.law.filter(|_| self.solver.is_none()), ..ModelFields::default() };
+        let spec = self.solver.as_deref().unwrap_or(DEFAULT_SOLVER);
+        let mut contender = registry.contender_with(spec, ModelFields::from(self.model).or(scene_law))?;
+        self.model.check_used([contender.model()])?;
+        let (export, out) = (self.export.as_deref(), self.out.as_deref());
+        out.map(atomic::check_folder).transpose()?;
+        if let Some(path) = export {
+            OutputFormat::of(path)?;
+            let needed = self.export_every.unwrap_or(1);
+            ensure!(
+                needed <= scene.steps,
+                "a run of {} steps has nothing to export; raise --steps to {needed}",
+                scene.steps
+            );
+            // The export may go into the report's folder, which does not exist yet.
+            if out.is_none() || path.parent() != out {
+                check_output(path, [Path::new(&self.scene)])?;
+            }
+        }
+        let job = Job { name: &self.scene, changes: &self.set, settings, export, export_every: self.export_every, out };
+        let (summary, page) = simulation::run(&job, scene, &mut contender, console)?;
+        if self.json {
+            console.print_json(&summary)?;
+        } else {
+            console.print_facts(&facts(&summary, page.as_deref()))?;
+        }
+        if let (Some(failure), Some(path)) = (&summary.failure, &summary.failed_problem) {
+            console
+                .remark(&format!("error: the run stopped at {failure}; that step's problem is in {}", path.display()));
+        }
+        Ok(Exit::done_if(summary.failure.is_none()))
+    }
+}
+
+fn facts(summary: &Summary, page: Option<&Path>) -> Vec<(&'static str, String)> {
+    let [seconds, solving, colliding] =
+        [summary.seconds, summary.solve_seconds, summary.collision_seconds].map(duration);
+    let [last, deepest] = [summary.max_penetration, summary.max_penetration_over_run].map(scientific);
+    vec![
+        (
+            "solver",
+            format!("{}, {}, at most {} iterations a step", summary.solver, summary.model, summary.max_iterations),
+        ),
+        ("steps", format!("{}, to t = {} s", summary.steps, rounded(summary.time))),
+        ("bodies", summary.bodies.to_string()),
+        (
+            "last step",
+            format!(
+                "{} contacts, {} bilateral rows, residual {}",
+                summary.contacts,
+                summary.bilateral_rows,
+                scientific(summary.residual)
+            ),
+        ),
+        ("penetration", format!("{last} at the end, {deepest} at most")),
+        (
+            "joint error",
+            if summary.bilateral_rows == 0 {
+                String::new()
+            } else {
+                format!("{} at most", scientific(summary.max_joint_error))
+            },
+        ),
+        ("kinetic energy", scientific(summary.kinetic_energy)),
+        ("time", format!("{seconds}: solver {solving}, collision {colliding}")),
+        ("report", page.map(|path| path.display().to_string()).unwrap_or_default()),
+    ]
+}

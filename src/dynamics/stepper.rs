@@ -1,0 +1,199 @@
+//! The time stepper (Tasora & Anitescu 2011, §2 and §5.2), with any solver.
+
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::assemble::{position_problem, velocity_problem};
+use super::collision::Detector;
+use super::recycle::Recycler;
+use super::rules::{Rules, Stabilization};
+use super::warm_start::Memory;
+use super::world::{Mobility, World};
+use super::{Scene, Vector};
+use crate::problems::{Problem, Result, nullable};
+use crate::solvers::{Contender, Outcome, Settings, Status};
+
+/// A step has blown up if its residual is above this, and its impulses carry as many times the energy
+/// of its load. Neither alone is a sign: a tiny load gives the first, and a tall pile the second.
+const BLOW_UP: f64 = 1e3;
+
+pub(crate) struct Simulation {
+    pub world: World,
+    pub rules: Rules,
+    pub steps_done: u64,
+    recyclers: Vec<Recycler>,
+    detector: Detector,
+    memory: Memory,
+}
+
+/// What one step solved, and how it went.
+pub(crate) struct Step {
+    pub problem: Problem,
+    pub outcome: Outcome,
+    pub statistics: StepStatistics,
+    /// Why the simulation cannot go on. The answer at fault has not been applied to the bodies.
+    pub failure: Option<String>,
+    /// The impulses that a failed step started from.
+    pub failed_guess: Option<Vec<f64>>,
+}
+
+/// Errors and energies are those after the step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct StepStatistics {
+    pub step: u64,
+    pub time: f64,
+    pub contacts: usize,
+    pub bilateral_rows: usize,
+    pub status: Status,
+    pub iterations: u64,
+    #[serde(deserialize_with = "nullable::or_infinity")]
+    pub residual: f64,
+    /// The deepest overlap.
+    pub penetration: f64,
+    /// The largest |Ψ| over the joints' rows: metres for a translation, radians for a rotation.
+    pub joint_error: f64,
+    /// The largest error of a joint row's velocity.
+    pub joint_speed_error: f64,
+    pub kinetic_energy: f64,
+    /// Of gravity, from the origin.
+    pub potential_energy: f64,
+    pub recycled: usize,
+    /// The solver's time, post-stabilisation included.
+    pub solve_seconds: f64,
+    pub collision_seconds: f64,
+    /// The whole step.
+    pub seconds: f64,
+}
+
+impl Simulation {
+    pub fn new(scene: Scene) -> Self {
+        let Scene { mut world, rules, recyclers, .. } = scene;
+        world.drive(0.0, rules.step);
+        let mut detector = Detector::new(&world);
+        detector.detect(&world, &rules);
+        Self { world, rules, steps_done: 0, recyclers, detector, memory: Memory::default() }
+    }
+
+    pub fn time(&self) -> f64 {
+        self.steps_done as f64 * self.rules.step
+    }
+
+    pub fn step(&mut self, contender: &mut Contender, settings: &Settings) -> Result<Step> {
+        let (begun, rules, number) = (Instant::now(), self.rules, self.steps_done + 1);
+        let assembly = velocity_problem(&self.world, &self.detector, &rules, self.time())?;
+        let guess = rules.warm_start.then(|| self.memory.recall(&self.world, &self.detector, &assembly));
+        let outcome = contender.run_from(&assembly.problem, guess.as_deref(), settings)?;
+        let run = &outcome.run;
+        let velocities = assembly.problem.body_velocities(&outcome.impulses).unwrap_or_default();
+        let mut failure = failure_of(&assembly.problem, &outcome);
+        let failed_guess = guess.filter(|_| failure.is_some());
+        let (mut solve_seconds, mut collision_seconds, mut recycled) = (run.seconds, 0.0, 0);
+        if failure.is_none() {
+            if rules.warm_start {
+                self.memory.remember(&self.world, &self.detector, &assembly, &outcome.impulses);
+            }
+            self.advance(&velocities);
+            recycled = self.recyclers.iter_mut().map(|recycler| recycler.apply(&mut self.world)).sum();
+            collision_seconds += self.detect();
+            if rules.stabilization == Stabilization::Post {
+                let correction = self.correct_positions(contender, settings)?;
+                (failure, solve_seconds) = (correction.0, solve_seconds + correction.1);
+                collision_seconds += self.detect();
+            }
+        }
+        let joint_rows = self.world.joints.iter().flat_map(|joint| joint.rows(&self.world, self.time(), rules.step));
+        let statistics = StepStatistics {
+            step: number,
+            time: self.time(),
+            contacts: assembly.contacts.len(),
+            bilateral_rows: assembly.problem.blocks().len() - assembly.contacts.len(),
+            status: run.status,
+            iterations: run.iterations,
+            residual: run.assessment.residual,
+            penetration: self.detector.max_penetration(),
+            joint_error: joint_rows.map(|row| row.error.abs()).fold(0.0, f64::max),
+            joint_speed_error: run.assessment.joint_violation,
+            kinetic_energy: self.world.free_bodies().map(|(body, inertial)| inertial.kinetic_energy(body)).sum(),
+            potential_energy: self
+                .world
+                .free_bodies()
+                .map(|(body, inertial)| -inertial.mass * rules.gravity.dot(&body.centre()))
+                .sum(),
+            recycled,
+            solve_seconds,
+            collision_seconds,
+            seconds: begun.elapsed().as_secs_f64(),
+        };
+        Ok(Step { problem: assembly.problem, outcome, statistics, failure, failed_guess })
+    }
+
+    /// Takes the free bodies' new velocities, and moves all bodies through the step.
+    fn advance(&mut self, velocities: &[f64]) {
+        let Rules { step, theta, .. } = self.rules;
+        let mut twists = twists(velocities);
+        for body in &mut self.world.bodies {
+            let before = [body.velocity, body.spin];
+            match self.world.prototypes[body.prototype as usize].mobility {
+                Mobility::Fixed => continue,
+                Mobility::Driven(_) => {}
+                Mobility::Free(_) => [body.velocity, body.spin] = twists.next().unwrap_or(before),
+            }
+            body.displace(before[0].lerp(&body.velocity, theta) * step, before[1].lerp(&body.spin, theta) * step);
+        }
+        self.steps_done += 1;
+        self.world.drive(self.time(), step);
+    }
+
+    /// Finds the contacts, and returns the seconds that it took.
+    fn detect(&mut self) -> f64 {
+        let begun = Instant::now();
+        self.detector.detect(&self.world, &self.rules);
+        begun.elapsed().as_secs_f64()
+    }
+
+    /// Post-stabilisation. Returns its failure, if any, and the solver's seconds.
+    fn correct_positions(&mut self, contender: &mut Contender, settings: &Settings) -> Result<(Option<String>, f64)> {
+        let problem = position_problem(&self.world, &self.detector, &self.rules, self.time())?;
+        let outcome = contender
+            .run(&problem, &Settings { max_iterations: self.rules.position_iterations, ..settings.clone() })?;
+        let failure = failure_of(&problem, &outcome).map(|reason| format!("in post-stabilisation, {reason}"));
+        if failure.is_none() {
+            let displacements = problem.body_velocities(&outcome.impulses).unwrap_or_default();
+            let prototypes = &self.world.prototypes;
+            let free = self
+                .world
+                .bodies
+                .iter_mut()
+                .filter(|body| matches!(prototypes[body.prototype as usize].mobility, Mobility::Free(_)));
+            free.zip(twists(&displacements)).for_each(|(body, [shift, turn])| body.displace(shift, turn));
+        }
+        Ok((failure, outcome.run.seconds))
+    }
+}
+
+fn twists(flat: &[f64]) -> impl Iterator<Item = [Vector; 2]> + '_ {
+    flat.chunks_exact(6).map(|twist| [Vector::from_column_slice(&twist[..3]), Vector::from_column_slice(&twist[3..])])
+}
+
+/// Why an answer must not be applied to the bodies. One that is merely unfinished is applied.
+fn failure_of(problem: &Problem, outcome: &Outcome) -> Option<String> {
+    let run = &outcome.run;
+    if run.status.declined() || matches!(run.status, Status::Diverged | Status::Crashed | Status::Ray) {
+        return Some(format!("the solver ended as {}: {}", run.status, run.reason.as_deref().unwrap_or_default()));
+    }
+    let residual = run.assessment.residual;
+    if residual <= BLOW_UP {
+        return None;
+    }
+    // γᵀNγ is twice the kinetic energy of the change in velocity, and Σ r²/m_i is the load's.
+    let energy: f64 = crate::problems::real::inner(&outcome.impulses, &problem.response(&outcome.impulses));
+    let load: f64 = problem
+        .row_owners()
+        .iter()
+        .zip(problem.free_velocities())
+        .map(|(&block, free)| free * free / problem.block_scales()[block])
+        .sum();
+    (energy > BLOW_UP * load || !energy.is_finite())
+        .then(|| format!("the solver diverged: its residual is {residual:.1e}"))
+}

@@ -1,0 +1,165 @@
+//! The folder that `simulate --out` fills.
+
+use std::path::{Path, PathBuf};
+
+use super::Summary;
+use crate::dynamics::scene::View;
+use crate::dynamics::world::World;
+use crate::dynamics::{Simulation, StepStatistics};
+use crate::harness::film::{Film, vtk};
+use crate::harness::plot::{Axis, Figure, Panel, Series, Style, csv_bytes};
+use crate::harness::report::Page;
+use crate::harness::words::{counted, duration, rounded, scientific};
+use crate::problems::formats::atomic;
+use crate::problems::formats::text::readable_json;
+use crate::problems::{Result, invalid};
+
+const VTK_FOLDER: &str = "vtk";
+/// A longer run is plotted by the least and the greatest value of each of this many stretches.
+const STRETCHES: usize = 600;
+
+pub(super) struct Output<'a> {
+    folder: &'a Path,
+    film: Film,
+    steps: Vec<StepStatistics>,
+}
+
+impl<'a> Output<'a> {
+    pub fn begin(folder: &'a Path, simulation: &Simulation, view: View, steps: u64) -> Result<Self> {
+        atomic::create_folder(&folder.join(VTK_FOLDER))?;
+        let mut output = Self { folder, film: Film::new(&simulation.world, view, steps), steps: Vec::new() };
+        output.take_frame(simulation, false).map(|()| output)
+    }
+
+    pub fn add(&mut self, simulation: &Simulation, step: StepStatistics, last: bool) -> Result<()> {
+        self.steps.push(step);
+        self.take_frame(simulation, last)
+    }
+
+    fn take_frame(&mut self, simulation: &Simulation, last: bool) -> Result<()> {
+        if self.film.offer(&simulation.world, simulation.steps_done, simulation.time(), last) {
+            let path = self.folder.join(VTK_FOLDER).join(vtk::file_name(simulation.steps_done));
+            atomic::write(&path, vtk::snapshot(&simulation.world).as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Writes the rest, and returns the page's path.
+    pub fn finish(self, world: &World, summary: &Summary) -> Result<PathBuf> {
+        let files = [
+            ("simulation.json", readable_json(summary)?.into_bytes()),
+            ("steps.csv", self.steps_csv()?),
+            ("bodies.csv", bodies_csv(world)?),
+            ("animation.gif", self.film.gif(world)?),
+            ("scene.pvd", vtk::collection(VTK_FOLDER, &self.film.frames).into_bytes()),
+        ];
+        for (name, bytes) in &files {
+            atomic::write(&self.folder.join(name), bytes)?;
+        }
+        let mut page = Page::new(&format!("Simulation of {} {}", summary.scene, summary.set.join(" ")));
+        page.paragraph(summary.provenance.sentence());
+        page.paragraph(format!(
+            "{} of {} on the {}, with at most {} each, in {}. At the end there are {} and the deepest overlap is {}.",
+            counted(summary.steps as usize, "step"),
+            summary.solver,
+            summary.model,
+            counted(summary.max_iterations as usize, "iteration"),
+            duration(summary.seconds),
+            counted(summary.contacts, "contact"),
+            scientific(summary.max_penetration)
+        ));
+        summary.failure.iter().for_each(|failure| page.heading(format!("The run stopped at {failure}")));
+        page.links(&files.map(|(name, _)| name));
+        page.stills(
+            "frame",
+            self.film
+                .stills(world, 6, 900.0)
+                .into_iter()
+                .map(|(frame, picture)| (format!("t = {} s", rounded(frame.time)), picture)),
+        );
+        let panels = self.panels();
+        if !panels.is_empty() {
+            page.plot(
+                "history",
+                Figure::new(&summary.scene, panels),
+                "Each step's figures. A log axis leaves out exact zeros.",
+            );
+        }
+        page.write(self.folder)
+    }
+
+    fn steps_csv(&self) -> Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        self.steps
+            .iter()
+            .try_for_each(|step| writer.serialize(step))
+            .map_err(|error| invalid!("cannot write CSV: {error}"))?;
+        writer.into_inner().map_err(|error| invalid!("cannot write CSV: {error}"))
+    }
+
+    fn panels(&self) -> Vec<Panel> {
+        type Quantity = fn(&StepStatistics) -> f64;
+        let panel = |y: Axis, quantities: &[(&str, usize, Quantity)]| {
+            let series = quantities.iter().map(|&(label, style, quantity)| {
+                let points: Vec<[f64; 2]> = self.steps.iter().map(|step| [step.time, quantity(step)]).collect();
+                Series {
+                    label: label.to_owned(),
+                    points: thinned(&points),
+                    style: Style { width: 1.2, ..Style::nth(style) },
+                }
+            });
+            let mut panel = Panel::new(Axis::linear("simulated time (s)"), y, series.collect());
+            panel.series.retain(|series| series.points.iter().any(|point| point[1] != 0.0));
+            panel
+        };
+        let mut panels = vec![
+            panel(Axis::linear("contacts"), &[("", 0, |step| step.contacts as f64)]),
+            panel(Axis::linear("iterations"), &[("", 0, |step| step.iterations as f64)]),
+            panel(Axis::log("residual"), &[("", 0, |step| step.residual)]),
+            panel(Axis::log("deepest overlap (m)"), &[("", 0, |step| step.penetration)]),
+            panel(Axis::log("largest joint error (m or rad)"), &[("", 0, |step| step.joint_error)]),
+            panel(Axis::log("kinetic energy (J)"), &[("", 0, |step| step.kinetic_energy)]),
+            panel(
+                Axis::linear("kinetic + potential energy (J)"),
+                &[("", 0, |step| step.kinetic_energy + step.potential_energy)],
+            ),
+            panel(
+                Axis::log("wall time of a step (s)"),
+                &[
+                    ("whole step", 3, |step| step.seconds),
+                    ("solver", 1, |step| step.solve_seconds),
+                    ("collision", 2, |step| step.collision_seconds),
+                ],
+            ),
+        ];
+        panels.retain(Panel::has_data);
+        panels
+    }
+}
+
+/// Few enough points to draw, with every peak and trough kept.
+pub(crate) fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let extremes = |stretch: &[[f64; 2]]| -> Vec<[f64; 2]> {
+        let by_height = |a: &usize, b: &usize| stretch[*a][1].total_cmp(&stretch[*b][1]);
+        let mut kept: Vec<usize> =
+            (0..stretch.len()).min_by(by_height).into_iter().chain((0..stretch.len()).max_by(by_height)).collect();
+        kept.sort_unstable();
+        kept.dedup();
+        kept.into_iter().map(|index| stretch[index]).collect()
+    };
+    points.chunks(points.len().div_ceil(STRETCHES).max(1)).flat_map(extremes).collect()
+}
+
+/// The final state of each body but the ground.
+fn bodies_csv(world: &World) -> Result<Vec<u8>> {
+    let header = "body,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz".split(',').map(str::to_owned).collect();
+    let rows = world.bodies.iter().enumerate().skip(1).map(|(index, body)| {
+        let centre = body.centre();
+        let numbers = centre.iter().chain(&body.pose.rotation.coords).chain(&body.velocity).chain(&body.spin);
+        [index.to_string(), world.prototype(body).name.clone()]
+            .into_iter()
+            .chain(numbers.map(|value| format!("{value:?}")))
+            .collect()
+    });
+    csv_bytes(std::iter::once(header).chain(rows))
+}
