@@ -15,11 +15,11 @@ use crate::solvers::{Contender, Registry, Settings};
 /// Seconds for each run, so that a folder of hard problems ends.
 const TIME_LIMIT: f64 = 10.0;
 /// The same with no problem and no solver named, so that the whole job takes under a minute.
-const BARE_TIME_LIMIT: f64 = 2.0;
+const BARE_TIME_LIMIT: f64 = 1.0;
 
 #[derive(Args)]
 #[command(
-    after_help = "Each run may take 10 s unless --time-limit says otherwise; 2 s if no problem and no solver is named."
+    after_help = "Each run may take 10 s unless --time-limit says otherwise; 1 s if no problem and no solver is named."
 )]
 pub(super) struct Compare {
     /// Files, folders of files or datasets [default: the built-in datasets]

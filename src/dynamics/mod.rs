@@ -9,6 +9,8 @@ mod rules;
 pub(crate) mod scene;
 pub(crate) mod shape;
 mod stepper;
+#[cfg(test)]
+mod tests;
 mod warm_start;
 pub(crate) mod world;
 

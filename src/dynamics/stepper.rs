@@ -30,7 +30,7 @@ pub(crate) struct Simulation {
 /// What one step solved, and how it went.
 pub(crate) struct Step {
     pub problem: Problem,
-    pub outcome: Outcome,
+    pub impulses: Vec<f64>,
     pub statistics: StepStatistics,
     /// Why the simulation cannot go on. The answer at fault has not been applied to the bodies.
     pub failure: Option<String>,
@@ -125,7 +125,7 @@ impl Simulation {
             collision_seconds,
             seconds: begun.elapsed().as_secs_f64(),
         };
-        Ok(Step { problem: assembly.problem, outcome, statistics, failure, failed_guess })
+        Ok(Step { problem: assembly.problem, impulses: outcome.impulses, statistics, failure, failed_guess })
     }
 
     /// Takes the free bodies' new velocities, and moves all bodies through the step.

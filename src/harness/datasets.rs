@@ -10,11 +10,23 @@ pub(crate) struct Dataset {
     fclib: &'static [u8],
 }
 
-pub(crate) const DATASETS: &[Dataset] = &[Dataset {
-    name: "sphere-stack",
-    summary: "220 spheres settled in a box, at t = 5 s (Tasora & Anitescu 2011, §6.2)",
-    fclib: include_bytes!("../../datasets/sphere-stack.hdf5"),
-}];
+pub(crate) const DATASETS: &[Dataset] = &[
+    Dataset {
+        name: "sphere-stack",
+        summary: "220 spheres settled in a box, at t = 5 s (Tasora & Anitescu 2011, §6.2)",
+        fclib: include_bytes!("../../datasets/sphere-stack.hdf5"),
+    },
+    Dataset {
+        name: "brazil-nut",
+        summary: "801 spheres pressed together by a rising floor (Renouf & Acary 2006, Figure 2)",
+        fclib: include_bytes!("../../datasets/brazil-nut.hdf5"),
+    },
+    Dataset {
+        name: "forklift",
+        summary: "A forklift in a bend with a pallet on its forks: contacts, joints and motors (Tasora & Anitescu 2011, §6.1)",
+        fclib: include_bytes!("../../datasets/forklift.hdf5"),
+    },
+];
 
 impl Dataset {
     pub fn load(&self) -> Result<ProblemFile> {

@@ -5,8 +5,21 @@ use crate::solvers::{Contender, Registry};
 
 /// The papers' settings, tuned ones, and each other family. On sphere piles PGS gains with ω until
 /// it stops converging near 1.5, and PGJ diverges above about 0.5.
-const DEFAULT: &[&str] =
-    &["pgs", "pgs:omega=1.4", "pgs:omega=1.4,order=colored", "pgj", "socp", "nsgs", "pgs:law=coulomb,order=colored"];
+const DEFAULT: &[&str] = &[
+    "pgs",
+    "pgs:omega=1.4",
+    "pgs:omega=1.4,order=colored",
+    "pgj",
+    "socp",
+    "nsgs",
+    "nsgs:local=sphere",
+    "pgs:law=coulomb,order=colored",
+    "socp:law=coulomb",
+    "lemke",
+    "nsgs:local=lemke",
+    "nsgs:local=qp",
+    "nsgs:facets=8",
+];
 
 /// The solvers for these specs; with none, the default line-up as far as it fits the shared model.
 pub(crate) fn contenders(registry: &Registry, specs: &[String], shared: ModelFields) -> Result<Vec<Contender>> {

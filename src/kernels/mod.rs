@@ -20,3 +20,6 @@ pub(crate) use pass::Instructions;
 pub(crate) use sweeper::{REFRESH_PERIOD, Scheme, Sweeper};
 pub(crate) use team::{available_threads, with_threads};
 pub(crate) use update::Relaxation;
+
+#[cfg(test)]
+mod tests;

@@ -29,3 +29,6 @@ pub(crate) use model::{ModelFields, Named, named_enum};
 pub use problem::Problem;
 pub use sparse::SparseMatrix;
 pub(crate) use sparse::Triplet;
+
+#[cfg(test)]
+mod tests;

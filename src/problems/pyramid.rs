@@ -90,6 +90,25 @@ impl Pyramid {
         (tangent, acted)
     }
 
+    /// The inverse of [`Self::fold`].
+    #[inline(always)]
+    fn unfold<R: Real>(&self, mut tangent: [R; 2], acted: &[R::Mask; MAX_MIRRORS]) -> [R; 2] {
+        for (index, &mirror) in self.mirrors.iter().enumerate().rev() {
+            tangent = reflect(tangent, mirror, acted[index]);
+        }
+        tangent
+    }
+
+    /// The nearest point of the polygon whose corners are `size`·d_j.
+    pub fn project_on_section(&self, tangent: [f64; 2], size: f64) -> [f64; 2] {
+        let ([out, along], acted) = self.fold(tangent);
+        if out <= size * self.reach {
+            tangent
+        } else {
+            self.unfold([size * self.reach, along.min(size * self.half_width)], &acted)
+        }
+    }
+
     /// max_j d_j·t.
     #[inline(always)]
     pub fn support<R: Real>(&self, tangent: [R; 2]) -> R {
@@ -111,10 +130,7 @@ impl Pyramid {
         let edge_normal = ((facet_dot + half_width * along) / (facet_square + half_width * half_width)).positive_part();
         let on_facet = R::both(zero.below(facet_normal), along.at_most(half_width * facet_normal));
         let normal = R::pick(on_facet, facet_normal, edge_normal);
-        let mut tangent = [reach * normal, R::pick(on_facet, along, half_width * normal)];
-        for (index, &mirror) in self.mirrors.iter().enumerate().rev() {
-            tangent = reflect(tangent, mirror, acted[index]);
-        }
+        let tangent = self.unfold([reach * normal, R::pick(on_facet, along, half_width * normal)], &acted);
         Projection { point: pick3(inside, z, [normal, tangent[0], tangent[1]]), inside }
     }
 }

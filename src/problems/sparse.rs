@@ -103,6 +103,18 @@ impl SparseMatrix {
         Self::without_zeros(&self.0 * &right.0)
     }
 
+    pub(crate) fn sum(&self, other: &Self) -> Self {
+        Self::without_zeros(&self.0 + &other.0)
+    }
+
+    /// The rows and columns with these indices, which rise.
+    pub(crate) fn principal(&self, indices: &[usize]) -> Self {
+        let entries = indices.iter().enumerate().flat_map(|(row, &index)| {
+            self.row(index).filter_map(move |(column, value)| Some((row, indices.binary_search(&column).ok()?, value)))
+        });
+        Self::assemble(indices.len(), indices.len(), entries)
+    }
+
     /// ½(A + Aᵀ).
     pub(crate) fn symmetric_part(&self) -> Self {
         Self::without_zeros((&self.0 + &self.0.transpose()) * 0.5)

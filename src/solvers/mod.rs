@@ -3,6 +3,7 @@
 mod driver;
 mod dual;
 mod interface;
+mod lemke;
 mod nsgs;
 mod options;
 mod projected;

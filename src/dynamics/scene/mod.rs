@@ -92,7 +92,7 @@ impl Scene {
 pub(crate) struct View {
     pub azimuth: f64,
     pub elevation: f64,
-    /// Whether to leave out the free bodies in the near half.
+    /// Whether to leave out the near half of each fill.
     pub cutaway: bool,
 }
 

@@ -20,10 +20,13 @@ pub(super) fn picture(world: &World, poses: &[Pose], camera: &Camera) -> Picture
     let meshes: Vec<Vec<Mesh>> =
         world.prototypes.iter().map(|made| made.parts.iter().map(|(_, shape)| mesh(shape)).collect()).collect();
     let (mut raster, mut planes, mut owner) = (Raster::new(camera.size), Vec::new(), 0);
+    let mut copies = vec![0_usize; world.prototypes.len()];
+    world.free_bodies().for_each(|(body, _)| copies[body.prototype as usize] += 1);
     let middle = camera.bounds[0].lerp(&camera.bounds[1], 0.5);
     for (body, pose) in world.bodies.iter().zip(poses) {
         let prototype = world.prototype(body);
-        if camera.cutaway && world.inertial(body).is_some() && camera.is_in_front(pose.translation.vector, middle) {
+        if camera.cutaway && copies[body.prototype as usize] > 1 && camera.is_in_front(pose.translation.vector, middle)
+        {
             continue;
         }
         for ((offset, shape), mesh) in prototype.parts.iter().zip(&meshes[body.prototype as usize]) {

@@ -15,7 +15,7 @@ use super::words::slug;
 use crate::dynamics::world::World;
 use crate::dynamics::{Scene, Simulation, Step, StepStatistics};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, ProblemFile, Result};
+use crate::problems::{FrictionModel, ProblemFile, Result, Solution};
 use crate::solvers::{Contender, Settings};
 
 /// The solver of a simulation that names none.
@@ -169,7 +169,7 @@ fn scene_stem(job: &Job<'_>) -> String {
     Path::new(job.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Writes a step's problem. That of a failed step has its guess too, so that the failure can be repeated.
+/// Writes a step's problem. That of a failed step has its guess and its answer too, so that the failure can be repeated.
 fn save(job: &Job<'_>, step: Step, contender: &Contender, path: &Path) -> Result<()> {
     let mut file = ProblemFile::from(step.problem);
     let changes: String = job.changes.iter().map(|change| format!(" --set {change}")).collect();
@@ -183,6 +183,7 @@ fn save(job: &Job<'_>, step: Step, contender: &Contender, path: &Path) -> Result
         contender.model(),
         job.settings.max_iterations
     );
+    file.solution = step.failed_guess.is_some().then(|| Solution::new(step.impulses, Some(contender.model())));
     file.guesses.extend(step.failed_guess);
     file.write(path)
 }

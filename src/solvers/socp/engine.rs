@@ -25,6 +25,10 @@ pub(super) struct Attempt {
     pub status: SolverStatus,
 }
 
+fn refusal(error: impl std::fmt::Display) -> Stop {
+    Stop::new(Status::Unsupported, format!("Clarabel refused the problem: {error}"))
+}
+
 impl Engine {
     pub fn new(program: Program, free_velocities: &[f64]) -> Result<Self, Stop> {
         // The judge decides when to stop, so Clarabel's own tolerances are as tight as doubles allow.
@@ -51,8 +55,13 @@ impl Engine {
         let [linear, bounds] = program.vectors(free_velocities);
         let solver =
             DefaultSolver::new(&program.quadratic, &linear, &program.constraints, &bounds, &program.cones, settings)
-                .map_err(|error| Stop::new(Status::Unsupported, format!("Clarabel refused the problem: {error}")))?;
+                .map_err(refusal)?;
         Ok(Self { program, solver })
+    }
+
+    pub fn set_free_velocities(&mut self, free_velocities: &[f64]) -> Result<(), Stop> {
+        let [linear, bounds] = self.program.vectors(free_velocities);
+        self.solver.update_q(&linear).and_then(|()| self.solver.update_b(&bounds)).map_err(refusal)
     }
 
     /// Solves from Clarabel's own start, for at most `steps` steps. Marks count seconds from `begun`.
@@ -89,6 +98,11 @@ impl Attempt {
         matches!(self.status, PrimalInfeasible | DualInfeasible | AlmostPrimalInfeasible | AlmostDualInfeasible)
     }
 
+    /// Whether the callback ended it before Clarabel would have.
+    pub fn was_cut_short(&self) -> bool {
+        self.status == SolverStatus::CallbackTerminated && self.steps() < MOST_STEPS
+    }
+
     pub fn stop(&self, settings: &Settings) -> Stop {
         match self.status {
             _ if self.found_ray() => {
@@ -97,7 +111,7 @@ impl Attempt {
             SolverStatus::CallbackTerminated if self.steps() >= settings.max_iterations => {
                 Stop::iteration_limit(settings)
             }
-            SolverStatus::CallbackTerminated if self.steps() < MOST_STEPS => Stop::time_limit(settings),
+            _ if self.was_cut_short() => Stop::time_limit(settings),
             status => Stop::finished(format!("Clarabel reached the end of its accuracy, with the status {status}")),
         }
     }

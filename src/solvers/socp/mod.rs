@@ -1,34 +1,38 @@
-//! `socp`: the relaxed problem as a conic program, through Clarabel's interior point.
+//! `socp`: the relaxed problem as a conic program, through Clarabel's interior point, and Coulomb's
+//! as a sequence of them.
 
 mod engine;
+mod fixed_point;
 mod program;
 
 use std::time::Instant;
 
 use engine::{Attempt, Engine, MOST_STEPS};
+use fixed_point::FixedPoint;
 use program::Program;
 
 use super::{Details, Mark, Method, Recording, Solver, Started, Stop, Task};
-use crate::problems::{FrictionModel, Law, ensure};
+use crate::problems::{FrictionModel, Law};
 
 pub(super) fn method() -> Method {
     Method::new("socp", "Clarabel's interior point on the conic program (Negrut, Serban & Tasora 2017)", |options| {
-        let law = options.model(FrictionModel::RELAXED)?.law();
-        ensure!(law == Law::Relaxed, "it solves the relaxed law only; use nsgs for Coulomb's");
-        Ok(Box::new(Socp))
+        Ok(Box::new(Socp(options.model(FrictionModel::RELAXED)?.law())))
     })
 }
 
-struct Socp;
+struct Socp(Law);
 
 impl Solver for Socp {
     fn iteration(&self) -> &str {
-        "interior-point step"
+        if self.0 == Law::Relaxed { "interior-point step" } else { "conic program" }
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let begun = Instant::now();
         let mut engine = Engine::new(Program::new(task.problem, task.model), task.problem.free_velocities())?;
+        if self.0 == Law::Coulomb {
+            return Ok(Started::Stepwise(Box::new(FixedPoint::new(task, engine))));
+        }
         let attempt = engine.attempt(task.settings.max_iterations.min(MOST_STEPS), begun, task.deadline);
         if attempt.found_ray() {
             return Err(attempt.stop(task.settings));

@@ -1,0 +1,104 @@
+//! Coulomb's law as a sequence of relaxed problems: r is replaced by r + μ·slip(u)e_n, with u from the
+//! problem before (Cadoux 2009). At a fixed point, that u is Coulomb's.
+
+use std::time::Instant;
+
+use super::engine::{Engine, MOST_STEPS};
+use crate::problems::block::padded;
+use crate::problems::friction::Friction;
+use crate::problems::real::{difference, norm};
+use crate::solvers::{Cadence, Details, Progress, Solve, Status, Stop, Task};
+
+/// The iteration has stalled when its change has set no new low for this many programs.
+const PATIENCE: u32 = 20;
+
+pub(super) struct FixedPoint<'a> {
+    task: Task<'a>,
+    engine: Engine,
+    friction: Friction,
+    impulses: Vec<f64>,
+    /// r with the slip term.
+    shifted: Vec<f64>,
+    least_change: f64,
+    since_least: u32,
+    steps: u64,
+}
+
+impl<'a> FixedPoint<'a> {
+    pub fn new(task: &Task<'a>, engine: Engine) -> Self {
+        let mut this = Self {
+            task: *task,
+            engine,
+            friction: Friction::new(task.model),
+            impulses: task.guess.map_or_else(|| vec![0.0; task.problem.rows()], <[f64]>::to_vec),
+            shifted: task.problem.free_velocities().to_vec(),
+            least_change: f64::INFINITY,
+            since_least: 0,
+            steps: 0,
+        };
+        if task.guess.is_some() {
+            this.shift();
+        }
+        this
+    }
+
+    /// Takes the slip term from the current impulses, and returns how much it changed.
+    fn shift(&mut self) -> f64 {
+        let problem = self.task.problem;
+        let (velocities, mut shifted) = (problem.velocities_at(&self.impulses), problem.free_velocities().to_vec());
+        for (index, &block) in problem.blocks().iter().enumerate() {
+            let rows = problem.block_rows(index);
+            shifted[rows.start] +=
+                block.friction() * self.friction.law_of(block).slip_speed(padded(&velocities[rows.clone()]));
+        }
+        norm(&difference(&std::mem::replace(&mut self.shifted, shifted), &self.shifted))
+    }
+
+    fn iterate(&mut self) -> Option<Stop> {
+        if let Err(stop) = self.engine.set_free_velocities(&self.shifted) {
+            return Some(stop);
+        }
+        let attempt = self.engine.attempt(MOST_STEPS, Instant::now(), self.task.deadline);
+        self.steps += attempt.steps();
+        if attempt.found_ray() {
+            return Some(Stop::new(
+                Status::Ray,
+                "Clarabel found a relaxed subproblem unbounded; Coulomb's may still have a solution",
+            ));
+        } else if attempt.was_cut_short() {
+            return Some(Stop::time_limit(self.task.settings));
+        }
+        self.impulses = attempt.impulses;
+        let change = self.shift();
+        self.since_least = if change < self.least_change { 0 } else { self.since_least + 1 };
+        self.least_change = self.least_change.min(change);
+        if change == 0.0 {
+            return Some(Stop::finished("the slip term is at its fixed point, to Clarabel's accuracy"));
+        }
+        (self.since_least >= PATIENCE && self.task.settings.tolerance > 0.0).then(|| {
+            Stop::new(
+                Status::Stalled,
+                format!("the slip term has come no nearer to a fixed point in {PATIENCE} programs"),
+            )
+        })
+    }
+}
+
+impl Solve for FixedPoint<'_> {
+    fn advance(&mut self, iterations: u64) -> Progress {
+        Progress::of_each(iterations, || self.iterate())
+    }
+
+    fn copy_impulses(&mut self, impulses: &mut [f64]) {
+        impulses.copy_from_slice(&self.impulses);
+    }
+
+    fn cadence(&self) -> Cadence {
+        Cadence::EveryIteration
+    }
+
+    fn describe(&self, details: &mut Details) {
+        self.engine.describe(details);
+        details.notes.push(format!("the programs took {} interior-point steps in all", self.steps));
+    }
+}

@@ -1,0 +1,58 @@
+//! Files: round trips, and text as it comes.
+
+use conebench::{Fit, FrictionModel, Law, ProblemFile, Solution};
+use proptest::prelude::*;
+
+use crate::support::{Desk, distance, parse, random_problem};
+
+/// One contact in Siconos' local format: dimension, count, a dense matrix, q and μ.
+pub const DAT: &str = "3\n1\n0\n3\n3\n3 3\n2 0.25 0\n0.25 1 0\n0 0 1\n-1.0e-3 0.5 0\n0.5\n";
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(60))]
+
+    #[test]
+    fn a_written_file_reads_back_whole(seed in 0..1000_u64, blocks in 0..12_usize, assembled in any::<bool>(), json in any::<bool>(), title in "\\PC{0,20}") {
+        let mut file = ProblemFile::from(random_problem(seed, blocks));
+        if assembled {
+            file.problem = file.problem.to_assembled().unwrap();
+        }
+        let numbered: Vec<f64> = (0..file.problem.rows()).map(|row| (row as f64 + 0.1).ln()).collect();
+        file.solution = Some(Solution::new(numbered.clone(), Some(FrictionModel::pyramid(Law::Relaxed, 6, Fit::Outer).unwrap())));
+        (file.guesses, file.title) = (vec![numbered], title);
+        let desk = Desk::new();
+        let path = desk.path(if json { "p.json" } else { "p.hdf5" });
+        file.write(&path).unwrap();
+        let back = ProblemFile::read(&path).unwrap();
+        prop_assert_eq!((back.problem.hash(), back.problem.blocks()), (file.problem.hash(), file.problem.blocks()));
+        prop_assert_eq!((back.solution, back.guesses, back.title), (file.solution, file.guesses, file.title));
+    }
+}
+
+#[test]
+fn a_dat_file_and_typed_json_give_one_problem() {
+    let typed = parse(r#"{"N": [[2,0.25,0],[0.25,1,0],[0,0,1]], "r": [-0.001,0.5,0], "mu": 0.5}"#);
+    let repeated = r#"{"N": {"rows": 3, "columns": 3, "entries": [[2,2,1],[0,0,1.5],[1,0,0.25],[0,1,0.25],[1,1,1],[0,0,0.5]]}, "r": [-0.001,0.5,0], "mu": [0.5]}"#;
+    assert_eq!([parse(DAT).hash(), parse(repeated).hash()], [typed.hash(), typed.hash()]);
+    assert!(distance(&typed.velocities(&[1.0, 0.0, 0.0]).unwrap(), &[1.999, 0.75, 0.0]) < 1e-15);
+}
+
+#[test]
+fn a_dense_dat_matrix_is_stored_by_columns() {
+    assert_eq!(parse(&DAT.replace("2 0.25 0\n", "2 7 0\n")).velocities(&[1.0, 0.0, 0.0]).unwrap()[1], 7.5);
+}
+
+#[test]
+fn a_bad_dat_file_is_refused_with_its_cause() {
+    let cases = [
+        (DAT.replace("\n0.5\n", "\nnan\n"), "contact 0"),
+        (DAT.replace("\n0.5\n", "\n-0.5\n"), "mu = -0.5"),
+        (DAT[..DAT.len() - 12].to_owned(), "ends"),
+        ("3\n2000000000\n0\n6000000000\n6000000000\n6000000000 6000000000\n1 2 3".to_owned(), "6000000000"),
+        (String::new(), "empty"),
+    ];
+    for (text, cause) in cases {
+        let message = ProblemFile::parse(&text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}

@@ -1,0 +1,13 @@
+//! Tests through the public interface and the command line. Those marked `#[ignore]` need the public
+//! problems in `../shared`; `.ci/run` runs them too.
+
+mod cases;
+mod command_line;
+mod corpus;
+mod driver;
+mod formats;
+mod judge;
+mod pivoting;
+mod scenes;
+mod support;
+mod sweeps;

@@ -1,0 +1,86 @@
+//! `simulate` as a user runs it.
+
+use crate::support::{Desk, read};
+
+#[test]
+fn a_seed_gives_the_same_bits_on_any_thread_count() {
+    let desk = Desk::new();
+    for scene in [
+        "sphere-stack --set bodies=6000 --set start=dense --steps 4",
+        "sphere-stack --set bodies=5000 --steps 8",
+        "forklift --set trucks=500 --steps 3 --max-iter 20",
+    ] {
+        let hashes = [1, 2, 3].map(|threads| {
+            desk.succeed(&format!("simulate {scene} --threads {threads} --json")).json()["state_hash"].clone()
+        });
+        assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2], "{scene}");
+    }
+    let [first, second] =
+        [1, 2].map(|seed| desk.succeed(&format!("simulate sphere-stack --steps 1 --set seed={seed} --json")).json());
+    assert_ne!(first["state_hash"], second["state_hash"]);
+}
+
+#[test]
+fn the_output_folder_and_the_exports_hold_the_run() {
+    let desk = Desk::new();
+    let summary =
+        desk.succeed("simulate forklift --steps 20 --out o --export o/s.hdf5 --export-every 10 --json").json();
+    assert!(summary["bodies"] == 8 && summary["bilateral_rows"] == 34 && summary["steps"] == 20);
+    assert_eq!(read(&desk.path("o/s-000020.hdf5")).rows() as u64, 3 * summary["contacts"].as_u64().unwrap() + 34);
+    assert_eq!(desk.text("o/steps.csv").lines().count(), 21);
+    assert!(
+        desk.text("o/scene.pvd").contains("vtk/step-000020.vtp")
+            && desk.text("o/vtk/step-000020.vtp").contains("<Polys>")
+    );
+    assert!(std::fs::read(desk.path("o/animation.gif")).unwrap().starts_with(b"GIF89a"));
+    assert!(
+        ["o/s-000010.hdf5", "o/frame-6.png", "o/history.svg", "o/index.html"]
+            .iter()
+            .all(|name| desk.path(name).is_file())
+    );
+}
+
+#[test]
+fn a_step_that_diverges_stops_the_run_and_saves_its_problem() {
+    let desk = Desk::new();
+    let reply = desk.run("simulate sphere-stack --set start=dense -s pgj:omega=2 --json");
+    assert!(reply.status == 1 && reply.err.contains("diverged") && reply.json()["steps"] == 0, "{}", reply.err);
+    let saved = reply.json()["failed_problem"].as_str().unwrap().to_owned();
+    assert_eq!(desk.run(&format!("solve {saved} -s pgj:omega=2 --json")).json()["status"], "diverged");
+}
+
+#[test]
+fn a_printed_recipe_is_the_scene() {
+    let desk = Desk::new();
+    desk.write("mine.toml", desk.succeed("simulate cannonballs --print-recipe").out);
+    let [mine, built_in] =
+        ["mine.toml", "cannonballs"].map(|scene| desk.succeed(&format!("simulate {scene} --steps 5 --json")).json());
+    assert!(mine["state_hash"] == built_in["state_hash"] && mine["bodies"] == 21);
+}
+
+#[test]
+fn a_mistake_in_a_scene_is_named_with_its_line() {
+    let desk = Desk::new();
+    let ball = "[[body]]\nname = 'ball'\nshape = { kind = 'sphere', radius = 1 }\n";
+    let cases = [
+        (format!("{ball}mas = 1"), "line 4: mas: unknown key; did you mean `mass`"),
+        (format!("{ball}\nmass = -1"), "line 5: mass: it is -1"),
+        (
+            format!("{ball}[[joint]]\nkind = 'ball'\nanchor = [0, 0, 0]\nbodies = ['ground', 'bal']"),
+            "line 7: bodies: there is no body `bal`",
+        ),
+        (format!("{ball}position = [0, 'widht', 0]"), "line 4: position: `widht`"),
+        (format!("stepp = 1\n{ball}"), "line 1: stepp"),
+        (format!("{ball}mass = = 1"), "line 4: not valid TOML"),
+        (format!("version = 2\n{ball}"), "upgrade"),
+        (format!("restitution = 0.5\n{ball}"), "moreau"),
+    ];
+    for (text, words) in cases {
+        desk.write("scene.toml", text);
+        desk.refuse("simulate scene.toml --out o", words);
+    }
+    desk.refuse("simulate sphere-stack --set bodys=3", "did you mean `bodies`");
+    desk.refuse("simulate sphere-stack --set bodies=1e12", "must be from 0");
+    desk.refuse("simulate sphere-stack --set start=dens", "`dense`");
+    desk.refuse("simulate sphere-stack --set width=1", "do not fit");
+}
