@@ -131,7 +131,7 @@ impl Simulation {
     /// Takes the free bodies' new velocities, and moves all bodies through the step.
     fn advance(&mut self, velocities: &[f64]) {
         let Rules { step, theta, .. } = self.rules;
-        let mut twists = twists(velocities);
+        let mut twists = twists(velocities, self.world.planar);
         for body in &mut self.world.bodies {
             let before = [body.velocity, body.spin];
             match self.world.prototypes[body.prototype as usize].mobility {
@@ -160,20 +160,28 @@ impl Simulation {
         let failure = failure_of(&problem, &outcome).map(|reason| format!("in post-stabilisation, {reason}"));
         if failure.is_none() {
             let displacements = problem.body_velocities(&outcome.impulses).unwrap_or_default();
-            let prototypes = &self.world.prototypes;
+            let (prototypes, planar) = (&self.world.prototypes, self.world.planar);
             let free = self
                 .world
                 .bodies
                 .iter_mut()
                 .filter(|body| matches!(prototypes[body.prototype as usize].mobility, Mobility::Free(_)));
-            free.zip(twists(&displacements)).for_each(|(body, [shift, turn])| body.displace(shift, turn));
+            free.zip(twists(&displacements, planar)).for_each(|(body, [shift, turn])| body.displace(shift, turn));
         }
         Ok((failure, outcome.run.seconds))
     }
 }
 
-fn twists(flat: &[f64]) -> impl Iterator<Item = [Vector; 2]> + '_ {
-    flat.chunks_exact(6).map(|twist| [Vector::from_column_slice(&twist[..3]), Vector::from_column_slice(&twist[3..])])
+/// Each body's linear and angular part. In a planar scene nothing resists motion out of the plane, so
+/// the rounding errors in that direction are cut off before they can grow.
+fn twists(flat: &[f64], planar: bool) -> impl Iterator<Item = [Vector; 2]> + '_ {
+    flat.as_chunks().0.iter().map(move |&[x, y, z, p, q, r]| {
+        if planar {
+            [Vector::new(x, 0.0, z), Vector::new(0.0, q, 0.0)]
+        } else {
+            [Vector::new(x, y, z), Vector::new(p, q, r)]
+        }
+    })
 }
 
 /// Why an answer must not be applied to the bodies. One that is merely unfinished is applied.

@@ -49,7 +49,7 @@ fn the_relaxed_law_lifts_a_sliding_ball_by_mu_h_times_its_slip() {
     let mut checked = 0;
     run("sliding-ball", &["steps=40"], "pgs", |simulation, step| {
         let ball = body(simulation, "ball");
-        if step.impulses[0] > 0.0 {
+        if step.impulses.first().is_some_and(|&normal| normal > 0.0) {
             assert_near(ball.centre().z - 0.5, 0.3 * 0.01 * (ball.velocity.x - 0.5 * ball.spin.y), 1e-10);
             checked += 1;
         }

@@ -63,8 +63,8 @@ proptest! {
         mu in prop_oneof![0.0..0.3, 0.3..3.0], diagonal in any::<bool>(), facets in prop_oneof![Just(0), 3..10_u32],
         outer in any::<bool>(), relaxed in any::<bool>(),
     ) {
-        let root = Matrix3::from_column_slice(&root);
-        let mut block = root * root.transpose() + Matrix3::identity();
+        let root: Matrix3<f64> = Matrix3::from_column_slice(&root);
+        let mut block: Matrix3<f64> = root * root.transpose() + Matrix3::identity();
         if diagonal {
             block = Matrix3::from_diagonal(&[block.m11, block.m22, block.m22].into());
         }
@@ -82,12 +82,13 @@ proptest! {
 
 #[test]
 fn a_degenerate_lcp_cycles_without_the_lexicographic_rule() {
-    // Kostreva's example (1979), whose solution is z = (1, 1, 1)/3.
-    let problem = lcp(&DMatrix::from_row_slice(3, 3, &[1.0, 2.0, 0.0, 0.0, 1.0, 2.0, 2.0, 0.0, 1.0]), &[-1.0; 3]);
+    // The last row needs z₄ = 1, which opens the others: the only solution is (0, 0, 0, 1).
+    let rows = [[1.0, 3.0, 1.0, 2.0], [0.0, 1.0, 0.0, 2.0], [3.0, 0.0, 1.0, 3.0], [0.0, 0.0, 0.0, 1.0]];
+    let problem = lcp(&DMatrix::from_row_slice(4, 4, rows.as_flattened()), &[-1.0; 4]);
     let run = solve(&problem, "lemke:lexicographic=false").run;
     assert!(run.status == Status::Stalled && run.reason.as_ref().unwrap().contains("cycles"), "{run:?}");
     let outcome = solve(&problem, "lemke");
-    assert!(outcome.run.notes.is_empty() && distance(&outcome.impulses, &[1.0 / 3.0; 3]) < 1e-14);
+    assert!(outcome.run.notes.is_empty() && distance(&outcome.impulses, &[0.0, 0.0, 0.0, 1.0]) < 1e-14);
 }
 
 #[test]

@@ -1,0 +1,69 @@
+"""Runs conebench and its peers, each of which prints JSON."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = Path(os.environ.get("CONEBENCH_SHARED", ROOT.parent / "shared"))
+SCRATCH = ROOT / "target" / "benchmarks"
+Report = dict[str, Any]
+
+
+def run(words: Sequence[object]) -> Report:
+    """The program's JSON, with its peak memory in bytes under `memory`."""
+    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        process = subprocess.Popen([str(word) for word in words], stdout=out, stderr=err, env=environment)
+        _, _, usage = os.wait4(process.pid, 0)
+        out.seek(0)
+        err.seek(0)
+        try:
+            return {**json.load(out), "memory": 1024 * usage.ru_maxrss}
+        except json.JSONDecodeError:
+            raise RuntimeError(f"{words} printed no result: {err.read().decode()[-500:]}") from None
+
+
+@cache
+def binary() -> Path:
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    return ROOT / "target" / "release" / "conebench"
+
+
+def conebench(*words: object, threads: int = 1) -> Report:
+    return run([binary(), *words, "--threads", threads, "--json"])
+
+
+@cache
+def siconos_binary() -> Path:
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    hdf5 = subprocess.check_output(["pkg-config", "--cflags", "--libs", "hdf5"], text=True).split()
+    headers = [f"-isystem/usr/include/{folder}" for folder in ("siconos", "siconos/numerics", "suitesparse")]
+    source, program = SHARED / "tools" / "siconos_peer.c", SCRATCH / "siconos_peer"
+    libraries = ["-lsiconos_numerics", "-lfclib", "-lm"]
+    subprocess.run(["cc", "-O2", "-o", program, source, *headers, *hdf5, *libraries], check=True)
+    return program
+
+
+def siconos(*words: object) -> Report:
+    return run([siconos_binary(), *words])
+
+
+def chrono(*words: object) -> Report:
+    """CHRONO_PYTHON names a Python that has conda-forge's pychrono."""
+    return run([os.environ.get("CHRONO_PYTHON", sys.executable), SHARED / "tools" / "chrono_peer.py", "stack", *words])
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print("|", " | ".join(header), "|")
+    print("|" + "---|" * len(header))
+    for row in rows:
+        print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row), "|", flush=True)
+    print()
