@@ -6,6 +6,7 @@
 
 pub mod cli;
 mod dynamics;
+mod gpu;
 mod harness;
 mod kernels;
 mod problems;
@@ -16,6 +17,6 @@ pub use problems::{
     SparseMatrix,
 };
 pub use solvers::{
-    Cadence, Contender, Details, HistoryPoint, Mark, Method, Options, Outcome, Progress, Recording, Registry, Run,
-    Settings, Solve, Solver, Started, Status, Stop, Task,
+    Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome, Progress, Recording, Registry,
+    Run, Settings, Solve, Solver, Started, Status, Stop, Task,
 };

@@ -52,7 +52,7 @@ impl Compare {
         self.model.check_used(contenders.iter().map(Contender::model))?;
         let sources = Source::all(&self.problems, console)?;
         atomic::check_folder(&self.out)?;
-        let results = compare::race(&sources, &mut contenders, &settings, self.repeats, console)?;
+        let results = compare::race(&sources, &mut contenders, &settings, self.repeats, &self.out, console)?;
         if results.runs.is_empty() {
             return Ok(Exit::BadInput);
         }

@@ -59,7 +59,7 @@ impl JudgeFlags {
     }
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Judging and limits")]
 pub(super) struct RunFlags {
     #[command(flatten)]
@@ -70,19 +70,42 @@ pub(super) struct RunFlags {
     /// The most seconds of a run, solving and judging together
     #[arg(long, value_name = "SECONDS", value_parser = real, allow_hyphen_values = true)]
     time_limit: Option<f64>,
-    /// Threads for a solver; they never change its answer [default: all cores]
-    #[arg(long, value_name = "N", allow_hyphen_values = true)]
-    threads: Option<usize>,
+    #[command(flatten)]
+    machine: MachineFlags,
 }
 
 impl RunFlags {
-    pub fn over(self, default: Settings) -> Result<Settings> {
-        self.judge.over(Settings {
+    pub fn over(&self, default: Settings) -> Result<Settings> {
+        self.machine.over(self.judge.over(Settings {
             max_iterations: self.max_iter.unwrap_or(default.max_iterations),
             time_limit: self.time_limit.or(default.time_limit),
-            threads: self.threads.unwrap_or(default.threads),
             ..default
-        })
+        })?)
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Machine")]
+pub(super) struct MachineFlags {
+    /// Threads for a solver; they never change its answer [default: all cores]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    threads: Option<usize>,
+    /// The GPU solvers' adapter: its number in `list`, or a part of its name [default: the best]
+    #[arg(long, value_name = "ADAPTER")]
+    device: Option<String>,
+}
+
+impl MachineFlags {
+    pub fn over(&self, default: Settings) -> Result<Settings> {
+        if self.device.is_some() {
+            crate::gpu::choose(self.device.as_deref())?;
+        }
+        let settings = Settings {
+            threads: self.threads.unwrap_or(default.threads),
+            device: self.device.clone().or(default.device),
+            ..default
+        };
+        settings.check().map(|()| settings)
     }
 }
 

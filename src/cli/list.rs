@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Console, Exit};
 use crate::dynamics::scene::{RECIPES, Recipe};
+use crate::gpu::{self, AdapterEntry};
 use crate::harness::datasets::DATASETS;
 use crate::harness::report::Table;
 use crate::problems::{FrictionModel, Result};
@@ -22,6 +23,7 @@ struct Catalogue<'a> {
     solvers: Vec<SolverEntry<'a>>,
     datasets: Vec<Entry<'a>>,
     scenes: Vec<SceneEntry<'a>>,
+    adapters: &'a [AdapterEntry],
 }
 
 #[derive(Serialize)]
@@ -72,6 +74,7 @@ impl List {
         });
         let catalogue = Catalogue {
             scenes: scenes.collect(),
+            adapters: gpu::adapters(),
             solvers: solvers.collect(),
             datasets: DATASETS.iter().map(|dataset| Entry { name: dataset.name, summary: dataset.summary }).collect(),
         };
@@ -97,7 +100,20 @@ impl Catalogue<'_> {
         text += &pairs(self.datasets.iter().map(|entry| (entry.name.to_owned(), entry.summary)));
         text += "\nScenes. `simulate NAME --print-recipe` shows the parameters that --set can change.\n";
         text += &pairs(self.scenes.iter().map(|scene| (scene.entry.name.to_owned(), scene.entry.summary)));
-        text
+        text += "\nGraphics adapters, for --device\n";
+        for adapter in self.adapters {
+            text += &format!(
+                "  {}  {}, {}\n",
+                adapter.index,
+                adapter.description(),
+                if adapter.f64 { "f64 and f32" } else { "f32 only" }
+            );
+        }
+        text + if self.adapters.is_empty() {
+            "  none, so the GPU solvers are unsupported; install a Vulkan driver\n"
+        } else {
+            ""
+        }
     }
 }
 

@@ -15,6 +15,7 @@ mod info;
 mod list;
 mod simulate;
 mod solve;
+mod throughput;
 mod verify;
 
 use std::ffi::OsString;
@@ -47,11 +48,13 @@ enum Command {
     Verify(verify::Verify),
     /// Step a scene through time
     Simulate(simulate::Simulate),
+    /// Check the GPU solvers against the processor, and measure sweeps from small to large
+    Throughput(throughput::Throughput),
     /// Describe problems
     Info(info::Info),
     /// Write a problem in another format
     Convert(convert::Convert),
-    /// Show the solvers with their options, the datasets and the scenes
+    /// Show the solvers with their options, the datasets, the scenes and the graphics adapters
     List(list::List),
 }
 
@@ -98,6 +101,7 @@ fn dispatch(registry: Registry, words: Vec<OsString>, console: &Console) -> Resu
         Command::Solve(command) => command.run(&registry, console),
         Command::Verify(command) => command.run(console),
         Command::Simulate(command) => command.run(&registry, console),
+        Command::Throughput(command) => command.run(&registry, console),
         Command::Info(command) => command.run(console),
         Command::Convert(command) => command.run(console),
         Command::List(command) => command.run(&registry, console),

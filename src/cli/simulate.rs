@@ -7,6 +7,7 @@ use clap::Args;
 use super::flags::{ModelFlags, RunFlags, check_output, count};
 use super::{Console, Exit};
 use crate::dynamics::scene::Recipe;
+use crate::harness::Observer;
 use crate::harness::simulation::{self, DEFAULT_SOLVER, Job, Summary};
 use crate::harness::words::{duration, rounded, scientific};
 use crate::kernels::with_threads;
@@ -59,10 +60,10 @@ impl Simulate {
         }
         let mut scene = with_threads(self.limits.over(Settings::default())?.threads, || recipe.scene(&self.set))?;
         scene.steps = self.steps.unwrap_or(scene.steps);
-        let settings = self.limits.over(scene.settings())?;
-        let scene_law = ModelFields { law: scene.law.filter(|_| self.solver.is_none()), ..ModelFields::default() };
+        let scene_law = ModelFields { law: scene.law, ..ModelFields::default() };
         let spec = self.solver.as_deref().unwrap_or(DEFAULT_SOLVER);
         let mut contender = registry.contender_with(spec, ModelFields::from(self.model).or(scene_law))?;
+        let settings = self.limits.over(scene.settings(&contender))?;
         self.model.check_used([contender.model()])?;
         let (export, out) = (self.export.as_deref(), self.out.as_deref());
         out.map(atomic::check_folder).transpose()?;
@@ -86,9 +87,12 @@ impl Simulate {
         } else {
             console.print_facts(&facts(&summary, page.as_deref()))?;
         }
-        if let (Some(failure), Some(path)) = (&summary.failure, &summary.failed_problem) {
-            console
-                .remark(&format!("error: the run stopped at {failure}; that step's problem is in {}", path.display()));
+        if summary.too_fast_steps > 0 {
+            console.warn(&format!("in {} steps a body outran the look-ahead, and may have passed through another; use a smaller step", summary.too_fast_steps));
+        }
+        if let Some(failure) = &summary.failure {
+            let saved = summary.failed_problem.as_ref().map(|path| format!("; that step's problem is in {}", path.display()));
+            console.remark(&format!("error: the run stopped at {failure}{}", saved.unwrap_or_default()));
         }
         Ok(Exit::done_if(summary.failure.is_none()))
     }
@@ -114,6 +118,7 @@ fn facts(summary: &Summary, page: Option<&Path>) -> Vec<(&'static str, String)> 
                 scientific(summary.residual)
             ),
         ),
+        ("all steps", format!("largest residual {}{}", scientific(summary.max_residual), summary.unsolved_steps.map_or(String::new(), |count| format!("; {count} did not reach the tolerance")))),
         ("penetration", format!("{last} at the end, {deepest} at most")),
         (
             "joint error",

@@ -68,7 +68,21 @@ impl Solve {
 
 fn facts(run: &Run) -> Vec<(&'static str, String)> {
     let mut facts = vec![
-        ("solver", run.label.clone()),
+        ("solver", run.shown_label()),
+        (
+            "device",
+            run.device
+                .as_ref()
+                .map(|device| {
+                    format!(
+                        "{}, {}; the upload took {}",
+                        device.name,
+                        device.precision,
+                        duration(device.upload_seconds)
+                    )
+                })
+                .unwrap_or_default(),
+        ),
         ("model", run.model.to_string()),
         ("status", run.status.to_string()),
         ("reason", run.reason.clone().unwrap_or_default()),

@@ -54,10 +54,8 @@ pub(super) fn velocity_problem(world: &World, detector: &Detector, rules: &Rules
         );
         contacts.push(index as u32);
     }
-    builder.add_joints(time, rules.step, |row, bodies| {
-        let imposed = |side: usize| {
-            row.gradient[side][0].dot(&bodies[side].velocity) + row.gradient[side][1].dot(&bodies[side].spin)
-        };
+    builder.add_joints(time, rules.step, rules.theta, |row, bodies| {
+        let imposed = |side: usize| row.speed(side, bodies[side]);
         let driven = (0..2).filter(|&side| world.inertial(bodies[side]).is_none());
         rules.joint_bias(row.error) + row.rate + driven.map(imposed).sum::<f64>()
     });
@@ -71,7 +69,7 @@ pub(super) fn position_problem(world: &World, detector: &Detector, rules: &Rules
         builder.bias.push(contact.touch.gap);
         builder.add_contact(contact, Block::Unilateral, &[contact.touch.normal]);
     }
-    builder.add_joints(time, rules.step, |row, _| row.error);
+    builder.add_joints(time, rules.step, 1.0, |row, _| row.error);
     let at_rest = vec![[0.0; 6]; builder.system.bodies.len()];
     builder.finish(at_rest)
 }
@@ -149,9 +147,9 @@ impl<'a> Builder<'a> {
         self.blocks.push(block);
     }
 
-    fn add_joints(&mut self, time: f64, step: f64, bias: impl Fn(&JointRow, [&Body; 2]) -> f64) {
+    fn add_joints(&mut self, time: f64, step: f64, theta: f64, bias: impl Fn(&JointRow, [&Body; 2]) -> f64) {
         for joint in &self.world.joints {
-            for row in joint.rows(self.world, time, step) {
+            for row in joint.rows(self.world, time, step, theta) {
                 let geometry = Geometry::Rows(self.system.rows.len());
                 self.system.links.push(Link { bodies: joint.bodies.map(|body| self.indices[body]), geometry });
                 self.system.rows.push(row.gradient.map(twist));

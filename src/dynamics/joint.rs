@@ -41,10 +41,17 @@ pub(crate) struct Joint {
 pub(super) struct JointRow {
     /// Ψ, in metres or radians.
     pub error: f64,
-    /// ∂Ψ/∂t over the step.
+    /// What the row's velocity holds besides ∇Ψᵀv⁺: ∂Ψ/∂t for a motor.
     pub rate: f64,
     /// ∇Ψ for each body: the linear part, then the angular.
     pub gradient: [[Vector; 2]; 2],
+}
+
+impl JointRow {
+    /// One body's part of ∇Ψᵀv.
+    pub fn speed(&self, side: usize, body: &Body) -> f64 {
+        self.gradient[side][0].dot(&body.velocity) + self.gradient[side][1].dot(&body.spin)
+    }
 }
 
 impl Joint {
@@ -82,9 +89,18 @@ impl Joint {
         if self.kind == JointKind::Prismatic { 2 } else { 5 }
     }
 
-    /// The rows for the step from `time` to `time + step`.
-    pub(super) fn rows(&self, world: &World, time: f64, step: f64) -> impl Iterator<Item = JointRow> + use<> {
-        let coordinates = self.coordinates(self.bodies.map(|body| &world.bodies[body]));
+    /// The rows for the step from `time`, in which positions advance with θv⁺ + (1 − θ)v.
+    pub(super) fn rows(&self, world: &World, time: f64, step: f64, theta: f64) -> impl Iterator<Item = JointRow> + use<> {
+        let bodies = self.bodies.map(|body| &world.bodies[body]);
+        let mut coordinates = self.coordinates(bodies);
+        if theta < 1.0 {
+            // It is that mean velocity which must keep the joint, along gradients taken at mid-step.
+            let mut halfway = bodies.map(|body| *body);
+            halfway.iter_mut().for_each(|body| body.displace(body.velocity * (0.5 * step), body.spin * (0.5 * step)));
+            for (row, ahead) in coordinates.iter_mut().zip(self.coordinates(halfway.each_ref())) {
+                *row = JointRow { error: row.error, rate: (1.0 - theta) / theta * (ahead.speed(0, bodies[0]) + ahead.speed(1, bodies[1])), ..ahead };
+            }
+        }
         let locked: &[usize] = match self.kind {
             JointKind::Ball => &[0, 1, 2],
             JointKind::Revolute => &[0, 1, 2, 3, 4],

@@ -12,11 +12,14 @@ use super::warm_start::Memory;
 use super::world::{Mobility, World};
 use super::{Scene, Vector};
 use crate::problems::{Problem, Result, nullable};
-use crate::solvers::{Contender, Outcome, Settings, Status};
+use crate::solvers::{Contender, Outcome, Run, Settings, Status};
 
 /// A step has blown up if its residual is above this, and its impulses carry as many times the energy
 /// of its load. Neither alone is a sign: a tiny load gives the first, and a tall pile the second.
 const BLOW_UP: f64 = 1e3;
+
+/// A method without usable intermediate iterates must get its residual below this.
+const EXACT_ENOUGH: f64 = 1e-4;
 
 pub(crate) struct Simulation {
     pub world: World,
@@ -30,6 +33,7 @@ pub(crate) struct Simulation {
 /// What one step solved, and how it went.
 pub(crate) struct Step {
     pub problem: Problem,
+    pub run: Run,
     pub impulses: Vec<f64>,
     pub statistics: StepStatistics,
     /// Why the simulation cannot go on. The answer at fault has not been applied to the bodies.
@@ -59,6 +63,8 @@ pub(crate) struct StepStatistics {
     /// Of gravity, from the origin.
     pub potential_energy: f64,
     pub recycled: usize,
+    /// Shapes too fast for the look-ahead, which may pass through others.
+    pub too_fast: usize,
     /// The solver's time, post-stabilisation included.
     pub solve_seconds: f64,
     pub collision_seconds: f64,
@@ -81,12 +87,13 @@ impl Simulation {
 
     pub fn step(&mut self, contender: &mut Contender, settings: &Settings) -> Result<Step> {
         let (begun, rules, number) = (Instant::now(), self.rules, self.steps_done + 1);
+        self.world.check_formulas(self.time(), rules.step)?;
         let assembly = velocity_problem(&self.world, &self.detector, &rules, self.time())?;
         let guess = rules.warm_start.then(|| self.memory.recall(&self.world, &self.detector, &assembly));
         let outcome = contender.run_from(&assembly.problem, guess.as_deref(), settings)?;
         let run = &outcome.run;
         let velocities = assembly.problem.body_velocities(&outcome.impulses).unwrap_or_default();
-        let mut failure = failure_of(&assembly.problem, &outcome);
+        let mut failure = failure_of(&assembly.problem, &outcome, contender);
         let failed_guess = guess.filter(|_| failure.is_some());
         let (mut solve_seconds, mut collision_seconds, mut recycled) = (run.seconds, 0.0, 0);
         if failure.is_none() {
@@ -102,7 +109,7 @@ impl Simulation {
                 collision_seconds += self.detect();
             }
         }
-        let joint_rows = self.world.joints.iter().flat_map(|joint| joint.rows(&self.world, self.time(), rules.step));
+        let joint_rows = self.world.joints.iter().flat_map(|joint| joint.rows(&self.world, self.time(), rules.step, 1.0));
         let statistics = StepStatistics {
             step: number,
             time: self.time(),
@@ -121,11 +128,19 @@ impl Simulation {
                 .map(|(body, inertial)| -inertial.mass * rules.gravity.dot(&body.centre()))
                 .sum(),
             recycled,
+            too_fast: self.detector.too_fast,
             solve_seconds,
             collision_seconds,
             seconds: begun.elapsed().as_secs_f64(),
         };
-        Ok(Step { problem: assembly.problem, impulses: outcome.impulses, statistics, failure, failed_guess })
+        Ok(Step {
+            problem: assembly.problem,
+            run: outcome.run,
+            impulses: outcome.impulses,
+            statistics,
+            failure,
+            failed_guess,
+        })
     }
 
     /// Takes the free bodies' new velocities, and moves all bodies through the step.
@@ -155,9 +170,9 @@ impl Simulation {
     /// Post-stabilisation. Returns its failure, if any, and the solver's seconds.
     fn correct_positions(&mut self, contender: &mut Contender, settings: &Settings) -> Result<(Option<String>, f64)> {
         let problem = position_problem(&self.world, &self.detector, &self.rules, self.time())?;
-        let outcome = contender
-            .run(&problem, &Settings { max_iterations: self.rules.position_iterations, ..settings.clone() })?;
-        let failure = failure_of(&problem, &outcome).map(|reason| format!("in post-stabilisation, {reason}"));
+        let max_iterations = if contender.solver.approximates() { self.rules.position_iterations } else { settings.max_iterations };
+        let outcome = contender.run(&problem, &Settings { max_iterations, ..settings.clone() })?;
+        let failure = failure_of(&problem, &outcome, contender).map(|reason| format!("in post-stabilisation, {reason}"));
         if failure.is_none() {
             let displacements = problem.body_velocities(&outcome.impulses).unwrap_or_default();
             let (prototypes, planar) = (&self.world.prototypes, self.world.planar);
@@ -184,10 +199,11 @@ fn twists(flat: &[f64], planar: bool) -> impl Iterator<Item = [Vector; 2]> + '_ 
     })
 }
 
-/// Why an answer must not be applied to the bodies. One that is merely unfinished is applied.
-fn failure_of(problem: &Problem, outcome: &Outcome) -> Option<String> {
+/// Why an answer must not be applied to the bodies. One that is merely unfinished is applied, if it approximates.
+fn failure_of(problem: &Problem, outcome: &Outcome, contender: &Contender) -> Option<String> {
     let run = &outcome.run;
-    if run.status.declined() || matches!(run.status, Status::Diverged | Status::Crashed | Status::Ray) {
+    let unusable = !contender.solver.approximates() && run.assessment.residual > run.tolerance.max(EXACT_ENOUGH);
+    if unusable || run.status.declined() || matches!(run.status, Status::Diverged | Status::Crashed | Status::Ray) {
         return Some(format!("the solver ended as {}: {}", run.status, run.reason.as_deref().unwrap_or_default()));
     }
     let residual = run.assessment.residual;

@@ -15,8 +15,9 @@ const FLOOR: &str = "[[body]]\nfixed = true\nshape = { kind = 'plane' }\n";
 fn run(scene: &str, changes: &[&str], solver: &str, mut watch: impl FnMut(&Simulation, &Step)) -> Simulation {
     let recipe = if scene.contains('\n') { Recipe::parse("test", scene.to_owned()) } else { Recipe::find(scene) };
     let scene = recipe.unwrap().scene(changes).unwrap();
-    let (settings, steps) = (scene.settings(), scene.steps);
-    let (mut contender, mut simulation) = (Registry::standard().contender(solver).unwrap(), Simulation::new(scene));
+    let mut contender = Registry::standard().contender(solver).unwrap();
+    let (settings, steps) = (scene.settings(&contender), scene.steps);
+    let mut simulation = Simulation::new(scene);
     for _ in 0..steps {
         let step = simulation.step(&mut contender, &settings).unwrap();
         assert_eq!(step.failure, None);
@@ -260,4 +261,24 @@ fn formulas_follow_the_usual_precedence() {
     for text in ["", "1 +", "(1", "1 2", "sin(1, 2)", "x", "1,5", &"(".repeat(100_000)] {
         assert!(Formula::parse(text, &[], &[]).is_err());
     }
+}
+
+#[test]
+fn moreaus_scheme_keeps_a_swinging_joint_and_its_energy() {
+    let scene = "scheme = 'moreau'\nduration = 10\n[[body]]\nname = 'bob'\nmass = 1\ninertia = 0.01\nposition = [1, 0, 0]\n\
+                 [[joint]]\nkind = 'revolute'\nbodies = ['ground', 'bob']\nanchor = [0, 0, 0]\naxis = [0, 1, 0]\n";
+    for stabilization in ["none", "scaled", "full", "post"] {
+        run(scene, &[&format!("stabilization={stabilization}")], "lemke", |_, step| {
+            let found = step.statistics;
+            assert!(found.joint_error < 2e-3 && (found.kinetic_energy + found.potential_energy).abs() < 0.1, "{stabilization}: {found:?}");
+        });
+    }
+}
+
+#[test]
+fn a_small_fast_sphere_does_not_pass_through_a_thin_plate() {
+    let scene = "duration = 2\n[[body]]\nfixed = true\nshape = { kind = 'box', size = [1, 1, 0.02] }\n\
+                 [[body]]\nname = 'shot'\nposition = [0, 0, 4]\nshape = { kind = 'sphere', radius = 0.005 }\n";
+    let end = run(scene, &[], "pgs", |_, step| assert!(step.statistics.penetration < 1e-6));
+    assert_near(body(&end, "shot").centre().z, 0.015, 1e-6);
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use nalgebra::{Matrix3, Matrix6};
 
 use super::formula::Formula;
-use super::joint::Joint;
+use super::joint::{Joint, Motor};
 use super::shape::Shape;
 use super::{Pose, Rotation, Vector};
 use crate::problems::rigid::BodyMass;
+use crate::problems::{Result, invalid};
 
 /// What bodies of one make share.
 #[derive(Clone)]
@@ -168,6 +169,28 @@ impl World {
         self.bodies.iter().filter_map(|body| Some((body, self.inertial(body)?)))
     }
 
+    /// Fails if a formula has no finite value in the step from `time`.
+    pub(super) fn check_formulas(&self, time: f64, step: f64) -> Result<()> {
+        let broken = |formula: &Formula| [time, time + 0.5 * step, time + step].into_iter().find(|&time| !formula.at(&[time]).is_finite());
+        for prototype in &self.prototypes {
+            let formulas = match &prototype.mobility {
+                Mobility::Fixed => continue,
+                Mobility::Free(inertial) => [("force", &inertial.force), ("torque", &inertial.torque)],
+                Mobility::Driven(drive) => [("displacement", &drive.displacement), ("turn", &drive.turn)],
+            };
+            if let Some((key, time)) = formulas.iter().find_map(|(key, parts)| Some((key, parts.iter().flatten().find_map(broken)?))) {
+                return Err(invalid!("the {key} of the body `{}` is not finite at t = {time}; mend its formula", prototype.name));
+            }
+        }
+        for joint in &self.joints {
+            if let Some(time) = joint.motor.as_ref().and_then(|(Motor::Position(formula) | Motor::Speed(formula) | Motor::Effort(formula))| broken(formula)) {
+                let [first, second] = joint.bodies.map(|body| &self.prototype(&self.bodies[body]).name);
+                return Err(invalid!("the motor between `{first}` and `{second}` is not finite at t = {time}; mend its formula"));
+            }
+        }
+        Ok(())
+    }
+
     /// Gives each driven body the velocity that takes it from its place at `time` to that a step later.
     pub(super) fn drive(&mut self, time: f64, step: f64) {
         for body in &mut self.bodies {
@@ -177,6 +200,10 @@ impl World {
                 let [from, to] =
                     [time, time + step].map(|time| Rotation::from_scaled_axis(vector_at(drive.turn.as_ref(), time)));
                 body.spin = (to * from.inverse()).scaled_axis() / step;
+                // The next step reports a formula that is not finite. Until then the body stands still.
+                if !(body.velocity + body.spin).sum().is_finite() {
+                    (body.velocity, body.spin) = (Vector::zeros(), Vector::zeros());
+                }
             }
         }
     }

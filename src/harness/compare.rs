@@ -1,10 +1,17 @@
 //! Races solvers on problems, one run at a time.
 
+use std::path::Path;
+use std::time::{Duration, Instant};
+
 use super::Observer;
 use super::results::{Provenance, Results, Subject};
 use super::source::Source;
 use crate::problems::Result;
+use crate::problems::formats::atomic;
 use crate::solvers::{Contender, Settings};
+
+/// The finished problems go to `results.json` this often, so that an interruption loses little.
+const SAVE_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Runs every contender on every problem. A problem that cannot be read is reported and passed over.
 pub(crate) fn race(
@@ -12,11 +19,18 @@ pub(crate) fn race(
     contenders: &mut [Contender],
     settings: &Settings,
     repeats: u32,
+    folder: &Path,
     observer: &dyn Observer,
 ) -> Result<Results> {
     let mut results = Results::new(Provenance::here(settings.threads));
     let runs_each = u64::from(repeats) * contenders.len() as u64;
+    let mut last_saved = Instant::now();
     for (index, source) in sources.iter().enumerate() {
+        if last_saved.elapsed() > SAVE_INTERVAL && !results.runs.is_empty() {
+            atomic::create_folder(folder)?;
+            results.write(&folder.join("results.json"))?;
+            last_saved = Instant::now();
+        }
         let file = match source.load(observer) {
             Ok(file) => file,
             Err(error) => {
@@ -37,5 +51,6 @@ pub(crate) fn race(
             }
         }
     }
+    results.provenance.device = results.runs.iter().find_map(|record| Some(record.run.device.as_ref()?.name.clone()));
     Ok(results)
 }

@@ -10,6 +10,8 @@ const DEFAULT: &[&str] = &[
     "pgs:omega=1.4",
     "pgs:omega=1.4,order=colored",
     "pgj",
+    "pgs-gpu",
+    "pgj-gpu",
     "socp",
     "nsgs",
     "nsgs:local=sphere",
@@ -35,8 +37,11 @@ pub(crate) fn contenders(registry: &Registry, specs: &[String], shared: ModelFie
     }
     if specs.is_empty() {
         shared.over(crate::problems::FrictionModel::COULOMB)?;
-        let possible = DEFAULT.iter().filter_map(|spec| registry.contender_with(spec, shared).ok());
-        contenders.extend(possible.filter(|contender| shared.admits(contender.model())));
+        let runnable = DEFAULT.iter().filter(|spec| !spec.ends_with("-gpu") || !crate::gpu::adapters().is_empty());
+        let possible = runnable.filter_map(|spec| registry.contender_with(spec, shared).ok());
+        let identity = |contender: &Contender| (contender.name.clone(), contender.model, contender.options.iter().map(|option| option.value.to_string()).collect::<Vec<_>>());
+        let mut seen = std::collections::HashSet::new();
+        contenders.extend(possible.filter(|contender| shared.admits(contender.model()) && seen.insert(identity(contender))));
     }
     Ok(contenders)
 }

@@ -10,6 +10,7 @@ pub(crate) mod report;
 pub(crate) mod results;
 pub(crate) mod simulation;
 pub(crate) mod source;
+pub(crate) mod throughput;
 pub(crate) mod words;
 
 /// Hears how a long job is going.

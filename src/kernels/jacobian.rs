@@ -23,7 +23,7 @@ pub(super) trait Storage {
 
 /// Writes the fields of a block's Jacobian, one every `stride` places.
 #[inline]
-pub(super) fn store_jacobian(system: &RigidSystem, link: &Link, rows: usize, fields: &mut [f64], stride: usize) {
+pub(crate) fn store_jacobian(system: &RigidSystem, link: &Link, rows: usize, fields: &mut [f64], stride: usize) {
     let mut put = |first: usize, values: &[f64]| {
         values.iter().enumerate().for_each(|(offset, &value)| fields[(first + offset) * stride] = value);
     };

@@ -15,6 +15,7 @@ mod team;
 mod update;
 
 pub(crate) use blockwise::{BlockOperator, Matrix3};
+pub(crate) use jacobian::store_jacobian;
 pub(crate) use order::{Itinerary, Order};
 pub(crate) use pass::Instructions;
 pub(crate) use sweeper::{REFRESH_PERIOD, Scheme, Sweeper};

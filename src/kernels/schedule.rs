@@ -5,7 +5,7 @@ use crate::problems::Problem;
 use crate::problems::rigid::{GROUND, RigidSystem};
 
 /// Blocks that find no free colour form an overflow set, which is swept last and in file order.
-const COLORS: u32 = u64::BITS;
+pub(crate) const COLORS: u32 = u64::BITS;
 
 /// Stages that reproduce the file's order: a block follows the earlier blocks on its bodies.
 pub(crate) fn file_order(system: &RigidSystem) -> Vec<u32> {

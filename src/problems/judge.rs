@@ -91,6 +91,11 @@ impl<'a> Judge<'a> {
         self.residual_with(impulses, &self.problem.velocities_at(impulses))
     }
 
+    /// What ‖F‖ is divided by; `None` unless the measure is the scaled one.
+    pub(crate) fn scaled_divisor(&self) -> Option<f64> {
+        (self.measure == Measure::Scaled).then_some(if self.load > 0.0 { self.load } else { 1.0 })
+    }
+
     /// The residual and the physical errors of these impulses.
     pub fn assess(&self, impulses: &[f64]) -> Result<Assessment> {
         self.problem.check_impulses(impulses)?;

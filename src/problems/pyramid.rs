@@ -69,6 +69,12 @@ impl Pyramid {
         self.reach
     }
 
+    /// For a shader: the number of mirrors and of conditional ones, the edge, and the mirrors.
+    pub fn numbers(&self) -> Vec<f64> {
+        let counts = [self.mirrors.len(), self.mirrors.len() - usize::from(self.swaps())].map(|count| count as f64);
+        [&counts[..], &[self.reach, self.half_width], self.mirrors.as_flattened()].concat()
+    }
+
     /// Whether the last mirror acts on every vector. It does when the first edge is on the axis.
     #[inline(always)]
     fn swaps(&self) -> bool {

@@ -2,13 +2,24 @@
 
 use std::time::Instant;
 
-use super::{Settings, Status};
+use super::{Device, Settings, Status};
 use crate::problems::{FrictionModel, Problem};
 
 /// A method with its options set. It outlives problems, so it can keep devices and buffers.
 pub trait Solver: Send {
     /// What one iteration is, in the singular: "sweep", "pivot", "Newton step".
     fn iteration(&self) -> &str;
+
+    /// Whether an unfinished iterate is a usable approximation. A pivoting method's is not.
+    fn approximates(&self) -> bool {
+        true
+    }
+
+    /// Does what needs no problem, such as opening a device and compiling shaders. It is called before
+    /// each [`Self::start`], and is not solver time.
+    fn prepare(&mut self, _settings: &Settings) -> Result<(), Stop> {
+        Ok(())
+    }
 
     /// Sets a solve up. This counts as solver time. A problem that does not suit the method is
     /// refused with [`Status::Unsupported`] or [`Status::TooLarge`].
@@ -48,6 +59,17 @@ pub trait Solve {
 
     /// Copies the current impulses out, in the problem's row order.
     fn copy_impulses(&mut self, impulses: &mut [f64]);
+
+    /// Whether [`Self::estimate_error`] is much cheaper than copying the impulses out. The driver then
+    /// calls the judge only when the estimate passes, and each time the iterations have doubled.
+    fn has_estimate(&self) -> bool {
+        false
+    }
+
+    /// ‖F‖ of the scaled measure, as the solver sees it.
+    fn estimate_error(&mut self) -> f64 {
+        0.0
+    }
 
     /// How often judging is worth its cost from here on.
     fn cadence(&self) -> Cadence {
@@ -99,7 +121,7 @@ pub trait Recording {
     /// The iterates on offer, oldest first. The last is the answer. There is at least one.
     fn marks(&self) -> &[Mark];
 
-    /// The impulses at `marks()[mark]`; `None` if they cannot be had in the time left. Finding them
+    /// The impulses at `marks()[mark]`; `None` if they cannot be had. Finding them
     /// is not solver time.
     fn impulses(&mut self, mark: usize) -> Option<Vec<f64>>;
 
@@ -152,4 +174,6 @@ impl Stop {
 pub struct Details {
     /// Remarks such as "N was symmetrised".
     pub notes: Vec<String>,
+    /// The graphics adapter, if one was used.
+    pub device: Option<Device>,
 }

@@ -5,6 +5,7 @@ mod dual;
 mod interface;
 mod lemke;
 mod nsgs;
+mod on_device;
 mod options;
 mod projected;
 mod registry;
@@ -17,6 +18,6 @@ pub use interface::{Cadence, Details, Mark, Progress, Recording, Solve, Solver, 
 pub(crate) use options::OptionHelp;
 pub use options::Options;
 pub use registry::{Contender, Method, Registry};
-pub use run::{HistoryPoint, Outcome, Run, Status};
+pub use run::{Device, HistoryPoint, Outcome, Run, Status};
 pub use settings::Settings;
 pub(crate) use spec::Spec;

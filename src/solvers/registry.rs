@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{OptionHelp, Options, Outcome, Settings, Solver, Spec, driver, lemke, nsgs, projected, socp};
+use super::{OptionHelp, Options, Outcome, Settings, Solver, Spec, driver, lemke, nsgs, on_device, projected, socp};
 use crate::kernels::with_threads;
 use crate::problems::{FrictionModel, ModelFields, Problem, Result, ensure, invalid, suggestion};
 
@@ -56,7 +56,17 @@ pub struct Registry {
 impl Registry {
     /// The built-in methods.
     pub fn standard() -> Self {
-        Self { methods: vec![projected::pgs(), projected::pgj(), nsgs::method(), lemke::method(), socp::method()] }
+        Self {
+            methods: vec![
+                projected::pgs(),
+                projected::pgj(),
+                on_device::pgs(),
+                on_device::pgj(),
+                nsgs::method(),
+                lemke::method(),
+                socp::method(),
+            ],
+        }
     }
 
     /// Adds a method. Its name must be new, and made of letters, digits, `-`, `_` and `.`.

@@ -83,9 +83,36 @@ pub struct Run {
     pub judge_seconds: f64,
     /// The solver's remarks.
     pub notes: Vec<String>,
+    /// The graphics adapter, if one was used.
+    #[serde(default)]
+    pub device: Option<Device>,
     /// Empty unless a history was asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryPoint>,
+}
+
+impl Run {
+    /// The label, with a warning if the run's times come from a software adapter.
+    pub(crate) fn shown_label(&self) -> String {
+        let software = self.device.as_ref().is_some_and(|device| device.software);
+        format!("{}{}", self.label, if software { " [software adapter]" } else { "" })
+    }
+}
+
+/// The graphics adapter of a run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Device {
+    /// The adapter and its interface.
+    pub name: String,
+    /// It runs on the processor, so the run's times say nothing about a card.
+    pub software: bool,
+    /// `f64` or `f32`.
+    pub precision: String,
+    /// The part of the run's `setup_seconds` spent on moving the problem to the adapter.
+    pub upload_seconds: f64,
+    /// The bytes that a sweep must read and write if each body is moved once.
+    pub sweep_bytes: usize,
 }
 
 /// One judged iterate of a run.

@@ -20,6 +20,8 @@ pub struct Settings {
     pub time_limit: Option<f64>,
     /// The threads on offer to the solver. They never change its answer.
     pub threads: usize,
+    /// The graphics adapter for the GPU solvers: its index, or a part of its name. `None` takes the best.
+    pub device: Option<String>,
     /// How the residual is measured.
     pub measure: Measure,
     /// Whether to record a history. It never changes the answer either.
@@ -35,6 +37,7 @@ impl Default for Settings {
             max_iterations: 100_000,
             time_limit: None,
             threads: (*THREADS).min(MAX_THREADS),
+            device: None,
             measure: Measure::Scaled,
             history: false,
         }

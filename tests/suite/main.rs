@@ -6,6 +6,7 @@ mod command_line;
 mod corpus;
 mod driver;
 mod formats;
+mod gpu;
 mod judge;
 mod pivoting;
 mod scenes;

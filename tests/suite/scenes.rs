@@ -84,3 +84,26 @@ fn a_mistake_in_a_scene_is_named_with_its_line() {
     desk.refuse("simulate sphere-stack --set start=dens", "`dense`");
     desk.refuse("simulate sphere-stack --set width=1", "do not fit");
 }
+
+#[test]
+fn unfinished_pivoting_is_never_applied() {
+    let desk = Desk::new();
+    let line = "simulate sphere-stack -s lemke:facets=4 --set bodies=40 --set start=dense --steps 2 --json";
+    assert!(desk.succeed(line).json()["max_residual"].as_f64().unwrap() < 1e-8);
+    assert_eq!(desk.run(&format!("{line} --max-iter 5")).status, 1);
+}
+
+#[test]
+fn a_formula_that_stops_being_finite_ends_the_run_and_keeps_its_report() {
+    let desk = Desk::new();
+    desk.write("s.toml", "duration = 2\n[[body]]\nname = 'kite'\nmass = 1\ninertia = 1\nforce = ['sqrt(0.1 - t)', 0, 0]\n");
+    let reply = desk.run("simulate s.toml --out o");
+    assert!(reply.status == 1 && reply.err.contains("the force of the body `kite`"), "{}", reply.err);
+    assert!(desk.text("o/steps.csv").lines().count() > 9 && !desk.text("o/bodies.csv").contains("NaN"));
+}
+
+#[test]
+fn a_scenes_law_holds_for_any_solver_that_names_none() {
+    let law = |flags: &str| Desk::new().succeed(&format!("simulate incline --steps 1 --json {flags}")).json()["law"].clone();
+    assert_eq!([law("-s pgs"), law("-s nsgs --set law=relaxed"), law("--law relaxed")], ["coulomb", "relaxed", "relaxed"]);
+}

@@ -50,6 +50,7 @@ struct Placement {
     centre: Vector,
     /// How far its surface may advance in the coming step; 0 without look-ahead.
     travel: f64,
+    capped: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +63,8 @@ pub(super) struct Detector {
     pub colliders: Vec<Collider>,
     broad: BroadPhase,
     pub contacts: Vec<Contact>,
+    /// The colliders that move further in a step than the look-ahead reaches.
+    pub too_fast: usize,
 }
 
 impl Detector {
@@ -84,11 +87,14 @@ impl Detector {
                 }
             }));
         }
-        Self { broad: BroadPhase::new(world, &colliders), colliders, contacts: Vec::new() }
+        Self { broad: BroadPhase::new(world, &colliders), colliders, contacts: Vec::new(), too_fast: 0 }
     }
 
     pub fn detect(&mut self, world: &World, rules: &Rules) {
         let horizon = if rules.lookahead { rules.step } else { 0.0 };
+        // The look-ahead in a shape's own radii. The pairs grow with its cube, so a crowd gets less.
+        let crowd = self.colliders.len() as f64;
+        let farthest = if crowd <= 1000.0 { f64::MAX } else { (4e5 / crowd).cbrt().max(1.0) };
         let placements = self.colliders.par_iter().with_min_len(CHUNK).map(|collider| {
             let body = &world.bodies[collider.body as usize];
             let centre = placed(&body.pose, collider.part(world).0.translation.vector);
@@ -97,10 +103,11 @@ impl Detector {
             } else {
                 body.spin.norm() * collider.reach
             };
-            // The bound keeps one runaway body from pairing with all the others.
-            Placement { centre, travel: (horizon * (body.velocity_at(centre).norm() + swing)).min(collider.reach) }
+            let wanted = horizon * (body.velocity_at(centre).norm() + swing);
+            Placement { centre, travel: wanted.min(farthest * collider.reach), capped: wanted > farthest * collider.reach }
         });
         let placements: Vec<Placement> = placements.collect();
+        self.too_fast = placements.iter().filter(|placement| placement.capped).count();
         self.broad.update(world, &self.colliders, &placements, rules.envelope);
         let chunks = self.broad.pairs.par_chunks(CHUNK).map(|pairs| {
             let (mut contacts, mut touches) = (Vec::with_capacity(pairs.len()), Vec::new());

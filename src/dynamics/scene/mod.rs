@@ -17,7 +17,7 @@ use super::world::World;
 use crate::problems::formats::document::Node;
 use crate::problems::formats::text;
 use crate::problems::{Error, Law, Result, invalid, suggestion};
-use crate::solvers::Settings;
+use crate::solvers::{Contender, Settings};
 
 const VERSION: u32 = 1;
 const MOST_STEPS: u64 = 1_000_000_000;
@@ -73,7 +73,7 @@ pub(crate) struct Scene {
     pub(super) rules: Rules,
     pub(super) recyclers: Vec<Recycler>,
     pub steps: u64,
-    /// The defaults of `--max-iter` and `--tol`, and the law of the default solver.
+    /// The defaults of `--max-iter` and `--tol`, and of `--law`.
     max_iterations: u64,
     tolerance: f64,
     pub law: Option<Law>,
@@ -81,9 +81,10 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    /// The limits of each step.
-    pub fn settings(&self) -> Settings {
-        Settings { max_iterations: self.max_iterations, tolerance: self.tolerance, ..Settings::default() }
+    /// The limits of each step. A recipe's are meant for solvers that can be cut short.
+    pub fn settings(&self, contender: &Contender) -> Settings {
+        let limited = Settings { max_iterations: self.max_iterations, tolerance: self.tolerance, ..Settings::default() };
+        if contender.solver.approximates() { limited } else { Settings::default() }
     }
 }
 
@@ -186,7 +187,8 @@ impl Recipe {
             root.read_or("steps", (duration / rules.step).round() as u64, |node| scope.count(node, MOST_STEPS))?;
         let max_iterations = root.read_or("max_iter", 100, |node| scope.count(node, 1 << 53))?;
         let tolerance = root.read_or("tolerance", 1e-8, |node| scope.within(node, 0.0, f64::INFINITY))?;
-        let law = root.get("law").map(|node| scope.variant(node)).transpose()?;
+        // Without gaps in b, the relaxed law's lift-off would make sliding bodies hop.
+        let law = root.read_or("law", (rules.scheme == Scheme::Moreau).then_some(Law::Coulomb), |node| scope.variant(node).map(Some))?;
         let Builder { world, recyclers, .. } = Builder::build(&root, &scope, friction, seed)?;
         Ok(Scene { world, rules, recyclers, steps, max_iterations, tolerance, law, view })
     }

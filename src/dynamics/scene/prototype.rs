@@ -111,6 +111,9 @@ pub(super) fn read(table: &Node, scope: &Scope, friction: f64) -> Result<(Protot
     let axial = |key: &str| table.get(key).map(|node| scope.axial_formulas(node, &["t"])).transpose();
     let drive = Drive { displacement: linear("displacement")?, turn: axial("turn")? };
     let driven = drive.displacement.is_some() || drive.turn.is_some();
+    if let Some(fixed) = table.get("fixed").filter(|_| driven) {
+        return Err(fixed.error("a body with a displacement or a turn is driven; remove one or the other"));
+    }
     let (mobility, centre) = if driven || table.read_or("fixed", false, Node::flag)? {
         let idle = ["mass", "density", "inertia", "velocity", "spin", "force", "torque", "recycle"];
         if let Some(node) = idle.iter().find_map(|key| table.get(key)) {

@@ -48,7 +48,11 @@ fn legend(canvas: &mut Canvas, figure: &Figure, top: f64, width: f64) -> f64 {
     for column in entries.chunks(rows) {
         for (row, Series { label, style, .. }) in column.iter().enumerate() {
             let y = top + (row as f64 + 0.5) * LEGEND_PITCH;
-            canvas.lines(&[vec![[left, y], [left + LEGEND_SAMPLE, y]]], style.color, style.width, style.dashes);
+            if style.trace == Trace::Dots {
+                [0.1, 0.55].into_iter().for_each(|share| canvas.dot([left + share * LEGEND_SAMPLE, y], 2.0, style.color, style.color));
+            } else {
+                canvas.lines(&[vec![[left, y], [left + LEGEND_SAMPLE, y]]], style.color, style.width, style.dashes);
+            }
             canvas.ending([left + LEGEND_SAMPLE, y], style);
             let text = fitted(label, SMALL_SIZE, room - LEGEND_SAMPLE - 10.0);
             canvas.text([left + LEGEND_SAMPLE + 10.0, y + 4.0], SMALL_SIZE, "start", &text);
@@ -114,6 +118,7 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
                 .iter()
                 .flat_map(|&[_, y]| [0.0, 1.0].map(|x| panel.y.shows(y).then(|| [x, y_scale.fraction(y)])))
                 .collect(),
+            Trace::Dots => points.iter().flat_map(|point| [None, place(point)]).collect(),
             Trace::Line => points.iter().map(place).collect(),
         };
         let pieces: Vec<Vec<[f64; 2]>> = visible_pieces(&path)
@@ -122,7 +127,7 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
             .collect();
         canvas.lines(&pieces, style.color, style.width, style.dashes);
         for lone in pieces.iter().filter(|piece| piece.len() == 1) {
-            canvas.dot(lone[0], 1.2, style.color, style.color);
+            canvas.dot(lone[0], if style.trace == Trace::Dots { 2.0 } else { 1.2 }, style.color, style.color);
         }
         // A mark of success must stand at the true last point, not where the visible part ends.
         let ends_in_view = path.last().copied().flatten().is_some_and(is_inside);

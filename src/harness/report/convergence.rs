@@ -1,6 +1,6 @@
 //! Convergence plots of runs.
 
-use crate::harness::plot::{Axis, Ending, Panel, Series, Style};
+use crate::harness::plot::{Axis, Ending, Panel, Series, Style, Trace};
 use crate::problems::named_enum;
 use crate::solvers::{HistoryPoint, Run, Status};
 
@@ -46,6 +46,9 @@ fn curve(run: &Run, style: Style, abscissa: Abscissa) -> Series {
         Status::IterationLimit if run.tolerance == 0.0 => (Ending::Stopped, String::new()),
         status => (Ending::Stopped, format!(" ({status})")),
     };
+    // A line must not bridge iterates that were never judged: the history's own spacing is at most an eighth.
+    let has_gaps = run.history.array_windows().any(|[earlier, later]| later.iteration - earlier.iteration > 1 + earlier.iteration / 4);
+    let style = Style { trace: if has_gaps { Trace::Dots } else { Trace::Line }, ..style };
     let points = run.history.iter().map(|point| [abscissa.of(point), point.assessment.residual]).collect();
-    Series { label: format!("{}{remark}", run.label), points, style: Style { ending, ..style } }
+    Series { label: format!("{}{remark}", run.shown_label()), points, style: Style { ending, ..style } }
 }

@@ -1,6 +1,6 @@
 //! A report: `index.html`, which needs no other file, with its plots and their data beside it.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -16,6 +16,9 @@ use crate::problems::formats::atomic;
 
 /// PNG pixels to a CSS pixel: 300 dots per inch at a journal's full text width.
 const PNG_ZOOM: f32 = 2.5;
+
+/// Lists the names of the plots that the last report wrote.
+const MANIFEST: &str = ".plots";
 
 enum Item {
     Section {
@@ -40,12 +43,12 @@ enum Item {
 pub(crate) struct Page {
     title: String,
     items: Vec<Item>,
-    names: HashSet<String>,
+    names: BTreeSet<String>,
 }
 
 impl Page {
     pub fn new(title: &str) -> Self {
-        Self { title: title.to_owned(), items: Vec::new(), names: HashSet::new() }
+        Self { title: title.to_owned(), items: Vec::new(), names: BTreeSet::new() }
     }
 
     /// A slug of `name` that nothing else on the page has.
@@ -126,7 +129,17 @@ impl Page {
         };
         let path = folder.join("index.html");
         atomic::write(&path, page.into_string().as_bytes())?;
-        Ok(path)
+        self.remove_stale_plots(folder).map(|()| path)
+    }
+
+    /// Deletes the plots of the report that was here before, which would else pass for this one's.
+    fn remove_stale_plots(&self, folder: &Path) -> Result<()> {
+        let listed = std::fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
+        for name in listed.lines().filter(|name| !self.names.contains(*name) && slug(name) == *name) {
+            ["svg", "png", "csv"].into_iter().for_each(|extension| _ = std::fs::remove_file(folder.join(format!("{name}.{extension}"))));
+        }
+        let names = self.names.iter().filter(|name| !name.starts_with("section-"));
+        atomic::write(&folder.join(MANIFEST), names.map(|name| format!("{name}\n")).collect::<String>().as_bytes())
     }
 }
 

@@ -33,7 +33,8 @@ pub(crate) fn write(results: &Results, folder: &Path) -> Result<PathBuf> {
     }
     page.paragraph(
         "One judge recomputes every residual from the problem as given. Time is the solver's set-up and iterations, \
-         without reading and judging. Each friction model is a different equation, so each has its own plot and ranking. \
+         without reading and judging. Sweeps are judged at intervals, so they stop 1% to 6% late. \
+         Each friction model is a different equation, so each has its own plot and ranking. \
          Speeds and impulses are in the problem's units.",
     );
     if !results.skipped.is_empty() {

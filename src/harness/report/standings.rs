@@ -134,7 +134,7 @@ impl Heat<'_> {
         let mut table = Table::new(&headers[..columns], 2);
         for entry in self.ranked() {
             let (run, found) = (entry.run(), entry.run().assessment);
-            let mut row = vec![Cell::from(&run.label), entry.status_cell()];
+            let mut row = vec![Cell::from(run.shown_label()), entry.status_cell()];
             if !run.status.declined() {
                 let errors =
                     [found.residual, found.approach_speed, found.cone_violation, found.joint_violation, run.increment];

@@ -16,7 +16,7 @@ use crate::dynamics::world::World;
 use crate::dynamics::{Scene, Simulation, Step, StepStatistics};
 use crate::kernels::with_threads;
 use crate::problems::{FrictionModel, ProblemFile, Result, Solution};
-use crate::solvers::{Contender, Settings};
+use crate::solvers::{Contender, Settings, Status};
 
 /// The solver of a simulation that names none.
 pub(crate) const DEFAULT_SOLVER: &str = "pgs:order=colored";
@@ -55,6 +55,12 @@ pub(crate) struct Summary {
     pub contacts: usize,
     pub bilateral_rows: usize,
     pub residual: f64,
+    /// Over the run.
+    pub max_residual: f64,
+    /// `None` if there is no tolerance to reach.
+    pub unsolved_steps: Option<u64>,
+    /// Steps in which a body was too fast for the look-ahead.
+    pub too_fast_steps: u64,
     pub max_penetration: f64,
     pub max_penetration_over_run: f64,
     /// Over the run.
@@ -91,6 +97,9 @@ impl Summary {
             contacts: 0,
             bilateral_rows: 0,
             residual: f64::NAN,
+            max_residual: 0.0,
+            unsolved_steps: (job.settings.tolerance > 0.0).then_some(0),
+            too_fast_steps: 0,
             max_penetration: 0.0,
             max_penetration_over_run: 0.0,
             max_joint_error: 0.0,
@@ -111,6 +120,9 @@ impl Summary {
             (step.residual, step.penetration, step.kinetic_energy);
         self.max_penetration_over_run = self.max_penetration_over_run.max(step.penetration);
         self.max_joint_error = self.max_joint_error.max(step.joint_error);
+        self.max_residual = self.max_residual.max(step.residual);
+        self.unsolved_steps = self.unsolved_steps.map(|count| count + u64::from(step.status != Status::Solved));
+        self.too_fast_steps += u64::from(step.too_fast > 0);
         self.iterations += step.iterations;
         self.solve_seconds += step.solve_seconds;
         self.collision_seconds += step.collision_seconds;
@@ -139,8 +151,17 @@ pub(crate) fn run(
                 steps,
                 &format!("t = {:.3} s, {} contacts", simulation.time(), summary.contacts),
             );
-            let mut step = simulation.step(contender, &job.settings)?;
+            let mut step = match simulation.step(contender, &job.settings) {
+                Ok(step) => step,
+                Err(error) => {
+                    summary.failure = Some(format!("step {number}: {error}"));
+                    break;
+                }
+            };
             summary.add(&step.statistics);
+            if let Some(device) = &step.run.device {
+                (summary.solver, summary.provenance.device) = (step.run.shown_label(), Some(device.name.clone()));
+            }
             summary.failure = step.failure.take().map(|reason| format!("step {number}: {reason}"));
             if let Some(output) = &mut output {
                 output.add(&simulation, step.statistics, number == steps || summary.failure.is_some())?;

@@ -27,6 +27,11 @@ pub(super) struct Output<'a> {
 impl<'a> Output<'a> {
     pub fn begin(folder: &'a Path, simulation: &Simulation, view: View, steps: u64) -> Result<Self> {
         atomic::create_folder(&folder.join(VTK_FOLDER))?;
+        // An earlier run's frames would join this one's series in ParaView.
+        let earlier = std::fs::read_to_string(folder.join("scene.pvd")).unwrap_or_default();
+        for step in earlier.split("/step-").filter_map(|rest| rest.split_once(".vtp")?.0.parse().ok()) {
+            _ = std::fs::remove_file(folder.join(VTK_FOLDER).join(vtk::file_name(step)));
+        }
         let mut output = Self { folder, film: Film::new(&simulation.world, view, steps), steps: Vec::new() };
         output.take_frame(simulation, false).map(|()| output)
     }

@@ -14,13 +14,20 @@ use crate::problems::{Judge, Problem, panic_message};
 const DIVERGENCE: f64 = 1e12;
 
 pub(super) fn run(contender: &mut Contender, problem: &Problem, guess: Option<&[f64]>, settings: &Settings) -> Outcome {
+    let solver = contender.solver.as_mut();
+    let prepared = guarded(|| solver.prepare(settings));
     let limit = settings.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
     let mut driver = Driver::new(Task { problem, model: contender.model, guess, settings, deadline });
-    let stop = catch_unwind(AssertUnwindSafe(|| driver.drive(contender.solver.as_mut()))).unwrap_or_else(|payload| {
-        Stop::new(Status::Crashed, format!("the solver panicked: {}", panic_message(payload.as_ref())))
-    });
+    let (Ok(stop) | Err(stop)) = prepared.and_then(|()| guarded(|| Ok(driver.drive(solver))));
     driver.conclude(contender, stop)
+}
+
+/// Turns a panic into the status `crashed`.
+fn guarded<T>(work: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        Err(Stop::new(Status::Crashed, format!("the solver panicked: {}", panic_message(payload.as_ref()))))
+    })
 }
 
 /// Impulses that the judge has seen.
@@ -173,6 +180,7 @@ impl<'a> Driver<'a> {
             setup_seconds: self.setup_seconds.min(last.seconds),
             judge_seconds: self.judge_seconds + begun.elapsed().as_secs_f64(),
             notes: self.details.notes,
+            device: self.details.device,
             history: self.history,
         };
         Outcome { run, impulses: self.kept.impulses, velocities: self.kept.velocities }

@@ -1,9 +1,15 @@
 //! Reviews a solve that ran in one go.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use super::{Driver, Iterate, timed};
 use crate::solvers::{Recording, Status, Stop};
+
+const NEAR_MISS: f64 = 30.0;
+const LOOK_BACK: usize = 12;
+/// Fetching a history may take this many times the time limit. It decides nothing.
+const HISTORY_BUDGET: f64 = 3.0;
 
 impl Driver<'_> {
     /// Keeps the last iterate or, if that passes, the earliest that bisection finds to pass: the
@@ -19,6 +25,17 @@ impl Driver<'_> {
             return divergence;
         }
         let mut seen = BTreeSet::new();
+        // Past the end of its accuracy a method can get worse again, so a near miss is looked behind.
+        let near_miss = !self.passes(&self.kept) && self.kept.residual <= NEAR_MISS * self.task.settings.tolerance;
+        for mark in (0..answer).rev().take(if near_miss && !self.out_of_time() { LOOK_BACK } else { 0 }) {
+            let Some(iterate) = self.replay(recording, mark) else { continue };
+            seen.insert(mark);
+            self.record(Some(&iterate));
+            if self.passes(&iterate) {
+                (self.kept, answer) = (iterate, mark);
+                break;
+            }
+        }
         let mut first_candidate = if self.passes(&self.kept) { 0 } else { answer };
         while first_candidate < answer {
             let middle = first_candidate.midpoint(answer);
@@ -35,9 +52,14 @@ impl Driver<'_> {
             // Coarse to fine, so that the curve is only thinner if time runs out.
             let mut missing: Vec<usize> = (0..answer).filter(|mark| !seen.contains(mark)).collect();
             missing.sort_by_key(|mark| std::cmp::Reverse(mark.trailing_zeros()));
-            for mark in missing {
-                let Some(iterate) = self.replay(recording, mark) else { break };
-                self.record(Some(&iterate));
+            let (begun, budget) = (Instant::now(), self.task.settings.time_limit.map_or(f64::INFINITY, |limit| HISTORY_BUDGET * limit));
+            for mark in missing.into_iter().take_while(|_| begun.elapsed().as_secs_f64() < budget) {
+                let iterate = self.replay(recording, mark);
+                iterate.inspect(|iterate| self.record(Some(iterate)));
+                seen.insert(mark);
+            }
+            if let left_out @ 1.. = (0..answer).filter(|mark| !seen.contains(mark)).count() {
+                self.details.notes.push(format!("the history lacks {left_out} iterates, whose reruns would take too long"));
             }
             self.history.sort_by_key(|point| point.iteration);
         }

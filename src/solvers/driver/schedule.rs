@@ -9,7 +9,7 @@ const FIRST_WATCH: u64 = 128;
 /// The iteration at which to judge next, from the last two (iteration, residual).
 ///
 /// Sweeps aim half-way to where the residual's trend meets the tolerance, but at least 1% and at
-/// most 25% further. A steadily converging run thus stops about 1% late.
+/// most 6% further. A steadily converging run thus stops about 1% late.
 pub(super) fn next_check(
     cadence: Cadence,
     tolerance: f64,
@@ -23,7 +23,7 @@ pub(super) fn next_check(
         Cadence::Sweeps => {
             let rate = (earlier.1 / residual).ln() / (iteration - earlier.0) as f64;
             let remaining = if rate > 0.0 { (residual / tolerance).ln() / rate } else { f64::INFINITY };
-            ((0.5 * remaining) as u64).clamp(iteration / 100, iteration / 4).max(1)
+            ((0.5 * remaining) as u64).clamp(iteration / 100, iteration / 16).max(1)
         }
     };
     iteration.saturating_add(step)

@@ -26,52 +26,74 @@ impl Driver<'_> {
         self.kept.seconds = self.setup_seconds;
         self.record(None);
         let mut stall_watch = StallWatch::default();
-        let mut earlier = (0, self.kept.residual);
+        // The last two checks, each an iteration and its residual.
+        let (mut earlier, mut latest) = ((0, self.kept.residual), (0, self.kept.residual));
         loop {
-            let latest = (self.kept.iteration, self.kept.residual);
             if settings.tolerance > 0.0 && self.passes(&self.kept) {
                 return Stop::finished("the judge accepts it");
             } else if latest.0 >= settings.max_iterations {
                 return Stop::iteration_limit(settings);
-            } else if self.out_of_time() {
+            } else if self.out_of_time() && self.kept.iteration == latest.0 {
                 return Stop::time_limit(settings);
             } else if settings.tolerance > 0.0
-                && let Some(since) = stall_watch.stalled_since(latest.0, &self.kept.impulses)
+                && let Some(since) = stall_watch.stalled_since(self.kept.iteration, &self.kept.impulses)
             {
-                return Stop::new(Status::Stalled, format!("the impulses have not changed since iteration {since}"));
+                let cycling = self.kept.increment > 1e-12 * norm(&self.kept.impulses);
+                let reason = if cycling { "the iterates go round in a cycle" } else { "the impulses have not changed" };
+                return Stop::new(Status::Stalled, format!("{reason} since iteration {since}"));
             }
             let check = next_check(solve.cadence(), settings.tolerance, earlier, latest).min(settings.max_iterations);
-            if let Some(stop) = self.reach(solve, &mut odometer, check) {
-                return stop;
+            match self.reach(solve, &mut odometer, check) {
+                Ok(residual) => (earlier, latest) = (latest, (odometer.iterations, residual)),
+                Err(stop) => return stop,
             }
-            earlier = latest;
         }
     }
 
-    /// Advances to iteration `check`, or until time runs out, and keeps that iterate. The history's
-    /// points on the way are recorded but decide nothing.
-    fn reach(&mut self, solve: &mut dyn Solve, odometer: &mut Odometer, check: u64) -> Option<Stop> {
+    /// Advances to iteration `check`, or until time runs out, and returns the residual there. The
+    /// history's points on the way are recorded but decide nothing.
+    fn reach(&mut self, solve: &mut dyn Solve, odometer: &mut Odometer, check: u64) -> Result<f64, Stop> {
+        // A solver's own estimate may stand in for the judge until the iterations have doubled.
+        let settings = self.task.settings;
+        let may_skip = settings.tolerance > 0.0 && check < settings.max_iterations.min(2 * self.kept.iteration);
+        let divisor = self.judge.scaled_divisor().filter(|_| may_skip && solve.has_estimate());
         loop {
             let recorded = self.history.last().map_or(0, |point| point.iteration);
-            let point = self.task.settings.history.then(|| next_point(solve.cadence(), recorded));
+            let point = settings.history.then(|| next_point(solve.cadence(), recorded));
             let target = point.map_or(check, |point| point.clamp(odometer.iterations + 1, check));
-            let mut ending = self.advance(solve, odometer, target - 1);
-            let mut previous = None;
-            if ending.is_none() {
-                let unmoved = odometer.iterations == self.kept.iteration;
-                previous = Some(if unmoved { self.kept.impulses.clone() } else { self.fetch(solve) });
-                ending = self.advance(solve, odometer, odometer.iterations + 1);
+            let (mut ending, mut previous) = (None, None);
+            if divisor.is_none() || target < check {
+                ending = self.advance(solve, odometer, target - 1);
+                if ending.is_none() {
+                    let unmoved = odometer.iterations == self.kept.iteration;
+                    previous = Some(if unmoved { self.kept.impulses.clone() } else { self.fetch(solve) });
+                }
+            }
+            ending = ending.or_else(|| {
+                self.advance(solve, odometer, if previous.is_some() { odometer.iterations + 1 } else { check })
+            });
+            let mut estimate = None;
+            if let Some(divisor) = divisor.filter(|_| ending.is_none() && odometer.iterations == check) {
+                let residual = timed(&mut self.judge_seconds, || solve.estimate_error()) / divisor;
+                estimate = (residual > settings.tolerance && residual <= self.first_residual && !self.out_of_time())
+                    .then_some(residual);
+            }
+            let is_point = point.is_some_and(|point| odometer.iterations >= point);
+            if let (Some(residual), false) = (estimate, is_point) {
+                return Ok(residual);
             }
             let impulses = self.fetch(solve);
             let mut iterate = self.judged(odometer.iterations, odometer.seconds, impulses);
             if let Some(previous) = previous.filter(|_| ending.is_none() || odometer.iterations == check) {
                 iterate.increment = timed(&mut self.judge_seconds, || norm(&difference(&iterate.impulses, &previous)));
             }
-            if point.is_some_and(|point| odometer.iterations >= point) {
+            if is_point {
                 self.record(Some(&iterate));
             }
-            if ending.is_some() || odometer.iterations == check || self.out_of_time() {
-                return self.keep(iterate).or(ending);
+            if let Some(residual) = estimate {
+                return Ok(residual);
+            } else if ending.is_some() || odometer.iterations == check || self.out_of_time() {
+                return self.keep(iterate).or(ending).map_or(Ok(self.kept.residual), Err);
             }
         }
     }

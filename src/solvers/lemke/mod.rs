@@ -52,6 +52,10 @@ impl Solver for Lemke {
         "pivot"
     }
 
+    fn approximates(&self) -> bool {
+        false
+    }
+
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let (problem, friction) = (task.problem, Friction::new(task.model));
         let too_large =

@@ -8,6 +8,8 @@ use crate::problems::real::{max_abs, unit_scale};
 
 /// A rate below this share of the largest is taken for a rounded zero, as redundant contacts give.
 const SMALLEST_PIVOT: f64 = 1e-9;
+/// Before a ray is believed, rates down to this share get a chance to block it.
+const LAST_RESORT_PIVOT: f64 = 1e-13;
 /// Variables that reach zero within this distance of each other are tied.
 const TIE: f64 = 1e-12;
 /// Among tied variables, one whose rate is below this share of the fastest would ruin the basis.
@@ -139,7 +141,7 @@ impl Pivoting {
             },
             Stage::Complementary(entering) => {
                 self.basis.rates(lcp, entering, &mut self.rates);
-                match self.blocking(lcp) {
+                match self.blocking(lcp, SMALLEST_PIVOT).or_else(|| self.blocking(lcp, LAST_RESORT_PIVOT)) {
                     Some(leaving) => (entering, leaving),
                     None => return self.end(Ending::Ray),
                 }
@@ -203,9 +205,9 @@ impl Pivoting {
     }
 
     /// The ratio test: the variable that reaches zero first. z₀ wins any tie.
-    fn blocking(&mut self, lcp: &Lcp) -> Option<Variable> {
+    fn blocking(&mut self, lcp: &Lcp, smallest_pivot: f64) -> Option<Variable> {
         let Self { basis, rates, values, blockers, .. } = self;
-        let smallest = SMALLEST_PIVOT * max_abs(&rates.z).max(max_abs(&rates.w));
+        let smallest = smallest_pivot * max_abs(&rates.z).max(max_abs(&rates.w));
         let bounded = |index: usize| lcp.free.get(index) != Some(&true);
         let of_w =
             rates.w.iter().enumerate().filter(|&(row, _)| bounded(row)).map(|(row, &rate)| (Variable::W(row), -rate));

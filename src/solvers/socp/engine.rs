@@ -6,7 +6,7 @@ use std::time::Instant;
 use clarabel::solver::{DefaultInfo, DefaultSettings, DefaultSolver, IPSolver, SolverStatus};
 
 use super::program::Program;
-use crate::solvers::{Details, Mark, Settings, Status, Stop};
+use crate::solvers::{Mark, Settings, Status, Stop};
 
 /// An interior-point method that has not ended by then will not.
 pub(super) const MOST_STEPS: u64 = 200;
@@ -78,12 +78,9 @@ impl Engine {
         Attempt { impulses: self.program.impulses(&self.solver.solution), marks, status: self.solver.solution.status }
     }
 
-    pub fn describe(&self, details: &mut Details) {
-        if self.program.asymmetry > ROUNDING {
-            details
-                .notes
-                .push(format!("the matrix was symmetrised; its relative asymmetry is {:.1e}", self.program.asymmetry));
-        }
+    pub fn asymmetry_note(&self) -> Option<String> {
+        let asymmetry = self.program.asymmetry;
+        (asymmetry > ROUNDING).then(|| format!("the matrix was symmetrised; its relative asymmetry is {asymmetry:.1e}"))
     }
 }
 
@@ -105,9 +102,6 @@ impl Attempt {
 
     pub fn stop(&self, settings: &Settings) -> Stop {
         match self.status {
-            _ if self.found_ray() => {
-                Stop::new(Status::Ray, "Clarabel found the objective unbounded: no solution exists")
-            }
             SolverStatus::CallbackTerminated if self.steps() >= settings.max_iterations => {
                 Stop::iteration_limit(settings)
             }

@@ -98,7 +98,7 @@ impl Solve for FixedPoint<'_> {
     }
 
     fn describe(&self, details: &mut Details) {
-        self.engine.describe(details);
+        details.notes.extend(self.engine.asymmetry_note());
         details.notes.push(format!("the programs took {} interior-point steps in all", self.steps));
     }
 }

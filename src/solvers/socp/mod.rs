@@ -11,7 +11,7 @@ use engine::{Attempt, Engine, MOST_STEPS};
 use fixed_point::FixedPoint;
 use program::Program;
 
-use super::{Details, Mark, Method, Recording, Solver, Started, Stop, Task};
+use super::{Details, Mark, Method, Recording, Solver, Started, Status, Stop, Task};
 use crate::problems::{FrictionModel, Law};
 
 pub(super) fn method() -> Method {
@@ -35,7 +35,8 @@ impl Solver for Socp {
         }
         let attempt = engine.attempt(task.settings.max_iterations.min(MOST_STEPS), begun, task.deadline);
         if attempt.found_ray() {
-            return Err(attempt.stop(task.settings));
+            let claim = engine.asymmetry_note().map_or("no solution exists".to_owned(), |note| format!("the problem may have a solution, since {note}"));
+            return Err(Stop::new(Status::Ray, format!("Clarabel found the objective unbounded: {claim}")));
         }
         Ok(Started::Recorded(Box::new(Reruns { task: *task, engine, attempt })))
     }
@@ -58,7 +59,7 @@ impl Recording for Reruns<'_> {
             return Some(self.attempt.impulses.clone());
         }
         let steps = self.attempt.marks[mark].iteration;
-        let rerun = self.engine.attempt(steps, Instant::now(), self.task.deadline);
+        let rerun = self.engine.attempt(steps, Instant::now(), None);
         (rerun.steps() == steps).then_some(rerun.impulses)
     }
 
@@ -67,7 +68,7 @@ impl Recording for Reruns<'_> {
     }
 
     fn describe(&self, details: &mut Details) {
-        self.engine.describe(details);
+        details.notes.extend(self.engine.asymmetry_note());
         if self.task.guess.is_some() {
             details.notes.push("an interior point cannot use the guess".to_owned());
         }
