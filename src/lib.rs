@@ -17,6 +17,6 @@ pub use problems::{
     SparseMatrix,
 };
 pub use solvers::{
-    Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome, Progress, Recording, Registry,
-    Run, Settings, Solve, Solver, Started, Status, Stop, Task,
+    Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome, Process, Progress, Recording,
+    Registry, Run, Settings, Solve, Solver, Started, Status, Stop, Task,
 };

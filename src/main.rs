@@ -13,7 +13,10 @@ fn restart_without_display_probing() {
     use std::os::unix::process::CommandExt;
 
     let is_unset = |name: &str| std::env::var_os(name).is_none();
-    if is_unset("XDG_RUNTIME_DIR") && is_unset("NODEVICE_SELECT") && let Ok(program) = std::env::current_exe() {
+    if is_unset("XDG_RUNTIME_DIR")
+        && is_unset("NODEVICE_SELECT")
+        && let Ok(program) = std::env::current_exe()
+    {
         // It returns only on failure, and then the errors are merely printed.
         _ = std::process::Command::new(program).args(std::env::args_os().skip(1)).env("NODEVICE_SELECT", "1").exec();
     }

@@ -48,16 +48,17 @@ impl Compare {
         let bare = self.problems.is_empty() && self.solvers.is_empty();
         let time_limit = Some(if bare { BARE_TIME_LIMIT } else { TIME_LIMIT });
         let settings = self.limits.over(Settings { time_limit, history: true, ..Settings::default() })?;
+        let sources = Source::all(&self.problems, console)?;
         let mut contenders = lineup::contenders(registry, &self.solvers, self.model.into())?;
         self.model.check_used(contenders.iter().map(Contender::model))?;
-        let sources = Source::all(&self.problems, console)?;
         atomic::check_folder(&self.out)?;
         let results = compare::race(&sources, &mut contenders, &settings, self.repeats, &self.out, console)?;
         if results.runs.is_empty() {
             return Ok(Exit::BadInput);
         }
         atomic::create_folder(&self.out)?;
-        let page = report::race::write(&results, &self.out)?;
+        results.write(&self.out.join("results.json"))?;
+        let page = report::race::write_page(&results, &self.out)?;
         if self.json {
             console.print_json(&results)?;
             console.remark(&format!("Report: {}", page.display()));

@@ -7,12 +7,16 @@
 //! }
 //! ```
 
+mod check;
 mod compare;
 mod console;
 mod convert;
 mod flags;
 mod info;
 mod list;
+mod plot;
+mod run;
+mod shrink;
 mod simulate;
 mod solve;
 mod throughput;
@@ -26,7 +30,7 @@ use clap::{Parser, Subcommand};
 use console::Console;
 
 use crate::problems::{Result, invalid, panic_message};
-use crate::solvers::Registry;
+use crate::solvers::{External, Registry};
 
 /// A test bench for the solvers of frictional contact, under one independent judge.
 ///
@@ -36,6 +40,9 @@ use crate::solvers::Registry;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Define a solver that is a program. Its words may hold {problem}, {request} and {solution}
+    #[arg(long, global = true, value_name = "NAME=COMMAND", help_heading = "Your own solver")]
+    external: Vec<External>,
 }
 
 #[derive(Subcommand)]
@@ -48,6 +55,17 @@ enum Command {
     Verify(verify::Verify),
     /// Step a scene through time
     Simulate(simulate::Simulate),
+    /// Gate a change: compare results with a baseline
+    Check(check::Check),
+    /// Run a suite of problems and solvers, resumably, here or on a cluster
+    Run(run::Run),
+    /// Redraw saved results
+    Plot(plot::Plot),
+    /// Cut a problem down to a few contacts on which a solver still fails
+    Shrink(shrink::Shrink),
+    /// Serves `run`
+    #[command(hide = true)]
+    Worker,
     /// Check the GPU solvers against the processor, and measure sweeps from small to large
     Throughput(throughput::Throughput),
     /// Describe problems
@@ -81,7 +99,8 @@ pub fn main(registry: Registry) -> ExitCode {
     ExitCode::from(run(registry, std::env::args_os()))
 }
 
-/// Runs a command line, whose first word is the program's name, and returns the exit status.
+/// Runs a command line, whose first word is the program's name, and returns the exit status. The `run`
+/// command starts the current program as its worker, so that must pass its own command line here.
 pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let (console, words): (_, Vec<OsString>) = (Console::new(), words.into_iter().map(Into::into).collect());
     let attempt = std::panic::AssertUnwindSafe(|| dispatch(registry, words, &console));
@@ -91,17 +110,24 @@ pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsStrin
     console.finish(result) as u8
 }
 
-fn dispatch(registry: Registry, words: Vec<OsString>, console: &Console) -> Result<Exit> {
+fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> Result<Exit> {
+    let typed: Vec<String> = words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) => return usage(&error, console),
     };
+    arguments.external.iter().try_for_each(|external| registry.add(external.method()))?;
     match arguments.command {
         Command::Compare(command) => command.run(&registry, console),
         Command::Solve(command) => command.run(&registry, console),
         Command::Verify(command) => command.run(console),
         Command::Simulate(command) => command.run(&registry, console),
         Command::Throughput(command) => command.run(&registry, console),
+        Command::Check(command) => command.run(registry, console),
+        Command::Run(command) => command.run(registry, arguments.external, &typed, console),
+        Command::Plot(command) => command.run(console),
+        Command::Shrink(command) => command.run(&registry, console),
+        Command::Worker => crate::harness::campaign::worker::serve(&registry, console).map(|()| Exit::Done),
         Command::Info(command) => command.run(console),
         Command::Convert(command) => command.run(console),
         Command::List(command) => command.run(&registry, console),

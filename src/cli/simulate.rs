@@ -88,10 +88,14 @@ impl Simulate {
             console.print_facts(&facts(&summary, page.as_deref()))?;
         }
         if summary.too_fast_steps > 0 {
-            console.warn(&format!("in {} steps a body outran the look-ahead, and may have passed through another; use a smaller step", summary.too_fast_steps));
+            console.warn(&format!(
+                "in {} steps a body outran the look-ahead, and may have passed through another; use a smaller step",
+                summary.too_fast_steps
+            ));
         }
         if let Some(failure) = &summary.failure {
-            let saved = summary.failed_problem.as_ref().map(|path| format!("; that step's problem is in {}", path.display()));
+            let saved =
+                summary.failed_problem.as_ref().map(|path| format!("; that step's problem is in {}", path.display()));
             console.remark(&format!("error: the run stopped at {failure}{}", saved.unwrap_or_default()));
         }
         Ok(Exit::done_if(summary.failure.is_none()))
@@ -118,7 +122,14 @@ fn facts(summary: &Summary, page: Option<&Path>) -> Vec<(&'static str, String)> 
                 scientific(summary.residual)
             ),
         ),
-        ("all steps", format!("largest residual {}{}", scientific(summary.max_residual), summary.unsolved_steps.map_or(String::new(), |count| format!("; {count} did not reach the tolerance")))),
+        (
+            "all steps",
+            format!(
+                "largest residual {}{}",
+                scientific(summary.max_residual),
+                summary.unsolved_steps.map_or(String::new(), |count| format!("; {count} did not reach the tolerance"))
+            ),
+        ),
         ("penetration", format!("{last} at the end, {deepest} at most")),
         (
             "joint error",

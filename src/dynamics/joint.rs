@@ -90,7 +90,13 @@ impl Joint {
     }
 
     /// The rows for the step from `time`, in which positions advance with θv⁺ + (1 − θ)v.
-    pub(super) fn rows(&self, world: &World, time: f64, step: f64, theta: f64) -> impl Iterator<Item = JointRow> + use<> {
+    pub(super) fn rows(
+        &self,
+        world: &World,
+        time: f64,
+        step: f64,
+        theta: f64,
+    ) -> impl Iterator<Item = JointRow> + use<> {
         let bodies = self.bodies.map(|body| &world.bodies[body]);
         let mut coordinates = self.coordinates(bodies);
         if theta < 1.0 {
@@ -98,7 +104,11 @@ impl Joint {
             let mut halfway = bodies.map(|body| *body);
             halfway.iter_mut().for_each(|body| body.displace(body.velocity * (0.5 * step), body.spin * (0.5 * step)));
             for (row, ahead) in coordinates.iter_mut().zip(self.coordinates(halfway.each_ref())) {
-                *row = JointRow { error: row.error, rate: (1.0 - theta) / theta * (ahead.speed(0, bodies[0]) + ahead.speed(1, bodies[1])), ..ahead };
+                *row = JointRow {
+                    error: row.error,
+                    rate: (1.0 - theta) / theta * (ahead.speed(0, bodies[0]) + ahead.speed(1, bodies[1])),
+                    ..ahead
+                };
             }
         }
         let locked: &[usize] = match self.kind {

@@ -109,7 +109,8 @@ impl Simulation {
                 collision_seconds += self.detect();
             }
         }
-        let joint_rows = self.world.joints.iter().flat_map(|joint| joint.rows(&self.world, self.time(), rules.step, 1.0));
+        let joint_rows =
+            self.world.joints.iter().flat_map(|joint| joint.rows(&self.world, self.time(), rules.step, 1.0));
         let statistics = StepStatistics {
             step: number,
             time: self.time(),
@@ -170,9 +171,11 @@ impl Simulation {
     /// Post-stabilisation. Returns its failure, if any, and the solver's seconds.
     fn correct_positions(&mut self, contender: &mut Contender, settings: &Settings) -> Result<(Option<String>, f64)> {
         let problem = position_problem(&self.world, &self.detector, &self.rules, self.time())?;
-        let max_iterations = if contender.solver.approximates() { self.rules.position_iterations } else { settings.max_iterations };
+        let max_iterations =
+            if contender.solver.approximates() { self.rules.position_iterations } else { settings.max_iterations };
         let outcome = contender.run(&problem, &Settings { max_iterations, ..settings.clone() })?;
-        let failure = failure_of(&problem, &outcome, contender).map(|reason| format!("in post-stabilisation, {reason}"));
+        let failure =
+            failure_of(&problem, &outcome, contender).map(|reason| format!("in post-stabilisation, {reason}"));
         if failure.is_none() {
             let displacements = problem.body_velocities(&outcome.impulses).unwrap_or_default();
             let (prototypes, planar) = (&self.world.prototypes, self.world.planar);

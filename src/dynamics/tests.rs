@@ -270,7 +270,10 @@ fn moreaus_scheme_keeps_a_swinging_joint_and_its_energy() {
     for stabilization in ["none", "scaled", "full", "post"] {
         run(scene, &[&format!("stabilization={stabilization}")], "lemke", |_, step| {
             let found = step.statistics;
-            assert!(found.joint_error < 2e-3 && (found.kinetic_energy + found.potential_energy).abs() < 0.1, "{stabilization}: {found:?}");
+            assert!(
+                found.joint_error < 2e-3 && (found.kinetic_energy + found.potential_energy).abs() < 0.1,
+                "{stabilization}: {found:?}"
+            );
         });
     }
 }

@@ -171,21 +171,34 @@ impl World {
 
     /// Fails if a formula has no finite value in the step from `time`.
     pub(super) fn check_formulas(&self, time: f64, step: f64) -> Result<()> {
-        let broken = |formula: &Formula| [time, time + 0.5 * step, time + step].into_iter().find(|&time| !formula.at(&[time]).is_finite());
+        let broken = |formula: &Formula| {
+            [time, time + 0.5 * step, time + step].into_iter().find(|&time| !formula.at(&[time]).is_finite())
+        };
         for prototype in &self.prototypes {
             let formulas = match &prototype.mobility {
                 Mobility::Fixed => continue,
                 Mobility::Free(inertial) => [("force", &inertial.force), ("torque", &inertial.torque)],
                 Mobility::Driven(drive) => [("displacement", &drive.displacement), ("turn", &drive.turn)],
             };
-            if let Some((key, time)) = formulas.iter().find_map(|(key, parts)| Some((key, parts.iter().flatten().find_map(broken)?))) {
-                return Err(invalid!("the {key} of the body `{}` is not finite at t = {time}; mend its formula", prototype.name));
+            if let Some((key, time)) =
+                formulas.iter().find_map(|(key, parts)| Some((key, parts.iter().flatten().find_map(broken)?)))
+            {
+                return Err(invalid!(
+                    "the {key} of the body `{}` is not finite at t = {time}; mend its formula",
+                    prototype.name
+                ));
             }
         }
         for joint in &self.joints {
-            if let Some(time) = joint.motor.as_ref().and_then(|(Motor::Position(formula) | Motor::Speed(formula) | Motor::Effort(formula))| broken(formula)) {
+            if let Some(time) = joint
+                .motor
+                .as_ref()
+                .and_then(|(Motor::Position(formula) | Motor::Speed(formula) | Motor::Effort(formula))| broken(formula))
+            {
                 let [first, second] = joint.bodies.map(|body| &self.prototype(&self.bodies[body]).name);
-                return Err(invalid!("the motor between `{first}` and `{second}` is not finite at t = {time}; mend its formula"));
+                return Err(invalid!(
+                    "the motor between `{first}` and `{second}` is not finite at t = {time}; mend its formula"
+                ));
             }
         }
         Ok(())

@@ -22,7 +22,7 @@ pub(crate) fn race(
     folder: &Path,
     observer: &dyn Observer,
 ) -> Result<Results> {
-    let mut results = Results::new(Provenance::here(settings.threads));
+    let mut results = Results::new(Provenance::here(settings.threads), folder);
     let runs_each = u64::from(repeats) * contenders.len() as u64;
     let mut last_saved = Instant::now();
     for (index, source) in sources.iter().enumerate() {
@@ -46,11 +46,10 @@ pub(crate) fn race(
             for contender in &mut *contenders {
                 let next = format!("{} on {}", contender.label(), subject.name);
                 observer.progress(done, sources.len() as u64 * runs_each, &next);
-                results.runs.push(subject.record(&contender.run(subject.problem, settings)?, settings, repeat));
+                results.add(subject.record(&contender.run(subject.problem, settings)?, settings, repeat));
                 done += 1;
             }
         }
     }
-    results.provenance.device = results.runs.iter().find_map(|record| Some(record.run.device.as_ref()?.name.clone()));
     Ok(results)
 }

@@ -23,7 +23,7 @@ const DEFAULT: &[&str] = &[
     "nsgs:facets=8",
 ];
 
-/// The solvers for these specs; with none, the default line-up as far as it fits the shared model.
+/// The solvers for these specs; with none, the default line-up and every added method, as far as it fits the shared model.
 pub(crate) fn contenders(registry: &Registry, specs: &[String], shared: ModelFields) -> Result<Vec<Contender>> {
     let mut contenders: Vec<Contender> = Vec::new();
     for spec in specs {
@@ -37,11 +37,22 @@ pub(crate) fn contenders(registry: &Registry, specs: &[String], shared: ModelFie
     }
     if specs.is_empty() {
         shared.over(crate::problems::FrictionModel::COULOMB)?;
-        let runnable = DEFAULT.iter().filter(|spec| !spec.ends_with("-gpu") || !crate::gpu::adapters().is_empty());
+        let standard = Registry::standard();
+        let is_added = |name: &&str| standard.methods().iter().all(|method| method.name() != *name);
+        let specs =
+            DEFAULT.iter().copied().chain(registry.methods().iter().map(|method| method.name()).filter(is_added));
+        let runnable = specs.filter(|spec| !spec.ends_with("-gpu") || !crate::gpu::adapters().is_empty());
         let possible = runnable.filter_map(|spec| registry.contender_with(spec, shared).ok());
-        let identity = |contender: &Contender| (contender.name.clone(), contender.model, contender.options.iter().map(|option| option.value.to_string()).collect::<Vec<_>>());
+        let identity = |contender: &Contender| {
+            (
+                contender.name.clone(),
+                contender.model,
+                contender.options.iter().map(|option| option.value.to_string()).collect::<Vec<_>>(),
+            )
+        };
         let mut seen = std::collections::HashSet::new();
-        contenders.extend(possible.filter(|contender| shared.admits(contender.model()) && seen.insert(identity(contender))));
+        contenders
+            .extend(possible.filter(|contender| shared.admits(contender.model()) && seen.insert(identity(contender))));
     }
     Ok(contenders)
 }

@@ -1,5 +1,7 @@
 //! Datasets, races between solvers, their results, and the plots and pages made from them.
 
+pub(crate) mod campaign;
+pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod datasets;
 pub(crate) mod diagnosis;
@@ -8,6 +10,7 @@ pub(crate) mod lineup;
 pub(crate) mod plot;
 pub(crate) mod report;
 pub(crate) mod results;
+pub(crate) mod shrink;
 pub(crate) mod simulation;
 pub(crate) mod source;
 pub(crate) mod throughput;

@@ -1,16 +1,20 @@
 //! `results.json`: every run of a job, and the machine that it ran on.
 
-use std::path::Path;
+use std::io::{BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::source::relative_path;
 use super::words::counted;
-use crate::problems::formats::atomic;
-use crate::problems::formats::text::readable_json;
+use crate::problems::formats::{atomic, text};
 use crate::problems::identity::fingerprint;
 use crate::problems::real::norm;
-use crate::problems::{Problem, Result, nullable};
+use crate::problems::{Error, FrictionModel, Judge, Law, Measure, Problem, Result, invalid, nullable};
 use crate::solvers::{Outcome, Run, Settings};
+
+/// Up to this asymmetry, N counts as symmetric.
+const ROUNDING: f64 = 1e-12;
 
 const FORMAT: &str = "conebench-results";
 const VERSION: u32 = 1;
@@ -20,6 +24,8 @@ pub(crate) struct Results {
     format: String,
     version: u32,
     pub provenance: Provenance,
+    /// The way from this file to the folder that the problems' paths start from.
+    pub working_folder: String,
     /// The inputs that could not be read, each as its error message.
     #[serde(default)]
     pub skipped: Vec<String>,
@@ -27,12 +33,116 @@ pub(crate) struct Results {
 }
 
 impl Results {
-    pub fn new(provenance: Provenance) -> Self {
-        Self { format: FORMAT.to_owned(), version: VERSION, provenance, skipped: Vec::new(), runs: Vec::new() }
+    /// For a file in `folder`.
+    pub fn new(provenance: Provenance, folder: &Path) -> Self {
+        let working_folder = relative_path(Path::new("."), &Path::new(".").join(folder));
+        Self {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            provenance,
+            working_folder,
+            skipped: Vec::new(),
+            runs: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, record: Record) {
+        self.provenance.absorb(self.provenance.clone(), &record, false);
+        self.runs.push(record);
+    }
+
+    /// Reads a file, or a folder's `results.json`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let path = &if path.is_dir() { path.join("results.json") } else { path.to_owned() };
+        let results: Self =
+            text::versioned_json(&text::read(path)?, FORMAT, VERSION).map_err(|error| error.in_file(path))?;
+        if results.runs.is_empty() {
+            Err(Error::file(path, "holds no run; make it again with compare or run"))
+        } else {
+            Ok(results)
+        }
+    }
+
+    /// The results that were read from `from`, to be written to `to`.
+    pub fn moved(self, from: &Path, to: &Path) -> Self {
+        let [from, to] = [from, to].map(|path| Path::new(".").join(path.parent().unwrap_or(path)));
+        let folder = from.join(&self.working_folder);
+        Self { working_folder: relative_path(&folder.canonicalize().unwrap_or(folder), &to), ..self }
+    }
+
+    /// Joins files. If two have one solver on one problem, every label gets its file's name.
+    pub fn merge(paths: &[PathBuf]) -> Result<Self> {
+        let mut parts: Vec<Self> = paths.iter().map(|path| Self::read(path)).collect::<Result<_>>()?;
+        let mut owners = std::collections::HashMap::new();
+        let mut runs =
+            parts.iter().enumerate().flat_map(|(index, part)| part.runs.iter().map(move |record| (index, record)));
+        if runs.any(|(index, record)| {
+            *owners.entry((record.problem_hash.clone(), record.run.label.clone())).or_insert(index) != index
+        }) {
+            for (part, path) in parts.iter_mut().zip(paths) {
+                let name = path
+                    .parent()
+                    .filter(|_| path.ends_with("results.json"))
+                    .and_then(Path::file_name)
+                    .or(path.file_stem())
+                    .unwrap_or_default();
+                part.runs.iter_mut().for_each(|record| record.run.label += &format!(" ({})", name.display()));
+            }
+        }
+        let joined = parts.into_iter().reduce(|mut all, part| {
+            part.runs.iter().for_each(|record| all.provenance.absorb(part.provenance.clone(), record, false));
+            all.runs.extend(part.runs);
+            all.skipped.extend(part.skipped);
+            all
+        });
+        joined.ok_or_else(|| invalid!("name a results file"))
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        atomic::write(path, readable_json(self)?.as_bytes())
+        let mut writer = self.writer()?;
+        self.runs.iter().try_for_each(|record| writer.add(record))?;
+        writer.finish(self, path)
+    }
+
+    pub fn writer(&self) -> Result<ResultsWriter> {
+        Ok(ResultsWriter {
+            runs: BufWriter::new(tempfile::tempfile().or_else(|_| tempfile::tempfile_in(".")).map_err(unwritten)?),
+            separator: "",
+        })
+    }
+}
+
+fn unwritten(error: impl std::fmt::Display) -> Error {
+    invalid!("cannot write the results: {error}")
+}
+
+/// Writes results whose runs need not all be in memory. Each run is one line.
+pub(crate) struct ResultsWriter {
+    runs: BufWriter<std::fs::File>,
+    separator: &'static str,
+}
+
+impl ResultsWriter {
+    pub fn add(&mut self, record: &Record) -> Result<()> {
+        write!(self.runs, "{}\n  ", std::mem::replace(&mut self.separator, ",")).map_err(unwritten)?;
+        serde_json::to_writer(&mut self.runs, record).map_err(unwritten)
+    }
+
+    /// Takes all but the runs from `results`.
+    pub fn finish(self, results: &Results, path: &Path) -> Result<()> {
+        let Results { format, version, provenance, working_folder, skipped, .. } = results;
+        let head = serde_json::json!({ "format": format, "version": version, "provenance": provenance, "working_folder": working_folder, "skipped": skipped });
+        let (head, mut runs) = (text::readable_json(&head)?, self.runs.into_inner().map_err(unwritten)?);
+        atomic::write_with(path, |draft| {
+            let mut copy = || -> std::io::Result<()> {
+                let mut file = std::fs::File::create(draft)?;
+                write!(file, "{},\n \"runs\": [", head.trim_end_matches(['\n', '}']))?;
+                runs.rewind()?;
+                std::io::copy(&mut runs, &mut file)?;
+                writeln!(file, "\n ]\n}}")
+            };
+            copy().map_err(unwritten)
+        })
     }
 }
 
@@ -45,6 +155,8 @@ pub(crate) struct Provenance {
     pub simd: String,
     pub system: String,
     pub threads: usize,
+    /// The runs that went on at once. More than one disturbs timings.
+    pub jobs: usize,
     /// The graphics adapter, if a run used one.
     pub device: Option<String>,
     /// False for a build with debug checks, whose times mean little.
@@ -63,17 +175,36 @@ impl Provenance {
             simd: crate::kernels::Instructions::best().name().to_owned(),
             system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
             threads,
+            jobs: 1,
             device: None,
             release_build: !cfg!(debug_assertions),
         }
     }
 
+    /// Takes in where a run came from. Runs from several processors name them all.
+    pub fn absorb(&mut self, other: Self, record: &Record, first: bool) {
+        if first {
+            *self = other;
+        } else {
+            if !self.processor.contains(&other.processor) {
+                self.processor += &format!(" and {}", other.processor);
+            }
+            (self.jobs, self.release_build) = (self.jobs.max(other.jobs), self.release_build && other.release_build);
+        }
+        self.device = self.device.take().or(record.run.device.as_ref().map(|device| device.name.clone()));
+    }
+
     pub fn sentence(&self) -> String {
         let Self { version, processor, simd, system, .. } = self;
         let device = self.device.as_ref().map_or(String::new(), |device| format!(", device {device}"));
+        let jobs = if self.jobs > 1 {
+            format!(" {} runs went on at once, which disturbs their times.", self.jobs)
+        } else {
+            String::new()
+        };
         let build = if self.release_build { "" } else { " This is a debug build: its times mean little." };
         format!(
-            "conebench {version} on {processor} ({simd}, {system}), {}{device}.{build}",
+            "conebench {version} on {processor} ({simd}, {system}), {}{device}.{jobs}{build}",
             counted(self.threads, "thread")
         )
     }
@@ -90,6 +221,11 @@ pub(crate) struct Record {
     pub repeat: u32,
     pub max_iterations: u64,
     pub time_limit: Option<f64>,
+    /// Whether every solution has the same velocities: the relaxed law with a symmetric N.
+    pub unique_velocities: bool,
+    /// ‖r̃‖.
+    #[serde(deserialize_with = "nullable::or_nan")]
+    pub load_norm: f64,
     /// ‖u‖.
     #[serde(deserialize_with = "nullable::or_nan")]
     pub velocity_norm: f64,
@@ -99,16 +235,26 @@ pub(crate) struct Record {
     pub run: Run,
 }
 
+impl Record {
+    /// Frees what an overview of many problems does not use.
+    pub fn drop_details(&mut self) {
+        (self.fingerprint, self.run.history, self.run.options) = Default::default();
+    }
+}
+
 /// A problem with its name and hash.
 pub(crate) struct Subject<'a> {
     pub name: String,
     pub hash: String,
     pub problem: &'a Problem,
+    symmetric: bool,
+    load_norm: f64,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(name: String, problem: &'a Problem) -> Self {
-        Self { name, hash: problem.hash(), problem }
+        let load_norm = Judge::new(problem, FrictionModel::RELAXED, Measure::Scaled).scaled_divisor().unwrap_or(1.0);
+        Self { name, hash: problem.hash(), problem, symmetric: problem.asymmetry() <= ROUNDING, load_norm }
     }
 
     pub fn record(&self, outcome: &Outcome, settings: &Settings, repeat: u32) -> Record {
@@ -119,6 +265,8 @@ impl<'a> Subject<'a> {
             repeat,
             max_iterations: settings.max_iterations,
             time_limit: settings.time_limit.filter(|seconds| seconds.is_finite()),
+            unique_velocities: self.symmetric && outcome.run.model.law() == Law::Relaxed,
+            load_norm: self.load_norm,
             velocity_norm: norm(&outcome.velocities),
             fingerprint: fingerprint(&outcome.velocities).into_iter().map(Some).collect(),
             run: outcome.run.clone(),

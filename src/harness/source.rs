@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Observer;
 use super::datasets::{DATASETS, Dataset};
+use crate::dynamics::scene::Recipe;
 use crate::problems::formats::{extension, looks_like_problem};
 use crate::problems::{Error, ProblemFile, Result, ensure, suggestion};
 
@@ -13,11 +14,23 @@ use crate::problems::{Error, ProblemFile, Result, ensure, suggestion};
 pub(crate) enum Source {
     File(PathBuf),
     Dataset(&'static Dataset),
+    /// The last step of a simulation, named `scene:NAME;KEY=VALUE;…`.
+    Scene {
+        name: String,
+        changes: Vec<String>,
+    },
 }
 
 impl Source {
     /// One file or dataset. A file wins over a dataset of its name, and that over a folder.
     pub fn one(argument: &Path) -> Result<Self> {
+        if let Some(scene) =
+            argument.to_str().and_then(|text| text.strip_prefix("scene:")).filter(|_| !argument.exists())
+        {
+            let mut parts = scene.split(';').map(str::to_owned);
+            let name = parts.next().unwrap_or_default();
+            return Recipe::find(&name).map(|_| Self::Scene { name, changes: parts.collect() });
+        }
         let dataset = DATASETS.iter().find(|dataset| argument.as_os_str() == dataset.name);
         match dataset {
             Some(dataset) if !argument.is_file() => Ok(Self::Dataset(dataset)),
@@ -68,12 +81,16 @@ impl Source {
         match self {
             Self::Dataset(dataset) => dataset.name.to_owned(),
             Self::File(path) => relative_path(path, Path::new(".")),
+            Self::Scene { name, changes } => {
+                changes.iter().fold(format!("scene:{name}"), |text, change| format!("{text};{change}"))
+            }
         }
     }
 
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
+            Self::Scene { name, .. } => Some(Path::new(name)).filter(|path| path.is_file()),
             Self::Dataset(_) => None,
         }
     }
@@ -83,6 +100,7 @@ impl Source {
         let file = match self {
             Self::Dataset(dataset) => dataset.load()?,
             Self::File(path) => ProblemFile::read(path)?,
+            Self::Scene { name, changes } => super::simulation::last_problem(name, changes)?.into(),
         };
         file.warnings.iter().for_each(|warning| observer.warn(&format!("{}: {warning}", self.name())));
         Ok(file)
@@ -118,7 +136,7 @@ impl Scan {
         paths.sort();
         for path in paths {
             if path.is_dir() {
-                let is_report = path.join("index.html").is_file() && path.join("results.json").is_file();
+                let is_report = path.join("index.html").is_file() && path.join(".plots").is_file();
                 if !is_report {
                     self.visit(&path)?;
                 }

@@ -139,6 +139,11 @@ pub(crate) struct ModelFields {
 }
 
 impl ModelFields {
+    /// Names every part, so that no default shows through.
+    pub fn exactly(model: FrictionModel) -> Self {
+        Self { facets: Some(model.facets().unwrap_or(0)), ..model.into() }
+    }
+
     pub fn or(self, other: Self) -> Self {
         Self { law: self.law.or(other.law), facets: self.facets.or(other.facets), fit: self.fit.or(other.fit) }
     }

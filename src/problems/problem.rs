@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::global::{GlobalSystem, InverseMass};
+use super::islands::components;
 use super::rigid::RigidSystem;
 use super::{Block, Result, SparseMatrix, ensure, recognise};
 
@@ -255,6 +256,38 @@ impl Problem {
             Form::Global { rigid, .. } => rigid.as_ref(),
             Form::Rigid { system, .. } => Some(system),
         }
+    }
+
+    /// The problem of these blocks alone, whose indices rise. It keeps the form, and the bodies that they move.
+    pub(crate) fn subset(&self, kept: &[usize]) -> Result<Self> {
+        let blocks = kept.iter().map(|&block| self.blocks[block]).collect();
+        let rows: Vec<usize> = kept.iter().flat_map(|&block| self.block_rows(block)).collect();
+        let pick = |values: &[f64], indices: &[usize]| indices.iter().map(|&index| values[index]).collect();
+        let Some(system) = self.global_system() else {
+            return Self::assembled(blocks, self.delassus().principal(&rows), pick(&self.free_velocities, &rows));
+        };
+        let mut loaded = vec![false; system.mass.rows()];
+        rows.iter().flat_map(|&row| system.jacobian.row(row)).for_each(|(dof, _)| loaded[dof] = true);
+        let body_size = self.rigid_system().map_or(1, |rigid| loaded.len() / (rigid.bodies.len() - 1).max(1)).max(1);
+        let couplings = system
+            .mass
+            .triplets()
+            .map(|(row, column, _)| (row, column))
+            .chain((0..loaded.len()).map(|dof| (dof, dof - dof % body_size)));
+        let mut dofs: Vec<usize> = components(loaded.len(), couplings)
+            .into_iter()
+            .filter(|part| part.iter().any(|&dof| loaded[dof]))
+            .flatten()
+            .collect();
+        dofs.sort_unstable();
+        let directions = system.jacobian.part(&rows, &dofs).transposed();
+        Self::matrix_free(
+            blocks,
+            system.mass.principal(&dofs),
+            &directions,
+            pick(&system.momentum, &dofs),
+            pick(&system.bias, &rows),
+        )
     }
 
     /// For each row, the index of its block.

@@ -109,10 +109,14 @@ impl SparseMatrix {
 
     /// The rows and columns with these indices, which rise.
     pub(crate) fn principal(&self, indices: &[usize]) -> Self {
-        let entries = indices.iter().enumerate().flat_map(|(row, &index)| {
-            self.row(index).filter_map(move |(column, value)| Some((row, indices.binary_search(&column).ok()?, value)))
+        self.part(indices, indices)
+    }
+
+    pub(crate) fn part(&self, rows: &[usize], columns: &[usize]) -> Self {
+        let entries = rows.iter().enumerate().flat_map(|(row, &index)| {
+            self.row(index).filter_map(move |(column, value)| Some((row, columns.binary_search(&column).ok()?, value)))
         });
-        Self::assemble(indices.len(), indices.len(), entries)
+        Self::assemble(rows.len(), columns.len(), entries)
     }
 
     /// ½(A + Aᵀ).

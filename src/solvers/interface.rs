@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Device, Settings, Status};
+use super::{Device, Process, Settings, Status};
 use crate::problems::{FrictionModel, Problem};
 
 /// A method with its options set. It outlives problems, so it can keep devices and buffers.
@@ -154,12 +154,21 @@ impl Mark {
 pub struct Stop {
     pub(super) status: Status,
     pub(super) reason: String,
+    pub(super) process: Option<Process>,
 }
 
 impl Stop {
     /// The status that the run gets if the judge does not accept its answer, and the reason.
     pub fn new(status: Status, reason: impl Into<String>) -> Self {
-        Self { status: if status == Status::Solved { Status::Inaccurate } else { status }, reason: reason.into() }
+        Self {
+            status: if status == Status::Solved { Status::Inaccurate } else { status },
+            reason: reason.into(),
+            process: None,
+        }
+    }
+
+    pub(super) fn with_process(self, process: Process) -> Self {
+        Self { process: Some(process), ..self }
     }
 
     /// The method holds its answer to be a solution. If the judge disagrees, the run is `inaccurate`.
@@ -176,4 +185,6 @@ pub struct Details {
     pub notes: Vec<String>,
     /// The graphics adapter, if one was used.
     pub device: Option<Device>,
+    /// The external program, if the solver is one.
+    pub process: Option<Process>,
 }

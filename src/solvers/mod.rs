@@ -2,11 +2,13 @@
 
 mod driver;
 mod dual;
+mod external;
 mod interface;
 mod lemke;
 mod nsgs;
 mod on_device;
 mod options;
+pub(crate) mod process;
 mod projected;
 mod registry;
 mod run;
@@ -14,10 +16,12 @@ mod settings;
 mod socp;
 mod spec;
 
+pub(crate) use driver::replays_so_far;
+pub(crate) use external::External;
 pub use interface::{Cadence, Details, Mark, Progress, Recording, Solve, Solver, Started, Stop, Task};
 pub(crate) use options::OptionHelp;
 pub use options::Options;
 pub use registry::{Contender, Method, Registry};
-pub use run::{Device, HistoryPoint, Outcome, Run, Status};
+pub use run::{Device, HistoryPoint, Outcome, Process, Run, Status};
 pub use settings::Settings;
 pub(crate) use spec::Spec;

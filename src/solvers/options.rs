@@ -88,6 +88,21 @@ impl Options {
         self.choice(key, T::NAMES, help)?.parse()
     }
 
+    /// Takes every key that is left, as a number or a flag where its text is one.
+    pub(super) fn rest(&mut self) -> BTreeMap<String, Value> {
+        let typed = |text: String| {
+            text.parse().ok().filter(|value: &Value| value.is_number() || value.is_boolean()).unwrap_or(text.into())
+        };
+        let rest: BTreeMap<String, Value> =
+            std::mem::take(&mut self.unread).into_iter().map(|(key, text)| (key, typed(text))).collect();
+        self.declared.extend(rest.iter().map(|(key, value)| OptionHelp {
+            key: key.clone(),
+            value: value.clone(),
+            help: String::new(),
+        }));
+        rest
+    }
+
     fn read<T: Copy + Into<Value>>(
         &mut self,
         key: &str,

@@ -103,7 +103,14 @@ impl Registry {
             let solver = (method.build)(&mut options)?;
             let model = options.finish()?;
             let label = spec.values.get("label").cloned().unwrap_or_else(|| spec.to_string());
-            Ok(Contender { solver, name: spec.name.clone(), label, model, options: options.declared })
+            Ok(Contender {
+                solver,
+                name: spec.name.clone(),
+                spec: spec.to_string(),
+                label,
+                model,
+                options: options.declared,
+            })
         };
         build().map_err(|error| invalid!("solver {}: {error}", spec.name))
     }
@@ -113,6 +120,7 @@ impl Registry {
 pub struct Contender {
     pub(crate) solver: Box<dyn Solver>,
     pub(crate) name: String,
+    pub(crate) spec: String,
     pub(crate) label: String,
     pub(crate) model: FrictionModel,
     pub(crate) options: Vec<OptionHelp>,
@@ -127,6 +135,10 @@ impl Contender {
     /// The model that it solves and is judged on.
     pub fn model(&self) -> FrictionModel {
         self.model
+    }
+
+    pub(crate) fn unstarted(&self, problem: &Problem, settings: &Settings) -> Outcome {
+        driver::unstarted(self, problem, settings)
     }
 
     /// Solves from zero impulses. A solver's failure is a status, not an error.

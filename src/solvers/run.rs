@@ -46,6 +46,8 @@ impl Status {
 pub struct Run {
     /// The method's name.
     pub solver: String,
+    /// The spec as it was given, with its keys sorted.
+    pub spec: String,
     /// The name in tables and legends.
     pub label: String,
     /// Every option of the method, defaults included.
@@ -86,17 +88,43 @@ pub struct Run {
     /// The graphics adapter, if one was used.
     #[serde(default)]
     pub device: Option<Device>,
+    /// The external program, if the solver is one.
+    #[serde(default)]
+    pub process: Option<Process>,
     /// Empty unless a history was asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryPoint>,
 }
 
 impl Run {
-    /// The label, with a warning if the run's times come from a software adapter.
+    /// The label, with a warning if the run's times come from a software adapter or from the solver itself.
     pub(crate) fn shown_label(&self) -> String {
         let software = self.device.as_ref().is_some_and(|device| device.software);
-        format!("{}{}", self.label, if software { " [software adapter]" } else { "" })
+        let self_timed = self.process.as_ref().is_some_and(|process| process.self_reported);
+        format!(
+            "{}{}",
+            self.label,
+            if software {
+                " [software adapter]"
+            } else if self_timed {
+                " [self-timed]"
+            } else {
+                ""
+            }
+        )
     }
+}
+
+/// The process of an external solver.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Process {
+    /// From its start to its end, by this program's clock.
+    pub seconds: f64,
+    /// Whether the run's `seconds` are the program's own claim.
+    pub self_reported: bool,
+    /// The last 4,000 bytes of its standard error.
+    pub stderr: String,
 }
 
 /// The graphics adapter of a run.

@@ -140,5 +140,9 @@ fn a_report_replaces_the_plots_of_the_one_before_and_nothing_else() {
     desk.succeed("compare forklift -s pgs -s nsgs --max-iter 9 --out r");
     desk.write("r/mine.svg", "");
     desk.succeed("compare forklift -s pgs --max-iter 9 --out r");
-    assert_eq!(["mine", "forklift-relaxed-cone", "forklift-coulomb-cone"].map(|name| desk.path(&format!("r/{name}.svg")).exists()), [true, true, false]);
+    assert_eq!(
+        ["mine", "forklift-relaxed-cone", "forklift-coulomb-cone"]
+            .map(|name| desk.path(&format!("r/{name}.svg")).exists()),
+        [true, true, false]
+    );
 }

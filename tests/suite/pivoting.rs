@@ -129,7 +129,12 @@ fn what_does_not_suit_is_declined_with_the_way_out() {
 
 #[test]
 fn a_nearly_singular_or_symmetrised_problem_is_not_called_unsolvable() {
-    let pair = |matrix: &str, free: &str| parse(&format!(r#"{{"blocks": ["unilateral", "unilateral"], "N": {matrix}, "r": {free}}}"#));
-    assert_eq!(solve_with(&pair("[[1,-1],[-1,1.000000001]]", "[0,-1]"), "lemke", &limits(1e-3, 100)).run.status, Status::Solved);
+    let pair = |matrix: &str, free: &str| {
+        parse(&format!(r#"{{"blocks": ["unilateral", "unilateral"], "N": {matrix}, "r": {free}}}"#))
+    };
+    assert_eq!(
+        solve_with(&pair("[[1,-1],[-1,1.000000001]]", "[0,-1]"), "lemke", &limits(1e-3, 100)).run.status,
+        Status::Solved
+    );
     assert!(solve(&pair("[[1,-2],[0,1]]", "[-1,-1]"), "socp").run.reason.unwrap().contains("symmetrised"));
 }

@@ -96,7 +96,10 @@ fn unfinished_pivoting_is_never_applied() {
 #[test]
 fn a_formula_that_stops_being_finite_ends_the_run_and_keeps_its_report() {
     let desk = Desk::new();
-    desk.write("s.toml", "duration = 2\n[[body]]\nname = 'kite'\nmass = 1\ninertia = 1\nforce = ['sqrt(0.1 - t)', 0, 0]\n");
+    desk.write(
+        "s.toml",
+        "duration = 2\n[[body]]\nname = 'kite'\nmass = 1\ninertia = 1\nforce = ['sqrt(0.1 - t)', 0, 0]\n",
+    );
     let reply = desk.run("simulate s.toml --out o");
     assert!(reply.status == 1 && reply.err.contains("the force of the body `kite`"), "{}", reply.err);
     assert!(desk.text("o/steps.csv").lines().count() > 9 && !desk.text("o/bodies.csv").contains("NaN"));
@@ -104,6 +107,10 @@ fn a_formula_that_stops_being_finite_ends_the_run_and_keeps_its_report() {
 
 #[test]
 fn a_scenes_law_holds_for_any_solver_that_names_none() {
-    let law = |flags: &str| Desk::new().succeed(&format!("simulate incline --steps 1 --json {flags}")).json()["law"].clone();
-    assert_eq!([law("-s pgs"), law("-s nsgs --set law=relaxed"), law("--law relaxed")], ["coulomb", "relaxed", "relaxed"]);
+    let law =
+        |flags: &str| Desk::new().succeed(&format!("simulate incline --steps 1 --json {flags}")).json()["law"].clone();
+    assert_eq!(
+        [law("-s pgs"), law("-s nsgs --set law=relaxed"), law("--law relaxed")],
+        ["coulomb", "relaxed", "relaxed"]
+    );
 }

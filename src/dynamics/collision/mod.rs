@@ -104,7 +104,11 @@ impl Detector {
                 body.spin.norm() * collider.reach
             };
             let wanted = horizon * (body.velocity_at(centre).norm() + swing);
-            Placement { centre, travel: wanted.min(farthest * collider.reach), capped: wanted > farthest * collider.reach }
+            Placement {
+                centre,
+                travel: wanted.min(farthest * collider.reach),
+                capped: wanted > farthest * collider.reach,
+            }
         });
         let placements: Vec<Placement> = placements.collect();
         self.too_fast = placements.iter().filter(|placement| placement.capped).count();

@@ -83,7 +83,8 @@ pub(crate) struct Scene {
 impl Scene {
     /// The limits of each step. A recipe's are meant for solvers that can be cut short.
     pub fn settings(&self, contender: &Contender) -> Settings {
-        let limited = Settings { max_iterations: self.max_iterations, tolerance: self.tolerance, ..Settings::default() };
+        let limited =
+            Settings { max_iterations: self.max_iterations, tolerance: self.tolerance, ..Settings::default() };
         if contender.solver.approximates() { limited } else { Settings::default() }
     }
 }
@@ -188,7 +189,9 @@ impl Recipe {
         let max_iterations = root.read_or("max_iter", 100, |node| scope.count(node, 1 << 53))?;
         let tolerance = root.read_or("tolerance", 1e-8, |node| scope.within(node, 0.0, f64::INFINITY))?;
         // Without gaps in b, the relaxed law's lift-off would make sliding bodies hop.
-        let law = root.read_or("law", (rules.scheme == Scheme::Moreau).then_some(Law::Coulomb), |node| scope.variant(node).map(Some))?;
+        let law = root.read_or("law", (rules.scheme == Scheme::Moreau).then_some(Law::Coulomb), |node| {
+            scope.variant(node).map(Some)
+        })?;
         let Builder { world, recyclers, .. } = Builder::build(&root, &scope, friction, seed)?;
         Ok(Scene { world, rules, recyclers, steps, max_iterations, tolerance, law, view })
     }

@@ -98,10 +98,12 @@ impl Canvas {
         }
     }
 
-    pub fn into_svg(self, [width, height]: [f64; 2], title: &str) -> String {
+    pub fn into_svg(self, [width, height]: [f64; 2], millimetres_per_pixel: Option<f64>, title: &str) -> String {
+        let shown = [width, height]
+            .map(|length| millimetres_per_pixel.map_or(number(length), |factor| number(length * factor) + "mm"));
         let [width, height] = [width, height].map(number);
         let document = html! {
-            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+            svg xmlns="http://www.w3.org/2000/svg" width=(shown[0]) height=(shown[1]) viewBox={ "0 0 " (width) " " (height) }
                 font-family={ (FONT_FAMILY) ", Verdana, sans-serif" } fill=(INK) role="img" {
                 title { (fitted(title, 1.0, f64::INFINITY)) }
                 rect width=(width) height=(height) fill="#ffffff" {}

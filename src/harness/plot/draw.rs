@@ -27,7 +27,7 @@ pub(super) fn figure(figure: &Figure) -> String {
         top += panel_height;
     }
     let bottom = legend(&mut canvas, figure, top, width);
-    canvas.into_svg([width, bottom + 4.0], &figure.title)
+    canvas.into_svg([width, bottom + 4.0], figure.millimetres_per_pixel, &figure.title)
 }
 
 /// Draws the legend in as many columns as fit, and returns its lower edge.
@@ -49,7 +49,9 @@ fn legend(canvas: &mut Canvas, figure: &Figure, top: f64, width: f64) -> f64 {
         for (row, Series { label, style, .. }) in column.iter().enumerate() {
             let y = top + (row as f64 + 0.5) * LEGEND_PITCH;
             if style.trace == Trace::Dots {
-                [0.1, 0.55].into_iter().for_each(|share| canvas.dot([left + share * LEGEND_SAMPLE, y], 2.0, style.color, style.color));
+                [0.1, 0.55]
+                    .into_iter()
+                    .for_each(|share| canvas.dot([left + share * LEGEND_SAMPLE, y], 2.0, style.color, style.color));
             } else {
                 canvas.lines(&[vec![[left, y], [left + LEGEND_SAMPLE, y]]], style.color, style.width, style.dashes);
             }

@@ -5,6 +5,7 @@
 
 mod canvas;
 mod draw;
+pub(crate) mod pdf;
 pub(crate) mod raster;
 mod scale;
 mod style;
@@ -21,6 +22,8 @@ pub(crate) struct Figure {
     pub columns: usize,
     /// Width and height of one panel with its labels, in CSS pixels.
     pub panel_size: [f64; 2],
+    /// Set for a figure of a given size in print.
+    pub millimetres_per_pixel: Option<f64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -89,6 +92,7 @@ impl Figure {
             title: title.to_owned(),
             panels,
             columns,
+            millimetres_per_pixel: None,
             panel_size: if columns == 1 { [560.0, 360.0] } else { [430.0, 320.0] },
         }
     }

@@ -1,6 +1,7 @@
 //! Tables and self-contained pages.
 
 pub(crate) mod convergence;
+pub(crate) mod overview;
 mod page;
 pub(crate) mod race;
 pub(crate) mod standings;

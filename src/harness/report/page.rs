@@ -7,7 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 
-use super::Table;
+use super::table::escape_markdown;
+use super::{Cell, Table};
 use crate::harness::film::Picture;
 use crate::harness::plot::{Figure, raster};
 use crate::harness::words::slug;
@@ -29,6 +30,8 @@ enum Item {
     Paragraph(String),
     Remarks(Vec<String>),
     Table(Table),
+    /// Folded away until it is asked for, so that a browser need not lay it out.
+    LongTable(String, Table),
     /// Files beside the page.
     Links(Vec<String>),
     /// Each with its file's name and its caption.
@@ -80,6 +83,41 @@ impl Page {
 
     pub fn table(&mut self, table: Table) {
         self.items.push(Item::Table(table));
+    }
+
+    pub fn long_table(&mut self, summary: &str, table: Table) {
+        self.items.push(Item::LongTable(summary.to_owned(), table));
+    }
+
+    /// Every table, each under a comment with its headings.
+    pub fn latex(&self) -> String {
+        let part = |item: &Item| match item {
+            Item::Section { title: text, .. } | Item::Heading(text) => format!("% {}\n", Cell::from(text).text),
+            Item::Table(table) | Item::LongTable(_, table) => table.latex() + "\n",
+            _ => String::new(),
+        };
+        format!("% These tables need \\usepackage{{booktabs}}.\n{}", self.items.iter().map(part).collect::<String>())
+    }
+
+    /// The page as Markdown that shows the plots' SVG files.
+    pub fn markdown(&self) -> String {
+        let part = |item: &Item| match item {
+            Item::Section { title, .. } => format!("## {}\n", escape_markdown(title)),
+            Item::Heading(text) => format!("### {}\n", escape_markdown(text)),
+            Item::Paragraph(text) => format!("{}\n", escape_markdown(text)),
+            Item::Remarks(lines) => lines.iter().map(|line| format!("- {}\n", escape_markdown(line))).collect(),
+            Item::Table(table) | Item::LongTable(_, table) => table.markdown(),
+            Item::Plot { name, caption, .. } => {
+                format!("![{name}]({name}.svg)\n\n{} ([data]({name}.csv))\n", escape_markdown(caption))
+            }
+            Item::Stills(stills) => stills
+                .iter()
+                .map(|(name, caption, _)| format!("![{}]({name}.png)\n", escape_markdown(caption)))
+                .collect(),
+            Item::Links(_) => String::new(),
+        };
+        let parts = self.items.iter().map(part).filter(|text| !text.is_empty());
+        std::iter::once(format!("# {}\n", escape_markdown(&self.title))).chain(parts).collect::<Vec<_>>().join("\n")
     }
 
     pub fn links(&mut self, files: &[&str]) {
@@ -136,7 +174,9 @@ impl Page {
     fn remove_stale_plots(&self, folder: &Path) -> Result<()> {
         let listed = std::fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
         for name in listed.lines().filter(|name| !self.names.contains(*name) && slug(name) == *name) {
-            ["svg", "png", "csv"].into_iter().for_each(|extension| _ = std::fs::remove_file(folder.join(format!("{name}.{extension}"))));
+            ["svg", "png", "csv"]
+                .into_iter()
+                .for_each(|extension| _ = std::fs::remove_file(folder.join(format!("{name}.{extension}"))));
         }
         let names = self.names.iter().filter(|name| !name.starts_with("section-"));
         atomic::write(&folder.join(MANIFEST), names.map(|name| format!("{name}\n")).collect::<String>().as_bytes())
@@ -152,6 +192,9 @@ impl Item {
             Self::Paragraph(text) => html! { p { (text) } },
             Self::Remarks(lines) => html! { ul { @for line in lines { li { (line) } } } },
             Self::Table(table) => table.html(),
+            Self::LongTable(title, table) => {
+                html! { details open[table.rows.len() <= 100] { summary { (title) } (table.html()) } }
+            }
             Self::Links(files) => html! { p { "Files:" @for file in files { " " a href=(file) { (file) } } } },
             Self::Stills(stills) => html! {
                 div.stills { @for (name, caption, picture) in stills {

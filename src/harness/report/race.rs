@@ -3,28 +3,65 @@
 use std::path::{Path, PathBuf};
 
 use super::Page;
-use super::convergence::{Abscissa, panel};
+use super::convergence::{Abscissa, Quantity, panel};
+use super::overview::leagues;
 use super::standings::{Heat, Standing, standings};
-use crate::harness::plot::{Figure, Panel, Style};
+use crate::harness::plot::{Figure, Panel, Style, csv_bytes};
 use crate::harness::results::{Record, Results};
 use crate::harness::words::{counted, grouped};
 use crate::problems::Result;
+use crate::problems::formats::atomic;
+use crate::solvers::Run;
+
+/// So many problems get their own plots. `plot --problem` draws any other.
+pub(crate) const DETAILED_PROBLEMS: usize = 60;
+/// An overview needs this many problems.
+const FEWEST_FOR_OVERVIEW: usize = 2;
 
 pub(crate) fn text(results: &Results) -> String {
     let mut text = String::new();
-    for standing in standings(&results.runs) {
+    let standings = standings(&results.runs);
+    for standing in standings.iter().take(if standings.len() > DETAILED_PROBLEMS { 0 } else { usize::MAX }) {
         for heat in &standing.heats {
             text += &format!("{} ({}), {}\n{}", standing.title, standing.size(), heat.model, heat.table(false).text());
             text.extend(heat.remarks().iter().map(|remark| format!("  note: {remark}\n")));
             text.push('\n');
         }
     }
+    for league in leagues(&standings).iter().filter(|league| league.problems() >= FEWEST_FOR_OVERVIEW) {
+        text += &format!("All problems, {}. {}\n{}\n", league.model, league.means_remark(), league.means().text());
+    }
     text
 }
 
-/// Writes `results.json` and the page, and returns the page's path.
-pub(crate) fn write(results: &Results, folder: &Path) -> Result<PathBuf> {
-    results.write(&folder.join("results.json"))?;
+/// One line for each run, with every key that holds a single value.
+fn flat_csv(results: &Results) -> Result<Vec<u8>> {
+    let flat = |record: &Record| {
+        let mut slim = record.clone();
+        slim.drop_details();
+        let serde_json::Value::Object(mut fields) = serde_json::json!(slim) else { return Vec::new() };
+        fields.retain(|key, _| !["options", "fingerprint", "notes", "device", "process"].contains(&key.as_str()));
+        fields.insert("label".to_owned(), record.run.shown_label().into());
+        let text = |value: serde_json::Value| {
+            if value.is_null() {
+                String::new()
+            } else {
+                value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+            }
+        };
+        fields.into_iter().map(|(key, value)| (key, text(value))).collect::<Vec<_>>()
+    };
+    let header = results.runs.first().map(|record| flat(record).into_iter().map(|(key, _)| key).collect());
+    csv_bytes(
+        header
+            .into_iter()
+            .chain(results.runs.iter().map(|record| flat(record).into_iter().map(|(_, value)| value).collect())),
+    )
+}
+
+/// Writes the page with its files, and returns its path.
+pub(crate) fn write_page(results: &Results, folder: &Path) -> Result<PathBuf> {
+    atomic::write(&folder.join("runs.csv"), &flat_csv(results)?)?;
     let standings = standings(&results.runs);
     let mut page = Page::new(&format!("Solver comparison on {}", counted(standings.len(), "problem")));
     page.paragraph(results.provenance.sentence());
@@ -42,13 +79,23 @@ pub(crate) fn write(results: &Results, folder: &Path) -> Result<PathBuf> {
         page.remarks(results.skipped.clone());
     }
     let styles = Styles::new(&results.runs);
-    for standing in &standings {
+    page.links(&["runs.csv", "tables.tex"]);
+    for league in leagues(&standings).iter().filter(|league| league.problems() >= FEWEST_FOR_OVERVIEW) {
+        page.section(&format!("All problems: {}", league.model));
+        league.add_to(&mut page, "", &styles);
+        page.long_table("Status, or time if solved, on each problem", league.grid());
+    }
+    if standings.len() > DETAILED_PROBLEMS {
+        page.paragraph(format!("The first {DETAILED_PROBLEMS} problems follow. `conebench plot results.json --problem NAME` draws any other."));
+    }
+    for standing in standings.iter().take(DETAILED_PROBLEMS) {
         page.section(standing.title);
         page.paragraph(format!("{}; hash {}.", standing.size(), standing.first.problem_hash));
         for heat in &standing.heats {
             add_heat(&mut page, standing, heat, &styles);
         }
     }
+    atomic::write(&folder.join("tables.tex"), page.latex().as_bytes())?;
     page.write(folder)
 }
 
@@ -72,6 +119,15 @@ impl<'a> Styles<'a> {
         Self(grouped(records, |record| record.run.model).into_iter().map(labels).collect())
     }
 
+    /// For panels of several models under one legend, where no two labels may look alike.
+    pub fn unique(records: &'a [Record]) -> Self {
+        Self(vec![Self::new(records).0.concat()])
+    }
+
+    pub fn runs<'r>(&self, heat: &Heat<'r>) -> Vec<(&'r Run, Style)> {
+        heat.entries.iter().map(|entry| (entry.run(), self.of(&entry.run().label))).collect()
+    }
+
     pub fn of(&self, label: &str) -> Style {
         Style::nth(self.0.iter().find_map(|labels| labels.iter().position(|&known| known == label)).unwrap_or(0))
     }
@@ -79,8 +135,9 @@ impl<'a> Styles<'a> {
 
 fn add_heat(page: &mut Page, standing: &Standing<'_>, heat: &Heat<'_>, styles: &Styles<'_>) {
     page.heading(heat.model.to_string());
-    let runs: Vec<_> = heat.entries.iter().map(|entry| (entry.run(), styles.of(&entry.run().label))).collect();
-    let panels: Vec<Panel> = [Abscissa::Time, Abscissa::Iteration].map(|abscissa| panel(&runs, abscissa)).into();
+    let runs = styles.runs(heat);
+    let panels: Vec<Panel> =
+        [Abscissa::Time, Abscissa::Iteration].map(|abscissa| panel(&runs, abscissa, Quantity::Residual)).into();
     if panels.iter().all(Panel::has_data) {
         let units = grouped(runs.iter().map(|(run, _)| run), |run| &run.iteration_unit).into_iter().map(|runs| {
             let names: Vec<&str> =

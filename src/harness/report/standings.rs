@@ -9,7 +9,7 @@ use crate::solvers::{Run, Status};
 /// The repeats of one solver on one problem.
 pub(crate) struct Entry<'a> {
     /// From the fastest to the slowest.
-    repeats: Vec<&'a Record>,
+    pub repeats: Vec<&'a Record>,
 }
 
 impl<'a> Entry<'a> {
@@ -42,7 +42,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The time, with its range if there are repeats.
-    fn time(&self) -> String {
+    pub fn time(&self) -> String {
         let middle = duration(self.run().seconds);
         match self.repeats[..] {
             [first, .., last] => format!("{middle} [{}, {}]", duration(first.run.seconds), duration(last.run.seconds)),

@@ -69,6 +69,26 @@ impl Table {
             .collect()
     }
 
+    pub fn markdown(&self) -> String {
+        let mut lines: Vec<String> = self
+            .lines()
+            .map(|line| format!("| {} |\n", line.into_iter().map(escape_markdown).collect::<Vec<_>>().join(" | ")))
+            .collect();
+        let rule = (0..self.headers.len()).map(|column| if column < self.word_columns { "|---" } else { "|--:" });
+        lines.insert(1, rule.chain(["|\n"]).collect());
+        lines.concat()
+    }
+
+    pub fn latex(&self) -> String {
+        let row =
+            |line: Vec<&str>| format!("{} \\\\\n", line.into_iter().map(escape_latex).collect::<Vec<_>>().join(" & "));
+        let mut lines: Vec<String> = self.lines().map(row).collect();
+        lines.insert(1, "\\midrule\n".to_owned());
+        let columns: String =
+            (0..self.headers.len()).map(|column| if column < self.word_columns { 'l' } else { 'r' }).collect();
+        format!("\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\\bottomrule\n\\end{{tabular}}\n", lines.concat())
+    }
+
     pub fn html(&self) -> Markup {
         let class = |column: usize, tone: Tone| -> Option<&str> {
             match tone {
@@ -87,4 +107,28 @@ impl Table {
             } }
         }
     }
+}
+
+/// Text in which nothing is markup, but for pairs of backticks.
+pub(super) fn escape_markdown(text: &str) -> String {
+    let escaped = |letter: char| "\\|*_[]<>&".contains(letter).then_some('\\').into_iter().chain([letter]);
+    text.chars().filter(|letter| !letter.is_control()).flat_map(escaped).collect()
+}
+
+fn escape_latex(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
+        // A bracket or a star after a row's end would be read as its argument.
+        '[' | ']' | '*' => format!("{{{letter}}}"),
+        '\\' => "\\textbackslash{}".to_owned(),
+        '~' | '^' => format!("\\{letter}{{}}"),
+        '<' | '>' | '|' => format!("${letter}$"),
+        'µ' => "$\\mu$".to_owned(),
+        '‖' => "$\\|$".to_owned(),
+        'Δ' => "$\\Delta$".to_owned(),
+        'γ' => "$\\gamma$".to_owned(),
+        _ if letter.is_control() => String::new(),
+        _ => letter.to_string(),
+    };
+    text.chars().map(escaped).collect()
 }

@@ -12,11 +12,12 @@ use serde::Serialize;
 use super::Observer;
 use super::results::Provenance;
 use super::words::slug;
+use crate::dynamics::scene::Recipe;
 use crate::dynamics::world::World;
 use crate::dynamics::{Scene, Simulation, Step, StepStatistics};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, ProblemFile, Result, Solution};
-use crate::solvers::{Contender, Settings, Status};
+use crate::problems::{FrictionModel, ModelFields, Problem, ProblemFile, Result, Solution, invalid};
+use crate::solvers::{Contender, Registry, Settings, Status};
 
 /// The solver of a simulation that names none.
 pub(crate) const DEFAULT_SOLVER: &str = "pgs:order=colored";
@@ -184,6 +185,23 @@ pub(crate) fn run(
         let page = output.map(|output| output.finish(&simulation.world, &summary)).transpose()?;
         Ok((summary, page))
     })
+}
+
+/// The problem of a scene's last step, with the default solver.
+pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<Problem> {
+    let scene = Recipe::find(name)?.scene(changes)?;
+    let mut contender = Registry::standard()
+        .contender_with(DEFAULT_SOLVER, ModelFields { law: scene.law, ..ModelFields::default() })?;
+    let (settings, steps) = (scene.settings(&contender), scene.steps);
+    let mut simulation = Simulation::new(scene);
+    loop {
+        let step = simulation.step(&mut contender, &settings)?;
+        if let Some(failure) = step.failure {
+            return Err(invalid!("the scene {name} stopped at step {}: {failure}", step.statistics.step));
+        } else if simulation.steps_done >= steps {
+            return Ok(step.problem);
+        }
+    }
 }
 
 fn scene_stem(job: &Job<'_>) -> String {

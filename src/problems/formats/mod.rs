@@ -15,6 +15,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use fclib::layout::Layout as FclibLayout;
 pub use solution::Solution;
 
 use super::{Error, Problem, Result, ensure};

@@ -7,6 +7,8 @@ mod stepwise;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+pub(crate) use recorded::replays_so_far;
+
 use super::{Contender, Details, HistoryPoint, Outcome, Run, Settings, Solver, Started, Status, Stop, Task};
 use crate::problems::{Judge, Problem, panic_message};
 
@@ -21,6 +23,12 @@ pub(super) fn run(contender: &mut Contender, problem: &Problem, guess: Option<&[
     let mut driver = Driver::new(Task { problem, model: contender.model, guess, settings, deadline });
     let (Ok(stop) | Err(stop)) = prepared.and_then(|()| guarded(|| Ok(driver.drive(solver))));
     driver.conclude(contender, stop)
+}
+
+/// The outcome of a run that was lost before its first iteration.
+pub(super) fn unstarted(contender: &Contender, problem: &Problem, settings: &Settings) -> Outcome {
+    let task = Task { problem, model: contender.model, guess: None, settings, deadline: None };
+    Driver::new(task).conclude(contender, Stop::new(Status::Crashed, "the solver did not return"))
 }
 
 /// Turns a panic into the status `crashed`.
@@ -163,6 +171,7 @@ impl<'a> Driver<'a> {
         let solved = self.passes(&self.kept) && !stop.status.declined() && stop.status != Status::Crashed;
         let run = Run {
             solver: contender.name.clone(),
+            spec: contender.spec.clone(),
             label: contender.label.clone(),
             options: contender.options.iter().map(|option| (option.key.clone(), option.value.clone())).collect(),
             model: contender.model,
@@ -181,6 +190,7 @@ impl<'a> Driver<'a> {
             judge_seconds: self.judge_seconds + begun.elapsed().as_secs_f64(),
             notes: self.details.notes,
             device: self.details.device,
+            process: self.details.process.or(stop.process),
             history: self.history,
         };
         Outcome { run, impulses: self.kept.impulses, velocities: self.kept.velocities }

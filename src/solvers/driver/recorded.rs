@@ -1,6 +1,7 @@
 //! Reviews a solve that ran in one go.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use super::{Driver, Iterate, timed};
@@ -10,6 +11,13 @@ const NEAR_MISS: f64 = 30.0;
 const LOOK_BACK: usize = 12;
 /// Fetching a history may take this many times the time limit. It decides nothing.
 const HISTORY_BUDGET: f64 = 3.0;
+
+static REPLAYS: AtomicU64 = AtomicU64::new(0);
+
+/// The iterates fetched from recordings in this process. While it grows, no solver hangs.
+pub(crate) fn replays_so_far() -> u64 {
+    REPLAYS.load(Ordering::Relaxed)
+}
 
 impl Driver<'_> {
     /// Keeps the last iterate or, if that passes, the earliest that bisection finds to pass: the
@@ -52,14 +60,17 @@ impl Driver<'_> {
             // Coarse to fine, so that the curve is only thinner if time runs out.
             let mut missing: Vec<usize> = (0..answer).filter(|mark| !seen.contains(mark)).collect();
             missing.sort_by_key(|mark| std::cmp::Reverse(mark.trailing_zeros()));
-            let (begun, budget) = (Instant::now(), self.task.settings.time_limit.map_or(f64::INFINITY, |limit| HISTORY_BUDGET * limit));
+            let (begun, budget) =
+                (Instant::now(), self.task.settings.time_limit.map_or(f64::INFINITY, |limit| HISTORY_BUDGET * limit));
             for mark in missing.into_iter().take_while(|_| begun.elapsed().as_secs_f64() < budget) {
                 let iterate = self.replay(recording, mark);
                 iterate.inspect(|iterate| self.record(Some(iterate)));
                 seen.insert(mark);
             }
             if let left_out @ 1.. = (0..answer).filter(|mark| !seen.contains(mark)).count() {
-                self.details.notes.push(format!("the history lacks {left_out} iterates, whose reruns would take too long"));
+                self.details
+                    .notes
+                    .push(format!("the history lacks {left_out} iterates, whose reruns would take too long"));
             }
             self.history.sort_by_key(|point| point.iteration);
         }
@@ -67,6 +78,7 @@ impl Driver<'_> {
     }
 
     fn replay(&mut self, recording: &mut dyn Recording, index: usize) -> Option<Iterate> {
+        REPLAYS.fetch_add(1, Ordering::Relaxed);
         let mark = *recording.marks().get(index)?;
         let impulses = timed(&mut self.judge_seconds, || recording.impulses(index))?;
         (impulses.len() == self.task.problem.rows()).then(|| self.judged(mark.iteration, mark.seconds, impulses))

@@ -35,7 +35,9 @@ impl Solver for Socp {
         }
         let attempt = engine.attempt(task.settings.max_iterations.min(MOST_STEPS), begun, task.deadline);
         if attempt.found_ray() {
-            let claim = engine.asymmetry_note().map_or("no solution exists".to_owned(), |note| format!("the problem may have a solution, since {note}"));
+            let claim = engine.asymmetry_note().map_or("no solution exists".to_owned(), |note| {
+                format!("the problem may have a solution, since {note}")
+            });
             return Err(Stop::new(Status::Ray, format!("Clarabel found the objective unbounded: {claim}")));
         }
         Ok(Started::Recorded(Box::new(Reruns { task: *task, engine, attempt })))

@@ -4,7 +4,7 @@
 use crate::problems::Block;
 
 /// A unilateral row becomes a contact with μ = 0, and a 2D contact among 3D ones gains a row.
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub dimension: usize,
     /// μ of each contact in the file.
     pub friction: Vec<f64>,
@@ -14,6 +14,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    /// The layout in which a problem is written.
+    pub fn of(problem: &crate::problems::Problem) -> Self {
+        let planar = problem.blocks().iter().map(|block| block.rows()).max() == Some(2);
+        Self::new(problem.blocks(), if planar { 2 } else { 3 })
+    }
+
     pub fn new(blocks: &[Block], dimension: usize) -> Self {
         let friction: Vec<f64> =
             blocks.iter().filter(|&&block| block != Block::Bilateral).map(|block| block.friction()).collect();

@@ -1,6 +1,6 @@
 //! FCLIB HDF5. Its letters W, r, q, H, f, w are N, γ, r, D, k, b elsewhere in this crate.
 
-mod layout;
+pub(super) mod layout;
 mod read;
 mod write;
 

@@ -11,8 +11,7 @@ use crate::problems::{Block, Problem, ProblemFile, Result, SparseMatrix, Triplet
 
 pub(in crate::problems::formats) fn write(source: &ProblemFile, path: &Path) -> Result<()> {
     let problem = &source.problem;
-    let planar = problem.blocks().iter().map(|block| block.rows()).max() == Some(2);
-    let layout = Layout::new(problem.blocks(), if planar { 2 } else { 3 });
+    let layout = Layout::of(problem);
     Writer::with(path, |file| {
         file.values("conebench/format_version", &[VERSION as i32])?;
         if !layout.is_identity() {

@@ -1,0 +1,117 @@
+//! `conebench check`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::{MachineFlags, check_output, real};
+use super::{Console, Exit};
+use crate::harness::campaign::suite::Suite;
+use crate::harness::check::{Thresholds, Verdict, compare, output, rerun::rerun};
+use crate::harness::results::Results;
+use crate::problems::formats::atomic;
+use crate::problems::{Result, ensure};
+use crate::solvers::{Registry, Settings};
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// The results.json to hold to
+    baseline: PathBuf,
+    /// The results.json to check [default: rerun what the baseline records]
+    results: Option<PathBuf>,
+    /// Make the new results the baseline
+    #[arg(long)]
+    update: bool,
+    /// Take the external solvers of this suite
+    #[arg(long, value_name = "FILE")]
+    suite: Option<PathBuf>,
+    /// End a rerun that hangs after this long
+    #[arg(long, value_name = "SECONDS", value_parser = real)]
+    time_limit: Option<f64>,
+    /// Draw old and new curves here [default: conebench-check, if anything has changed]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the table as Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// The share by which iterations to the tolerance may grow
+    #[arg(long, value_name = "SHARE", default_value = "0.1", value_parser = real, help_heading = "Thresholds")]
+    iteration_growth: f64,
+    /// The share by which an unsolved run's residual may grow, at equal iterations
+    #[arg(long, value_name = "SHARE", default_value = "0.1", value_parser = real, help_heading = "Thresholds")]
+    residual_growth: f64,
+    /// How far unique velocities may move, relative to the load; at least 1000 tolerances
+    #[arg(long, value_name = "SHARE", default_value = "1e-4", value_parser = real, help_heading = "Thresholds")]
+    velocity_change: f64,
+    /// Gate times too, which needs three repeats on one machine
+    #[arg(long, help_heading = "Thresholds")]
+    time: bool,
+    /// The share by which a median time may grow
+    #[arg(long, value_name = "SHARE", default_value = "0.25", value_parser = real, requires = "time", help_heading = "Thresholds")]
+    time_growth: f64,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl Check {
+    pub fn run(self, mut registry: Registry, console: &Console) -> Result<Exit> {
+        let shares = [self.iteration_growth, self.residual_growth, self.velocity_change, self.time_growth];
+        ensure!(shares.iter().all(|share| *share >= 0.0), "a threshold must be at least 0");
+        let thresholds = Thresholds {
+            iterations: shares[0],
+            residual: shares[1],
+            velocities: shares[2],
+            time: self.time.then_some(shares[3]),
+        };
+        let baseline = Results::read(&self.baseline)?;
+        for path in self.junit.iter().chain(&self.markdown) {
+            check_output(path, std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()))?;
+        }
+        self.out.as_deref().map(atomic::check_folder).transpose()?;
+        for external in
+            self.suite.as_deref().map(|path| Suite::read(path)?.externals()).transpose()?.unwrap_or_default()
+        {
+            registry.add(external.method())?;
+        }
+        let threads = if self.time { baseline.provenance.threads } else { Settings::default().threads };
+        let machine = self.machine.over(Settings { time_limit: self.time_limit, threads, ..Settings::default() })?;
+        let current = match &self.results {
+            Some(path) => Results::read(path)?.moved(path, &self.baseline),
+            None => rerun(&baseline, &self.baseline, &registry, &machine, console)?,
+        };
+        let pairs = compare(&baseline, &current, thresholds)?;
+        let (table, summary, passed) =
+            (output::table(&pairs), output::summary(&pairs), output::count(&pairs, Verdict::Regressed) == 0);
+        let changed = !table.rows.is_empty();
+        let mut text = format!("{}{summary}\n", if changed { table.text() } else { String::new() });
+        if let Some(path) = &self.junit {
+            atomic::write(path, output::junit(&pairs).as_bytes())?;
+        }
+        if let Some(path) = &self.markdown {
+            atomic::write(
+                path,
+                format!("**{summary}**\n\n{}", if changed { table.markdown() } else { String::new() }).as_bytes(),
+            )?;
+        }
+        if let Some(folder) = self.out.or((changed && !self.update).then(|| "conebench-check".into())) {
+            atomic::create_folder(&folder)?;
+            text += &format!("Report: {}\n", output::write_page(&pairs, &folder)?.display());
+        }
+        if self.update {
+            current.write(&self.baseline)?;
+            text += &format!("Updated {}.\n", self.baseline.display());
+        }
+        if self.json {
+            console.print_json(&serde_json::json!({ "format": "conebench-check", "version": 1, "passed": passed, "thresholds": thresholds, "runs": pairs }))?;
+        } else {
+            console.print(&text)?;
+        }
+        Ok(Exit::done_if(passed || self.update))
+    }
+}

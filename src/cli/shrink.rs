@@ -1,0 +1,64 @@
+//! `conebench shrink`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::{ModelFlags, RunFlags, check_output};
+use super::{Console, Exit};
+use crate::harness::shrink::shrink;
+use crate::harness::source::Source;
+use crate::problems::formats::OutputFormat;
+use crate::problems::{ProblemFile, Result};
+use crate::solvers::{Registry, Settings};
+
+#[derive(Args)]
+#[command(after_help = "Every trial is a whole run, so a lower --max-iter makes it much quicker.")]
+pub(super) struct Shrink {
+    /// A file or a dataset that the solver fails on
+    problem: PathBuf,
+    /// The solver, as name:key=value,…
+    #[arg(short, long, value_name = "SPEC")]
+    solver: String,
+    /// The file for the small problem: .hdf5 or .json
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: RunFlags,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl Shrink {
+    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+        let settings = self.limits.over(Settings::default())?;
+        let mut contender = registry.contender_with(&self.solver, self.model.into())?;
+        self.model.check_used([contender.model()])?;
+        let source = Source::one(&self.problem)?;
+        OutputFormat::of(&self.out)?;
+        check_output(&self.out, source.path())?;
+        let original = source.load(console)?.problem;
+        let small = shrink(&original, &mut contender, &settings, console)?;
+        let summary = format!(
+            "Blocks {:?} of the {} in {}. On the {}, with a tolerance of {:e} and at most {} iterations, {} ends as {}.",
+            small.blocks,
+            original.blocks().len(),
+            source.name(),
+            small.run.model,
+            settings.tolerance,
+            settings.max_iterations,
+            small.run.label,
+            small.run.status
+        );
+        ProblemFile { description: summary.clone(), ..small.problem.into() }.write(&self.out)?;
+        if self.json {
+            console.print_json(&serde_json::json!({ "blocks": small.blocks, "run": small.run }))
+        } else {
+            console.print(&format!("{summary}\n"))
+        }?;
+        Ok(Exit::Done)
+    }
+}
