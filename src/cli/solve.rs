@@ -19,7 +19,7 @@ pub(super) struct Solve {
     /// A file or a dataset
     problem: PathBuf,
     /// The solver, as name:key=value,…
-    #[arg(short, long, value_name = "SPEC", default_value = "nsgs")]
+    #[arg(short, long, value_name = "SPEC", default_value = "auto")]
     solver: String,
     /// Start from the impulses in this JSON or FCLIB file
     #[arg(long, value_name = "FILE")]

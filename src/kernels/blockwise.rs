@@ -55,6 +55,15 @@ impl<'a> BlockOperator<'a> {
         self.refresh();
     }
 
+    pub(super) fn linear_state(&mut self) -> [&mut [f64]; 2] {
+        let bodies = if let Coupling::Bodies(bodies) = &mut self.coupling {
+            bytemuck::cast_slice_mut(&mut bodies.lines)
+        } else {
+            &mut [][..]
+        };
+        [&mut self.impulses, bodies]
+    }
+
     /// Recomputes the bodies' velocities from the impulses.
     pub fn refresh(&mut self) {
         if let Coupling::Bodies(bodies) = &mut self.coupling {

@@ -60,6 +60,10 @@ impl<'a> Packed<'a> {
         self.refresh(friction);
     }
 
+    pub fn linear_state(&mut self) -> [&mut [f64]; 2] {
+        [bytemuck::cast_slice_mut(&mut self.impulses), bytemuck::cast_slice_mut(&mut self.bodies)]
+    }
+
     /// Recomputes the bodies' velocities from the impulses.
     pub fn refresh(&mut self, friction: &Friction) {
         self.bodies.iter_mut().for_each(Line::bring_to_rest);

@@ -68,6 +68,22 @@ impl<'a> Sweeper<'a> {
         }
     }
 
+    /// Recomputes the bodies' velocities from the impulses.
+    pub fn refresh(&mut self) {
+        match &mut self.engine {
+            Engine::Packed(packed) => packed.refresh(&self.friction),
+            Engine::Blockwise { operator, .. } => operator.refresh(),
+        }
+    }
+
+    /// The impulses, in the sweeper's own layout, and the bodies. An affine combination of two states is a state.
+    pub fn linear_state(&mut self) -> [&mut [f64]; 2] {
+        match &mut self.engine {
+            Engine::Packed(packed) => packed.linear_state(),
+            Engine::Blockwise { operator, .. } => operator.linear_state(),
+        }
+    }
+
     /// Does `count` sweeps. The iterates do not depend on how the sweeps are split over calls.
     pub fn sweep(&mut self, relaxation: Relaxation, count: u64) {
         let end = self.sweeps_done + count;
@@ -82,9 +98,6 @@ impl<'a> Sweeper<'a> {
                         Scheme::Jacobi => (Mode::Jacobi(relaxation), false),
                     };
                     packed.sweep(&self.friction, mode, sweeps, alternate);
-                    if refresh {
-                        packed.refresh(&self.friction);
-                    }
                 }
                 Engine::Blockwise { operator, itinerary, etas, scratch } => {
                     let update = |index: usize, impulse: [f64; 3], velocity: [f64; 3]| -> [f64; 3] {
@@ -97,10 +110,10 @@ impl<'a> Sweeper<'a> {
                             None => operator.jacobi(scratch, update),
                         }
                     }
-                    if refresh {
-                        operator.refresh();
-                    }
                 }
+            }
+            if refresh {
+                self.refresh();
             }
         }
     }

@@ -1,10 +1,17 @@
 //! The solver interface, the driver that runs and judges a solver, and the methods.
 
+mod admm;
+mod apgd;
+mod auto;
 mod driver;
 mod dual;
 mod external;
 mod interface;
+mod ipm;
 mod lemke;
+mod linear;
+mod newton;
+mod newtonian;
 mod nsgs;
 mod on_device;
 mod options;

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{OptionHelp, Options, Outcome, Settings, Solver, Spec, driver, lemke, nsgs, on_device, projected, socp};
+use super::{
+    OptionHelp, Options, Outcome, Settings, Solver, Spec, admm, apgd, auto, driver, ipm, lemke, newton, nsgs,
+    on_device, projected, socp,
+};
 use crate::kernels::with_threads;
 use crate::problems::{FrictionModel, ModelFields, Problem, Result, ensure, invalid, suggestion};
 
@@ -65,6 +68,11 @@ impl Registry {
                 nsgs::method(),
                 lemke::method(),
                 socp::method(),
+                apgd::method(),
+                admm::method(),
+                newton::method(),
+                ipm::method(),
+                auto::method(),
             ],
         }
     }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::schedule::{StallWatch, next_check, next_point};
 use super::{Driver, timed};
 use crate::problems::real::{difference, norm};
-use crate::solvers::{Progress, Solve, Status, Stop};
+use crate::solvers::{Cadence, Progress, Solve, Status, Stop};
 
 /// Under a time limit, calls to the solver grow until one takes this many seconds.
 const LONGEST_CALL: f64 = 0.02;
@@ -36,6 +36,7 @@ impl Driver<'_> {
             } else if self.out_of_time() && self.kept.iteration == latest.0 {
                 return Stop::time_limit(settings);
             } else if settings.tolerance > 0.0
+                && solve.cadence() == Cadence::Sweeps
                 && let Some(since) = stall_watch.stalled_since(self.kept.iteration, &self.kept.impulses)
             {
                 let cycling = self.kept.increment > 1e-12 * norm(&self.kept.impulses);

@@ -57,6 +57,17 @@ impl Solver for Lemke {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        self.islands(task)
+    }
+}
+
+/// The pivoting, if the problem is small enough for it to take about a second.
+pub(super) fn small<'a>(task: &Task<'a>) -> Option<Started<'a>> {
+    Lemke { max_size: 2500, lexicographic: true }.islands(task).ok()
+}
+
+impl Lemke {
+    fn islands<'a>(&self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let (problem, friction) = (task.problem, Friction::new(task.model));
         let too_large =
             |what: String| Stop::new(Status::TooLarge, format!("{what}; use nsgs:local=lemke, or raise max_size"));

@@ -22,7 +22,7 @@ named_enum! {
 }
 
 pub(super) struct LocalSolver {
-    kind: Local,
+    pub kind: Local,
     /// Each contact's LCP, built when it is first needed and then kept.
     lcps: Vec<Option<Box<Lcp>>>,
     pivoting: Pivoting,

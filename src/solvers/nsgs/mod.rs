@@ -9,6 +9,7 @@ mod sphere;
 
 use contact::{Contact, LocalProblem};
 use local::{Local, LocalSolver};
+pub(super) use newton::alart_curnier;
 
 use super::lemke::read_pyramid;
 use super::projected::read_order;
@@ -41,31 +42,44 @@ impl Solver for Nsgs {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let problem = task.problem;
-        let mut operator = BlockOperator::new(problem);
-        if let Some(guess) = task.guess {
-            operator.set_impulses(guess);
-        }
-        let contacts = problem.blocks().iter().enumerate().map(|(index, block)| {
-            Contact::new(operator.diagonal_block(index), block.rows(), block.friction(), problem.block_scales()[index])
-        });
-        let contacts: Vec<Contact> = contacts.collect();
+        let sweeping = Sweeping::new(task, task.guess, self);
         if let Some(index) =
-            contacts.iter().position(|contact| self.local == Local::Sphere && !sphere::applies(contact))
+            sweeping.contacts.iter().position(|contact| self.local == Local::Sphere && !sphere::applies(contact))
         {
             let reason =
                 format!("block {index} is not diagonal with equal tangents, as local=sphere needs; use local=newton");
             return Err(Stop::new(Status::Unsupported, reason));
         }
-        Ok(Started::Stepwise(Box::new(Sweeping {
+        Ok(Started::Stepwise(Box::new(sweeping)))
+    }
+}
+
+/// The sweeps in file order, with the quickest local solver that suits every contact.
+pub(super) fn sweeping<'a>(task: &Task<'a>, guess: Option<&[f64]>) -> Started<'a> {
+    let mut sweeping = Sweeping::new(task, guess, &Nsgs { local: Local::Newton, order: Order::File, seed: 0 });
+    if sweeping.contacts.iter().all(sphere::applies) {
+        sweeping.local_solver.kind = Local::Sphere;
+    }
+    Started::Stepwise(Box::new(sweeping))
+}
+
+impl<'a> Sweeping<'a> {
+    fn new(task: &Task<'a>, guess: Option<&[f64]>, options: &Nsgs) -> Self {
+        let problem = task.problem;
+        let mut operator = BlockOperator::new(problem);
+        guess.inspect(|guess| operator.set_impulses(guess));
+        let contacts = problem.blocks().iter().enumerate().map(|(index, block)| {
+            Contact::new(operator.diagonal_block(index), block.rows(), block.friction(), problem.block_scales()[index])
+        });
+        Self {
             problem,
             friction: Friction::new(task.model),
-            contacts,
+            contacts: contacts.collect(),
             operator,
-            itinerary: Itinerary::new(problem, self.order, self.seed),
-            local_solver: LocalSolver::new(self.local, problem.blocks().len()),
+            itinerary: Itinerary::new(problem, options.order, options.seed),
+            local_solver: LocalSolver::new(options.local, problem.blocks().len()),
             sweeps_done: 0,
-        })))
+        }
     }
 }
 

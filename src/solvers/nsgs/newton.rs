@@ -14,7 +14,12 @@ const STEP_TOLERANCE: f64 = 1e-12;
 ///
 ///   F_n = γ_n − p with p = max(0, γ_n − ρ_n u_n),   F_T = γ_T − Π_{disc(μp)}(γ_T − ρ_T u_T).
 #[inline(always)]
-fn alart_curnier<R: Real>(impulse: [R; 3], velocity: [R; 3], mu: f64, [normal_rho, tangent_rho]: [f64; 2]) -> [R; 3] {
+pub(in crate::solvers) fn alart_curnier<R: Real>(
+    impulse: [R; 3],
+    velocity: [R; 3],
+    mu: f64,
+    [normal_rho, tangent_rho]: [f64; 2],
+) -> [R; 3] {
     let constant = |value: f64| impulse[0].constant(value);
     let step =
         [velocity[0] * constant(normal_rho), velocity[1] * constant(tangent_rho), velocity[2] * constant(tangent_rho)];
