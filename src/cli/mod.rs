@@ -12,6 +12,7 @@ mod compare;
 mod console;
 mod convert;
 mod flags;
+mod friction;
 mod info;
 mod list;
 mod plot;
@@ -53,6 +54,8 @@ enum Command {
     Solve(solve::Solve),
     /// Judge a saved answer
     Verify(verify::Verify),
+    /// Measure how far pyramids are from the cone, and how many facets are needed
+    Friction(friction::Friction),
     /// Step a scene through time
     Simulate(simulate::Simulate),
     /// Gate a change: compare results with a baseline
@@ -128,6 +131,7 @@ fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> 
         Command::Plot(command) => command.run(console),
         Command::Shrink(command) => command.run(&registry, console),
         Command::Worker => crate::harness::campaign::worker::serve(&registry, console).map(|()| Exit::Done),
+        Command::Friction(command) => command.run(console),
         Command::Info(command) => command.run(console),
         Command::Convert(command) => command.run(console),
         Command::List(command) => command.run(&registry, console),

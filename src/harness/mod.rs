@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod datasets;
 pub(crate) mod diagnosis;
 pub(crate) mod film;
+pub(crate) mod friction;
 pub(crate) mod lineup;
 pub(crate) mod plot;
 pub(crate) mod report;

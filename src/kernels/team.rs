@@ -1,8 +1,9 @@
 //! Thread pools, and threads that work through the stages of a sweep in step.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -13,13 +14,15 @@ pub(crate) fn available_threads() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Runs `work` where rayon has `threads` threads. Pools are kept, so that a short solve does not
-/// pay for starting one. If the system refuses the threads, rayon's global pool serves.
+/// Runs `work` where rayon has `threads` threads. Each calling thread keeps its pools, so that a short
+/// solve does not pay for starting one. If the system refuses the threads, rayon's global pool serves.
 pub(crate) fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    static POOLS: Mutex<BTreeMap<usize, Option<Arc<ThreadPool>>>> = Mutex::new(BTreeMap::new());
-    let start = || ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build().ok().map(Arc::new);
-    let pool = POOLS.lock().unwrap_or_else(PoisonError::into_inner).entry(threads).or_insert_with(start).clone();
-    match pool {
+    thread_local!(static POOLS: RefCell<BTreeMap<usize, Option<Rc<ThreadPool>>>> = RefCell::default());
+    if rayon::current_thread_index().is_some() && rayon::current_num_threads() == threads {
+        return work();
+    }
+    let start = || ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build().ok().map(Rc::new);
+    match POOLS.with_borrow_mut(|pools| pools.entry(threads).or_insert_with(start).clone()) {
         Some(pool) => pool.install(work),
         None => work(),
     }

@@ -127,16 +127,23 @@ impl<'a> Judge<'a> {
             let excess = sub(impulse, law.project(impulse, mu).point);
             found.cone_violation = max_abs(&[found.cone_violation, dot(excess, excess).sqrt()]);
             found.approach_speed = max_abs(&[found.approach_speed, if velocity[0] > 0.0 { 0.0 } else { velocity[0] }]);
-            if block.rows() > 1 {
-                let (_, nearest) = law.natural_map(scale(problem.block_scales()[index], impulse), velocity, mu);
-                *match (nearest.point[0] > 0.0, nearest.inside) {
-                    (false, _) => &mut found.open,
-                    (true, true) => &mut found.sticking,
-                    (true, false) => &mut found.sliding,
-                } += 1;
-            }
         }
+        let mut counts = [0; 3];
+        self.contact_states(impulses, velocities).for_each(|state| counts[state] += 1);
+        [found.open, found.sticking, found.sliding] = counts;
         found
+    }
+
+    /// For each contact, 0 if it is open, 1 if it sticks and 2 if it slides.
+    pub(crate) fn contact_states(&self, impulses: &[f64], velocities: &[f64]) -> impl Iterator<Item = usize> {
+        let contacts = self.problem.blocks().iter().enumerate().filter(|(_, block)| block.rows() > 1);
+        contacts.map(move |(index, &block)| {
+            let rows = self.problem.block_rows(index);
+            let impulse = scale(self.problem.block_scales()[index], padded(&impulses[rows.clone()]));
+            let (_, nearest) =
+                self.friction.law_of(block).natural_map(impulse, padded(&velocities[rows]), block.friction());
+            if nearest.point[0] > 0.0 { 2 - usize::from(nearest.inside) } else { 0 }
+        })
     }
 
     pub(crate) fn residual_with(&self, impulses: &[f64], velocities: &[f64]) -> f64 {

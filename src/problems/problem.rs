@@ -258,6 +258,22 @@ impl Problem {
         }
     }
 
+    /// The problem whose impulses and velocities are this one's times an orthogonal matrix.
+    pub(crate) fn in_frames(&self, rotation: &SparseMatrix) -> Result<Self> {
+        let Some(system) = self.global_system() else {
+            let delassus = rotation.product(&self.delassus()).product(&rotation.transposed());
+            return Self::assembled(self.blocks.clone(), delassus, rotation.times(&self.free_velocities));
+        };
+        let directions = rotation.product(&system.jacobian).transposed();
+        Self::matrix_free(
+            self.blocks.clone(),
+            system.mass.clone(),
+            &directions,
+            system.momentum.clone(),
+            rotation.times(&system.bias),
+        )
+    }
+
     /// The problem of these blocks alone, whose indices rise. It keeps the form, and the bodies that they move.
     pub(crate) fn subset(&self, kept: &[usize]) -> Result<Self> {
         let blocks = kept.iter().map(|&block| self.blocks[block]).collect();

@@ -146,7 +146,10 @@ impl<'a> Search<'a> {
                 ),
                 120.0,
             ),
-            Stage::Polish => (Stepwise::started(Proximal::new(scaled()?, guess, self.least.clamp(1e-9, 1e-2), 50), None), 200.0 * effort),
+            Stage::Polish => (
+                Stepwise::started(Proximal::new(scaled()?, guess, self.least.clamp(1e-9, 1e-2), 50), None),
+                200.0 * effort,
+            ),
             Stage::Newton => {
                 (Stepwise::started(Proximal::new(scaled()?, guess, 0.1, (60.0 * effort) as u32), None), 200.0 * effort)
             }

@@ -110,7 +110,8 @@ impl<'a> Path<'a> {
             x,
             z: slacks.into_iter().map(on_axis).collect(),
             trust: 1.0,
-            regularisation: LEAST_REGULARISATION, progress: Headway::default(),
+            regularisation: LEAST_REGULARISATION,
+            progress: Headway::default(),
         }
     }
 
@@ -154,7 +155,8 @@ impl Path<'_> {
         let (x, z, identity) = (&self.x[block], &self.z[block], Matrix::identity());
         let Some(cone) = self.cones[block] else {
             let own = Matrix::from_diagonal(&Vector::new(LEAST_REGULARISATION, 1.0, 1.0));
-            let joint = Linearised { lift: identity, defect: velocity, frame: [identity; 2], partner: identity, weight: 1.0 };
+            let joint =
+                Linearised { lift: identity, defect: velocity, frame: [identity; 2], partner: identity, weight: 1.0 };
             return (joint, Row { own, response: identity, scaling: Vector::repeat(1.0) });
         };
         let (slip, mut lift) = (if self.coulomb { z.yz().norm() } else { 0.0 }, identity);
@@ -167,19 +169,32 @@ impl Path<'_> {
         let partner = arrow(&(forth * x)) * back;
         let own = arrow(&(back * z)) * forth + partner * lift * self.regularisation;
         let response = partner * lift * Matrix::from_diagonal(&cone);
-        let (defect, weight) = (cone.component_mul(&velocity) + Vector::x() * slip - z, 1.0 / (own.amax() + response.amax()));
-        (Linearised { lift, defect, frame: [forth, back], partner, weight }, Row { own: own * weight, response: response * weight, scaling: cone })
+        let (defect, weight) =
+            (cone.component_mul(&velocity) + Vector::x() * slip - z, 1.0 / (own.amax() + response.amax()));
+        (
+            Linearised { lift, defect, frame: [forth, back], partner, weight },
+            Row { own: own * weight, response: response * weight, scaling: cone },
+        )
     }
 
     /// The Δx and Δz that bring each block's product to its target.
-    fn direction(&self, parts: &[Linearised], system: &Factored, target: impl Fn(usize) -> Vector, accuracy: f64) -> [Vec<Vector>; 2] {
+    fn direction(
+        &self,
+        parts: &[Linearised],
+        system: &Factored,
+        target: impl Fn(usize) -> Vector,
+        accuracy: f64,
+    ) -> [Vec<Vector>; 2] {
         let right = parts.iter().enumerate().map(|(block, part)| match self.cones[block] {
             None => -part.defect,
             Some(_) => (target(block) - part.partner * (self.z[block] + part.lift * part.defect)) * part.weight,
         });
         let dx = self.scaled.solve_refined(system, &right.collect::<Vec<_>>(), accuracy);
         let response = stepped(&self.stretched(&self.scaled.response(&self.stretched(&dx))), self.regularisation, &dx);
-        let dz = parts.iter().zip(&self.cones).zip(response).map(|((part, cone), response)| cone.map_or_else(Vector::zeros, |_| part.lift * (response + part.defect)));
+        let dz =
+            parts.iter().zip(&self.cones).zip(response).map(|((part, cone), response)| {
+                cone.map_or_else(Vector::zeros, |_| part.lift * (response + part.defect))
+            });
         [dx, dz.collect()]
     }
 }
@@ -187,16 +202,22 @@ impl Path<'_> {
 impl Iterate for Path<'_> {
     fn step(&mut self) -> Option<Stop> {
         let velocities = self.scaled.velocities(&self.impulses()).into_iter().enumerate();
-        let (parts, rows): (Vec<Linearised>, Vec<Row>) = velocities.map(|(block, velocity)| self.linearise(block, velocity)).unzip();
+        let (parts, rows): (Vec<Linearised>, Vec<Row>) =
+            velocities.map(|(block, velocity)| self.linearise(block, velocity)).unzip();
         let system = self.scaled.factor(rows);
-        let (gap, defect) = (self.gap(&self.x, &self.z), parts.iter().map(|part| part.defect.norm_squared()).sum::<f64>().sqrt());
+        let (gap, defect) =
+            (self.gap(&self.x, &self.z), parts.iter().map(|part| part.defect.norm_squared()).sum::<f64>().sqrt());
 
         let [dx, dz] = self.direction(&parts, &system, |_| Vector::zeros(), 1e-2);
         let reach = self.longest_step(&dx, &dz).min(1.0);
         let predicted = self.gap(&stepped(&self.x, reach, &dx), &stepped(&self.z, reach, &dz));
         let target = if gap > 0.0 { gap * (predicted / gap).clamp(0.0, 1.0).powi(2) } else { 0.0 };
         // The second-order term of a predictor that was cut short would mislead.
-        let second_order = |block: usize| arrow(&(parts[block].frame[0] * dx[block])) * (parts[block].frame[1] * dz[block]) * if reach < LONG_STEP { reach } else { 1.0 };
+        let second_order = |block: usize| {
+            arrow(&(parts[block].frame[0] * dx[block]))
+                * (parts[block].frame[1] * dz[block])
+                * if reach < LONG_STEP { reach } else { 1.0 }
+        };
         let [dx, dz] = self.direction(&parts, &system, |block| Vector::x() * target - second_order(block), 1e-7);
         let length = (TO_BOUNDARY * self.longest_step(&dx, &dz)).min(1.0);
         if !(size(&dx) + size(&dz)).is_finite() || length < 1e-8 {

@@ -84,7 +84,8 @@ impl<'a> Proximal<'a> {
             sigma,
             centre_error: 0.0,
             inner_steps: 0,
-            best: (Vec::new(), 0.0), progress: Headway::default(),
+            best: (Vec::new(), 0.0),
+            progress: Headway::default(),
             patience,
         };
         this.recentre();

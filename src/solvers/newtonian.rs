@@ -30,7 +30,8 @@ impl Headway {
         if self.least.is_none_or(|least| error < 0.5 * least) {
             (self.least, self.steps_since) = (Some(error), 0);
         }
-        self.has_waited(patience).then(|| Stop::new(Status::Stalled, format!("the error has not halved in {patience} steps")))
+        self.has_waited(patience)
+            .then(|| Stop::new(Status::Stalled, format!("the error has not halved in {patience} steps")))
     }
 
     pub fn has_waited(&self, steps: u32) -> bool {

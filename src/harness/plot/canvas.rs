@@ -61,6 +61,13 @@ impl Canvas {
         });
     }
 
+    /// A centred text on a white ground, for a label that stands among lines.
+    pub fn boxed_text(&mut self, [x, y]: [f64; 2], size: f64, text: &str) {
+        let width = text_width(text, size) + 2.0;
+        self.add(html! { rect x=(number(x - 0.5 * width)) y=(number(y - 0.9 * size)) width=(number(width)) height=(number(1.1 * size)) fill="#ffffff" {} });
+        self.text([x, y], size, "middle", text);
+    }
+
     /// A centred text that reads upwards.
     pub fn upright_text(&mut self, [x, y]: [f64; 2], size: f64, text: &str) {
         let transform = format!("translate({} {}) rotate(-90)", number(x), number(y));

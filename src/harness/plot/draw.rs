@@ -22,7 +22,12 @@ pub(super) fn figure(figure: &Figure) -> String {
     }
     for row in figure.panels.chunks(figure.columns) {
         for (column, content) in row.iter().enumerate() {
-            panel(&mut canvas, content, [column as f64 * panel_width, top], figure.panel_size);
+            (if content.polar { polar_panel } else { panel })(
+                &mut canvas,
+                content,
+                [column as f64 * panel_width, top],
+                figure.panel_size,
+            );
         }
         top += panel_height;
     }
@@ -138,6 +143,40 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
         {
             canvas.ending(last, style);
         }
+    }
+}
+
+fn polar_panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, height]: [f64; 2]) {
+    let scale = Scale::new(&panel.y, panel.series.iter().flat_map(|series| &series.points).map(|point| point[1]), 5.0);
+    let (centre, radius) = ([left + 0.5 * width, top + 0.5 * height + 12.0], 0.5 * width.min(height) - 36.0);
+    let at = |degrees: f64, share: f64| {
+        [
+            centre[0] + radius * share * degrees.to_radians().cos(),
+            centre[1] - radius * share * degrees.to_radians().sin(),
+        ]
+    };
+    canvas.text([centre[0], top + 19.0], LABEL_SIZE, "middle", &fitted(&panel.title, LABEL_SIZE, width - EDGE));
+    let ring = |share: f64| (0..=120).map(|step| at(3.0 * f64::from(step), share)).collect::<Vec<_>>();
+    let spokes = || (0..8).map(|spoke| 45.0 * f64::from(spoke));
+    let grid: Vec<_> = scale
+        .ticks
+        .iter()
+        .map(|tick| ring(tick.fraction))
+        .chain(spokes().map(|angle| vec![centre, at(angle, 1.0)]))
+        .collect();
+    canvas.lines(&grid, "#e4e4e4", 0.8, "none");
+    canvas.lines(&[ring(1.0)], "#333333", 0.9, "none");
+    for Series { points, style, .. } in &panel.series {
+        let path = points.iter().map(|&[angle, value]| at(angle, scale.fraction(value).clamp(0.0, 1.0))).collect();
+        canvas.lines(&[path], style.color, style.width, style.dashes);
+    }
+    for angle in spokes() {
+        let [x, y] = at(angle, 1.0 + (10.0 + 8.0 * angle.to_radians().cos().abs()) / radius);
+        canvas.text([x, y + 4.0], SMALL_SIZE, "middle", &format!("{angle}°"));
+    }
+    for tick in scale.ticks.iter().filter(|tick| tick.fraction > 0.0) {
+        let [x, y] = at(67.5, tick.fraction);
+        canvas.boxed_text([x, y + 3.5], 10.0, &tick.label);
     }
 }
 

@@ -32,6 +32,8 @@ pub(crate) struct Panel {
     pub x: Axis,
     pub y: Axis,
     pub series: Vec<Series>,
+    /// Then x is an angle in degrees and y a radius.
+    pub polar: bool,
 }
 
 #[derive(Clone, Debug, Default)]

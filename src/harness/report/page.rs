@@ -100,7 +100,7 @@ impl Page {
     }
 
     /// The page as Markdown that shows the plots' SVG files.
-    pub fn markdown(&self) -> String {
+    fn markdown(&self) -> String {
         let part = |item: &Item| match item {
             Item::Section { title, .. } => format!("## {}\n", escape_markdown(title)),
             Item::Heading(text) => format!("### {}\n", escape_markdown(text)),
@@ -165,6 +165,7 @@ impl Page {
                 }
             }
         };
+        atomic::write(&folder.join("index.md"), self.markdown().as_bytes())?;
         let path = folder.join("index.html");
         atomic::write(&path, page.into_string().as_bytes())?;
         self.remove_stale_plots(folder).map(|()| path)

@@ -17,6 +17,9 @@ use crate::solvers::Run;
 pub(crate) const DETAILED_PROBLEMS: usize = 60;
 /// An overview needs this many problems.
 const FEWEST_FOR_OVERVIEW: usize = 2;
+/// It is split at this many contacts, for each side that has this many problems.
+const LARGE: usize = 20;
+const FEWEST_FOR_SPLIT: usize = 5;
 
 pub(crate) fn text(results: &Results) -> String {
     let mut text = String::new();
@@ -83,6 +86,17 @@ pub(crate) fn write_page(results: &Results, folder: &Path) -> Result<PathBuf> {
     for league in leagues(&standings).iter().filter(|league| league.problems() >= FEWEST_FOR_OVERVIEW) {
         page.section(&format!("All problems: {}", league.model));
         league.add_to(&mut page, "", &styles);
+        // Small problems are many in public sets, and their times are mostly overhead.
+        for (scope, sizes) in [
+            (format!(" under {LARGE} contacts"), 0..LARGE),
+            (format!(" of {LARGE} contacts or more"), LARGE..usize::MAX),
+        ] {
+            let parts = leagues(standings.iter().filter(|standing| sizes.contains(&standing.first.run.contacts)));
+            let proper = parts.iter().filter(|part| {
+                part.model == league.model && (FEWEST_FOR_SPLIT..league.problems()).contains(&part.problems())
+            });
+            proper.for_each(|part| part.add_to(&mut page, &scope, &styles));
+        }
         page.long_table("Status, or time if solved, on each problem", league.grid());
     }
     if standings.len() > DETAILED_PROBLEMS {

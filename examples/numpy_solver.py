@@ -1,0 +1,46 @@
+"""Projected Jacobi in NumPy, as an external solver for 3D FCLIB problems without joints.
+
+conebench compare sphere-stack -s pgj -s mine:law=relaxed,omega=0.3 --max-iter 2000 \
+    --external mine='python3 examples/numpy_solver.py {problem} {request} {solution}'
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+from scipy.sparse import csc_array
+from scipy.sparse.linalg import inv
+
+request = json.loads(Path(sys.argv[2]).read_text())
+with h5py.File(sys.argv[1]) as file:
+    group = file.get("fclib_local") or file["fclib_global"]
+    given = {key: value[()] for key, value in group["vectors"].items()}
+    if request["facets"] or group["spacedim"][0] != 3 or {"s", "b"} & given.keys():
+        sys.exit("this example takes 3D contacts on the round cone only")
+    for key, a in ((key, group[key]) for key in "WMH" if key in group):
+        given[key] = csc_array((a["x"][()], a["i"][()], a["p"][()]), (a["m"][0], a["n"][0]))
+
+begun = time.perf_counter()
+if "H" in given:
+    response = given["H"].T @ inv(given["M"])
+    given["W"], given["q"] = response @ given["H"], response @ given["f"] + given["w"]
+mu, impulses = given["mu"], np.reshape(request["guess"] or np.zeros(given["q"].size), (-1, 3))
+step = request["options"].get("omega", 0.2) / given["W"].diagonal().reshape(-1, 3).mean(axis=1, keepdims=True)
+history = []
+for iteration in range(1, request["max_iterations"] + 1):
+    velocities = (given["W"] @ impulses.ravel() + given["q"]).reshape(-1, 3)
+    velocities[:, 0] += (request["law"] == "coulomb") * mu * np.hypot(*velocities[:, 1:].T)
+    impulses = impulses - step * velocities
+    slip = np.hypot(*impulses[:, 1:].T)
+    impulses[:, 0] = np.maximum(np.maximum(impulses[:, 0], (impulses[:, 0] + mu * slip) / (1 + mu**2)), 0)
+    impulses[:, 1:] *= np.minimum(1, mu * impulses[:, 0] / np.maximum(slip, 1e-300))[:, None]
+    seconds = time.perf_counter() - begun
+    last = iteration == request["max_iterations"] or seconds > 0.8 * (request["time_limit"] or np.inf)
+    if last or iteration.bit_count() <= 2:
+        history.append({"iteration": iteration, "seconds": seconds, "impulses": impulses.ravel().tolist()})
+    if last:
+        break
+Path(sys.argv[3]).write_text(json.dumps({"impulses": impulses.ravel().tolist(), "history": history}))

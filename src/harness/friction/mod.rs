@@ -1,0 +1,106 @@
+//! The friction study: how far a pyramid's motion is from the cone's, apart from any solver's error.
+
+pub(crate) mod contact;
+mod motions;
+mod points;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use points::Findings;
+pub(crate) use report::{answers, missing};
+use serde::Serialize;
+
+use super::Observer;
+use super::report::Page;
+use super::results::Provenance;
+use super::source::Source;
+use crate::dynamics::scene::Recipe;
+use crate::problems::formats::{atomic, text};
+use crate::problems::{Fit, Result};
+use crate::solvers::Registry;
+
+const FITS: [Fit; 2] = [Fit::Inner, Fit::Outer];
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Plan {
+    /// In rising order.
+    pub facets: Vec<u32>,
+    /// The sets of tangent frames: the file's own, then seeded rotations of them.
+    pub frames: u32,
+    pub seed: u64,
+    pub target_error: f64,
+    /// Seconds for each solve.
+    pub time_limit: f64,
+    /// Solves that go on at once.
+    pub jobs: usize,
+    /// The scene whose trajectories are compared, with its changes.
+    pub scene: String,
+    pub changes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Study {
+    format: &'static str,
+    version: u32,
+    pub provenance: Provenance,
+    pub plan: Plan,
+    pub skipped: Vec<String>,
+    pub problems: Vec<Findings>,
+}
+
+/// Runs the study and writes its report. Returns it with the page's path.
+pub(crate) fn study(
+    sources: &[Source],
+    plan: Plan,
+    folder: &Path,
+    observer: &dyn Observer,
+) -> Result<(Study, PathBuf)> {
+    let (registry, recipe) = (Registry::standard(), Recipe::find(&plan.scene)?);
+    recipe.scene(&plan.changes)?;
+    let provenance = Provenance { jobs: plan.jobs, ..Provenance::here(1) };
+    let mut study =
+        Study { format: "conebench-friction", version: 1, provenance, plan, skipped: Vec::new(), problems: Vec::new() };
+    let total = sources.len() as u64 + 1;
+    for (index, source) in sources.iter().enumerate() {
+        observer.progress(index as u64, total, &source.name());
+        match source.load(observer) {
+            Ok(file) => study.problems.push(points::examine(&registry, source.name(), &file.problem, &study.plan)?),
+            Err(error) => {
+                observer.skip(&error);
+                study.skipped.push(format!("{}: {}", source.name(), error.cause()));
+            }
+        }
+    }
+    observer.progress(total - 1, total, "single contacts and whole motions");
+    let mut page = Page::new("Cone against pyramid");
+    report::add_answers(&mut page, &study);
+    contact::add_to(&mut page, &registry)?;
+    motions::add_to(&mut page, &registry, &recipe, &study.plan)?;
+    report::add_problems(&mut page, &study);
+    atomic::create_folder(folder)?;
+    atomic::write(&folder.join("results.json"), text::readable_json(&study)?.as_bytes())?;
+    page.write(folder).map(|path| (study, path))
+}
+
+/// `work` on each item, `jobs` at a time, each on a thread of its own so that no solve waits inside another.
+fn each<Item: Sync, Found: Send>(
+    items: &[Item],
+    jobs: usize,
+    work: impl Fn(&Item) -> Result<Found> + Sync,
+) -> Result<Vec<Found>> {
+    let next = std::sync::atomic::AtomicUsize::new(0);
+    let job = || {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+        indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
+    };
+    let mut found: Vec<_> = std::thread::scope(|scope| {
+        let handles: Vec<_> = (0..jobs.min(items.len())).map(|_| scope.spawn(job)).collect();
+        handles
+            .into_iter()
+            .flat_map(|handle| handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    found.sort_by_key(|(index, _)| *index);
+    found.into_iter().map(|(_, result)| result).collect()
+}

@@ -1,0 +1,150 @@
+//! External programs as solvers, and the examples.
+#![cfg(unix)]
+
+use serde_json::Value;
+
+use crate::support::{Desk, dataset, distance, limits, norm, project_file, solve_with};
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"blocks": ["bilateral", "unilateral"], "N": [[1,0],[0,1]], "r": [2,-1]}"#);
+    desk
+}
+
+fn run_script(desk: &Desk, script: &str) -> Value {
+    desk.write("solver.sh", script);
+    desk.run_words(&[
+        "solve",
+        "p.json",
+        "-s",
+        "mine:depth=3",
+        "--time-limit",
+        "0.3",
+        "--json",
+        "--external",
+        "mine=sh solver.sh {solution} {request}",
+    ])
+    .json()
+}
+
+#[test]
+fn the_judge_decides_whatever_a_program_does() {
+    let cases = [
+        (r#"echo '{"impulses": [1,0,0,-2], "seconds": 0.001}' > $1"#, "solved"),
+        (r#"echo '{"impulses": [0,0,0,0], "status": "solved"}' > $1"#, "inaccurate"),
+        (r#"echo '{"impulses": [NaN,0,0,0]}' > $1"#, "diverged"),
+        (r#"echo '{"impulses": [1]}' > $1"#, "crashed"),
+        (r#"echo '{"impulses": [1,0,0,-2], "seconds": -1}' > $1"#, "crashed"),
+        ("echo garbage > $1", "crashed"),
+        ("true", "crashed"),
+    ];
+    for (script, status) in cases {
+        let run = run_script(&desk(), script);
+        assert!(run["status"] == status && run["process"]["self_reported"] == (status == "solved"), "{script}: {run}");
+    }
+    let run = run_script(&desk(), "cat $2 >&2; exit 3");
+    assert!(
+        run["status"] == "crashed" && run["process"]["stderr"].as_str().unwrap().contains(r#""options":{"depth":3}"#)
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_that_hangs_leaves_no_process_behind() {
+    let desk = desk();
+    assert_eq!(run_script(&desk, "sleep 600 & echo $! > child; wait")["status"], "time-limit");
+    let state = std::fs::read_to_string(format!("/proc/{}/stat", desk.text("child").trim())).unwrap_or_default();
+    assert!(state.is_empty() || state.contains(") Z ") || state.contains(") X "), "{state}");
+}
+
+#[test]
+fn shrink_keeps_the_failure_on_a_few_blocks() {
+    let desk = Desk::new();
+    let found = desk.succeed("shrink sphere-stack -s pgj:omega=1 --max-iter 3000 --out small.hdf5 --json").json();
+    assert!(found["blocks"].as_array().unwrap().len() <= 12, "{}", found["blocks"]);
+    assert_eq!(desk.run("solve small.hdf5 -s pgj:omega=1 --max-iter 3000 --json").json()["status"], "diverged");
+    desk.refuse("shrink forklift -s lemke --out other.json", "nothing to shrink");
+}
+
+#[test]
+#[ignore = "needs NumPy, SciPy and h5py"]
+fn the_numpy_example_has_the_iterates_of_pgj() {
+    let (desk, command) = (
+        Desk::new(),
+        format!(
+            "mine=python3 '{}' {{problem}} {{request}} {{solution}}",
+            project_file("examples/numpy_solver.py").display()
+        ),
+    );
+    let run = desk
+        .run_words(&[
+            "solve",
+            "sphere-stack",
+            "-s",
+            "mine:omega=0.3",
+            "--max-iter",
+            "50",
+            "--save",
+            "a.json",
+            "--json",
+            "--external",
+            &command,
+        ])
+        .json();
+    let found: Vec<f64> = serde_json::from_value(desk.json("a.json")["impulses"].clone()).unwrap();
+    let expected = solve_with(&dataset("sphere-stack"), "pgj:omega=0.3,law=coulomb", &limits(0.0, 50)).impulses;
+    assert!(distance(&found, &expected) < 1e-10 * norm(&expected), "{run}");
+}
+
+#[test]
+#[ignore = "needs Debian's Siconos"]
+fn the_siconos_adapter_solves_both_forms_through_libfclib() {
+    let desk = Desk::new();
+    let flags = "-I/usr/include/siconos -I/usr/include/siconos/numerics -I/usr/include/suitesparse $(pkg-config --cflags --libs hdf5) -lsiconos_numerics -lfclib -lm";
+    let mut compiler = std::process::Command::new("sh");
+    assert!(
+        compiler
+            .args(["-c", &format!("cc -O2 -o \"$0\" \"$1\" {flags}")])
+            .arg(desk.path("adapter"))
+            .arg(project_file("examples/siconos_adapter.c"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    desk.succeed("simulate sphere-stack --set bodies=8 --set width=7 --steps 150 --export global.hdf5");
+    desk.succeed("convert global.hdf5 local.hdf5 --assemble");
+    for (file, spec) in [("global.hdf5", "siconos"), ("local.hdf5", "siconos:method=prox")] {
+        let run = desk
+            .run_words(&[
+                "solve",
+                file,
+                "-s",
+                spec,
+                "--measure",
+                "siconos",
+                "--json",
+                "--external",
+                "siconos=./adapter {problem} {request} {solution}",
+            ])
+            .json();
+        assert_eq!(run["status"], "solved", "{run}");
+    }
+}
+
+#[test]
+#[ignore = "needs the example, which `cargo test` builds"]
+fn the_rust_example_runs_in_a_campaign() {
+    let desk = desk();
+    desk.write("suite.toml", "problems = 'p.json'\nsolvers = 'extragradient'");
+    let example = std::path::Path::new(env!("CARGO_BIN_EXE_conebench")).with_file_name("examples/own_solver");
+    assert!(
+        std::process::Command::new(example)
+            .args(["run", "suite.toml", "--out", "o"])
+            .current_dir(desk.path(""))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(desk.json("o/results.json")["runs"][0]["status"], "solved");
+}
