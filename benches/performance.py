@@ -1,20 +1,26 @@
-"""Prints the tables of docs/performance.md: `python3 benches/performance.py [TABLE...]`.
+"""Prints the tables of docs/performance.md.
+
+    `cargo build --release && python3 benches/performance.py [TABLE...]`.
 
 Programs take turns and each keeps its best round, so a slow spell of the machine favours none.
 """
 
+import json
+import math
 import sys
+import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from programs import SHARED, Report, chrono, conebench, print_table, siconos
+from programs import SCRATCH, SHARED, Report, binary, chrono, conebench, print_table, run, siconos, siconos_binary
 
 ROUNDS = 5
 Rows = Iterator[Sequence[object]]
 
 
 def best(*contestants: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
-    return [min(times) for times in zip(*([run() for run in contestants] for _ in range(rounds)), strict=True)]
+    return [min(times) for times in zip(*([timed() for timed in contestants] for _ in range(rounds)), strict=True)]
 
 
 def per_sweep(report: Report) -> float:
@@ -41,8 +47,9 @@ def sweeps() -> Rows:
 def judging() -> Rows:
     """Problem | Solver | Sweeps | Solving, s | Judging adds"""
     for file, spec in [("stack220", "pgs:order=colored"), ("stack220", "nsgs"), ("stack2000", "pgs:order=colored")]:
-        run = conebench("solve", SHARED / f"stacks/{file}.hdf5", "-s", spec)
-        yield file, f"`{spec}`", run["iterations"], run["seconds"], f"{run['judge_seconds'] / run['seconds']:.1%}"
+        report = conebench("solve", SHARED / f"stacks/{file}.hdf5", "-s", spec)
+        share = report["judge_seconds"] / report["seconds"]
+        yield file, f"`{spec}`", report["iterations"], report["seconds"], f"{share:.1%}"
 
 
 def last_steps(scene: Sequence[object], steps: int, measured: int) -> Report:
@@ -66,13 +73,96 @@ def growth() -> Rows:
     fleets = [["forklift", "--set", f"trucks={n}"] for n in (400, 1600)]
     for scene in piles + fleets:
         steps = 2 if scene is piles[-1] else 10
-        run = min((conebench("simulate", *scene, "--steps", steps) for _ in range(2)), key=lambda run: run["seconds"])
-        blocks, seconds = run["contacts"] + run["bilateral_rows"], run["seconds"] / steps
-        memory = round(run["memory"] / 2**20), round(run["memory"] / blocks)
-        yield scene[0], run["bodies"], blocks, round(1e3 * seconds, 1), 1e6 * seconds / blocks, *memory
+        reports = [conebench("simulate", *scene, "--steps", steps) for _ in range(1 if scene is piles[-1] else 2)]
+        report = min(reports, key=lambda report: report["seconds"])
+        blocks, seconds = report["contacts"] + report["bilateral_rows"], report["seconds"] / steps
+        memory = round(report["memory"] / 2**20), round(report["memory"] / blocks)
+        yield scene[0], report["bodies"], blocks, round(1e3 * seconds, 1), 1e6 * seconds / blocks, *memory
 
 
-TABLES = {table.__name__: table for table in (sweeps, judging, stepping, growth)}
+def against_chrono() -> Rows:
+    """Program | Contacts | ns"""
+    pile = SCRATCH / "pile.hdf5"
+    conebench(
+        "simulate", "sphere-stack", "--set", "bodies=20000", "--set", "start=dense", "--steps", 4, "--export", pile
+    )
+    runs = [conebench("solve", pile, "-s", "pgs:order=colored", "--tol", 0, "--max-iter", 100) for _ in range(ROUNDS)]
+    ours, theirs = min(map(per_sweep, runs)), chrono("--bodies", 20000, "--steps", 4, "--measure", 3)
+    yield "conebench `pgs:order=colored`, set-up included", runs[0]["contacts"], ours
+    yield "Chrono PSOR", theirs["contacts"], theirs["ns_per_contact_iteration"]
+    yield "Ratio", "", theirs["ns_per_contact_iteration"] / ours
+
+
+def siconos_seconds(file: Path, solver: str, patience: float) -> float:
+    """Infinite unless the solver reaches 1e-8 by Siconos' own measure."""
+    try:
+        report = run(["timeout", patience + 0.3, siconos_binary(), file, solver, 1e-8, 100_000])
+    except RuntimeError:
+        return math.inf
+    if report["status"] != "solved":
+        return math.inf
+    return float(report["seconds"] + (0 if solver.startswith(("global", "ipm")) else report["setup_seconds"]))
+
+
+def auto_seconds(file: Path) -> float:
+    report = conebench("solve", file, "--measure", "siconos", "--time-limit", 5)
+    return float(report["seconds"] + report["judge_seconds"]) if report["status"] == "solved" else math.inf
+
+
+def race_row(file: Path) -> tuple[str, str, float, float, float]:
+    times: dict[str, float] = {}
+    for solver in ("nsgs", "nsgs-ac", "admm-adaptive", "prox", "nsn-ac", "admm", "global-admm", "ipm-coulomb"):
+        times[solver] = siconos_seconds(file, solver, min(5, *times.values(), 5))
+    winner = min(times, key=times.__getitem__)
+    rounds = 3 if times[winner] < math.inf else 1
+    ours, theirs = best(lambda: auto_seconds(file), lambda: siconos_seconds(file, winner, 5), rounds=rounds)
+    theirs = min(theirs, times[winner])
+    return (
+        file.name.split(".")[0],
+        f"`{winner}`" if theirs < math.inf else "none",
+        1e3 * theirs,
+        1e3 * ours,
+        theirs / ours,
+    )
+
+
+def auto() -> Rows:
+    """Problem | Best of Siconos | ms | `auto`, ms | Ratio"""
+    files = sorted((SHARED / "corpus/3d").iterdir())
+    rows = [race_row(file) for file in files if run([binary(), "info", file, "--json"])["contacts"] >= 20]
+    yield from rows
+    ratios = [row[4] for row in rows if row[2] < math.inf]
+    yield f"Geometric mean of the {len(ratios)} that Siconos solves", "", "", "", math.prod(ratios) ** (1 / len(ratios))
+    yield race_row(SHARED / "stacks/stack220.hdf5")
+
+
+def interior_points() -> Rows:
+    """Problem | Solver | Steps | Seconds | Residual"""
+    for file in ("stack220", "stack2000"):
+        for spec in ("ipm:law=relaxed", "socp"):
+            report = conebench("solve", SHARED / f"stacks/{file}.hdf5", "-s", spec, "--tol", 0)
+            yield file, f"`{spec}`", report["iterations"], report["seconds"], report["residual"]
+
+
+def campaign() -> Rows:
+    """Problems | Runs | ms a run | Peak memory, MiB"""
+    for count in (300, 3000):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            for index in range(count):
+                problem = {"N": [[2, 0.1, 0], [0.1, 1, 0], [0, 0, 1]], "r": [-1, index / 100, 1], "mu": 0.5}
+                (folder / f"{index}.json").write_text(json.dumps(problem))
+            (folder / "suite.toml").write_text("problems = '*.json'\nsolvers = ['nsgs', 'pgs']")
+            begun = time.perf_counter()
+            report = conebench("run", folder / "suite.toml", "--out", folder / "out")
+            runs = len(report["runs"])
+            yield count, runs, 1e3 * (time.perf_counter() - begun) / runs, round(report["memory"] / 2**20)
+
+
+TABLES = {
+    table.__name__: table
+    for table in (sweeps, against_chrono, judging, auto, interior_points, stepping, growth, campaign)
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or TABLES:

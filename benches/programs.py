@@ -33,12 +33,11 @@ def run(words: Sequence[object]) -> Report:
 @cache
 def binary() -> Path:
     SCRATCH.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     return ROOT / "target" / "release" / "conebench"
 
 
-def conebench(*words: object, threads: int = 1) -> Report:
-    return run([binary(), *words, "--threads", threads, "--json"])
+def conebench(*words: object) -> Report:
+    return run([binary(), *words, "--threads", 1, "--json"])
 
 
 @cache

@@ -10,8 +10,8 @@ use crate::harness::campaign::suite::Suite;
 use crate::harness::check::{Thresholds, Verdict, compare, output, rerun::rerun};
 use crate::harness::results::Results;
 use crate::problems::formats::atomic;
-use crate::problems::{Result, ensure};
-use crate::solvers::{Registry, Settings};
+use crate::problems::{Result, ensure, invalid};
+use crate::solvers::{Registry, Settings, Status};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -46,9 +46,9 @@ pub(super) struct Check {
     /// The share by which an unsolved run's residual may grow, at equal iterations
     #[arg(long, value_name = "SHARE", default_value = "0.1", value_parser = real, help_heading = "Thresholds")]
     residual_growth: f64,
-    /// How far unique velocities may move, relative to the load; at least 1000 tolerances
-    #[arg(long, value_name = "SHARE", default_value = "1e-4", value_parser = real, help_heading = "Thresholds")]
-    velocity_change: f64,
+    /// How far unique velocities may move, relative to the load [default: 1e-4, or 1000 tolerances if that is more]
+    #[arg(long, value_name = "SHARE", value_parser = real, help_heading = "Thresholds")]
+    velocity_change: Option<f64>,
     /// Gate times too, which needs three repeats on one machine
     #[arg(long, help_heading = "Thresholds")]
     time: bool,
@@ -61,18 +61,23 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self, mut registry: Registry, console: &Console) -> Result<Exit> {
-        let shares = [self.iteration_growth, self.residual_growth, self.velocity_change, self.time_growth];
+        let shares =
+            [self.iteration_growth, self.residual_growth, self.velocity_change.unwrap_or(0.0), self.time_growth];
         ensure!(shares.iter().all(|share| *share >= 0.0), "a threshold must be at least 0");
         let thresholds = Thresholds {
             iterations: shares[0],
             residual: shares[1],
-            velocities: shares[2],
+            velocities: self.velocity_change,
             time: self.time.then_some(shares[3]),
         };
         let baseline = Results::read(&self.baseline)?;
         for path in self.junit.iter().chain(&self.markdown) {
             check_output(path, std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()))?;
         }
+        ensure!(
+            self.out.as_ref().is_none_or(|folder| !folder.join("results.json").exists()),
+            "--out holds another report; name a folder of its own"
+        );
         self.out.as_deref().map(atomic::check_folder).transpose()?;
         for external in
             self.suite.as_deref().map(|path| Suite::read(path)?.externals()).transpose()?.unwrap_or_default()
@@ -88,6 +93,17 @@ impl Check {
         let pairs = compare(&baseline, &current, thresholds)?;
         let (table, summary, passed) =
             (output::table(&pairs), output::summary(&pairs), output::count(&pairs, Verdict::Regressed) == 0);
+        let newly_crashed = pairs.iter().find(|pair| {
+            pair.verdict == Verdict::Regressed && pair.runs[1].is_some_and(|run| run.status == Status::Crashed)
+        });
+        if let Some(pair) = newly_crashed.filter(|_| self.update) {
+            let reason = pair.runs[1].and_then(|run| run.reason.as_deref()).unwrap_or_default();
+            return Err(invalid!(
+                "{} crashed on {} ({reason}), so the baseline is left as it is; mend that first",
+                pair.label,
+                pair.problem
+            ));
+        }
         let changed = !table.rows.is_empty();
         let mut text = format!("{}{summary}\n", if changed { table.text() } else { String::new() });
         if let Some(path) = &self.junit {

@@ -12,7 +12,7 @@ use crate::problems::formats::atomic;
 use crate::problems::{Result, ensure};
 use crate::solvers::Settings;
 
-/// A small pile: chaotic, and quick to solve exactly.
+/// A pile small enough for every step to be solved exactly.
 const DEFAULT_SCENE: (&str, [&str; 3]) = ("sphere-stack", ["bodies=12", "width=7.5", "duration=3"]);
 
 #[derive(Args)]
@@ -24,11 +24,11 @@ pub(super) struct Friction {
     #[arg(long, value_name = "E", default_value = "0.01", value_parser = real, allow_hyphen_values = true)]
     target_error: f64,
     /// The facet counts to try
-    #[arg(long, value_name = "K,…", default_value = "4,8,16,32,64", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(3..=4096))]
+    #[arg(long, value_name = "K,…", default_value = "4,8,16,32,64,128", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(3..=4096))]
     facets: Vec<u32>,
-    /// The seeded rotations of the tangent frames, besides the problem's own frames
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(..1000))]
-    rotations: u32,
+    /// The seeded rotations of the tangent frames, besides the problem's own [default: 200 for one contact, down to 2]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..1000))]
+    rotations: Option<u32>,
     /// The rotations' seed
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -70,7 +70,7 @@ impl Friction {
         );
         let plan = Plan {
             facets: self.facets,
-            frames: self.rotations + 1,
+            rotations: self.rotations,
             seed: self.seed,
             target_error: self.target_error,
             time_limit: self.time_limit,
@@ -84,7 +84,8 @@ impl Friction {
         if self.json {
             console.print_json(&found)?;
         } else {
-            let heading = format!("Facets for a velocity error within {} in the worst rotation", self.target_error);
+            let heading =
+                format!("Facets for a velocity error within {} in the worst of the tried frames", self.target_error);
             console.print(&format!(
                 "{heading}\n{}{}\nReport: {}\n",
                 answers(&found).text(),

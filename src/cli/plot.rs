@@ -130,7 +130,7 @@ impl Plot {
         let mut panels: Vec<Panel> = if self.profile {
             leagues(&standings)
                 .iter()
-                .map(|league| Panel { title: league.model.to_string(), ..league.profile(&styles) })
+                .map(|league| Panel { title: league.title.clone(), ..league.profile(&styles) })
                 .collect()
         } else {
             heats
@@ -187,8 +187,14 @@ impl Plot {
             _ => return Err(invalid!("cannot write {}; end the name in .svg, .png or .pdf", self.out.display())),
         };
         [&self.out, &data].into_iter().try_for_each(|path| check_output(path, inputs()))?;
+        let foreign = std::fs::read(&data).is_ok_and(|earlier| !earlier.starts_with(b"panel,series,"));
+        ensure!(
+            !foreign,
+            "{} is not a plot's data, and would be replaced; pick another name for --out",
+            data.display()
+        );
         atomic::write(&self.out, &bytes)?;
         atomic::write(&data, &figure.csv()?)?;
-        console.print(&format!("{}\n", self.out.display())).map(|()| Exit::Done)
+        console.print(&format!("{}\n{}\n", self.out.display(), data.display())).map(|()| Exit::Done)
     }
 }

@@ -40,6 +40,9 @@ pub(super) struct Run {
     /// Submit the shards as a Slurm job array, wait, and merge them
     #[arg(long, conflicts_with = "shard")]
     slurm: bool,
+    /// Run this solver again although its runs are stored; repeat for more
+    #[arg(long, value_name = "NAME")]
+    redo: Vec<String>,
     /// Store the runs and write no report
     #[arg(long, conflicts_with = "slurm")]
     no_report: bool,
@@ -83,7 +86,14 @@ impl Run {
             externals,
             memory_limit_mib: self.memory_limit.or(suite.memory_limit_mib()?),
             folder: self.out.clone(),
+            redo: self.redo.clone(),
         };
+        for name in &self.redo {
+            ensure!(
+                campaign.entrants.iter().any(|entrant| entrant.name() == name),
+                "--redo {name}: the suite has no such solver"
+            );
+        }
         let (shards, mut options) = suite.slurm()?;
         atomic::create_folder(&self.out)?;
         if self.slurm {

@@ -16,7 +16,7 @@ use crate::solvers::{Registry, Settings};
     after_help = "Ten million contacts need about 12 GiB of main memory. The status is 1 if any solver disagrees."
 )]
 pub(super) struct Throughput {
-    /// The sizes to try [default: 1e3 to 1e7 by tens, or to 1e6 without a real card]
+    /// About these numbers of contacts [default: 1e3 to 1e7 by tens, or to 1e6 without a real card]
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = count)]
     contacts: Vec<u64>,
     /// Measure the processor's sweeps alone
@@ -33,8 +33,8 @@ impl Throughput {
     pub fn run(mut self, registry: &Registry, console: &Console) -> Result<Exit> {
         let settings = self.machine.over(Settings::default())?;
         ensure!(
-            self.contacts.iter().all(|size| (100..=30_000_000).contains(size)),
-            "--contacts takes sizes from 100 to 3e7"
+            self.contacts.iter().all(|size| (1000..=30_000_000).contains(size)),
+            "--contacts takes sizes from 1000 to 3e7"
         );
         let adapter = (!self.no_gpu).then(|| gpu::choose(settings.device.as_deref())).transpose();
         let adapter = adapter.map_err(|error| crate::problems::invalid!("{error}; or pass --no-gpu"))?;

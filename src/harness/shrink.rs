@@ -20,6 +20,8 @@ pub(crate) fn shrink(
 ) -> Result<Shrunk> {
     let run = contender.run(original, settings)?.run;
     ensure!(run.status != Status::Solved, "{} solves this problem, so there is nothing to shrink", run.label);
+    let unstarted = run.reason.as_ref().filter(|_| run.process.as_ref().is_some_and(|process| process.seconds == 0.0));
+    ensure!(unstarted.is_none(), "{}; mend the command", unstarted.cloned().unwrap_or_default());
     let total = original.blocks().len();
     let mut smallest = Shrunk { problem: original.clone(), blocks: (0..total).collect(), run };
     let mut size = total.div_ceil(2).max(1);

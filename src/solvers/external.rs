@@ -191,8 +191,15 @@ impl Replay {
             _ => Stop::finished("the program finished, and the judge does not accept its answer"),
         };
         let process = Process { self_reported: claimed.is_some(), ..process.clone() };
+        // A built-in solver would have been stopped at the limits, so what lies beyond earns nothing.
+        let in_time = |mark: &Mark| task.settings.time_limit.is_none_or(|limit| mark.seconds <= limit);
+        let allowed = marks.partition_point(|mark| mark.iteration <= task.settings.max_iterations && in_time(mark));
+        let stop = if in_time(&end) { stop } else { Stop::time_limit(task.settings) };
+        if allowed == 0 {
+            return Err(stop);
+        }
         Ok(Self {
-            marks,
+            marks: marks[..allowed].to_vec(),
             iterates: entries.iter().chain([&answer]).map(in_problem_order).collect::<Result<_, _>>()?,
             process,
             stop,
@@ -207,6 +214,10 @@ impl Recording for Replay {
 
     fn impulses(&mut self, mark: usize) -> Option<Vec<f64>> {
         self.iterates.get(mark).cloned()
+    }
+
+    fn is_in_memory(&self) -> bool {
+        true
     }
 
     fn stop(&self) -> Stop {

@@ -125,6 +125,12 @@ pub trait Recording {
     /// is not solver time.
     fn impulses(&mut self, mark: usize) -> Option<Vec<f64>>;
 
+    /// Whether [`Self::impulses`] costs nothing. The driver then judges every iterate in turn, and
+    /// otherwise looks for the first that passes by bisection.
+    fn is_in_memory(&self) -> bool {
+        false
+    }
+
     /// Why it ended.
     fn stop(&self) -> Stop;
 

@@ -225,14 +225,15 @@ impl Iterate for Path<'_> {
         }
         (self.x, self.z) = (stepped(&self.x, length, &dx), stepped(&self.z, length, &dz));
 
-        if length < SHORT_STEP {
+        if length < SHORT_STEP && self.coulomb {
             self.trust *= 0.5;
             self.regularisation = (self.regularisation * 10.0).max(defect / size(&self.x)).min(1.0);
         } else if length > LONG_STEP {
             self.trust = self.trust.midpoint(1.0);
             self.regularisation = (self.regularisation * 0.1).max(LEAST_REGULARISATION);
         }
-        let stalled = self.progress.has_stalled(gap + defect, PATIENCE);
+        // Under a wide mass ratio the impulses must first grow for many steps, and that is headway too.
+        let stalled = self.progress.has_stalled((gap + defect) / size(&self.x).clamp(1.0, 1e12).powi(2), PATIENCE);
         if gap + 1e-10 * defect < 1e-24 || defect > 1e12 * gap && self.progress.has_waited(3) {
             return Some(Stop::finished("the path has ended, at the limit of double precision"));
         }

@@ -111,30 +111,22 @@ impl<'a> Proximal<'a> {
     }
 
     fn rows(&self, velocities: &[Vector]) -> Vec<Row> {
-        let row = |(((law, mu), block), (&impulse, &velocity)): (
-            ((BlockLaw<'_>, f64), &crate::problems::Block),
-            (&Vector, &Vector),
-        )| {
+        let row = |(block, (law, mu)): (usize, (BlockLaw<'_>, f64))| {
+            let (impulse, velocity, rows) =
+                (self.point[block].into(), velocities[block].into(), self.scaled.problem.blocks()[block].rows());
             let slope = |by_impulse, by_velocity| {
-                let found = equation(
-                    law,
-                    mu,
-                    Dual::vector(impulse.into(), by_impulse),
-                    Dual::vector(velocity.into(), by_velocity),
-                );
-                Matrix::from_fn(
-                    |row, column| if row.max(column) < block.rows() { found[row].slope[column] } else { 0.0 },
-                )
+                let found = equation(law, mu, Dual::vector(impulse, by_impulse), Dual::vector(velocity, by_velocity));
+                Matrix::from_fn(|row, column| if row.max(column) < rows { found[row].slope[column] } else { 0.0 })
             };
             let response = slope([[0.0; 3]; 3], Dual::IDENTITY);
-            let padding = Matrix::from_fn(|row, column| f64::from(row == column && row >= block.rows()));
+            let padding = Matrix::from_fn(|row, column| f64::from(row == column && row >= rows));
             Row {
                 own: slope(Dual::IDENTITY, [[0.0; 3]; 3]) + response * self.sigma + padding,
                 response,
                 scaling: Vector::repeat(1.0),
             }
         };
-        self.scaled.laws().zip(self.scaled.problem.blocks()).zip(self.point.iter().zip(velocities)).map(row).collect()
+        self.scaled.laws().enumerate().map(row).collect()
     }
 }
 

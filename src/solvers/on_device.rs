@@ -162,10 +162,13 @@ impl Solve for Sweeping<'_> {
         });
         if *precision == Precision::Single {
             let load = Judge::new(self.task.problem, self.task.model, Measure::Scaled).scaled_divisor().unwrap_or(1.0);
-            details.notes.push(format!(
-                "in f32 the scaled residual ends at about {:.0e}",
-                SINGLE_FLOOR * self.session.norms()[1] / load
-            ));
+            let floor = SINGLE_FLOOR * self.session.norms()[1] / load;
+            let place = if floor > 0.0 && floor < 1.0 {
+                format!("about {floor:.0e}")
+            } else {
+                "1e-7·‖mγ‖/‖r̃‖".to_owned()
+            };
+            details.notes.push(format!("in f32 the scaled residual cannot go below {place}"));
         }
         if self.schedule == Schedule::Racy {
             details

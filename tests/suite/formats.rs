@@ -48,7 +48,7 @@ fn a_bad_dat_file_is_refused_with_its_cause() {
         (DAT.replace("\n0.5\n", "\nnan\n"), "contact 0"),
         (DAT.replace("\n0.5\n", "\n-0.5\n"), "mu = -0.5"),
         (DAT[..DAT.len() - 6].to_owned(), "ended while reading entry 2 of q"),
-        ("3\n2000000000\n0\n6000000000\n6000000000\n6000000000 6000000000\n1 2 3".to_owned(), "6000000000"),
+        ("3\n2000000000\n0\n6000000000\n6000000000\n6000000000 6000000000\n1 2 3".to_owned(), "claims too much"),
         (String::new(), "empty"),
     ];
     for (text, cause) in cases {

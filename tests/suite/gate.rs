@@ -133,5 +133,28 @@ fn a_profile_shows_the_share_solved_within_each_factor() {
         })
         .collect();
     let expected = ["pgs,1.0,0.5", "pgs,6.0,0.5", "pgj,1.0,0.5", "pgj,4.0,0.5", "pgj,4.0,1.0", "pgj,6.0,1.0"];
-    assert_eq!(steps, expected.map(|step| format!("relaxed cone,{step}")));
+    assert_eq!(steps, expected.map(|step| format!("\"relaxed cone, 1e-8 scaled\",{step}")));
+}
+
+#[test]
+fn runs_that_time_cut_short_pass_when_they_are_rerun() {
+    let desk = Desk::new();
+    desk.succeed("compare sphere-stack --time-limit 0.02 --out old");
+    desk.succeed("check old/results.json");
+}
+
+#[test]
+fn an_overview_keeps_tolerances_apart_and_counts_only_shared_problems() {
+    let desk = Desk::new();
+    desk.succeed("compare forklift sphere-stack brazil-nut -s pgs --max-iter 9 --out a");
+    desk.succeed("compare forklift sphere-stack -s pgj --max-iter 9 --out b");
+    desk.succeed("compare forklift sphere-stack -s apgd --max-iter 9 --tol 0.1 --out c");
+    desk.succeed("plot a b c --out all");
+    let page = desk.text("all/index.md");
+    assert!(
+        page.contains("| pgs | 0 of 2 |")
+            && page.contains("ran there: 1 problem")
+            && page.contains("relaxed cone, 1e-1 scaled"),
+        "{page}"
+    );
 }

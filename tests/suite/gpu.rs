@@ -16,7 +16,7 @@ pub fn has_adapter() -> bool {
     if run.status == Status::Unsupported {
         assert!(std::env::var_os("CONEBENCH_REQUIRE_GPU").is_none(), "{:?}", run.reason);
         // The test harness captures `eprintln!`, but not this.
-        writeln!(std::io::stderr(), "a GPU test is skipped: {}", run.reason.unwrap()).unwrap();
+        _ = writeln!(std::io::stderr(), "a GPU test is skipped: {}", run.reason.unwrap());
     }
     run.status != Status::Unsupported
 }
@@ -66,7 +66,7 @@ fn the_iterates_match_on_the_corpus_and_at_a_million_contacts() {
             .into_iter()
             .flat_map(shared_files)
             .for_each(|path| assert_twins(&read(&path), "lambda=0.9", None));
-        Desk::new().succeed("throughput --contacts 1.01e6 --threads 1");
+        Desk::new().succeed("throughput --contacts 1e6 --threads 1");
     }
 }
 

@@ -67,7 +67,7 @@ fn the_study_finds_a_sliding_contacts_closed_form() {
     let desk = Desk::new();
     desk.write("p.json", r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,5,5], "mu": 0.5}"#);
     let reply = desk.succeed(
-        "friction p.json --facets 4,8,64 --target-error 0.025 --rotations 6 --scene incline --set steps=20 --out f",
+        "friction p.json --facets 4,8,64 --target-error 0.004 --rotations 6 --scene incline --set steps=20 --out f",
     );
     assert!(
         reply.out.lines().any(|line| line.split_whitespace().take(4).eq(["p.json", "coulomb", "inner", "64"]))
@@ -85,10 +85,10 @@ fn the_study_finds_a_sliding_contacts_closed_form() {
             .map(|point| point["error"].as_f64().unwrap())
     };
     // Between two edges a square has cos 45° of the cone's friction, and an octagon has an edge there.
-    assert!((errors(Some(4)).next().unwrap() - 0.5 * (1.0 - 0.5_f64.sqrt()) / 1.25_f64.sqrt()).abs() < 1e-8);
+    assert!((errors(Some(4)).next().unwrap() - 0.5 * (1.0 - 0.5_f64.sqrt()) / 51.0_f64.sqrt()).abs() < 1e-8);
     assert!(
         errors(Some(8)).next().unwrap() < 1e-8
-            && errors(Some(8)).nth(1).unwrap() > 1e-3
+            && errors(Some(8)).nth(1).unwrap() > 1e-4
             && errors(None).all(|error| error < 1e-8)
     );
 }
@@ -112,7 +112,7 @@ fn in_one_frame_of_a_corpus_file_the_error_need_not_fall_with_the_facets() {
         .json();
     let error = |index: usize| study["problems"][0]["points"][index]["error"].as_f64().unwrap();
     assert!(
-        error(1) > 10.0 * error(2) && error(3) > 2.0 * error(2) && (error(4) / error(3) - 1.0).abs() < 0.05,
+        (1..).zip([0.29, 0.0096, 0.023, 0.023]).all(|(index, known)| (error(index) / known - 1.0).abs() < 0.02),
         "{study}"
     );
 }

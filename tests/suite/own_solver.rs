@@ -35,6 +35,12 @@ fn the_judge_decides_whatever_a_program_does() {
         (r#"echo '{"impulses": [NaN,0,0,0]}' > $1"#, "diverged"),
         (r#"echo '{"impulses": [1]}' > $1"#, "crashed"),
         (r#"echo '{"impulses": [1,0,0,-2], "seconds": -1}' > $1"#, "crashed"),
+        (r#"echo '{"impulses": [1,0,0,-2], "iterations": 200000}' > $1"#, "iteration-limit"),
+        (r#"echo '{"impulses": [1,0,0,-2], "seconds": 500}' > $1"#, "time-limit"),
+        (
+            r#"echo '{"impulses": [NaN,0,0,0], "iterations": 2, "history": [{"iteration": 1, "seconds": 0, "impulses": [1,0,0,-2]}]}' > $1"#,
+            "solved",
+        ),
         ("echo garbage > $1", "crashed"),
         ("true", "crashed"),
     ];
@@ -111,7 +117,7 @@ fn the_siconos_adapter_solves_both_forms_through_libfclib() {
             .unwrap()
             .success()
     );
-    desk.succeed("simulate sphere-stack --set bodies=8 --set width=7 --steps 150 --export global.hdf5");
+    desk.succeed("simulate sliding-ball --set bodies=3 --set heading=20 --steps 1 --export global.hdf5");
     desk.succeed("convert global.hdf5 local.hdf5 --assemble");
     for (file, spec) in [("global.hdf5", "siconos"), ("local.hdf5", "siconos:method=prox")] {
         let run = desk

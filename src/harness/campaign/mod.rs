@@ -39,6 +39,8 @@ pub(crate) struct Campaign {
     pub externals: Vec<External>,
     pub memory_limit_mib: Option<u64>,
     pub folder: PathBuf,
+    /// The solvers whose stored runs do not count.
+    pub redo: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,19 +62,21 @@ fn hash_file(path: &Path, hasher: &mut XxHash64) {
 
 impl Campaign {
     /// A hash for each entrant of all that its runs depend on besides the problem. This program and the
-    /// files that an external command names are in it, so a changed solver never gets stale results.
+    /// files that an external command names are in it. What those files load in turn is not.
     fn entrant_keys(&self) -> Vec<u64> {
         let mut program = XxHash64::with_seed(0);
         std::env::current_exe().iter().for_each(|path| hash_file(path, &mut program));
         let key = |entrant: &Entrant| {
             let mut hasher = program.clone();
             hasher.write(serde_json::json!([entrant, self.memory_limit_mib]).to_string().as_bytes());
-            for external in
-                self.externals.iter().filter(|external| entrant.spec.split(':').next() == Some(&external.name))
-            {
+            for external in self.externals.iter().filter(|external| entrant.name() == external.name) {
                 hasher.write(external.words.join("\0").as_bytes());
                 let files = external.words.iter().map(|word| external.folder.clone().unwrap_or_default().join(word));
-                files.filter(|path| path.is_file()).for_each(|path| hash_file(&path, &mut hasher));
+                let search_path = std::env::var_os("PATH").unwrap_or_default();
+                let installed = std::env::split_paths(&search_path)
+                    .map(|folder| folder.join(&external.words[0]))
+                    .find(|path| path.is_file());
+                files.chain(installed).filter(|path| path.is_file()).for_each(|path| hash_file(&path, &mut hasher));
             }
             hasher.finish()
         };
@@ -107,7 +111,7 @@ impl Campaign {
             while let Some(source) = sources.get(next.fetch_add(1, Ordering::Relaxed)) {
                 for (entrant, repeat, path) in self.runs_of(source, &keys) {
                     let done = passed.fetch_add(1, Ordering::Relaxed);
-                    if load(&path).is_some() {
+                    if !self.redo.iter().any(|name| entrant.name() == name) && load(&path).is_some() {
                         continue;
                     }
                     observer.progress(done, total, &format!("{} on {}", entrant.spec, source.name()));

@@ -25,6 +25,12 @@ pub(crate) struct Entrant {
     pub settings: Settings,
 }
 
+impl Entrant {
+    pub fn name(&self) -> &str {
+        self.spec.split(':').next().unwrap_or_default()
+    }
+}
+
 pub(crate) struct Suite {
     pub path: PathBuf,
     root: Node,

@@ -25,8 +25,8 @@ pub(crate) struct Thresholds {
     pub iterations: f64,
     /// A regression if new > old·(1 + this).
     pub residual: f64,
-    /// A regression if ‖Δu‖ > max(this, 1000·tolerance)·‖r̃‖.
-    pub velocities: f64,
+    /// A regression if ‖Δu‖ > this·‖r̃‖. By default it is max(1e-4, 1000·tolerance).
+    pub velocities: Option<f64>,
     /// A regression if the median grows by more than this share and the ranges do not overlap.
     pub time: Option<f64>,
 }
@@ -151,6 +151,15 @@ fn differences(old_entry: &Entry<'_>, new_entry: &Entry<'_>, thresholds: Thresho
         (true, false) => statuses(Verdict::Regressed, "lost solve"),
         (false, true) if old.status == Status::TimeLimit => None,
         (false, true) => statuses(Verdict::Improved, "new solve"),
+        _ if new.status == Status::TimeLimit && new.iterations == 0 && old.iterations > 0 => {
+            statuses(Verdict::Regressed, "no answer in time")
+        }
+        _ if new.status == Status::IterationLimit
+            && old.status != Status::TimeLimit
+            && new.iterations < old.iterations =>
+        {
+            Some(finding(Verdict::Regressed, "lower iteration limit", old.iterations, new.iterations))
+        }
         _ if is_broken(new) && !is_broken(old) => statuses(Verdict::Regressed, "new failure"),
         _ if is_broken(old) && !is_broken(new) => statuses(Verdict::Improved, "mended failure"),
         _ => None,
@@ -195,14 +204,15 @@ fn changed_residual(old: &Run, new: &Run, threshold: f64) -> Option<Finding> {
     Some(finding(verdict, kind, shown(early), shown(late)))
 }
 
-fn moved_velocities(old: &Record, new: &Record, threshold: f64) -> Option<Finding> {
+fn moved_velocities(old: &Record, new: &Record, threshold: Option<f64>) -> Option<Finding> {
     let changes: Vec<f64> = old
         .fingerprint
         .iter()
         .zip(&new.fingerprint)
         .map(|(a, b)| a.unwrap_or(f64::NAN) - b.unwrap_or(f64::NAN))
         .collect();
-    let (change, allowed) = (norm(&changes) / old.load_norm, threshold.max(1000.0 * old.run.tolerance));
+    let (change, allowed) =
+        (norm(&changes) / old.load_norm, threshold.unwrap_or((1000.0 * old.run.tolerance).max(1e-4)));
     (old.unique_velocities && change > allowed).then(|| {
         finding(
             Verdict::Regressed,

@@ -9,6 +9,9 @@ use crate::harness::words::grouped;
 use crate::problems::{ModelFields, Result, invalid};
 use crate::solvers::{Registry, Settings, Status};
 
+/// An external program, which iterations cannot bound, is ended after this many times its recorded limit.
+const HANG_GUARD: f64 = 10.0;
+
 /// Each run is bounded by iterations. Of `machine`, only the threads, the device and a time limit against hangs count.
 pub(crate) fn rerun(
     baseline: &Results,
@@ -34,7 +37,14 @@ pub(crate) fn rerun(
     for indices in grouped(0..baseline.runs.len(), |&index| &baseline.runs[index].problem) {
         let name = &baseline.runs[indices[0]].problem;
         let beside = folder.join(&baseline.working_folder).join(name);
-        let source = Source::one(name.as_ref()).or_else(|error| Source::one(&beside).map_err(|_| error))?;
+        // Of two files with the name, the one with the recorded numbers is meant.
+        let has_the_numbers = |source: &Source| {
+            source.load(observer).is_ok_and(|file| file.problem.hash() == baseline.runs[indices[0]].problem_hash)
+        };
+        let source = match (Source::one(name.as_ref()), Source::one(&beside)) {
+            (Ok(here @ Source::File(_)), Ok(there)) if !has_the_numbers(&here) => there,
+            (here, there) => here.or_else(|error| there.map_err(|_| error))?,
+        };
         let file = source.load(observer)?;
         let subject = Subject::new(source.name(), &file.problem);
         for index in indices {
@@ -47,11 +57,12 @@ pub(crate) fn rerun(
             let timed_out = old.run.status == Status::TimeLimit;
             // A program that hung has no iteration count to be bounded by.
             let hung = timed_out && old.run.iterations == 0;
+            let hang_guard = old.time_limit.filter(|_| old.run.process.is_some()).map(|limit| HANG_GUARD * limit);
             let settings = Settings {
                 tolerance: old.run.tolerance,
                 measure: old.run.measure,
                 max_iterations: if timed_out && !hung { old.run.iterations } else { old.max_iterations },
-                time_limit: if hung { old.time_limit } else { machine.time_limit },
+                time_limit: if hung { old.time_limit } else { machine.time_limit.or(hang_guard) },
                 history: !old.run.history.is_empty(),
                 ..machine.clone()
             };

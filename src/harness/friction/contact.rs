@@ -30,17 +30,19 @@ pub(super) fn add_to(page: &mut Page, registry: &Registry) -> Result<()> {
     let headings = || (0..=720).map(|step| 0.5 * f64::from(step));
     let mut panels = Vec::new();
     for fit in FITS {
-        let mut pair = [("friction against the slip / μγₙ", 0.5, 1.5), ("direction error (degrees)", 0.0, 50.0)].map(
-            |(quantity, low, high)| Panel {
-                title: format!("{fit} fit: {quantity}"),
-                polar: true,
-                ..Panel::new(
-                    Axis::linear("slip heading (degrees)"),
-                    Axis { low: Some(low), high: Some(high), ..Axis::linear(quantity) },
-                    Vec::new(),
-                )
-            },
-        );
+        let mut pair = [
+            ("friction against the slip / μγₙ", 0.5, if fit == Fit::Inner { 1.05 } else { 1.5 }),
+            ("direction error (degrees)", 0.0, 50.0),
+        ]
+        .map(|(quantity, low, high)| Panel {
+            title: format!("{fit} fit: {quantity}"),
+            polar: true,
+            ..Panel::new(
+                Axis::linear("slip heading (degrees)"),
+                Axis { low: Some(low), high: Some(high), ..Axis::linear(quantity) },
+                Vec::new(),
+            )
+        });
         for (index, facets) in DRAWN_FACETS.into_iter().enumerate() {
             let model = format!("facets={facets},fit={fit}");
             let found: Vec<[f64; 2]> = headings()

@@ -26,8 +26,8 @@ const FITS: [Fit; 2] = [Fit::Inner, Fit::Outer];
 pub(crate) struct Plan {
     /// In rising order.
     pub facets: Vec<u32>,
-    /// The sets of tangent frames: the file's own, then seeded rotations of them.
-    pub frames: u32,
+    /// The seeded rotations of the tangent frames; `None` for as many as a problem's size allows.
+    pub rotations: Option<u32>,
     pub seed: u64,
     pub target_error: f64,
     /// Seconds for each solve.

@@ -60,11 +60,11 @@ fn onset(registry: &Registry, incline: &Recipe, model: &str, heading: f64) -> Re
     Ok(holds.midpoint(slides))
 }
 
-/// atan(μρ), where ρ is the polygon's radius towards uphill.
+/// atan(μρ), where ρ is the polygon's radius downhill: the contact's impulse is the one on the slope.
 fn exact_onset(facets: u32, fit: Fit, heading: f64) -> f64 {
     let half = PI / f64::from(facets);
     let (inradius, first_side) = if fit == Fit::Inner { (half.cos(), half) } else { (1.0, 0.0) };
-    let from_side = (heading.to_radians() + PI - first_side + half).rem_euclid(2.0 * half) - half;
+    let from_side = (heading.to_radians() - first_side + half).rem_euclid(2.0 * half) - half;
     (MU * inradius / from_side.cos()).atan().to_degrees()
 }
 

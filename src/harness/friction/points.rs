@@ -1,8 +1,8 @@
 //! One real problem under every model, with each error measured against a reference.
 //!
-//! An error is a difference of velocities, relative to the change of velocity that the reference's
-//! impulses cause. Where M is known both are in the kinetic-energy norm, ‖Δv‖²_M = ΔγᵀNΔγ; otherwise
-//! they are Euclidean norms of contact velocities.
+//! An error is a difference of velocities. Where M is known it is in the kinetic-energy norm,
+//! ‖Δv‖²_M = ΔγᵀNΔγ, relative to the change of velocity that the reference's impulses cause. Otherwise
+//! it is ‖Δu‖/‖r̃‖.
 
 use std::f64::consts::TAU;
 
@@ -40,6 +40,8 @@ pub(crate) struct Point {
 pub(crate) struct Findings {
     pub problem: String,
     pub contacts: usize,
+    /// The sets of tangent frames: the file's own, then its rotations.
+    pub frames: u32,
     /// `kinetic energy` or `contact velocities`.
     pub norm: &'static str,
     /// The relaxed cone against the Coulomb cone.
@@ -138,11 +140,15 @@ impl Bench<'_> {
 
     /// The model's error if it can be trusted, the solver's, and the contacts that change their state.
     fn compare(&self, answer: &Answer, reference: &Answer) -> (Option<f64>, f64, usize) {
-        let scale = [&reference.impulses, &answer.impulses]
-            .map(|impulses| self.size(impulses))
-            .into_iter()
-            .find(|&size| size > 0.0)
-            .unwrap_or(1.0);
+        let scale = if self.problem.degrees_of_freedom().is_some() {
+            [&reference.impulses, &answer.impulses]
+                .map(|impulses| self.size(impulses))
+                .into_iter()
+                .find(|&size| size > 0.0)
+        } else {
+            Judge::new(self.problem, FrictionModel::COULOMB, Measure::Scaled).scaled_divisor()
+        };
+        let scale = scale.unwrap_or(1.0);
         let apart = |a: &[f64], b: &[f64]| self.size(&difference(a, b)) / scale;
         let (error, own) = (
             apart(&answer.impulses, &reference.impulses),
@@ -180,18 +186,21 @@ pub(super) fn examine(registry: &Registry, name: String, problem: &Problem, plan
         .transpose()?
         .flatten();
     let relaxation = relaxed.zip(coulomb).map(|(relaxed, coulomb)| bench.compare(relaxed, coulomb));
+    // Over many contacts the angles average out. A few contacts need many tries to meet their worst.
+    let frames = 1 + plan.rotations.unwrap_or((400 / problem.contacts().max(1)).clamp(2, 200) as u32);
     let mut tasks = Vec::new();
     for (law, reference) in laws.into_iter().zip(&references) {
         let pyramids = FITS
             .into_iter()
             .flat_map(|fit| plan.facets.iter().map(move |&facets| FrictionModel::pyramid(law, facets, fit)));
         for model in std::iter::once(Ok(FrictionModel::cone(law))).chain(pyramids).collect::<Result<Vec<_>>>()? {
-            tasks.extend((0..plan.frames).map(|frames| (model, frames, reference.as_ref())));
+            tasks.extend((0..frames).map(|frames| (model, frames, reference.as_ref())));
         }
     }
     Ok(Findings {
         problem: name,
         contacts: problem.contacts(),
+        frames,
         norm: if problem.degrees_of_freedom().is_some() { "kinetic energy" } else { "contact velocities" },
         relaxation_error: relaxation.and_then(|found| found.0),
         relaxation_changed_contacts: relaxation.map(|found| found.2),

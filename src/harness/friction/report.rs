@@ -45,7 +45,7 @@ pub(crate) fn missing(study: &Study) -> String {
     let points = || study.problems.iter().flat_map(|findings| &findings.points);
     let lacking = points().filter(|point| point.error.is_none()).count();
     format!(
-        "Missing: {lacking} of {}, which could not be solved well enough in {} s each.",
+        "Missing: {lacking} of {}, for which no accurate enough answer was found; a solve may take {} s.",
         counted(points().count(), "point"),
         study.plan.time_limit
     )
@@ -53,8 +53,10 @@ pub(crate) fn missing(study: &Study) -> String {
 
 /// For each problem, law and fit: the fewest facets that meet the target in the worst set of frames.
 pub(crate) fn answers(study: &Study) -> Table {
-    let mut table =
-        Table::new(&["problem", "law", "fit", "facets needed", "worst error", "solve time", "the cone's"], 4);
+    let mut table = Table::new(
+        &["problem", "law", "fit", "facets needed", "worst error", "solve time", "the cone's", "frames tried"],
+        4,
+    );
     for findings in &study.problems {
         let mut cone_time = String::new();
         for family in families(findings) {
@@ -89,6 +91,7 @@ pub(crate) fn answers(study: &Study) -> Table {
                     worst,
                     last.time(),
                     cone_time.clone(),
+                    findings.frames.to_string(),
                 ]
                 .map(Cell::from)
                 .into(),
@@ -101,12 +104,11 @@ pub(crate) fn answers(study: &Study) -> Table {
 pub(super) fn add_answers(page: &mut Page, study: &Study) {
     page.paragraph(study.provenance.sentence());
     page.paragraph(format!(
-        "The fewest facets among {:?} that keep the velocity error within {} in the worst of {} of tangent frames. The error is \
-         against the cone under the same law, relative to the change of velocity that the contacts cause. Times are those of `auto` \
+        "The fewest facets among {:?} that keep the velocity error within {} in the worst of the tried sets of tangent frames. The error is \
+         against the cone under the same law, relative to the change of velocity that the contacts cause, or to the load if M is unknown. Times are those of `auto` \
          from a cold start to 1e-8. {}",
         study.plan.facets,
         study.plan.target_error,
-        counted(study.plan.frames as usize, "set"),
         missing(study)
     ));
     page.table(answers(study));

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use super::race::Styles;
-use super::standings::{Entry, Standing};
+use super::standings::{Entry, Standing, task_of};
 use super::{Cell, Page, Table};
 use crate::harness::plot::{Axis, Figure, Panel, Series};
 use crate::harness::words::{MISSING, counted, duration, grouped};
-use crate::problems::FrictionModel;
 
 /// Added to every time in the geometric mean, so that microsecond problems do not decide it.
 const SHIFT: f64 = 1e-3;
@@ -16,7 +15,10 @@ const SHORTEST: f64 = 1e-7;
 
 /// The solvers of one model on all problems.
 pub(crate) struct League<'s, 'a> {
-    pub model: FrictionModel,
+    /// The model, the tolerance and the measure.
+    pub title: String,
+    /// The problems that not every solver ran on.
+    left_out: usize,
     /// An entry of each solver.
     solvers: Vec<&'s Entry<'a>>,
     /// Each problem's title, and each solver's entry if it ran.
@@ -34,9 +36,13 @@ pub(crate) fn leagues<'s, 'a>(standings: impl IntoIterator<Item = &'s Standing<'
                 heat.entries.iter().map(|entry| (entry.run().label.as_str(), entry)).collect();
             (*title, solvers.iter().map(|solver| by_label.get(solver.run().label.as_str()).copied()).collect())
         });
-        League { model: heats[0].1.model, rows: rows.collect(), solvers }
+        let mut rows: Vec<(&str, Vec<Option<&Entry<'_>>>)> = rows.collect();
+        rows.retain(|(_, row)| row.iter().all(Option::is_some));
+        let run = solvers[0].run();
+        let title = format!("{}, {:e} {}", run.model, run.tolerance, run.measure);
+        League { title, left_out: heats.len() - rows.len(), rows, solvers }
     };
-    grouped(heats, |(_, heat)| heat.model).into_iter().map(league).collect()
+    grouped(heats, |(_, heat)| task_of(heat.entries[0].run())).into_iter().map(league).collect()
 }
 
 fn solved_time(entry: Option<&Entry<'_>>) -> Option<f64> {
@@ -129,8 +135,13 @@ impl League<'_, '_> {
     }
 
     pub fn means_remark(&self) -> String {
+        let left_out = if self.left_out == 0 {
+            String::new()
+        } else {
+            format!(" Left out, since not every solver ran there: {}.", counted(self.left_out, "problem"))
+        };
         format!(
-            "The mean is shifted by {}, and counts an unsolved problem as {}.",
+            "The mean is shifted by {}, and counts an unsolved problem as {}.{left_out}",
             duration(SHIFT),
             duration(self.penalty())
         )
@@ -154,11 +165,11 @@ impl League<'_, '_> {
 
     /// `scope` says which problems these are, if not all.
     pub fn add_to(&self, page: &mut Page, scope: &str, styles: &Styles<'_>) {
-        let title = format!("{}, {}{scope}", self.model, counted(self.rows.len(), "problem"));
+        let title = format!("{}, {}{scope}", self.title, counted(self.rows.len(), "problem"));
         page.heading(&title);
         let figure = Figure::new(&title, vec![self.profile(styles), self.accuracy(styles)]);
         page.plot(
-            &format!("profile {}{scope}", self.model),
+            &format!("profile {}{scope}", self.title),
             figure,
             "The performance profile, and the share that ended within each tolerance.",
         );

@@ -32,7 +32,7 @@ pub(crate) fn text(results: &Results) -> String {
         }
     }
     for league in leagues(&standings).iter().filter(|league| league.problems() >= FEWEST_FOR_OVERVIEW) {
-        text += &format!("All problems, {}. {}\n{}\n", league.model, league.means_remark(), league.means().text());
+        text += &format!("All problems, {}. {}\n{}\n", league.title, league.means_remark(), league.means().text());
     }
     text
 }
@@ -84,7 +84,7 @@ pub(crate) fn write_page(results: &Results, folder: &Path) -> Result<PathBuf> {
     let styles = Styles::new(&results.runs);
     page.links(&["runs.csv", "tables.tex"]);
     for league in leagues(&standings).iter().filter(|league| league.problems() >= FEWEST_FOR_OVERVIEW) {
-        page.section(&format!("All problems: {}", league.model));
+        page.section(&format!("All problems: {}", league.title));
         league.add_to(&mut page, "", &styles);
         // Small problems are many in public sets, and their times are mostly overhead.
         for (scope, sizes) in [
@@ -93,7 +93,7 @@ pub(crate) fn write_page(results: &Results, folder: &Path) -> Result<PathBuf> {
         ] {
             let parts = leagues(standings.iter().filter(|standing| sizes.contains(&standing.first.run.contacts)));
             let proper = parts.iter().filter(|part| {
-                part.model == league.model && (FEWEST_FOR_SPLIT..league.problems()).contains(&part.problems())
+                part.title == league.title && (FEWEST_FOR_SPLIT..league.problems()).contains(&part.problems())
             });
             proper.for_each(|part| part.add_to(&mut page, &scope, &styles));
         }

@@ -3,7 +3,7 @@
 use super::{Cell, Table, Tone};
 use crate::harness::results::Record;
 use crate::harness::words::{MISSING, counted, duration, grouped, scientific};
-use crate::problems::FrictionModel;
+use crate::problems::{FrictionModel, Measure};
 use crate::solvers::{Run, Status};
 
 /// The repeats of one solver on one problem.
@@ -60,7 +60,12 @@ fn tone(status: Status) -> Tone {
     }
 }
 
-/// The solvers of one model on one problem, in the order in which they ran.
+/// Runs are comparable only if this is the same.
+pub(crate) fn task_of(run: &Run) -> (FrictionModel, u64, Measure) {
+    (run.model, run.tolerance.to_bits(), run.measure)
+}
+
+/// The solvers of one model, tolerance and measure on one problem, in the order in which they ran.
 pub(crate) struct Heat<'a> {
     pub model: FrictionModel,
     pub entries: Vec<Entry<'a>>,
@@ -83,7 +88,7 @@ pub(crate) fn standings(records: &[Record]) -> Vec<Standing<'_>> {
     problems
         .map(|records| {
             let first = records[0];
-            let heats = grouped(records, |record| record.run.model).into_iter().map(|records| {
+            let heats = grouped(records, |record| task_of(&record.run)).into_iter().map(|records| {
                 let model = records[0].run.model;
                 let entries = grouped(records, |record| &record.run.label).into_iter().map(|mut repeats| {
                     repeats.sort_by(|a, b| a.run.seconds.total_cmp(&b.run.seconds));

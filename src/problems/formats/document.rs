@@ -126,7 +126,7 @@ impl Node {
     pub fn check_version(&self, newest: u32) -> Result<()> {
         match self.get("version") {
             Some(node) if !matches!(node.value, Value::Number(version) if (1.0..=f64::from(newest)).contains(&version)) => {
-                Err(node.error(format!("this program reads format versions up to {newest}; upgrade conebench")))
+                Err(node.error(format!("expected a number up to {newest}; for a newer format, upgrade conebench")))
             }
             _ => Ok(()),
         }

@@ -25,6 +25,9 @@ impl Driver<'_> {
     pub(super) fn review(&mut self, recording: &mut dyn Recording) -> Stop {
         let marks = recording.marks().to_vec();
         self.setup_seconds = marks.first().filter(|mark| mark.iteration == 0).map_or(0.0, |mark| mark.seconds);
+        if recording.is_in_memory() {
+            return self.review_in_turn(recording, marks.len());
+        }
         let mut answer = marks.len().saturating_sub(1);
         let Some(last) = self.replay(recording, answer) else {
             return Stop::new(Status::Crashed, "the solver did not return one impulse for each row");
@@ -73,6 +76,19 @@ impl Driver<'_> {
                     .push(format!("the history lacks {left_out} iterates, whose reruns would take too long"));
             }
             self.history.sort_by_key(|point| point.iteration);
+        }
+        recording.stop()
+    }
+
+    fn review_in_turn(&mut self, recording: &mut dyn Recording, count: usize) -> Stop {
+        for mark in 0..count {
+            let Some(iterate) = self.replay(recording, mark) else { continue };
+            self.record(Some(&iterate));
+            if let Some(divergence) = self.keep(iterate) {
+                return divergence;
+            } else if self.passes(&self.kept) {
+                break;
+            }
         }
         recording.stop()
     }

@@ -37,11 +37,13 @@ pub(super) struct Row {
     pub scaling: Vector,
 }
 
+/// A block's moving bodies with their parts of J, and the places of their products.
+type Sides = (Vec<(usize, Matrix3x6<f64>)>, Vec<Place>);
+
 enum Coupling {
     /// For each block, the blocks that it feels, with their parts of Ñ.
     Blocks(Vec<Vec<(usize, Matrix, Place)>>),
-    /// For each block, its moving bodies with their parts of J, and the places of their four products.
-    Bodies(Vec<(Vec<(usize, Matrix3x6<f64>)>, Vec<Place>)>),
+    Bodies(Vec<Sides>),
 }
 
 pub(super) struct Scaled<'a> {

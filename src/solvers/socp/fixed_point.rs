@@ -86,7 +86,13 @@ impl<'a> FixedPoint<'a> {
 
 impl Solve for FixedPoint<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
-        Progress::of_each(iterations, || self.iterate())
+        match Progress::of_each(iterations, || self.iterate()) {
+            // A program that was cut short, or has no solution, left the impulses as they were.
+            Progress::Ended { iterations, stop } if matches!(stop.status, Status::TimeLimit | Status::Ray) => {
+                Progress::Ended { iterations: iterations - 1, stop }
+            }
+            progress => progress,
+        }
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {

@@ -14,6 +14,8 @@ use crate::problems::friction::Friction;
 use crate::problems::real::{max_abs, unit_scale};
 use crate::problems::{Block, FrictionModel, Problem, SparseMatrix, Triplet};
 
+type ConeOfSize = fn(usize) -> SupportedConeT<f64>;
+
 pub(super) struct Program {
     /// The upper triangle of P.
     pub quadratic: CscMatrix<f64>,
@@ -87,27 +89,22 @@ impl Program {
 fn cone_rows(problem: &Problem, friction: &Friction, dual_set: bool) -> (SparseMatrix, Vec<SupportedConeT<f64>>) {
     let (mut entries, mut cones, mut count): (Vec<Triplet>, _, _) = (Vec::new(), Vec::new(), 0);
     for (index, &block) in problem.blocks().iter().enumerate() {
-        let (rows, cone): (Vec<[f64; 3]>, fn(usize) -> SupportedConeT<f64>) =
-            match (block, friction.law_of(block).pyramid) {
-                (Block::Bilateral, _) if !dual_set => continue,
-                (Block::Bilateral, _) => (vec![[1.0, 0.0, 0.0]], SupportedConeT::ZeroConeT),
-                _ if block.rows() == 1 || dual_set && block.friction() == 0.0 => {
-                    (vec![[1.0, 0.0, 0.0]], SupportedConeT::NonnegativeConeT)
-                }
-                (Block::PlanarContact(_), _) => {
-                    (vec![[1.0, 1.0, 0.0], [1.0, -1.0, 0.0]], SupportedConeT::NonnegativeConeT)
-                }
-                (_, None) => {
-                    (vec![[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], SupportedConeT::SecondOrderConeT)
-                }
-                (_, Some(pyramid)) if dual_set => {
-                    (pyramid.directions.iter().map(|&[x, y]| [1.0, x, y]).collect(), SupportedConeT::NonnegativeConeT)
-                }
-                (_, Some(pyramid)) => {
-                    let sides = pyramid.side_normals.iter().map(|&[x, y]| [pyramid.inradius(), -x, -y]);
-                    (sides.collect(), SupportedConeT::NonnegativeConeT)
-                }
-            };
+        let (rows, cone): (Vec<[f64; 3]>, ConeOfSize) = match (block, friction.law_of(block).pyramid) {
+            (Block::Bilateral, _) if !dual_set => continue,
+            (Block::Bilateral, _) => (vec![[1.0, 0.0, 0.0]], SupportedConeT::ZeroConeT),
+            _ if block.rows() == 1 || dual_set && block.friction() == 0.0 => {
+                (vec![[1.0, 0.0, 0.0]], SupportedConeT::NonnegativeConeT)
+            }
+            (Block::PlanarContact(_), _) => (vec![[1.0, 1.0, 0.0], [1.0, -1.0, 0.0]], SupportedConeT::NonnegativeConeT),
+            (_, None) => (vec![[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], SupportedConeT::SecondOrderConeT),
+            (_, Some(pyramid)) if dual_set => {
+                (pyramid.directions.iter().map(|&[x, y]| [1.0, x, y]).collect(), SupportedConeT::NonnegativeConeT)
+            }
+            (_, Some(pyramid)) => {
+                let sides = pyramid.side_normals.iter().map(|&[x, y]| [pyramid.inradius(), -x, -y]);
+                (sides.collect(), SupportedConeT::NonnegativeConeT)
+            }
+        };
         cones.push(cone(rows.len()));
         for row in rows {
             entries.extend(problem.block_rows(index).zip(row).map(|(column, value)| (count, column, value)));
