@@ -137,11 +137,11 @@ def auto() -> Rows:
 
 
 def interior_points() -> Rows:
-    """Problem | Solver | Steps | Seconds | Residual"""
+    """Problem | Solver | Tolerance | Steps | Seconds | Residual"""
     for file in ("stack220", "stack2000"):
-        for spec in ("ipm:law=relaxed", "socp"):
-            report = conebench("solve", SHARED / f"stacks/{file}.hdf5", "-s", spec, "--tol", 0)
-            yield file, f"`{spec}`", report["iterations"], report["seconds"], report["residual"]
+        for spec, tolerance in [("socp", "1e-8"), ("ipm:law=relaxed", "1e-8"), ("ipm:law=relaxed", "0")]:
+            report = conebench("solve", SHARED / f"stacks/{file}.hdf5", "-s", spec, "--tol", tolerance)
+            yield file, f"`{spec}`", tolerance, report["iterations"], report["seconds"], report["residual"]
 
 
 def campaign() -> Rows:

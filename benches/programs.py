@@ -47,7 +47,8 @@ def siconos_binary() -> Path:
     headers = [f"-isystem/usr/include/{folder}" for folder in ("siconos", "siconos/numerics", "suitesparse")]
     source, program = SHARED / "tools" / "siconos_peer.c", SCRATCH / "siconos_peer"
     libraries = ["-lsiconos_numerics", "-lfclib", "-lm"]
-    subprocess.run(["cc", "-O2", "-o", program, source, *headers, *hdf5, *libraries], check=True)
+    if not program.exists():
+        subprocess.run(["cc", "-O2", "-o", program, source, *headers, *hdf5, *libraries], check=True)
     return program
 
 

@@ -33,7 +33,7 @@ pub(super) struct Friction {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// The most seconds for a solve; a point that needs more is missing
-    #[arg(long, value_name = "SECONDS", default_value = "1.5", value_parser = real, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SECONDS", default_value = "4", value_parser = real, allow_hyphen_values = true)]
     time_limit: f64,
     /// Solve this many points at once, each on one thread [default: all cores]
     #[arg(long, value_name = "N")]
