@@ -66,7 +66,11 @@ fn the_iterates_match_on_the_corpus_and_at_a_million_contacts() {
             .into_iter()
             .flat_map(shared_files)
             .for_each(|path| assert_twins(&read(&path), "lambda=0.9", None));
-        Desk::new().succeed("throughput --contacts 1e6 --threads 1");
+        let reply = Desk::new().succeed("throughput --contacts 1e6 --threads 1");
+        // A solver that declines the size does not fail the command, so each row is read.
+        let rows: Vec<&str> = reply.out.lines().filter(|line| line.contains("-gpu")).collect();
+        assert!(rows.len() >= TWINS.len() && rows.iter().all(|row| row.contains("agrees")), "{}", reply.out);
+        println!("{}", reply.out);
     }
 }
 
