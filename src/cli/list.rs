@@ -8,6 +8,7 @@ use crate::dynamics::scene::{RECIPES, Recipe};
 use crate::gpu::{self, AdapterEntry};
 use crate::harness::datasets::DATASETS;
 use crate::harness::report::Table;
+use crate::harness::reproduce::FIGURES;
 use crate::problems::{FrictionModel, Result};
 use crate::solvers::{OptionHelp, Registry};
 
@@ -23,6 +24,7 @@ struct Catalogue<'a> {
     solvers: Vec<SolverEntry<'a>>,
     datasets: Vec<Entry<'a>>,
     scenes: Vec<SceneEntry<'a>>,
+    figures: Vec<Entry<'a>>,
     adapters: &'a [AdapterEntry],
 }
 
@@ -74,6 +76,7 @@ impl List {
         });
         let catalogue = Catalogue {
             scenes: scenes.collect(),
+            figures: FIGURES.iter().map(|figure| Entry { name: figure.name, summary: figure.source }).collect(),
             adapters: gpu::adapters(),
             solvers: solvers.collect(),
             datasets: DATASETS.iter().map(|dataset| Entry { name: dataset.name, summary: dataset.summary }).collect(),
@@ -100,6 +103,8 @@ impl Catalogue<'_> {
         text += &pairs(self.datasets.iter().map(|entry| (entry.name.to_owned(), entry.summary)));
         text += "\nScenes. `simulate NAME --print-recipe` shows the parameters that --set can change.\n";
         text += &pairs(self.scenes.iter().map(|scene| (scene.entry.name.to_owned(), scene.entry.summary)));
+        text += "\nFigures, for `reproduce`\n";
+        text += &pairs(self.figures.iter().map(|entry| (entry.name.to_owned(), entry.summary)));
         text += "\nGraphics adapters, for --device\n";
         for adapter in self.adapters {
             text += &format!(

@@ -16,6 +16,7 @@ mod friction;
 mod info;
 mod list;
 mod plot;
+mod reproduce;
 mod run;
 mod shrink;
 mod simulate;
@@ -58,6 +59,8 @@ enum Command {
     Friction(friction::Friction),
     /// Step a scene through time
     Simulate(simulate::Simulate),
+    /// Make the papers' figures, with a verdict on each claim
+    Reproduce(reproduce::Reproduce),
     /// Gate a change: compare results with a baseline
     Check(check::Check),
     /// Run a suite of problems and solvers, resumably, here or on a cluster
@@ -75,7 +78,7 @@ enum Command {
     Info(info::Info),
     /// Write a problem in another format
     Convert(convert::Convert),
-    /// Show the solvers with their options, the datasets, the scenes and the graphics adapters
+    /// Show the solvers with their options, the datasets, the scenes, the figures and the graphics adapters
     List(list::List),
 }
 
@@ -128,6 +131,7 @@ fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> 
         Command::Throughput(command) => command.run(&registry, console),
         Command::Check(command) => command.run(registry, console),
         Command::Run(command) => command.run(registry, arguments.external, &typed, console),
+        Command::Reproduce(command) => command.run(&registry, arguments.external, console),
         Command::Plot(command) => command.run(console),
         Command::Shrink(command) => command.run(&registry, console),
         Command::Worker => crate::harness::campaign::worker::serve(&registry, console).map(|()| Exit::Done),

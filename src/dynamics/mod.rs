@@ -26,6 +26,16 @@ pub(crate) fn placed(pose: &Pose, point: Vector) -> Vector {
     pose.rotation * point + pose.translation.vector
 }
 
+/// The position, then the quaternion.
+pub(crate) fn pose_numbers(pose: &Pose) -> [f64; 7] {
+    let (place, turn) = (pose.translation.vector, pose.rotation.coords);
+    [place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w]
+}
+
+pub(crate) fn pose_from(&[x, y, z, i, j, k, w]: &[f64; 7]) -> Pose {
+    Pose::from_parts([x, y, z].into(), Rotation::new_unchecked(nalgebra::Quaternion::new(w, i, j, k)))
+}
+
 /// A unit vector at right angles to the unit vector `axis`: as near to x as can be, or else to y.
 fn perpendicular(axis: Vector) -> Vector {
     let seed = if axis.x.abs() < 0.9 { Vector::x() } else { Vector::y() };

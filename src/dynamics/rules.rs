@@ -19,6 +19,9 @@ named_enum! {
         Full = "full",
         /// It stays.
         None = "none",
+        /// It stays, and a gap is ignored too: every contact in the envelope counts as closed. This is
+        /// Hart & Anitescu's unstabilised scheme.
+        Zero = "zero",
         /// KΦ/h.
         Scaled = "scaled",
         /// max(Φ/h, −A); Ψ/h for joints.
@@ -56,7 +59,7 @@ impl Rules {
         match self.stabilization {
             Stabilization::Full | Stabilization::Clamped => error / self.step,
             Stabilization::Scaled => self.stabilization_factor * error / self.step,
-            Stabilization::None | Stabilization::Post => 0.0,
+            Stabilization::None | Stabilization::Zero | Stabilization::Post => 0.0,
         }
     }
 
@@ -68,7 +71,8 @@ impl Rules {
             _ => self.joint_bias(gap.min(0.0)),
         };
         if self.scheme == Scheme::Plastic {
-            return Some(gap.max(0.0) / self.step + recovery);
+            let clearance = if self.stabilization == Stabilization::Zero { 0.0 } else { gap.max(0.0) };
+            return Some(clearance / self.step + recovery);
         }
         // A contact counts if it is closed at mid-step. The allowance keeps a resting one from flickering.
         let velocity = approach();

@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::assemble::{position_problem, velocity_problem};
+use super::assemble::{position_problem, twist, velocity_problem};
 use super::collision::Detector;
 use super::recycle::Recycler;
 use super::rules::{Rules, Stabilization};
 use super::warm_start::Memory;
 use super::world::{Mobility, World};
-use super::{Scene, Vector};
+use super::{Scene, Vector, pose_from, pose_numbers};
 use crate::problems::{Problem, Result, nullable};
 use crate::solvers::{Contender, Outcome, Run, Settings, Status};
 
@@ -20,6 +20,9 @@ const BLOW_UP: f64 = 1e3;
 
 /// A method without usable intermediate iterates must get its residual below this.
 const EXACT_ENOUGH: f64 = 1e-4;
+
+/// A pose and a twist.
+const BODY_NUMBERS: usize = 13;
 
 pub(crate) struct Simulation {
     pub world: World,
@@ -55,6 +58,10 @@ pub(crate) struct StepStatistics {
     pub residual: f64,
     /// The deepest overlap.
     pub penetration: f64,
+    /// The mean over the contacts that overlap.
+    pub mean_penetration: f64,
+    /// The largest speed at which the solver's answer lets two bodies close in on an overlap.
+    pub approach_speed: f64,
     /// The largest |Ψ| over the joints' rows: metres for a translation, radians for a rotation.
     pub joint_error: f64,
     /// The largest error of a joint row's velocity.
@@ -83,6 +90,35 @@ impl Simulation {
 
     pub fn time(&self) -> f64 {
         self.steps_done as f64 * self.rules.step
+    }
+
+    /// All that changes from step to step, as numbers.
+    pub fn state(&self) -> Vec<f64> {
+        let counters = std::iter::once(self.steps_done).chain(self.recyclers.iter().map(|recycler| recycler.draws));
+        let bodies = self
+            .world
+            .bodies
+            .iter()
+            .flat_map(|body| pose_numbers(&body.pose).into_iter().chain(twist([body.velocity, body.spin])));
+        counters.map(|count| count as f64).chain(bodies).chain(self.memory.numbers()).collect()
+    }
+
+    /// Goes on from a [`Self::state`] of the same scene, to the bit. Returns false, and changes nothing, if it is too short.
+    pub fn restore(&mut self, state: &[f64]) -> bool {
+        let parts = state.split_at_checked(1 + self.recyclers.len()).and_then(|(counters, rest)| {
+            let (bodies, memory) = rest.split_at_checked(BODY_NUMBERS * self.world.bodies.len())?;
+            Some((counters, bodies, Memory::from_numbers(memory)?))
+        });
+        let Some((counters, bodies, memory)) = parts else { return false };
+        (self.steps_done, self.memory) = (counters[0] as u64, memory);
+        self.recyclers.iter_mut().zip(&counters[1..]).for_each(|(recycler, &draws)| recycler.draws = draws as u64);
+        for (body, &[pose @ .., x, y, z, p, q, r]) in
+            self.world.bodies.iter_mut().zip(bodies.as_chunks::<BODY_NUMBERS>().0)
+        {
+            (body.pose, body.velocity, body.spin) = (pose_from(&pose), Vector::new(x, y, z), Vector::new(p, q, r));
+        }
+        self.detect();
+        true
     }
 
     pub fn step(&mut self, contender: &mut Contender, settings: &Settings) -> Result<Step> {
@@ -120,6 +156,8 @@ impl Simulation {
             iterations: run.iterations,
             residual: run.assessment.residual,
             penetration: self.detector.max_penetration(),
+            mean_penetration: self.detector.mean_penetration(),
+            approach_speed: run.assessment.approach_speed,
             joint_error: joint_rows.map(|row| row.error.abs()).fold(0.0, f64::max),
             joint_speed_error: run.assessment.joint_violation,
             kinetic_energy: self.world.free_bodies().map(|(body, inertial)| inertial.kinetic_energy(body)).sum(),

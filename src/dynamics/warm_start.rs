@@ -30,6 +30,25 @@ fn arm(world: &World, detector: &Detector, contact: &Contact) -> Vector3<f32> {
 }
 
 impl Memory {
+    /// The number of joint rows, their impulses, then eight numbers for each contact.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        let contacts = self.contacts.iter().flat_map(|&Remembered { colliders: [first, second], arm, impulse }| {
+            [first.into(), second.into(), arm.x.into(), arm.y.into(), arm.z.into(), impulse.x, impulse.y, impulse.z]
+        });
+        std::iter::once(self.joints.len() as f64).chain(self.joints.iter().copied()).chain(contacts)
+    }
+
+    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
+        let (&count, rest) = numbers.split_first()?;
+        let (joints, contacts) = rest.split_at_checked(count as usize)?;
+        let contact = |&[first, second, a, b, c, x, y, z]: &[f64; 8]| Remembered {
+            colliders: [first as u32, second as u32],
+            arm: Vector::new(a, b, c).cast(),
+            impulse: Vector::new(x, y, z),
+        };
+        Some(Self { contacts: contacts.as_chunks().0.iter().map(contact).collect(), joints: joints.to_vec() })
+    }
+
     pub fn remember(&mut self, world: &World, detector: &Detector, assembly: &Assembly, impulses: &[f64]) {
         let rows = if world.planar { 2 } else { 3 };
         let (on_contacts, on_joints) = impulses.split_at(rows * assembly.contacts.len());

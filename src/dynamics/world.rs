@@ -169,6 +169,10 @@ impl World {
         self.bodies.iter().filter_map(|body| Some((body, self.inertial(body)?)))
     }
 
+    pub fn bodies_named(&self, name: &str) -> impl Iterator<Item = &Body> {
+        self.bodies.iter().filter(move |body| self.prototype(body).name == name)
+    }
+
     /// Fails if a formula has no finite value in the step from `time`.
     pub(super) fn check_formulas(&self, time: f64, step: f64) -> Result<()> {
         let broken = |formula: &Formula| {

@@ -11,11 +11,7 @@ pub(crate) struct Dataset {
 }
 
 pub(crate) const DATASETS: &[Dataset] = &[
-    Dataset {
-        name: "sphere-stack",
-        summary: "220 spheres settled in a box, at t = 5 s (Tasora & Anitescu 2011, §6.2)",
-        fclib: include_bytes!("../../datasets/sphere-stack.hdf5"),
-    },
+    Dataset::SPHERE_STACK,
     Dataset {
         name: "brazil-nut",
         summary: "801 spheres pressed together by a rising floor (Renouf & Acary 2006, Figure 2)",
@@ -29,6 +25,12 @@ pub(crate) const DATASETS: &[Dataset] = &[
 ];
 
 impl Dataset {
+    pub const SPHERE_STACK: Self = Self {
+        name: "sphere-stack",
+        summary: "220 spheres settled in a box, at t = 5 s (Tasora & Anitescu 2011, §6.2)",
+        fclib: include_bytes!("../../datasets/sphere-stack.hdf5"),
+    };
+
     pub fn load(&self) -> Result<ProblemFile> {
         // The HDF5 reader takes nothing but files. Without a temporary folder, the working one serves.
         let unpacked = || -> std::io::Result<tempfile::NamedTempFile> {

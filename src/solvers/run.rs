@@ -97,21 +97,18 @@ pub struct Run {
 }
 
 impl Run {
-    /// The label, with a warning if the run's times come from a software adapter or from the solver itself.
+    /// The label, with its warning.
     pub(crate) fn shown_label(&self) -> String {
-        let software = self.device.as_ref().is_some_and(|device| device.software);
-        let self_timed = self.process.as_ref().is_some_and(|process| process.self_reported);
-        format!(
-            "{}{}",
-            self.label,
-            if software {
-                " [software adapter]"
-            } else if self_timed {
-                " [self-timed]"
-            } else {
-                ""
-            }
-        )
+        format!("{}{}", self.label, self.label_warning())
+    }
+
+    /// Empty unless the run's times come from a software adapter or from the solver itself.
+    pub(crate) fn label_warning(&self) -> &'static str {
+        match (&self.device, &self.process) {
+            (Some(Device { software: true, .. }), _) => " [software adapter]",
+            (_, Some(Process { self_reported: true, .. })) => " [self-timed]",
+            _ => "",
+        }
     }
 }
 

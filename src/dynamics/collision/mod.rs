@@ -146,6 +146,13 @@ impl Detector {
         chunks.into_iter().for_each(|chunk| self.contacts.extend(chunk));
     }
 
+    /// Over the contacts that overlap; 0 if none does.
+    pub fn mean_penetration(&self) -> f64 {
+        let depths = self.contacts.iter().map(|contact| -contact.touch.gap).filter(|&depth| depth > 0.0);
+        let (sum, count) = depths.fold((0.0, 0.0_f64), |(sum, count), depth| (sum + depth, count + 1.0));
+        sum / count.max(1.0)
+    }
+
     pub fn max_penetration(&self) -> f64 {
         self.contacts
             .iter()

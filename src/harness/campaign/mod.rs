@@ -1,15 +1,14 @@
 //! Campaigns: many runs, each stored as it ends, so that any command can be interrupted and repeated.
 
 pub(crate) mod slurm;
+pub(super) mod store;
 pub(crate) mod suite;
 pub(crate) mod worker;
 
 use std::hash::Hasher;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-use serde::{Deserialize, Serialize};
 use suite::Entrant;
 use twox_hash::XxHash64;
 use worker::{Order, Worker};
@@ -18,12 +17,8 @@ use super::Observer;
 use super::report::race::DETAILED_PROBLEMS;
 use super::results::{Provenance, Record, Results};
 use super::source::Source;
-use crate::problems::formats::{atomic, text};
 use crate::problems::{Result, invalid};
 use crate::solvers::External;
-
-const FORMAT: &str = "conebench-stored-run";
-const VERSION: u32 = 1;
 
 /// Every `count`th problem, starting with the `index`th, counted from 0.
 #[derive(Clone, Copy, Debug)]
@@ -43,41 +38,14 @@ pub(crate) struct Campaign {
     pub redo: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    format: String,
-    version: u32,
-    provenance: Provenance,
-    /// The run, or why its problem cannot be read.
-    outcome: Result<Record, String>,
-}
-
-fn hash_file(path: &Path, hasher: &mut XxHash64) {
-    let Ok(mut file) = std::fs::File::open(path) else { return };
-    let mut buffer = vec![0; 1 << 16];
-    while let Ok(length @ 1..) = file.read(&mut buffer) {
-        hasher.write(&buffer[..length]);
-    }
-}
-
 impl Campaign {
-    /// A hash for each entrant of all that its runs depend on besides the problem. This program and the
-    /// files that an external command names are in it. What those files load in turn is not.
+    /// A hash for each entrant of all that its runs depend on besides the problem.
     fn entrant_keys(&self) -> Vec<u64> {
-        let mut program = XxHash64::with_seed(0);
-        std::env::current_exe().iter().for_each(|path| hash_file(path, &mut program));
+        let program = store::program_hasher();
         let key = |entrant: &Entrant| {
             let mut hasher = program.clone();
             hasher.write(serde_json::json!([entrant, self.memory_limit_mib]).to_string().as_bytes());
-            for external in self.externals.iter().filter(|external| entrant.name() == external.name) {
-                hasher.write(external.words.join("\0").as_bytes());
-                let files = external.words.iter().map(|word| external.folder.clone().unwrap_or_default().join(word));
-                let search_path = std::env::var_os("PATH").unwrap_or_default();
-                let installed = std::env::split_paths(&search_path)
-                    .map(|folder| folder.join(&external.words[0]))
-                    .find(|path| path.is_file());
-                files.chain(installed).filter(|path| path.is_file()).for_each(|path| hash_file(&path, &mut hasher));
-            }
+            store::hash_external(&self.externals, entrant.name(), &mut hasher);
             hasher.finish()
         };
         self.entrants.iter().map(key).collect()
@@ -87,7 +55,7 @@ impl Campaign {
     fn runs_of<'a>(&'a self, source: &Source, keys: &'a [u64]) -> impl Iterator<Item = (&'a Entrant, u32, PathBuf)> {
         let mut hasher = XxHash64::with_seed(0);
         hasher.write(source.name().as_bytes());
-        source.path().into_iter().for_each(|path| hash_file(path, &mut hasher));
+        source.path().into_iter().for_each(|path| store::hash_file(path, &mut hasher));
         let folder = self.folder.join("runs").join(format!("{:016x}", hasher.finish()));
         let each = move |repeat: u32| {
             let folder = folder.clone();
@@ -123,17 +91,7 @@ impl Campaign {
                         memory_limit_mib: self.memory_limit_mib,
                     };
                     let provenance = Provenance { threads: entrant.settings.threads, ..here.clone() };
-                    let stored = Stored {
-                        format: FORMAT.to_owned(),
-                        version: VERSION,
-                        provenance,
-                        outcome: Worker::fulfil(&mut worker, &order)?,
-                    };
-                    path.parent().map(atomic::create_folder).transpose()?;
-                    atomic::write(
-                        &path,
-                        &serde_json::to_vec(&stored).map_err(|error| invalid!("cannot store a run: {error}"))?,
-                    )?;
+                    store::save(&path, provenance, &Worker::fulfil(&mut worker, &order)?)?;
                     executed.fetch_add(1, Ordering::Relaxed);
                 }
             }
@@ -182,7 +140,7 @@ impl Campaign {
     }
 }
 
-/// `None` for a file that is missing, or that a power cut left incomplete.
-fn load(path: &Path) -> Option<Stored> {
-    text::versioned_json(&text::read(path).ok()?, FORMAT, VERSION).ok()
+/// A stored run, or why its problem cannot be read.
+fn load(path: &Path) -> Option<store::Stored<Result<Record, String>>> {
+    store::load(path)
 }

@@ -24,7 +24,7 @@ const FRAME_DELAY: u16 = 8;
 pub(crate) struct Frame {
     pub step: u64,
     pub time: f64,
-    poses: Vec<Pose>,
+    pub poses: Vec<Pose>,
 }
 
 pub(crate) struct Film {
@@ -38,6 +38,11 @@ impl Film {
     pub fn new(world: &World, view: View, steps: u64) -> Self {
         let frames = (MOST_POSES / world.bodies.len() as u64).clamp(1, MOST_FRAMES);
         Self { view, interval: steps.div_ceil(frames).max(1), frames: Vec::new() }
+    }
+
+    /// A finished film.
+    pub fn of(view: View, frames: Vec<Frame>) -> Self {
+        Self { view, interval: 1, frames }
     }
 
     /// Takes a frame if one is due or this is the last step, and says whether it did.

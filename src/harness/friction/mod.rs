@@ -12,6 +12,7 @@ pub(crate) use report::{answers, missing};
 use serde::Serialize;
 
 use super::Observer;
+use super::jobs::each;
 use super::report::Page;
 use super::results::Provenance;
 use super::source::Source;
@@ -81,26 +82,4 @@ pub(crate) fn study(
     atomic::create_folder(folder)?;
     atomic::write(&folder.join("results.json"), text::readable_json(&study)?.as_bytes())?;
     page.write(folder).map(|path| (study, path))
-}
-
-/// `work` on each item, `jobs` at a time, each on a thread of its own so that no solve waits inside another.
-fn each<Item: Sync, Found: Send>(
-    items: &[Item],
-    jobs: usize,
-    work: impl Fn(&Item) -> Result<Found> + Sync,
-) -> Result<Vec<Found>> {
-    let next = std::sync::atomic::AtomicUsize::new(0);
-    let job = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
-        indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
-    };
-    let mut found: Vec<_> = std::thread::scope(|scope| {
-        let handles: Vec<_> = (0..jobs.min(items.len())).map(|_| scope.spawn(job)).collect();
-        handles
-            .into_iter()
-            .flat_map(|handle| handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    found.sort_by_key(|(index, _)| *index);
-    found.into_iter().map(|(_, result)| result).collect()
 }

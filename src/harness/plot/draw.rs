@@ -126,7 +126,7 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
                 .flat_map(|&[_, y]| [0.0, 1.0].map(|x| panel.y.shows(y).then(|| [x, y_scale.fraction(y)])))
                 .collect(),
             Trace::Dots => points.iter().flat_map(|point| [None, place(point)]).collect(),
-            Trace::Line => points.iter().map(place).collect(),
+            Trace::Line | Trace::Marked => points.iter().map(place).collect(),
         };
         let pieces: Vec<Vec<[f64; 2]>> = visible_pieces(&path)
             .into_iter()
@@ -135,6 +135,9 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
         canvas.lines(&pieces, style.color, style.width, style.dashes);
         for lone in pieces.iter().filter(|piece| piece.len() == 1) {
             canvas.dot(lone[0], if style.trace == Trace::Dots { 2.0 } else { 1.2 }, style.color, style.color);
+        }
+        for &point in path.iter().flatten().filter(|&&point| style.trace == Trace::Marked && is_inside(point)) {
+            canvas.dot(frame.at(point), 1.8, style.color, style.color);
         }
         // A mark of success must stand at the true last point, not where the visible part ends.
         let ends_in_view = path.last().copied().flatten().is_some_and(is_inside);

@@ -14,6 +14,9 @@ pub(crate) use style::{Ending, Style, Trace};
 
 use crate::problems::{Result, invalid};
 
+/// A longer curve is plotted by the least and the greatest value of each of this many stretches.
+const STRETCHES: usize = 600;
+
 /// Panels in a grid, with one legend under them.
 #[derive(Clone, Debug)]
 pub(crate) struct Figure {
@@ -69,6 +72,11 @@ pub(crate) struct Series {
 }
 
 impl Series {
+    /// A line with a dot at each of its few points, in the `index`th style.
+    pub fn marked(label: &str, index: usize, points: Vec<[f64; 2]>) -> Self {
+        Self { label: label.to_owned(), points, style: Style { trace: Trace::Marked, ..Style::nth(index) } }
+    }
+
     /// A thin grey line across the panel at this height.
     pub fn level(label: &str, height: f64) -> Self {
         Self { label: label.to_owned(), points: vec![[f64::NAN, height]], style: Style::guide(Trace::Level) }
@@ -117,6 +125,19 @@ impl Figure {
         }
         csv_bytes(rows)
     }
+}
+
+/// Few enough points to draw, with every peak and trough kept.
+pub(crate) fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let extremes = |stretch: &[[f64; 2]]| -> Vec<[f64; 2]> {
+        let by_height = |a: &usize, b: &usize| stretch[*a][1].total_cmp(&stretch[*b][1]);
+        let mut kept: Vec<usize> =
+            (0..stretch.len()).min_by(by_height).into_iter().chain((0..stretch.len()).max_by(by_height)).collect();
+        kept.sort_unstable();
+        kept.dedup();
+        kept.into_iter().map(|index| stretch[index]).collect()
+    };
+    points.chunks(points.len().div_ceil(STRETCHES).max(1)).flat_map(extremes).collect()
 }
 
 /// CSV in which no text can pass for a spreadsheet's formula.

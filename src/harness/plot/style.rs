@@ -9,6 +9,8 @@ const DASHES: [&str; 7] = ["none", "7 3", "1.5 2.5", "8 2.5 1.5 2.5", "4 4", "13
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Trace {
     Line,
+    /// A line with a dot at each point.
+    Marked,
     /// Points with no line between them.
     Dots,
     /// A line across the whole panel, at the height of the first point.

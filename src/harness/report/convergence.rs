@@ -27,7 +27,7 @@ named_enum! {
 }
 
 impl Quantity {
-    fn of(self, point: &HistoryPoint) -> f64 {
+    pub fn of(self, point: &HistoryPoint) -> f64 {
         let found = point.assessment;
         [
             found.residual,

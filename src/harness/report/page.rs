@@ -21,6 +21,10 @@ const PNG_ZOOM: f32 = 2.5;
 /// Lists the names of the plots that the last report wrote.
 const MANIFEST: &str = ".plots";
 
+/// Markdown with more sections than this lists them first.
+const LONG_PAGE: usize = 10;
+const STILLS_IN_A_ROW: usize = 5;
+
 enum Item {
     Section {
         title: String,
@@ -28,6 +32,8 @@ enum Item {
     },
     Heading(String),
     Paragraph(String),
+    /// A command line.
+    Code(String),
     Remarks(Vec<String>),
     Table(Table),
     /// Folded away until it is asked for, so that a browser need not lay it out.
@@ -74,6 +80,16 @@ impl Page {
         self.items.push(Item::Paragraph(text.into()));
     }
 
+    pub fn code(&mut self, line: &str) {
+        self.items.push(Item::Code(line.replace(char::is_control, " ")));
+    }
+
+    /// Adds the content of a page whose files have other names than this one's.
+    pub fn append(&mut self, other: Self) {
+        self.items.extend(other.items);
+        self.names.extend(other.names);
+    }
+
     /// A list in small print.
     pub fn remarks(&mut self, lines: Vec<String>) {
         if !lines.is_empty() {
@@ -105,18 +121,26 @@ impl Page {
             Item::Section { title, .. } => format!("## {}\n", escape_markdown(title)),
             Item::Heading(text) => format!("### {}\n", escape_markdown(text)),
             Item::Paragraph(text) => format!("{}\n", escape_markdown(text)),
+            Item::Code(line) => format!("    {line}\n"),
             Item::Remarks(lines) => lines.iter().map(|line| format!("- {}\n", escape_markdown(line))).collect(),
             Item::Table(table) | Item::LongTable(_, table) => table.markdown(),
             Item::Plot { name, caption, .. } => {
                 format!("![{name}]({name}.svg)\n\n{} ([data]({name}.csv))\n", escape_markdown(caption))
             }
-            Item::Stills(stills) => stills
-                .iter()
-                .map(|(name, caption, _)| format!("![{}]({name}.png)\n", escape_markdown(caption)))
-                .collect(),
+            Item::Stills(stills) => stills.chunks(STILLS_IN_A_ROW).map(stills_markdown).collect::<Vec<_>>().join("\n"),
             Item::Links(_) => String::new(),
         };
-        let parts = self.items.iter().map(part).filter(|text| !text.is_empty());
+        let link = |item: &Item| match item {
+            Item::Section { title, .. } => Some(format!("[{}](#{})", escape_markdown(title), slug(title))),
+            _ => None,
+        };
+        let (mut parts, contents): (Vec<String>, Vec<String>) =
+            (self.items.iter().map(part).collect(), self.items.iter().filter_map(link).collect());
+        if contents.len() > LONG_PAGE {
+            parts
+                .insert(self.items.iter().take_while(|item| link(item).is_none()).count(), contents.join(" · ") + "\n");
+        }
+        let parts = parts.into_iter().filter(|text| !text.is_empty());
         std::iter::once(format!("# {}\n", escape_markdown(&self.title))).chain(parts).collect::<Vec<_>>().join("\n")
     }
 
@@ -184,6 +208,20 @@ impl Page {
     }
 }
 
+/// A table, which is the one way to set pictures side by side under their captions.
+fn stills_markdown(stills: &[(String, String, Picture)]) -> String {
+    let row = |cell: &dyn Fn(&str, String) -> String| -> String {
+        stills
+            .iter()
+            .map(|(name, caption, _)| format!("| {} ", cell(name, escape_markdown(caption))))
+            .collect::<String>()
+            + "|\n"
+    };
+    row(&|_, caption| caption)
+        + &row(&|_, _| "---".to_owned())
+        + &row(&|name, caption| format!("![{caption}]({name}.png)"))
+}
+
 impl Item {
     /// Writes the item's own files, and returns its part of the page.
     fn write(&self, folder: &Path) -> Result<Markup> {
@@ -191,6 +229,7 @@ impl Item {
             Self::Section { title, anchor } => html! { h2 id=(anchor) { (title) } },
             Self::Heading(text) => html! { h3 { (text) } },
             Self::Paragraph(text) => html! { p { (text) } },
+            Self::Code(line) => html! { pre { (line) } },
             Self::Remarks(lines) => html! { ul { @for line in lines { li { (line) } } } },
             Self::Table(table) => table.html(),
             Self::LongTable(title, table) => {

@@ -35,6 +35,8 @@ pub(crate) struct Table {
     headers: Vec<String>,
     /// This many columns from the left hold words; the others hold numbers and align right.
     word_columns: usize,
+    /// Whether cells hold sentences, which a page may wrap.
+    prose: bool,
     pub rows: Vec<Vec<Cell>>,
 }
 
@@ -43,8 +45,13 @@ impl Table {
         Self {
             headers: headers.iter().map(|header| header.as_ref().to_owned()).collect(),
             word_columns,
+            prose: false,
             rows: Vec::new(),
         }
+    }
+
+    pub fn prose(self) -> Self {
+        Self { prose: true, ..self }
     }
 
     fn lines(&self) -> impl Iterator<Item = Vec<&str>> {
@@ -99,7 +106,7 @@ impl Table {
             }
         };
         html! {
-            div.scroll { table {
+            div.scroll { table.prose[self.prose] {
                 thead { tr { @for (column, header) in self.headers.iter().enumerate() { th class=[class(column, Tone::Plain)] { (header) } } } }
                 tbody { @for row in &self.rows {
                     tr { @for (column, cell) in row.iter().enumerate() { td class=[class(column, cell.tone)] { (cell.text) } } }

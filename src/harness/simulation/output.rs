@@ -7,7 +7,7 @@ use crate::dynamics::scene::View;
 use crate::dynamics::world::World;
 use crate::dynamics::{Simulation, StepStatistics};
 use crate::harness::film::{Film, vtk};
-use crate::harness::plot::{Axis, Figure, Panel, Series, Style, csv_bytes};
+use crate::harness::plot::{Axis, Figure, Panel, Series, Style, csv_bytes, thinned};
 use crate::harness::report::Page;
 use crate::harness::words::{counted, duration, rounded, scientific};
 use crate::problems::formats::atomic;
@@ -15,8 +15,6 @@ use crate::problems::formats::text::readable_json;
 use crate::problems::{Result, invalid};
 
 const VTK_FOLDER: &str = "vtk";
-/// A longer run is plotted by the least and the greatest value of each of this many stretches.
-const STRETCHES: usize = 600;
 
 pub(super) struct Output<'a> {
     folder: &'a Path,
@@ -140,19 +138,6 @@ impl<'a> Output<'a> {
         panels.retain(Panel::has_data);
         panels
     }
-}
-
-/// Few enough points to draw, with every peak and trough kept.
-pub(crate) fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
-    let extremes = |stretch: &[[f64; 2]]| -> Vec<[f64; 2]> {
-        let by_height = |a: &usize, b: &usize| stretch[*a][1].total_cmp(&stretch[*b][1]);
-        let mut kept: Vec<usize> =
-            (0..stretch.len()).min_by(by_height).into_iter().chain((0..stretch.len()).max_by(by_height)).collect();
-        kept.sort_unstable();
-        kept.dedup();
-        kept.into_iter().map(|index| stretch[index]).collect()
-    };
-    points.chunks(points.len().div_ceil(STRETCHES).max(1)).flat_map(extremes).collect()
 }
 
 /// The final state of each body but the ground.

@@ -1,0 +1,70 @@
+//! The violation along PGS's sweeps, by ω.
+
+use super::prelude::*;
+use crate::problems::Assessment;
+
+pub(super) const FIGURE: Declaration = Declaration {
+    name: "omega-residual",
+    source: "Tasora & Anitescu 2011, Figure 6",
+    origin: Origin::Reconstructed,
+    seconds: [3.0, 3.0],
+    make,
+};
+
+const OMEGAS: [f64; 5] = [0.2, 0.5, 1.0, 1.4, 1.8];
+
+fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
+    exhibit.describe("PGS with λ = 1 on one time step of 220 settled spheres.", settled::DIFFERENCES);
+    let stack = Settled::new(lab)?;
+    let runs = stack.run(&OMEGAS.map(|omega| format!("pgs:omega={omega},label=ω = {omega}")), 1000)?;
+    let quantities = [Quantity::ApproachSpeed, Quantity::Residual];
+    stack.plot(exhibit, "PGS by step length", &runs, &quantities, "The paper's quantity, and the judge's residual.")?;
+
+    let violation = |run| settled::after(run, 1000, Quantity::ApproachSpeed);
+    exhibit.claim(Claim::new(
+        "A larger ω converges faster.",
+        "least factor by which the violation after 1,000 sweeps falls from one ω to the next, up to 1.4",
+        least_fall(runs[..4].iter().map(violation)),
+        Above(1.0),
+    ));
+    let rises = |sweeps: &[Assessment], quantity: fn(&Assessment) -> f64| {
+        sweeps.array_windows().filter(|[earlier, later]| quantity(later) > quantity(earlier)).count() as f64
+    };
+    let (plain, eager) = (stack.each_sweep("pgs", 100)?, stack.each_sweep("pgs:omega=1.4", 100)?);
+    let converges = violation(&runs[3]) < 0.1 * eager[0].approach_speed;
+    exhibit.claim(Claim::new(
+        "A large ω can converge without being monotone.",
+        "sweeps among the first 100 that raise the violation at ω = 1.4, which 1,000 sweeps must cut tenfold",
+        if converges { rises(&eager, |found| found.approach_speed) } else { f64::NAN },
+        Above(0.0),
+    ));
+    exhibit.claim(
+        Claim::new(
+            "With ω = 1 the iteration is monotone.",
+            "sweeps among the first 100 that raise the violation",
+            rises(&plain, |found| found.approach_speed),
+            AtMost(0.0),
+        )
+        .if_it_fails("A sweep lowers the objective. Nothing makes it lower the violation of the worst contact."),
+    );
+    exhibit.claim(
+        Claim::new(
+            "With ω = 1 the objective is monotone.",
+            "sweeps among the first 100 that raise it",
+            rises(&plain, |found| found.objective),
+            AtMost(0.0),
+        )
+        .ours(),
+    );
+    // Between equal spheres N_ii = diag(2, 7, 7)/m, so a sticking contact is stable while 7ω/(16/3) < 2.
+    exhibit.claim(
+        Claim::new(
+            "PGS stops converging at ω = 32/21 ≈ 1.52, where one sticking contact between equal spheres turns unstable.",
+            settled::Scan::LIMIT,
+            stack.scan("pgs")?.limit(),
+            Between(1.48, 1.56),
+        )
+        .ours(),
+    );
+    Ok(())
+}
