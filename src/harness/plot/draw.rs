@@ -9,6 +9,7 @@ const LABEL_SIZE: f64 = 12.5;
 const SMALL_SIZE: f64 = 11.5;
 const LEGEND_SAMPLE: f64 = 36.0;
 const LEGEND_PITCH: f64 = 17.0;
+const MARK_RADIUS: f64 = 1.8;
 const EDGE: f64 = 12.0;
 
 pub(super) fn figure(figure: &Figure) -> String {
@@ -59,6 +60,9 @@ fn legend(canvas: &mut Canvas, figure: &Figure, top: f64, width: f64) -> f64 {
                     .for_each(|share| canvas.dot([left + share * LEGEND_SAMPLE, y], 2.0, style.color, style.color));
             } else {
                 canvas.lines(&[vec![[left, y], [left + LEGEND_SAMPLE, y]]], style.color, style.width, style.dashes);
+            }
+            if style.trace == Trace::Marked {
+                canvas.dot([left + 0.5 * LEGEND_SAMPLE, y], MARK_RADIUS, style.color, style.color);
             }
             canvas.ending([left + LEGEND_SAMPLE, y], style);
             let text = fitted(label, SMALL_SIZE, room - LEGEND_SAMPLE - 10.0);
@@ -137,7 +141,7 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
             canvas.dot(lone[0], if style.trace == Trace::Dots { 2.0 } else { 1.2 }, style.color, style.color);
         }
         for &point in path.iter().flatten().filter(|&&point| style.trace == Trace::Marked && is_inside(point)) {
-            canvas.dot(frame.at(point), 1.8, style.color, style.color);
+            canvas.dot(frame.at(point), MARK_RADIUS, style.color, style.color);
         }
         // A mark of success must stand at the true last point, not where the visible part ends.
         let ends_in_view = path.last().copied().flatten().is_some_and(is_inside);

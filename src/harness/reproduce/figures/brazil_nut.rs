@@ -67,6 +67,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             reached[2] - reached[4],
             Above(20.0),
         )
+        .if_it_fails("The small nut is carried up too, only later. One seed cannot separate size from convection.")
         .ours(),
     );
     exhibit.claim(

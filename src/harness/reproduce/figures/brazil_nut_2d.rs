@@ -7,7 +7,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "brazil-nut-2d",
     source: "Hart & Anitescu, Figures 7 and 9",
     origin: Origin::Reconstructed,
-    seconds: [25.0, 25.0],
+    seconds: [15.0, 15.0],
     make,
 };
 

@@ -7,7 +7,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "cannonballs",
     source: "Hart & Anitescu, Figures 3 to 6 and 8",
     origin: Origin::Reproduced,
-    seconds: [2.0, 2.0],
+    seconds: [1.0, 1.0],
     make,
 };
 
@@ -21,7 +21,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         "Lexicographic Lemke stands in for PATH. The paper does not place its slanted walls. Its disks all end on the table, so \
          ours is a quarter longer than they are side by side.",
     );
-    let traces = compare_stabilization(lab, exhibit, "cannonballs", 4)?;
+    let traces = compare_stabilization(lab, exhibit, "cannonballs", 4, Axis::linear)?;
     let overlap = |run: usize| traces[run].mean(.., |step| step.penetration);
     exhibit.claim(Claim::new(
         "Stabilisation gives less infeasibility.",
@@ -47,13 +47,16 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             aloft.sum(),
             AtMost(0.0),
         )
-        .paper("0"),
+        .paper("0").if_it_fails("Our run stays exactly symmetric, so three disks balance on one another in the middle, as the last frame shows."),
     );
-    exhibit.claim(Claim::new(
-        "By then the infeasibility has all but vanished, with both methods.",
-        "the larger of their means over the last second, in m",
-        largest([0, 1].map(|run| traces[run].mean(0.95.., |step| step.penetration))),
-        AtMost(LARGE),
-    ));
+    exhibit.claim(
+        Claim::new(
+            "By then the infeasibility has all but vanished, with both methods.",
+            "the larger of their means over the last second, in m",
+            largest([0, 1].map(|run| traces[run].mean(0.95.., |step| step.penetration))),
+            AtMost(LARGE),
+        )
+        .if_it_fails("Without stabilisation, the overlap that one fast landing leaves is never undone."),
+    );
     Ok(())
 }

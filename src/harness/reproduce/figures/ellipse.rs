@@ -6,7 +6,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "ellipse",
     source: "Hart & Anitescu, Figures 1 and 2",
     origin: Origin::Reproduced,
-    seconds: [2.0, 2.0],
+    seconds: [1.0, 1.0],
     make,
 };
 
@@ -18,6 +18,7 @@ pub(super) fn compare_stabilization(
     exhibit: &mut Exhibit<'_>,
     recipe: &'static str,
     frames: u64,
+    y: fn(&str) -> Axis,
 ) -> Result<Vec<Trace>> {
     let mut trials = vec![
         Trial::new(recipe, "", "lemke").labelled("stabilised").filmed(frames).probed(heights, 1),
@@ -26,10 +27,9 @@ pub(super) fn compare_stabilization(
     trials.extend(lab.with_guests(&[]).iter().map(|spec| Trial::new(recipe, "", spec)));
     let traces = lab.simulate(&trials)?;
     exhibit.frames(&trials[0], &traces[0])?;
-    // In the plane a pyramid is the cone, so only the law sets runs apart.
-    let y = Axis { low: Some(1e-9), ..Axis::log("infeasibility (m)") };
-    let panels = by_model(&traces, &simulated_time(), &y, |trace| trace.history(|step| step.penetration));
-    exhibit.plot("The deepest overlap", panels, "A curve breaks off where nothing overlaps by more than a nanometre.");
+    let panels =
+        by_model(&traces, &simulated_time(), &y("infeasibility (m)"), |trace| trace.history(|step| step.penetration));
+    exhibit.plot("The deepest overlap", panels, "In the plane, a pyramid and the cone are one friction set.");
     exhibit.costs(&traces);
     Ok(traces)
 }
@@ -43,7 +43,8 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         "An ellipse with axes of 8 and 4 drops from a height of 8, spinning at 3 rad/s, with μ = 0.3. Each of 400 steps of 0.05 s solves one LCP. Without stabilisation the gaps are left out of it.",
         "Lexicographic Lemke stands in for PATH. We take g = 9.81 and the long axis level at the start. The runs with shorter steps are ours.",
     );
-    let traces = compare_stabilization(lab, exhibit, "ellipse", 10)?;
+    let traces =
+        compare_stabilization(lab, exhibit, "ellipse", 10, |label| Axis { low: Some(1e-7), ..Axis::log(label) })?;
     let refined = lab.simulate(&STEPS.map(|step| Trial::new("ellipse", &format!("step={step}"), "lemke")))?;
     let worst: Vec<[f64; 2]> =
         STEPS.iter().zip(&refined).map(|(&step, trace)| [step, trace.peak(0.25.., |step| step.penetration)]).collect();

@@ -8,7 +8,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "forklift-scaling",
     source: "Tasora & Anitescu 2011, Table 1",
     origin: Origin::Reproduced,
-    seconds: [10.0, 50.0],
+    seconds: [4.0, 20.0],
     make,
 };
 
@@ -20,10 +20,15 @@ const TABLE_1: [[f64; 4]; 5] = [
     [1200.0, 396.0, 130.0, 84_000.0],
     [1600.0, 550.0, 200.0, 112_000.0],
 ];
+const PGJ: &str = "pgj:omega=0.15";
 const STEP_MILLISECONDS: f64 = 5.0;
 
 fn trial(spec: &str, trucks: f64, sweeps: u32) -> Trial {
-    Trial::new("forklift", &format!("trucks={trucks} steps=100 max_iter={sweeps}"), spec)
+    Trial::new(
+        "forklift",
+        &format!("trucks={trucks} steps=100 max_iter={sweeps} stabilization=clamped warm_start=false"),
+        spec,
+    )
 }
 
 /// A run's line in the form of [`TABLE_1`].
@@ -58,10 +63,10 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             "Up to {} trucks with their pallets, for 100 steps of 5 ms with 20 PGJ iterations each. Times are means over the steps.",
             counts[4]
         ),
-        "The trucks' sizes, masses and manoeuvre are ours, as are ω = 0.2 and the warm start. Ours have more contacts than the \
-         paper's 12 each. The paper's times are from a Centrino T2600 at 2.17 GHz, so they show the trend and are no race.",
+        "The trucks' sizes, masses and manoeuvre are ours, with 18 contacts each against the paper's 12. So are the cold start \
+         and ω = 0.15: at 0.2 the pallet's 12 redundant contacts make PGJ oscillate. The paper's times are from a Centrino T2600 at 2.17 GHz, so they show the trend and are no race.",
     );
-    let specs = lab.with_guests(&["pgj"]);
+    let specs = lab.with_guests(&[PGJ]);
     let runs: Vec<Vec<Trace>> =
         specs.iter().map(|spec| lab.time(&counts.map(|trucks| trial(spec, trucks, 20)))).collect::<Result<_>>()?;
     let against_rows =
@@ -106,11 +111,11 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         .paper("0.32")
         .timed(),
     );
-    let finer = lab.simulate(&[trial("pgj", 1.0, 80)])?;
+    let finer = lab.simulate(&[trial(PGJ, 1.0, 80)])?;
     let errors =
         |trace: &Trace| [1e3 * trace.peak(.., |step| step.joint_error), trace.peak(.., |step| step.joint_speed_error)];
     let (coarse, fine) = (errors(&own[0]), errors(&finer[0]));
-    let explanation = "The paper gives no masses. Our frame is 48 times as heavy as a wheel, and so few Jacobi sweeps do not carry its weight across the joints.";
+    let explanation = "The paper gives no masses. Our frame is 48 times as heavy as a wheel, and so few Jacobi sweeps do not carry its weight across the joints. An exact solver holds the same joints to rounding.";
     for (claim, quantity, measured, paper) in [
         ("20 iterations hold the joints' positions closely.", "largest error, in mm or mrad", coarse[0], 0.031),
         ("80 iterations hold them more closely.", "the same at 80 iterations", fine[0], 0.006),

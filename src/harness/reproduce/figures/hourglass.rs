@@ -24,7 +24,7 @@ fn fallen(_: &World, world: &World) -> Vec<f64> {
 }
 
 fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    let (bodies, long, short) = lab.sized((2000, 800, 250), (25_000, 6000, 250));
+    let (bodies, long, short) = lab.sized((2000, 800, 250), (25_000, 5500, 250));
     let trial = |spec: &str, steps: u32| {
         Trial::new("hourglass", &format!("bodies={bodies} steps={steps}"), spec).probed(fallen, 50)
     };
@@ -72,7 +72,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         "deepest overlap of the run, in % of the diameter",
         percent(own.peak(.., |step| step.penetration)),
         AtMost(10.0),
-    ).if_it_fails("A sphere that is struck can reach one that lay outside its envelope, and the next step finds them overlapping."));
+    ).if_it_fails("Our envelope of 5 mm is at fault more than the sweeps: a struck sphere can reach one that lay outside it. `simulate hourglass --set envelope=0.03` has far less overlap, and a third more contacts."));
     let residual = |trace: &Trace| trace.mean(.., |step| step.residual);
     exhibit.claim(Claim::new(
         "A random order of the updates does not hurt convergence.",

@@ -37,6 +37,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     );
     exhibit.plot("PGS by smoothing, ω = 1.8", vec![panel], "A step length that is too large for λ = 1.");
 
+    let residual = |run| settled::after(run, 1000, Quantity::Residual);
     let violations: Vec<f64> = runs.iter().map(|run| settled::after(run, 1000, Quantity::ApproachSpeed)).collect();
     exhibit.claim(
         Claim::new(
@@ -50,13 +51,12 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     exhibit.claim(
         Claim::new(
             "A lower λ converges more slowly.",
-            "least factor by which that violation falls from one λ to the next higher",
-            least_fall(violations.iter().copied()),
+            "least factor by which the residual after 1,000 sweeps falls from one λ to the next higher",
+            least_fall(runs.iter().map(residual)),
             Above(1.0),
         )
         .ours(),
     );
-    let residual = |run| settled::after(run, 1000, Quantity::Residual);
     exhibit.claim(Claim::new(
         "Smoothing lowers the risk of divergence.",
         "residual after 1,000 sweeps with ω = 1.8, at λ = 1 over that at λ = 0.8",

@@ -6,7 +6,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "local-solvers",
     source: "Renouf & Acary 2006, §5",
     origin: Origin::Reconstructed,
-    seconds: [30.0, 200.0],
+    seconds: [15.0, 70.0],
     make,
 };
 
@@ -19,7 +19,7 @@ pub(super) const PYRAMID_NOTE: &str =
     "Lemke and QP need a pyramid, here of 8 facets, so their times are compared with Newton's on that pyramid.";
 
 pub(super) fn solver_time(traces: &[Trace]) -> Vec<Panel> {
-    by_model(traces, &simulated_time(), &Axis::log("solver time so far (s)"), |trace| {
+    by_model(traces, &simulated_time(), &Axis::linear("solver time so far (s)"), |trace| {
         trace.accumulated(|step| step.solve_seconds)
     })
 }

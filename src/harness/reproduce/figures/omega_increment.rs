@@ -18,8 +18,8 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         .describe("PGS with λ = 1 on one time step of 220 settled spheres, for 30,000 sweeps.", settled::DIFFERENCES);
     let stack = Settled::new(lab)?;
     let runs = stack.run(&OMEGAS.map(|omega| format!("pgs:omega={omega},label=ω = {omega}")), SWEEPS)?;
-    let caption = "The Euclidean norm of what one sweep changes.";
-    stack.plot(exhibit, "PGS by step length", &runs, &[Quantity::Increment], caption)?;
+    let caption = "The Euclidean norm of what one sweep changes, and the judge's residual.";
+    stack.plot(exhibit, "PGS by step length", &runs, &[Quantity::Increment, Quantity::Residual], caption)?;
 
     let increment = |run, sweeps| settled::after(run, sweeps, Quantity::Increment);
     exhibit.claim(Claim::new(
@@ -37,11 +37,14 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         )
         .if_it_fails("Each update is proportional to ω. A small ‖Δγ‖ may thus mean short steps, and is no sign of a good answer."),
     );
-    exhibit.claim(Claim::new(
-        "A larger ω makes ‖Δγ‖ small sooner, in the long run.",
-        "the same ratio in sweep 30,000",
-        increment(&runs[3], SWEEPS) / increment(&runs[0], SWEEPS),
-        AtMost(1.0),
-    ));
+    exhibit.claim(
+        Claim::new(
+            "A larger ω makes ‖Δγ‖ small sooner, in the long run.",
+            "the same ratio in sweep 30,000",
+            increment(&runs[3], SWEEPS) / increment(&runs[0], SWEEPS),
+            AtMost(1.0),
+        )
+        .if_it_fails("By then the curves have merged, although the residuals have not."),
+    );
     Ok(())
 }

@@ -7,7 +7,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "omega-residual",
     source: "Tasora & Anitescu 2011, Figure 6",
     origin: Origin::Reconstructed,
-    seconds: [3.0, 3.0],
+    seconds: [2.0, 2.0],
     make,
 };
 
@@ -30,18 +30,18 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     let rises = |sweeps: &[Assessment], quantity: fn(&Assessment) -> f64| {
         sweeps.array_windows().filter(|[earlier, later]| quantity(later) > quantity(earlier)).count() as f64
     };
-    let (plain, eager) = (stack.each_sweep("pgs", 100)?, stack.each_sweep("pgs:omega=1.4", 100)?);
+    let (plain, eager) = (stack.each_sweep("pgs", 1000)?, stack.each_sweep("pgs:omega=1.4", 1000)?);
     let converges = violation(&runs[3]) < 0.1 * eager[0].approach_speed;
     exhibit.claim(Claim::new(
         "A large ω can converge without being monotone.",
-        "sweeps among the first 100 that raise the violation at ω = 1.4, which 1,000 sweeps must cut tenfold",
+        "sweeps of the 1,000 that raise the violation at ω = 1.4, if together they cut it tenfold",
         if converges { rises(&eager, |found| found.approach_speed) } else { f64::NAN },
         Above(0.0),
     ));
     exhibit.claim(
         Claim::new(
             "With ω = 1 the iteration is monotone.",
-            "sweeps among the first 100 that raise the violation",
+            "sweeps of the 1,000 that raise the violation",
             rises(&plain, |found| found.approach_speed),
             AtMost(0.0),
         )
@@ -50,7 +50,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     exhibit.claim(
         Claim::new(
             "With ω = 1 the objective is monotone.",
-            "sweeps among the first 100 that raise it",
+            "sweeps of the 1,000 that raise it",
             rises(&plain, |found| found.objective),
             AtMost(0.0),
         )

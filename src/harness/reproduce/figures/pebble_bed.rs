@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use super::prelude::*;
 use crate::dynamics::Vector;
+use crate::dynamics::shape::Shape;
 use crate::dynamics::world::Body;
 use crate::harness::words::{duration, rounded};
 
@@ -15,6 +16,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     make,
 };
 
+const FUEL_DIAMETER: f64 = 0.06;
 const RINGS: usize = 24;
 /// The heights between which the bed is measured, in radii of the silo: above the funnel and below the surface.
 const SLAB: [f64; 2] = [1.2, 2.8];
@@ -26,8 +28,10 @@ const GRAPHITE_PROFILE: usize = VOID_PROFILE + RINGS;
 
 fn measure(start: &World, world: &World) -> Vec<f64> {
     let radius = |body: &Body| world.prototype(body).reach(false);
-    let outskirts = |name| largest(start.bodies_named(name).map(|body| body.centre().xy().norm() + radius(body)));
-    let (column, silo) = (outskirts("graphite"), outskirts("fuel"));
+    let column = largest(start.bodies_named("graphite").map(|body| body.centre().xy().norm() + radius(body)));
+    let walls = start.bodies_named("silo").flat_map(|silo| &start.prototype(silo).parts);
+    let profiles = walls.filter_map(|(_, shape)| if let Shape::Vessel(profile) = shape { Some(profile) } else { None });
+    let silo = largest(profiles.flat_map(|profile| profile.iter().map(|point| point[0])));
     let in_slab = |point: &Vector| (SLAB[0]..SLAB[1]).contains(&(point.z / silo));
     // A pebble's volume is shared among the points of a lattice that lie in it.
     let lattice = (0..512).map(|index| Vector::from_fn(|axis, _| (f64::from(index >> (3 * axis) & 7) - 3.5) / 4.0));
@@ -45,9 +49,8 @@ fn measure(start: &World, world: &World) -> Vec<f64> {
     });
     let room = PI * silo.powi(3) * (SLAB[1] - SLAB[0]);
     let solid = |ring: usize| graphite[ring] + fuel[ring];
-    let margin = 2.0 * largest(world.bodies_named("fuel").take(1).map(radius));
     let centres = world.bodies_named("graphite").map(Body::centre).filter(in_slab);
-    let strayed = 100.0 * mean(centres.map(|centre| f64::from(centre.xy().norm() > column + margin)));
+    let strayed = 100.0 * mean(centres.map(|centre| f64::from(centre.xy().norm() > column + FUEL_DIAMETER)));
     let voids = (0..RINGS).map(|ring| 1.0 - solid(ring) / (room * (2 * ring + 1) as f64 / (RINGS * RINGS) as f64));
     let shares = (0..RINGS).map(|ring| graphite[ring] / solid(ring));
     [strayed, 1.0 - (0..RINGS).map(solid).sum::<f64>() / room].into_iter().chain(voids).chain(shares).collect()
@@ -101,8 +104,8 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     let renewed = |claim: Claim| claim.needs("the whole bed to have passed through once", turnover >= 1.0);
     exhibit.claim(renewed(Claim::new(
         "The graphite column hardly spreads into the fuel.",
-        "graphite pebbles more than a fuel diameter outside the column's first radius, in %",
-        own.ending()[STRAYED],
+        "graphite pebbles more than a fuel diameter outside the column's first radius, in %; the most at any time",
+        largest(own.probed(STRAYED).iter().map(|point| point[1]).chain([own.ending()[STRAYED]])),
         AtMost(5.0),
     )));
     exhibit.claim(renewed(Claim::new(
@@ -127,7 +130,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         Claim::new(
             "The overlaps stay small, so that they do not falsify the porosity.",
             "mean overlap in the worst step, in % of a fuel diameter",
-            100.0 * own.peak(.., |step| step.mean_penetration) / 0.06,
+            100.0 * own.peak(.., |step| step.mean_penetration) / FUEL_DIAMETER,
             AtMost(1.0),
         )
         .ours(),

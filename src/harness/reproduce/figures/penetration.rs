@@ -6,7 +6,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "penetration",
     source: "Tasora & Anitescu 2011, Figure 11",
     origin: Origin::Reconstructed,
-    seconds: [15.0, 15.0],
+    seconds: [8.0, 8.0],
     make,
 };
 

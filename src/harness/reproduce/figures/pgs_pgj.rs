@@ -6,7 +6,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "pgs-pgj",
     source: "Tasora & Anitescu 2011, Figure 10",
     origin: Origin::Reconstructed,
-    seconds: [4.0, 4.0],
+    seconds: [1.0, 1.0],
     make,
 };
 

@@ -6,7 +6,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "post-stabilization",
     source: "Tasora & Anitescu 2011, Figure 4",
     origin: Origin::Reconstructed,
-    seconds: [15.0, 15.0],
+    seconds: [7.0, 7.0],
     make,
 };
 
@@ -40,12 +40,15 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     let ratios = |over: usize, under: usize| {
         panels[0].series.iter().map(move |curve| curve.points[over][1] / curve.points[under][1])
     };
-    exhibit.claim(Claim::new(
-        "At equal work, post-stabilisation leaves about the same penetration as stabilising the speeds.",
-        "overlap at 50% over that at 0%; the geometric mean over the budgets",
-        mean(ratios(2, 0).map(f64::ln)).exp(),
-        Between(0.5, 2.0),
-    ));
+    exhibit.claim(
+        Claim::new(
+            "At equal work, post-stabilisation leaves about the same penetration as stabilising the speeds.",
+            "overlap at 50% over that at 0%; the geometric mean over the budgets",
+            mean(ratios(2, 0).map(f64::ln)).exp(),
+            Between(0.5, 2.0),
+        )
+        .if_it_fails("The two are level at small budgets. At large ones post-stabilisation does better."),
+    );
     exhibit.claim(Claim::new(
         "Some iterations on the speeds are still needed.",
         "overlap at 100% over that at 50%; the least over the budgets",

@@ -10,7 +10,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "redundancy",
     source: "Tasora & Anitescu 2011, §4.2 and §6.2; Negrut, Serban & Tasora 2017, §6",
     origin: Origin::Extension,
-    seconds: [3.0, 3.0],
+    seconds: [1.0, 1.0],
     make,
 };
 

@@ -6,7 +6,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "stack-height",
     source: "Tasora & Anitescu 2011, Figure 9",
     origin: Origin::Reconstructed,
-    seconds: [15.0, 15.0],
+    seconds: [9.0, 9.0],
     make,
 };
 
@@ -52,7 +52,10 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             mean(curves.iter().map(|curve| exponent(&curve.points))),
             Between(0.7, 1.3),
         )
-        .paper("1"),
+        .paper("1")
+        .if_it_fails(
+            "The error grows faster than the height up to about 20 m, and more slowly in the narrow boxes above that.",
+        ),
     );
     exhibit.plot("Precision by the pile's height", panels, "Each point is one simulation.");
     Ok(())
