@@ -285,3 +285,32 @@ fn a_small_fast_sphere_does_not_pass_through_a_thin_plate() {
     let end = run(scene, &[], "pgs", |_, step| assert!(step.statistics.penetration < 1e-6));
     assert_near(body(&end, "shot").centre().z, 0.015, 1e-6);
 }
+
+#[test]
+fn a_restored_simulation_goes_on_to_the_bit() {
+    for (scene, size) in [
+        ("pebble-bed", "bodies=300"),
+        ("forklift", "trucks=1"),
+        ("masonry", "bodies=9"),
+        ("brazil-nut-2d", "bodies=20"),
+    ] {
+        let run_to =
+            |steps: u64| run(scene, &[size, &format!("steps={steps}"), "max_iter=30"], "pgs:order=colored", |_, _| {});
+        let (mut resumed, whole) = (run_to(0), run_to(120));
+        assert!(!resumed.restore(&[1.0]) && resumed.restore(&run_to(100).state()));
+        let mut contender = Registry::standard().contender("pgs:order=colored").unwrap();
+        let settings = Recipe::find(scene).unwrap().scene(&["max_iter=30", size]).unwrap().settings(&contender);
+        (0..20).for_each(|_| drop(resumed.step(&mut contender, &settings).unwrap()));
+        assert!(resumed.state() == whole.state(), "{scene}");
+    }
+}
+
+#[test]
+fn the_unstabilised_scheme_holds_a_body_at_the_envelope() {
+    let ball = format!(
+        "envelope = 0.3\n{FLOOR}[[body]]\nname = 'ball'\nposition = [0, 0, 1.2]\nshape = {{ kind = 'sphere', radius = 1 }}"
+    );
+    for (stabilization, height) in [("stabilization=zero", 1.2), ("stabilization=none", 1.0)] {
+        assert_near(body(&run(&ball, &[stabilization], "nsgs", |_, _| {}), "ball").centre().z, height, 1e-7);
+    }
+}

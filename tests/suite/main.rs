@@ -6,6 +6,7 @@ mod cases;
 mod command_line;
 mod corpus;
 mod driver;
+mod figures;
 mod formats;
 mod gate;
 mod gpu;

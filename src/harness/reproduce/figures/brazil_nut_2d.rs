@@ -43,7 +43,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         "small disks below it over the last four shakes, in %",
         final_rank(&traces[0]),
         Above(80.0),
-    ));
+    ).if_it_fails("It rises steadily, but has not reached the top when the paper's 75 s end. The paper does not say how hard it shakes."));
     exhibit.claim(Claim::new(
         "A step as long as 0.1 s is usable.",
         "mean of each step's deepest overlap, in % of a small disk's diameter",

@@ -107,7 +107,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         "graphite pebbles more than a fuel diameter outside the column's first radius, in %; the most at any time",
         largest(own.probed(STRAYED).iter().map(|point| point[1]).chain([own.ending()[STRAYED]])),
         AtMost(5.0),
-    )));
+    ).if_it_fails("In a bed this small the column is only some five pebbles wide, and it swells where returning graphite piles up.")));
     exhibit.claim(renewed(Claim::new(
         "The porosity comes out right: we take that to mean within the range of random packings.",
         "void fraction",
