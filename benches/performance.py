@@ -159,9 +159,37 @@ def campaign() -> Rows:
             yield count, runs, 1e3 * (time.perf_counter() - begun) / runs, round(report["memory"] / 2**20)
 
 
+def write_dat(path: Path, contacts: int) -> None:
+    """Separate contacts, in Siconos' block storage."""
+    ends, numbers = (" ".join(map(str, span)) for span in (range(3, 3 * contacts + 1, 3), range(contacts)))
+    with path.open("w") as file:
+        print(3, contacts, 1, 3 * contacts, 3 * contacts, contacts, contacts, contacts, ends, ends, file=file)
+        print(contacts + 1, contacts, numbers, contacts, numbers, file=file)
+        file.writelines(f"{block} {' 1.2345678901234567e+00' * 9}\n" for block in range(contacts))
+        print("-1.2345678901234567e+00\n" * (3 * contacts), "0.5\n" * contacts, file=file)
+
+
+def reading() -> Rows:
+    """Format | Contacts | MiB | Seconds | µs a contact | Peak memory, MiB"""
+    for extension in ("hdf5", "json", "dat"):
+        for contacts in (10**4, 10**5, 10**6):
+            with tempfile.TemporaryDirectory() as name:
+                file = Path(name) / f"pile.{extension}"
+                if extension == "dat":
+                    write_dat(file, contacts)
+                else:
+                    size = ["--set", "start=dense", "--set", f"bodies={round(contacts / 3.5)}"]
+                    conebench("simulate", "sphere-stack", *size, "--steps", 1, "--max-iter", 0, "--export", file)
+                begun = time.perf_counter()
+                report = conebench("solve", file, "-s", "pgj", "--max-iter", 0)
+                seconds = time.perf_counter() - begun - report["seconds"] - report["judge_seconds"]
+                sizes = report["contacts"], file.stat().st_size / 2**20
+                yield extension, *sizes, seconds, 1e6 * seconds / sizes[0], round(report["memory"] / 2**20)
+
+
 TABLES = {
     table.__name__: table
-    for table in (sweeps, against_chrono, judging, auto, interior_points, stepping, growth, campaign)
+    for table in (sweeps, against_chrono, judging, auto, interior_points, stepping, growth, campaign, reading)
 }
 
 if __name__ == "__main__":

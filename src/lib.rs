@@ -2,7 +2,21 @@
 //!
 //! Read a [`ProblemFile`] or build a [`Problem`], take a [`Contender`] from the [`Registry`] and run
 //! it. The [`Judge`] gives every verdict. A method of your own implements [`Solver`] and joins the
-//! registry as a [`Method`].
+//! registry as a [`Method`]; [`cli`] then gives it every command.
+//!
+//! ```
+//! use conebench::{FrictionModel, Judge, Measure, ProblemFile, Registry, Settings, Status};
+//!
+//! let problem = ProblemFile::parse(r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#)?.problem;
+//! let mut settings = Settings::default();
+//! settings.tolerance = 1e-10;
+//! let outcome = Registry::standard().contender("nsgs")?.run(&problem, &settings)?;
+//! assert_eq!((outcome.run.status, outcome.run.assessment.sliding), (Status::Solved, 1));
+//!
+//! // The same impulses are no answer under another friction law.
+//! assert!(Judge::new(&problem, FrictionModel::RELAXED, Measure::Scaled).residual(&outcome.impulses) > 0.1);
+//! # Ok::<(), conebench::Error>(())
+//! ```
 
 pub mod cli;
 mod dynamics;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{ModelFlags, RunFlags};
+use super::flags::{ModelFlags, RunFlags, check_report_folder};
 use super::{Console, Exit};
 use crate::harness::source::Source;
 use crate::harness::{compare, lineup, report};
@@ -51,7 +51,7 @@ impl Compare {
         let sources = Source::all(&self.problems, console)?;
         let mut contenders = lineup::contenders(registry, &self.solvers, self.model.into())?;
         self.model.check_used(contenders.iter().map(Contender::model))?;
-        atomic::check_folder(&self.out)?;
+        check_report_folder(&self.out, sources.iter().filter_map(Source::path))?;
         let results = compare::race(&sources, &mut contenders, &settings, self.repeats, &self.out, console)?;
         if results.runs.is_empty() {
             return Ok(Exit::BadInput);

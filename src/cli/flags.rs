@@ -130,3 +130,11 @@ pub(super) fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &
     }
     atomic::check_writable(output)
 }
+
+/// Fails unless a report can be written to `folder`, and its JSON would replace none of the inputs.
+pub(super) fn check_report_folder<'a>(folder: &Path, inputs: impl IntoIterator<Item = &'a Path> + Clone) -> Result<()> {
+    atomic::check_folder(folder)?;
+    let mut earlier =
+        ["results.json", "simulation.json"].into_iter().map(|name| folder.join(name)).filter(|path| path.exists());
+    earlier.try_for_each(|path| check_output(&path, inputs.clone()))
+}

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::real;
+use super::flags::{check_report_folder, real};
 use super::{Console, Exit};
 use crate::harness::friction::{Plan, answers, missing, study};
 use crate::harness::source::Source;
-use crate::problems::formats::atomic;
 use crate::problems::{Result, ensure};
 use crate::solvers::Settings;
 
@@ -79,7 +78,7 @@ impl Friction {
             changes,
         };
         let sources = Source::all(&self.problems, console)?;
-        atomic::check_folder(&self.out)?;
+        check_report_folder(&self.out, sources.iter().filter_map(Source::path))?;
         let (found, page) = study(&sources, plan, &self.out, console)?;
         if self.json {
             console.print_json(&found)?;

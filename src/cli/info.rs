@@ -8,8 +8,9 @@ use super::{Console, Exit};
 use crate::harness::Observer;
 use crate::harness::diagnosis::Diagnosis;
 use crate::harness::source::Source;
-use crate::harness::words::{counted, scientific};
+use crate::harness::words::{counted, rounded, scientific};
 use crate::problems::Result;
+use crate::problems::spectrum::Spectrum;
 
 #[derive(Args)]
 pub(super) struct Info {
@@ -66,7 +67,20 @@ fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
         }
     };
     let range = |[low, high]: [f64; 2]| if low == high { format!("{low:?}") } else { format!("{low:?} to {high:?}") };
-    vec![
+    let mass = match (found.definite_mass, found.triangular_mass) {
+        (None, _) => String::new(),
+        (Some(definite), triangular) => format!(
+            "{}{}",
+            if definite { "positive definite" } else { "not positive definite, so the problem is not physical" },
+            if triangular { "; the file holds one triangle, which was mirrored" } else { "" }
+        ),
+    };
+    let advice = found.solvers.iter().map(|advice| {
+        (if advice.suits { "suits" } else { "less suited" }, format!("{}: {}", advice.solver, advice.reason))
+    });
+    let mut advice: Vec<_> = advice.collect();
+    advice.sort_by_key(|(heading, _)| *heading != "suits");
+    let structure = vec![
         ("problem", found.problem.clone()),
         ("title", found.title.clone()),
         ("description", found.description.clone()),
@@ -75,8 +89,9 @@ fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
         ("blocks", kinds.join(", ")),
         ("form", form),
         ("friction", found.friction.map(range).unwrap_or_default()),
-        ("islands", found.islands.to_string()),
+        ("islands", format!("{}; the largest has {}", found.islands, counted(found.largest_island_rows, "row"))),
         ("asymmetry", scientific(found.asymmetry)),
+        ("mass matrix", mass),
         ("‖r‖", scientific(found.free_velocity_norm)),
         (
             "stored solution",
@@ -86,5 +101,26 @@ fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
                 .unwrap_or_default(),
         ),
         ("stored guesses", if found.stored_guesses == 0 { String::new() } else { found.stored_guesses.to_string() }),
+    ];
+    [structure, found.spectrum.as_ref().map_or(Vec::new(), |spectrum| conditioning(spectrum, found.rows)), advice]
+        .concat()
+}
+
+fn conditioning(spectrum: &Spectrum, rows: usize) -> Vec<(&'static str, String)> {
+    let (about, at_least) = if spectrum.estimated { ("about ", "at least ") } else { ("", "") };
+    let sign = if spectrum.indefinite { "; N is indefinite" } else { "" };
+    vec![
+        (
+            "eigenvalues",
+            format!("{about}{} to {}, of the scaled N{sign}", rounded(spectrum.smallest), rounded(spectrum.largest)),
+        ),
+        (
+            "redundancy",
+            format!(
+                "{about}{} of {rows} eigenvalues are zero, to within {:.0e} of the largest",
+                spectrum.redundant_rows, spectrum.resolution
+            ),
+        ),
+        ("condition", format!("{at_least}{}, without those", rounded(spectrum.condition))),
     ]
 }

@@ -9,6 +9,7 @@
 
 mod check;
 mod compare;
+mod completions;
 mod console;
 mod convert;
 mod flags;
@@ -74,12 +75,14 @@ enum Command {
     Worker,
     /// Check the GPU solvers against the processor, and measure sweeps from small to large
     Throughput(throughput::Throughput),
-    /// Describe problems
+    /// Diagnose problems: size, conditioning, redundancy, and the solvers that suit
     Info(info::Info),
     /// Write a problem in another format
     Convert(convert::Convert),
     /// Show the solvers with their options, the datasets, the scenes, the figures and the graphics adapters
     List(list::List),
+    /// Print a script that completes commands and flags in your shell
+    Completions(completions::Completions),
 }
 
 /// How a command ended, as its exit status.
@@ -138,6 +141,7 @@ fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> 
         Command::Friction(command) => command.run(console),
         Command::Info(command) => command.run(console),
         Command::Convert(command) => command.run(console),
+        Command::Completions(command) => command.run(console),
         Command::List(command) => command.run(&registry, console),
     }
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::RunFlags;
+use super::flags::{RunFlags, check_report_folder};
 use super::{Console, Exit};
 use crate::harness::campaign::suite::Suite;
 use crate::harness::campaign::{Campaign, Shard, slurm};
 use crate::harness::report::race;
+use crate::harness::source::Source;
 use crate::harness::words::counted;
 use crate::problems::formats::{atomic, text};
 use crate::problems::{Result, ensure};
@@ -95,6 +96,7 @@ impl Run {
             );
         }
         let (shards, mut options) = suite.slurm()?;
+        check_report_folder(&self.out, campaign.sources.iter().filter_map(Source::path).chain([self.suite.as_path()]))?;
         atomic::create_folder(&self.out)?;
         if self.slurm {
             let shards = shards.unwrap_or(SHARDS).min(campaign.sources.len() as u64);

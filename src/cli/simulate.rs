@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::flags::{ModelFlags, RunFlags, check_output, count};
+use super::flags::{ModelFlags, RunFlags, check_output, check_report_folder, count};
 use super::{Console, Exit};
 use crate::dynamics::scene::Recipe;
 use crate::harness::Observer;
 use crate::harness::simulation::{self, DEFAULT_SOLVER, Job, Summary};
 use crate::harness::words::{duration, rounded, scientific};
 use crate::kernels::with_threads;
-use crate::problems::formats::{OutputFormat, atomic};
+use crate::problems::formats::OutputFormat;
 use crate::problems::{ModelFields, Result, ensure};
 use crate::solvers::{Registry, Settings};
 
@@ -66,7 +66,7 @@ impl Simulate {
         let settings = self.limits.over(scene.settings(&contender))?;
         self.model.check_used([contender.model()])?;
         let (export, out) = (self.export.as_deref(), self.out.as_deref());
-        out.map(atomic::check_folder).transpose()?;
+        out.map(|folder| check_report_folder(folder, [Path::new(&self.scene)])).transpose()?;
         if let Some(path) = export {
             OutputFormat::of(path)?;
             let needed = self.export_every.unwrap_or(1);
@@ -76,7 +76,7 @@ impl Simulate {
                 scene.steps
             );
             // The export may go into the report's folder, which does not exist yet.
-            if out.is_none() || path.parent() != out {
+            if out.is_none() || path.parent() != out || path.exists() {
                 check_output(path, [Path::new(&self.scene)])?;
             }
         }

@@ -2,9 +2,12 @@
 
 use serde::Serialize;
 
+use super::advice::{self, Advice};
+use crate::problems::formats::MIRRORED_MASS;
 use crate::problems::islands::of_problem;
 use crate::problems::real::norm;
 use crate::problems::rigid::Geometry;
+use crate::problems::spectrum::{Spectrum, has_definite_mass};
 use crate::problems::{Block, FrictionModel, Judge, Measure, ProblemFile};
 
 #[derive(Serialize)]
@@ -29,13 +32,20 @@ pub(crate) struct Diagnosis {
     pub sphere_contacts: usize,
     /// Groups of blocks that do not affect each other.
     pub islands: usize,
+    pub largest_island_rows: usize,
     /// ‖A − Aᵀ‖/‖A‖ in the Frobenius norm, of N or else of M.
     pub asymmetry: f64,
+    pub spectrum: Option<Spectrum>,
+    /// Whether M is positive definite, where it is known.
+    pub definite_mass: Option<bool>,
+    /// Whether the file holds one triangle of M.
+    pub triangular_mass: bool,
     pub free_velocity_norm: f64,
     /// The scaled residual of the stored solution, under its own model or else the Coulomb cone.
     pub stored_solution_residual: Option<f64>,
     pub stored_guesses: usize,
     pub warnings: Vec<String>,
+    pub solvers: Vec<Advice>,
 }
 
 impl Diagnosis {
@@ -45,7 +55,9 @@ impl Diagnosis {
         let rigid = problem.rigid_system();
         let spheres =
             rigid.iter().flat_map(|system| &system.links).filter(|link| matches!(link.geometry, Geometry::Sphere(_)));
-        Self {
+        let islands = of_problem(problem);
+        let island_rows = islands.iter().map(|island| island.iter().map(|&block| problem.blocks()[block].rows()).sum());
+        let found = Self {
             problem: name,
             problem_hash: problem.hash(),
             title: file.title.clone(),
@@ -60,8 +72,12 @@ impl Diagnosis {
             degrees_of_freedom: problem.degrees_of_freedom(),
             rigid_bodies: rigid.map(|system| system.bodies.len() - 1),
             sphere_contacts: spheres.count(),
-            islands: of_problem(problem).len(),
+            islands: islands.len(),
+            largest_island_rows: island_rows.max().unwrap_or(0),
             asymmetry: problem.asymmetry(),
+            spectrum: Spectrum::of(problem),
+            definite_mass: has_definite_mass(problem),
+            triangular_mass: file.warnings.iter().any(|warning| warning == MIRRORED_MASS),
             free_velocity_norm: norm(problem.free_velocities()),
             stored_solution_residual: file.solution.as_ref().map(|solution| {
                 let model = solution.model.unwrap_or(FrictionModel::COULOMB);
@@ -69,6 +85,8 @@ impl Diagnosis {
             }),
             stored_guesses: file.guesses.len(),
             warnings: file.warnings.clone(),
-        }
+            solvers: Vec::new(),
+        };
+        Self { solvers: advice::for_problem(&found), ..found }
     }
 }

@@ -1,5 +1,6 @@
 //! Datasets, races between solvers, their results, and the plots and pages made from them.
 
+mod advice;
 pub(crate) mod campaign;
 pub(crate) mod check;
 pub(crate) mod compare;
@@ -7,6 +8,8 @@ pub(crate) mod datasets;
 pub(crate) mod diagnosis;
 pub(crate) mod film;
 pub(crate) mod friction;
+#[cfg(test)]
+mod fuzz;
 mod jobs;
 pub(crate) mod lineup;
 pub(crate) mod plot;

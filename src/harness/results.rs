@@ -14,7 +14,7 @@ use crate::problems::{Error, FrictionModel, Judge, Law, Measure, Problem, Result
 use crate::solvers::{Outcome, Run, Settings};
 
 /// Up to this asymmetry, N counts as symmetric.
-const ROUNDING: f64 = 1e-12;
+pub(super) const SYMMETRIC: f64 = 1e-12;
 
 const FORMAT: &str = "conebench-results";
 const VERSION: u32 = 1;
@@ -254,7 +254,7 @@ pub(crate) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(name: String, problem: &'a Problem) -> Self {
         let load_norm = Judge::new(problem, FrictionModel::RELAXED, Measure::Scaled).scaled_divisor().unwrap_or(1.0);
-        Self { name, hash: problem.hash(), problem, symmetric: problem.asymmetry() <= ROUNDING, load_norm }
+        Self { name, hash: problem.hash(), problem, symmetric: problem.asymmetry() <= SYMMETRIC, load_norm }
     }
 
     pub fn record(&self, outcome: &Outcome, settings: &Settings, repeat: u32) -> Record {

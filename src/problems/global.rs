@@ -29,6 +29,14 @@ pub(crate) enum InverseMass {
     Factored(Box<Lu<usize, f64>>),
 }
 
+/// A matrix for faer to factor.
+pub(super) fn faer_matrix(matrix: &SparseMatrix) -> Option<SparseColMat<usize, f64>> {
+    // With threads, the factors' last bits would depend on how many there are.
+    faer::set_global_parallelism(faer::Par::Seq);
+    let entries: Vec<_> = matrix.triplets().map(|(row, column, value)| Triplet::new(row, column, value)).collect();
+    SparseColMat::try_new_from_triplets(matrix.rows(), matrix.columns(), &entries).ok()
+}
+
 impl InverseMass {
     pub fn new(mass: &SparseMatrix) -> Result<Self> {
         let dofs = mass.rows();
@@ -52,11 +60,7 @@ impl InverseMass {
     }
 
     fn factor(mass: &SparseMatrix) -> Result<Self> {
-        // With threads, the factors' last bits would depend on how many there are.
-        faer::set_global_parallelism(faer::Par::Seq);
-        let entries: Vec<_> = mass.triplets().map(|(row, column, value)| Triplet::new(row, column, value)).collect();
-        let matrix = SparseColMat::<usize, f64>::try_new_from_triplets(mass.rows(), mass.rows(), &entries)
-            .map_err(|_| invalid!("the mass matrix M is too large to factor"))?;
+        let matrix = faer_matrix(mass).ok_or_else(|| invalid!("the mass matrix M is too large to factor"))?;
         // faer reports a zero pivot by a panic or by infinities, depending on its algorithm.
         let factors = std::panic::catch_unwind(|| matrix.sp_lu().ok()).ok().flatten();
         let inverse = Self::Factored(Box::new(factors.ok_or_else(|| invalid!("the mass matrix M is singular"))?));

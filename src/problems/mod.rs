@@ -17,6 +17,7 @@ pub(crate) mod real;
 mod recognise;
 pub(crate) mod rigid;
 mod sparse;
+pub(crate) mod spectrum;
 pub(crate) mod sphere_contact;
 
 pub use block::Block;

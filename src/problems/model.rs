@@ -76,6 +76,14 @@ named_enum! {
 }
 
 /// A friction law on a cone or on a pyramid.
+///
+/// ```
+/// use conebench::{Fit, FrictionModel, Law};
+///
+/// let box_friction = FrictionModel::pyramid(Law::Coulomb, 4, Fit::Outer)?;
+/// assert_eq!((box_friction.facets(), FrictionModel::COULOMB.facets()), (Some(4), None));
+/// # Ok::<(), conebench::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "ModelFields", into = "ModelFields")]
 pub struct FrictionModel {

@@ -5,6 +5,14 @@ use nalgebra_sparse::{CooMatrix, CsrMatrix};
 use super::{Result, ensure};
 
 /// A sparse matrix of finite numbers. Zeros are not stored.
+///
+/// ```
+/// use conebench::SparseMatrix;
+///
+/// let matrix = SparseMatrix::from_triplets(2, 2, [(0, 0, 1.0), (1, 1, 2.0), (1, 1, 0.5)])?;
+/// assert_eq!(matrix, SparseMatrix::from_rows(&[[1.0, 0.0], [0.0, 2.5]])?);
+/// # Ok::<(), conebench::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct SparseMatrix(CsrMatrix<f64>);
 

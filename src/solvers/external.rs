@@ -11,6 +11,7 @@ use wait_timeout::ChildExt;
 
 use super::process::{Supervised, tail};
 use super::{Details, Mark, Method, Process, Recording, Solver, Started, Status, Stop, Task};
+use crate::problems::formats::spelling::forgiving;
 use crate::problems::formats::{FclibLayout, text};
 use crate::problems::{Error, ProblemFile, Result, ensure, invalid};
 
@@ -134,7 +135,7 @@ impl Program {
                     written.ok_or_else(|| crashed(format!("the program wrote no {{solution}} file{last_words}")))?;
                 // Python writes these words, which JSON lacks.
                 let written = written.replace("-Infinity", "null").replace("Infinity", "null").replace("NaN", "null");
-                serde_json::from_str(&written)
+                forgiving(&written, |text| serde_json::from_str(text).map_err(|error| invalid!("{error}")))
                     .map_err(|error| crashed(format!("the program's answer is not JSON with \"impulses\": {error}")))
             }
         }

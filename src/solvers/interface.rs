@@ -6,6 +6,54 @@ use super::{Device, Process, Settings, Status};
 use crate::problems::{FrictionModel, Problem};
 
 /// A method with its options set. It outlives problems, so it can keep devices and buffers.
+///
+/// This one is Jacobi's method for problems that have only bilateral rows:
+///
+/// ```
+/// use conebench::*;
+///
+/// struct Jacobi(f64);
+/// struct Sweeps<'a>(f64, &'a Problem, Vec<f64>);
+///
+/// impl Solver for Jacobi {
+///     fn iteration(&self) -> &str {
+///         "sweep"
+///     }
+///
+///     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+///         if task.problem.blocks().iter().any(|&block| block != Block::Bilateral) {
+///             return Err(Stop::new(Status::Unsupported, "it takes only bilateral rows"));
+///         }
+///         let impulses = task.guess.map_or(vec![0.0; task.problem.rows()], <[f64]>::to_vec);
+///         Ok(Started::Stepwise(Box::new(Sweeps(self.0, task.problem, impulses))))
+///     }
+/// }
+///
+/// impl Solve for Sweeps<'_> {
+///     fn advance(&mut self, iterations: u64) -> Progress {
+///         let Self(omega, problem, impulses) = self;
+///         Progress::of_each(iterations, || {
+///             for (row, velocity) in problem.velocities(impulses).ok()?.into_iter().enumerate() {
+///                 impulses[row] -= *omega * velocity / problem.block_scales()[row];
+///             }
+///             None
+///         })
+///     }
+///
+///     fn copy_impulses(&mut self, impulses: &mut [f64]) {
+///         impulses.copy_from_slice(&self.2);
+///     }
+/// }
+///
+/// let mut registry = Registry::standard();
+/// registry.add(Method::new("jacobi", "Jacobi's method", |options| {
+///     Ok(Box::new(Jacobi(options.number("omega", 0.5, 0.0..=2.0, "the step length")?)))
+/// }))?;
+/// let problem = Problem::assembled(vec![Block::Bilateral], SparseMatrix::from_rows(&[[2.0]])?, vec![1.0])?;
+/// let outcome = registry.contender("jacobi:omega=0.8")?.run(&problem, &Settings::default())?;
+/// assert_eq!(outcome.run.status, Status::Solved);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Solver: Send {
     /// What one iteration is, in the singular: "sweep", "pivot", "Newton step".
     fn iteration(&self) -> &str;

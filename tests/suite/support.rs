@@ -127,6 +127,13 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// The status of a process that a signal ended is −1.
+    fn to(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap_or(-1), out, err }
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
     }
@@ -165,9 +172,13 @@ impl Desk {
     }
 
     pub fn run_words(&self, words: &[&str]) -> Reply {
-        let output = self.command(words).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Reply { status: output.status.code().unwrap(), out, err }
+        Reply::to(&mut self.command(words))
+    }
+
+    /// Runs the line after these shell commands, which set limits.
+    pub fn run_limited(&self, limits: &str, line: &str) -> Reply {
+        let words = ["-c", &format!("{limits}; exec \"$0\" \"$@\""), env!("CARGO_BIN_EXE_conebench")];
+        Reply::to(Command::new("sh").args(words).args(line.split_whitespace()).current_dir(self.0.path()))
     }
 
     pub fn run(&self, line: &str) -> Reply {

@@ -15,6 +15,7 @@ use super::recycle::Recycler;
 use super::rules::{Rules, Scheme, Stabilization};
 use super::world::World;
 use crate::problems::formats::document::Node;
+use crate::problems::formats::limits::LARGEST_TOML;
 use crate::problems::formats::text;
 use crate::problems::{Error, Law, Result, invalid, suggestion};
 use crate::solvers::{Contender, Settings};
@@ -113,7 +114,7 @@ impl Recipe {
         let path = Path::new(name);
         let text = match RECIPES.iter().find(|(known, _)| *known == name) {
             Some((_, text)) if !path.is_file() => (*text).to_owned(),
-            _ if path.exists() || path.extension().is_some() => text::read(path)?,
+            _ if path.exists() || path.extension().is_some() => text::read_within(path, LARGEST_TOML)?,
             _ => {
                 let known: Vec<&str> = RECIPES.iter().map(|(name, _)| *name).collect();
                 return Err(Error::file(path, format!("no such file or scene; {}", suggestion(name, &known))));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::harness::Observer;
 use crate::harness::source::Source;
 use crate::problems::formats::document::{Node, Value};
+use crate::problems::formats::limits::LARGEST_TOML;
 use crate::problems::formats::text;
 use crate::problems::{FrictionModel, ModelFields, Result};
 use crate::solvers::{External, Registry, Settings, Spec};
@@ -82,7 +83,7 @@ fn read_limits(table: &Node, (default, model): (&Settings, ModelFields)) -> Resu
 
 impl Suite {
     pub fn read(path: &Path) -> Result<Self> {
-        let checked = Node::parse(&text::read(path)?).and_then(|root| {
+        let checked = Node::parse(&text::read_within(path, LARGEST_TOML)?).and_then(|root| {
             root.check_version(VERSION)?;
             root.check_keys(
                 &[LIMITS, &["version", "problems", "solvers", "repeats", "memory_limit_mib", "external", "slurm"]]

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::spelling::forgiving;
 use super::text::excerpt;
 use crate::problems::{Error, Named, Result, invalid, suggestion};
 
@@ -29,6 +30,10 @@ pub(crate) enum Value {
 
 impl Node {
     pub fn parse(text: &str) -> Result<Self> {
+        forgiving(text, Self::parse_strictly)
+    }
+
+    fn parse_strictly(text: &str) -> Result<Self> {
         let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line_of = |offset: usize| breaks.partition_point(|&at| at < offset) + 1;
         let table = DeTable::parse(text).map_err(|error| {

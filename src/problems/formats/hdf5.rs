@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Group, H5Type, LibverBound};
+use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Group, H5Type, LibverBound, StorageLayout};
 
+use super::limits::{LONGEST_DATASET, check_memory};
 use crate::problems::{Error, Result, ensure, invalid, panic_message};
 
 /// The signature stands at byte 0, or after a user block of 512·2ⁿ bytes as in MATLAB's files.
@@ -12,6 +13,10 @@ pub(super) const SIGNATURE_WINDOW: u64 = 8192 + 8;
 /// Deflate shrinks data 1032 times at best, so a dataset cannot honestly be larger than this
 /// many times its file.
 const LARGEST_EXPANSION: u64 = 1100;
+/// The bytes that an uncompressed dataset may have beyond its file's. Public files hold solutions that were never written.
+const LARGEST_UNWRITTEN: u64 = 64 << 20;
+/// About the bytes that a matrix's value takes on its way into a problem.
+const MEMORY_PER_VALUE: u64 = 64;
 /// Shorter datasets are not worth a chunk index.
 const SHORTEST_COMPRESSED: usize = 2048;
 
@@ -53,17 +58,36 @@ impl Reader {
         ensure!(self.datasets.contains(path), "the dataset /{path} is missing; FCLIB requires it");
         let dataset = self.file.dataset(path).map_err(|error| damaged(path, error))?;
         let length = dataset.total_elements().map_err(|error| damaged(path, error))?;
+        let elsewhere = dataset.storage_layout().is_ok_and(|layout| layout == StorageLayout::Virtual)
+            || dataset.external_files().is_ok_and(|files| !files.is_empty());
+        ensure!(!elsewhere, "/{path} keeps its values in other files; write them into this one");
+        let mut room = self.bytes.saturating_mul(LARGEST_EXPANSION);
+        if dataset.filters().is_ok_and(|filters| filters.is_empty()) {
+            room = room.min(self.bytes + LARGEST_UNWRITTEN);
+        }
+        let size = |values: u64| values.saturating_mul(dataset.element_size().max(1) as u64);
         ensure!(
-            length.saturating_mul(4) <= self.bytes.saturating_mul(LARGEST_EXPANSION),
+            size(length) <= room,
             "/{path} claims {length} values, more than a file of {} bytes can hold",
             self.bytes
         );
+        ensure!(length <= LONGEST_DATASET, "/{path} has {length} values; the limit is {LONGEST_DATASET}");
+        let chunk = dataset.chunk_dims().map_or(0, |sides| sides.into_iter().fold(1, u64::saturating_mul));
+        check_memory(
+            size(length).max(MEMORY_PER_VALUE * length).saturating_add(size(chunk)),
+            &format!("reading /{path}"),
+        )?;
         Ok(dataset)
     }
 
-    /// A dataset of any numeric type and shape, flattened.
+    /// A scalar, a row or a column, of any numeric type.
     pub fn reals(&self, path: &str) -> Result<Vec<f64>> {
         let dataset = self.dataset(path)?;
+        let shape = dataset.shape().map_err(|error| damaged(path, error))?;
+        ensure!(
+            shape.iter().filter(|&&side| side > 1).count() <= 1,
+            "/{path} has the shape {shape:?}, whose order NumPy and MATLAB read differently; write it as one column"
+        );
         match dataset.datatype().map_err(|error| damaged(path, error))? {
             DatatypeMessage::FloatingPoint { .. } => dataset.read_numeric_as::<f64>(),
             DatatypeMessage::FixedPoint { .. } => {

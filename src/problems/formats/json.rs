@@ -7,6 +7,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::raw::{ROLLING_FRICTION, RawMatrix, global_file};
+use super::spelling::forgiving;
 use super::text::{readable_json, versioned_json};
 use crate::problems::{
     Block, Problem, ProblemFile, Result, Solution, SparseMatrix, Triplet, ensure, invalid, named_enum,
@@ -125,6 +126,10 @@ impl Matrix {
 }
 
 pub(super) fn parse(text: &str) -> Result<ProblemFile> {
+    forgiving(text, parse_strictly)
+}
+
+fn parse_strictly(text: &str) -> Result<ProblemFile> {
     let document: Document = versioned_json(text, FORMAT, VERSION)?;
     let Document { dimension, blocks: kinds, mu, delassus, free_velocities, mass, directions, momentum, bias, .. } =
         document;

@@ -1,4 +1,4 @@
-//! Problem and solution files: FCLIB HDF5, Siconos `.dat` and JSON.
+//! Problem and solution files: FCLIB HDF5, Siconos `.dat`, JSON and Matrix Market.
 
 pub(crate) mod atomic;
 mod dat;
@@ -6,8 +6,11 @@ pub(crate) mod document;
 mod fclib;
 mod hdf5;
 mod json;
+pub(crate) mod limits;
+pub(crate) mod market;
 mod raw;
 mod solution;
+pub(crate) mod spelling;
 pub(crate) mod text;
 mod tokens;
 
@@ -16,11 +19,24 @@ use std::io::Read;
 use std::path::Path;
 
 pub(crate) use fclib::layout::Layout as FclibLayout;
+pub(crate) use raw::MIRRORED_MASS;
 pub use solution::Solution;
 
 use super::{Error, Problem, Result, ensure};
 
 /// A problem with everything else that its file holds.
+///
+/// ```
+/// use conebench::ProblemFile;
+///
+/// let mut file = ProblemFile::parse(r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#)?;
+/// file.title = "one sliding contact".to_owned();
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("problem.hdf5");
+/// file.write(&path)?;
+/// assert_eq!(ProblemFile::read(&path)?.problem.hash(), file.problem.hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ProblemFile {
@@ -67,9 +83,10 @@ impl ProblemFile {
 
     /// Parses JSON or Siconos `.dat` text.
     pub fn parse(text: &str) -> Result<Self> {
+        check_fetched(text)?;
         ensure!(
-            !text.starts_with("version https://git-lfs"),
-            "this is a Git LFS pointer, not the data; fetch it with `git lfs install && git lfs pull` in its repository"
+            !market::is_market(text),
+            "a Matrix Market file holds only N; make a problem with `conebench convert N.mtx problem.hdf5 --r r.txt --mu 0.5`"
         );
         ensure!(!text.trim().is_empty(), "the file is empty; expected FCLIB HDF5, Siconos .dat or JSON");
         if text.trim_start().starts_with(['{', '[']) { json::parse(text) } else { dat::parse(text) }
@@ -134,6 +151,14 @@ pub(crate) fn looks_like_problem(path: &Path) -> bool {
     }
 }
 
+fn check_fetched(text: &str) -> Result<()> {
+    ensure!(
+        !text.starts_with("version https://git-lfs"),
+        "this is a Git LFS pointer, not the data; fetch it with `git lfs install && git lfs pull` in its repository"
+    );
+    Ok(())
+}
+
 enum Content {
     Hdf5,
     Text(String),
@@ -153,7 +178,7 @@ impl Content {
         if text::is_binary(&bytes) {
             return Err(Error::file(path, not_text));
         }
-        file.read_to_end(&mut bytes).map_err(unreadable)?;
-        Ok(Self::Text(text::decode(bytes)))
+        let text = text::read_rest(file, bytes, limits::LARGEST_TEXT);
+        text.and_then(|text| check_fetched(&text).map(|()| Self::Text(text))).map_err(|error| error.in_file(path))
     }
 }

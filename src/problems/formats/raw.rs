@@ -5,6 +5,8 @@ use crate::problems::{Block, Problem, ProblemFile, Result, SparseMatrix, Triplet
 pub(super) const ROLLING_FRICTION: &str =
     "rolling friction (5 rows a contact) is not supported; use a file with 2D or 3D contacts";
 
+pub(crate) const MIRRORED_MASS: &str = "M holds only one triangle; it was mirrored to be symmetric";
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct RawMatrix {
     pub name: String,
@@ -22,6 +24,18 @@ impl RawMatrix {
         if value != 0.0 {
             self.entries.push((row, column, value));
         }
+    }
+
+    /// Completes a symmetric matrix of which one triangle is given.
+    pub fn mirror(&mut self) -> Result<()> {
+        let off_diagonal = self.entries.iter().filter(|(row, column, _)| row != column);
+        let mirror: Vec<Triplet> = off_diagonal.map(|&(row, column, value)| (column, row, value)).collect();
+        ensure!(
+            mirror.iter().all(|(row, column, _)| row < column) || mirror.iter().all(|(row, column, _)| row > column),
+            "has entries in both triangles; remove the mark or one triangle"
+        );
+        self.entries.extend(mirror);
+        Ok(())
     }
 
     /// The matrix, if it has this shape. Callers take the shape from vectors that they have read,
@@ -47,7 +61,7 @@ pub(super) fn global_file(
 ) -> Result<ProblemFile> {
     let mass = mass.with_shape(momentum.len(), momentum.len())?;
     let mirrored = mass.mirrored_triangle();
-    let warning = mirrored.is_some().then(|| "M holds only one triangle; it was mirrored to be symmetric".to_owned());
+    let warning = mirrored.is_some().then(|| MIRRORED_MASS.to_owned());
     let problem = Problem::matrix_free(blocks, mirrored.unwrap_or(mass), directions, momentum, bias)?;
     Ok(ProblemFile { warnings: warning.into_iter().collect(), ..problem.into() })
 }

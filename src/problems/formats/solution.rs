@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::spelling::forgiving;
 use super::text::{excerpt, readable_json, real, versioned_json};
 use super::{Content, ProblemFile, fclib};
 use crate::problems::{FrictionModel, ModelFields, Result, invalid};
@@ -12,6 +13,15 @@ const FORMAT: &str = "conebench-solution";
 const VERSION: u32 = 1;
 
 /// Impulses in the problem's own row order, with the friction model that they were found for.
+///
+/// ```
+/// use conebench::{FrictionModel, ProblemFile, Solution};
+///
+/// let mut file = ProblemFile::parse(r#"{"N": [[2]], "r": [-1], "blocks": ["unilateral"]}"#)?;
+/// file.solution = Some(Solution::new(vec![0.5], Some(FrictionModel::COULOMB)));
+/// assert_eq!(ProblemFile::parse(&file.to_json()?)?.solution, file.solution);
+/// # Ok::<(), conebench::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "SolutionFields", into = "SolutionFields")]
 #[non_exhaustive]
@@ -92,12 +102,12 @@ impl Solution {
 
     fn parse(text: &str) -> Result<Self> {
         match text.trim_start().chars().next() {
-            Some('{') => versioned_json(text, FORMAT, VERSION),
-            Some('[') => {
+            Some('{') => forgiving(text, |text| versioned_json(text, FORMAT, VERSION)),
+            Some('[') => forgiving(text, |text| {
                 let impulses =
                     serde_json::from_str(text).map_err(|error| invalid!("not a list of impulses: {error}"))?;
                 SolutionFields { model: ModelFields::default(), impulses }.try_into()
-            }
+            }),
             _ => {
                 let number = |word: &str| {
                     real(word).ok_or_else(|| {

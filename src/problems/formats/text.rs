@@ -1,10 +1,16 @@
 //! Text as editors and other programs save it.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::problems::{Error, Result, invalid};
+use super::limits;
+use crate::problems::{Error, Result, ensure, invalid};
+
+/// About what a text and its parsed form take together.
+const MEMORY_PER_BYTE: u64 = 4;
 
 fn is_utf16(bytes: &[u8]) -> bool {
     matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
@@ -29,7 +35,33 @@ pub(crate) fn decode(bytes: Vec<u8>) -> String {
 }
 
 pub(crate) fn read(path: &Path) -> Result<String> {
-    std::fs::read(path).map(decode).map_err(|error| Error::file(path, format!("cannot be read: {error}")))
+    read_within(path, limits::LARGEST_TEXT)
+}
+
+pub(crate) fn read_within(path: &Path, most_bytes: u64) -> Result<String> {
+    let text = File::open(path).map_err(unreadable).and_then(|file| read_rest(file, Vec::new(), most_bytes));
+    text.map_err(|error| error.in_file(path))
+}
+
+fn unreadable(error: std::io::Error) -> Error {
+    invalid!("cannot be read: {error}")
+}
+
+/// The text of a file whose first bytes have been read.
+pub(super) fn read_rest(mut file: File, mut bytes: Vec<u8>, most_bytes: u64) -> Result<String> {
+    let check_length = |length: u64| -> Result<()> {
+        ensure!(length <= most_bytes, "is larger than {} MiB, the limit for this kind of file", most_bytes >> 20);
+        Ok(())
+    };
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    check_length(length)?;
+    limits::check_memory(MEMORY_PER_BYTE * length, "reading it")?;
+    // A device or a pipe has no length, and may never end.
+    file.by_ref().take(64).read_to_end(&mut bytes).map_err(unreadable)?;
+    ensure!(!is_binary(&bytes), "is not a text file");
+    bytes.reserve_exact(length as usize);
+    file.take(most_bytes).read_to_end(&mut bytes).map_err(unreadable)?;
+    check_length(bytes.len() as u64).map(|()| decode(bytes))
 }
 
 /// A real number, also with a decimal comma or a Fortran exponent.

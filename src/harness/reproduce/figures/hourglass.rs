@@ -7,7 +7,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "hourglass",
     source: "Negrut, Tasora & Anitescu, Figure 2",
     origin: Origin::Reproduced,
-    seconds: [45.0, 1500.0],
+    seconds: [40.0, 1400.0],
     make,
 };
 
@@ -24,7 +24,7 @@ fn fallen(_: &World, world: &World) -> Vec<f64> {
 }
 
 fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    let (bodies, long, short) = lab.sized((2000, 800, 250), (25_000, 5500, 250));
+    let (bodies, long, short) = lab.sized((2000, 800, 250), (25_000, 4000, 100));
     let trial = |spec: &str, steps: u32| {
         Trial::new("hourglass", &format!("bodies={bodies} steps={steps}"), spec).probed(fallen, 50)
     };

@@ -201,13 +201,7 @@ fn matrix(file: &Reader, group: &str) -> Result<RawMatrix> {
         if storage == -2 { matrix.push(outer, inner, value) } else { matrix.push(inner, outer, value) }
     }
     if file.flag(group, "symmetric_packed") {
-        let off_diagonal = matrix.entries.iter().filter(|(row, column, _)| row != column);
-        let mirror: Vec<Triplet> = off_diagonal.map(|&(row, column, value)| (column, row, value)).collect();
-        ensure!(
-            mirror.iter().all(|(row, column, _)| row < column) || mirror.iter().all(|(row, column, _)| row > column),
-            "/{group} is marked symmetric_packed but has entries in both triangles; remove the mark or one triangle"
-        );
-        matrix.entries.extend(mirror);
+        matrix.mirror().map_err(|error| invalid!("/{group} is marked symmetric_packed but {error}"))?;
     }
     Ok(matrix)
 }

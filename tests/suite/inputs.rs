@@ -1,0 +1,161 @@
+//! Files as people have them: each gives what the clean file gives, or a message that names the cause.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::formats::DAT;
+use crate::support::{Desk, parse, project_file};
+
+const JSON: &str = "{\n \"N\": [[2, 0.25, 0], [0.25, 1, 0], [0, 0, 1]],\n \"r\": [-1.0e-3, 0.5, 0],\n \"mu\": 0.5\n}\n";
+const SCENE: &str = "step = 1.0e-3\nsteps = 3\n[[body]]\n# It's \"1d3\".\nposition = [0, 0, 0.5]\nshape = { kind = \"sphere\", radius = 0.25 }\n";
+const SUITE: &str = "problems = [\"forklift\"]\nsolvers = [\"pgs\"]\ntolerance = 1.0e-3\nmax_iter = 9\n";
+
+/// The same text as editors and other programs save it.
+fn saved_forms(text: &str) -> Vec<Vec<u8>> {
+    let texts = [
+        text.replace('\n', "\r\n"),
+        format!("\u{feff}{text}"),
+        text.replace(' ', "\t"),
+        format!("\n\n{}", text.replace('\n', "  \n\n")),
+        text.trim_end().to_owned(),
+        text.replace("1.0e-3", "1.0D-3"),
+        text.replace("1.0e-3", "1.d-03"),
+    ];
+    let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    texts.into_iter().map(String::into_bytes).chain([wide]).collect()
+}
+
+fn hash(desk: &Desk, name: &str) -> Value {
+    let reply = desk.run_words(&["info", name, "--json"]);
+    assert_eq!(reply.status, 0, "{name}: {}", reply.err);
+    reply.json()["problem_hash"].clone()
+}
+
+#[test]
+fn problems_are_the_same_however_they_are_saved_and_named() {
+    let (desk, clean) = (Desk::new(), parse(DAT).hash());
+    for bytes in [saved_forms(DAT), saved_forms(JSON), vec![DAT.replace('.', ",").into_bytes()]].concat() {
+        desk.write("p", &bytes);
+        assert_eq!(hash(&desk, "p"), clean, "{}", String::from_utf8_lossy(&bytes));
+    }
+    desk.write("mes données/é è.DAT", DAT);
+    desk.write("mes données/no extension", DAT);
+    desk.write("mes données/P.JSON", JSON);
+    assert_eq!(desk.run_words(&["convert", "p", "mes données/ü ö.HDF5"]).status, 0);
+    std::fs::copy(desk.path("mes données/ü ö.HDF5"), desk.path("mes données/binary")).unwrap();
+    let found = desk.run_words(&["info", "mes données", "--json"]).json();
+    assert!(
+        found.as_array().unwrap().len() == 5
+            && found.as_array().unwrap().iter().all(|one| one["problem_hash"] == clean)
+    );
+}
+
+#[test]
+fn scenes_suites_and_answers_are_the_same_however_they_are_saved() {
+    let desk = Desk::new();
+    desk.write("p.json", JSON);
+    let cases = [
+        (SCENE, "simulate file --json", "/state_hash"),
+        (SUITE, "run file --json", "/runs/0/tolerance"),
+        ("{\"impulses\": [1.0e-3, 0, 0]}\n", "verify p.json file --json", "/residual"),
+        ("1.0e-3 0\n0\n", "verify p.json file --json", "/residual"),
+    ];
+    for (text, line, key) in cases {
+        let result = |bytes: &[u8]| {
+            desk.write("file", bytes);
+            desk.run(line).json().pointer(key).unwrap().clone()
+        };
+        let clean = result(text.as_bytes());
+        saved_forms(text)
+            .iter()
+            .for_each(|bytes| assert_eq!(result(bytes), clean, "{}", String::from_utf8_lossy(bytes)));
+    }
+}
+
+#[test]
+fn what_is_ambiguous_or_not_the_data_is_refused_with_its_cause() {
+    let desk = Desk::new();
+    desk.write("p.json", JSON);
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+    let cases = [
+        (JSON.replace("0.5\n", "0,5\n"), "solve file", "`0,5` on line 4 has a decimal comma"),
+        (JSON.replace("0.25", "0,25"), "solve file", "`0,25` on line 2 has a decimal comma"),
+        (SCENE.replace("1.0e-3", "0,001"), "simulate file", "`0,001` on line 1 has a decimal comma"),
+        (SUITE.replace("1.0e-3", "0,001"), "run file", "decimal comma"),
+        (pointer.to_owned(), "solve file", "git lfs pull"),
+        (pointer.to_owned(), "verify p.json file", "git lfs pull"),
+        ("%%MatrixMarket matrix array real general\n1 1\n1\n".to_owned(), "solve file", "conebench convert"),
+    ];
+    for (text, line, words) in cases {
+        desk.write("file", text);
+        desk.refuse(line, words);
+    }
+}
+
+#[test]
+fn matrix_market_with_plain_vectors_gives_the_problem() {
+    let (desk, clean) = (Desk::new(), parse(DAT).hash());
+    let lower = "%%MatrixMarket matrix coordinate real symmetric\n% a comment\n3 3 4\n1 1 2\n2 1 0.25\n2 2 1\n3 3 1\n";
+    let dense = "%%MatrixMarket matrix array real symmetric\n3 3\n2\n0.25\n0\n1\n0\n1\n";
+    let vectors = [
+        "# r\n-1.0e-3\n0.5\n0\n",
+        "-0.001,0.5,0\n",
+        "-0,001;0,5;0",
+        "%%MatrixMarket matrix array real general\n3 1\n-1e-3\n0.5\n0\n",
+    ];
+    desk.write("mu.txt", "0,5\n");
+    for (matrix, vector) in [saved_forms(lower), saved_forms(dense)].concat().into_iter().zip(vectors.iter().cycle()) {
+        desk.write("N.mtx", matrix);
+        desk.write("r.txt", vector);
+        desk.succeed("convert N.mtx p.json --r r.txt --mu mu.txt");
+        assert_eq!(hash(&desk, "p.json"), clean);
+    }
+    // A dense matrix is stored by columns.
+    desk.write("N.mtx", "%%MatrixMarket matrix array integer general\n2 2\n1\n7\n0\n1\n");
+    desk.write("r.txt", "-1 0");
+    desk.succeed("convert N.mtx p.json --r r.txt --mu 0.3 --dimension 2");
+    assert_eq!(parse(&desk.text("p.json")).velocities(&[1.0, 0.0]).unwrap(), [0.0, 7.0]);
+    for (matrix, vector, words) in [
+        (lower.replace("1 1 2", "0 0 2"), "1 2 3", "indices start at 1"),
+        (lower.replace("3 3 4", "3 3 3"), "1 2 3", "more entries"),
+        (lower.replace("3 3 4", "3 3 999999999999"), "1 2 3", "claims too much"),
+        (lower.replace("2 2 1", "1 3 1"), "1 2 3", "both triangles"),
+        (lower.replace("real", "complex"), "1 2 3", "real or integer"),
+        (lower.to_owned(), "1 2 3\n4 5 6", "one column"),
+        (lower.to_owned(), "1 2", "r has 2 values"),
+    ] {
+        desk.write("N.mtx", matrix);
+        desk.write("r.txt", vector);
+        desk.refuse("convert N.mtx q.json --r r.txt --mu 0.5", words);
+    }
+}
+
+#[test]
+#[ignore = "needs h5py and SciPy"]
+fn files_from_h5py_and_scipy_give_the_problem() {
+    let desk = Desk::new();
+    let manual = std::fs::read_to_string(project_file("docs/formats.md")).unwrap();
+    let recipes = manual.split("```python\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    desk.write("recipes.py", recipes.collect::<String>());
+    for script in [desk.path("recipes.py"), project_file("tests/hdf5_forms.py")] {
+        let output = Command::new("python3").arg(script).current_dir(desk.path("")).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+    desk.succeed("convert N.mtx converted.hdf5 --r r.txt --mu mu.txt");
+    assert_eq!(hash(&desk, "converted.hdf5"), hash(&desk, "problem.hdf5"));
+    let (clean, found) = (hash(&desk, "clean.json"), desk.succeed("info good --json").json());
+    assert_eq!(found.as_array().unwrap().len(), 12);
+    found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
+    for (name, words) in [
+        ("table", "one column"),
+        ("from-one", "start at 0"),
+        ("fraction", "whole numbers"),
+        ("unwritten", "claims"),
+        ("bomb", "memory"),
+        ("linked", "other files"),
+    ] {
+        let reply = desk.run_limited("ulimit -v 1048576", &format!("info bad/{name}.hdf5"));
+        assert!(reply.status == 2 && reply.err.contains(words), "{name}: {}", reply.err);
+    }
+}
