@@ -59,6 +59,7 @@ write("good/matlab.mat", index=np.float64, shaped=np.atleast_2d, compression="gz
 write("bad/table.hdf5", changes={"vectors/q": Q.reshape(2, 3).T})
 write("bad/from-one.hdf5", changes={"W/p": sparse.csc_array(W).indptr + 1})
 write("bad/fraction.hdf5", changes={"W/i": sparse.csc_array(W).indices + 0.5})
+write("bad/no-triplets.hdf5", changes={"W/nz": 0})
 write("bad/unwritten.hdf5", changes={"vectors/mu": lambda out, name: out.create_dataset(name, (10**10,), "f8")})
 write("bad/bomb.hdf5", changes={"vectors/mu": bomb})
 Path("mu.bin").write_bytes(MU.tobytes())

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{check_output, real};
+use super::flags::check_output;
 use super::{Console, Exit};
+use crate::harness::Observer;
 use crate::harness::source::Source;
 use crate::problems::Result;
 use crate::problems::formats::OutputFormat;
 use crate::problems::formats::market::{self, Coefficients};
+use crate::problems::formats::text::real;
 
 #[derive(Args)]
 pub(super) struct Convert {
@@ -48,7 +50,9 @@ impl Convert {
         let mut file = match self.free_velocities.as_deref().zip(self.mu.as_deref()) {
             Some((free_velocities, mu)) => {
                 let mu = real(&mu.to_string_lossy()).map_or(Coefficients::File(mu), Coefficients::Shared);
-                market::read(&self.problem, free_velocities, mu, self.dimension.unwrap_or(3).into())?
+                let file = market::read(&self.problem, free_velocities, mu, self.dimension.unwrap_or(3).into())?;
+                file.warnings.iter().for_each(|warning| console.warn(warning));
+                file
             }
             None => source.load(console)?,
         };

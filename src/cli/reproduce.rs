@@ -28,10 +28,10 @@ pub(super) struct Reproduce {
     /// Cut each simulation to a few steps, to see that everything runs; their claims get no verdict
     #[arg(long, conflicts_with = "full")]
     quick: bool,
-    /// Add a solver to the figures, under each figure's law unless it names one; repeat the flag for more
+    /// Add a solver to the figures, under each figure's law if it names none and can solve that; repeat the flag for more
     #[arg(short, long = "solver", value_name = "SPEC")]
     solvers: Vec<String>,
-    /// The folder for the report
+    /// The folder for the report, which replaces an earlier one but keeps its runs
     #[arg(long, value_name = "DIR", default_value = "conebench-figures")]
     out: PathBuf,
     /// Print results.json in place of the table

@@ -203,7 +203,7 @@ fn damaged_scenes() {
     for sample in recipes.chain([fixture("scene.toml")]) {
         let recipe = Recipe::parse("", String::from_utf8(sample.clone()).unwrap()).unwrap();
         let changes: Vec<&str> =
-            recipe.parameters().iter().filter(|node| node.key == "bodies").map(|_| "bodies=6").collect();
+            recipe.parameters().iter().filter(|node| node.key == "bodies").map(|_| "bodies=20").collect();
         fuzz(&sample, 150, |path| {
             let mut simulation = Simulation::new(Recipe::find(path.to_str().unwrap())?.scene(&changes)?);
             let (mut contender, settings) = (

@@ -16,6 +16,9 @@ const LANCZOS_STEPS: [usize; 2] = [30, 400];
 /// Relative to the largest eigenvalue, rounding leaves a zero one below this.
 const ROUNDING: f64 = 1e-11;
 
+/// Files with seven digits leave one below this.
+const WIDEST_SCATTER: f64 = 1e-6;
+
 /// Of S = W(N + Nᵀ)W/2, where W is diagonal with 1/√m_i.
 #[derive(Serialize)]
 pub(crate) struct Spectrum {
@@ -52,8 +55,8 @@ impl Spectrum {
             .iter()
             .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), line| (low.min(line.0), high.max(line.0)));
         let size = max_abs(&[smallest, largest]);
-        // Files with few digits, or a slightly unsymmetric N, scatter their zero eigenvalues to both sides.
-        let scatter = (-2.0 * smallest / size).min(1e-3);
+        // Files with few digits scatter their zero eigenvalues to both sides.
+        let scatter = Some(-2.0 * smallest / size).filter(|&share| share <= WIDEST_SCATTER).unwrap_or(0.0);
         // Near the end of a spectrum, k steps separate eigenvalues that are about 1/k² apart.
         let resolution = if estimated { 1.6 / (steps * steps) as f64 } else { ROUNDING }.max(scatter);
         let zero = resolution * size;

@@ -35,7 +35,8 @@ fn conditioning_and_redundancy_match_the_closed_form() {
         let error = |key: &str, expected: f64| (spectrum[key].as_f64().unwrap() / expected - 1.0).abs();
         assert!(error("condition", angle.tan().powi(-2)) < tolerance, "{spectrum}");
         assert!(error("largest", 4.0 * angle.cos().powi(2)) < 1e-8, "{spectrum}");
-        assert!(error("redundant_rows", (chains * length) as f64) < tolerance, "{spectrum}");
+        // The sampling error is about √(rows/2), or 2.6% here.
+        assert!(error("redundant_rows", (chains * length) as f64) < 2.0 * tolerance, "{spectrum}");
         assert!(spectrum["estimated"] == estimated && spectrum["indefinite"] == false && found["islands"] == chains);
         assert!(!suits(&found, "pgs") && suits(&found, "ipm"));
     }
@@ -55,5 +56,7 @@ fn a_triangular_or_indefinite_mass_and_an_unsymmetric_n_are_named() {
     );
     let skewed = info(&json!({"N": [[2, 1], [0, 2]], "r": [-1, 0], "mu": 0.5, "dimension": 2}));
     assert!(skewed["definite_mass"].is_null() && !suits(&skewed, "apgd") && suits(&skewed, "nsgs"));
+    let slightly = info(&json!({"N": [[1, 0], [0, -5e-4]], "r": [-1, 0], "mu": 0.5, "dimension": 2}));
+    assert!(slightly["spectrum"]["indefinite"] == true && slightly["spectrum"]["redundant_rows"] == 0);
     assert!(info(&json!({"N": [], "r": [], "mu": 0.5}))["spectrum"].is_null());
 }

@@ -9,7 +9,7 @@ fn claim(results: &Value, figure: &str, words: &str) -> (f64, String) {
     let mut claims = results["claims"].as_array().unwrap().iter();
     let found = claims.find(|claim| claim["figure"] == figure && claim["claim"].as_str().unwrap().contains(words));
     let found = found.unwrap_or_else(|| panic!("{figure} has no claim with `{words}`"));
-    (found["measured"].as_f64().unwrap(), found["verdict"].as_str().unwrap().to_owned())
+    (found["measured"].as_f64().unwrap_or(f64::NAN), found["verdict"].as_str().unwrap().to_owned())
 }
 
 /// The expected values were measured by another program on another pile of 220 spheres: PGS stops
@@ -84,6 +84,20 @@ fn a_users_solver_joins_the_figures_and_changes_no_verdict() {
     assert!(joined["figures"][0]["command"].as_str().unwrap().contains("label=mine"));
     let declined = desk.succeed("reproduce ellipse -s lemke:max_size=1 --json");
     assert!(declined.err.contains("too-large") && declined.json()["figures"][0]["failures"][0].is_string());
+    assert!(desk.succeed("reproduce penetration --quick -s lemke").err.contains("lemke is left out"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_that_failed_is_told_once_and_tried_again() {
+    let desk = Desk::new();
+    for reason in ["apple", "pear"] {
+        desk.write("reason", reason);
+        let program = "mine=sh -c 'cat reason >&2; exit 1' {solution}";
+        let reply =
+            desk.run_words(&["reproduce", "lambda", "penetration", "--quick", "-s", "mine", "--external", program]);
+        assert!(reply.status == 0 && reply.err.matches(reason).count() == 2, "{}", reply.err);
+    }
 }
 
 #[test]

@@ -39,6 +39,7 @@ fn problems_are_the_same_however_they_are_saved_and_named() {
         desk.write("p", &bytes);
         assert_eq!(hash(&desk, "p"), clean, "{}", String::from_utf8_lossy(&bytes));
     }
+    assert_eq!(parse(&DAT.replace("-1.0e-3", "-1.0-100")).free_velocities()[0], -1e-100);
     desk.write("mes données/é è.DAT", DAT);
     desk.write("mes données/no extension", DAT);
     desk.write("mes données/P.JSON", JSON);
@@ -59,6 +60,7 @@ fn scenes_suites_and_answers_are_the_same_however_they_are_saved() {
         (SCENE, "simulate file --json", "/state_hash"),
         (SUITE, "run file --json", "/runs/0/tolerance"),
         ("{\"impulses\": [1.0e-3, 0, 0]}\n", "verify p.json file --json", "/residual"),
+        ("# γ\n1.0e-3,0,0\n", "verify p.json file --json", "/residual"),
         ("1.0e-3 0\n0\n", "verify p.json file --json", "/residual"),
     ];
     for (text, line, key) in cases {
@@ -116,6 +118,9 @@ fn matrix_market_with_plain_vectors_gives_the_problem() {
     desk.write("r.txt", "-1 0");
     desk.succeed("convert N.mtx p.json --r r.txt --mu 0.3 --dimension 2");
     assert_eq!(parse(&desk.text("p.json")).velocities(&[1.0, 0.0]).unwrap(), [0.0, 7.0]);
+    desk.write("r.txt", "0,1\r1,2\r");
+    let warnings = desk.succeed("convert N.mtx p.json --r r.txt --mu 0,3 --dimension 2").err;
+    assert!(warnings.contains("decimal commas") && warnings.contains("triangular"), "{warnings}");
     for (matrix, vector, words) in [
         (lower.replace("1 1 2", "0 0 2"), "1 2 3", "indices start at 1"),
         (lower.replace("3 3 4", "3 3 3"), "1 2 3", "more entries"),
@@ -123,6 +128,8 @@ fn matrix_market_with_plain_vectors_gives_the_problem() {
         (lower.replace("2 2 1", "1 3 1"), "1 2 3", "both triangles"),
         (lower.replace("real", "complex"), "1 2 3", "real or integer"),
         (lower.to_owned(), "1 2 3\n4 5 6", "one column"),
+        (lower.to_owned(), "-1,500\n2.5\n0", "one column"),
+        (lower.to_owned(), "-1,,2,0", "missing"),
         (lower.to_owned(), "1 2", "r has 2 values"),
     ] {
         desk.write("N.mtx", matrix);
@@ -151,6 +158,7 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("table", "one column"),
         ("from-one", "start at 0"),
         ("fraction", "whole numbers"),
+        ("no-triplets", "nz is 0"),
         ("unwritten", "claims"),
         ("bomb", "memory"),
         ("linked", "other files"),

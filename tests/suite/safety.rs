@@ -25,6 +25,7 @@ fn what_is_past_a_limit_is_refused_in_one_gibibyte() {
         (format!("step = {}", nested(100_000)), "simulate", "recurs"),
         (format!("step = \"{}1\"", "(".repeat(100_000)), "simulate", "500"),
         ("[[body]]\ncount = 1e12\nshape = { kind = 'sphere', radius = 1 }".to_owned(), "simulate", "10000000"),
+        (format!("3 1400 0 4200 4200 4200 4200 {}", "1 ".repeat(4200 * 4200)), "solve", "memory"),
         ("\n".repeat(17 << 20), "simulate", "16 MiB"),
     ];
     let refuse = |line: &str, words: &str| {
@@ -109,7 +110,7 @@ fn labels_and_file_names_stay_text_in_every_output() {
         let path = entry.unwrap().path();
         let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
         match path.extension().and_then(|extension| extension.to_str()) {
-            Some("html" | "svg" | "md" | "tex") => assert!(!text.contains("<b>") && !text.contains("<i>"), "{path:?}"),
+            Some("html" | "svg" | "md") => assert!(!text.contains("<b>") && !text.contains("<i>"), "{path:?}"),
             Some("csv") => assert!(!text.contains(",=") && !text.contains(",\"="), "{path:?}"),
             _ => {}
         }

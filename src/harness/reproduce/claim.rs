@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::harness::report::{Cell, Table, Tone};
-use crate::harness::words::rounded;
+use crate::harness::words::{grouped, rounded};
 use crate::problems::named_enum;
 
 named_enum! {
@@ -151,8 +151,12 @@ pub(super) fn details(findings: &[Finding]) -> (Table, Vec<String>) {
             finding.verdict(),
         ]);
     }
-    let note = |(number, finding): (usize, &Finding)| Some(format!("Claim {number}: {}", finding.note.as_ref()?));
-    (table, (1..).zip(findings).filter_map(note).collect())
+    let noted = (1..).zip(findings).filter_map(|(number, finding)| Some((number, finding.note.as_ref()?)));
+    let note = |sharers: Vec<(usize, &String)>| {
+        let numbers: Vec<String> = sharers.iter().map(|(number, _)| number.to_string()).collect();
+        format!("On {}: {}", numbers.join(", "), sharers[0].1)
+    };
+    (table, grouped(noted, |(_, note)| *note).into_iter().map(note).collect())
 }
 
 /// Every claim on one line, for the terminal.

@@ -74,8 +74,12 @@ impl<'a> Exhibit<'a> {
 
     /// What each run cost, and how well its steps were solved.
     pub fn costs(&mut self, traces: &[Trace]) {
-        let headers =
-            ["run", "model", "steps", "iterations a step", "solver, ms a step", "mean residual", "deepest overlap, m"];
+        let cost = if traces.iter().all(|trace| trace.timed) {
+            "solver, ms a step"
+        } else {
+            "solver, ms a step (runs side by side)"
+        };
+        let headers = ["run", "model", "steps", "iterations a step", cost, "mean residual", "deepest overlap, m"];
         let mut table = Table::new(&headers, 2);
         table.rows.extend(traces.iter().map(|trace| {
             vec![

@@ -47,6 +47,10 @@ pub(super) struct Log {
 /// A run with its impulses.
 pub(super) type Answer = (Run, Packed);
 
+fn gave_nothing(run: &Run) -> bool {
+    run.status.declined() || run.status == Status::Crashed
+}
+
 impl<'a> Lab<'a> {
     pub fn new(
         registry: &'a crate::solvers::Registry,
@@ -83,6 +87,17 @@ impl<'a> Lab<'a> {
         own.iter().copied().chain(self.request.guests.iter().map(String::as_str)).collect()
     }
 
+    /// As [`Self::with_guests`], without those that have no answer after a given number of iterations.
+    pub fn with_approximating_guests<'s>(&'s self, own: &'s str) -> Vec<&'s str> {
+        let approximates =
+            |spec: &&str| self.contender(spec, None).is_ok_and(|contender| contender.solver.approximates());
+        let (kept, dropped): (Vec<&str>, Vec<&str>) = self.with_guests(&[own]).into_iter().partition(approximates);
+        dropped
+            .iter()
+            .for_each(|spec| self.note(spec, Some("is left out, since it cannot be cut short".to_owned()), None));
+        kept
+    }
+
     /// Solves a problem from zero with each spec, under the relaxed law unless it names another. Runs
     /// with a history are timed, and so go one at a time.
     pub fn solve(&self, problem: &Problem, specs: &[impl AsRef<str> + Sync], limits: &Settings) -> Result<Vec<Answer>> {
@@ -91,18 +106,20 @@ impl<'a> Lab<'a> {
             (Settings { threads, device: self.request.machine.device.clone(), ..limits.clone() }, problem.hash());
         let answers: Vec<Answer> = each(specs, jobs, |spec| {
             let spec = spec.as_ref();
-            self.stored(&self.place(spec, &(&hash, &settings))?, || {
-                self.report(spec);
-                let outcome = self.contender(spec, None)?.run(problem, &settings)?;
-                Ok((outcome.run, Packed(outcome.impulses)))
-            })
+            self.stored(
+                &self.place(spec, &(&hash, &settings))?,
+                |(run, _): &Answer| !gave_nothing(run),
+                || {
+                    self.report(spec);
+                    let outcome = self.contender(spec, None)?.run(problem, &settings)?;
+                    Ok((outcome.run, Packed(outcome.impulses)))
+                },
+            )
         })?;
         for (run, _) in &answers {
-            let failed = run.status.declined() || run.status == Status::Crashed;
-            let failure = failed.then(|| {
-                format!("{} ended as {}: {}", run.spec, run.status, run.reason.as_deref().unwrap_or_default())
-            });
-            self.note(failure, run.device.as_ref().map(|device| &device.name));
+            let failure = gave_nothing(run)
+                .then(|| format!("ended as {}: {}", run.status, run.reason.as_deref().unwrap_or_default()));
+            self.note(&run.spec, failure, run.device.as_ref().map(|device| &device.name));
         }
         Ok(answers)
     }
@@ -148,14 +165,19 @@ impl<'a> Lab<'a> {
         let traces: Vec<Trace> = each(trials, jobs, |trial| {
             let path = self.place(&trial.spec, &(trial, context))?;
             let checkpoint = path.with_extension("checkpoint.json");
-            let trace = self.stored(&path, || with_threads(threads, || self.run_trial(trial, threads, &checkpoint)))?;
+            let mut trace = self.stored(
+                &path,
+                |trace: &Trace| trace.failure.is_none(),
+                || with_threads(threads, || self.run_trial(trial, threads, &checkpoint)),
+            )?;
             _ = std::fs::remove_file(checkpoint);
+            trace.timed = timed;
             Ok(trace)
         })?;
         self.log().cut_short |= quick;
         for (trial, trace) in trials.iter().zip(&traces) {
-            let failure = trace.failure.as_ref().map(|reason| format!("{} stopped {reason}", trial.description()));
-            self.note(failure, trace.device.as_ref());
+            let failure = trace.failure.as_ref().map(|reason| format!("stopped on {} {reason}", trial.description()));
+            self.note(&trial.spec, failure, trace.device.as_ref());
         }
         Ok(traces)
     }
@@ -172,7 +194,7 @@ impl<'a> Lab<'a> {
         {
             trace = stored.outcome.0;
         }
-        let (description, mut saved) = (trial.description(), Instant::now());
+        let (description, mut saved) = (format!("{} on {}", trial.spec, trial.description()), Instant::now());
         while simulation.steps_done < steps && trace.failure.is_none() {
             self.report(&format!("step {} of {steps}, {description}", simulation.steps_done + 1));
             if saved.elapsed() > CHECKPOINT_INTERVAL {
@@ -195,12 +217,21 @@ impl<'a> Lab<'a> {
         Ok(self.store.join(format!("{:016x}.json", hasher.finish())))
     }
 
-    fn stored<T: Serialize + DeserializeOwned>(&self, path: &Path, run: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// A failure is not stored: its cause, such as a missing package or driver, may be mended by the next try.
+    fn stored<T: Serialize + DeserializeOwned>(
+        &self,
+        path: &Path,
+        succeeded: impl Fn(&T) -> bool,
+        run: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         if let Some(stored) = store::load(path) {
             return Ok(stored.outcome);
         }
         let outcome = run()?;
-        store::save(path, Provenance::here(self.threads()), &outcome).map(|()| outcome)
+        if succeeded(&outcome) {
+            store::save(path, Provenance::here(self.threads()), &outcome)?;
+        }
+        Ok(outcome)
     }
 
     fn report(&self, work: &str) {
@@ -216,10 +247,11 @@ impl<'a> Lab<'a> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn note(&self, failure: Option<String>, device: Option<&String>) {
-        let mut log = self.log();
-        let new = failure.filter(|failure| !log.failures.contains(failure));
-        log.failures.extend(new);
+    /// Only a solver's first failure in a figure is told.
+    fn note(&self, spec: &str, failure: Option<String>, device: Option<&String>) {
+        let (mut log, subject) = (self.log(), format!("{spec} "));
+        let first = failure.filter(|_| !log.failures.iter().any(|known| known.starts_with(&subject)));
+        log.failures.extend(first.map(|failure| subject + &failure));
         log.device = log.device.take().or(device.cloned());
     }
 }

@@ -16,6 +16,8 @@ pub(super) const DIFFERENCES: &str = "The paper's own snapshot is not published,
 /// A user's solver stops here, where its curve would end in rounding errors.
 const GUEST_TOLERANCE: f64 = 1e-10;
 const GUEST_SECONDS: f64 = 10.0;
+/// How far above its start a curve is shown.
+const HEADROOM: f64 = 30.0;
 /// The sweeps after which step lengths are compared.
 const SCAN_SWEEPS: u64 = 3000;
 
@@ -104,7 +106,15 @@ pub(super) fn panel(runs: &[(&Run, Style)], abscissa: Abscissa, quantity: Quanti
         Quantity::Increment => "‖Δγ‖ of one iteration (N·s)",
         _ => &panel.y.label,
     };
-    Panel { y: Axis { label: label.to_owned(), ..panel.y }, ..panel }
+    // A curve that grows is cut, so that it does not flatten the others.
+    let ceiling = HEADROOM
+        * panel
+            .series
+            .iter()
+            .filter_map(|series| series.points.iter().find(|point| point[1] > 0.0))
+            .fold(0.0, |most, point| point[1].max(most));
+    let high = panel.series.iter().flat_map(|series| &series.points).any(|point| point[1] > ceiling).then_some(ceiling);
+    Panel { y: Axis { label: label.to_owned(), high, ..panel.y }, ..panel }
 }
 
 /// A quantity after this many sweeps, which must be a power of ten or the run's last; NaN if the run ended sooner.

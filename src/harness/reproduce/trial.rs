@@ -56,14 +56,20 @@ impl Trial {
     }
 
     pub fn description(&self) -> String {
-        format!("{} on {} {}", self.spec, self.recipe, self.changes.join(" ")).trim_end().to_owned()
+        format!("{} {}", self.recipe, self.changes.join(" ")).trim_end().to_owned()
     }
 
     /// A trace that holds the simulation's start.
     pub fn begin(&self, simulation: &Simulation, contender: &Contender, steps: u64) -> Trace {
         let mut trace = Trace {
             label: self.label.clone().unwrap_or_else(|| contender.label().to_owned()),
-            model: contender.model(),
+            // In the plane, a pyramid and the cone are one friction set.
+            model: if simulation.world.planar {
+                FrictionModel::cone(contender.model().law())
+            } else {
+                contender.model()
+            },
+            timed: false,
             device: None,
             bodies: simulation.world.free_bodies().count(),
             duration: steps as f64 * simulation.rules.step,
@@ -135,6 +141,9 @@ struct Sample {
 pub(super) struct Trace {
     pub label: String,
     pub model: FrictionModel,
+    /// Whether it ran alone.
+    #[serde(skip)]
+    pub timed: bool,
     pub device: Option<String>,
     pub bodies: usize,
     /// The simulated seconds that were asked for.

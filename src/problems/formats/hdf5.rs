@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Group, H5Type, LibverBound, StorageLayout};
 
-use super::limits::{LONGEST_DATASET, check_memory};
+use super::limits::{LONGEST_DATASET, MEMORY_PER_VALUE, check_memory};
 use crate::problems::{Error, Result, ensure, invalid, panic_message};
 
 /// The signature stands at byte 0, or after a user block of 512·2ⁿ bytes as in MATLAB's files.
@@ -15,8 +15,6 @@ pub(super) const SIGNATURE_WINDOW: u64 = 8192 + 8;
 const LARGEST_EXPANSION: u64 = 1100;
 /// The bytes that an uncompressed dataset may have beyond its file's. Public files hold solutions that were never written.
 const LARGEST_UNWRITTEN: u64 = 64 << 20;
-/// About the bytes that a matrix's value takes on its way into a problem.
-const MEMORY_PER_VALUE: u64 = 64;
 /// Shorter datasets are not worth a chunk index.
 const SHORTEST_COMPRESSED: usize = 2048;
 
@@ -55,7 +53,7 @@ impl Reader {
     }
 
     fn dataset(&self, path: &str) -> Result<H5Dataset> {
-        ensure!(self.datasets.contains(path), "the dataset /{path} is missing; FCLIB requires it");
+        ensure!(self.datasets.contains(path), "the dataset /{path} is missing, or is only a link; FCLIB requires it");
         let dataset = self.file.dataset(path).map_err(|error| damaged(path, error))?;
         let length = dataset.total_elements().map_err(|error| damaged(path, error))?;
         let elsewhere = dataset.storage_layout().is_ok_and(|layout| layout == StorageLayout::Virtual)
@@ -89,6 +87,9 @@ impl Reader {
             "/{path} has the shape {shape:?}, whose order NumPy and MATLAB read differently; write it as one column"
         );
         match dataset.datatype().map_err(|error| damaged(path, error))? {
+            _ if dataset.element_size() > 8 => {
+                return Err(invalid!("/{path} has more than 64 bits a value; write it as float64"));
+            }
             DatatypeMessage::FloatingPoint { .. } => dataset.read_numeric_as::<f64>(),
             DatatypeMessage::FixedPoint { .. } => {
                 dataset.read_numeric_as::<i64>().map(|values| values.into_iter().map(|value| value as f64).collect())

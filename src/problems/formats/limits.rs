@@ -9,6 +9,21 @@ pub(crate) const LARGEST_TOML: u64 = 16 << 20;
 /// The values in one HDF5 dataset, as FCLIB's 32-bit indices allow.
 pub(super) const LONGEST_DATASET: u64 = i32::MAX as u64;
 
+/// About the bytes that a matrix's value takes on its way into a problem.
+pub(super) const MEMORY_PER_VALUE: u64 = 80;
+
+/// Fails unless there is memory for each number in a text to become `copies` entries of a matrix.
+pub(super) fn check_numbers(text: &str, copies: u64) -> Result<()> {
+    let words = text.as_bytes().split(|&byte| byte <= b' ' || byte == b',');
+    // A zero is not stored, but a dense row holds it for a while.
+    let bytes = words.map(|word| match word {
+        [] => 0,
+        b"0" | b"0.0" => 16,
+        _ => MEMORY_PER_VALUE,
+    });
+    check_memory(copies * bytes.sum::<u64>(), "parsing it")
+}
+
 /// Fails unless this much memory can be had. A failed allocation later on would end the process without a word of the cause.
 pub(super) fn check_memory(bytes: u64, what: &str) -> Result<()> {
     let mut probe = Vec::<u8>::new();

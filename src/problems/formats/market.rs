@@ -1,9 +1,10 @@
-//! Matrix Market files and plain lists of numbers, as NumPy, SciPy and MATLAB write them.
+//! A problem from a Matrix Market file and two vectors.
 
 use std::path::Path;
 
+use super::limits::check_numbers;
+use super::list::List;
 use super::raw::RawMatrix;
-use super::text::{excerpt, real};
 use super::tokens::Tokens;
 use super::{Content, ProblemFile};
 use crate::problems::{Block, Error, Problem, Result, ensure, invalid};
@@ -25,7 +26,16 @@ pub(crate) fn read(
     mu: Coefficients<'_>,
     dimension: usize,
 ) -> Result<ProblemFile> {
-    let (matrix, values) = (from_file(delassus, matrix)?, from_file(free_velocities, vector)?);
+    let mut warnings = Vec::new();
+    let matrix = from_file(delassus, &mut warnings, |text, warnings| {
+        let cut_off = !text.ends_with(char::is_whitespace);
+        warnings.extend(cut_off.then(|| "its last line has no end, so its last number may be cut short".to_owned()));
+        matrix(text)
+    })?;
+    // The header's size alone is not trusted with memory.
+    let longest = matrix.rows.min(3 * matrix.entries.len());
+    let vector = |text: &str, warnings: &mut Vec<String>| vector(text, longest, warnings);
+    let values = from_file(free_velocities, &mut warnings, vector)?;
     let (rows, contacts) = (values.len(), values.len() / dimension);
     ensure!(
         (matrix.rows, matrix.columns) == (rows, rows),
@@ -39,7 +49,7 @@ pub(crate) fn read(
     );
     let mu = match mu {
         Coefficients::Shared(mu) => vec![mu; contacts],
-        Coefficients::File(path) => from_file(path, vector)?,
+        Coefficients::File(path) => from_file(path, &mut warnings, vector)?,
     };
     ensure!(
         mu.len() == contacts,
@@ -47,14 +57,28 @@ pub(crate) fn read(
         mu.len()
     );
     let matrix = matrix.with_shape(rows, rows).map_err(|error| error.in_file(delassus))?;
-    Ok(Problem::assembled(mu.into_iter().map(|mu| Block::contact(dimension, mu)).collect(), matrix, values)?.into())
+    let triangular = matrix.mirrored_triangle().is_some();
+    warnings.extend(
+        triangular.then(|| {
+            "N is triangular; if it is half of a symmetric matrix, say `symmetric` in its first line".to_owned()
+        }),
+    );
+    let problem = Problem::assembled(mu.into_iter().map(|mu| Block::contact(dimension, mu)).collect(), matrix, values)?;
+    Ok(ProblemFile { warnings, ..problem.into() })
 }
 
-fn from_file<T>(path: &Path, parse: fn(&str) -> Result<T>) -> Result<T> {
-    match Content::of(path)? {
-        Content::Hdf5 => Err(Error::file(path, "is HDF5; expected Matrix Market or plain text")),
-        Content::Text(text) => parse(&text).map_err(|error| error.in_file(path)),
-    }
+fn from_file<T>(
+    path: &Path,
+    warnings: &mut Vec<String>,
+    parse: impl Fn(&str, &mut Vec<String>) -> Result<T>,
+) -> Result<T> {
+    let Content::Text(text) = Content::of(path)? else {
+        return Err(Error::file(path, "is HDF5; expected Matrix Market or plain text"));
+    };
+    let mut own = Vec::new();
+    let parsed = check_numbers(&text, 1).and_then(|()| parse(&text, &mut own)).map_err(|error| error.in_file(path));
+    warnings.extend(own.into_iter().map(|warning| format!("{}: {warning}", path.display())));
+    parsed
 }
 
 fn matrix(text: &str) -> Result<RawMatrix> {
@@ -73,6 +97,9 @@ fn matrix(text: &str) -> Result<RawMatrix> {
             ));
         }
     };
+    if mirror {
+        check_numbers(text, 2)?;
+    }
     let mut tokens = Tokens::new(text);
     let is_preamble = |line: &&str| line.trim_start().chars().next().is_none_or(|first| first == '%');
     tokens.position = text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
@@ -103,37 +130,19 @@ fn matrix(text: &str) -> Result<RawMatrix> {
     Ok(matrix)
 }
 
-/// One row or one column. A table is refused, since NumPy and MATLAB would flatten it in different orders.
-pub(super) fn vector(text: &str) -> Result<Vec<f64>> {
+/// One row or one column, of at most `longest` values if it is sparse. A table is refused, since NumPy
+/// and MATLAB would flatten it in different orders.
+fn vector(text: &str, longest: usize, warnings: &mut Vec<String>) -> Result<Vec<f64>> {
     if is_market(text) {
         let RawMatrix { rows, columns, entries, .. } = matrix(text)?;
         ensure!(rows == 1 || columns == 1, "is {rows} by {columns}; write it as one column");
-        ensure!(
-            rows * columns <= text.len(),
-            "claims {} values, more than it holds; write it as a dense array",
-            rows * columns
-        );
+        ensure!(rows * columns <= longest.max(text.len()), "claims {} values, more than N can need", rows * columns);
         let mut values = vec![0.0; rows * columns];
         entries.into_iter().for_each(|(row, column, value)| values[row + column] += value);
         return Ok(values);
     }
-    let lines =
-        (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']));
-    let (mut values, mut line_count) = (Vec::new(), 0);
-    for (number, line) in lines {
-        let numbers = |separators: &[char]| -> Result<Vec<f64>> {
-            let words = line.split(|letter: char| letter.is_whitespace() || separators.contains(&letter));
-            let value =
-                |word: &str| real(word).ok_or_else(|| invalid!("line {number}: `{}` is not a number", excerpt(word)));
-            words.filter(|word| !word.is_empty()).map(value).collect()
-        };
-        // A comma is decimal where that reading works, and else a separator.
-        values.extend(numbers(&[';']).or_else(|_| numbers(&[';', ',']))?);
-        line_count += 1;
-        ensure!(
-            line_count == 1 || values.len() == line_count,
-            "line {number}: this is a table; write the values as one column, contact by contact"
-        );
-    }
-    Ok(values)
+    let list = List::parse(text)?;
+    ensure!(!list.is_table, "holds a table; write the values as one column, contact by contact");
+    warnings.extend(list.has_decimal_commas.then(|| "its commas were read as decimal commas".to_owned()));
+    Ok(list.values)
 }

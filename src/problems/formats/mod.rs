@@ -7,6 +7,7 @@ mod fclib;
 mod hdf5;
 mod json;
 pub(crate) mod limits;
+mod list;
 pub(crate) mod market;
 mod raw;
 mod solution;
@@ -89,6 +90,7 @@ impl ProblemFile {
             "a Matrix Market file holds only N; make a problem with `conebench convert N.mtx problem.hdf5 --r r.txt --mu 0.5`"
         );
         ensure!(!text.trim().is_empty(), "the file is empty; expected FCLIB HDF5, Siconos .dat or JSON");
+        limits::check_numbers(text, 1)?;
         if text.trim_start().starts_with(['{', '[']) { json::parse(text) } else { dat::parse(text) }
     }
 
@@ -172,9 +174,14 @@ impl Content {
         let mut bytes = Vec::new();
         file.by_ref().take(hdf5::SIGNATURE_WINDOW).read_to_end(&mut bytes).map_err(unreadable)?;
         if hdf5::has_signature(&bytes) {
+            ensure!(path.is_file(), "{} is HDF5, which cannot be read from a pipe; name a file", path.display());
             return Ok(Self::Hdf5);
         }
-        let not_text = "is neither HDF5 nor text; expected FCLIB HDF5, Siconos .dat or JSON, unpacked";
+        let not_text = if bytes.starts_with(b"\x93NUMPY") || bytes.starts_with(b"MATLAB") {
+            "is NumPy's or MATLAB's own format; save N as Matrix Market and the vectors as text, and see `conebench convert --help`"
+        } else {
+            "is neither HDF5 nor text; expected FCLIB HDF5, Siconos .dat or JSON, unpacked"
+        };
         if text::is_binary(&bytes) {
             return Err(Error::file(path, not_text));
         }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::list::List;
 use super::spelling::forgiving;
-use super::text::{excerpt, readable_json, real, versioned_json};
+use super::text::{readable_json, versioned_json};
 use super::{Content, ProblemFile, fclib};
 use crate::problems::{FrictionModel, ModelFields, Result, invalid};
 
@@ -108,17 +109,7 @@ impl Solution {
                     serde_json::from_str(text).map_err(|error| invalid!("not a list of impulses: {error}"))?;
                 SolutionFields { model: ModelFields::default(), impulses }.try_into()
             }),
-            _ => {
-                let number = |word: &str| {
-                    real(word).ok_or_else(|| {
-                        invalid!(
-                            "`{}` is not a number; give numbers between spaces, or JSON with \"impulses\"",
-                            excerpt(word)
-                        )
-                    })
-                };
-                Ok(Self::new(text.split_whitespace().map(number).collect::<Result<_>>()?, None))
-            }
+            _ => List::parse(text).map(|list| Self::new(list.values, None)),
         }
     }
 

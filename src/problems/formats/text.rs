@@ -9,9 +9,6 @@ use serde::de::DeserializeOwned;
 use super::limits;
 use crate::problems::{Error, Result, ensure, invalid};
 
-/// About what a text and its parsed form take together.
-const MEMORY_PER_BYTE: u64 = 4;
-
 fn is_utf16(bytes: &[u8]) -> bool {
     matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
 }
@@ -21,17 +18,17 @@ pub(super) fn is_binary(head: &[u8]) -> bool {
 }
 
 /// Decodes UTF-8, or UTF-16 with a byte-order mark. Other bytes are read as Latin-1.
-pub(crate) fn decode(bytes: Vec<u8>) -> String {
-    let mut text = if is_utf16(&bytes) {
+pub(crate) fn decode(mut bytes: Vec<u8>) -> String {
+    let text = if is_utf16(&bytes) {
         let unit = if bytes[0] == 0xFF { u16::from_le_bytes } else { u16::from_be_bytes };
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
+        String::from_utf16_lossy(&bytes[2..].chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
     } else {
+        if bytes.starts_with("\u{feff}".as_bytes()) {
+            bytes.drain(..3);
+        }
         String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
     };
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    text
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
 pub(crate) fn read(path: &Path) -> Result<String> {
@@ -55,7 +52,8 @@ pub(super) fn read_rest(mut file: File, mut bytes: Vec<u8>, most_bytes: u64) -> 
     };
     let length = file.metadata().map_or(0, |metadata| metadata.len());
     check_length(length)?;
-    limits::check_memory(MEMORY_PER_BYTE * length, "reading it")?;
+    // Decoding or respelling it makes a second copy.
+    limits::check_memory(2 * length, "reading it")?;
     // A device or a pipe has no length, and may never end.
     file.by_ref().take(64).read_to_end(&mut bytes).map_err(unreadable)?;
     ensure!(!is_binary(&bytes), "is not a text file");
@@ -69,7 +67,14 @@ pub(crate) fn real(word: &str) -> Option<f64> {
     word.parse().ok().or_else(|| {
         // "1,5," is a list, and "1.000,5" has a separator of thousands: neither parses.
         let listed = word.starts_with(',') || word.ends_with(',');
-        word.replace(',', ".").replace(['D', 'd'], "e").parse().ok().filter(|_| !listed)
+        let mut plain = word.replace(',', ".").replace(['D', 'd'], "e");
+        // Fortran drops the letter before an exponent of three digits: 1.0-100.
+        if let [.., b'0'..=b'9', b'+' | b'-', _, _, _] = plain.as_bytes()
+            && plain.contains('.')
+        {
+            plain.insert(plain.len() - 4, 'e');
+        }
+        plain.parse().ok().filter(|_| !listed)
     })
 }
 

@@ -67,7 +67,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             reached[2] - reached[4],
             Above(20.0),
         )
-        .if_it_fails("The small nut is carried up too, only later. One seed cannot separate size from convection.")
+        .if_it_fails("The small nut is carried up too, so this control does not show that size is the cause. One seed cannot separate size from convection: the same control in Chrono ended at 26% with 300 spheres and 53% with 800.")
         .ours(),
     );
     exhibit.claim(

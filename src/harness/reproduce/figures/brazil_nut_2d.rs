@@ -16,7 +16,7 @@ const SHAKES: u64 = 30;
 fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     exhibit.describe(
         "201 disks with μ = 0.5 are shaken for 75 s in steps of 0.1 s. Each step solves the convex relaxation to a residual of 1e-6.",
-        "The radii of 1 and 3, the box, the shake and the envelope are ours, and overlaps are undone at a limited speed. The solver auto stands in for PATH.",
+        "The radii of 1 and 3, the box, the shake and the envelope are ours, and overlaps are undone at a limited speed. The envelope is 1: with the 0.3 of the paper's other examples, missed contacts leave overlaps of over a radius. The solver auto stands in for PATH.",
     );
     let mut trials: Vec<Trial> = lab
         .with_guests(&["auto"])

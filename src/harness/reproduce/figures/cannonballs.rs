@@ -19,12 +19,13 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     exhibit.describe(
         "21 disks of radius 3 start at rest as a pyramid, with μ = 0.2. Each of 400 steps of 0.05 s solves one LCP.",
         "Lexicographic Lemke stands in for PATH. The paper does not place its slanted walls. Its disks all end on the table, so \
-         ours is a quarter longer than they are side by side.",
+         ours is a quarter longer than they are side by side. Each row starts 1 µm off centre: an exactly symmetric \
+         collapse leaves three disks balanced on one another.",
     );
     let traces = compare_stabilization(lab, exhibit, "cannonballs", 4, Axis::linear)?;
     let overlap = |run: usize| traces[run].mean(.., |step| step.penetration);
     exhibit.claim(Claim::new(
-        "Stabilisation gives less infeasibility.",
+        "Stabilisation gives less infeasibility on average, though not at every moment.",
         "its mean over the run, without stabilisation over with",
         overlap(1) / overlap(0),
         Above(1.0),
@@ -47,7 +48,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             aloft.sum(),
             AtMost(0.0),
         )
-        .paper("0").if_it_fails("Our run stays exactly symmetric, so three disks balance on one another in the middle, as the last frame shows."),
+        .paper("0"),
     );
     exhibit.claim(
         Claim::new(

@@ -29,7 +29,7 @@ pub(super) fn compare_stabilization(
     exhibit.frames(&trials[0], &traces[0])?;
     let panels =
         by_model(&traces, &simulated_time(), &y("infeasibility (m)"), |trace| trace.history(|step| step.penetration));
-    exhibit.plot("The deepest overlap", panels, "In the plane, a pyramid and the cone are one friction set.");
+    exhibit.plot("The deepest overlap", panels, "After each step.");
     exhibit.costs(&traces);
     Ok(traces)
 }

@@ -7,7 +7,7 @@ use crate::harness::words::{MISSING, rounded};
 pub(super) const FIGURE: Declaration = Declaration {
     name: "forklift-scaling",
     source: "Tasora & Anitescu 2011, Table 1",
-    origin: Origin::Reproduced,
+    origin: Origin::Reconstructed,
     seconds: [4.0, 20.0],
     make,
 };
@@ -64,7 +64,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             counts[4]
         ),
         "The trucks' sizes, masses and manoeuvre are ours, with 18 contacts each against the paper's 12. So are the cold start \
-         and ω = 0.15: at 0.2 the pallet's 12 redundant contacts make PGJ oscillate. The paper's times are from a Centrino T2600 at 2.17 GHz, so they show the trend and are no race.",
+         and ω = 0.15: at 0.2 the pallet's 12 redundant contacts make PGJ oscillate, although the joints would hold a little better. The paper's times are from a Centrino T2600 at 2.17 GHz, so they show the trend and are no race.",
     );
     let specs = lab.with_guests(&[PGJ]);
     let runs: Vec<Vec<Trace>> =
@@ -111,10 +111,11 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         .paper("0.32")
         .timed(),
     );
-    let finer = lab.simulate(&[trial(PGJ, 1.0, 80)])?;
+    let single = lab.simulate(&[20, 80].map(|sweeps| trial(PGJ, 1.0, sweeps).labelled("one truck")))?;
+    exhibit.costs(&single);
     let errors =
         |trace: &Trace| [1e3 * trace.peak(.., |step| step.joint_error), trace.peak(.., |step| step.joint_speed_error)];
-    let (coarse, fine) = (errors(&own[0]), errors(&finer[0]));
+    let (coarse, fine) = (errors(&own[0]), errors(&single[1]));
     let explanation = "The paper gives no masses. Our frame is 48 times as heavy as a wheel, and so few Jacobi sweeps do not carry its weight across the joints. An exact solver holds the same joints to rounding.";
     for (claim, quantity, measured, paper) in [
         ("20 iterations hold the joints' positions closely.", "largest error, in mm or mrad", coarse[0], 0.031),
@@ -138,7 +139,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         .paper("5.2"),
     );
     exhibit.claim(Claim::new(
-        "The precision does not depend on the number of trucks.",
+        "The precision does not depend on the number of trucks, which do not touch.",
         "position error with the most trucks over that with one",
         errors(&own[4])[0] / coarse[0],
         Between(0.9, 1.1),

@@ -17,6 +17,8 @@ const ORDERS: [&str; 4] = [
     "pgs:order=random,label=random",
     "pgj:label=Jacobi",
 ];
+/// The overlap jumps from step to step, so it is drawn as its mean over each of this many stretches.
+const STRETCHES: usize = 25;
 const DIAMETER: f64 = 0.2;
 
 fn fallen(_: &World, world: &World) -> Vec<f64> {
@@ -46,12 +48,21 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     let panels = |traces: &[Trace]| {
         let through =
             by_model(traces, &simulated_time(), &Axis::linear("spheres below the neck"), |trace| trace.probed(0));
-        let overlap = by_model(traces, &simulated_time(), &Axis::log("deepest overlap (m)"), |trace| {
-            trace.history(|step| step.penetration)
+        let overlap = by_model(traces, &simulated_time(), &Axis::linear("deepest overlap (m)"), |trace| {
+            let stretches = trace.steps.chunks(trace.steps.len().div_ceil(STRETCHES).max(1));
+            stretches
+                .map(|steps| {
+                    [mean(steps.iter().map(|step| step.time)), mean(steps.iter().map(|step| step.penetration))]
+                })
+                .collect()
         });
         [through, overlap].concat()
     };
-    exhibit.plot("The flow", panels(&flow), "Coloured Gauss-Seidel.");
+    exhibit.plot(
+        "The flow",
+        panels(&flow),
+        "Coloured Gauss-Seidel. The overlap is averaged over 25 stretches of the run.",
+    );
     exhibit.plot(
         "The order of the updates",
         panels(&orders),
@@ -74,12 +85,15 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         AtMost(10.0),
     ).if_it_fails("Our envelope of 5 mm is at fault more than the sweeps: a struck sphere can reach one that lay outside it. `simulate hourglass --set envelope=0.03` has far less overlap, and a third more contacts."));
     let residual = |trace: &Trace| trace.mean(.., |step| step.residual);
-    exhibit.claim(Claim::new(
-        "A random order of the updates does not hurt convergence.",
-        "mean residual of the random order over that of the sequential one",
-        residual(&orders[2]) / residual(&orders[1]),
-        AtMost(2.0),
-    ));
+    exhibit.claim(
+        Claim::new(
+            "A random order of the updates converges about as well as the sequential one.",
+            "its mean residual over the sequential order's",
+            residual(&orders[2]) / residual(&orders[1]),
+            AtMost(1.25),
+        )
+        .ours(),
+    );
     let passed = || orders[..ORDERS.len()].iter().map(|trace| trace.ending()[0]);
     exhibit.claim(
         Claim::new(

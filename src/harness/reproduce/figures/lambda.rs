@@ -26,7 +26,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         "PGS by smoothing, ω = 1",
         &runs,
         &quantities,
-        "The paper's quantity, and the judge's residual.",
+        "The paper's quantity, and the judge's residual. The verdicts rest on the residual, since the violation is one contact's and has plateaus.",
     )?;
     let eager =
         stack.run(&[1.0, 0.8].map(|lambda| format!("pgs:omega=1.8,lambda={lambda},label=λ = {lambda}")), 1000)?;
@@ -38,12 +38,12 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     exhibit.plot("PGS by smoothing, ω = 1.8", vec![panel], "A step length that is too large for λ = 1.");
 
     let residual = |run| settled::after(run, 1000, Quantity::Residual);
-    let violations: Vec<f64> = runs.iter().map(|run| settled::after(run, 1000, Quantity::ApproachSpeed)).collect();
+    let residuals: Vec<f64> = runs.iter().map(residual).collect();
     exhibit.claim(
         Claim::new(
             "A higher λ converges more slowly.",
-            "violation after 1,000 sweeps at λ = 1 over that at λ = 0.2",
-            violations[4] / violations[0],
+            "residual after 1,000 sweeps at λ = 1 over that at λ = 0.2",
+            residuals[4] / residuals[0],
             Above(1.0),
         )
         .if_it_fails("The paper's sentence is reversed: λ is the share of each update that is kept."),
@@ -52,7 +52,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         Claim::new(
             "A lower λ converges more slowly.",
             "least factor by which the residual after 1,000 sweeps falls from one λ to the next higher",
-            least_fall(runs.iter().map(residual)),
+            least_fall(residuals.iter().copied()),
             Above(1.0),
         )
         .ours(),
@@ -63,12 +63,11 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         residual(&eager[0]) / residual(&eager[1]),
         Above(10.0),
     ));
-    let best =
-        LAMBDAS.iter().zip(&violations).min_by(|a, b| a.1.total_cmp(b.1)).map_or(f64::NAN, |(lambda, _)| *lambda);
+    let best = LAMBDAS.iter().zip(&residuals).min_by(|a, b| a.1.total_cmp(b.1)).map_or(f64::NAN, |(lambda, _)| *lambda);
     exhibit.claim(
         Claim::new(
             "A λ near 1 is a good default.",
-            "the λ with the least violation after 1,000 sweeps",
+            "the λ with the least residual after 1,000 sweeps",
             best,
             Between(0.8, 1.0),
         )

@@ -79,9 +79,11 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         exponent(&distances),
         Above(0.8),
     ));
-    exhibit.claim(
-        Claim::new("So does the motion of a body that starts in contact and already slides.", "order of the highest gap in h", exponent(&hops), Above(0.8))
-            .if_it_fails("With no gap yet, the first step launches the ball at μ times its slip speed, whatever h is. The papers' argument covers starts from rest and plastic landings."),
-    );
+    exhibit.claim(Claim::new(
+        "The exception is a body that starts in contact and slides fast: it takes off, however small h is.",
+        "order of the highest gap in h",
+        exponent(&hops),
+        Between(-0.2, 0.2),
+    ));
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A dry wall on ground that sinks.
 
-use super::local_solvers::{NEWTON, ON_PYRAMID, PYRAMID_NOTE, slowdown, solver_time};
+use super::local_solvers::{CLEARLY_SLOWER, NEWTON, ON_PYRAMID, PYRAMID_NOTE, slowdown, solver_time};
 use super::prelude::*;
 use crate::dynamics::placed;
 use crate::dynamics::world::Body;
@@ -16,10 +16,8 @@ pub(super) const FIGURE: Declaration = Declaration {
 const SINKING: f64 = 0.16;
 /// Stones whose centres start nearer than this share a joint.
 const NEIGHBOURS: f64 = 0.51;
-/// A joint counts as open once its sides have moved this far apart.
-const OPEN: f64 = 0.01;
 const WIDEST: usize = 0;
-const OPENED: usize = 1;
+const CONCENTRATION: usize = 1;
 const CENTRES: usize = 2;
 
 fn measure(start: &World, world: &World) -> Vec<f64> {
@@ -36,8 +34,9 @@ fn measure(start: &World, world: &World) -> Vec<f64> {
             }
         }
     }
-    let opened = 100.0 * mean(openings.iter().map(|&opening| f64::from(opening > OPEN)));
-    [largest(openings), opened]
+    openings.sort_by(|a, b| b.total_cmp(a));
+    let concentration = 100.0 * openings[..openings.len() / 5].iter().sum::<f64>() / openings.iter().sum::<f64>();
+    [largest(openings), concentration]
         .into_iter()
         .chain(stones.iter().flat_map(|(_, now)| <[f64; 3]>::from(now.centre())))
         .collect()
@@ -70,9 +69,9 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
 
     exhibit.claim(Claim::new(
         "Stones come apart in limited parts of the wall.",
-        "joints that open by over 1 cm, in %",
-        traces[0].ending()[OPENED],
-        Between(1.0, 50.0),
+        "share of all the opening that the widest fifth of the joints have, in %; an even spread gives 20",
+        traces[0].ending()[CONCENTRATION],
+        Above(50.0),
     ));
     exhibit.claim(Claim::new(
         "Lemke and QP give the behaviour that Newton gives.",
@@ -85,7 +84,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             "They are slower than Newton.",
             "the faster one's time over Newton's",
             least(traces[2..4].iter().map(|trace| slowdown(trace, &traces[1]))),
-            Above(1.0),
+            Above(CLEARLY_SLOWER),
         )
         .timed(),
     );

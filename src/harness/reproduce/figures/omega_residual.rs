@@ -30,22 +30,23 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     let rises = |sweeps: &[Assessment], quantity: fn(&Assessment) -> f64| {
         sweeps.array_windows().filter(|[earlier, later]| quantity(later) > quantity(earlier)).count() as f64
     };
-    let (plain, eager) = (stack.each_sweep("pgs", 1000)?, stack.each_sweep("pgs:omega=1.4", 1000)?);
-    let converges = violation(&runs[3]) < 0.1 * eager[0].approach_speed;
+    let (plain, eager) = (stack.each_sweep("pgs", 1000)?, stack.each_sweep("pgs:omega=1.5", 1000)?);
+    let steepest_rise = |sweeps: &[Assessment]| 1.0 / least_fall(sweeps.iter().map(|found| found.approach_speed)) - 1.0;
+    let converges = eager[999].approach_speed < 0.1 * eager[0].approach_speed;
     exhibit.claim(Claim::new(
-        "A large ω can converge without being monotone.",
-        "sweeps of the 1,000 that raise the violation at ω = 1.4, if together they cut it tenfold",
-        if converges { rises(&eager, |found| found.approach_speed) } else { f64::NAN },
-        Above(0.0),
+        "A large ω can be less monotone and still converge.",
+        "steepest relative rise of the violation in any of 1,000 sweeps, at ω = 1.5 over that at ω = 1; the sweeps must cut it tenfold",
+        if converges { steepest_rise(&eager) / steepest_rise(&plain) } else { f64::NAN },
+        Above(1.0),
     ));
     exhibit.claim(
         Claim::new(
-            "With ω = 1 the iteration is monotone.",
+            "With ω = 1, the paper's compromise, the iteration is monotone.",
             "sweeps of the 1,000 that raise the violation",
             rises(&plain, |found| found.approach_speed),
             AtMost(0.0),
         )
-        .if_it_fails("A sweep lowers the objective. Nothing makes it lower the violation of the worst contact."),
+        .if_it_fails("A sweep lowers the objective. Nothing makes it lower the violation of the worst contact, and where that rises depends on the pile."),
     );
     exhibit.claim(
         Claim::new(

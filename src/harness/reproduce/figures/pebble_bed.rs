@@ -18,6 +18,8 @@ pub(super) const FIGURE: Declaration = Declaration {
 
 const FUEL_DIAMETER: f64 = 0.06;
 const RINGS: usize = 24;
+/// The rings within half of the column's radius.
+const CORE_RINGS: usize = 5;
 /// The heights between which the bed is measured, in radii of the silo: above the funnel and below the surface.
 const SLAB: [f64; 2] = [1.2, 2.8];
 /// Where [`measure`] puts its values. Each profile has one for each ring.
@@ -101,13 +103,28 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     );
     exhibit.costs(&traces);
 
+    let narrow = "With 3,000 pebbles the column is only some five wide, and it swells and necks as graphite returns. The paper's bed is nearly four times as wide.";
     let renewed = |claim: Claim| claim.needs("the whole bed to have passed through once", turnover >= 1.0);
-    exhibit.claim(renewed(Claim::new(
-        "The graphite column hardly spreads into the fuel.",
-        "graphite pebbles more than a fuel diameter outside the column's first radius, in %; the most at any time",
-        largest(own.probed(STRAYED).iter().map(|point| point[1]).chain([own.ending()[STRAYED]])),
-        AtMost(5.0),
-    ).if_it_fails("In a bed this small the column is only some five pebbles wide, and it swells where returning graphite piles up.")));
+    exhibit.claim(renewed(
+        Claim::new(
+            "The graphite column hardly spreads into the fuel.",
+            "graphite pebbles more than a fuel diameter outside the column's first radius, in %; the most at any time",
+            largest(own.probed(STRAYED).iter().map(|point| point[1]).chain([own.ending()[STRAYED]])),
+            AtMost(5.0),
+        )
+        .if_it_fails(narrow),
+    ));
+    // A ring's area grows as 2·ring + 1.
+    let core_fuel = (0..CORE_RINGS).map(|ring| (2 * ring + 1) as f64 * (1.0 - own.ending()[GRAPHITE_PROFILE + ring]));
+    exhibit.claim(renewed(
+        Claim::new(
+            "Nor does the fuel get into the column.",
+            "fuel's share of the solid in the column's inner half at the end, in %",
+            100.0 * core_fuel.sum::<f64>() / (CORE_RINGS * CORE_RINGS) as f64,
+            AtMost(5.0),
+        )
+        .if_it_fails(narrow),
+    ));
     exhibit.claim(renewed(Claim::new(
         "The porosity comes out right: we take that to mean within the range of random packings.",
         "void fraction",

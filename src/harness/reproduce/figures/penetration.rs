@@ -20,7 +20,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
          We average the last half second, over the contacts that overlap.",
     );
     let (labels, mut panels) = (STEPS.map(|step| format!("h = {step} s")), Vec::new());
-    for spec in lab.with_guests(&["pgs"]) {
+    for spec in lab.with_approximating_guests("pgs") {
         let rows = lab.sweep(&STEPS, &SWEEPS, |step, count| {
             Trial::new("sphere-stack", &format!("warm_start=false step={step} max_iter={count}"), spec)
         })?;

@@ -22,7 +22,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
          third of the rows. Each solve starts from zero impulses. The penetration is the mean over the last second.",
     );
     let (labels, mut panels) = (BUDGETS.map(|budget| format!("{budget} iterations in all")), Vec::new());
-    for spec in lab.with_guests(&["pgs"]) {
+    for spec in lab.with_approximating_guests("pgs") {
         let rows = lab.sweep(&BUDGETS, &PERCENTS, |budget, percent| {
             let (positions, kind) = (budget * percent / 100, if percent == 0 { "clamped" } else { "post" });
             let split = format!("stabilization={kind} position_iterations={positions} max_iter={}", budget - positions);

@@ -50,6 +50,8 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
         &lab.with_guests(&SOLVERS),
         &Settings { tolerance: 1e-10, time_limit: Some(10.0), ..Settings::default() },
     )?;
+    let others = answers.iter().filter(|(run, _)| run.model != FrictionModel::RELAXED);
+    let left_out = others.map(|(run, _)| format!(" {} is left out, since it solves the {}.", run.label, run.model));
     let comparable = answers.iter().enumerate().filter(|(_, (run, _))| run.model == FrictionModel::RELAXED);
     let curves = comparable.map(|(index, (run, impulses))| {
         let label = format!("{}{}", run.shown_label(), if run.status == Status::Solved { "" } else { " (not solved)" });
@@ -63,7 +65,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     exhibit.plot(
         "Answers on 16 points",
         vec![panel],
-        "Each is solved to a residual of 1e-10. Solvers of another friction model are left out.",
+        &format!("Solved to a residual of 1e-10 unless marked.{}", left_out.collect::<String>()),
     );
     let limits = |method: &str| SIDES.iter().map(|&side| largest_omega(lab, method, side)).collect::<Result<Vec<_>>>();
     let (seidel, jacobi) = (limits("pgs")?, limits("pgj")?);

@@ -6,7 +6,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "stack-height",
     source: "Tasora & Anitescu 2011, Figure 9",
     origin: Origin::Reconstructed,
-    seconds: [9.0, 9.0],
+    seconds: [18.0, 18.0],
     make,
 };
 
@@ -20,14 +20,14 @@ fn height(_: &World, world: &World) -> Vec<f64> {
 
 fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
     exhibit.describe(
-        "220 spheres settle for 5 s in square boxes 40 to 10.5 m wide, with h = 0.01 s and a fixed number of PGS sweeps a step.",
+        "220 spheres settle for 10 s in square boxes 40 to 10.5 m wide, with h = 0.01 s and a fixed number of PGS sweeps a step.",
         "The widths and sweep counts are ours. Each step starts from zero impulses, since a warm start would hide the \
-         sweeps' error. The violation is the mean over the last second, and the height is twice that of the centre of mass.",
+         sweeps' error. The violation is the mean over the last 2 s, and the height is twice that of the centre of mass.",
     );
     let (labels, mut panels) = (SWEEPS.map(|count| format!("{count} iterations")), Vec::new());
-    for spec in lab.with_guests(&["pgs"]) {
+    for spec in lab.with_approximating_guests("pgs") {
         let rows = lab.sweep(&SWEEPS, &WIDTHS, |count, width| {
-            Trial::new("sphere-stack", &format!("warm_start=false max_iter={count} width={width}"), spec)
+            Trial::new("sphere-stack", &format!("duration=10 warm_start=false max_iter={count} width={width}"), spec)
                 .probed(height, 1)
         })?;
         let point = |_, trace: &Trace| [trace.ending()[0], trace.mean(0.8.., |step| step.approach_speed)];
@@ -52,10 +52,7 @@ fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
             mean(curves.iter().map(|curve| exponent(&curve.points))),
             Between(0.7, 1.3),
         )
-        .paper("1")
-        .if_it_fails(
-            "The error grows faster than the height up to about 20 m, and more slowly in the narrow boxes above that.",
-        ),
+        .paper("1"),
     );
     exhibit.plot("Precision by the pile's height", panels, "Each point is one simulation.");
     Ok(())

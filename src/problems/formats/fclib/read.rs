@@ -21,6 +21,11 @@ pub(in crate::problems::formats) fn read(path: &Path) -> Result<ProblemFile> {
         let source = Source { file, root };
         let (blocks, layout) = source.blocks()?;
         let mut read = if root == LOCAL { source.local(blocks, &layout)? } else { source.global(blocks, &layout)? };
+        if read.problem.rows() > 0 && read.problem.free_velocities().iter().all(|&value| value == 0.0) {
+            read.warnings.push(
+                "the free velocities are all zero, which is also how a dataset reads that was never written".to_owned(),
+            );
+        }
         source.extras(&layout, &mut read);
         Ok(read)
     })
@@ -175,6 +180,11 @@ fn matrix(file: &Reader, group: &str) -> Result<RawMatrix> {
         |name: &str| usize::try_from(file.integer(&path(name))?).map_err(|_| invalid!("/{group}/{name} is negative"));
     let mut matrix = RawMatrix::new(&format!("/{group}"), size("m")?, size("n")?);
     let storage = file.integer(&path("nz"))?;
+    let has_values = || file.reals(&path("x")).is_ok_and(|values| values.iter().any(|&value| value != 0.0));
+    ensure!(
+        storage != 0 || !has_values(),
+        "/{group}/nz is 0, but x holds values; give -1 (columns), -2 (rows) or the count of triplets"
+    );
     // In triplets `p` holds the columns and `i` the rows, although fclib.h says the reverse.
     let outer = match storage {
         0.. => indices(file, &path("p"), Some(storage as usize))?,
