@@ -21,7 +21,7 @@ use crate::problems::{Law, ModelFields, Problem, Result};
 use crate::solvers::{Contender, Run, Settings, Spec, Status};
 
 /// The steps of a simulation under `--quick`.
-const QUICK_STEPS: u64 = 8;
+const QUICK_STEPS: u64 = 30;
 /// A simulation saves its state this often, so an interruption costs no more.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 

@@ -26,7 +26,7 @@ fn fallen(_: &World, world: &World) -> Vec<f64> {
 }
 
 fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    let (bodies, long, short) = lab.sized((2000, 800, 250), (25_000, 4000, 100));
+    let (bodies, long, short) = lab.sized((2000, 800, 250), (25_000, 3600, 100));
     let trial = |spec: &str, steps: u32| {
         Trial::new("hourglass", &format!("bodies={bodies} steps={steps}"), spec).probed(fallen, 50)
     };
