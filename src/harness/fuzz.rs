@@ -126,7 +126,7 @@ fn assert_obeys_coulomb(problem: &Problem, impulses: &[f64]) {
     for (index, &block) in problem.blocks().iter().enumerate() {
         let (rows, mu) = (problem.block_rows(index), block.friction());
         let impulse: Vec<f64> =
-            impulses[rows.clone()].iter().map(|value| value * problem.block_scales()[index] / size).collect();
+            impulses[rows.clone()].iter().map(|value| value / size * problem.block_scales()[index]).collect();
         let velocity: Vec<f64> = velocities[rows].iter().map(|value| value / size).collect();
         let [friction, slip] =
             [&impulse, &velocity].map(|vector| vector[1..].iter().fold(0.0, |length: f64, &part| length.hypot(part)));

@@ -26,6 +26,11 @@ fn what_is_past_a_limit_is_refused_in_one_gibibyte() {
         (format!("step = \"{}1\"", "(".repeat(100_000)), "simulate", "500"),
         ("[[body]]\ncount = 1e12\nshape = { kind = 'sphere', radius = 1 }".to_owned(), "simulate", "10000000"),
         (format!("3 1400 0 4200 4200 4200 4200 {}", "1 ".repeat(4200 * 4200)), "solve", "memory"),
+        (
+            "[[assembly]]\ncount = 1e6\n[[assembly.body]]\ncount = 1e6\nwhen = 'i < 0'".to_owned(),
+            "simulate",
+            "drops more",
+        ),
         ("\n".repeat(17 << 20), "simulate", "16 MiB"),
     ];
     let refuse = |line: &str, words: &str| {

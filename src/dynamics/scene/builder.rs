@@ -55,11 +55,14 @@ pub(super) struct Builder {
     friction: f64,
     seed: u64,
     groups: u32,
+    /// The copies that a `when` has dropped.
+    left_out: u64,
 }
 
 impl Builder {
     pub fn build(root: &Node, scope: &Scope, friction: f64, seed: u64) -> Result<Self> {
-        let mut builder = Self { world: World::new(scope.planar), recyclers: Vec::new(), friction, seed, groups: 0 };
+        let mut builder =
+            Self { world: World::new(scope.planar), recyclers: Vec::new(), friction, seed, groups: 0, left_out: 0 };
         let mut outer = Names::default();
         outer.bodies.insert("ground".to_owned(), Some(0));
         builder.add_all(root, scope, &Pose::identity(), &mut outer, &Names::default())?;
@@ -90,6 +93,16 @@ impl Builder {
         table.read_or("count", 1, |node| scope.count(node, room + 1))
     }
 
+    /// Copies that are dropped take no room but time, and nested counts multiply, so they have a limit too.
+    fn includes(&mut self, table: &Node, scope: &Scope) -> Result<bool> {
+        let included = scope.includes(table)?;
+        self.left_out += u64::from(!included);
+        if self.left_out > MOST_BODIES {
+            return Err(table.error(format!("`when` drops more than {MOST_BODIES} copies; lower the counts")));
+        }
+        Ok(included)
+    }
+
     fn add_all(&mut self, table: &Node, scope: &Scope, origin: &Pose, names: &mut Names, outer: &Names) -> Result<()> {
         for body in table.items_of("body") {
             body.check_keys(BODY_KEYS)?;
@@ -104,7 +117,7 @@ impl Builder {
         }
         for joint in table.items_of("joint") {
             joint.check_keys(&["kind", "bodies", "anchor", "axis", "position", "speed", "effort", "when"])?;
-            if scope.includes(joint)? {
+            if self.includes(joint, scope)? {
                 let joint = self.read_joint(joint, scope, origin, [names, outer])?;
                 self.world.joints.push(joint);
             }
@@ -121,7 +134,7 @@ impl Builder {
         names: &mut Names,
         count: usize,
     ) -> Result<()> {
-        if !scope.includes(table)? {
+        if !self.includes(table, scope)? {
             return Ok(());
         }
         let (prototype, centre) = prototype::read(table, scope, self.friction)?;

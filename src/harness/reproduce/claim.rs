@@ -140,15 +140,15 @@ impl Finding {
 
 /// One figure's claims for its page, and the notes on them.
 pub(super) fn details(findings: &[Finding]) -> (Table, Vec<String>) {
-    let mut table = Table::new(&["claim", "paper", "quantity", "measured", "holds if", "verdict"], 6).prose();
+    let mut table = Table::new(&["claim", "verdict", "measured", "holds if", "paper", "what is measured"], 6).prose();
     for (number, finding) in (1..).zip(findings) {
         table.rows.push(vec![
             format!("{number}. {}", finding.statement()).into(),
-            finding.paper.as_deref().unwrap_or_default().into(),
-            (&finding.quantity).into(),
+            finding.verdict(),
             finding.number(),
             (&finding.criterion).into(),
-            finding.verdict(),
+            finding.paper.as_deref().unwrap_or_default().into(),
+            (&finding.quantity).into(),
         ]);
     }
     let noted = (1..).zip(findings).filter_map(|(number, finding)| Some((number, finding.note.as_ref()?)));

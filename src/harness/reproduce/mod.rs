@@ -105,13 +105,13 @@ impl Reproduction {
     /// A row for each figure, with the count of each verdict.
     fn overview(&self) -> Table {
         let verdicts = [Verdict::Holds, Verdict::Fails, Verdict::Untestable];
-        let mut table = Table::new(&["figure", "source", "kind", "hold", "do not hold", "not testable"], 3).prose();
+        let mut table = Table::new(&["figure", "hold", "do not hold", "not testable", "kind", "source"], 6);
         for made in &self.figures {
             let count = |verdict: Verdict| -> Cell {
                 self.claims.iter().filter(|claim| claim.figure == made.name && claim.verdict == verdict).count().into()
             };
-            let words: [Cell; 3] = [made.name.into(), made.source.into(), made.origin.into()];
-            table.rows.push(words.into_iter().chain(verdicts.map(count)).collect());
+            let [hold, fail, untestable] = verdicts.map(count);
+            table.rows.push(vec![made.name.into(), hold, fail, untestable, made.origin.into(), made.source.into()]);
         }
         table
     }
