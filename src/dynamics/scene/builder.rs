@@ -16,6 +16,7 @@ use crate::problems::{Result, suggestion};
 
 /// About 30 GiB when they all touch.
 const MOST_BODIES: u64 = 10_000_000;
+const MOST_LEFT_OUT: u64 = 1_000_000;
 
 const BODY_KEYS: &[&str] = &[
     "name",
@@ -97,8 +98,8 @@ impl Builder {
     fn includes(&mut self, table: &Node, scope: &Scope) -> Result<bool> {
         let included = scope.includes(table)?;
         self.left_out += u64::from(!included);
-        if self.left_out > MOST_BODIES {
-            return Err(table.error(format!("`when` drops more than {MOST_BODIES} copies; lower the counts")));
+        if self.left_out > MOST_LEFT_OUT {
+            return Err(table.error(format!("`when` drops more than {MOST_LEFT_OUT} copies; lower the counts")));
         }
         Ok(included)
     }

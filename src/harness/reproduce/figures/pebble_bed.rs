@@ -12,7 +12,7 @@ pub(super) const FIGURE: Declaration = Declaration {
     name: "pebble-bed",
     source: "Tasora & Anitescu 2011, Figure 12",
     origin: Origin::Reconstructed,
-    seconds: [50.0, 1200.0],
+    seconds: [50.0, 1800.0],
     make,
 };
 
