@@ -314,3 +314,9 @@ fn the_unstabilised_scheme_holds_a_body_at_the_envelope() {
         assert_near(body(&run(&ball, &[stabilization], "nsgs", |_, _| {}), "ball").centre().z, height, 1e-7);
     }
 }
+
+#[test]
+fn a_dense_fill_takes_a_box_with_more_places_than_can_be_counted() {
+    let scene = Recipe::find("sphere-stack").unwrap().scene(&["start=dense", "bodies=3", "width=1e25"]).unwrap();
+    assert_eq!(scene.world.free_bodies().count(), 3);
+}

@@ -127,7 +127,7 @@ impl<'a> Fill<'a> {
         for layer in 0_u64.. {
             let row = |axis: usize| {
                 let shifted = layer % 2 == 1 && gaps[axis] > 0.0;
-                (0..gaps[axis] as u64 + u64::from(!shifted))
+                (0..(gaps[axis] as u64).saturating_add((!shifted).into()))
                     .map(move |place| pitch[axis] * (place as f64 + 0.5 * f64::from(shifted)))
             };
             for (x, y) in row(1).flat_map(|y| row(0).map(move |x| (x, y))) {
