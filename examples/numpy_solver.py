@@ -29,18 +29,37 @@ if "H" in given:
     given["W"], given["q"] = response @ given["H"], response @ given["f"] + given["w"]
 mu, impulses = given["mu"], np.reshape(request["guess"] or np.zeros(given["q"].size), (-1, 3))
 step = request["options"].get("omega", 0.2) / given["W"].diagonal().reshape(-1, 3).mean(axis=1, keepdims=True)
-history = []
-for iteration in range(1, request["max_iterations"] + 1):
-    velocities = (given["W"] @ impulses.ravel() + given["q"]).reshape(-1, 3)
+scales = np.reshape(request["row_scales"], (-1, 3))
+
+
+def modified_velocities(impulses: np.ndarray) -> np.ndarray:
+    velocities: np.ndarray = (given["W"] @ impulses.ravel() + given["q"]).reshape(-1, 3)
     velocities[:, 0] += (request["law"] == "coulomb") * mu * np.hypot(*velocities[:, 1:].T)
-    impulses = impulses - step * velocities
-    slip = np.hypot(*impulses[:, 1:].T)
-    impulses[:, 0] = np.maximum(np.maximum(impulses[:, 0], (impulses[:, 0] + mu * slip) / (1 + mu**2)), 0)
-    impulses[:, 1:] *= np.minimum(1, mu * impulses[:, 0] / np.maximum(slip, 1e-300))[:, None]
+    return velocities
+
+
+def projected(trial: np.ndarray) -> np.ndarray:
+    slip = np.hypot(*trial[:, 1:].T)
+    normal = np.maximum(np.maximum(trial[:, 0], (trial[:, 0] + mu * slip) / (1 + mu**2)), 0)
+    shrink = np.minimum(1, mu * normal / np.maximum(slip, 1e-300))
+    return np.column_stack([normal, shrink[:, None] * trial[:, 1:]])
+
+
+answer: dict[str, object] = {}
+history = []
+velocities = modified_velocities(impulses)
+for iteration in range(1, request["max_iterations"] + 1):
+    impulses = projected(impulses - step * velocities)
+    velocities = modified_velocities(impulses)
+    # The judge's natural residual is this error over the request's divisor.
+    error = np.linalg.norm(scales * impulses - projected(scales * impulses - velocities))
+    converged = error <= request["tolerance"] * (request["divisor"] or 0)
     seconds = time.perf_counter() - begun
-    last = iteration == request["max_iterations"] or seconds > 0.8 * (request["time_limit"] or np.inf)
+    if seconds > 0.8 * (request["time_limit"] or np.inf):
+        answer["status"] = "time-limit"
+    last = converged or "status" in answer or iteration == request["max_iterations"]
     if last or iteration.bit_count() <= 2:
         history.append({"iteration": iteration, "seconds": seconds, "impulses": impulses.ravel().tolist()})
     if last:
         break
-Path(sys.argv[3]).write_text(json.dumps({"impulses": impulses.ravel().tolist(), "history": history}))
+Path(sys.argv[3]).write_text(json.dumps(answer | {"impulses": impulses.ravel().tolist(), "history": history}))

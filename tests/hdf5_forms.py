@@ -65,3 +65,95 @@ write("bad/bomb.hdf5", changes={"vectors/mu": bomb})
 Path("mu.bin").write_bytes(MU.tobytes())
 outside = {"external": [("mu.bin", 0, 16)]}
 write("bad/linked.hdf5", changes={"vectors/mu": lambda out, name: out.create_dataset(name, (2,), "f8", **outside)})
+
+
+def edit(path, change):
+    write(path)
+    with h5py.File(path, "a") as out:
+        change(out["fclib_local"])
+
+
+def assign(values):
+    return lambda group: group.update(values)
+
+
+def attach(path, **attributes):
+    return lambda group: group[path].attrs.update(attributes)
+
+
+edit("good/statistics.hdf5", attach("W", rank=6, cond=np.nan, symmetry=False, max_nz_sv=2.5))
+edit("good/described.hdf5", attach(".", timestep=0.01, author="someone"))
+edit("good/not-packed.hdf5", assign({"W/symmetric_packed": 0, "W/comment": "whole", "info/steps": 3}))
+edit("bad/rolling-vector.hdf5", assign({"vectors/mu_r": MU}))
+edit("bad/index-base.hdf5", assign({"W/index_base": 1}))
+edit("bad/half-a-joint.hdf5", assign({"vectors/s": [1.0]}))
+edit("bad/scale-attribute.hdf5", attach("W/x", scale_factor=2.0))
+edit("bad/packed-elsewhere.hdf5", attach(".", symmetric_packed=1))
+edit("bad/link-to-nowhere.hdf5", assign({"V": h5py.SoftLink("/gone")}))
+edit("bad/link-circle.hdf5", assign({"V": h5py.SoftLink("/fclib_local/R"), "R": h5py.SoftLink("/fclib_local/V")}))
+edit("bad/link-outside.hdf5", assign({"V": h5py.ExternalLink("other.hdf5", "/V")}))
+
+
+def put_matrix(group, name, dense):
+    matrix = sparse.csc_array(dense)
+    sizes = {"m": matrix.shape[0], "n": matrix.shape[1], "nz": -1, "nzmax": matrix.nnz}
+    parts = sizes | {"p": matrix.indptr, "i": matrix.indices, "x": matrix.data}
+    group.update({f"{name}/{key}": value for key, value in parts.items()})
+
+
+# A symmetric problem with one equality row.
+JOINT = np.array([[2, 0.5, 0, 1], [0.5, 2, 0.25, 0], [0, 0.25, 2, 0.5], [1, 0, 0.5, 3]])
+blocks = ["contact", "bilateral"]
+Path("joint.json").write_text(json.dumps({"N": JOINT.tolist(), "r": [-1, 0.5, 0, 2], "mu": 0.5, "blocks": blocks}))
+
+
+def write_joint(path, change, part=lambda matrix: matrix):
+    Path(path).parent.mkdir(exist_ok=True)
+    with h5py.File(path, "w") as out:
+        local = out.create_group("fclib_local")
+        local.update({"spacedim": 3, "vectors/q": [-1, 0.5, 0], "vectors/mu": [0.5], "vectors/s": [2.0]})
+        for name, matrix in {"W": part(JOINT[:3, :3]), "V": JOINT[:3, 3:], "R": JOINT[3:, 3:]}.items():
+            put_matrix(local, name, matrix)
+        change(local)
+
+
+def linked(path, link):
+    """Moves an object to the front of the file, and leaves `link(file)` in its place."""
+
+    def change(local):
+        file = local.file
+        file.move(path, "/a")
+        file[path] = link(file)
+
+    return change
+
+
+def relative_link(local):
+    local.move("V", "info/coupling")
+    local["V"] = h5py.SoftLink("info/coupling")
+
+
+def disagree(local):
+    local["W/symmetric_packed"] = 0
+    local["W"].attrs["symmetric_packed"] = 1
+
+
+write_joint("joint/soft-matrix.hdf5", linked("/fclib_local/V", lambda _: h5py.SoftLink("/a")))
+write_joint("joint/soft-vector.hdf5", linked("/fclib_local/vectors/s", lambda _: h5py.SoftLink("/a")))
+write_joint("joint/soft-problem.hdf5", linked("/fclib_local", lambda _: h5py.SoftLink("/a")))
+write_joint("joint/soft-relative.hdf5", relative_link)
+write_joint("joint/hard-matrix.hdf5", linked("/fclib_local/V", lambda file: file["a"]))
+write_joint("joint/hard-values.hdf5", linked("/fclib_local/W/x", lambda file: file["a"]))
+write_joint("joint/packed-attribute.hdf5", attach("W", symmetric_packed=1), np.tril)
+write_joint("joint/packed-upper.hdf5", attach("W", symmetric_packed=True), np.triu)
+write_joint("joint/packed-dataset.hdf5", assign({"W/symmetric_packed": np.int32([1])}), np.tril)
+write_joint("joint/packed-bool.hdf5", assign({"W/symmetric_packed": True}), np.tril)
+write_joint("joint/packed-text.hdf5", assign({"W/symmetric_packed": "true"}), np.tril)
+write_joint("bad/packed-disagrees.hdf5", disagree, np.tril)
+
+with h5py.File("bad/compliance.hdf5", "w") as out:
+    group = out.create_group("fclib_global")
+    group.update({"spacedim": 3, "vectors/f": [-1.0, 0, 0], "vectors/w": [0.0] * 3, "vectors/mu": [0.5]})
+    group["vectors/b"] = [0.0]
+    for name, matrix in {"M": np.eye(3), "H": np.eye(3), "G": np.ones((3, 1)), "C": np.eye(1)}.items():
+        put_matrix(group, name, matrix)

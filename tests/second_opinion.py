@@ -1,4 +1,4 @@
-"""Rejudges the answers listed in a JSON file with the independent judge, which must be on PYTHONPATH."""
+"""Rejudges the answers listed in a JSON file with the independent judges, which must be on PYTHONPATH."""
 
 import functools
 import json
@@ -7,25 +7,43 @@ import sys
 from pathlib import Path
 
 import judge
+import judge_blocks
 import numpy as np
 
 read_problem = functools.cache(judge.read_problem)
+read_blocks = functools.cache(judge_blocks.read_problem)
+# judge.py has version 1 of each measure, under the name that it had then.
+FIRST_NAMES = {"natural": "scaled", "siconos-local": "siconos", "fclib-pooled": "fclib", "faf": "faf"}
+
+
+def in_file_order(saved, file, rows):
+    """FCLIB puts contacts first and pads unilateral rows; the file's row map says where each went."""
+    if not judge.h5py.is_hdf5(file):
+        return saved
+    with judge.h5py.File(file) as written:
+        places = written["conebench/row_map"][()] if "conebench/row_map" in written else slice(None)
+    impulses = np.zeros(rows)
+    impulses[places] = saved
+    return impulses
+
+
+def opinion(file, saved, printed):
+    law, facets, fit = printed["law"], printed["facets"] or 0, printed["fit"] or "inner"
+    problem = read_blocks(file) if printed["measure"] == "scaled" else read_problem(file)
+    impulses = in_file_order(saved, file, problem.r.size)
+    found = {"objective": judge.objective(problem, impulses)}
+    if printed["measure"] == "scaled":
+        return found | judge_blocks.assess(problem, impulses, law, facets, fit)
+    return found | {"residual": judge.residual(problem, impulses, law, facets, FIRST_NAMES[printed["measure"]], fit)}
+
+
 disagreements = 0
 for entry in json.loads(Path(sys.argv[1]).read_text()):
     printed, saved = entry["printed"], judge.read_impulses(entry["answer"])
     for file in entry["files"]:
-        problem = read_problem(file)
-        impulses = saved
-        if problem.r.size != saved.size or "GMP" in printed["problem"]:
-            # FCLIB puts contacts first and pads unilateral rows; the file's row map says where each went.
-            with judge.h5py.File(file) as written:
-                places = written["conebench/row_map"][()] if "conebench/row_map" in written else slice(None)
-            impulses = np.zeros(problem.r.size)
-            impulses[places] = saved
-        model = printed["law"], printed["facets"] or 0, printed["measure"], printed["fit"] or "inner"
-        found = judge.residual(problem, impulses, *model), judge.objective(problem, impulses)
-        for ours, theirs in zip((printed["residual"], printed["objective"]), found, strict=True):
-            if not math.isclose(ours, theirs, rel_tol=1e-7, abs_tol=1e-13):
-                print(file, printed["problem"], model, ours, theirs)
+        for key, theirs in opinion(file, saved, printed).items():
+            rounding = 1e-9 if key == "cross_check" else 1e-13
+            if not math.isclose(printed[key], theirs, rel_tol=1e-7, abs_tol=rounding):
+                print(file, printed["spec"], printed["law"], printed["facets"], key, printed[key], theirs)
                 disagreements += 1
 sys.exit(disagreements > 0)

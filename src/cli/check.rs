@@ -7,7 +7,7 @@ use clap::Args;
 use super::flags::{MachineFlags, check_output, real};
 use super::{Console, Exit};
 use crate::harness::campaign::suite::Suite;
-use crate::harness::check::{Thresholds, Verdict, compare, output, rerun::rerun};
+use crate::harness::check::{Thresholds, Verdict, compare, output, rerun::Rerun};
 use crate::harness::results::Results;
 use crate::problems::formats::atomic;
 use crate::problems::{Result, ensure, invalid};
@@ -18,15 +18,16 @@ pub(super) struct Check {
     /// The results.json to hold to
     baseline: PathBuf,
     /// The results.json to check [default: rerun what the baseline records]
+    #[arg(conflicts_with_all = ["threads", "device"])]
     results: Option<PathBuf>,
     /// Make the new results the baseline
     #[arg(long)]
     update: bool,
     /// Take the external solvers of this suite
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "results")]
     suite: Option<PathBuf>,
     /// End a rerun that hangs after this long
-    #[arg(long, value_name = "SECONDS", value_parser = real)]
+    #[arg(long, value_name = "SECONDS", value_parser = real, conflicts_with = "results")]
     time_limit: Option<f64>,
     /// Draw old and new curves here [default: conebench-check, if anything has changed]
     #[arg(long, value_name = "DIR")]
@@ -60,6 +61,10 @@ pub(super) struct Check {
 }
 
 impl Check {
+    pub fn runs_solvers(&self) -> bool {
+        self.results.is_none()
+    }
+
     pub fn run(self, mut registry: Registry, console: &Console) -> Result<Exit> {
         let shares =
             [self.iteration_growth, self.residual_growth, self.velocity_change.unwrap_or(0.0), self.time_growth];
@@ -88,24 +93,37 @@ impl Check {
         let machine = self.machine.over(Settings { time_limit: self.time_limit, threads, ..Settings::default() })?;
         let current = match &self.results {
             Some(path) => Results::read(path)?.moved(path, &self.baseline),
-            None => rerun(&baseline, &self.baseline, &registry, &machine, console)?,
+            None => Rerun {
+                baseline: &baseline,
+                path: &self.baseline,
+                registry: &registry,
+                keeps_threads: self.time && machine.threads == threads,
+                machine,
+                observer: console,
+            }
+            .results(thresholds)?,
         };
         let pairs = compare(&baseline, &current, thresholds)?;
-        let (table, summary, passed) =
-            (output::table(&pairs), output::summary(&pairs), output::count(&pairs, Verdict::Regressed) == 0);
-        let newly_crashed = pairs.iter().find(|pair| {
-            pair.verdict == Verdict::Regressed && pair.runs[1].is_some_and(|run| run.status == Status::Crashed)
-        });
-        if let Some(pair) = newly_crashed.filter(|_| self.update) {
-            let reason = pair.runs[1].and_then(|run| run.reason.as_deref()).unwrap_or_default();
+        let table = output::table(&pairs);
+        let summary = output::summary(&pairs);
+        let passed = output::passed(&pairs);
+        let regressed = pairs.iter().filter(|pair| pair.verdict == Verdict::Regressed);
+        let newly_crashed =
+            regressed.filter_map(|pair| pair.new.as_ref()).find(|new| new.run.status == Status::Crashed);
+        if let Some(new) = newly_crashed.filter(|_| self.update) {
+            let reason = new.run.reason.as_deref().unwrap_or_default();
             return Err(invalid!(
                 "{} crashed on {} ({reason}), so the baseline is left as it is; mend that first",
-                pair.label,
-                pair.problem
+                new.run.label,
+                new.problem
             ));
         }
         let changed = !table.rows.is_empty();
-        let mut text = format!("{}{summary}\n", if changed { table.text() } else { String::new() });
+        let mut text = if changed { table.text() } else { String::new() };
+        for explanation in output::explanations(&pairs) {
+            text += &format!("{explanation}\n");
+        }
+        text += &format!("{summary}\n");
         if let Some(path) = &self.junit {
             atomic::write(path, output::junit(&pairs).as_bytes())?;
         }

@@ -10,7 +10,7 @@ use crate::harness::source::Source;
 use crate::harness::{compare, lineup, report};
 use crate::problems::Result;
 use crate::problems::formats::atomic;
-use crate::solvers::{Contender, Registry, Settings};
+use crate::solvers::{Registry, Settings};
 
 /// Seconds for each run, so that a folder of hard problems ends.
 const TIME_LIMIT: f64 = 10.0;
@@ -44,13 +44,18 @@ pub(super) struct Compare {
 }
 
 impl Compare {
+    /// `None` for the default line-up, which has every solver.
+    pub fn specs(&self) -> Option<&[String]> {
+        (!self.solvers.is_empty()).then_some(&self.solvers)
+    }
+
     pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
         let bare = self.problems.is_empty() && self.solvers.is_empty();
         let time_limit = Some(if bare { BARE_TIME_LIMIT } else { TIME_LIMIT });
         let settings = self.limits.over(Settings { time_limit, history: true, ..Settings::default() })?;
         let sources = Source::all(&self.problems, console)?;
         let mut contenders = lineup::contenders(registry, &self.solvers, self.model.into())?;
-        self.model.check_used(contenders.iter().map(Contender::model))?;
+        self.limits.check_used(self.model, &contenders, console)?;
         check_report_folder(&self.out, sources.iter().filter_map(Source::path))?;
         let results = compare::race(&sources, &mut contenders, &settings, self.repeats, &self.out, console)?;
         if results.runs.is_empty() {

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use clap::Args;
 
+use super::Console;
+use crate::harness::Observer;
 use crate::problems::formats::{atomic, text};
-use crate::problems::{Error, Fit, Law, Measure, ModelFields, Result};
-use crate::solvers::Settings;
+use crate::problems::{Error, Fit, Law, Measure, ModelFields, Result, ensure};
+use crate::solvers::{Contender, Settings};
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Friction model, for every solver that names none")]
@@ -32,7 +34,7 @@ impl ModelFlags {
     /// Refuses a `--fit` that applies to none of these models, since the user expects a pyramid.
     pub fn check_used(self, models: impl IntoIterator<Item = crate::problems::FrictionModel>) -> Result<()> {
         let used = self.fit.is_none() || models.into_iter().any(|model| model.facets().is_some());
-        crate::problems::ensure!(used, "--fit applies to pyramids only; add --facets K");
+        ensure!(used, "--fit applies to pyramids only; add --facets K");
         Ok(())
     }
 }
@@ -43,7 +45,7 @@ pub(super) struct JudgeFlags {
     /// The residual that counts as solved; 0 runs to a limit [default: 1e-8]
     #[arg(long, value_parser = real, allow_hyphen_values = true)]
     tol: Option<f64>,
-    /// scaled, or a published measure: faf, siconos, fclib [default: scaled]
+    /// scaled; natural, which lacks its cross-check; or a published measure: faf, siconos, fclib [default: scaled]
     #[arg(long)]
     measure: Option<Measure>,
 }
@@ -75,6 +77,29 @@ pub(super) struct RunFlags {
 }
 
 impl RunFlags {
+    /// Refuses these and the model's flags where they mean nothing to any of the solvers. A part of the
+    /// model that every spec names for itself is only warned of, since the spec is meant to win.
+    pub fn check_used(&self, model: ModelFlags, contenders: &[Contender], console: &Console) -> Result<()> {
+        let models = || contenders.iter().map(Contender::model);
+        model.check_used(models())?;
+        self.check_device_used(contenders.iter().any(|contender| contender.may_use_device))?;
+        if model.law.is_some_and(|law| models().all(|used| used.law() != law)) {
+            console.warn("--law has no effect, since every solver's spec names its own");
+        }
+        if model.facets.is_some_and(|facets| models().all(|used| used.facets().unwrap_or(0) != facets)) {
+            console.warn("--facets has no effect, since every solver's spec names its own");
+        }
+        Ok(())
+    }
+
+    pub fn check_device_used(&self, is_used: bool) -> Result<()> {
+        ensure!(
+            is_used || self.machine.device.is_none(),
+            "--device has no effect, since no solver here uses a graphics adapter; drop it, or use pgs-gpu or pgj-gpu"
+        );
+        Ok(())
+    }
+
     pub fn over(&self, default: Settings) -> Result<Settings> {
         self.machine.over(self.judge.over(Settings {
             max_iterations: self.max_iter.unwrap_or(default.max_iterations),

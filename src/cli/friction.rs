@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::flags::{check_report_folder, real};
 use super::{Console, Exit};
+use crate::dynamics::scene::Recipe;
 use crate::harness::friction::{Plan, answers, missing, study};
 use crate::harness::source::Source;
 use crate::problems::{Result, ensure};
@@ -28,9 +29,9 @@ pub(super) struct Friction {
     /// The seeded rotations of the tangent frames, besides the problem's own [default: 200 for one contact, down to 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..1000))]
     rotations: Option<u32>,
-    /// The rotations' seed
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
+    /// The rotations' seed [default: 1]
+    #[arg(long)]
+    seed: Option<u64>,
     /// The most seconds for a solve; a point that needs more is missing
     #[arg(long, value_name = "SECONDS", default_value = "4", value_parser = real, allow_hyphen_values = true)]
     time_limit: f64,
@@ -57,12 +58,17 @@ impl Friction {
             (1e-5..f64::MAX).contains(&self.target_error),
             "--target-error must be at least 1e-5, below which errors are not resolved"
         );
+        ensure!(self.seed.is_none() || self.rotations != Some(0), "--seed has no effect with --rotations 0; drop one");
         let default = Settings::default();
         let settings =
             Settings { time_limit: Some(self.time_limit), threads: self.threads.unwrap_or(default.threads), ..default };
         settings.check()?;
         self.facets.sort_unstable();
         self.facets.dedup();
+        let recipe = match &self.scene {
+            Some(scene) => Recipe::find(scene)?,
+            None => Recipe::built_in(DEFAULT_SCENE.0)?,
+        };
         let (scene, changes) = self.scene.map_or_else(
             || (DEFAULT_SCENE.0.to_owned(), DEFAULT_SCENE.1.map(str::to_owned).into()),
             |scene| (scene, self.set),
@@ -70,7 +76,7 @@ impl Friction {
         let plan = Plan {
             facets: self.facets,
             rotations: self.rotations,
-            seed: self.seed,
+            seed: self.seed.unwrap_or(1),
             target_error: self.target_error,
             time_limit: self.time_limit,
             jobs: settings.threads,
@@ -79,7 +85,7 @@ impl Friction {
         };
         let sources = Source::all(&self.problems, console)?;
         check_report_folder(&self.out, sources.iter().filter_map(Source::path))?;
-        let (found, page) = study(&sources, plan, &self.out, console)?;
+        let (found, page) = study(&sources, plan, &recipe, &self.out, console)?;
         if self.json {
             console.print_json(&found)?;
         } else {

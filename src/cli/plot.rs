@@ -16,6 +16,8 @@ use crate::problems::formats::{atomic, extension};
 use crate::problems::{Result, ensure, invalid};
 
 const MOST_PANELS: usize = 12;
+/// In millimetres: about three quarters of a column's width.
+const PANEL_HEIGHT: f64 = 62.0;
 /// Makes the labels about 7.5 pt in print.
 const PIXELS_PER_MM: f64 = 4.7;
 /// 600 dots per inch, since a millimetre-sized SVG is read at 96.
@@ -35,24 +37,24 @@ pub(super) struct Plot {
     /// Keep the runs whose label is this or matches this glob; repeat for more
     #[arg(short, long, value_name = "LABEL")]
     solver: Vec<String>,
-    /// residual, objective, approach-speed, cone-violation, joint-violation or increment
-    #[arg(long, default_value = "residual")]
-    quantity: Quantity,
-    /// time or iteration
-    #[arg(long, default_value = "time")]
-    against: Abscissa,
+    /// residual, objective, approach-speed, cone-violation, joint-violation or increment [default: residual]
+    #[arg(long, conflicts_with = "profile")]
+    quantity: Option<Quantity>,
+    /// time or iteration; a profile is of time [default: time]
+    #[arg(long)]
+    against: Option<Abscissa>,
     /// Draw performance profiles in place of convergence
     #[arg(long)]
     profile: bool,
     /// In millimetres [default: 85, a column; 175 for several panels]
     #[arg(long, value_name = "MM", value_parser = real)]
     width: Option<f64>,
-    /// Of one panel without the legend, in millimetres
-    #[arg(long, value_name = "MM", default_value = "62", value_parser = real)]
-    height: f64,
+    /// Of one panel without the legend, in millimetres [default: 62]
+    #[arg(long, value_name = "MM", value_parser = real)]
+    height: Option<f64>,
     /// The figure's title
-    #[arg(long, default_value = "", hide_default_value = true)]
-    title: String,
+    #[arg(long)]
+    title: Option<String>,
     /// The horizontal axis' label
     #[arg(long)]
     xlabel: Option<String>,
@@ -99,7 +101,13 @@ impl Plot {
             |pattern: &str, text: &str| glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text));
         let has_problem = |name: &String, problem: &str| problem.contains(name) || matches(name, problem);
         let has_label = |name: &String, label: &str| label == name || matches(name, label);
-        for name in self.solver.iter().chain(self.rename.iter().step_by(2)) {
+        for name in &self.problem {
+            ensure!(
+                results.runs.iter().any(|record| has_problem(name, &record.problem)),
+                "no run is left by --problem {name}; see the problems in the results"
+            );
+        }
+        for name in &self.solver {
             ensure!(
                 results.runs.iter().any(|record| has_label(name, &record.run.label)),
                 "no run is labelled `{name}`; see the labels in the results"
@@ -111,6 +119,10 @@ impl Plot {
         });
         ensure!(!results.runs.is_empty(), "no run is left; loosen --problem or --solver");
         for [label, name] in self.rename.as_chunks().0 {
+            ensure!(
+                results.runs.iter().any(|record| record.run.label == *label),
+                "no run is labelled `{label}` among those drawn, so --rename has no effect"
+            );
             ensure!(
                 results.runs.iter().all(|record| record.run.label != *name),
                 "another run is labelled `{name}`; pick another name"
@@ -125,6 +137,13 @@ impl Plot {
     }
 
     fn figure(&self, results: &Results) -> Result<Figure> {
+        let quantity = self.quantity.unwrap_or(Quantity::Residual);
+        let against = self.against.unwrap_or(Abscissa::Time);
+        let height = self.height.unwrap_or(PANEL_HEIGHT);
+        ensure!(
+            !self.profile || against == Abscissa::Time,
+            "--against {against} has no effect with --profile, which compares times; drop one of them"
+        );
         let (standings, styles) = (standings(&results.runs), Styles::unique(&results.runs));
         let heats = standings.iter().flat_map(|standing| standing.heats.iter().map(move |heat| (standing.title, heat)));
         let mut panels: Vec<Panel> = if self.profile {
@@ -136,15 +155,14 @@ impl Plot {
             heats
                 .map(|(title, heat)| Panel {
                     title: format!("{title}: {}", heat.model),
-                    ..panel(&styles.runs(heat), self.against, self.quantity)
+                    ..panel(&styles.runs(heat), against, quantity)
                 })
                 .collect()
         };
         panels.retain(Panel::has_data);
         ensure!(
             !panels.is_empty(),
-            "these runs have no {} to draw; they need a history, and a log axis needs values above 0",
-            self.quantity
+            "these runs have no {quantity} to draw; they need a history, and a log axis needs values above 0"
         );
         ensure!(
             panels.len() <= MOST_PANELS,
@@ -157,23 +175,43 @@ impl Plot {
         }
         let width = self.width.unwrap_or(if panels.len() == 1 { 85.0 } else { 175.0 });
         ensure!(
-            [width, self.height].iter().all(|length| (40.0..=500.0).contains(length)),
+            [width, height].iter().all(|length| (40.0..=500.0).contains(length)),
             "--width and --height take 40 to 500 mm"
         );
         let columns = panels.len().min((width / 80.0) as usize).max(1);
-        let panel_size = [width / columns as f64, self.height].map(|length| length * PIXELS_PER_MM);
+        let panel_size = [width / columns as f64, height].map(|length| length * PIXELS_PER_MM);
         Ok(Figure {
             columns,
             panel_size,
             millimetres_per_pixel: Some(1.0 / PIXELS_PER_MM),
-            ..Figure::new(&self.title, panels)
+            ..Figure::new(self.title.as_deref().unwrap_or_default(), panels)
         })
+    }
+
+    /// The first flag that was given and applies only to a single figure.
+    fn figure_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--quantity", self.quantity.is_some()),
+            ("--against", self.against.is_some()),
+            ("--profile", self.profile),
+            ("--width", self.width.is_some()),
+            ("--height", self.height.is_some()),
+            ("--title", self.title.is_some()),
+            ("--xlabel", self.xlabel.is_some()),
+            ("--ylabel", self.ylabel.is_some()),
+            ("--xrange", self.xrange.is_some()),
+            ("--yrange", self.yrange.is_some()),
+        ];
+        flags.into_iter().find(|&(_, given)| given).map(|(flag, _)| flag)
     }
 
     pub fn run(self, console: &Console) -> Result<Exit> {
         let (results, inputs, kind) =
             (self.chosen()?, || self.results.iter().map(PathBuf::as_path), extension(&self.out));
         if kind.is_empty() || self.out.is_dir() {
+            if let Some(flag) = self.figure_flag() {
+                return Err(invalid!("{flag} has no effect on a whole report; end --out in .svg, .png or .pdf"));
+            }
             atomic::create_folder(&self.out)?;
             return console
                 .print(&format!("Report: {}\n", race::write_page(&results, &self.out)?.display()))

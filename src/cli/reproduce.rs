@@ -42,6 +42,10 @@ pub(super) struct Reproduce {
 }
 
 impl Reproduce {
+    pub fn specs(&self) -> &[String] {
+        &self.solvers
+    }
+
     pub fn run(self, registry: &Registry, externals: Vec<External>, console: &Console) -> Result<Exit> {
         if !self.solvers.is_empty() {
             contenders(registry, &self.solvers, ModelFields::default())?;

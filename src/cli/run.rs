@@ -6,13 +6,13 @@ use clap::Args;
 
 use super::flags::{RunFlags, check_report_folder};
 use super::{Console, Exit};
-use crate::harness::campaign::suite::Suite;
+use crate::harness::campaign::suite::{Entrant, Suite};
 use crate::harness::campaign::{Campaign, Shard, slurm};
 use crate::harness::report::race;
 use crate::harness::source::Source;
 use crate::harness::words::counted;
 use crate::problems::formats::{atomic, text};
-use crate::problems::{Result, ensure};
+use crate::problems::{ModelFields, Result, ensure};
 use crate::solvers::{External, Registry, Settings};
 
 /// Seconds for a run if neither the suite nor the command line says.
@@ -45,7 +45,7 @@ pub(super) struct Run {
     #[arg(long, value_name = "NAME")]
     redo: Vec<String>,
     /// Store the runs and write no report
-    #[arg(long, conflicts_with = "slurm")]
+    #[arg(long, conflicts_with_all = ["slurm", "json"])]
     no_report: bool,
     /// Print results.json in place of the tables
     #[arg(long)]
@@ -95,6 +95,11 @@ impl Run {
                 "--redo {name}: the suite has no such solver"
             );
         }
+        let may_use_device = |entrant: &Entrant| {
+            let contender = registry.contender_with(&entrant.spec, ModelFields::exactly(entrant.model));
+            contender.is_ok_and(|contender| contender.may_use_device)
+        };
+        self.limits.check_device_used(campaign.entrants.iter().any(may_use_device))?;
         let (shards, mut options) = suite.slurm()?;
         check_report_folder(&self.out, campaign.sources.iter().filter_map(Source::path).chain([self.suite.as_path()]))?;
         atomic::create_folder(&self.out)?;

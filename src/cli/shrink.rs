@@ -33,14 +33,19 @@ pub(super) struct Shrink {
 }
 
 impl Shrink {
+    pub fn specs(&self) -> &[String] {
+        std::slice::from_ref(&self.solver)
+    }
+
     pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
         let settings = self.limits.over(Settings::default())?;
         let mut contender = registry.contender_with(&self.solver, self.model.into())?;
-        self.model.check_used([contender.model()])?;
+        self.limits.check_used(self.model, std::slice::from_ref(&contender), console)?;
         let source = Source::one(&self.problem)?;
         OutputFormat::of(&self.out)?;
         check_output(&self.out, source.path())?;
         let original = source.load(console)?.problem;
+        settings.measure.check(&original)?;
         let small = shrink(&original, &mut contender, &settings, console)?;
         let summary = format!(
             "Blocks {:?} of the {} in {}. On the {}, with a tolerance of {:e} and at most {} iterations, {} ends as {}.",

@@ -9,11 +9,32 @@ use super::{Console, Exit};
 use crate::dynamics::scene::Recipe;
 use crate::harness::Observer;
 use crate::harness::simulation::{self, DEFAULT_SOLVER, Job, Summary};
+use crate::harness::source::hidden_built_in;
 use crate::harness::words::{duration, rounded, scientific};
 use crate::kernels::with_threads;
 use crate::problems::formats::OutputFormat;
 use crate::problems::{ModelFields, Result, ensure};
 use crate::solvers::{Registry, Settings};
+
+/// The flags that mean nothing unless the scene is stepped.
+const RUN_FLAGS: [&str; 16] = [
+    "set",
+    "steps",
+    "solver",
+    "export",
+    "export_every",
+    "out",
+    "json",
+    "tol",
+    "measure",
+    "max_iter",
+    "time_limit",
+    "threads",
+    "device",
+    "law",
+    "facets",
+    "fit",
+];
 
 #[derive(Args)]
 #[command(
@@ -41,7 +62,7 @@ pub(super) struct Simulate {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print the scene's TOML, to start one of your own from, and stop
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = RUN_FLAGS)]
     print_recipe: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
@@ -53,8 +74,15 @@ pub(super) struct Simulate {
 }
 
 impl Simulate {
+    pub fn specs(&self) -> &[String] {
+        self.solver.as_slice()
+    }
+
     pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
         let recipe = Recipe::find(&self.scene)?;
+        if Recipe::is_hidden_by(Path::new(&self.scene)) {
+            console.warn(&hidden_built_in(Path::new(&self.scene)));
+        }
         if self.print_recipe {
             return console.print(&recipe.text).map(|()| Exit::Done);
         }
@@ -64,7 +92,7 @@ impl Simulate {
         let spec = self.solver.as_deref().unwrap_or(DEFAULT_SOLVER);
         let mut contender = registry.contender_with(spec, ModelFields::from(self.model).or(scene_law))?;
         let settings = self.limits.over(scene.settings(&contender))?;
-        self.model.check_used([contender.model()])?;
+        self.limits.check_used(self.model, std::slice::from_ref(&contender), console)?;
         let (export, out) = (self.export.as_deref(), self.out.as_deref());
         out.map(|folder| check_report_folder(folder, [Path::new(&self.scene)])).transpose()?;
         if let Some(path) = export {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::{ModelFlags, RunFlags, check_output};
-use super::verify::assessment_facts;
+use super::verify::{assessment_facts, fitted};
 use super::{Console, Exit};
 use crate::harness::results::Subject;
 use crate::harness::source::Source;
@@ -37,21 +37,29 @@ pub(super) struct Solve {
 }
 
 impl Solve {
+    pub fn specs(&self) -> &[String] {
+        std::slice::from_ref(&self.solver)
+    }
+
     pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
         let settings = self.limits.over(Settings::default())?;
         let mut contender = registry.contender_with(&self.solver, self.model.into())?;
-        self.model.check_used([contender.model()])?;
+        self.limits.check_used(self.model, std::slice::from_ref(&contender), console)?;
         let source = Source::one(&self.problem)?;
         if let Some(path) = &self.save {
             OutputFormat::of(path)?;
             check_output(path, source.path().into_iter().chain(self.guess.as_deref()))?;
         }
         let mut file = source.load(console)?;
-        let guess = self.guess.as_ref().map(Solution::read_guess).transpose()?;
+        settings.measure.check(&file.problem)?;
+        let guess = match &self.guess {
+            Some(path) => Some(fitted(Solution::read_guess(path)?, path, &file.problem, console)?),
+            None => None,
+        };
         let outcome = contender
             .run_from(&file.problem, guess.as_ref().map(|guess| guess.impulses.as_slice()), &settings)
             .map_err(|error| error.in_file(self.guess.as_ref().unwrap_or(&self.problem)))?;
-        let record = Subject::new(source.name(), &file.problem).record(&outcome, &settings, 0);
+        let record = Subject::new(source.name(), &file).record(&outcome, &settings, 0);
         if let Some(path) = &self.save {
             let solution = Solution::new(outcome.impulses, Some(contender.model()));
             if OutputFormat::of(path)? == OutputFormat::Json {

@@ -20,7 +20,7 @@ pub(super) struct Throughput {
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = count)]
     contacts: Vec<u64>,
     /// Measure the processor's sweeps alone
-    #[arg(long)]
+    #[arg(long, conflicts_with = "device")]
     no_gpu: bool,
     /// Print one JSON object
     #[arg(long)]

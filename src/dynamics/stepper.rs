@@ -29,7 +29,7 @@ pub(crate) struct Simulation {
     pub rules: Rules,
     pub steps_done: u64,
     recyclers: Vec<Recycler>,
-    detector: Detector,
+    pub(super) detector: Detector,
     memory: Memory,
 }
 

@@ -1,5 +1,6 @@
 //! The stepper against closed forms and the papers' scenes.
 
+use std::collections::HashSet;
 use std::f64::consts::{PI, TAU};
 
 use super::formula::Formula;
@@ -165,18 +166,28 @@ fn each_stabilisation_undoes_an_overlap_at_its_own_rate() {
 
 #[test]
 fn the_detector_finds_every_overlap_that_a_search_of_all_pairs_does() {
+    let mut overlaps = 0;
     run("brazil-nut", &["bodies=150", "steps=300", "max_iter=3"], "pgs", |simulation, step| {
-        let spheres: Vec<(Vector, f64)> = simulation
-            .world
-            .free_bodies()
-            .map(|(body, _)| (body.centre(), simulation.world.prototype(body).reach(false)))
-            .collect();
-        let overlaps = spheres
-            .iter()
-            .enumerate()
-            .flat_map(|(index, a)| spheres[..index].iter().map(|b| a.1 + b.1 - (a.0 - b.0).norm()));
-        assert!(overlaps.fold(0.0, f64::max) <= step.statistics.penetration + 1e-12);
+        let (world, detector) = (&simulation.world, &simulation.detector);
+        let body_of = |collider: u32| detector.colliders[collider as usize].body as usize;
+        let detected: HashSet<[usize; 2]> =
+            detector.contacts.iter().map(|contact| contact.colliders.map(body_of)).collect();
+        let spheres: Vec<usize> =
+            (0..world.bodies.len()).filter(|&index| world.inertial(&world.bodies[index]).is_some()).collect();
+        for (place, &first) in spheres.iter().enumerate() {
+            for &second in &spheres[..place] {
+                let pair = [first, second].map(|index| &world.bodies[index]);
+                let radii: f64 = pair.iter().map(|body| world.prototype(body).reach(false)).sum();
+                let overlap = radii - (pair[0].centre() - pair[1].centre()).norm();
+                if overlap > 0.0 {
+                    assert!(detected.contains(&[first, second]) || detected.contains(&[second, first]));
+                    assert!(overlap <= step.statistics.penetration + 1e-12);
+                    overlaps += 1;
+                }
+            }
+        }
     });
+    assert!(overlaps > 1000, "{overlaps}");
 }
 
 #[test]
@@ -220,9 +231,16 @@ fn the_large_sphere_rises_and_the_controls_do_not() {
 fn every_scene_and_shape_steps_without_deep_overlaps() {
     for (name, _) in RECIPES {
         let sized = Recipe::find(name).unwrap().parameters().iter().any(|parameter| parameter.key == "bodies");
-        run(name, &["steps=30", if sized { "bodies=60" } else { "seed=2" }], "pgs", |_, step| {
-            assert!(step.statistics.penetration < 1.0 && step.statistics.kinetic_energy.is_finite(), "{name}");
+        let changes = ["steps=100", if sized { "bodies=60" } else { "seed=2" }];
+        let mut most_contacts = 0;
+        run(name, &changes, "pgs", |simulation, step| {
+            // Scenes range from millimetres to metres, so an overlap is held to the size of the smallest body.
+            let sizes = simulation.world.free_bodies().map(|(body, _)| simulation.world.prototype(body).reach(false));
+            let share = step.statistics.penetration / sizes.fold(f64::INFINITY, f64::min);
+            assert!(share < 0.05 && step.statistics.kinetic_energy.is_finite(), "{name}: {share}");
+            most_contacts = most_contacts.max(step.statistics.contacts);
         });
+        assert!(most_contacts > 0, "{name}");
     }
     for shape in ["box", "cylinder", "hull", "ellipse", "compound"] {
         let end =

@@ -39,7 +39,7 @@ pub(crate) fn race(
                 continue;
             }
         };
-        let subject = Subject::new(source.name(), &file.problem);
+        let subject = Subject::new(source.name(), &file);
         let mut done = index as u64 * runs_each;
         // Taking turns spreads a slow spell of the machine over all the solvers.
         for repeat in 0..repeats {

@@ -1,6 +1,7 @@
 //! The frozen problems that the binary carries. `datasets/README.md` has the commands that made them.
 
 use std::io::Write;
+use std::path::Path;
 
 use crate::problems::{ProblemFile, Result, invalid};
 
@@ -30,6 +31,10 @@ impl Dataset {
         summary: "220 spheres settled in a box, at t = 5 s (Tasora & Anitescu 2011, §6.2)",
         fclib: include_bytes!("../../datasets/sphere-stack.hdf5"),
     };
+
+    pub fn named(name: &Path) -> Option<&'static Self> {
+        DATASETS.iter().find(|dataset| name.as_os_str() == dataset.name)
+    }
 
     pub fn load(&self) -> Result<ProblemFile> {
         // The HDF5 reader takes nothing but files. Without a temporary folder, the working one serves.

@@ -10,7 +10,9 @@ use super::words::counted;
 use crate::problems::formats::{atomic, text};
 use crate::problems::identity::fingerprint;
 use crate::problems::real::norm;
-use crate::problems::{Error, FrictionModel, Judge, Law, Measure, Problem, Result, invalid, nullable};
+use crate::problems::{
+    Error, FrictionModel, Judge, Law, MEASURE_VERSION, Measure, Problem, ProblemFile, Result, ensure, invalid, nullable,
+};
 use crate::solvers::{Outcome, Run, Settings};
 
 /// Up to this asymmetry, N counts as symmetric.
@@ -54,8 +56,11 @@ impl Results {
     /// Reads a file, or a folder's `results.json`.
     pub fn read(path: &Path) -> Result<Self> {
         let path = &if path.is_dir() { path.join("results.json") } else { path.to_owned() };
-        let results: Self =
+        let mut results: Self =
             text::versioned_json(&text::read(path)?, FORMAT, VERSION).map_err(|error| error.in_file(path))?;
+        for record in &mut results.runs {
+            record.name_its_measure().map_err(|error| error.in_file(path))?;
+        }
         if results.runs.is_empty() {
             Err(Error::file(path, "holds no run; make it again with compare or run"))
         } else {
@@ -231,11 +236,30 @@ pub(crate) struct Record {
     pub velocity_norm: f64,
     /// The distance between two fingerprints estimates that between their velocities.
     pub fingerprint: Vec<Option<f64>>,
+    /// Whether version 1 of the run's measure gives the same residuals on this problem.
+    #[serde(default)]
+    pub equals_version_1: bool,
+    /// What a reader of the result should know about the problem.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problem_warnings: Vec<String>,
     #[serde(flatten)]
     pub run: Run,
 }
 
 impl Record {
+    /// Gives a stored run's measure the name that its definition has now.
+    fn name_its_measure(&mut self) -> Result<()> {
+        let version = self.run.measure_version;
+        ensure!(
+            version <= MEASURE_VERSION,
+            "version {version} of the measures is newer than this program's; upgrade conebench"
+        );
+        if version == 1 {
+            self.run.measure = self.run.measure.as_of_version_1();
+        }
+        Ok(())
+    }
+
     /// Frees what an overview of many problems does not use.
     pub fn drop_details(&mut self) {
         (self.fingerprint, self.run.history, self.run.options) = Default::default();
@@ -247,14 +271,23 @@ pub(crate) struct Subject<'a> {
     pub name: String,
     pub hash: String,
     pub problem: &'a Problem,
+    warnings: &'a [String],
     symmetric: bool,
     load_norm: f64,
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(name: String, problem: &'a Problem) -> Self {
+    pub fn new(name: String, file: &'a ProblemFile) -> Self {
+        let problem = &file.problem;
         let load_norm = Judge::new(problem, FrictionModel::RELAXED, Measure::Scaled).scaled_divisor().unwrap_or(1.0);
-        Self { name, hash: problem.hash(), problem, symmetric: problem.asymmetry() <= SYMMETRIC, load_norm }
+        Self {
+            name,
+            hash: problem.hash(),
+            problem,
+            warnings: &file.warnings,
+            symmetric: problem.asymmetry() <= SYMMETRIC,
+            load_norm,
+        }
     }
 
     pub fn record(&self, outcome: &Outcome, settings: &Settings, repeat: u32) -> Record {
@@ -269,6 +302,8 @@ impl<'a> Subject<'a> {
             load_norm: self.load_norm,
             velocity_norm: norm(&outcome.velocities),
             fingerprint: fingerprint(&outcome.velocities).into_iter().map(Some).collect(),
+            equals_version_1: outcome.run.measure.equals_version_1_on(self.problem),
+            problem_warnings: self.warnings.to_vec(),
             run: outcome.run.clone(),
         }
     }

@@ -31,8 +31,7 @@ impl Source {
             let name = parts.next().unwrap_or_default();
             return Recipe::find(&name).map(|_| Self::Scene { name, changes: parts.collect() });
         }
-        let dataset = DATASETS.iter().find(|dataset| argument.as_os_str() == dataset.name);
-        match dataset {
+        match Dataset::named(argument) {
             Some(dataset) if !argument.is_file() => Ok(Self::Dataset(dataset)),
             _ if argument.exists() => Ok(Self::File(argument.to_owned())),
             _ if argument.extension().is_some() || argument.components().count() > 1 => {
@@ -97,14 +96,22 @@ impl Source {
 
     /// Reads the problem, and passes the reader's warnings on.
     pub fn load(&self, observer: &dyn Observer) -> Result<ProblemFile> {
-        let file = match self {
+        let mut file = match self {
             Self::Dataset(dataset) => dataset.load()?,
             Self::File(path) => ProblemFile::read(path)?,
-            Self::Scene { name, changes } => super::simulation::last_problem(name, changes)?.into(),
+            Self::Scene { name, changes } => super::simulation::last_problem(name, changes)?,
         };
+        if let Some(path) = self.path().filter(|path| Dataset::named(path).is_some() || Recipe::is_hidden_by(path)) {
+            file.warnings.push(hidden_built_in(path));
+        }
         file.warnings.iter().for_each(|warning| observer.warn(&format!("{}: {warning}", self.name())));
         Ok(file)
     }
+}
+
+/// The warning for a file that is read in place of the built-in dataset or scene of its name.
+pub(crate) fn hidden_built_in(path: &Path) -> String {
+    format!("this is the file ./{}, not the built-in of that name", path.display())
 }
 
 /// The way from the folder `base` to `path`, with forward slashes.

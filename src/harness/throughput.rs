@@ -136,7 +136,7 @@ impl Measurement {
 
 /// The first step of a dense pile, which has about 3.5 contacts for each sphere.
 fn pile(registry: &Registry, contacts: u64) -> Result<Problem> {
-    let scene = Recipe::find("sphere-stack")?
+    let scene = Recipe::built_in("sphere-stack")?
         .scene(&["start=dense".to_owned(), format!("bodies={}", (contacts as f64 / 3.5).ceil())])?;
     let settings = Settings { max_iterations: 0, threads: rayon::current_num_threads(), ..Settings::default() };
     Ok(Simulation::new(scene).step(&mut registry.contender("pgj")?, &settings)?.problem)

@@ -96,6 +96,9 @@ pub(super) struct Layout {
 
 impl Layout {
     /// Packs a problem whose block i belongs to stage `stages[i]` of a [`super::schedule`], for `wide` lanes.
+    ///
+    /// # Panics
+    /// If two blocks of one stage share a moving body.
     pub fn new(problem: &Problem, system: &RigidSystem, stages: &[u32], wide: usize) -> Self {
         let kinds = || problem.blocks().iter().zip(&system.links).map(|(&block, link)| Kind::of(block, link));
         let mut counts = vec![[0_usize; Kind::ALL.len()]; stages.iter().max().map_or(0, |&last| last as usize + 1)];
@@ -124,7 +127,24 @@ impl Layout {
                 .places
                 .push(Place { first: run.impulses + (position - lane) * rows.len() + lane, stride: run.width });
         }
+        assert_eq!(layout.places.len(), problem.blocks().len(), "a block has no stage");
+        layout.check_stages();
         layout
+    }
+
+    /// Panics if a moving body is twice in a stage. The sweeps' `unsafe` code relies on that never happening.
+    fn check_stages(&self) {
+        let mut latest_stage = vec![u32::MAX; self.body_count];
+        for (stage, runs) in (0..).zip(&self.stages) {
+            for run in &self.runs[runs.clone()] {
+                let pairs = &self.bodies[run.slots..][..run.packs * run.width];
+                for &body in pairs.as_flattened() {
+                    let is_repeated = latest_stage[body as usize] == stage;
+                    assert!(!is_repeated || body == GROUND, "two blocks of one stage share a body");
+                    latest_stage[body as usize] = stage;
+                }
+            }
+        }
     }
 
     /// Lays out empty runs for these counts of each kind in each stage, and returns their indices.

@@ -1,31 +1,45 @@
 //! Thread pools, and threads that work through the stages of a sweep in step.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// After this many spins a waiting thread lets others run, in case threads outnumber cores.
 const SPINS_BEFORE_YIELDING: u32 = 4096;
+/// As much as a main thread has, since a whole solve runs in the pool.
+const STACK_BYTES: usize = 8 << 20;
 
 pub(crate) fn available_threads() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Runs `work` where rayon has `threads` threads. Each calling thread keeps its pools, so that a short
-/// solve does not pay for starting one. If the system refuses the threads, rayon's global pool serves.
+thread_local! {
+    /// Whether this thread belongs to a pool of [`with_threads`]. A sweep needs all of its pool's threads
+    /// at once, which another program's pool, busy with its own work, cannot promise.
+    static IN_OWN_POOL: Cell<bool> = const { Cell::new(false) };
+    /// This thread's idle pools by their size, so that a short solve does not pay for starting one.
+    static IDLE_POOLS: RefCell<BTreeMap<usize, ThreadPool>> = RefCell::default();
+}
+
+fn start_pool(threads: usize) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    builder.start_handler(|_| IN_OWN_POOL.set(true)).build().ok()
+}
+
+/// Runs `work` in a rayon pool of `threads` threads that nothing else uses. If the system refuses
+/// the threads it runs here, and its sweeps take one.
 pub(crate) fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    thread_local!(static POOLS: RefCell<BTreeMap<usize, Option<Rc<ThreadPool>>>> = RefCell::default());
-    if rayon::current_thread_index().is_some() && rayon::current_num_threads() == threads {
+    if IN_OWN_POOL.get() && rayon::current_num_threads() == threads {
         return work();
     }
-    let start = || ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build().ok().map(Rc::new);
-    match POOLS.with_borrow_mut(|pools| pools.entry(threads).or_insert_with(start).clone()) {
-        Some(pool) => pool.install(work),
-        None => work(),
-    }
+    // A caller in another rayon pool takes up that pool's work while it waits, and so may come here again.
+    let idle = IDLE_POOLS.with_borrow_mut(|pools| pools.remove(&threads));
+    let Some(pool) = idle.or_else(|| start_pool(threads)) else { return work() };
+    let result = pool.install(work);
+    IDLE_POOLS.with_borrow_mut(|pools| pools.insert(threads, pool));
+    result
 }
 
 /// One thread's view of its team.
@@ -71,10 +85,10 @@ impl Drop for Member<'_> {
     }
 }
 
-/// Runs `work` once on each of at most `wanted` threads of the current pool.
+/// Runs `work` once on each of at most `wanted` threads of the pool of [`with_threads`].
 pub(super) fn in_step(wanted: usize, work: impl Fn(&Member<'_>) + Sync) {
     let barrier = Barrier::default();
-    let size = if wanted > 1 { wanted.min(rayon::current_num_threads()) } else { 1 };
+    let size = if wanted > 1 && IN_OWN_POOL.get() { wanted.min(rayon::current_num_threads()) } else { 1 };
     if size == 1 {
         return work(&Member { index: 0, size, barrier: &barrier });
     }

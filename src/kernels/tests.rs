@@ -59,3 +59,14 @@ fn packed_sweeps_have_the_bits_of_a_plain_loop() {
         }
     }
 }
+
+#[test]
+#[should_panic(expected = "two blocks of one stage share a body")]
+fn a_layout_refuses_stages_that_would_let_threads_race() {
+    let problem =
+        ProblemFile::read(concat!(env!("CARGO_MANIFEST_DIR"), "/datasets/sphere-stack.hdf5")).unwrap().problem;
+    let mut stages = schedule::colored(&problem);
+    // The greedy colouring gave this block colour 1 because a neighbour has colour 0.
+    *stages.iter_mut().find(|stage| **stage == 1).unwrap() = 0;
+    Packed::new(&problem, problem.rigid_system().unwrap(), &stages, Instructions::best());
+}

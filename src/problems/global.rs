@@ -1,10 +1,10 @@
 //! A problem given by sparse M and D, as files hold it: Mv = Dγ + k, u = Dᵀv + b.
 
-use faer::linalg::solvers::Solve;
-use faer::sparse::linalg::solvers::Lu;
-use faer::sparse::{SparseColMat, Triplet};
+use std::sync::Arc;
+
 use nalgebra::DMatrix;
 
+use super::factors::SparseLu;
 use super::islands::components;
 use super::{Result, SparseMatrix, ensure, invalid};
 
@@ -26,15 +26,7 @@ pub(crate) struct GlobalSystem {
 #[derive(Clone, Debug)]
 pub(crate) enum InverseMass {
     Explicit(SparseMatrix),
-    Factored(Box<Lu<usize, f64>>),
-}
-
-/// A matrix for faer to factor.
-pub(super) fn faer_matrix(matrix: &SparseMatrix) -> Option<SparseColMat<usize, f64>> {
-    // With threads, the factors' last bits would depend on how many there are.
-    faer::set_global_parallelism(faer::Par::Seq);
-    let entries: Vec<_> = matrix.triplets().map(|(row, column, value)| Triplet::new(row, column, value)).collect();
-    SparseColMat::try_new_from_triplets(matrix.rows(), matrix.columns(), &entries).ok()
+    Factored(Arc<SparseLu>),
 }
 
 impl InverseMass {
@@ -60,10 +52,10 @@ impl InverseMass {
     }
 
     fn factor(mass: &SparseMatrix) -> Result<Self> {
-        let matrix = faer_matrix(mass).ok_or_else(|| invalid!("the mass matrix M is too large to factor"))?;
         // faer reports a zero pivot by a panic or by infinities, depending on its algorithm.
-        let factors = std::panic::catch_unwind(|| matrix.sp_lu().ok()).ok().flatten();
-        let inverse = Self::Factored(Box::new(factors.ok_or_else(|| invalid!("the mass matrix M is singular"))?));
+        let factors = std::panic::catch_unwind(|| SparseLu::of(mass)).ok().flatten();
+        let factors = factors.ok_or_else(|| invalid!("the mass matrix M is singular, or too large to factor"))?;
+        let inverse = Self::Factored(Arc::new(factors));
         let probe = inverse.times(vec![1.0; mass.rows()]);
         ensure!(probe.iter().all(|value| value.is_finite()), "the mass matrix M is singular");
         Ok(inverse)
@@ -74,8 +66,7 @@ impl InverseMass {
         match self {
             Self::Explicit(inverse) => inverse.times(&vector),
             Self::Factored(factors) => {
-                let dofs = vector.len();
-                factors.solve_in_place(faer::MatMut::from_column_major_slice_mut(&mut vector, dofs, 1));
+                factors.solve(&mut vector);
                 vector
             }
         }

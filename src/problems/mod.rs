@@ -3,6 +3,7 @@
 pub(crate) mod block;
 pub(crate) mod cone;
 mod error;
+pub(crate) mod factors;
 pub(crate) mod formats;
 pub(crate) mod friction;
 pub(crate) mod global;
@@ -25,6 +26,7 @@ pub use error::{Error, Result};
 pub(crate) use error::{ensure, invalid, panic_message, suggestion};
 pub use formats::{ProblemFile, Solution};
 pub use judge::{Assessment, Judge, Measure};
+pub(crate) use judge::{CROSS_CHECK_SLACK, MEASURE_VERSION, RayProof, Residual};
 pub use model::{Fit, FrictionModel, Law};
 pub(crate) use model::{ModelFields, Named, named_enum};
 pub use problem::Problem;

@@ -10,3 +10,8 @@ pub(crate) fn or_infinity<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D
 pub(crate) fn or_nan<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
     Ok(Option::deserialize(source)?.unwrap_or(f64::NAN))
 }
+
+/// For a key that earlier files lack.
+pub(crate) fn unknown() -> f64 {
+    f64::NAN
+}

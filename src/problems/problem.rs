@@ -216,6 +216,15 @@ impl Problem {
         }
     }
 
+    /// Nᵀγ.
+    pub(crate) fn transposed_response(&self, impulses: &[f64]) -> Vec<f64> {
+        if self.degrees_of_freedom().is_some() && self.asymmetry() == 0.0 {
+            self.response(impulses)
+        } else {
+            self.delassus().transposed_times(impulses)
+        }
+    }
+
     /// M⁻¹Dγ; `None` for an assembled problem.
     pub(crate) fn body_response(&self, impulses: &[f64]) -> Option<Vec<f64>> {
         match &self.form {

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use serde::Serialize;
 
 use super::Problem;
-use super::global::faer_matrix;
+use super::factors::is_positive_definite;
 use super::real::{inner, max_abs, norm};
 
 /// Up to this many rows, every eigenvalue is computed.
@@ -123,6 +123,5 @@ pub(crate) fn has_definite_mass(problem: &Problem) -> Option<bool> {
     if problem.rigid_system().is_some() {
         return Some(true);
     }
-    let mass = faer_matrix(&problem.global_system()?.mass.symmetric_part())?;
-    Some(mass.sp_cholesky(faer::Side::Lower).is_ok())
+    is_positive_definite(&problem.global_system()?.mass.symmetric_part())
 }

@@ -22,6 +22,8 @@ use crate::problems::{FrictionModel, Result};
 /// ρ is reviewed this often, and changed if the residuals ask for more than this factor.
 const REVIEW_PERIOD: u64 = 25;
 const IMBALANCE: f64 = 3.0;
+/// Anderson's acceleration costs the cube of its memory, and gains nothing from more than this.
+const MOST_MEMORY: u64 = 100;
 
 pub(super) fn method() -> Method {
     Method::new("admm", "ADMM with an adaptive penalty and Anderson's acceleration", |options| {
@@ -34,13 +36,12 @@ pub(super) fn method() -> Method {
                 "the first penalty ρ, relative to each block's m_i",
             )?,
             adaptive: options.flag("adaptive", true, "adapt ρ to the residuals")?,
-            memory: options
-                .count(
-                    "memory",
-                    Admm::DEFAULT.memory as u64,
-                    "the iterations that Anderson's acceleration uses; 0 turns it off",
-                )?
-                .min(100) as usize,
+            memory: options.count_up_to(
+                "memory",
+                Admm::DEFAULT.memory as u64,
+                MOST_MEMORY,
+                "the iterations that Anderson's acceleration uses, 100 at most; 0 turns it off",
+            )? as usize,
         }))
     })
 }
@@ -198,6 +199,11 @@ impl Iterate for Splitting<'_> {
 
     fn scaled(&self) -> &Scaled<'_> {
         &self.scaled
+    }
+
+    /// v holds the multipliers, which move also where the projection hides it.
+    fn hidden_state(&self) -> Vec<f64> {
+        self.state.iter().flatten().copied().collect()
     }
 
     fn impulses(&self) -> Vec<Vector> {

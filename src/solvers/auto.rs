@@ -9,15 +9,19 @@ use super::ipm::{FIRST_WEIGHT, Path};
 use super::linear::Scaled;
 use super::newton::Proximal;
 use super::newtonian::Stepwise;
-use super::{Cadence, Details, Method, Progress, Solve, Solver, Started, Status, Stop, Task, lemke, nsgs};
+use super::progress::{ANY_PROGRESS, ProgressWatch};
+use super::{Cadence, Details, Method, Progress, Solve, Solver, Started, Stop, Task, lemke, nsgs};
 use crate::problems::{FrictionModel, Judge, Law};
 
 /// Sweeps go on while their trend promises the tolerance within so many more.
 const SWEEP_BUDGET: f64 = 400.0;
 /// Where a factorisation costs more than this many sweeps, a long run of sweeps comes before it.
 const COSTLY_FACTORISATION: f64 = 250.0;
-/// The search ends after this many cycles in a row that have not halved the residual.
+/// The search ends after this many cycles without progress, the last of them 32 times as long as the first.
 const FRUITLESS_CYCLES: u32 = 6;
+/// The interior point and a polish give way after this many steps that do not halve their error.
+const INTERIOR_POINT_PATIENCE: u32 = 15;
+const POLISH_PATIENCE: u32 = 50;
 /// With no tolerance to aim at, this one steers the strategy.
 const TIGHTEST: f64 = 1e-15;
 
@@ -38,18 +42,19 @@ impl Solver for Auto {
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let (judge, rows) = (Judge::new(task.problem, task.model, task.settings.measure), task.problem.rows());
         let best = task.guess.map_or_else(|| vec![0.0; rows], <[f64]>::to_vec);
+        // A guess is an answer too. Zero is none: the methods go on from their own iterates, however poor.
+        let least = if task.guess.is_some() { judge.residual(&best) } else { f64::INFINITY };
         Ok(Started::Stepwise(Box::new(Search {
             task: *task,
             judge,
             scaled: None,
-            least: f64::INFINITY,
+            least,
             best,
             trial: vec![0.0; rows],
             attempt: None,
             plan: vec![Stage::Probe],
             cycle: 0,
-            fruitless: 0,
-            cycle_start: f64::INFINITY,
+            progress: ProgressWatch::new(ANY_PROGRESS, FRUITLESS_CYCLES),
             log: Vec::new(),
         })))
     }
@@ -91,15 +96,15 @@ struct Search<'a> {
     /// The stages to come, the next one last.
     plan: Vec<Stage>,
     cycle: i32,
-    fruitless: u32,
-    cycle_start: f64,
+    /// Of `least`, from cycle to cycle.
+    progress: ProgressWatch,
     log: Vec<(Stage, u64)>,
 }
 
 impl<'a> Search<'a> {
     fn next_cycle(&mut self) {
-        self.fruitless = if self.least < 0.5 * self.cycle_start { 0 } else { self.fruitless + 1 };
-        (self.cycle, self.cycle_start) = (self.cycle + 1, self.least);
+        self.progress.observe(self.least);
+        self.cycle += 1;
         let (relaxed, pyramid) = (self.task.model.law() == Law::Relaxed, self.task.model.facets().is_some());
         let first_order = if relaxed { Stage::Gradient } else { Stage::Sweeps };
         self.plan = match self.scaled.get_or_insert_with(|| Scaled::new(&self.task).ok().map(Rc::new)) {
@@ -141,18 +146,31 @@ impl<'a> Search<'a> {
                     Path::new(
                         scaled()?,
                         FIRST_WEIGHT * [1.0, 1e2, 1e-2, 1e4, 10.0, 1e3, 0.1][(self.cycle as usize - 1) % 7],
+                        ProgressWatch::of_stage(INTERIOR_POINT_PATIENCE),
                     ),
                     None,
                 ),
                 120.0,
             ),
             Stage::Polish => (
-                Stepwise::started(Proximal::new(scaled()?, guess, self.least.clamp(1e-9, 1e-2), 50), None),
+                Stepwise::started(
+                    Proximal::new(
+                        scaled()?,
+                        guess,
+                        self.least.clamp(1e-9, 1e-2),
+                        ProgressWatch::of_stage(POLISH_PATIENCE),
+                    ),
+                    None,
+                ),
                 200.0 * effort,
             ),
-            Stage::Newton => {
-                (Stepwise::started(Proximal::new(scaled()?, guess, 0.1, (60.0 * effort) as u32), None), 200.0 * effort)
-            }
+            Stage::Newton => (
+                Stepwise::started(
+                    Proximal::new(scaled()?, guess, 0.1, ProgressWatch::of_stage((60.0 * effort) as u32)),
+                    None,
+                ),
+                200.0 * effort,
+            ),
             Stage::Admm => (Stepwise::started(Splitting::new(scaled()?, guess, Admm::DEFAULT), None), 500.0 * effort),
             Stage::Pivoting => (lemke::small(&task)?, 20.0 * task.problem.rows() as f64),
         };
@@ -162,18 +180,15 @@ impl<'a> Search<'a> {
 
     fn round(&mut self) -> Option<Stop> {
         let mut attempt = loop {
-            match (self.attempt.take(), self.fruitless) {
-                (Some(attempt), _) => break attempt,
-                (None, FRUITLESS_CYCLES..) => {
-                    return Some(Stop::new(
-                        Status::Stalled,
-                        format!("no method has halved the residual in {FRUITLESS_CYCLES} cycles"),
-                    ));
-                }
-                _ => match self.plan.pop() {
-                    Some(stage) => self.attempt = self.begin(stage).inspect(|_| self.log.push((stage, 0))),
-                    None => self.next_cycle(),
-                },
+            if let Some(attempt) = self.attempt.take() {
+                break attempt;
+            }
+            if self.progress.has_stalled() {
+                return self.progress.stop("cycles of all the methods");
+            }
+            match self.plan.pop() {
+                Some(stage) => self.attempt = self.begin(stage).inspect(|_| self.log.push((stage, 0))),
+                None => self.next_cycle(),
             }
         };
         let batch = match attempt.solve.cadence() {
@@ -185,7 +200,8 @@ impl<'a> Search<'a> {
         attempt.done += batch;
         self.log.last_mut().into_iter().for_each(|(_, steps)| *steps += batch);
         attempt.solve.copy_impulses(&mut self.trial);
-        let residual = self.judge.residual(&self.trial);
+        let velocities = self.task.problem.velocities_at(&self.trial);
+        let residual = self.judge.screen(&self.trial, &velocities, self.least).value();
         if residual < self.least {
             self.least = residual;
             std::mem::swap(&mut self.best, &mut self.trial);

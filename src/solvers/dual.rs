@@ -103,3 +103,57 @@ impl Real for Dual {
         if mask { if_true } else { if_false }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::{Dual, Real};
+    use crate::problems::friction::Friction;
+    use crate::problems::{Block, Fit, FrictionModel, Law};
+
+    #[test]
+    fn each_operation_has_its_derivative() {
+        let [x, y, z] = Dual::vector([3.0, 4.0, 16.0], Dual::IDENTITY);
+        let cases = [
+            (x + y, 7.0, [1.0, 1.0, 0.0]),
+            (x - y, -1.0, [1.0, -1.0, 0.0]),
+            (x * y, 12.0, [4.0, 3.0, 0.0]),
+            (x / y, 0.75, [0.25, -0.1875, 0.0]),
+            (-x, -3.0, [-1.0, 0.0, 0.0]),
+            (z.sqrt(), 4.0, [0.0, 0.0, 0.125]),
+            ((x - x.constant(3.0)).sqrt(), 0.0, [0.0; 3]),
+            ((x - y).positive_part(), 0.0, [0.0; 3]),
+        ];
+        for (found, value, slope) in cases {
+            assert_eq!((found.value, found.slope), (value, slope));
+        }
+    }
+
+    #[test]
+    fn the_natural_maps_jacobian_matches_central_differences() {
+        const STEP: f64 = 1e-7;
+        let mut generator = rand_pcg::Pcg64Mcg::seed_from_u64(1);
+        let pyramid = FrictionModel::pyramid(Law::Coulomb, 5, Fit::Outer).unwrap();
+        for model in [FrictionModel::COULOMB, FrictionModel::RELAXED, pyramid].repeat(100) {
+            let friction = Friction::new(model);
+            let law = friction.law_of(Block::Contact(0.6));
+            let [impulse, velocity] = [(); 2].map(|()| [(); 3].map(|()| generator.random_range(-1.0..1.0)));
+            let (found, _) =
+                law.natural_map(impulse.map(Dual::fixed), Dual::vector(velocity, Dual::IDENTITY), Dual::fixed(0.6));
+            for column in 0..3 {
+                let [ahead, behind] = [STEP, -STEP].map(|step| {
+                    let mut moved = velocity;
+                    moved[column] += step;
+                    law.natural_map(impulse, moved, 0.6).0
+                });
+                for row in 0..3 {
+                    assert!(
+                        (found[row].slope[column] - (ahead[row] - behind[row]) / (2.0 * STEP)).abs() < 1e-6,
+                        "{model}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -114,9 +114,15 @@ pub trait Solve {
         false
     }
 
-    /// ‖F‖ of the scaled measure, as the solver sees it.
+    /// ‖F‖ of the natural residual, as the solver sees it.
     fn estimate_error(&mut self) -> f64 {
         0.0
+    }
+
+    /// What the next iterates depend on besides the impulses, such as multipliers. While this moves, the
+    /// solve has not stalled.
+    fn hidden_state(&self) -> Vec<f64> {
+        Vec::new()
     }
 
     /// How often judging is worth its cost from here on.
@@ -209,6 +215,8 @@ pub struct Stop {
     pub(super) status: Status,
     pub(super) reason: String,
     pub(super) process: Option<Process>,
+    /// The certificate of a ray.
+    pub(super) direction: Option<Vec<f64>>,
 }
 
 impl Stop {
@@ -218,7 +226,15 @@ impl Stop {
             status: if status == Status::Solved { Status::Inaccurate } else { status },
             reason: reason.into(),
             process: None,
+            direction: None,
         }
+    }
+
+    /// The impulses can grow for ever along `direction`, which has an entry for each row. The run ends as
+    /// `ray` only if the judge confirms that. Otherwise, as for a [`Status::Ray`] with no direction, it
+    /// is `inaccurate`.
+    pub fn ray(direction: Vec<f64>, reason: impl Into<String>) -> Self {
+        Self { direction: Some(direction), ..Self::new(Status::Ray, reason) }
     }
 
     pub(super) fn with_process(self, process: Process) -> Self {

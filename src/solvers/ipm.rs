@@ -13,7 +13,8 @@
 use std::rc::Rc;
 
 use super::linear::{Factored, Matrix, Row, Scaled, Vector, size, stepped};
-use super::newtonian::{Headway, Iterate, Stepwise};
+use super::newtonian::{Iterate, Stepwise};
+use super::progress::ProgressWatch;
 use super::{Method, Solver, Started, Stop, Task};
 use crate::problems::{FrictionModel, Result, ensure};
 
@@ -27,7 +28,11 @@ const LEAST_REGULARISATION: f64 = 1e-11;
 const MISALIGNED: f64 = 1.5;
 /// The first impulses, in loads. A pile's are far above its load, and shrinking is quicker than growing.
 pub(super) const FIRST_WEIGHT: f64 = 100.0;
-const PATIENCE: u32 = 15;
+/// The method has stalled after this many steps without progress. Under a mass ratio of 10¹² the
+/// impulses creep for up to a hundred steps before the error falls again.
+const PATIENCE: u32 = 150;
+/// The path has ended when the gap is far below the defect, and the error has not halved in this many steps.
+const STEPS_AT_END: u32 = 3;
 
 pub(super) fn method() -> Method {
     Method::new("ipm", "Primal-dual interior point on the friction law itself", |options| {
@@ -48,7 +53,8 @@ impl Solver for Ipm {
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let note = task.guess.map(|_| "an interior point cannot use the guess");
-        Ok(Stepwise::started(Path::new(Rc::new(Scaled::new(task)?), FIRST_WEIGHT), note))
+        let progress = ProgressWatch::of_method(task.settings, PATIENCE);
+        Ok(Stepwise::started(Path::new(Rc::new(Scaled::new(task)?), FIRST_WEIGHT, progress), note))
     }
 }
 
@@ -64,7 +70,8 @@ pub(super) struct Path<'a> {
     /// linearisation more like a convex problem's.
     trust: f64,
     regularisation: f64,
-    progress: Headway,
+    progress: ProgressWatch,
+    ending: ProgressWatch,
 }
 
 /// The matrix of v∘·.
@@ -95,7 +102,7 @@ fn room(point: &Vector, direction: &Vector) -> f64 {
 
 impl<'a> Path<'a> {
     /// Starts on the cones' axes, with impulses `weight` times the load.
-    pub fn new(scaled: Rc<Scaled<'a>>, weight: f64) -> Self {
+    pub fn new(scaled: Rc<Scaled<'a>>, weight: f64, progress: ProgressWatch) -> Self {
         let cones: Vec<_> = scaled.laws().map(|(law, mu)| (!law.bilateral).then(|| Vector::new(1.0, mu, mu))).collect();
         let on_axis = |length: f64| if length > 0.0 { Vector::x() * length } else { Vector::zeros() };
         // A wide gap starts with its own slack, and as much less impulse.
@@ -111,7 +118,8 @@ impl<'a> Path<'a> {
             z: slacks.into_iter().map(on_axis).collect(),
             trust: 1.0,
             regularisation: LEAST_REGULARISATION,
-            progress: Headway::default(),
+            progress,
+            ending: ProgressWatch::of_stage(STEPS_AT_END),
         }
     }
 
@@ -233,11 +241,13 @@ impl Iterate for Path<'_> {
             self.regularisation = (self.regularisation * 0.1).max(LEAST_REGULARISATION);
         }
         // Under a wide mass ratio the impulses must first grow for many steps, and that is headway too.
-        let stalled = self.progress.has_stalled((gap + defect) / size(&self.x).clamp(1.0, 1e12).powi(2), PATIENCE);
-        if gap + 1e-10 * defect < 1e-24 || defect > 1e12 * gap && self.progress.has_waited(3) {
+        let error = (gap + defect) / size(&self.x).clamp(1.0, 1e12).powi(2);
+        self.progress.observe(error);
+        self.ending.observe(error);
+        if gap + 1e-10 * defect < 1e-24 || defect > 1e12 * gap && self.ending.has_stalled() {
             return Some(Stop::finished("the path has ended, at the limit of double precision"));
         }
-        stalled
+        self.progress.stop("steps")
     }
 
     fn scaled(&self) -> &Scaled<'_> {

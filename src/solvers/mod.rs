@@ -16,7 +16,9 @@ mod nsgs;
 mod on_device;
 mod options;
 pub(crate) mod process;
+mod progress;
 mod projected;
+mod ray;
 mod registry;
 mod run;
 mod settings;
@@ -24,7 +26,7 @@ mod socp;
 mod spec;
 
 pub(crate) use driver::replays_so_far;
-pub(crate) use external::External;
+pub(crate) use external::{External, PROGRAM_GRACE};
 pub use interface::{Cadence, Details, Mark, Progress, Recording, Solve, Solver, Started, Stop, Task};
 pub(crate) use options::OptionHelp;
 pub use options::Options;

@@ -12,9 +12,10 @@ use std::rc::Rc;
 
 use super::dual::Dual;
 use super::linear::{Matrix, Row, Scaled, Vector, size, stepped};
-use super::newtonian::{Headway, Iterate, Stepwise};
+use super::newtonian::{Iterate, Stepwise};
 use super::nsgs::alart_curnier;
 use super::options::POSITIVE;
+use super::progress::ProgressWatch;
 use super::{Method, Solver, Started, Stop, Task};
 use crate::problems::friction::BlockLaw;
 use crate::problems::real::Real;
@@ -24,7 +25,7 @@ const SMALLEST_SIGMA: f64 = 1e-11;
 /// A subproblem is solved when its error is this share of the one that it began with.
 const INNER_REDUCTION: f64 = 0.1;
 const MOST_INNER_STEPS: u32 = 12;
-/// The method has stalled when its error has not halved in this many steps.
+/// The method has stalled when its error has made no progress in this many steps.
 const PATIENCE: u32 = 300;
 
 pub(super) fn method() -> Method {
@@ -47,7 +48,8 @@ impl Solver for Newton {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        Ok(Stepwise::started(Proximal::new(Rc::new(Scaled::new(task)?), task.guess, self.0, PATIENCE), None))
+        let progress = ProgressWatch::of_method(task.settings, PATIENCE);
+        Ok(Stepwise::started(Proximal::new(Rc::new(Scaled::new(task)?), task.guess, self.0, progress), None))
     }
 }
 
@@ -61,8 +63,7 @@ pub(super) struct Proximal<'a> {
     inner_steps: u32,
     /// The best point of this subproblem, and its error.
     best: (Vec<Vector>, f64),
-    progress: Headway,
-    patience: u32,
+    progress: ProgressWatch,
 }
 
 /// Zero exactly where the block's law holds.
@@ -75,7 +76,7 @@ fn equation<R: Real>(law: BlockLaw<'_>, mu: f64, impulse: [R; 3], velocity: [R; 
 }
 
 impl<'a> Proximal<'a> {
-    pub fn new(scaled: Rc<Scaled<'a>>, guess: Option<&[f64]>, sigma: f64, patience: u32) -> Self {
+    pub fn new(scaled: Rc<Scaled<'a>>, guess: Option<&[f64]>, sigma: f64, progress: ProgressWatch) -> Self {
         let point = scaled.scaled(guess);
         let mut this = Self {
             scaled,
@@ -85,8 +86,7 @@ impl<'a> Proximal<'a> {
             centre_error: 0.0,
             inner_steps: 0,
             best: (Vec::new(), 0.0),
-            progress: Headway::default(),
-            patience,
+            progress,
         };
         this.recentre();
         this
@@ -156,7 +156,8 @@ impl Iterate for Proximal<'_> {
         if self.centre_error <= f64::EPSILON * size(&self.centre) {
             return Some(Stop::finished("the error is at the limit of double precision"));
         }
-        self.progress.has_stalled(self.centre_error, self.patience)
+        self.progress.observe(self.centre_error);
+        self.progress.stop("steps")
     }
 
     fn scaled(&self) -> &Scaled<'_> {

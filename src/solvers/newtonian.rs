@@ -1,7 +1,7 @@
 //! What the methods on the scaled problem have in common.
 
 use super::linear::{Scaled, Vector};
-use super::{Cadence, Details, Progress, Solve, Started, Status, Stop};
+use super::{Cadence, Details, Progress, Solve, Started, Stop};
 
 /// A method that improves scaled impulses step by step.
 pub(super) trait Iterate {
@@ -12,30 +12,13 @@ pub(super) trait Iterate {
     fn scaled(&self) -> &Scaled<'_>;
     fn impulses(&self) -> Vec<Vector>;
 
+    /// As [`Solve::hidden_state`].
+    fn hidden_state(&self) -> Vec<f64> {
+        Vec::new()
+    }
+
     fn copy_impulses(&self, impulses: &mut [f64]) {
         self.scaled().unscale(&self.impulses(), impulses);
-    }
-}
-
-/// Watches whether an error still halves now and then.
-#[derive(Default)]
-pub(super) struct Headway {
-    least: Option<f64>,
-    steps_since: u32,
-}
-
-impl Headway {
-    pub fn has_stalled(&mut self, error: f64, patience: u32) -> Option<Stop> {
-        self.steps_since += 1;
-        if self.least.is_none_or(|least| error < 0.5 * least) {
-            (self.least, self.steps_since) = (Some(error), 0);
-        }
-        self.has_waited(patience)
-            .then(|| Stop::new(Status::Stalled, format!("the error has not halved in {patience} steps")))
-    }
-
-    pub fn has_waited(&self, steps: u32) -> bool {
-        self.steps_since >= steps
     }
 }
 
@@ -60,6 +43,10 @@ impl<Method: Iterate> Solve for Stepwise<Method> {
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {
         self.method.copy_impulses(impulses);
+    }
+
+    fn hidden_state(&self) -> Vec<f64> {
+        self.method.hidden_state()
     }
 
     fn cadence(&self) -> Cadence {

@@ -25,6 +25,8 @@ pub struct Options {
     names_fit: bool,
     model: Option<FrictionModel>,
     pub(super) declared: Vec<OptionHelp>,
+    /// One for each value that was not taken as it was given.
+    pub(super) notes: Vec<String>,
 }
 
 impl Options {
@@ -41,7 +43,14 @@ impl Options {
             fit: unread.remove("fit").map(|text| text.parse().map_err(|error| invalid!("fit: {error}"))).transpose()?,
         };
         let names_fit = named.fit.is_some();
-        Ok(Self { unread, model_fields: named.or(shared), names_fit, model: None, declared: Vec::new() })
+        Ok(Self {
+            unread,
+            model_fields: named.or(shared),
+            names_fit,
+            model: None,
+            declared: Vec::new(),
+            notes: Vec::new(),
+        })
     }
 
     /// The model that the spec names, with `default` for the parts that it does not. A method that
@@ -64,6 +73,18 @@ impl Options {
     /// A whole number of at least 0.
     pub fn count(&mut self, key: &str, default: u64, help: &str) -> Result<u64> {
         self.read(key, default, help, |text| text.parse().map_err(|_| "give a whole number of at least 0".to_owned()))
+    }
+
+    /// As [`Self::count`], lowered to `most`. The results hold the value that was used, and a note.
+    pub(super) fn count_up_to(&mut self, key: &str, default: u64, most: u64, help: &str) -> Result<u64> {
+        let given = self.count(key, default, help)?;
+        if given > most
+            && let Some(option) = self.declared.last_mut()
+        {
+            option.value = most.into();
+            self.notes.push(format!("{key}={given} was lowered to its limit, {most}"));
+        }
+        Ok(given.min(most))
     }
 
     /// `true` or `false`.

@@ -17,6 +17,7 @@ pub struct Method {
     name: String,
     summary: String,
     build: Arc<Build>,
+    may_use_device: bool,
 }
 
 impl Method {
@@ -26,7 +27,12 @@ impl Method {
         summary: &str,
         build: impl Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.to_owned(), summary: summary.to_owned(), build: Arc::new(build) }
+        Self { name: name.to_owned(), summary: summary.to_owned(), build: Arc::new(build), may_use_device: true }
+    }
+
+    /// Marks a method that never reads [`Settings::device`].
+    pub(super) fn without_device(self) -> Self {
+        Self { may_use_device: false, ..self }
     }
 
     /// The name that specs use.
@@ -61,18 +67,18 @@ impl Registry {
     pub fn standard() -> Self {
         Self {
             methods: vec![
-                projected::pgs(),
-                projected::pgj(),
+                projected::pgs().without_device(),
+                projected::pgj().without_device(),
                 on_device::pgs(),
                 on_device::pgj(),
-                nsgs::method(),
-                lemke::method(),
-                socp::method(),
-                apgd::method(),
-                admm::method(),
-                newton::method(),
-                ipm::method(),
-                auto::method(),
+                nsgs::method().without_device(),
+                lemke::method().without_device(),
+                socp::method().without_device(),
+                apgd::method().without_device(),
+                admm::method().without_device(),
+                newton::method().without_device(),
+                ipm::method().without_device(),
+                auto::method().without_device(),
             ],
         }
     }
@@ -118,6 +124,8 @@ impl Registry {
                 label,
                 model,
                 options: options.declared,
+                notes: options.notes,
+                may_use_device: method.may_use_device,
             })
         };
         build().map_err(|error| invalid!("solver {}: {error}", spec.name))
@@ -132,6 +140,10 @@ pub struct Contender {
     pub(crate) label: String,
     pub(crate) model: FrictionModel,
     pub(crate) options: Vec<OptionHelp>,
+    /// Remarks on the options, for each of its runs.
+    pub(super) notes: Vec<String>,
+    /// False if [`Settings::device`] is known to mean nothing to it.
+    pub(crate) may_use_device: bool,
 }
 
 impl Contender {

@@ -16,13 +16,13 @@ named_enum! {
         IterationLimit = "iteration-limit",
         /// It used up its time.
         TimeLimit = "time-limit",
-        /// The impulses stopped changing.
+        /// It stopped making progress.
         Stalled = "stalled",
         /// The residual grew without bound.
         Diverged = "diverged",
         /// The solver finished, and the judge disagrees.
         Inaccurate = "inaccurate",
-        /// The solver found an unbounded ray and no solution.
+        /// The solver found an unbounded ray, and the judge confirms it.
         Ray = "ray",
         /// The solver does not suit this problem.
         Unsupported = "unsupported",
@@ -71,6 +71,13 @@ pub struct Run {
     pub increment: f64,
     /// The measure of the residual.
     pub measure: Measure,
+    /// The version of that measure's definition. In version 1, `scaled` meant what is now `natural`,
+    /// `siconos` meant `siconos-local`, and `fclib` meant `fclib-pooled`.
+    #[serde(default = "first_version")]
+    pub measure_version: u32,
+    /// Where [`Measure::Natural`] would have called the run solved, if the cross-check did not agree there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub natural_pass: Option<HistoryPoint>,
     /// The tolerance that was asked for.
     pub tolerance: f64,
     /// The problem's number of contacts.
@@ -94,6 +101,10 @@ pub struct Run {
     /// Empty unless a history was asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryPoint>,
+}
+
+fn first_version() -> u32 {
+    1
 }
 
 impl Run {

@@ -41,29 +41,37 @@ fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
     desk.succeed("run suite.toml --out calm");
     assert_eq!(outcomes(&desk, "calm").len(), 8 * 5 * 2);
     assert!(desk.text("calm/runs.csv").lines().count() == 81 && desk.text("calm/tables.tex").contains("\\toprule"));
-    assert!(desk.succeed("run suite.toml --out calm --no-report").err.contains("0 runs done"));
+    assert!(desk.succeed("run suite.toml --out calm --no-report").err.starts_with("0 runs done"));
 
-    for milliseconds in [5, 61, 97, 43, 131, 83, 173] {
+    // Each kill comes when more runs are stored, so that it falls inside the campaign on any machine.
+    let stored = || glob::glob(&format!("{}/*/*.json", desk.path("killed/runs").display())).unwrap().count();
+    for more in [1, 3, 7, 2] {
+        let wanted = stored() + more;
         let mut child = desk
             .command(&["run", "suite.toml", "--out", "killed"])
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+        while stored() < wanted {
+            assert!(child.try_wait().unwrap().is_none(), "the campaign ended before it stored {wanted} runs");
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
         child.kill().unwrap();
         child.wait().unwrap();
     }
-    desk.succeed("run suite.toml --out killed --jobs 2");
+    let left = 80 - stored();
+    assert!(left > 0 && !desk.path("killed/results.json").exists());
+    assert!(desk.succeed("run suite.toml --out killed --jobs 2").err.starts_with(&format!("{left} runs done")));
     (1..=3).for_each(|shard| _ = desk.succeed(&format!("run suite.toml --out shards --shard {shard}/3 --no-report")));
-    assert!(desk.succeed("run suite.toml --out shards").err.contains("0 runs done"));
+    assert!(desk.succeed("run suite.toml --out shards").err.starts_with("0 runs done"));
     assert!(
         outcomes(&desk, "killed") == outcomes(&desk, "calm") && outcomes(&desk, "shards") == outcomes(&desk, "calm")
     );
     desk.succeed("check calm/results.json");
 
     desk.write("it's a set/0.json", desk.text("it's a set/1.json"));
-    assert!(desk.succeed("run suite.toml --out calm --jobs 2").err.contains("10 runs done"));
+    assert!(desk.succeed("run suite.toml --out calm --jobs 2").err.starts_with("10 runs done"));
     assert!(
         desk.json("calm/results.json")["provenance"]["jobs"] == 2 && desk.text("calm/index.html").contains("at once")
     );

@@ -1,5 +1,6 @@
 //! Small problems with known answers that have broken other solvers, on every solver.
 
+use std::collections::HashMap;
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use conebench::{Block, Problem, SparseMatrix, Status};
@@ -8,17 +9,31 @@ use crate::support::{
     MODELS, contact, distance, limits, norm, parse, random_problem, solve, solve_with, specs_for, with,
 };
 
+/// Whether each block of N is diagonal with equal tangents, as `local=sphere` needs.
+fn has_sphere_blocks(problem: &Problem) -> bool {
+    let entries: HashMap<_, _> = problem.delassus().triplets().map(|(i, j, value)| ((i, j), value)).collect();
+    let entry = |i: usize, j: usize| entries.get(&(i, j)).copied().unwrap_or(0.0);
+    (0..problem.blocks().len()).map(|block| problem.block_rows(block)).all(|rows| {
+        let is_diagonal = rows.clone().all(|i| rows.clone().all(|j| i == j || entry(i, j) == 0.0));
+        let last = rows.end - 1;
+        is_diagonal && (rows.len() < 3 || entry(last, last) == entry(last - 1, last - 1))
+    })
+}
+
 #[track_caller]
 fn all_find(problem: &Problem, model: &str, expected: &[f64]) {
     for spec in specs_for(model) {
         let outcome = solve_with(problem, &spec, &limits(1e-10, 100_000));
-        if outcome.run.status != Status::Unsupported || !spec.contains("sphere") {
-            assert!(
-                distance(&outcome.impulses, expected) <= 1e-6 * norm(expected).max(1.0),
-                "{spec}: {:?}",
-                outcome.impulses
-            );
+        let run = &outcome.run;
+        if spec.contains("sphere") && !has_sphere_blocks(problem) {
+            assert_eq!(run.status, Status::Unsupported, "{spec}");
+            continue;
         }
+        // Clarabel's accuracy can end before the tolerance.
+        let is_near = spec.starts_with("socp") && matches!(run.status, Status::Inaccurate | Status::Stalled);
+        assert!(run.status == Status::Solved || is_near, "{spec}: {run:?}");
+        let allowed = 1e-6 * norm(expected) + 1e-9;
+        assert!(distance(&outcome.impulses, expected) <= allowed, "{spec}: {:?}", outcome.impulses);
     }
 }
 

@@ -128,6 +128,14 @@ fn bad_usage_gets_one_line_and_leaves_nothing() {
         ("compare p.json --out short.txt", "is a file"),
         ("convert p.json", "OUTPUT"),
         ("solv p.json", "solve"),
+        ("solve p.json --external mine=cp{solution}", "no effect"),
+        ("verify p.json short.txt --external mine=cp{solution}", "no effect"),
+        ("check a.json b.json --time-limit 1", "--time-limit"),
+        ("check a.json b.json --threads 1", "--threads"),
+        ("simulate incline --print-recipe --set angle=3", "--set"),
+        ("run s.toml --no-report --json", "--json"),
+        ("throughput --no-gpu --device 0", "--device"),
+        ("friction p.json --rotations 0 --seed 4", "no effect"),
     ];
     for (line, words) in cases {
         desk.refuse(line, words);
@@ -145,4 +153,26 @@ fn a_report_replaces_the_plots_of_the_one_before_and_nothing_else() {
             .map(|name| desk.path(&format!("r/{name}.svg")).exists()),
         [true, true, false]
     );
+}
+
+#[test]
+fn a_file_never_takes_the_place_of_a_built_in_unnoticed() {
+    let desk = Desk::new();
+    desk.succeed("compare forklift -s lemke --out old");
+    desk.succeed("reproduce lift-off --quick --out clean");
+    for name in ["sliding-ball", "incline", "sphere-stack"] {
+        desk.write(name, "steps = 1");
+    }
+    desk.write("forklift", DAT);
+    desk.succeed("reproduce lift-off --quick --out beside");
+    let plots = glob::glob(&format!("{}/*.csv", desk.path("clean").display())).unwrap().map(Result::unwrap);
+    let names: Vec<String> = plots.map(|path| path.file_name().unwrap().to_str().unwrap().to_owned()).collect();
+    assert!(!names.is_empty());
+    for name in names {
+        assert_eq!(desk.text(&format!("beside/{name}")), desk.text(&format!("clean/{name}")));
+    }
+    desk.succeed("check old/results.json");
+    for line in ["solve forklift", "simulate incline"] {
+        assert!(desk.run(line).err.contains("not the built-in"), "{line}");
+    }
 }

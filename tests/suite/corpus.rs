@@ -3,7 +3,9 @@
 use conebench::{ProblemFile, Settings, Status};
 use serde_json::{Value, json};
 
-use crate::support::{Desk, distance, limits, norm, project_file, read, shared, shared_files, solve, solve_with, with};
+use crate::support::{
+    Desk, MODELS, distance, limits, norm, project_file, read, shared, shared_files, solve, solve_with, specs_for, with,
+};
 
 fn shared_json(relative: &str) -> Value {
     serde_json::from_str(&std::fs::read_to_string(shared(relative)).unwrap()).unwrap()
@@ -20,10 +22,11 @@ fn printed_residuals_agree_with_the_independent_judge() {
     let models = [
         "--law coulomb",
         "--law relaxed --measure faf",
-        "--law coulomb --facets 5 --measure siconos",
+        "--law coulomb --facets 5 --measure siconos-local",
         "--law relaxed --facets 8",
+        "--law coulomb --measure natural",
         "--law coulomb --facets 4 --fit outer",
-        "--law relaxed --facets 3 --fit outer --measure fclib",
+        "--law relaxed --facets 3 --fit outer --measure fclib-pooled",
     ];
     for (index, path) in ["corpus/3d", "corpus/2d", "corpus/lcp", "corpus/mixed", "stacks"]
         .into_iter()
@@ -42,6 +45,10 @@ fn printed_residuals_agree_with_the_independent_judge() {
             answers.push(json!({ "files": files, "answer": desk.path(&saved), "printed": printed }));
         }
     }
+    assert_second_opinion_agrees(&desk, answers);
+}
+
+fn assert_second_opinion_agrees(desk: &Desk, answers: Vec<Value>) {
     desk.write("answers.json", Value::from(answers).to_string());
     let mut judge = std::process::Command::new("python3");
     let output = judge
@@ -57,6 +64,37 @@ fn printed_residuals_agree_with_the_independent_judge() {
         String::from_utf8_lossy(&output.stdout),
         String::from_utf8_lossy(&output.stderr)
     );
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_shared_verdicts_hold_and_every_solvers_verdict_on_them_is_the_independent_judges() {
+    let (desk, mut answers) = (Desk::new(), Vec::new());
+    let mut problems = vec![(shared("corpus/3d/GFC3D_TwoRods1.dat"), "1e-8".to_owned())];
+    for (name, case) in shared_json("verdicts/expected.json").as_object().unwrap() {
+        let path = shared(&format!("verdicts/{name}"));
+        for answer in case["answers"].as_array().unwrap() {
+            desk.write("answer.json", answer.to_string());
+            let reply =
+                desk.run_words(&["verify", path.to_str().unwrap(), "answer.json", "--tol", &answer["tol"].to_string()]);
+            assert_eq!(reply.status, i32::from(answer["solved"] == false), "{name}: {answer}");
+        }
+        problems.push((path, case["answers"][0]["tol"].to_string()));
+    }
+    for (path, tolerance) in problems {
+        let on_device = ["pgs-gpu:law=coulomb", "pgj-gpu:law=coulomb"].map(str::to_owned);
+        for spec in MODELS.into_iter().flat_map(specs_for).chain(on_device) {
+            let saved = format!("{}.json", answers.len());
+            let flags = ["-s", &spec, "--tol", &tolerance, "--max-iter", "3000", "--json", "--save", &saved];
+            let printed = desk.run_words(&[&["solve", path.to_str().unwrap()], &flags[..]].concat()).json();
+            if printed["status"] == "solved" {
+                assert!(printed["residual"].as_f64() <= tolerance.parse().ok());
+                answers.push(json!({ "files": [path], "answer": desk.path(&saved), "printed": printed }));
+            }
+        }
+    }
+    assert!(answers.len() > 150, "{}", answers.len());
+    assert_second_opinion_agrees(&desk, answers);
 }
 
 #[test]

@@ -110,6 +110,11 @@ fn plot_merges_picks_and_sizes() {
     );
     desk.refuse("plot a --yrange 0:1", "above 0");
     desk.refuse("plot a -s nsgs", "no run is labelled");
+    desk.refuse("plot a --profile --against iteration", "--against iteration has no effect");
+    desk.refuse("plot a --profile --quantity objective", "--quantity");
+    desk.refuse("plot a --against iteration --out folder", "--against has no effect");
+    desk.refuse("plot a --problem fork --problem typo", "--problem typo");
+    desk.refuse("plot a --rename pg* sweeps", "--rename has no effect");
 }
 
 #[test]

@@ -27,11 +27,13 @@ fn assert_twins(problem: &Problem, options: &str, guess: Option<&[f64]>) {
         Registry::standard().contender(&spec).unwrap().run_from(problem, guess, &limits(0.0, 100)).unwrap()
     };
     for (device, twin) in TWINS {
-        let expected = run(with(twin, options));
-        for (precision, tolerance) in
-            [("f64", 1e-10), ("f32", 1e-3)].into_iter().filter(|_| expected.run.assessment.residual < 10.0)
-        {
+        // Iterates that run away amplify rounding without bound, so those are compared at a shorter step.
+        let steps = ["", ",omega=0.1", ",omega=0.01"].into_iter().map(|step| format!("{options}{step}"));
+        let mut twins = steps.map(|options| (run(with(twin, &options)), options));
+        let (expected, options) = twins.find(|(found, _)| found.run.assessment.residual < 10.0).expect("a bounded run");
+        for (precision, tolerance) in [("f64", 1e-10), ("f32", 1e-3)] {
             let found = run(format!("{device}:precision={precision},{options}"));
+            assert!(found.run.iterations == 100 && found.run.device.is_some(), "{:?}", found.run);
             let error = distance(&found.impulses, &expected.impulses);
             assert!(
                 error <= tolerance * norm(&expected.impulses),
@@ -142,6 +144,7 @@ fn a_simulation_on_the_device_follows_the_processors() {
         };
         assert!((energy("pgs-gpu") / energy("pgs:order=colored") - 1.0).abs() < 1e-8);
         desk.refuse("solve forklift -s pgs-gpu --device no-such-card", "choose from");
+        desk.refuse("solve forklift -s pgs --device 0", "no effect");
     }
 }
 

@@ -96,6 +96,44 @@ fn what_is_ambiguous_or_not_the_data_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_table_of_impulses_is_read_by_its_contacts_whichever_way_it_lies() {
+    let desk = Desk::new();
+    for (dimension, contacts) in [(3, 2), (3, 4), (3, 5), (2, 3), (2, 6)] {
+        // With N = I and no friction limit, γ = −r solves the problem and no other order of it does.
+        let by_contact: Vec<Vec<f64>> = (0..contacts)
+            .map(|contact| (0..dimension).map(|row| f64::from(100 / (1 + row) + contact)).collect())
+            .collect();
+        let by_row: Vec<Vec<f64>> =
+            (0..dimension as usize).map(|row| by_contact.iter().map(|one| one[row]).collect()).collect();
+        let free_velocities: Vec<f64> = by_contact.concat().iter().map(|value| -value).collect();
+        let rows = free_velocities.len();
+        let entries: Vec<_> = (0..rows).map(|row| (row, row, 1)).collect();
+        let identity = serde_json::json!({"rows": rows, "columns": rows, "entries": entries});
+        desk.write(
+            "p.json",
+            serde_json::json!({"N": identity, "r": free_velocities, "mu": 9, "dimension": dimension}).to_string(),
+        );
+        for table in [by_contact, by_row] {
+            let line = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ") + "\n";
+            let texts = [serde_json::json!({ "impulses": table }).to_string(), table.iter().map(line).collect()];
+            for text in texts {
+                desk.write("answer", &text);
+                desk.succeed("verify p.json answer");
+                assert_eq!(desk.succeed("solve p.json --guess answer --json").json()["iterations"], 0, "{text}");
+            }
+        }
+    }
+    desk.write("answer", "1 2 3\n4 5 6\n7 8 9\n10 11 12");
+    desk.refuse("verify p.json answer", "neither the rows nor the columns");
+    desk.write(
+        "p.json",
+        r#"{"N": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]], "r": [-9,1,-8,2], "mu": 1, "dimension": 2}"#,
+    );
+    desk.write("answer", "9 -1\n8 -2");
+    assert!(desk.succeed("verify p.json answer").err.contains("could be a row or a column"));
+}
+
+#[test]
 fn matrix_market_with_plain_vectors_gives_the_problem() {
     let (desk, clean) = (Desk::new(), parse(DAT).hash());
     let lower = "%%MatrixMarket matrix coordinate real symmetric\n% a comment\n3 3 4\n1 1 2\n2 1 0.25\n2 2 1\n3 3 1\n";
@@ -152,8 +190,13 @@ fn files_from_h5py_and_scipy_give_the_problem() {
     desk.succeed("convert N.mtx converted.hdf5 --r r.txt --mu mu.txt");
     assert_eq!(hash(&desk, "converted.hdf5"), hash(&desk, "problem.hdf5"));
     let (clean, found) = (hash(&desk, "clean.json"), desk.succeed("info good --json").json());
-    assert_eq!(found.as_array().unwrap().len(), 12);
+    assert_eq!(found.as_array().unwrap().len(), 15);
     found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
+    let (clean, found) = (hash(&desk, "joint.json"), desk.succeed("info joint --json").json());
+    assert_eq!(found.as_array().unwrap().len(), 11);
+    found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
+    assert!(desk.succeed("info good/described.hdf5").err.contains("`timestep`"));
+    assert_eq!(desk.succeed("info good/statistics.hdf5").err, "");
     for (name, words) in [
         ("table", "one column"),
         ("from-one", "start at 0"),
@@ -162,6 +205,16 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("unwritten", "claims"),
         ("bomb", "memory"),
         ("linked", "other files"),
+        ("link-outside", "other files"),
+        ("link-to-nowhere", "/fclib_local/V is a link that leads nowhere"),
+        ("link-circle", "circle"),
+        ("compliance", "/fclib_global/C"),
+        ("rolling-vector", "vectors/mu_r"),
+        ("index-base", "W/index_base"),
+        ("half-a-joint", "/fclib_local/V is missing"),
+        ("scale-attribute", "scale_factor"),
+        ("packed-elsewhere", "symmetric_packed"),
+        ("packed-disagrees", "disagree"),
     ] {
         let reply = desk.run_limited("ulimit -v 1048576", &format!("info bad/{name}.hdf5"));
         assert!(reply.status == 2 && reply.err.contains(words), "{name}: {}", reply.err);

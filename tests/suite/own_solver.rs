@@ -54,6 +54,56 @@ fn the_judge_decides_whatever_a_program_does() {
     );
 }
 
+fn run_answer(answer: &str) -> Value {
+    run_script(&desk(), &format!("echo '{answer}' > $1"))
+}
+
+#[test]
+fn an_answer_is_read_as_programs_write_it() {
+    for answer in [
+        r#"{"impulses": [1,0,0,-2], "iterations": 12.0, "seconds": 0.01, "history": null}"#,
+        r#"{"impulses": [[1,0,0],[-2]], "iterations": 1.2e1, "seconds": 0.01, "status": 0}"#,
+        r#"{"impulses": [[1],[0],[0],[-2]], "history": [{"iteration": 12.0, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
+    ] {
+        let run = run_answer(answer);
+        assert!(run["status"] == "solved" && run["iterations"] == 12 && run["seconds"] == 0.01, "{answer}: {run}");
+    }
+    let run = run_answer(r#"{"impulses": [1,0,0,-2], "iterations": 1.5}"#);
+    assert!(run["status"] == "crashed" && run["reason"].to_string().contains("whole number"), "{run}");
+    assert_eq!(
+        run_answer(r#"{"impulses": [0,0,0,0], "seconds": 0.01, "status": "time-limit"}"#)["status"],
+        "time-limit"
+    );
+}
+
+#[test]
+fn an_answer_is_never_credited_with_the_time_of_an_earlier_iterate() {
+    let early = r#"{"iteration": 5, "seconds": 1e-9, "impulses": [0,0,0,0]}"#;
+    for (count, expected) in [("", 6), (r#""iterations": 40,"#, 40)] {
+        let run = run_answer(&format!(r#"{{"impulses": [1,0,0,-2], {count} "history": [{early}]}}"#));
+        assert!(run["iterations"] == expected && run["seconds"] == run["process"]["seconds"], "{run}");
+    }
+    // The last entry is judged too, although the answer after it is worse.
+    let run = run_answer(
+        r#"{"impulses": [0,0,0,0], "history": [{"iteration": 5, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
+    );
+    assert!(run["status"] == "solved" && run["iterations"] == 5 && run["seconds"] == 0.01, "{run}");
+}
+
+#[test]
+fn the_request_has_the_judges_divisors() {
+    let desk = Desk::new();
+    desk.write(
+        "p.json",
+        r#"{"blocks": ["bilateral", "unilateral", "unilateral"], "N": [[4,0,0],[0,16,0],[0,0,1]], "r": [3,-4,99]}"#,
+    );
+    run_script(&desk, "cp $2 request.json");
+    let request = desk.json("request.json");
+    assert_eq!(request["divisor"], 5.0);
+    assert_eq!(request["row_scales"], serde_json::json!([16.0, 16.0, 16.0, 1.0, 1.0, 1.0, 4.0]));
+    assert_eq!(request["cross_check"]["divisors"], serde_json::json!([5.0, 3.25_f64.sqrt()]));
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn a_program_that_hangs_leaves_no_process_behind() {
@@ -106,17 +156,7 @@ fn the_numpy_example_has_the_iterates_of_pgj() {
 #[ignore = "needs Debian's Siconos"]
 fn the_siconos_adapter_solves_both_forms_through_libfclib() {
     let desk = Desk::new();
-    let flags = "-I/usr/include/siconos -I/usr/include/siconos/numerics -I/usr/include/suitesparse $(pkg-config --cflags --libs hdf5) -lsiconos_numerics -lfclib -lm";
-    let mut compiler = std::process::Command::new("sh");
-    assert!(
-        compiler
-            .args(["-c", &format!("cc -O2 -o \"$0\" \"$1\" {flags}")])
-            .arg(desk.path("adapter"))
-            .arg(project_file("examples/siconos_adapter.c"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    desk.compile_with_siconos("examples/siconos_adapter.c", "adapter");
     desk.succeed("simulate sliding-ball --set bodies=3 --set heading=20 --steps 1 --export global.hdf5");
     desk.succeed("convert global.hdf5 local.hdf5 --assemble");
     for (file, spec) in [("global.hdf5", "siconos"), ("local.hdf5", "siconos:method=prox")] {

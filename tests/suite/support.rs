@@ -63,14 +63,21 @@ pub fn with(spec: &str, options: &str) -> String {
     format!("{spec}{}{options}", if spec.contains(':') { ',' } else { ':' })
 }
 
-/// Every registered method and local solver that takes this model.
+/// Every registered method and local solver that takes this model. Only those that the manual says cannot
+/// are left out, so one that refuses a model by mistake fails the tests that use it.
 pub fn specs_for(model: &str) -> Vec<String> {
     let registry = Registry::standard();
+    let names_cone = model.contains("facets=0");
+    let names_pyramid = model.contains("facets=") && !names_cone;
+    let takes_model = |name: &&str| match *name {
+        "apgd" => !model.contains("coulomb"),
+        "ipm" => !names_pyramid,
+        "lemke" | "nsgs:local=lemke" | "nsgs:local=qp" => !names_cone,
+        _ => true,
+    };
     let names = registry.methods().iter().map(|method| method.name()).filter(|name| !name.ends_with("-gpu"));
-    let specs = names
-        .chain(["pgs:order=colored", "nsgs:local=lemke", "nsgs:local=qp", "nsgs:local=sphere"])
-        .map(|name| with(name, model));
-    specs.filter(|spec| registry.contender(spec).is_ok()).collect()
+    let variants = ["pgs:order=colored", "nsgs:local=lemke", "nsgs:local=qp", "nsgs:local=sphere"];
+    names.chain(variants).filter(takes_model).map(|name| with(name, model)).collect()
 }
 
 pub fn norm(values: &[f64]) -> f64 {
@@ -163,6 +170,14 @@ impl Desk {
 
     pub fn entries(&self) -> usize {
         std::fs::read_dir(self.0.path()).unwrap().count()
+    }
+
+    /// Builds one of the project's C programs here, against Debian's Siconos and FCLIB.
+    pub fn compile_with_siconos(&self, source: &str, name: &str) {
+        let line = "cc -O2 -o \"$0\" \"$1\" -I/usr/include/siconos -I/usr/include/siconos/numerics \
+                    -I/usr/include/suitesparse $(pkg-config --cflags --libs hdf5) -lsiconos_numerics -lfclib -lm";
+        let reply = Reply::to(Command::new("sh").args(["-c", line]).arg(self.path(name)).arg(project_file(source)));
+        assert_eq!(reply.status, 0, "{}", reply.err);
     }
 
     pub fn command(&self, words: &[&str]) -> Command {

@@ -123,6 +123,18 @@ impl Recipe {
         Self::parse(name, text)
     }
 
+    /// A built-in scene, whatever files there are.
+    pub fn built_in(name: &str) -> Result<Self> {
+        let found = RECIPES.iter().find(|(known, _)| *known == name);
+        let (_, text) = found.ok_or_else(|| Error::file(Path::new(name), "no such built-in scene"))?;
+        Self::parse(name, (*text).to_owned())
+    }
+
+    /// Whether [`Self::find`] takes this file in place of a built-in scene.
+    pub fn is_hidden_by(path: &Path) -> bool {
+        path.is_file() && RECIPES.iter().any(|(name, _)| path.as_os_str() == *name)
+    }
+
     pub fn parse(name: &str, text: String) -> Result<Self> {
         let checked = Node::parse(&text).and_then(|root| {
             root.check_version(VERSION)?;

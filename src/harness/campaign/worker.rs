@@ -14,7 +14,7 @@ use crate::harness::results::{Record, Subject};
 use crate::harness::source::Source;
 use crate::problems::{ModelFields, Result, invalid};
 use crate::solvers::process::{Supervised, tail};
-use crate::solvers::{External, Registry, Status, replays_so_far};
+use crate::solvers::{External, PROGRAM_GRACE, Registry, Status, replays_so_far};
 
 /// Starts the worker's own lines, since a solver may print too.
 const MARK: &str = "conebench-worker ";
@@ -66,7 +66,7 @@ pub(crate) fn serve(registry: &Registry, observer: &dyn Observer) -> Result<()> 
         let file = Source::one(name.as_ref()).and_then(|source| source.load(observer));
         let subject = file
             .as_ref()
-            .map(|file| Subject::new(name.clone(), &file.problem))
+            .map(|file| Subject::new(name.clone(), file))
             .map_err(|error| format!("{name}: {}", error.cause()));
         next = Some(Ok(first));
         while let Some(Ok(order)) = next.take_if(|order| order.as_ref().is_ok_and(|order| order.problem == name)) {
@@ -138,11 +138,13 @@ impl Worker {
         _ = worker.process.child.stdin.as_mut().map(|input| writeln!(input, "{line}"));
         let patience =
             order.entrant.settings.time_limit.and_then(|limit| Duration::try_from_secs_f64(1.5 * limit.min(1e9)).ok());
+        let is_program = order.externals.iter().any(|external| external.name == order.entrant.name());
+        let grace = if is_program { GRACE + PROGRAM_GRACE } else { GRACE };
         let mut started: Option<(Box<Record>, Instant)> = None;
         let silence = loop {
             match worker
                 .messages
-                .recv_timeout(patience.filter(|_| started.is_some()).map_or(Duration::MAX, |patience| patience + GRACE))
+                .recv_timeout(patience.filter(|_| started.is_some()).map_or(Duration::MAX, |patience| patience + grace))
             {
                 Ok(Message::Started(record)) => started = Some((record, Instant::now())),
                 Ok(Message::Reviewing) => {}

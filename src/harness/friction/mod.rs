@@ -50,14 +50,15 @@ pub(crate) struct Study {
     pub problems: Vec<Findings>,
 }
 
-/// Runs the study and writes its report. Returns it with the page's path.
+/// Runs the study, with the recipe of the plan's scene, and writes its report. Returns it with the page's path.
 pub(crate) fn study(
     sources: &[Source],
     plan: Plan,
+    recipe: &Recipe,
     folder: &Path,
     observer: &dyn Observer,
 ) -> Result<(Study, PathBuf)> {
-    let (registry, recipe) = (Registry::standard(), Recipe::find(&plan.scene)?);
+    let registry = Registry::standard();
     recipe.scene(&plan.changes)?;
     let provenance = Provenance { jobs: plan.jobs, ..Provenance::here(1) };
     let mut study =
@@ -77,7 +78,7 @@ pub(crate) fn study(
     let mut page = Page::new("Cone against pyramid");
     report::add_answers(&mut page, &study);
     contact::add_to(&mut page, &registry)?;
-    motions::add_to(&mut page, &registry, &recipe, &study.plan)?;
+    motions::add_to(&mut page, &registry, recipe, &study.plan)?;
     report::add_problems(&mut page, &study);
     atomic::create_folder(folder)?;
     atomic::write(&folder.join("results.json"), text::readable_json(&study)?.as_bytes())?;

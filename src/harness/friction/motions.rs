@@ -123,7 +123,7 @@ fn labelled(index: usize, label: &str, trajectory: &Trajectory, points: Vec<[f64
 }
 
 pub(super) fn add_to(page: &mut Page, registry: &Registry, recipe: &Recipe, plan: &Plan) -> Result<()> {
-    let incline = Recipe::find("incline")?;
+    let incline = Recipe::built_in("incline")?;
     page.section("Whole motions");
     page.plot(
         "sliding onset",

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Page;
 use super::convergence::{Abscissa, Quantity, panel};
 use super::overview::leagues;
 use super::standings::{Heat, Standing, standings};
+use super::{Cell, Page};
 use crate::harness::plot::{Figure, Panel, Style, csv_bytes};
 use crate::harness::results::{Record, Results};
 use crate::harness::words::{counted, grouped};
@@ -21,6 +21,12 @@ const FEWEST_FOR_OVERVIEW: usize = 2;
 const LARGE: usize = 20;
 const FEWEST_FOR_SPLIT: usize = 5;
 
+/// The keys of a run that hold several values, or that only the gate uses.
+const NOT_COLUMNS: [&str; 8] =
+    ["options", "fingerprint", "notes", "device", "process", "natural_pass", "problem_warnings", "equals_version_1"];
+/// These follow the columns of format version 1, whose places scripts may rely on.
+const LAST_COLUMNS: [&str; 3] = ["natural", "cross_check", "measure_version"];
+
 pub(crate) fn text(results: &Results) -> String {
     let mut text = String::new();
     let standings = standings(&results.runs);
@@ -31,10 +37,21 @@ pub(crate) fn text(results: &Results) -> String {
             text.push('\n');
         }
     }
+    text.extend(problem_warnings(&standings).iter().map(|warning| format!("note: {}\n", Cell::from(warning).text)));
     for league in leagues(&standings).iter().filter(|league| league.problems() >= FEWEST_FOR_OVERVIEW) {
         text += &format!("All problems, {}. {}\n{}\n", league.title, league.means_remark(), league.means().text());
     }
     text
+}
+
+fn problem_warnings(standings: &[Standing<'_>]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for standing in standings {
+        for warning in &standing.first.problem_warnings {
+            warnings.push(format!("{}: {warning}", standing.title));
+        }
+    }
+    warnings
 }
 
 /// One line for each run, with every key that holds a single value.
@@ -43,7 +60,12 @@ fn flat_csv(results: &Results) -> Result<Vec<u8>> {
         let mut slim = record.clone();
         slim.drop_details();
         let serde_json::Value::Object(mut fields) = serde_json::json!(slim) else { return Vec::new() };
-        fields.retain(|key, _| !["options", "fingerprint", "notes", "device", "process"].contains(&key.as_str()));
+        fields.retain(|key, _| !NOT_COLUMNS.contains(&key.as_str()));
+        for key in LAST_COLUMNS {
+            if let Some(value) = fields.shift_remove(key) {
+                fields.insert(key.to_owned(), value);
+            }
+        }
         fields.insert("label".to_owned(), record.run.shown_label().into());
         let text = |value: serde_json::Value| {
             if value.is_null() {
@@ -80,6 +102,11 @@ pub(crate) fn write_page(results: &Results, folder: &Path) -> Result<PathBuf> {
     if !results.skipped.is_empty() {
         page.heading(format!("{} could not be read", counted(results.skipped.len(), "input")));
         page.remarks(results.skipped.clone());
+    }
+    let warnings = problem_warnings(&standings);
+    if !warnings.is_empty() {
+        page.heading("Warnings about the problems");
+        page.remarks(warnings);
     }
     let styles = Styles::new(&results.runs);
     page.links(&["runs.csv", "tables.tex"]);

@@ -158,8 +158,9 @@ impl Heat<'_> {
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         for run in self.ranked().into_iter().map(Entry::run) {
-            let reason =
-                run.reason.iter().filter(|_| !matches!(run.status, Status::IterationLimit | Status::TimeLimit));
+            // A reason with a second clause also says what kept the judge from agreeing.
+            let names_limit = matches!(run.status, Status::IterationLimit | Status::TimeLimit);
+            let reason = run.reason.iter().filter(|reason| !names_limit || reason.contains(';'));
             remarks.extend(reason.chain(&run.notes).map(|remark| format!("{}: {remark}", run.label)));
         }
         remarks

@@ -52,7 +52,7 @@ impl Trial {
     }
 
     pub fn scene(&self) -> Result<Scene> {
-        Recipe::find(self.recipe)?.scene(&self.changes)
+        Recipe::built_in(self.recipe)?.scene(&self.changes)
     }
 
     pub fn description(&self) -> String {

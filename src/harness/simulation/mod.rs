@@ -1,11 +1,13 @@
 //! Runs a scene, and saves what was asked for.
 
+mod convergence;
 mod output;
 
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use convergence::Convergence;
 use output::Output;
 use serde::Serialize;
 
@@ -16,7 +18,7 @@ use crate::dynamics::scene::Recipe;
 use crate::dynamics::world::World;
 use crate::dynamics::{Scene, Simulation, Step, StepStatistics};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, ModelFields, Problem, ProblemFile, Result, Solution, invalid};
+use crate::problems::{FrictionModel, ModelFields, ProblemFile, Result, Solution, invalid};
 use crate::solvers::{Contender, Registry, Settings, Status};
 
 /// The solver of a simulation that names none.
@@ -146,6 +148,8 @@ pub(crate) fn run(
         summary.collision_seconds = begun.elapsed().as_secs_f64();
         summary.seconds = summary.collision_seconds;
         let mut output = job.out.map(|folder| Output::begin(folder, &simulation, view, steps)).transpose()?;
+        let mut convergence = Convergence::new(&job.settings);
+        let mut export_warning = None;
         for number in 1..=steps {
             observer.progress(
                 number - 1,
@@ -160,6 +164,8 @@ pub(crate) fn run(
                 }
             };
             summary.add(&step.statistics);
+            let inherited = convergence.warning();
+            convergence.add(&step.statistics);
             if let Some(device) = &step.run.device {
                 (summary.solver, summary.provenance.device) = (step.run.shown_label(), Some(device.name.clone()));
             }
@@ -169,17 +175,20 @@ pub(crate) fn run(
             }
             if summary.failure.is_some() {
                 let path = failure_path(job, number);
-                save(job, step, contender, &path)?;
+                save(job, step, contender, inherited.as_deref(), &path)?;
                 summary.failed_problem = Some(path);
                 break;
             }
-            match (job.export, job.export_every) {
-                (Some(path), None) if number == steps => save(job, step, contender, path)?,
-                (Some(path), Some(every)) if number % every == 0 => {
-                    save(job, step, contender, &numbered(path, number))?
-                }
-                _ => {}
-            }
+            let export = match (job.export, job.export_every) {
+                (Some(path), None) if number == steps => path.to_owned(),
+                (Some(path), Some(every)) if number % every == 0 => numbered(path, number),
+                _ => continue,
+            };
+            save(job, step, contender, inherited.as_deref(), &export)?;
+            export_warning = inherited.map(|warning| format!("{}: {warning}", export.display()));
+        }
+        if let Some(warning) = export_warning {
+            observer.warn(&warning);
         }
         (summary.steps, summary.state_hash) = (simulation.steps_done, state_hash(&simulation.world));
         let page = output.map(|output| output.finish(&simulation.world, &summary)).transpose()?;
@@ -187,20 +196,25 @@ pub(crate) fn run(
     })
 }
 
-/// The problem of a scene's last step, with the default solver.
-pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<Problem> {
+/// The problem of a scene's last step, with the default solver. It warns if the steps before did not converge.
+pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<ProblemFile> {
     let scene = Recipe::find(name)?.scene(changes)?;
     let mut contender = Registry::standard()
         .contender_with(DEFAULT_SOLVER, ModelFields { law: scene.law, ..ModelFields::default() })?;
     let (settings, steps) = (scene.settings(&contender), scene.steps);
     let mut simulation = Simulation::new(scene);
+    let mut convergence = Convergence::new(&settings);
     loop {
         let step = simulation.step(&mut contender, &settings)?;
         if let Some(failure) = step.failure {
             return Err(invalid!("the scene {name} stopped at step {}: {failure}", step.statistics.step));
-        } else if simulation.steps_done >= steps {
-            return Ok(step.problem);
         }
+        if simulation.steps_done >= steps {
+            let mut file = ProblemFile::from(step.problem);
+            file.warnings.extend(convergence.warning());
+            return Ok(file);
+        }
+        convergence.add(&step.statistics);
     }
 }
 
@@ -209,7 +223,7 @@ fn scene_stem(job: &Job<'_>) -> String {
 }
 
 /// Writes a step's problem. That of a failed step has its guess and its answer too, so that the failure can be repeated.
-fn save(job: &Job<'_>, step: Step, contender: &Contender, path: &Path) -> Result<()> {
+fn save(job: &Job<'_>, step: Step, contender: &Contender, warning: Option<&str>, path: &Path) -> Result<()> {
     let mut file = ProblemFile::from(step.problem);
     let changes: String = job.changes.iter().map(|change| format!(" --set {change}")).collect();
     file.title = scene_stem(job);
@@ -222,6 +236,9 @@ fn save(job: &Job<'_>, step: Step, contender: &Contender, path: &Path) -> Result
         contender.model(),
         job.settings.max_iterations
     );
+    if let Some(warning) = warning {
+        file.description += &format!(" Note: {warning}.");
+    }
     file.solution = step.failed_guess.is_some().then(|| Solution::new(step.impulses, Some(contender.model())));
     file.guesses.extend(step.failed_guess);
     file.write(path)

@@ -1,9 +1,9 @@
 //! The only module that knows the HDF5 crate: whole datasets by path.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Group, H5Type, LibverBound, StorageLayout};
+use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Group, H5Type, LibverBound, LinkClass, StorageLayout};
 
 use super::limits::{LONGEST_DATASET, MEMORY_PER_VALUE, check_memory};
 use crate::problems::{Error, Result, ensure, invalid, panic_message};
@@ -17,6 +17,8 @@ const LARGEST_EXPANSION: u64 = 1100;
 const LARGEST_UNWRITTEN: u64 = 64 << 20;
 /// Shorter datasets are not worth a chunk index.
 const SHORTEST_COMPRESSED: usize = 2048;
+/// The HDF5 library follows no more soft links than this in one path, which also ends a circle of them.
+const MOST_LINKS: usize = 16;
 
 pub(super) fn has_signature(head: &[u8]) -> bool {
     [0, 512, 1024, 2048, 4096, 8192].into_iter().any(|at| head.get(at..at + 8) == Some(b"\x89HDF\r\n\x1a\n"))
@@ -26,9 +28,18 @@ fn damaged(part: &str, cause: impl std::fmt::Display) -> Error {
     invalid!("cannot read {part} ({cause}); the HDF5 file is truncated or damaged, so fetch or write it again")
 }
 
+/// What a path leads to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Member {
+    Group,
+    /// A dataset of strings.
+    Text,
+    /// Any other dataset.
+    Numbers,
+}
+
 pub(super) struct Reader {
     file: H5File,
-    datasets: BTreeSet<String>,
     bytes: u64,
 }
 
@@ -37,24 +48,91 @@ impl Reader {
     pub fn with<T>(path: &Path, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
         let attempt = || {
             let file = H5File::options().no_locking().open(path).map_err(|error| damaged("its header", error))?;
-            let names = file.dataset_names().map_err(|error| damaged("its index", error))?;
-            let datasets = names.iter().map(|name| name.trim_start_matches('/').to_owned()).collect();
-            read(&Self { file, datasets, bytes: path.metadata().map_or(0, |metadata| metadata.len()) })
+            file.dataset_names().map_err(|error| damaged("its index", error))?;
+            read(&Self { file, bytes: path.metadata().map_or(0, |metadata| metadata.len()) })
         };
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(attempt))
             .unwrap_or_else(|payload| Err(damaged("it", panic_message(payload.as_ref()))))
     }
 
-    /// Whether there is such a dataset, or a group with datasets in it.
+    fn group(&self, path: &str) -> Result<H5Group> {
+        let root = self.file.root_group();
+        if path.is_empty() { Ok(root) } else { root.group(path).map_err(|error| damaged(path, error)) }
+    }
+
+    /// The path without soft links; `None` if there is no such name. A link that leads nowhere, or out of
+    /// this file, is an error.
+    fn resolved(&self, path: &str) -> Result<Option<String>> {
+        let mut reached: Vec<String> = Vec::new();
+        // The names still to follow, the next one last, each with whether a link supplied it.
+        let mut ahead: Vec<(String, bool)> = path.rsplit('/').map(|name| (name.to_owned(), false)).collect();
+        let mut links = 0;
+        while let Some((name, from_link)) = ahead.pop() {
+            if name.is_empty() || name == "." {
+                continue;
+            }
+            let link = self.group(&reached.join("/")).ok().and_then(|parent| parent.link_class(&name).ok());
+            match link {
+                Some(LinkClass::Hard) => reached.push(name),
+                Some(LinkClass::Soft { path: target }) => {
+                    links += 1;
+                    ensure!(links <= MOST_LINKS, "the links of /{path} lead in a circle");
+                    if target.starts_with('/') {
+                        reached.clear();
+                    }
+                    ahead.extend(target.rsplit('/').map(|name| (name.to_owned(), true)));
+                }
+                Some(_) => return Err(invalid!("/{path} keeps its values in other files; write them into this one")),
+                None if from_link => {
+                    return Err(invalid!("/{path} is a link that leads nowhere; write its values there"));
+                }
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(reached.join("/")))
+    }
+
+    /// Whether there is such a name. A broken link counts, so that reading it gives its error.
     pub fn has(&self, path: &str) -> bool {
-        let group = format!("{path}/");
-        self.datasets.contains(path)
-            || self.datasets.range(group.clone()..).next().is_some_and(|name| name.starts_with(&group))
+        !matches!(self.resolved(path), Ok(None))
+    }
+
+    /// What this path leads to, through any links.
+    pub fn member(&self, path: &str) -> Result<Option<Member>> {
+        let Some(target) = self.resolved(path)? else { return Ok(None) };
+        if self.group(&target).is_ok() {
+            return Ok(Some(Member::Group));
+        }
+        let datatype = self.file.dataset(&target).and_then(|dataset| dataset.datatype());
+        Ok(Some(match datatype.map_err(|error| damaged(path, error))? {
+            DatatypeMessage::FixedString { .. } | DatatypeMessage::VarLenString { .. } => Member::Text,
+            _ => Member::Numbers,
+        }))
+    }
+
+    fn required(&self, path: &str) -> Result<String> {
+        self.resolved(path)?.ok_or_else(|| invalid!("/{path} is missing; FCLIB requires it"))
+    }
+
+    /// The names in a group, links included.
+    pub fn member_names(&self, group: &str) -> Result<Vec<String>> {
+        let target = self.required(group)?;
+        ensure!(self.member(group)? == Some(Member::Group), "/{group} is a dataset, but FCLIB has a group there");
+        self.group(&target)?.link_names().map_err(|error| damaged(group, error))
+    }
+
+    /// Of a group or a dataset.
+    pub fn attribute_names(&self, path: &str) -> Result<Vec<String>> {
+        let target = self.required(path)?;
+        let names = match self.group(&target) {
+            Ok(group) => group.attr_names(),
+            Err(_) => self.file.dataset(&target).and_then(|dataset| dataset.attr_names()),
+        };
+        names.map_err(|error| damaged(&format!("the attributes of /{path}"), error))
     }
 
     fn dataset(&self, path: &str) -> Result<H5Dataset> {
-        ensure!(self.datasets.contains(path), "the dataset /{path} is missing, or is only a link; FCLIB requires it");
-        let dataset = self.file.dataset(path).map_err(|error| damaged(path, error))?;
+        let dataset = self.file.dataset(&self.required(path)?).map_err(|error| damaged(path, error))?;
         let length = dataset.total_elements().map_err(|error| damaged(path, error))?;
         let elsewhere = dataset.storage_layout().is_ok_and(|layout| layout == StorageLayout::Virtual)
             || dataset.external_files().is_ok_and(|files| !files.is_empty());
@@ -113,14 +191,41 @@ impl Reader {
         strings.unwrap_or_default().join("\n").trim_end_matches('\0').to_owned()
     }
 
-    /// Whether a group has this attribute with any value but zero.
-    pub fn flag(&self, group: &str, name: &str) -> bool {
-        let group = group.split('/').try_fold(self.file.root_group(), |parent, child| parent.group(child));
-        let Ok(attribute) = group.and_then(|group| group.attr(name)) else { return false };
-        match attribute.read_strings_lossy() {
-            Ok(text) => !matches!(text.concat().trim().to_lowercase().as_str(), "" | "0" | "false"),
-            Err(_) => attribute.read_raw().map_or(true, |bytes| bytes.iter().any(|&byte| byte != 0)),
+    /// A group's attribute that says yes or no; `None` if there is no such attribute.
+    pub fn attribute_flag(&self, group: &str, name: &str) -> Result<Option<bool>> {
+        if !self.attribute_names(group)?.iter().any(|known| known == name) {
+            return Ok(None);
         }
+        let place = format!("the attribute {name} of /{group}");
+        let attribute = self.group(&self.required(group)?)?.attr(name).map_err(|error| damaged(&place, error))?;
+        match attribute.read_strings_lossy() {
+            Ok(words) => flag_of_text(&words.concat(), &place).map(Some),
+            Err(_) => Ok(Some(is_nonzero(&attribute.read_raw().map_err(|error| damaged(&place, error))?))),
+        }
+    }
+
+    /// A dataset that says yes or no; `None` if there is no such dataset.
+    pub fn dataset_flag(&self, path: &str) -> Result<Option<bool>> {
+        match self.member(path)? {
+            None => Ok(None),
+            Some(Member::Text) => flag_of_text(&self.text(path), &format!("/{path}")).map(Some),
+            Some(_) => {
+                Ok(Some(is_nonzero(&self.dataset(path)?.read_raw_bytes().map_err(|error| damaged(path, error))?)))
+            }
+        }
+    }
+}
+
+/// Zero and false have the same bytes in every numeric type, the enum that h5py makes of a bool included.
+fn is_nonzero(bytes: &[u8]) -> bool {
+    bytes.iter().any(|&byte| byte != 0)
+}
+
+fn flag_of_text(text: &str, place: &str) -> Result<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "" | "0" | "false" | "no" => Ok(false),
+        "1" | "true" | "yes" | "lower" | "upper" => Ok(true),
+        _ => Err(invalid!("{place} is `{}`; it must be 0 or 1", super::text::excerpt(text))),
     }
 }
 

@@ -134,7 +134,7 @@ fn parse_strictly(text: &str) -> Result<ProblemFile> {
     let Document { dimension, blocks: kinds, mu, delassus, free_velocities, mass, directions, momentum, bias, .. } =
         document;
     let blocks = |rows: usize| blocks(rows, dimension, kinds, mu);
-    let file = match (delassus, free_velocities, mass, directions, momentum, bias) {
+    let mut file: ProblemFile = match (delassus, free_velocities, mass, directions, momentum, bias) {
         (Some(delassus), Some(free_velocities), None, None, None, None) => {
             let rows = free_velocities.len();
             Problem::assembled(blocks(rows)?, delassus.raw("N")?.with_shape(rows, rows)?, free_velocities)?.into()
@@ -145,9 +145,13 @@ fn parse_strictly(text: &str) -> Result<ProblemFile> {
         }
         _ => return Err(invalid!("a problem needs either the keys N and r, or the keys M, D, k and b")),
     };
-    let Document { title, description, math_info, solution, guesses, .. } = document;
-    for impulses in solution.iter().map(|solution| &solution.impulses).chain(&guesses) {
-        file.problem.check_impulses(impulses).map_err(|error| invalid!("in a stored solution or guess, {error}"))?;
+    let Document { title, description, math_info, mut solution, guesses, .. } = document;
+    let misfit = |error: crate::problems::Error| invalid!("in a stored solution or guess, {error}");
+    if let Some(solution) = &mut solution {
+        file.warnings.extend(solution.fit_to(&file.problem).map_err(misfit)?);
+    }
+    for impulses in &guesses {
+        file.problem.check_impulses(impulses).map_err(misfit)?;
     }
     Ok(ProblemFile { title, description, math_info, solution, guesses, ..file })
 }

@@ -1,13 +1,11 @@
 //! Plain lists of numbers, as `np.savetxt`, MATLAB's `writematrix` and spreadsheets write them.
 
+use super::table::ImpulseTable;
 use super::text::{excerpt, real};
 use crate::problems::{Result, ensure, invalid};
 
 pub(super) struct List {
-    /// In the order of reading.
-    pub values: Vec<f64>,
-    /// Whether it has several lines and several columns.
-    pub is_table: bool,
+    pub table: ImpulseTable,
     pub has_decimal_commas: bool,
 }
 
@@ -17,9 +15,11 @@ impl List {
         let lines = || {
             (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']))
         };
-        let numbers = |separators: &[char]| -> Result<Vec<f64>> {
+        let numbers = |separators: &[char]| -> Result<ImpulseTable> {
             let mut values = Vec::new();
+            let mut row_lengths = Vec::new();
             for (number, line) in lines() {
+                let earlier = values.len();
                 for cell in line.trim_end_matches(separators).split(separators) {
                     ensure!(!cell.trim().is_empty(), "line {number}: a value is missing between two separators");
                     for word in cell.split_whitespace() {
@@ -28,13 +28,19 @@ impl List {
                         );
                     }
                 }
+                row_lengths.push(values.len() - earlier);
             }
-            Ok(values)
+            Ok(ImpulseTable { values, row_lengths })
         };
         let has = |sign: char| lines().any(|(_, line)| line.contains(sign));
         let decimal = (has(',') && !has('.')).then(|| numbers(&[';']).ok()).flatten();
         let has_decimal_commas = decimal.is_some();
-        let values = decimal.map_or_else(|| numbers(&[';', ',']), Ok)?;
-        Ok(Self { is_table: ![1, values.len()].contains(&lines().count()), values, has_decimal_commas })
+        let table = decimal.map_or_else(|| numbers(&[';', ',']), Ok)?;
+        Ok(Self { table, has_decimal_commas })
+    }
+
+    /// Whether it has several lines and several columns.
+    pub fn is_table(&self) -> bool {
+        ![1, self.table.values.len()].contains(&self.table.row_lengths.len())
     }
 }

@@ -142,7 +142,7 @@ fn vector(text: &str, longest: usize, warnings: &mut Vec<String>) -> Result<Vec<
         return Ok(values);
     }
     let list = List::parse(text)?;
-    ensure!(!list.is_table, "holds a table; write the values as one column, contact by contact");
+    ensure!(!list.is_table(), "holds a table; write the values as one column, contact by contact");
     warnings.extend(list.has_decimal_commas.then(|| "its commas were read as decimal commas".to_owned()));
-    Ok(list.values)
+    Ok(list.table.values)
 }

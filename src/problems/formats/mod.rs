@@ -12,6 +12,7 @@ pub(crate) mod market;
 mod raw;
 mod solution;
 pub(crate) mod spelling;
+pub(crate) mod table;
 pub(crate) mod text;
 mod tokens;
 

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::list::List;
 use super::spelling::forgiving;
+use super::table::{ImpulseTable, JsonImpulses};
 use super::text::{readable_json, versioned_json};
 use super::{Content, ProblemFile, fclib};
-use crate::problems::{FrictionModel, ModelFields, Result, invalid};
+use crate::problems::{FrictionModel, ModelFields, Problem, Result, invalid};
 
 const FORMAT: &str = "conebench-solution";
 const VERSION: u32 = 1;
@@ -23,7 +24,7 @@ const VERSION: u32 = 1;
 /// assert_eq!(ProblemFile::parse(&file.to_json()?)?.solution, file.solution);
 /// # Ok::<(), conebench::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "SolutionFields", into = "SolutionFields")]
 #[non_exhaustive]
 pub struct Solution {
@@ -31,26 +32,26 @@ pub struct Solution {
     pub impulses: Vec<f64>,
     /// `None` if the file does not say.
     pub model: Option<FrictionModel>,
+    /// The file's table, if the impulses were flattened from one.
+    table: Option<ImpulseTable>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct SolutionFields {
     #[serde(flatten)]
     model: ModelFields,
-    impulses: Impulses,
+    impulses: JsonImpulses,
 }
 
-/// `null` is how JSON writers spell NaN. Such an answer is not malformed but wrong: its residual is ∞.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "impulses must be a list of numbers, or a list of such lists")]
-enum Impulses {
-    Flat(Vec<Option<f64>>),
-    ByContact(Vec<Vec<Option<f64>>>),
+impl PartialEq for Solution {
+    fn eq(&self, other: &Self) -> bool {
+        self.impulses == other.impulses && self.model == other.model
+    }
 }
 
 impl From<Solution> for SolutionFields {
     fn from(solution: Solution) -> Self {
-        let impulses = Impulses::Flat(solution.impulses.into_iter().map(Some).collect());
+        let impulses = JsonImpulses::Flat(solution.impulses.into_iter().map(Some).collect());
         Self { model: solution.model.map(Into::into).unwrap_or_default(), impulses }
     }
 }
@@ -59,22 +60,37 @@ impl TryFrom<SolutionFields> for Solution {
     type Error = crate::problems::Error;
 
     fn try_from(fields: SolutionFields) -> Result<Self> {
-        let values = match fields.impulses {
-            Impulses::Flat(values) => values,
-            Impulses::ByContact(values) => values.concat(),
-        };
         let model = (fields.model != ModelFields::default()).then(|| fields.model.try_into()).transpose()?;
-        Ok(Self::new(values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect(), model))
+        Ok(Self::from_table(fields.impulses.into(), model))
     }
 }
 
 impl Solution {
     /// An answer, with its model if that is known.
     pub fn new(impulses: Vec<f64>, model: Option<FrictionModel>) -> Self {
-        Self { impulses, model }
+        Self { impulses, model, table: None }
+    }
+
+    fn from_table(table: ImpulseTable, model: Option<FrictionModel>) -> Self {
+        Self { impulses: table.flattened(), model, table: table.columns().is_some().then_some(table) }
+    }
+
+    /// Checks that these are impulses of this problem, and orders a table of them by its blocks. Returns a
+    /// warning if that order was not the plain one.
+    pub fn fit_to(&mut self, problem: &Problem) -> Result<Option<String>> {
+        let mut warning = None;
+        if let Some(table) = self.table.take() {
+            let block_rows: Vec<usize> = problem.blocks().iter().map(|block| block.rows()).collect();
+            let arranged = table.arranged(&block_rows)?;
+            self.impulses = arranged.impulses;
+            warning = arranged.warning;
+        }
+        problem.check_impulses(&self.impulses)?;
+        Ok(warning)
     }
 
     /// Reads JSON with an `impulses` list, plain numbers, or the solution stored in a problem file.
+    /// A table may have a contact in each row or in each column; [`Self::fit_to`] settles which.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_stored(path.as_ref(), false)
     }
@@ -109,7 +125,7 @@ impl Solution {
                     serde_json::from_str(text).map_err(|error| invalid!("not a list of impulses: {error}"))?;
                 SolutionFields { model: ModelFields::default(), impulses }.try_into()
             }),
-            _ => List::parse(text).map(|list| Self::new(list.values, None)),
+            _ => List::parse(text).map(|list| Self::from_table(list.table, None)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod recorded;
 mod schedule;
+mod stall;
 mod stepwise;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,15 +10,16 @@ use std::time::{Duration, Instant};
 
 pub(crate) use recorded::replays_so_far;
 
-use super::{Contender, Details, HistoryPoint, Outcome, Run, Settings, Solver, Started, Status, Stop, Task};
-use crate::problems::{Judge, Problem, panic_message};
+use super::{Contender, Details, HistoryPoint, Outcome, Run, Settings, Solver, Started, Status, Stop, Task, ray};
+use crate::problems::{Judge, MEASURE_VERSION, Problem, Residual, panic_message};
 
 /// A run has diverged when its residual is this many times max(1, the guess's residual).
 const DIVERGENCE: f64 = 1e12;
 
 pub(super) fn run(contender: &mut Contender, problem: &Problem, guess: Option<&[f64]>, settings: &Settings) -> Outcome {
     let solver = contender.solver.as_mut();
-    let prepared = guarded(|| solver.prepare(settings));
+    let judgeable = settings.measure.check(problem).map_err(|error| Stop::new(Status::Unsupported, error.cause()));
+    let prepared = judgeable.and_then(|()| guarded(|| solver.prepare(settings)));
     let limit = settings.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
     let mut driver = Driver::new(Task { problem, model: contender.model, guess, settings, deadline });
@@ -45,7 +47,8 @@ struct Iterate {
     seconds: f64,
     impulses: Vec<f64>,
     velocities: Vec<f64>,
-    residual: f64,
+    /// Cross-checked only if the first measure passes. What the driver does next follows from that alone.
+    residual: Residual,
     increment: f64,
 }
 
@@ -55,6 +58,8 @@ struct Driver<'a> {
     /// The answer so far: the latest finite iterate.
     kept: Iterate,
     first_residual: f64,
+    /// The earliest iterate that only the cross-check failed.
+    natural_pass: Option<HistoryPoint>,
     setup_seconds: f64,
     judge_seconds: f64,
     history: Vec<HistoryPoint>,
@@ -77,12 +82,13 @@ impl<'a> Driver<'a> {
             Some(guess) => (guess.to_vec(), problem.velocities_at(guess)),
             None => (vec![0.0; problem.rows()], problem.free_velocities().to_vec()),
         };
-        let residual = judge.residual_with(&impulses, &velocities);
+        let residual = judge.screen(&impulses, &velocities, task.settings.tolerance);
         Self {
             task,
             judge,
             kept: Iterate { iteration: 0, seconds: 0.0, impulses, velocities, residual, increment: f64::NAN },
-            first_residual: residual,
+            first_residual: residual.first,
+            natural_pass: None,
             setup_seconds: 0.0,
             judge_seconds: begun.elapsed().as_secs_f64(),
             history: Vec::new(),
@@ -114,7 +120,8 @@ impl<'a> Driver<'a> {
 
     fn judged(&mut self, iteration: u64, seconds: f64, impulses: Vec<f64>) -> Iterate {
         let velocities = timed(&mut self.judge_seconds, || self.task.problem.velocities_at(&impulses));
-        let residual = timed(&mut self.judge_seconds, || self.judge.residual_with(&impulses, &velocities));
+        let tolerance = self.task.settings.tolerance;
+        let residual = timed(&mut self.judge_seconds, || self.judge.screen(&impulses, &velocities, tolerance));
         Iterate { iteration, seconds, impulses, velocities, residual, increment: f64::NAN }
     }
 
@@ -131,14 +138,24 @@ impl<'a> Driver<'a> {
     /// Adds an iterate to the history, if one is wanted; `None` stands for the kept one.
     fn record(&mut self, iterate: Option<&Iterate>) {
         let (begun, iterate) = (Instant::now(), iterate.unwrap_or(&self.kept));
-        if self.task.settings.history && iterate.residual.is_finite() {
+        if self.task.settings.history && iterate.residual.value().is_finite() {
             self.history.push(self.point(iterate));
             self.judge_seconds += begun.elapsed().as_secs_f64();
         }
     }
 
     fn passes(&self, iterate: &Iterate) -> bool {
-        iterate.residual <= self.task.settings.tolerance
+        iterate.residual.value() <= self.task.settings.tolerance
+    }
+
+    /// The earliest iterate that only the cross-check failed, of this one and those before.
+    fn natural_pass_with(&self, iterate: &Iterate) -> Option<HistoryPoint> {
+        let is_earlier = self.natural_pass.is_none_or(|known| iterate.iteration < known.iteration);
+        if is_earlier && iterate.residual.first <= self.task.settings.tolerance && !self.passes(iterate) {
+            Some(self.point(iterate))
+        } else {
+            self.natural_pass
+        }
     }
 
     fn out_of_time(&self) -> bool {
@@ -147,21 +164,34 @@ impl<'a> Driver<'a> {
 
     /// Makes an iterate the answer so far if it is finite, and says whether the run has diverged.
     fn keep(&mut self, iterate: Iterate) -> Option<Stop> {
-        let Iterate { iteration, residual, .. } = iterate;
+        let residual = iterate.residual.first;
         if !residual.is_finite() {
+            let iteration = iterate.iteration;
             let kept = self.kept.iteration;
             let reason =
                 format!("the impulses were not finite by iteration {iteration}; these are from iteration {kept}");
             return Some(Stop::new(Status::Diverged, reason));
         }
+        self.natural_pass = self.natural_pass_with(&iterate);
         self.kept = iterate;
         (residual > DIVERGENCE * self.first_residual.max(1.0)).then(|| {
             Stop::new(Status::Diverged, format!("the residual grew from {:.1e} to {residual:.1e}", self.first_residual))
         })
     }
 
+    /// Why the run ended, and what keeps its answer from passing if that is not plain from the residual.
+    fn reason(&self, stop: &Stop) -> String {
+        let has_answer =
+            !stop.status.declined() && !matches!(stop.status, Status::Diverged | Status::Crashed | Status::Ray);
+        match self.kept.residual.obstacle(self.task.settings.tolerance) {
+            Some(obstacle) if has_answer => format!("{}; {obstacle}", stop.reason),
+            _ => stop.reason.clone(),
+        }
+    }
+
     fn conclude(mut self, contender: &Contender, stop: Stop) -> Outcome {
         let (begun, settings) = (Instant::now(), self.task.settings);
+        let stop = ray::checked(stop, &self.task);
         let last = self.point(&self.kept);
         if settings.history && !stop.status.declined() {
             self.history.retain(|point| point.iteration < last.iteration);
@@ -169,6 +199,8 @@ impl<'a> Driver<'a> {
         }
         // A solver that refused or crashed earns no credit for a guess that happens to pass.
         let solved = self.passes(&self.kept) && !stop.status.declined() && stop.status != Status::Crashed;
+        self.details.notes.extend_from_slice(&contender.notes);
+        self.details.notes.extend(settings.measure.extension_note(self.task.problem, self.task.model));
         let run = Run {
             solver: contender.name.clone(),
             spec: contender.spec.clone(),
@@ -176,12 +208,14 @@ impl<'a> Driver<'a> {
             options: contender.options.iter().map(|option| (option.key.clone(), option.value.clone())).collect(),
             model: contender.model,
             status: if solved { Status::Solved } else { stop.status },
-            reason: (!solved).then_some(stop.reason),
+            reason: (!solved).then(|| self.reason(&stop)),
             iterations: last.iteration,
             iteration_unit: contender.solver.iteration().to_owned(),
             assessment: last.assessment,
             increment: last.increment,
             measure: settings.measure,
+            measure_version: MEASURE_VERSION,
+            natural_pass: self.natural_pass,
             tolerance: settings.tolerance,
             contacts: self.task.problem.contacts(),
             threads: settings.threads,

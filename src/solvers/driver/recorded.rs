@@ -37,7 +37,8 @@ impl Driver<'_> {
         }
         let mut seen = BTreeSet::new();
         // Past the end of its accuracy a method can get worse again, so a near miss is looked behind.
-        let near_miss = !self.passes(&self.kept) && self.kept.residual <= NEAR_MISS * self.task.settings.tolerance;
+        let near_miss =
+            !self.passes(&self.kept) && self.kept.residual.first <= NEAR_MISS * self.task.settings.tolerance;
         for mark in (0..answer).rev().take(if near_miss && !self.out_of_time() { LOOK_BACK } else { 0 }) {
             let Some(iterate) = self.replay(recording, mark) else { continue };
             seen.insert(mark);
@@ -97,6 +98,11 @@ impl Driver<'_> {
         REPLAYS.fetch_add(1, Ordering::Relaxed);
         let mark = *recording.marks().get(index)?;
         let impulses = timed(&mut self.judge_seconds, || recording.impulses(index))?;
-        (impulses.len() == self.task.problem.rows()).then(|| self.judged(mark.iteration, mark.seconds, impulses))
+        if impulses.len() != self.task.problem.rows() {
+            return None;
+        }
+        let iterate = self.judged(mark.iteration, mark.seconds, impulses);
+        self.natural_pass = self.natural_pass_with(&iterate);
+        Some(iterate)
     }
 }

@@ -1,6 +1,5 @@
 //! When to judge and what to record. Only iteration counts and residuals decide, never the clock.
 
-use crate::problems::real::{difference, norm};
 use crate::solvers::Cadence;
 
 /// With no tolerance to meet, sweeps are judged only to catch a divergence: here, then at each doubling.
@@ -34,27 +33,4 @@ pub(super) fn next_point(cadence: Cadence, iteration: u64) -> u64 {
     let thinning = if cadence == Cadence::Sweeps { 8 } else { 32 };
     let next_decade = 10_u64.saturating_pow(iteration.checked_ilog10().map_or(0, |digits| digits + 1));
     iteration.saturating_add((iteration / thinning).max(1)).min(next_decade)
-}
-
-/// Detects impulses that no longer move. A residual that stands still is no proof: under a large
-/// mass ratio it does so for thousands of sweeps while the impulses grow towards the answer.
-#[derive(Default)]
-pub(super) struct StallWatch {
-    anchor: Option<(u64, Vec<f64>)>,
-}
-
-impl StallWatch {
-    /// The iteration since which the impulses have moved by no more than rounding, if that is long.
-    pub fn stalled_since(&mut self, iteration: u64, impulses: &[f64]) -> Option<u64> {
-        if let Some((since, anchor)) = &self.anchor {
-            if iteration - since < (iteration / 8).max(16) {
-                return None;
-            }
-            if norm(&difference(impulses, anchor)) <= 64.0 * f64::EPSILON * norm(impulses) {
-                return Some(*since);
-            }
-        }
-        self.anchor = Some((iteration, impulses.to_vec()));
-        None
-    }
 }

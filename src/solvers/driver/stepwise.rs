@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use super::schedule::{StallWatch, next_check, next_point};
+use super::schedule::{next_check, next_point};
+use super::stall::StallWatch;
 use super::{Driver, timed};
 use crate::problems::real::{difference, norm};
 use crate::solvers::{Cadence, Progress, Solve, Status, Stop};
@@ -24,10 +25,11 @@ impl Driver<'_> {
         let stride = if self.task.deadline.is_some() { 1 } else { u64::MAX };
         let mut odometer = Odometer { iterations: 0, seconds: self.setup_seconds, stride };
         self.kept.seconds = self.setup_seconds;
+        self.natural_pass = self.natural_pass_with(&self.kept);
         self.record(None);
         let mut stall_watch = StallWatch::default();
         // The last two checks, each an iteration and its residual.
-        let (mut earlier, mut latest) = ((0, self.kept.residual), (0, self.kept.residual));
+        let (mut earlier, mut latest) = ((0, self.kept.residual.value()), (0, self.kept.residual.value()));
         loop {
             if settings.tolerance > 0.0 && self.passes(&self.kept) {
                 return Stop::finished("the judge accepts it");
@@ -37,7 +39,7 @@ impl Driver<'_> {
                 return Stop::time_limit(settings);
             } else if settings.tolerance > 0.0
                 && solve.cadence() == Cadence::Sweeps
-                && let Some(since) = stall_watch.stalled_since(self.kept.iteration, &self.kept.impulses)
+                && let Some(since) = stall_watch.stalled_since(self.task.problem, &self.kept, solve)
             {
                 let cycling = self.kept.increment > 1e-12 * norm(&self.kept.impulses);
                 let reason = if cycling { "the iterates go round in a cycle" } else { "the impulses have not changed" };
@@ -94,7 +96,7 @@ impl Driver<'_> {
             if let Some(residual) = estimate {
                 return Ok(residual);
             } else if ending.is_some() || odometer.iterations == check || self.out_of_time() {
-                return self.keep(iterate).or(ending).map_or(Ok(self.kept.residual), Err);
+                return self.keep(iterate).or(ending).map_or(Ok(self.kept.residual.value()), Err);
             }
         }
     }

@@ -4,9 +4,8 @@
 //! C = M[R, Z]⁻¹, and the basic w follow from the sparse M. Only C is stored, so a pivot costs |Z|²
 //! and not the square of the problem's size.
 
-use faer::linalg::solvers::DenseSolveCore;
-
 use super::lcp::Lcp;
+use crate::problems::factors::dense_inverse;
 use crate::problems::real::max_abs;
 
 /// A solve with C is refined while its residual exceeds this share of its size.
@@ -150,7 +149,6 @@ impl Basis {
     }
 
     fn refactor(&mut self, lcp: &Lcp) {
-        faer::set_global_parallelism(faer::Par::Seq);
         self.pivots_since_refactoring = 0;
         let (count, mut whole) = (self.basic.len(), Vec::new());
         let mut matrix = faer::Mat::<f64>::zeros(count, count);
@@ -159,7 +157,7 @@ impl Basis {
             add_column(lcp, column, 1.0, &mut whole);
             self.tight.iter().enumerate().for_each(|(at, &row)| matrix[(at, place)] = whole[row]);
         }
-        let inverse = matrix.partial_piv_lu().inverse();
+        let inverse = dense_inverse(matrix);
         if (0..count).all(|place| max_abs(inverse.col_as_slice(place)).is_finite()) {
             (0..count).for_each(|place| self.core[place].copy_from_slice(inverse.col_as_slice(place)));
         }

@@ -100,6 +100,7 @@ impl Lemke {
             pivoting: Pivoting::with_rule(self.lexicographic),
             impulses: vec![0.0; problem.rows()],
             failure: None,
+            ray: Vec::new(),
             may_restart: self.lexicographic,
             restarts: 0,
             restarts_left: 0,
@@ -120,6 +121,8 @@ struct Islands<'a> {
     impulses: Vec<f64>,
     /// The first ending that was no solution.
     failure: Option<Ending>,
+    /// The direction of the impulses, if that ending was a ray.
+    ray: Vec<f64>,
     may_restart: bool,
     restarts: u64,
     restarts_left: u64,
@@ -158,6 +161,10 @@ impl Islands<'_> {
                     continue;
                 }
                 self.pivoting.add_impulses(lcp, |row, value| self.impulses[rows[row]] += value);
+                if ending == Ending::Ray && self.failure.is_none() {
+                    self.ray = vec![0.0; self.problem.rows()];
+                    self.pivoting.add_ray(lcp, |row, value| self.ray[rows[row]] += value);
+                }
                 self.failure = self.failure.or(Some(ending).filter(|&ending| ending != Ending::Solved));
                 self.current = None;
             }
@@ -178,9 +185,7 @@ impl Solve for Islands<'_> {
             None | Some(Ending::Solved) => {
                 Stop::finished("the last basis is complementary, but rounding in it leaves this error")
             }
-            Some(Ending::Ray) => {
-                Stop::new(Status::Ray, "the pivoting ended on a secondary ray; a solution may or may not exist")
-            }
+            Some(Ending::Ray) => Stop::ray(self.ray.clone(), "the pivoting ended on a secondary ray"),
             Some(Ending::Cycle) => Stop::new(Status::Stalled, "the pivoting cycles"),
             Some(Ending::Breakdown) => {
                 Stop::finished("rounding made the basis infeasible; the problem is nearly singular")

@@ -53,6 +53,8 @@ pub(crate) struct Pivoting {
     rates: Values,
     /// Each with the rate at which it falls.
     blockers: Vec<(Variable, f64)>,
+    /// The entering variable of a ray, which `rates` belong to.
+    unblocked: Option<Variable>,
     lexicographic: bool,
     watch: CycleWatch,
 }
@@ -90,6 +92,7 @@ impl Default for Pivoting {
             values: Values::default(),
             rates: Values::default(),
             blockers: Vec::new(),
+            unblocked: None,
             lexicographic: true,
             watch: CycleWatch::default(),
         }
@@ -143,7 +146,10 @@ impl Pivoting {
                 self.basis.rates(lcp, entering, &mut self.rates);
                 match self.blocking(lcp, SMALLEST_PIVOT).or_else(|| self.blocking(lcp, LAST_RESORT_PIVOT)) {
                     Some(leaving) => (entering, leaving),
-                    None => return self.end(Ending::Ray),
+                    None => {
+                        self.unblocked = Some(entering);
+                        return self.end(Ending::Ray);
+                    }
                 }
             }
         };
@@ -250,6 +256,19 @@ impl Pivoting {
             }
         }
         blockers[0].0
+    }
+
+    /// After a ray, calls `add` with the terms of the direction of γ = Gz along it, each with its row.
+    pub fn add_ray(&self, lcp: &Lcp, mut add: impl FnMut(usize, f64)) {
+        let mut rates: Vec<(usize, f64)> = self.basis.basic.iter().copied().zip(self.rates.z.iter().copied()).collect();
+        if let Some(Variable::Z(entering)) = self.unblocked {
+            rates.push((entering, 1.0));
+        }
+        for (index, rate) in rates.into_iter().filter(|&(index, _)| index < lcp.size()) {
+            for (row, weight) in lcp.generators.row(index) {
+                add(row, weight * rate);
+            }
+        }
     }
 
     /// Calls `add` with the terms of γ = Gz in the current basis, each with its row.

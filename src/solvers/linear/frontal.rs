@@ -256,3 +256,67 @@ fn permute(column: &mut [f64], pivots: &[usize], copy: &mut Vec<f64>) {
     copy.extend(pivots.iter().map(|&row| column[row]));
     column.copy_from_slice(copy);
 }
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::{DMatrix, DVector};
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64Mcg;
+
+    use super::{Frontal, SparseMatrix};
+
+    /// Fills the blocks of this pattern with unsymmetric numbers, and returns the same matrix as a dense one.
+    fn fill(factors: &mut Frontal, sizes: &[usize], pattern: &SparseMatrix, generator: &mut Pcg64Mcg) -> DMatrix<f64> {
+        let mut dense = DMatrix::zeros(factors.unknowns, factors.unknowns);
+        factors.clear();
+        for (row_node, column_node, _) in pattern.triplets() {
+            let [rows, columns] = [sizes[row_node], sizes[column_node]];
+            // A node's large entries lie off its diagonal, which is zero, so its rows have to be exchanged.
+            let block = DMatrix::from_fn(rows, columns, |row, column| match row_node == column_node {
+                true if column == (row + 1) % rows => 30.0,
+                true if column == row => 0.0,
+                _ => generator.random_range(-1.0..1.0),
+            });
+            factors.add(factors.place(row_node, column_node), [rows, columns], |row, column| block[(row, column)]);
+            dense.view_mut((factors.start(row_node), factors.start(column_node)), (rows, columns)).copy_from(&block);
+        }
+        dense
+    }
+
+    #[test]
+    fn the_solution_matches_a_dense_lu_on_random_patterns_and_after_refactoring() {
+        let mut generator = Pcg64Mcg::seed_from_u64(7);
+        let mut most_fronts = 0;
+        for (nodes, edges) in [(1, 0), (2, 1), (9, 0), (12, 60), (40, 40), (90, 150), (120, 130)] {
+            let sizes: Vec<usize> = (0..nodes).map(|node| [3, 1, 6, 2][node % 4]).collect();
+            let mut entries: Vec<_> = (0..nodes).map(|node| (node, node, 1.0)).collect();
+            for _ in 0..edges {
+                let [a, b] = [(); 2].map(|()| generator.random_range(0..nodes));
+                entries.extend([(a, b, 1.0), (b, a, 1.0)]);
+            }
+            let pattern = SparseMatrix::assemble(nodes, nodes, entries);
+            let mut factors = Frontal::new(&sizes, &pattern).unwrap();
+            most_fronts = most_fronts.max(factors.fronts.iter().filter(|front| !front.children.is_empty()).count());
+            for _ in 0..2 {
+                let dense = fill(&mut factors, &sizes, &pattern, &mut generator);
+                let mut solution = DVector::from_fn(factors.unknowns, |_, _| generator.random_range(-1.0..1.0));
+                let expected = dense.lu().solve(&solution).unwrap();
+                factors.factor();
+                factors.solve(solution.as_mut_slice());
+                assert!((solution - &expected).norm() < 1e-12 * expected.norm(), "{nodes} nodes");
+            }
+        }
+        assert!(most_fronts > 5, "{most_fronts}");
+    }
+
+    #[test]
+    fn a_singular_matrix_has_no_finite_solution() {
+        let mut factors = Frontal::new(&[2], &SparseMatrix::assemble(1, 1, [(0, 0, 1.0)])).unwrap();
+        factors.clear();
+        factors.add(factors.place(0, 0), [2, 2], |_, _| 1.0);
+        factors.factor();
+        let mut solution = [1.0, 2.0];
+        factors.solve(&mut solution);
+        assert!(solution.iter().any(|value| !value.is_finite()));
+    }
+}

@@ -6,7 +6,9 @@ use std::time::Instant;
 use clarabel::solver::{DefaultInfo, DefaultSettings, DefaultSolver, IPSolver, SolverStatus};
 
 use super::program::Program;
-use crate::solvers::{Mark, Settings, Status, Stop};
+use crate::problems::RayProof;
+use crate::solvers::ray::Ray;
+use crate::solvers::{Mark, Settings, Status, Stop, Task};
 
 /// An interior-point method that has not ended by then will not.
 pub(super) const MOST_STEPS: u64 = 200;
@@ -16,6 +18,8 @@ const ROUNDING: f64 = 1e-14;
 pub(super) struct Engine {
     program: Program,
     solver: DefaultSolver<f64>,
+    /// Whether Clarabel has claimed a ray that the judge did not confirm.
+    claimed_false_ray: bool,
 }
 
 /// One call of Clarabel.
@@ -56,12 +60,31 @@ impl Engine {
         let solver =
             DefaultSolver::new(&program.quadratic, &linear, &program.constraints, &bounds, &program.cones, settings)
                 .map_err(refusal)?;
-        Ok(Self { program, solver })
+        Ok(Self { program, solver, claimed_false_ray: false })
     }
 
     pub fn set_free_velocities(&mut self, free_velocities: &[f64]) -> Result<(), Stop> {
         let [linear, bounds] = self.program.vectors(free_velocities);
         self.solver.update_q(&linear).and_then(|()| self.solver.update_b(&bounds)).map_err(refusal)
+    }
+
+    /// As [`Self::attempt`], but fails with a ray if the judge confirms that no solution exists. Clarabel also
+    /// claims one where the solution is merely large. Then it is started again, and may make no such claim.
+    pub fn checked_attempt(&mut self, task: &Task<'_>, steps: u64, begun: Instant) -> Result<Attempt, Stop> {
+        let attempt = self.attempt(steps, begun, task.deadline);
+        if !attempt.found_ray() {
+            return Ok(attempt);
+        }
+        let ray = Ray::refined(task, attempt.impulses);
+        if ray.proof == RayProof::NoSolution {
+            return Err(Stop::ray(ray.direction, "Clarabel found the objective unbounded"));
+        }
+        self.claimed_false_ray = true;
+        let mut settings = self.solver.settings().clone();
+        settings.tol_infeas_rel = 0.0;
+        settings.reduced_tol_infeas_rel = 0.0;
+        self.solver.update_settings(settings).map_err(refusal)?;
+        Ok(self.attempt(steps, begun, task.deadline))
     }
 
     /// Solves from Clarabel's own start, for at most `steps` steps. Marks count seconds from `begun`.
@@ -78,9 +101,16 @@ impl Engine {
         Attempt { impulses: self.program.impulses(&self.solver.solution), marks, status: self.solver.solution.status }
     }
 
-    pub fn asymmetry_note(&self) -> Option<String> {
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
         let asymmetry = self.program.asymmetry;
-        (asymmetry > ROUNDING).then(|| format!("the matrix was symmetrised; its relative asymmetry is {asymmetry:.1e}"))
+        if asymmetry > ROUNDING {
+            notes.push(format!("the matrix was symmetrised; its relative asymmetry is {asymmetry:.1e}"));
+        }
+        if self.claimed_false_ray {
+            notes.push("Clarabel claimed a ray that the judge could not confirm, and was started again".to_owned());
+        }
+        notes
     }
 }
 
@@ -90,7 +120,7 @@ impl Attempt {
     }
 
     /// Whether Clarabel returned a certificate that there is no solution, in place of an iterate.
-    pub fn found_ray(&self) -> bool {
+    fn found_ray(&self) -> bool {
         use SolverStatus::{AlmostDualInfeasible, AlmostPrimalInfeasible, DualInfeasible, PrimalInfeasible};
         matches!(self.status, PrimalInfeasible | DualInfeasible | AlmostPrimalInfeasible | AlmostDualInfeasible)
     }

@@ -58,14 +58,12 @@ impl<'a> FixedPoint<'a> {
         if let Err(stop) = self.engine.set_free_velocities(&self.shifted) {
             return Some(stop);
         }
-        let attempt = self.engine.attempt(MOST_STEPS, Instant::now(), self.task.deadline);
+        let attempt = match self.engine.checked_attempt(&self.task, MOST_STEPS, Instant::now()) {
+            Ok(attempt) => attempt,
+            Err(stop) => return Some(stop),
+        };
         self.steps += attempt.steps();
-        if attempt.found_ray() {
-            return Some(Stop::new(
-                Status::Ray,
-                "Clarabel found a relaxed subproblem unbounded; Coulomb's may still have a solution",
-            ));
-        } else if attempt.was_cut_short() {
+        if attempt.was_cut_short() {
             return Some(Stop::time_limit(self.task.settings));
         }
         self.impulses = attempt.impulses;
@@ -104,7 +102,7 @@ impl Solve for FixedPoint<'_> {
     }
 
     fn describe(&self, details: &mut Details) {
-        details.notes.extend(self.engine.asymmetry_note());
+        details.notes.extend(self.engine.notes());
         details.notes.push(format!("the programs took {} interior-point steps in all", self.steps));
     }
 }

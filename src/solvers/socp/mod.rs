@@ -11,7 +11,7 @@ use engine::{Attempt, Engine, MOST_STEPS};
 use fixed_point::FixedPoint;
 use program::Program;
 
-use super::{Details, Mark, Method, Recording, Solver, Started, Status, Stop, Task};
+use super::{Details, Mark, Method, Recording, Solver, Started, Stop, Task};
 use crate::problems::{FrictionModel, Law};
 
 pub(super) fn method() -> Method {
@@ -33,13 +33,7 @@ impl Solver for Socp {
         if self.0 == Law::Coulomb {
             return Ok(Started::Stepwise(Box::new(FixedPoint::new(task, engine))));
         }
-        let attempt = engine.attempt(task.settings.max_iterations.min(MOST_STEPS), begun, task.deadline);
-        if attempt.found_ray() {
-            let claim = engine.asymmetry_note().map_or("no solution exists".to_owned(), |note| {
-                format!("the problem may have a solution, since {note}")
-            });
-            return Err(Stop::new(Status::Ray, format!("Clarabel found the objective unbounded: {claim}")));
-        }
+        let attempt = engine.checked_attempt(task, task.settings.max_iterations.min(MOST_STEPS), begun)?;
         Ok(Started::Recorded(Box::new(Reruns { task: *task, engine, attempt })))
     }
 }
@@ -70,7 +64,7 @@ impl Recording for Reruns<'_> {
     }
 
     fn describe(&self, details: &mut Details) {
-        details.notes.extend(self.engine.asymmetry_note());
+        details.notes.extend(self.engine.notes());
         if self.task.guess.is_some() {
             details.notes.push("an interior point cannot use the guess".to_owned());
         }

@@ -14,6 +14,10 @@ use crate::problems::friction::Friction;
 use crate::problems::real::{max_abs, unit_scale};
 use crate::problems::{Block, FrictionModel, Problem, SparseMatrix, Triplet};
 
+/// A block that separates at more than this many times the load is scaled down to the load. Clarabel would
+/// otherwise lose the load's digits beside it, and from about 10⁷ on would take the problem for infeasible.
+const WIDE_GAP: f64 = 1e5;
+
 type ConeOfSize = fn(usize) -> SupportedConeT<f64>;
 
 pub(super) struct Program {
@@ -32,18 +36,13 @@ pub(super) struct Program {
 
 impl Program {
     pub fn new(problem: &Problem, model: FrictionModel) -> Self {
+        let pressures: Vec<f64> = (0..problem.blocks().len()).map(|block| pressure(problem, block)).collect();
+        let unit = unit_scale(pressures.iter().copied().fold(0.0, f64::max));
         let mut scales = Vec::with_capacity(problem.rows());
-        let mut loads = Vec::new();
         for (index, &block) in problem.blocks().iter().enumerate() {
-            let (root, rows) = (problem.block_scales()[index].sqrt(), problem.block_rows(index));
-            scales.extend((0..block.rows()).map(|row| if row == 0 { 1.0 } else { block.friction() } / root));
-            let free = &problem.free_velocities()[rows];
-            let pressed = if block == Block::Bilateral {
-                free[0].abs()
-            } else {
-                block.friction() * max_abs(&free[1..]) - free[0]
-            };
-            loads.push(pressed.max(0.0) / root);
+            let gap = -pressures[index] * unit;
+            let divisor = problem.block_scales()[index].sqrt() * if gap > WIDE_GAP { gap } else { 1.0 };
+            scales.extend((0..block.rows()).map(|row| if row == 0 { 1.0 } else { block.friction() } / divisor));
         }
         let scaling = diagonal(&scales);
         let global = problem.global_system();
@@ -67,7 +66,7 @@ impl Program {
             cones,
             map,
             primal: global.is_some(),
-            unit: unit_scale(max_abs(&loads)),
+            unit,
             asymmetry,
         }
     }
@@ -82,6 +81,15 @@ impl Program {
         let scaled = self.map.transposed_times(if self.primal { &solution.z } else { &solution.x });
         scaled.into_iter().map(|value| value / self.unit).collect()
     }
+}
+
+/// About how far a block's r is from needing no impulse, over √m_i. It is negative for an open gap.
+fn pressure(problem: &Problem, index: usize) -> f64 {
+    let block = problem.blocks()[index];
+    let free = &problem.free_velocities()[problem.block_rows(index)];
+    let speed =
+        if block == Block::Bilateral { free[0].abs() } else { block.friction() * max_abs(&free[1..]) - free[0] };
+    speed / problem.block_scales()[index].sqrt()
 }
 
 /// The matrix G and the cones C with Gy ∈ C exactly when y lies in the friction set of μ = 1, or,

@@ -45,6 +45,13 @@ impl Layout {
         self.contact_rows() + self.equalities
     }
 
+    /// The number of rows of each block in the file.
+    pub fn file_block_rows(&self) -> Vec<usize> {
+        let mut rows = vec![self.dimension; self.friction.len()];
+        rows.resize(rows.len() + self.equalities, 1);
+        rows
+    }
+
     pub fn is_identity(&self) -> bool {
         self.row_map.iter().copied().eq(0..self.file_rows())
     }

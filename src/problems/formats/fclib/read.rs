@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::layout::Layout;
-use super::{GLOBAL, LOCAL, VERSION};
+use super::{GLOBAL, LOCAL, SYMMETRIC_PACKED, VERSION, inventory};
 use crate::problems::formats::hdf5::Reader;
 use crate::problems::formats::raw::{ROLLING_FRICTION, RawMatrix, global_file};
 use crate::problems::{Block, Problem, ProblemFile, Result, Solution, SparseMatrix, Triplet, ensure, invalid};
@@ -20,7 +20,12 @@ pub(in crate::problems::formats) fn read(path: &Path) -> Result<ProblemFile> {
         }
         let source = Source { file, root };
         let (blocks, layout) = source.blocks()?;
+        let unread = inventory::check(file, root)?;
         let mut read = if root == LOCAL { source.local(blocks, &layout)? } else { source.global(blocks, &layout)? };
+        read.warnings.extend(unread);
+        if root == LOCAL && file.has(GLOBAL) {
+            read.warnings.push(format!("it holds two problems; /{LOCAL} was read, and /{GLOBAL} was not"));
+        }
         if read.problem.rows() > 0 && read.problem.free_velocities().iter().all(|&value| value == 0.0) {
             read.warnings.push(
                 "the free velocities are all zero, which is also how a dataset reads that was never written".to_owned(),
@@ -48,7 +53,13 @@ impl Source<'_> {
     /// The values on the equality rows: s or b, or none.
     fn equality_vector(&self) -> Result<Vec<f64>> {
         let (matrix, vector) = if self.root == LOCAL { ("V", "s") } else { ("G", "b") };
-        if self.file.has(&format!("{}/{matrix}", self.root)) { self.vector(vector) } else { Ok(Vec::new()) }
+        let coupling = format!("{}/{matrix}", self.root);
+        if !inventory::holds_values(self.file, &coupling) {
+            return Ok(Vec::new());
+        }
+        let values = self.vector(vector)?;
+        ensure!(!values.is_empty(), "/{coupling} gives equality rows, but vectors/{vector} is empty");
+        Ok(values)
     }
 
     fn blocks(&self) -> Result<(Vec<Block>, Layout)> {
@@ -174,6 +185,18 @@ fn leading(file: &Reader, path: &str, used: Option<usize>) -> Result<Vec<f64>> {
     Ok(values)
 }
 
+fn is_packed(file: &Reader, group: &str) -> Result<bool> {
+    let attribute = file.attribute_flag(group, SYMMETRIC_PACKED)?;
+    let dataset = file.dataset_flag(&format!("{group}/{SYMMETRIC_PACKED}"))?;
+    if let (Some(attribute), Some(dataset)) = (attribute, dataset) {
+        ensure!(
+            attribute == dataset,
+            "the attribute and the dataset {SYMMETRIC_PACKED} of /{group} disagree; keep one"
+        );
+    }
+    Ok(attribute.or(dataset).unwrap_or(false))
+}
+
 fn matrix(file: &Reader, group: &str) -> Result<RawMatrix> {
     let path = |name: &str| format!("{group}/{name}");
     let size =
@@ -210,8 +233,9 @@ fn matrix(file: &Reader, group: &str) -> Result<RawMatrix> {
     {
         if storage == -2 { matrix.push(outer, inner, value) } else { matrix.push(inner, outer, value) }
     }
-    if file.flag(group, "symmetric_packed") {
-        matrix.mirror().map_err(|error| invalid!("/{group} is marked symmetric_packed but {error}"))?;
+    if is_packed(file, group)? {
+        ensure!(matrix.rows == matrix.columns, "/{group} is marked {SYMMETRIC_PACKED} but is not square");
+        matrix.mirror().map_err(|error| invalid!("/{group} is marked {SYMMETRIC_PACKED} but {error}"))?;
     }
     Ok(matrix)
 }

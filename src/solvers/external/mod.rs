@@ -1,22 +1,26 @@
 //! A solver in any language, run as a program. `docs/own-solver.md` has the protocol.
 
+mod answer;
+mod request;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use answer::{Answer, Replay};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use wait_timeout::ChildExt;
 
 use super::process::{Supervised, tail};
-use super::{Details, Mark, Method, Process, Recording, Solver, Started, Status, Stop, Task};
-use crate::problems::formats::spelling::forgiving;
+use super::{Method, Process, Solver, Started, Status, Stop, Task};
 use crate::problems::formats::{FclibLayout, text};
 use crate::problems::{Error, ProblemFile, Result, ensure, invalid};
 
-/// A program that keeps to its time limit gets this long to write its answer.
-const GRACE: Duration = Duration::from_secs(1);
+/// A program gets this long beyond its time limit, to start and to write its answer. Python takes up to
+/// two seconds to load NumPy, SciPy and h5py on a busy machine.
+pub(crate) const PROGRAM_GRACE: Duration = Duration::from_secs(3);
 
 /// A name and a command, as the user gave them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,22 +56,13 @@ impl External {
         Method::new(&self.name, "An external program", move |options| {
             Ok(Box::new(Program { external: external.clone(), options: options.rest() }))
         })
+        .without_device()
     }
 }
 
 struct Program {
     external: External,
     options: BTreeMap<String, Value>,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    impulses: Vec<Option<f64>>,
-    #[serde(alias = "iteration")]
-    iterations: Option<u64>,
-    seconds: Option<f64>,
-    #[serde(default)]
-    history: Vec<Answer>,
 }
 
 fn crashed(reason: impl Into<String>) -> Stop {
@@ -80,13 +75,7 @@ impl Program {
         let files = [("{problem}", "problem.hdf5"), ("{request}", "request.json"), ("{solution}", "solution.json")]
             .map(|(word, name)| (word, folder.join(name)));
         ProblemFile::from(task.problem.clone()).write(&files[0].1)?;
-        let (settings, model) = (task.settings, task.model);
-        let request = json!({
-            "format": "conebench-request", "version": 1, "law": model.law(), "facets": model.facets(), "fit": model.fit(),
-            "tolerance": settings.tolerance, "measure": settings.measure, "max_iterations": settings.max_iterations,
-            "time_limit": settings.time_limit, "threads": settings.threads, "history": settings.history,
-            "guess": task.guess.map(|guess| layout.spread(guess)), "options": self.options,
-        });
+        let request = request::request(task, layout, &self.options);
         std::fs::write(&files[1].1, request.to_string()).map_err(|error| Error::file(&files[1].1, error))?;
         let filled = |word: &String| {
             files.iter().fold(word.clone(), |word, (name, path)| word.replace(name, &path.to_string_lossy()))
@@ -110,7 +99,7 @@ impl Program {
                 let limit =
                     task.settings.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds.min(1e9)).ok());
                 let ended = match limit {
-                    Some(limit) => running.child.wait_timeout(limit + GRACE),
+                    Some(limit) => running.child.wait_timeout(limit + PROGRAM_GRACE),
                     None => running.child.wait().map(Some),
                 };
                 process.seconds = begun.elapsed().as_secs_f64();
@@ -133,9 +122,7 @@ impl Program {
                 let written = path.is_file().then(|| text::read(&path).ok()).flatten();
                 let written =
                     written.ok_or_else(|| crashed(format!("the program wrote no {{solution}} file{last_words}")))?;
-                // Python writes these words, which JSON lacks.
-                let written = written.replace("-Infinity", "null").replace("Infinity", "null").replace("NaN", "null");
-                forgiving(&written, |text| serde_json::from_str(text).map_err(|error| invalid!("{error}")))
+                Answer::parse(&written)
                     .map_err(|error| crashed(format!("the program's answer is not JSON with \"impulses\": {error}")))
             }
         }
@@ -149,83 +136,9 @@ impl Solver for Program {
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let (layout, mut process) = (FclibLayout::of(task.problem), Process::default());
-        let checked =
-            self.run(task, &layout, &mut process).and_then(|answer| Replay::new(answer, task, &layout, &process));
+        let checked = self
+            .run(task, &layout, &mut process)
+            .and_then(|answer| Replay::new(answer, task.settings, &layout, &process));
         checked.map(|replay| Started::Recorded(Box::new(replay))).map_err(|stop| stop.with_process(process))
-    }
-}
-
-struct Replay {
-    marks: Vec<Mark>,
-    iterates: Vec<Vec<f64>>,
-    process: Process,
-    stop: Stop,
-}
-
-impl Replay {
-    fn new(mut answer: Answer, task: &Task<'_>, layout: &FclibLayout, process: &Process) -> Result<Self, Stop> {
-        let mut entries = std::mem::take(&mut answer.history);
-        let latest = entries.last().map(|entry| (entry.iterations, entry.seconds)).unwrap_or_default();
-        let claimed = answer.seconds.or(latest.1);
-        let end = Mark::new(answer.iterations.or(latest.0).unwrap_or(1), claimed.unwrap_or(process.seconds));
-        entries.retain(|entry| entry.iterations != Some(end.iteration));
-        let marks: Option<Vec<Mark>> =
-            entries.iter().map(|entry| Some(Mark::new(entry.iterations?, entry.seconds?))).chain([Some(end)]).collect();
-        let in_order = |marks: &Vec<Mark>| {
-            marks[0].seconds >= 0.0 && marks.is_sorted_by(|a, b| a.iteration < b.iteration && a.seconds <= b.seconds)
-        };
-        let marks = marks.filter(in_order).ok_or_else(|| {
-            crashed("the program's iterations and seconds must be given for each history entry, and rise from 0")
-        })?;
-        let in_problem_order = |entry: &Answer| {
-            let (values, rows): (Vec<f64>, _) =
-                (entry.impulses.iter().map(|value| value.unwrap_or(f64::NAN)).collect(), layout.file_rows());
-            if values.len() == rows {
-                Ok(layout.collect(&values))
-            } else {
-                Err(crashed(format!("the program returned {} impulses for {rows} rows", values.len())))
-            }
-        };
-        let stop = match task.settings {
-            settings if end.iteration >= settings.max_iterations => Stop::iteration_limit(settings),
-            settings if settings.time_limit.is_some_and(|limit| process.seconds >= limit) => Stop::time_limit(settings),
-            _ => Stop::finished("the program finished, and the judge does not accept its answer"),
-        };
-        let process = Process { self_reported: claimed.is_some(), ..process.clone() };
-        // A built-in solver would have been stopped at the limits, so what lies beyond earns nothing.
-        let in_time = |mark: &Mark| task.settings.time_limit.is_none_or(|limit| mark.seconds <= limit);
-        let allowed = marks.partition_point(|mark| mark.iteration <= task.settings.max_iterations && in_time(mark));
-        let stop = if in_time(&end) { stop } else { Stop::time_limit(task.settings) };
-        if allowed == 0 {
-            return Err(stop);
-        }
-        Ok(Self {
-            marks: marks[..allowed].to_vec(),
-            iterates: entries.iter().chain([&answer]).map(in_problem_order).collect::<Result<_, _>>()?,
-            process,
-            stop,
-        })
-    }
-}
-
-impl Recording for Replay {
-    fn marks(&self) -> &[Mark] {
-        &self.marks
-    }
-
-    fn impulses(&mut self, mark: usize) -> Option<Vec<f64>> {
-        self.iterates.get(mark).cloned()
-    }
-
-    fn is_in_memory(&self) -> bool {
-        true
-    }
-
-    fn stop(&self) -> Stop {
-        self.stop.clone()
-    }
-
-    fn describe(&self, details: &mut Details) {
-        details.process = Some(self.process.clone());
     }
 }

@@ -1,0 +1,54 @@
+//! The kinds of ending that the gate tells apart.
+
+use crate::harness::results::Record;
+use crate::solvers::Status;
+
+/// An unsolved external program that used this share of its time limit may have stopped by its own clock.
+const SHARE_OF_A_SPENT_LIMIT: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    Solved,
+    /// By an iteration limit, as every run of fixed work does.
+    CutByIterations,
+    /// By the clock, so that its number of iterations is chance.
+    CutByTime,
+    /// It stalled, or finished with an answer that the judge does not accept.
+    GaveUp,
+    Ray,
+    Diverged,
+    Declined,
+    Crashed,
+}
+
+impl Ending {
+    pub fn of(record: &Record) -> Self {
+        let run = &record.run;
+        let spent_its_time = record.time_limit.is_some_and(|limit| run.seconds >= SHARE_OF_A_SPENT_LIMIT * limit);
+        match run.status {
+            Status::Solved if run.assessment.residual <= run.tolerance => Self::Solved,
+            Status::IterationLimit => Self::CutByIterations,
+            Status::TimeLimit => Self::CutByTime,
+            Status::Inaccurate if run.process.is_some() && spent_its_time => Self::CutByTime,
+            Status::Solved | Status::Stalled | Status::Inaccurate => Self::GaveUp,
+            Status::Ray => Self::Ray,
+            Status::Diverged => Self::Diverged,
+            Status::Unsupported | Status::TooLarge => Self::Declined,
+            Status::Crashed => Self::Crashed,
+        }
+    }
+
+    pub fn is_cut(self) -> bool {
+        matches!(self, Self::CutByIterations | Self::CutByTime)
+    }
+
+    /// Whether the run's residual and time describe an attempt at an answer.
+    pub fn has_answer(self) -> bool {
+        self.is_cut() || matches!(self, Self::Solved | Self::GaveUp)
+    }
+}
+
+/// Whether the run comes from version 1 of the judge, which took a solver's word for a ray or a stall.
+pub(super) fn has_unchecked_status(record: &Record) -> bool {
+    record.run.measure_version == 1
+}

@@ -1,0 +1,127 @@
+//! Makes sure that nothing in a problem's group is passed over that could make it another problem.
+//!
+//! A dataset of numbers that the reader does not know is refused. Tools hang statistics on groups as
+//! attributes, so an attribute is refused only if its name speaks of the problem's numbers.
+
+use super::{LOCAL, SYMMETRIC_PACKED};
+use crate::problems::formats::hdf5::{Member, Reader};
+use crate::problems::formats::text::excerpt;
+use crate::problems::{Result, ensure, invalid};
+
+/// What a matrix's group holds. The last four only describe it.
+const MATRIX_PARTS: &[&str] =
+    &["m", "n", "nz", "nzmax", "p", "i", "x", SYMMETRIC_PACKED, "conditioning", "determinant", "rank", "comment"];
+/// The attributes of public files, MATLAB and PyTables begin with these, in any case. They only describe.
+const DESCRIPTIVE_PREFIXES: &str =
+    "rank cond norm_ max_nz_sv min_nz_sv determinant symmetry numberof matlab_ class title version flavor";
+/// An attribute with one of these words in its name could change how the numbers are meant.
+const TELLING_WORDS: &str = "mu spacedim friction compliance rolling symmetric packed triangle triangular lower upper \
+                             transpose transposed scale scaling offset base based order storage";
+
+/// What a problem's group may hold.
+struct Contents {
+    matrices: Vec<&'static str>,
+    vectors: Vec<&'static str>,
+}
+
+impl Contents {
+    /// The equality rows come with all of their parts or with none.
+    fn of(file: &Reader, root: &str) -> Result<Self> {
+        let (mut contents, equality_matrices, equality_vector) = if root == LOCAL {
+            (Self { matrices: vec!["W"], vectors: vec!["q", "mu"] }, &["V", "R"][..], "s")
+        } else {
+            (Self { matrices: vec!["M", "H"], vectors: vec!["f", "w", "mu"] }, &["G"][..], "b")
+        };
+        let mut paths: Vec<String> = equality_matrices.iter().map(|name| format!("{root}/{name}")).collect();
+        paths.push(format!("{root}/vectors/{equality_vector}"));
+        if let Some(present) = paths.iter().find(|path| holds_values(file, path))
+            && let Some(missing) = paths.iter().find(|path| !holds_values(file, path))
+        {
+            return Err(invalid!(
+                "/{present} gives equality rows, but /{missing} is missing or empty; add it or remove both"
+            ));
+        }
+        contents.matrices.extend(equality_matrices);
+        contents.vectors.push(equality_vector);
+        Ok(contents)
+    }
+}
+
+/// Some writers leave an empty matrix or vector where there are no equality rows.
+pub(super) fn holds_values(file: &Reader, path: &str) -> bool {
+    let is_empty_matrix = file.integer(&format!("{path}/n")).is_ok_and(|columns| columns == 0);
+    let is_empty_vector = file.reals(path).is_ok_and(|values| values.is_empty());
+    let is_empty_group = file.member_names(path).is_ok_and(|names| names.is_empty());
+    file.has(path) && !is_empty_group && !is_empty_matrix && !is_empty_vector
+}
+
+struct Inventory<'a> {
+    file: &'a Reader,
+    /// The paths of what was passed over as a description.
+    unread: Vec<String>,
+}
+
+/// Fails on anything in the group `root` that the reader would not honour. Returns a warning that names
+/// what it takes for descriptions, if there are any that it does not know.
+pub(super) fn check(file: &Reader, root: &str) -> Result<Option<String>> {
+    ensure!(
+        !file.has(&format!("{root}/C")),
+        "/{root}/C is FFCLIB's compliance of the equality rows, which is not supported; without it this would be another problem"
+    );
+    let contents = Contents::of(file, root)?;
+    let mut inventory = Inventory { file, unread: Vec::new() };
+    inventory.visit(root, &[&contents.matrices[..], &["spacedim", "vectors", "info"]].concat())?;
+    inventory.visit(&format!("{root}/vectors"), &contents.vectors)?;
+    for name in contents.matrices {
+        let group = format!("{root}/{name}");
+        if file.has(&group) {
+            inventory.visit(&group, MATRIX_PARTS)?;
+        }
+    }
+    let unread = inventory.unread;
+    Ok((!unread.is_empty()).then(|| format!("taken for descriptions, and not read: {}", unread.join(", "))))
+}
+
+impl Inventory<'_> {
+    fn visit(&mut self, group: &str, known: &[&str]) -> Result<()> {
+        self.check_attributes(group, known.contains(&SYMMETRIC_PACKED))?;
+        for name in self.file.member_names(group)? {
+            let path = format!("{group}/{name}");
+            let shown = format!("/{group}/{}", excerpt(&name));
+            match (self.file.member(&path)?, known.contains(&name.as_str())) {
+                (Some(Member::Numbers | Member::Text), true) => self.check_attributes(&path, false)?,
+                (_, true) => {}
+                (Some(Member::Text), false) if !is_telling(&name) => self.unread.push(shown),
+                (_, false) => {
+                    return Err(invalid!(
+                        "{shown} is no part of FCLIB, and could change the problem; remove it, or move it to info/"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_attributes(&mut self, path: &str, is_matrix: bool) -> Result<()> {
+        for name in self.file.attribute_names(path)? {
+            let lower_case = name.to_lowercase();
+            let is_descriptive = DESCRIPTIVE_PREFIXES.split(' ').any(|prefix| lower_case.starts_with(prefix));
+            if is_descriptive || (is_matrix && name == SYMMETRIC_PACKED) {
+                continue;
+            }
+            let shown = format!("the attribute `{}` of /{path}", excerpt(&name));
+            ensure!(
+                !is_telling(&name),
+                "{shown} is not read there, and could change the problem; apply it and remove it"
+            );
+            self.unread.push(shown);
+        }
+        Ok(())
+    }
+}
+
+fn is_telling(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let mut words = name.split(|letter: char| !letter.is_alphabetic());
+    words.any(|word| TELLING_WORDS.split(' ').any(|telling| word == telling))
+}

@@ -1,0 +1,106 @@
+//! Impulses in several rows and columns, whose order only the problem's blocks can settle.
+
+use serde::{Deserialize, Serialize};
+
+use crate::problems::{Result, ensure};
+
+/// The most rows that a block has, and so the most columns of a table with a block to a row.
+const LARGEST_BLOCK: usize = 3;
+
+/// `null` is how JSON writers spell NaN. Such an answer is not malformed but wrong: its residual is ∞.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "impulses must be a list of numbers, or a list of such lists")]
+pub(crate) enum JsonImpulses {
+    Flat(Vec<Option<f64>>),
+    Nested(Vec<Vec<Option<f64>>>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ImpulseTable {
+    /// In the order of reading.
+    pub values: Vec<f64>,
+    /// The number of values in each line of a text, or in each inner list of JSON.
+    pub row_lengths: Vec<usize>,
+}
+
+/// Flat impulses, with a warning if their order was not the plain one.
+pub(crate) struct Arranged {
+    pub impulses: Vec<f64>,
+    pub warning: Option<String>,
+}
+
+impl From<JsonImpulses> for ImpulseTable {
+    fn from(impulses: JsonImpulses) -> Self {
+        let rows = match impulses {
+            JsonImpulses::Flat(values) => vec![values],
+            JsonImpulses::Nested(rows) => rows,
+        };
+        let row_lengths = rows.iter().map(Vec::len).collect();
+        Self { values: rows.into_iter().flatten().map(|value| value.unwrap_or(f64::NAN)).collect(), row_lengths }
+    }
+}
+
+impl ImpulseTable {
+    /// The number of columns, if there are several of them and several rows, all of one length.
+    pub fn columns(&self) -> Option<usize> {
+        let columns = *self.row_lengths.first()?;
+        let is_rectangle = self.row_lengths.iter().all(|&length| length == columns);
+        (is_rectangle && columns > 1 && self.row_lengths.len() > 1).then_some(columns)
+    }
+
+    fn by_columns(&self, columns: usize) -> Vec<f64> {
+        let mut impulses = Vec::with_capacity(self.values.len());
+        for column in 0..columns {
+            impulses.extend(self.values.iter().skip(column).step_by(columns));
+        }
+        impulses
+    }
+
+    /// The likeliest order where the problem is not known: by columns if only those can be contacts.
+    pub fn flattened(&self) -> Vec<f64> {
+        match self.columns() {
+            Some(columns) if columns > LARGEST_BLOCK && self.row_lengths.len() <= LARGEST_BLOCK => {
+                self.by_columns(columns)
+            }
+            _ => self.values.clone(),
+        }
+    }
+
+    /// The impulses for blocks with these numbers of rows. A wrong count is left for the caller to name.
+    pub fn arranged(&self, block_rows: &[usize]) -> Result<Arranged> {
+        let as_read = |warning: Option<String>| Arranged { impulses: self.values.clone(), warning };
+        let rows = self.row_lengths.len();
+        let Some(columns) = self.columns().filter(|_| self.values.len() == block_rows.iter().sum::<usize>()) else {
+            return Ok(as_read(None));
+        };
+        let columns_are_contacts = block_rows.iter().all(|&size| size == rows);
+        if columns_are_contacts && rows == columns {
+            return Ok(as_read(Some(format!(
+                "in a {rows} by {rows} table a contact could be a row or a column; it was read as a row. \
+                 One flat list has no such ambiguity"
+            ))));
+        }
+        if columns_are_contacts {
+            let warning = format!("the {rows} by {columns} table of impulses was read with a contact in each column");
+            return Ok(Arranged { impulses: self.by_columns(columns), warning: Some(warning) });
+        }
+        ensure!(
+            rows_hold_whole_blocks(columns, block_rows),
+            "the impulses are a {rows} by {columns} table, in which neither the rows nor the columns are the \
+             problem's blocks; write them as one list, block by block"
+        );
+        Ok(as_read(None))
+    }
+}
+
+/// Whether no block straddles two rows of a table with this many columns.
+fn rows_hold_whole_blocks(columns: usize, block_rows: &[usize]) -> bool {
+    let mut start = 0;
+    for &size in block_rows {
+        if start % columns + size > columns {
+            return false;
+        }
+        start += size;
+    }
+    true
+}

@@ -1,0 +1,96 @@
+//! Checks a solver's claim that the impulses can grow for ever along a direction d ∈ K.
+//!
+//! Every solution has dᵀu ≥ 0: under the relaxed law because u ∈ K*, and under Coulomb's if d has no
+//! tangential part, because u_n ≥ 0. But dᵀu = (Nᵀd)ᵀγ + rᵀd. So if rᵀd < 0 and Nᵀd is in the polar of K,
+//! no solution exists (Farkas' lemma).
+
+use super::Judge;
+use crate::problems::block::{padded, store_unpadded};
+use crate::problems::real::{dot, inner, max_abs, norm, scale, unit_scale};
+
+/// A product with N counts as zero below this share of its terms, which is what rounding leaves of one.
+/// A problem whose condition number is under 10¹⁴ therefore never passes for singular.
+const ROUNDING: f64 = 32.0 * f64::EPSILON;
+/// rᵀd must be negative by this share of its terms, far above rounding and above the error of a direction
+/// that passes the test on N.
+const LEAST_DESCENT: f64 = 1e-9;
+
+/// What a direction proves, to within the rounding of N.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RayProof {
+    Nothing,
+    /// ½γᵀNγ + rᵀγ falls without bound along it. A solution may still exist.
+    Unbounded,
+    NoSolution,
+}
+
+impl Judge<'_> {
+    /// What this direction proves once it is moved into the friction sets.
+    pub(crate) fn ray_proof(&self, direction: &[f64]) -> RayProof {
+        if direction.len() != self.problem.rows() || !max_abs(direction).is_finite() {
+            return RayProof::Nothing;
+        }
+        if self.rules_out_solutions(&self.admissible_direction(direction, true)) {
+            RayProof::NoSolution
+        } else if self.is_unbounded_along(&self.admissible_direction(direction, false)) {
+            RayProof::Unbounded
+        } else {
+            RayProof::Nothing
+        }
+    }
+
+    /// The nearest direction in K, at a size near 1. `for_farkas` also drops its friction under Coulomb's law.
+    fn admissible_direction(&self, direction: &[f64], for_farkas: bool) -> Vec<f64> {
+        let unit = unit_scale(max_abs(direction));
+        let mut admissible = direction.to_vec();
+        for (index, &block) in self.problem.blocks().iter().enumerate() {
+            let rows = &mut admissible[self.problem.block_rows(index)];
+            let law = self.friction.law_of(block);
+            if for_farkas && law.coulomb {
+                rows[1..].fill(0.0);
+            }
+            store_unpadded(law.project(scale(unit, padded(rows)), block.friction()).point, rows);
+        }
+        admissible
+    }
+
+    /// Whether rᵀd < 0 and Π_K(Nᵀd) = 0.
+    fn rules_out_solutions(&self, direction: &[f64]) -> bool {
+        let response = self.problem.transposed_response(direction);
+        let mut excess_square = 0.0;
+        for (index, &block) in self.problem.blocks().iter().enumerate() {
+            let part = padded(&response[self.problem.block_rows(index)]);
+            let excess = self.friction.law_of(block).project(part, block.friction()).point;
+            excess_square += dot(excess, excess) / self.problem.block_scales()[index];
+        }
+        self.descends(direction) && excess_square <= ROUNDING * ROUNDING * self.diagonal_energy(direction)
+    }
+
+    /// Whether dᵀNd < 0, or dᵀNd = 0 and rᵀd < 0.
+    fn is_unbounded_along(&self, direction: &[f64]) -> bool {
+        let curvature = inner(direction, &self.problem.response(direction));
+        let rounding = ROUNDING * self.diagonal_energy(direction);
+        curvature < -rounding || (curvature <= rounding && self.descends(direction))
+    }
+
+    /// Whether rᵀd < 0, beside the r of the blocks that d loads.
+    fn descends(&self, direction: &[f64]) -> bool {
+        let free_velocities = self.problem.free_velocities();
+        let mut terms = 0.0;
+        for index in 0..self.problem.blocks().len() {
+            let rows = self.problem.block_rows(index);
+            terms += norm(&direction[rows.clone()]) * norm(&free_velocities[rows]);
+        }
+        inner(direction, free_velocities) < -LEAST_DESCENT * terms
+    }
+
+    /// Σ m_i‖d_i‖², the size of the terms of dᵀNd.
+    fn diagonal_energy(&self, direction: &[f64]) -> f64 {
+        let mut energy = 0.0;
+        for (index, block_scale) in self.problem.block_scales().iter().enumerate() {
+            let part = padded(&direction[self.problem.block_rows(index)]);
+            energy += block_scale * dot(part, part);
+        }
+        energy
+    }
+}

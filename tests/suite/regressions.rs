@@ -1,0 +1,242 @@
+//! The gate's table: each way in which a solver can get worse, for each kind of run.
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, project_file};
+
+/// One run of each kind, made three times.
+const KINDS: [(&str, &str, &str); 5] = [
+    ("solved", "solved", "sphere-stack -s apgd --tol 1e-3"),
+    ("limited", "iteration-limit", "sphere-stack -s pgs --max-iter 200"),
+    ("fixed", "iteration-limit", "sphere-stack -s pgs --max-iter 200 --tol 0"),
+    ("stalled", "stalled", "p.json -s pgs:omega=2 --max-iter 200"),
+    ("diverged", "diverged", "sphere-stack -s pgj:omega=1"),
+];
+
+fn desk_with_baselines() -> Desk {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
+    for (kind, status, words) in KINDS {
+        desk.succeed(&format!("compare {words} --repeats 3 --out {kind}"));
+        // The table is about the rules, so the machine's noise is taken out.
+        let mut results = desk.json(&format!("{kind}/results.json"));
+        for run in results["runs"].as_array_mut().unwrap() {
+            assert_eq!(run["status"], status, "{kind}");
+            run["seconds"] = (1.0 + 0.01 * run["repeat"].as_f64().unwrap()).into();
+        }
+        desk.write(&format!("{kind}.json"), results.to_string());
+    }
+    desk
+}
+
+fn multiply(run: &mut Value, key: &str, factor: f64) {
+    run[key] = match run[key].as_u64() {
+        Some(count) => json!((count as f64 * factor) as u64),
+        None => json!(run[key].as_f64().unwrap() * factor),
+    };
+}
+
+/// Checks the baseline of this kind against itself with each run edited. Returns the kinds of its failures.
+#[track_caller]
+fn failures(desk: &Desk, kind: &str, edit: impl Fn(&mut Value)) -> Vec<String> {
+    let mut results = desk.json(&format!("{kind}.json"));
+    results["runs"].as_array_mut().unwrap().iter_mut().for_each(edit);
+    desk.write("new.json", results.to_string());
+    let reply = desk.run(&format!("check {kind}.json new.json --time --json --junit j.xml"));
+    let (report, junit) = (reply.json(), desk.text("j.xml"));
+    let mut kinds = Vec::new();
+    for finding in report["runs"].as_array().unwrap().iter().flat_map(|pair| pair["findings"].as_array().unwrap()) {
+        if finding["verdict"] == "regressed" || finding["verdict"] == "undecided" {
+            let body = junit.split("<failure").nth(1).and_then(|rest| rest.split_once('>')).unwrap().1;
+            assert!(body.contains(finding["explanation"].as_str().unwrap()), "{junit}");
+            kinds.push(finding["kind"].as_str().unwrap().to_owned());
+        }
+    }
+    assert_eq!((reply.status == 0, report["passed"] == true), (kinds.is_empty(), kinds.is_empty()), "{kind}: {report}");
+    kinds
+}
+
+#[track_caller]
+fn assert_red(desk: &Desk, kind: &str, expected: &str, edit: impl Fn(&mut Value)) {
+    let found = failures(desk, kind, edit);
+    assert!(found.iter().any(|name| name == expected), "{kind}: {found:?}, not {expected}");
+}
+
+#[track_caller]
+fn assert_green(desk: &Desk, kind: &str, edit: impl Fn(&mut Value)) {
+    assert_eq!(failures(desk, kind, edit), Vec::<String>::new(), "{kind}");
+}
+
+#[test]
+fn every_worse_status_is_red() {
+    let desk = desk_with_baselines();
+    let failed = ["diverged", "ray", "unsupported", "too-large", "crashed"];
+    let rows: [(&[&str], &[&str], &str); 7] = [
+        (&["solved"], &["iteration-limit", "time-limit", "stalled", "inaccurate"], "lost solve"),
+        (&["solved"], &failed, "lost solve"),
+        (&["limited", "fixed", "stalled"], &failed, "new failure"),
+        (&["limited", "fixed", "stalled"], &["time-limit"], "now out of time"),
+        (&["limited", "fixed"], &["stalled", "inaccurate"], "gives up"),
+        (&["diverged"], &["unsupported", "too-large", "crashed"], "new failure"),
+        (&["limited", "fixed", "stalled", "diverged"], &["crashed"], "new failure"),
+    ];
+    for (kinds, statuses, expected) in rows {
+        for (kind, status) in kinds.iter().flat_map(|kind| statuses.iter().map(move |status| (kind, *status))) {
+            assert_red(&desk, kind, expected, |run| run["status"] = status.into());
+        }
+    }
+    for (kind, ..) in KINDS {
+        let expected = if kind == "solved" { "lost solve" } else { "new failure" };
+        assert_red(&desk, kind, expected, |run| {
+            if run["repeat"] == 2 {
+                run["status"] = "crashed".into();
+            }
+        });
+    }
+}
+
+#[test]
+fn worse_iterations_residuals_times_and_answers_are_red_for_every_kind_of_run() {
+    let desk = desk_with_baselines();
+    for kind in ["solved", "limited", "fixed", "stalled"] {
+        assert_red(&desk, kind, "more iterations", |run| multiply(run, "iterations", 2.0));
+        let worse = if kind == "solved" { "lost solve" } else { "worse residual" };
+        assert_red(&desk, kind, worse, |run| multiply(run, "residual", 100.0));
+        assert_red(&desk, kind, worse, |run| run["residual"] = Value::Null);
+        assert_red(&desk, kind, "slower", |run| multiply(run, "seconds", 28.0));
+        assert_red(&desk, kind, "slower", |run| multiply(run, "seconds", 1.3));
+        assert_red(&desk, kind, "moved velocities", |run| run["fingerprint"][0] = 1e3.into());
+        assert_red(&desk, kind, "missing run", |run| run["label"] = "another".into());
+        assert_red(&desk, kind, "another model or tolerance", |run| run["tolerance"] = 0.5.into());
+    }
+    for kind in ["limited", "fixed"] {
+        assert_red(&desk, kind, "lower iteration limit", |run| multiply(run, "iterations", 0.5));
+    }
+}
+
+#[test]
+fn what_cannot_be_compared_is_no_pass() {
+    let desk = desk_with_baselines();
+    assert_red(&desk, "solved", "another measure", |run| run["measure"] = "faf".into());
+    assert_red(&desk, "solved", "no fingerprint", |run| run["fingerprint"] = json!([]));
+    assert_red(&desk, "fixed", "timed differently", |run| run["threads"] = 999.into());
+    assert_red(&desk, "fixed", "no iteration in common", |run| {
+        multiply(run, "iterations", 2.0);
+        multiply(run, "max_iterations", 2.0);
+        run["history"] = json!([]);
+    });
+    desk.write("timed.json", desk.text("fixed.json").replace("iteration-limit", "time-limit"));
+    assert_red(&desk, "timed", "cut by its time limit", |run| multiply(run, "iterations", 0.1));
+    assert_red(&desk, "timed", "worse residual", |run| multiply(run, "residual", 100.0));
+    // Half the iterations in the same time.
+    assert_red(&desk, "timed", "slower", |run| multiply(run, "iterations", 0.5));
+}
+
+#[test]
+fn what_is_no_worse_is_green() {
+    let desk = desk_with_baselines();
+    for (kind, ..) in KINDS {
+        assert_green(&desk, kind, |_| {});
+        assert_green(&desk, kind, |run| multiply(run, "seconds", 0.1));
+        assert_green(&desk, kind, |run| multiply(run, "seconds", 1.2));
+        assert_green(&desk, kind, |run| multiply(run, "residual", 0.5));
+    }
+    assert_green(&desk, "solved", |run| multiply(run, "iterations", 0.5));
+    assert_green(&desk, "limited", |run| multiply(run, "residual", 1.05));
+    assert_green(&desk, "diverged", |run| run["status"] = "iteration-limit".into());
+    desk.succeed("compare sphere-stack -s pgs --max-iter 1000 --out longer");
+    desk.succeed("check limited.json longer/results.json");
+}
+
+#[test]
+fn a_solve_that_now_ends_at_a_time_limit_is_red() {
+    let desk = Desk::new();
+    desk.succeed("compare sphere-stack -s pgs --tol 1e-5 --out old");
+    let reply = desk.run("check old/results.json --time-limit 1e-4");
+    assert!(reply.status == 1 && reply.out.contains("lost solve"), "{}", reply.out);
+}
+
+#[test]
+fn a_regression_cannot_hide_behind_a_copy_of_its_problem() {
+    let desk = Desk::new();
+    desk.succeed("convert forklift a.json");
+    desk.succeed("convert forklift b.json");
+    desk.succeed("compare a.json b.json -s lemke --out old");
+    for index in 0..2 {
+        let mut results = desk.json("old/results.json");
+        results["runs"][index]["status"] = "crashed".into();
+        desk.write("new.json", results.to_string());
+        assert!(desk.run("check old/results.json new.json").out.contains("1 regressed, 1 unchanged"));
+    }
+}
+
+/// The results with only what version 1 of the measures stored, under the name that the measure had then.
+fn as_version_1(desk: &Desk, folder: &str, name: &str) {
+    let mut results = desk.json(&format!("{folder}/results.json"));
+    for run in results["runs"].as_array_mut().unwrap() {
+        run["measure"] = name.into();
+        let added = ["measure_version", "natural", "cross_check", "equals_version_1"];
+        run.as_object_mut().unwrap().retain(|key, _| !added.contains(&key.as_str()));
+    }
+    desk.write(&format!("{folder}/results.json"), results.to_string());
+}
+
+#[test]
+fn an_old_baseline_is_compared_under_the_definition_that_judged_it() {
+    let desk = Desk::new();
+    // The natural residual accepts this after far fewer sweeps than the cross-check does.
+    desk.write("p.json", r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1e-4,10,0], "mu": 0.5}"#);
+    let race = "compare p.json -s pgs:law=coulomb,omega=0.1";
+    desk.succeed(&format!("{race} --measure natural --out old"));
+    desk.succeed(&format!("{race} --out new"));
+    let iterations =
+        |folder: &str| desk.json(&format!("{folder}/results.json"))["runs"][0]["iterations"].as_f64().unwrap();
+    assert!(iterations("new") > 1.3 * iterations("old"));
+    as_version_1(&desk, "old", "scaled");
+    for line in ["check old/results.json", "check old/results.json new/results.json"] {
+        assert!(desk.succeed(line).out.contains("1 unchanged"), "{line}");
+    }
+
+    let race = "compare p.json sphere-stack -s pgs --max-iter 50";
+    desk.succeed(&format!("{race} --measure siconos-local --out old"));
+    desk.succeed(&format!("{race} --measure siconos --out new"));
+    as_version_1(&desk, "old", "siconos");
+    assert!(desk.succeed("check old/results.json").out.contains("2 unchanged"));
+    // The two definitions are one on the local problem, and differ on the global one.
+    assert!(desk.run("check old/results.json new/results.json").out.contains("1 undecided, 1 unchanged"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_programs_status_does_not_depend_on_how_long_it_takes_to_start() {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
+    desk.write("solver.sh", r#"sleep $2; echo '{"impulses": [-0.9], "iterations": 7, "seconds": 0.001}' > $1"#);
+    let run = |delay: &str, words: &[&str]| {
+        desk.run_words(&[words, &["--external", &format!("mine=sh solver.sh {{solution}} {delay}")]].concat())
+    };
+    for (delay, folder) in [("0", "quick"), ("1.5", "slow")] {
+        run(delay, &["compare", "p.json", "-s", "mine", "--time-limit", "0.02", "--out", folder]);
+        assert_eq!(desk.json(&format!("{folder}/results.json"))["runs"][0]["status"], "inaccurate");
+    }
+    assert!(run("1.5", &["check", "quick/results.json"]).out.contains("Passed: of 1 run, 1 unchanged"));
+    assert!(run("0", &["check", "slow/results.json"]).out.contains("Passed: of 1 run, 1 unchanged"));
+}
+
+#[test]
+#[ignore = "needs NumPy, SciPy and h5py"]
+fn twenty_unchanged_reruns_with_a_python_solver_are_green() {
+    let desk = Desk::new();
+    let script = project_file("examples/numpy_solver.py");
+    let external = format!("mine=python3 '{}' {{problem}} {{request}} {{solution}}", script.display());
+    desk.write("p.json", r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#);
+    // The time limit is shorter than Python's start. It cuts the program and the sweeps on the pile.
+    let race = "compare p.json sphere-stack -s mine -s pgs -s pgj:omega=1 -s nsgs -s ipm --time-limit 0.1 --out old";
+    let words: Vec<&str> = race.split(' ').chain(["--external", &external]).collect();
+    assert_eq!(desk.run_words(&words).status, 0);
+    assert_eq!(desk.json("old/results.json")["runs"][0]["status"], "solved");
+    for _ in 0..20 {
+        let reply = desk.run_words(&["check", "old/results.json", "--external", &external]);
+        assert!(reply.status == 0 && reply.out.contains("10 unchanged"), "{}{}", reply.out, reply.err);
+    }
+}
