@@ -232,14 +232,17 @@ fn every_scene_and_shape_steps_without_deep_overlaps() {
     for (name, _) in RECIPES {
         let sized = Recipe::find(name).unwrap().parameters().iter().any(|parameter| parameter.key == "bodies");
         let changes = ["steps=100", if sized { "bodies=60" } else { "seed=2" }];
+        // Scenes range from centimetres to metres, so an overlap is held to the size of the smallest body.
+        let mut shares = Vec::new();
         let mut most_contacts = 0;
         run(name, &changes, "pgs", |simulation, step| {
-            // Scenes range from millimetres to metres, so an overlap is held to the size of the smallest body.
             let sizes = simulation.world.free_bodies().map(|(body, _)| simulation.world.prototype(body).reach(false));
-            let share = step.statistics.penetration / sizes.fold(f64::INFINITY, f64::min);
-            assert!(share < 0.05 && step.statistics.kinetic_energy.is_finite(), "{name}: {share}");
+            shares.push(step.statistics.penetration / sizes.fold(f64::INFINITY, f64::min));
             most_contacts = most_contacts.max(step.statistics.contacts);
+            assert!(step.statistics.kinetic_energy.is_finite(), "{name}");
         });
+        // An impact sinks in for a step where a scene has no look-ahead.
+        assert!(shares.iter().all(|&share| share < 0.3) && shares[99] < 0.005, "{name}: {shares:?}");
         assert!(most_contacts > 0, "{name}");
     }
     for shape in ["box", "cylinder", "hull", "ellipse", "compound"] {

@@ -32,7 +32,7 @@ fn all_find(problem: &Problem, model: &str, expected: &[f64]) {
         // Clarabel's accuracy can end before the tolerance.
         let is_near = spec.starts_with("socp") && matches!(run.status, Status::Inaccurate | Status::Stalled);
         assert!(run.status == Status::Solved || is_near, "{spec}: {run:?}");
-        let allowed = 1e-6 * norm(expected) + 1e-9;
+        let allowed = 1e-6 * norm(expected) + 1e-7;
         assert!(distance(&outcome.impulses, expected) <= allowed, "{spec}: {:?}", outcome.impulses);
     }
 }

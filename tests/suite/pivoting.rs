@@ -136,5 +136,6 @@ fn a_nearly_singular_or_symmetrised_problem_is_not_called_unsolvable() {
         solve_with(&pair("[[1,-1],[-1,1.000000001]]", "[0,-1]"), "lemke", &limits(1e-3, 100)).run.status,
         Status::Solved
     );
-    assert!(solve(&pair("[[1,-2],[0,1]]", "[-1,-1]"), "socp").run.reason.unwrap().contains("symmetrised"));
+    let run = solve(&pair("[[1,-2],[0,1]]", "[-1,-1]"), "socp").run;
+    assert!(run.status != Status::Ray && run.notes.concat().contains("symmetrised"), "{run:?}");
 }

@@ -7,8 +7,11 @@ use rayon::prelude::*;
 
 use crate::support::{contact, limits, solve};
 
-/// Notes the name of the thread that it runs on, and the size of that thread's pool.
-struct Witness(Arc<Mutex<Vec<(Option<String>, usize)>>>);
+/// A thread's name, and the size of its pool.
+type Place = (Option<String>, usize);
+
+/// Notes where it runs.
+struct Witness(Arc<Mutex<Vec<Place>>>);
 
 impl Solver for Witness {
     fn iteration(&self) -> &str {

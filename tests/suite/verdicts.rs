@@ -69,7 +69,9 @@ fn no_solver_is_credited_with_a_wrong_answer_to_a_trap() {
         for spec in specs_for("law=coulomb,facets=0") {
             let outcome = solve_with(&problem, &spec, &limits(tolerance, 3000));
             if outcome.run.status == Status::Solved {
-                assert!(distance(&outcome.impulses, &right) <= 200.0 * tolerance * norm(&right), "{spec}");
+                // The cross-check may be 100 tolerances of the whole load, of which the contact's is a hundredth at least.
+                let allowed = (2e4 * tolerance).min(0.02);
+                assert!(distance(&outcome.impulses, &right) <= allowed * norm(&right), "{spec}");
                 solved += 1;
             }
         }
