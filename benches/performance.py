@@ -105,7 +105,7 @@ def siconos_seconds(file: Path, solver: str, patience: float) -> float:
 
 
 def auto_seconds(file: Path) -> float:
-    report = conebench("solve", file, "--measure", "siconos", "--time-limit", 5)
+    report = conebench("solve", file, "--measure", "siconos-local", "--time-limit", 5)
     return float(report["seconds"] + report["judge_seconds"]) if report["status"] == "solved" else math.inf
 
 

@@ -3,11 +3,11 @@
  *   sudo apt install libsiconos-numerics-dev libfclib-dev libhdf5-dev libsuitesparse-dev
  *   cc -O2 -o siconos_adapter examples/siconos_adapter.c -I/usr/include/siconos -I/usr/include/siconos/numerics \
  *      -I/usr/include/suitesparse $(pkg-config --cflags --libs hdf5) -lsiconos_numerics -lfclib -lm
- *   conebench compare brazil-nut -s nsgs -s siconos:method=nsgs --measure siconos \
+ *   conebench compare brazil-nut -s nsgs -s siconos:method=nsgs --measure siconos-local \
  *      --external siconos='./siconos_adapter {problem} {request} {solution}'
  *
  * `method` is nsgs (the default), prox, admm or newton. Siconos stops by its own test, which is what
- * `--measure siconos` measures. The reported time covers forming W and solving, not reading.
+ * `--measure siconos-local` measures. The reported time covers forming W and solving, not reading.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -81,9 +81,9 @@ def attach(path, **attributes):
     return lambda group: group[path].attrs.update(attributes)
 
 
-edit("good/statistics.hdf5", attach("W", rank=6, cond=np.nan, symmetry=False, max_nz_sv=2.5))
+edit("good/statistics.hdf5", attach("W", rank=6, cond=np.nan, symmetry=False, max_nz_sv=2.5, mu_max=0.5))
 edit("good/described.hdf5", attach(".", timestep=0.01, author="someone"))
-edit("good/not-packed.hdf5", assign({"W/symmetric_packed": 0, "W/comment": "whole", "info/steps": 3}))
+edit("good/not-packed.hdf5", assign({"W/symmetric_packed": 0, "W/comment": "whole", "W/cond": 2.0, "info/steps": 3}))
 edit("bad/rolling-vector.hdf5", assign({"vectors/mu_r": MU}))
 edit("bad/index-base.hdf5", assign({"W/index_base": 1}))
 edit("bad/half-a-joint.hdf5", assign({"vectors/s": [1.0]}))
@@ -157,3 +157,8 @@ with h5py.File("bad/compliance.hdf5", "w") as out:
     group["vectors/b"] = [0.0]
     for name, matrix in {"M": np.eye(3), "H": np.eye(3), "G": np.ones((3, 1)), "C": np.eye(1)}.items():
         put_matrix(group, name, matrix)
+
+write_joint("bad/packed-in-words.hdf5", attach("W", symmetry="lower"), np.tril)
+write_joint("bad/packed-camel.hdf5", attach("W", symmetricPacked=1), np.tril)
+write_joint("bad/packed-at-root.hdf5", attach("/", symmetric_packed=1), np.tril)
+write_joint("unmarked.hdf5", attach("W"), np.tril)

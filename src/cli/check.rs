@@ -65,7 +65,9 @@ impl Check {
         self.results.is_none()
     }
 
-    pub fn run(self, mut registry: Registry, console: &Console) -> Result<Exit> {
+    pub fn run(mut self, mut registry: Registry, console: &Console) -> Result<Exit> {
+        self.baseline = Results::file_of(&self.baseline);
+        self.results = self.results.as_deref().map(Results::file_of);
         let shares =
             [self.iteration_growth, self.residual_growth, self.velocity_change.unwrap_or(0.0), self.time_growth];
         ensure!(shares.iter().all(|share| *share >= 0.0), "a threshold must be at least 0");
@@ -98,6 +100,7 @@ impl Check {
                 path: &self.baseline,
                 registry: &registry,
                 keeps_threads: self.time && machine.threads == threads,
+                is_update: self.update,
                 machine,
                 observer: console,
             }

@@ -53,9 +53,14 @@ impl Results {
         self.runs.push(record);
     }
 
+    /// The path itself, or a folder's `results.json`.
+    pub fn file_of(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join("results.json") } else { path.to_owned() }
+    }
+
     /// Reads a file, or a folder's `results.json`.
     pub fn read(path: &Path) -> Result<Self> {
-        let path = &if path.is_dir() { path.join("results.json") } else { path.to_owned() };
+        let path = &Self::file_of(path);
         let mut results: Self =
             text::versioned_json(&text::read(path)?, FORMAT, VERSION).map_err(|error| error.in_file(path))?;
         for record in &mut results.runs {

@@ -140,11 +140,15 @@ impl SparseMatrix {
 
     /// The symmetric matrix of which this is one triangle; `None` if it is diagonal or has both.
     pub(crate) fn mirrored_triangle(&self) -> Option<Self> {
+        let mirror = self.triplets().filter(|(row, column, _)| row != column).map(|(i, j, value)| (j, i, value));
+        self.is_one_triangle().then(|| Self::assemble(self.rows(), self.rows(), self.triplets().chain(mirror)))
+    }
+
+    /// Whether it is square, with entries on just one side of its diagonal.
+    pub(crate) fn is_one_triangle(&self) -> bool {
         let has_upper = self.triplets().any(|(row, column, _)| row < column);
         let has_lower = self.triplets().any(|(row, column, _)| row > column);
-        let mirror = self.triplets().filter(|(row, column, _)| row != column).map(|(i, j, value)| (j, i, value));
-        (has_upper != has_lower && self.rows() == self.columns())
-            .then(|| Self::assemble(self.rows(), self.rows(), self.triplets().chain(mirror)))
+        has_upper != has_lower && self.rows() == self.columns()
     }
 
     /// Ax.

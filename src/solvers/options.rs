@@ -87,6 +87,11 @@ impl Options {
         Ok(given.min(most))
     }
 
+    /// Notes in each result that an option was set to no effect. It is no error, since a grid crosses its values.
+    pub(super) fn note_no_effect(&mut self, key: &str, needed: &str) {
+        self.notes.push(format!("{key} has no effect without {needed}"));
+    }
+
     /// `true` or `false`.
     pub fn flag(&mut self, key: &str, default: bool, help: &str) -> Result<bool> {
         self.read(key, default, help, |text| match text.to_lowercase().as_str() {

@@ -7,10 +7,13 @@ use std::ops::Bound;
 
 use super::options::POSITIVE;
 use super::{Cadence, Details, Method, Options, Progress, Solve, Solver, Started, Stop, Task};
-use crate::kernels::{BlockOperator, Matrix3, Relaxation, Scheme, Sweeper};
+use crate::kernels::{BlockOperator, Matrix3, Order, Relaxation, Scheme, Sweeper};
 use crate::problems::block::padded;
 use crate::problems::real::{difference, dot, inner, norm};
 use crate::problems::{FrictionModel, Problem, Result};
+
+/// Small, so that ω is halved only where a sweep all but fails to descend.
+const USUAL_MARGIN: f64 = 1e-3;
 
 pub(super) fn pgs() -> Method {
     Method::new("pgs", "Projected Gauss-Seidel (Tasora & Anitescu 2011, Algorithm 2)", |options| {
@@ -25,9 +28,13 @@ pub(super) fn pgj() -> Method {
     })
 }
 
-pub(super) fn read_order(options: &mut Options) -> Result<(crate::kernels::Order, u64)> {
+pub(super) fn read_order(options: &mut Options) -> Result<(Order, u64)> {
     let order = options.variant("order", "the order of the blocks in a sweep")?;
-    Ok((order, options.count("seed", 0, "the seed of order=random")?))
+    let seed = options.count("seed", 0, "the seed of order=random")?;
+    if seed != 0 && order != Order::Random {
+        options.note_no_effect("seed", "order=random");
+    }
+    Ok((order, seed))
 }
 
 pub(super) fn read_relaxation(options: &mut Options, omega: f64) -> Result<Relaxation> {
@@ -53,7 +60,11 @@ impl Projected {
         options.model(FrictionModel::RELAXED)?;
         let relaxation = read_relaxation(options, omega)?;
         let halve = options.flag("halve", false, "undo a sweep that breaks the paper's assumption A3, and halve ω")?;
-        let beta = options.number("beta", 1e-3, POSITIVE, "the margin β of A3, relative to each block's m_i")?;
+        let beta =
+            options.number("beta", USUAL_MARGIN, POSITIVE, "the margin β of A3, relative to each block's m_i")?;
+        if beta != USUAL_MARGIN && !halve {
+            options.note_no_effect("beta", "halve=true");
+        }
         let update_tolerance =
             options.number("update_tol", 0.0, 0.0.., "also stop when a sweep's velocity update ‖Δv‖ is below this")?;
         Ok(Box::new(Self { scheme, relaxation, margin: halve.then_some(beta), update_tolerance }))

@@ -196,6 +196,7 @@ fn files_from_h5py_and_scipy_give_the_problem() {
     assert_eq!(found.as_array().unwrap().len(), 11);
     found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
     assert!(desk.succeed("info good/described.hdf5").err.contains("`timestep`"));
+    assert!(desk.succeed("info unmarked.hdf5").err.contains("W is triangular"));
     assert_eq!(desk.succeed("info good/statistics.hdf5").err, "");
     for (name, words) in [
         ("table", "one column"),
@@ -214,6 +215,9 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("half-a-joint", "/fclib_local/V is missing"),
         ("scale-attribute", "scale_factor"),
         ("packed-elsewhere", "symmetric_packed"),
+        ("packed-in-words", "`symmetry`"),
+        ("packed-camel", "symmetricPacked"),
+        ("packed-at-root", "which matrix"),
         ("packed-disagrees", "disagree"),
     ] {
         let reply = desk.run_limited("ulimit -v 1048576", &format!("info bad/{name}.hdf5"));

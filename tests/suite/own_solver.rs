@@ -62,6 +62,7 @@ fn run_answer(answer: &str) -> Value {
 fn an_answer_is_read_as_programs_write_it() {
     for answer in [
         r#"{"impulses": [1,0,0,-2], "iterations": 12.0, "seconds": 0.01, "history": null}"#,
+        r#"{"impulses": [1,0,0,-2], "history": {"iteration": 12, "seconds": 0.01, "impulses": [1,0,0,-2]}}"#,
         r#"{"impulses": [[1,0,0],[-2]], "iterations": 1.2e1, "seconds": 0.01, "status": 0}"#,
         r#"{"impulses": [[1],[0],[0],[-2]], "history": [{"iteration": 12.0, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
     ] {
@@ -167,7 +168,7 @@ fn the_siconos_adapter_solves_both_forms_through_libfclib() {
                 "-s",
                 spec,
                 "--measure",
-                "siconos",
+                "siconos-local",
                 "--json",
                 "--external",
                 "siconos=./adapter {problem} {request} {solution}",

@@ -71,14 +71,13 @@ fn assert_green(desk: &Desk, kind: &str, edit: impl Fn(&mut Value)) {
 fn every_worse_status_is_red() {
     let desk = desk_with_baselines();
     let failed = ["diverged", "ray", "unsupported", "too-large", "crashed"];
-    let rows: [(&[&str], &[&str], &str); 7] = [
+    let rows: [(&[&str], &[&str], &str); 6] = [
         (&["solved"], &["iteration-limit", "time-limit", "stalled", "inaccurate"], "lost solve"),
         (&["solved"], &failed, "lost solve"),
         (&["limited", "fixed", "stalled"], &failed, "new failure"),
         (&["limited", "fixed", "stalled"], &["time-limit"], "now out of time"),
         (&["limited", "fixed"], &["stalled", "inaccurate"], "gives up"),
         (&["diverged"], &["unsupported", "too-large", "crashed"], "new failure"),
-        (&["limited", "fixed", "stalled", "diverged"], &["crashed"], "new failure"),
     ];
     for (kinds, statuses, expected) in rows {
         for (kind, status) in kinds.iter().flat_map(|kind| statuses.iter().map(move |status| (kind, *status))) {
@@ -109,6 +108,7 @@ fn worse_iterations_residuals_times_and_answers_are_red_for_every_kind_of_run() 
         assert_red(&desk, kind, "missing run", |run| run["label"] = "another".into());
         assert_red(&desk, kind, "another model or tolerance", |run| run["tolerance"] = 0.5.into());
     }
+    assert_red(&desk, "diverged", "slower", |run| multiply(run, "seconds", 28.0));
     for kind in ["limited", "fixed"] {
         assert_red(&desk, kind, "lower iteration limit", |run| multiply(run, "iterations", 0.5));
     }
@@ -167,6 +167,34 @@ fn a_regression_cannot_hide_behind_a_copy_of_its_problem() {
         results["runs"][index]["status"] = "crashed".into();
         desk.write("new.json", results.to_string());
         assert!(desk.run("check old/results.json new.json").out.contains("1 regressed, 1 unchanged"));
+    }
+}
+
+#[test]
+fn one_failed_repeat_in_the_baseline_does_not_excuse_more() {
+    let desk = Desk::new();
+    desk.succeed("compare forklift -s lemke --repeats 4 --out all");
+    for crashes in [1, 3] {
+        let mut results = desk.json("all/results.json");
+        for index in 0..crashes {
+            results["runs"][index]["status"] = "crashed".into();
+        }
+        desk.write(&format!("{crashes}.json"), results.to_string());
+    }
+    desk.succeed("check 1.json 1.json");
+    desk.succeed("check 3.json 1.json");
+    let reply = desk.run("check 1.json 3.json");
+    assert!(reply.status == 1 && reply.out.contains("3 of 4 unsolved"), "{}", reply.out);
+}
+
+#[test]
+fn an_updated_baseline_keeps_the_limits_that_it_was_made_with() {
+    let desk = Desk::new();
+    desk.succeed("compare sphere-stack -s pgj --tol 0 --max-iter 1e9 --time-limit 0.1 --out old");
+    let before = desk.json("old/results.json")["runs"][0].clone();
+    desk.succeed("check old --update");
+    for key in ["status", "iterations", "residual", "max_iterations", "time_limit"] {
+        assert_eq!(desk.json("old/results.json")["runs"][0][key], before[key], "{key}");
     }
 }
 

@@ -34,20 +34,13 @@ fn crushed(seed: u64) -> Problem {
 
 #[test]
 fn a_problem_with_no_solution_ends_on_a_confirmed_ray() {
-    let mut unclaimed = 0;
     for problem in (0..10).map(crushed).flat_map(|problem| [problem.to_assembled().unwrap(), problem]) {
         for spec in ["socp", "socp:law=coulomb", "socp:facets=5", "lemke", "lemke:law=relaxed"] {
             let run = solve(&problem, spec).run;
-            // Clarabel sometimes runs along the ray without seeing it.
-            if spec.starts_with("socp") && run.status != Status::Ray && !run.notes.concat().contains("claimed a ray") {
-                unclaimed += 1;
-            } else {
-                let reason = run.reason.as_deref().unwrap_or_default();
-                assert!(run.status == Status::Ray && reason.contains("no solution exists"), "{run:?}");
-            }
+            let reason = run.reason.as_deref().unwrap_or_default();
+            assert!(run.status == Status::Ray && reason.contains("no solution exists"), "{run:?}");
         }
     }
-    assert!(unclaimed < 15, "{unclaimed}");
 }
 
 #[test]
@@ -124,6 +117,21 @@ fn admm_goes_on_while_only_its_multipliers_move() {
 }
 
 #[test]
+fn the_fixed_point_goes_on_while_it_drifts_away_from_a_near_solution() {
+    let problem = parse(
+        r#"{"N": [[1.532, -0.5062, 0.5454, 1.3179, 0.6347, -0.3778],
+                  [-0.5062, 0.5025, 0.0171, -0.5334, -0.1512, 0.6091],
+                  [0.5454, 0.0171, 1.1036, 0.5537, 0.484, 0.8479],
+                  [1.3179, -0.5334, 0.5537, 1.6681, 0.9918, 0.0561],
+                  [0.6347, -0.1512, 0.484, 0.9918, 1.2428, 0.6702],
+                  [-0.3778, 0.6091, 0.8479, 0.0561, 0.6702, 2.0943]],
+            "r": [-3.9756, -1.6234, -2.5237, -2.2139, 2.6231, 10.4911], "mu": [0.3256, 2.2414]}"#,
+    );
+    let run = solve(&problem, "socp:law=coulomb").run;
+    assert!(run.status == Status::Solved && run.iterations > 100, "{run:?}");
+}
+
+#[test]
 fn the_interior_point_goes_on_while_heavy_impulses_grow() {
     let outcome = solve_with(&heavy_on_light(1e10), "ipm", &limits(1e-5, 1000));
     assert!(
@@ -190,6 +198,8 @@ fn auto_never_returns_worse_than_its_guess() {
 fn a_lowered_option_is_recorded_as_it_was_used() {
     let run = solve(&contact(0.5, [-1.0, 2.0, 0.0]), "admm:memory=500").run;
     assert!(run.options["memory"] == 100 && run.notes.concat().contains("memory=500"), "{run:?}");
+    let notes = solve(&contact(0.5, [-1.0, 2.0, 0.0]), "pgs:seed=5,beta=0.5").run.notes.concat();
+    assert!(notes.contains("seed has no effect") && notes.contains("beta has no effect"), "{notes}");
 }
 
 #[test]

@@ -45,6 +45,7 @@ named_enum! {
         OtherTiming = "timed differently",
         NewSolve = "new solve",
         MendedFailure = "mended failure",
+        WithdrawnRay = "unchecked ray withdrawn",
         FewerIterations = "fewer iterations",
         BetterResidual = "better residual",
         Faster = "faster",
@@ -71,9 +72,12 @@ impl Change {
             Self::OtherMeasure | Self::CutShort | Self::NoCommonIteration | Self::NoFingerprint | Self::OtherTiming => {
                 Verdict::Undecided
             }
-            Self::NewSolve | Self::MendedFailure | Self::FewerIterations | Self::BetterResidual | Self::Faster => {
-                Verdict::Improved
-            }
+            Self::NewSolve
+            | Self::MendedFailure
+            | Self::WithdrawnRay
+            | Self::FewerIterations
+            | Self::BetterResidual
+            | Self::Faster => Verdict::Improved,
             Self::NewRun => Verdict::Added,
         }
     }
@@ -110,6 +114,7 @@ impl Change {
             Self::OtherTiming => "The runs were timed on other threads, or by another clock.",
             Self::NewSolve => "The run is solved, and the baseline was not.",
             Self::MendedFailure => "The run no longer fails as the baseline did.",
+            Self::WithdrawnRay => "The baseline's ray was never checked, and the judge confirms none now.",
             Self::FewerIterations => "It takes fewer iterations to the tolerance.",
             Self::BetterResidual => "Its residual is smaller.",
             Self::Faster => "Its median time fell, and the ranges do not overlap.",

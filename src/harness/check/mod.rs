@@ -11,6 +11,7 @@ mod timing;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use ending::Ending;
 use finding::{Change, Finding, overall};
 pub(crate) use finding::{Thresholds, Verdict};
 use restate::restated;
@@ -121,11 +122,27 @@ fn compare_repeats<'a>(old: &Entry<'a>, new: &Entry<'a>, thresholds: Thresholds)
         |after| old_repeats.iter().map(|before| pair_of(before, after)).min_by_key(|pair| distance(pair.verdict));
     let worst = new_repeats.iter().filter_map(nearest).min_by_key(|pair| pair.verdict);
     let mut pair = worst.expect("an entry has a repeat");
-    if let Some(threshold) = thresholds.time {
-        let before: Vec<&Record> = old_repeats.iter().map(Cow::as_ref).collect();
-        let after: Vec<&Record> = new_repeats.iter().map(Cow::as_ref).collect();
-        pair.findings.extend(timing::changed_time(&before, &after, threshold));
-        pair.verdict = overall(&pair.findings);
+    let before: Vec<&Record> = old_repeats.iter().map(Cow::as_ref).collect();
+    let after: Vec<&Record> = new_repeats.iter().map(Cow::as_ref).collect();
+    if !pair.verdict.fails() {
+        pair.findings.extend(more_failed_repeats(&before, &after));
     }
+    if let Some(threshold) = thresholds.time {
+        pair.findings.extend(timing::changed_time(&before, &after, threshold));
+    }
+    pair.verdict = overall(&pair.findings);
     pair
+}
+
+/// A failure in one of the baseline's repeats excuses no larger share of the new ones.
+fn more_failed_repeats(old: &[&Record], new: &[&Record]) -> Option<Finding> {
+    let grown_share = |change: Change, word: &str, is_failure: fn(Ending) -> bool| {
+        let count = |repeats: &[&Record]| repeats.iter().filter(|record| is_failure(Ending::of(record))).count();
+        let shown = |repeats: &[&Record]| format!("{} of {} {word}", count(repeats), repeats.len());
+        let has_grown = count(old) > 0 && count(new) * old.len() > count(old) * new.len();
+        has_grown.then(|| change.finding(shown(old), shown(new)))
+    };
+    grown_share(Change::LostSolve, "unsolved", |ending| ending != Ending::Solved)
+        .or_else(|| grown_share(Change::NewFailure, "failed", |ending| !ending.has_answer()))
+        .or_else(|| grown_share(Change::NewFailure, "crashed", |ending| ending == Ending::Crashed))
 }

@@ -29,6 +29,8 @@ pub(crate) struct Rerun<'a> {
     pub machine: Settings,
     /// Whether each run gets the threads that it had, in place of the machine's.
     pub keeps_threads: bool,
+    /// Whether the results will replace the baseline, so that each run has to reach its own end.
+    pub is_update: bool,
     pub observer: &'a dyn Observer,
 }
 
@@ -85,6 +87,7 @@ impl Rerun<'_> {
                 let outcome = self.contender(old)?.run(subject.problem, &settings)?;
                 let mut record = subject.record(&outcome, &settings, old.repeat);
                 record.run.label.clone_from(&old.run.label);
+                restore_limits(&mut record, old);
                 records.push((index, record));
             }
         }
@@ -128,7 +131,8 @@ impl Rerun<'_> {
         let was_cut_by_time = Ending::of(old) == Ending::CutByTime;
         // A run that hung has no count to be bounded by, and a program that gives none is counted as 1.
         let lacks_count = run.iterations <= u64::from(is_program);
-        let may_go_on = was_cut_by_time || (run.status == Status::Stalled && has_unchecked_status(old));
+        let may_have_stalled_early = run.status == Status::Stalled && has_unchecked_status(old);
+        let may_go_on = was_cut_by_time || (may_have_stalled_early && !self.is_update);
         let hang_guard = old.time_limit.filter(|_| is_program).map(|limit| HANG_FACTOR * limit + HANG_MARGIN);
         Settings {
             tolerance: run.tolerance,
@@ -142,6 +146,21 @@ impl Rerun<'_> {
             history: !run.history.is_empty(),
             threads: if self.keeps_threads { run.threads } else { self.machine.threads },
             ..self.machine.clone()
+        }
+    }
+}
+
+/// Gives a rerun the baseline's limits in place of those that stood in for them, so that it can be the next baseline.
+fn restore_limits(new: &mut Record, old: &Record) {
+    let stood_in_for_time = Ending::of(old) == Ending::CutByTime;
+    if new.run.status != Status::TimeLimit && (stood_in_for_time || old.run.process.is_some()) {
+        new.time_limit = old.time_limit;
+    }
+    if stood_in_for_time && new.max_iterations != old.max_iterations {
+        new.max_iterations = old.max_iterations;
+        if new.run.status == Status::IterationLimit {
+            new.run.status = Status::TimeLimit;
+            new.run.reason = Some("stopped at the iteration where the time limit stopped the baseline".to_owned());
         }
     }
 }

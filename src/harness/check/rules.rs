@@ -86,33 +86,58 @@ impl Comparison<'_> {
     /// Whether the clock stopped the baseline before whatever ended the new run could show.
     fn goes_beyond_the_baseline(&self) -> bool {
         let (old, new) = (self.old.run.iterations, self.new.run.iterations);
-        self.old_ending == Ending::CutByTime && (new > old || old == 0)
+        self.old_ending == Ending::CutByTime && (1..new).contains(&old)
     }
 
     fn changed_status(&self) -> Option<Change> {
-        use Ending::{Crashed, CutByIterations, CutByTime, Declined, Diverged, GaveUp, Ray, Solved};
-
-        let (old, new) = (&self.old.run, &self.new.run);
-        let is_out_of_time = new.status == Status::TimeLimit && new.iterations <= old.iterations;
         match (self.old_ending, self.new_ending) {
-            (Solved, Solved) | (CutByTime, Solved) => None,
-            (Solved, _) => Some(Change::LostSolve),
-            (_, Solved) => Some(Change::NewSolve),
-            (Crashed, Crashed) | (Declined, Declined) | (Diverged, Diverged) | (Ray, Ray) => None,
+            // A run that the clock had cut may be solved by luck alone.
+            (Ending::Solved | Ending::CutByTime, Ending::Solved) => None,
+            (Ending::Solved, _) => Some(Change::LostSolve),
+            (_, Ending::Solved) => Some(Change::NewSolve),
+            (old, new) if old.has_answer() && new.has_answer() => self.changed_unsolved_ending(),
+            (old, new) if old == new => None,
+            _ => self.changed_failure(),
+        }
+    }
+
+    /// For two unsolved runs that both have an answer.
+    fn changed_unsolved_ending(&self) -> Option<Change> {
+        let (old, new) = (&self.old.run, &self.new.run);
+        let baseline_had_time = self.old_ending != Ending::CutByTime;
+        if new.status == Status::TimeLimit && new.iterations == 0 && old.iterations > 0 {
+            return Some(Change::NoAnswerInTime);
+        }
+        if new.status == Status::TimeLimit && new.iterations <= old.iterations && baseline_had_time {
+            return Some(Change::OutOfTime);
+        }
+        // Beyond where the clock cut it, the baseline might have given up too.
+        let ends_within_baseline = baseline_had_time || new.iterations < old.iterations;
+        let gives_up = self.old_ending.is_cut() && self.new_ending == Ending::GaveUp && ends_within_baseline;
+        (gives_up && !self.ends_better()).then_some(Change::GivesUp)
+    }
+
+    /// For two unsolved runs with different endings, of which one at least has no answer.
+    fn changed_failure(&self) -> Option<Change> {
+        use Ending::{Crashed, Declined, Diverged, GaveUp, Ray};
+
+        let is_unchecked = has_unchecked_status(self.old);
+        let is_cut_sooner = self.new_ending.is_cut() && self.new.run.iterations < self.old.run.iterations;
+        match (self.old_ending, self.new_ending) {
+            // Nothing is worse than a crash, and only a crash is worse than no attempt.
             (Crashed, _) => Some(Change::MendedFailure),
             (_, Crashed | Declined) => Some(Change::NewFailure),
-            _ if self.goes_beyond_the_baseline() => None,
+            // Version 1 had false rays, and missed true ones.
+            (Ray, _) if is_unchecked => Some(Change::WithdrawnRay),
+            (GaveUp, Ray) if is_unchecked => None,
+            // The residuals decide, at an iteration that both reached.
+            (_, Diverged | Ray) if self.goes_beyond_the_baseline() => None,
             (Diverged | Declined, Ray) => Some(Change::MendedFailure),
-            (Ray, _) if has_unchecked_status(self.old) => None,
             (_, Diverged | Ray) => Some(Change::NewFailure),
             (Ray, _) => Some(Change::LostRay),
-            (Diverged, CutByIterations | CutByTime) if new.iterations < old.iterations => None,
-            (Diverged | Declined, _) => Some(Change::MendedFailure),
-            _ if is_out_of_time && new.iterations == 0 && old.iterations > 0 => Some(Change::NoAnswerInTime),
-            (CutByIterations | GaveUp, CutByTime) if is_out_of_time => Some(Change::OutOfTime),
-            (CutByTime, GaveUp) if new.iterations == old.iterations => None,
-            (CutByIterations | CutByTime, GaveUp) => (!self.ends_better()).then_some(Change::GivesUp),
-            (CutByIterations | CutByTime | GaveUp, CutByIterations | CutByTime | GaveUp) => None,
+            // It was stopped before it could diverge.
+            (Diverged, _) if is_cut_sooner => None,
+            _ => Some(Change::MendedFailure),
         }
     }
 

@@ -60,7 +60,9 @@ impl Spread {
 pub(super) fn changed_time(old: &[&Record], new: &[&Record], threshold: f64) -> Option<Finding> {
     let all = || old.iter().chain(new);
     let endings: Vec<Ending> = all().map(|record| Ending::of(record)).collect();
-    if !endings.iter().all(|&ending| ending.has_answer() || ending == Ending::Ray) {
+    let all_end = |wanted: Ending| endings.iter().all(|&ending| ending == wanted);
+    if !endings.iter().all(|ending| ending.has_answer()) && !all_end(Ending::Ray) && !all_end(Ending::Diverged) {
+        // A crash or a refusal has no time of its own, and a change of ending has its own finding.
         return None;
     }
     let fewest = all().map(|record| record.run.iterations).min()?;

@@ -191,6 +191,13 @@ impl Reader {
         strings.unwrap_or_default().join("\n").trim_end_matches('\0').to_owned()
     }
 
+    /// The text of a group's attribute; empty if it is anything else.
+    pub fn attribute_text(&self, group: &str, name: &str) -> String {
+        let group = self.required(group).and_then(|target| self.group(&target)).ok();
+        let strings = group.and_then(|group| group.attr(name).ok()?.read_strings_lossy().ok());
+        strings.unwrap_or_default().concat()
+    }
+
     /// A group's attribute that says yes or no; `None` if there is no such attribute.
     pub fn attribute_flag(&self, group: &str, name: &str) -> Result<Option<bool>> {
         if !self.attribute_names(group)?.iter().any(|known| known == name) {
@@ -200,7 +207,7 @@ impl Reader {
         let attribute = self.group(&self.required(group)?)?.attr(name).map_err(|error| damaged(&place, error))?;
         match attribute.read_strings_lossy() {
             Ok(words) => flag_of_text(&words.concat(), &place).map(Some),
-            Err(_) => Ok(Some(is_nonzero(&attribute.read_raw().map_err(|error| damaged(&place, error))?))),
+            Err(_) => flag_of_bytes(&attribute.read_raw().map_err(|error| damaged(&place, error))?, &place).map(Some),
         }
     }
 
@@ -210,15 +217,17 @@ impl Reader {
             None => Ok(None),
             Some(Member::Text) => flag_of_text(&self.text(path), &format!("/{path}")).map(Some),
             Some(_) => {
-                Ok(Some(is_nonzero(&self.dataset(path)?.read_raw_bytes().map_err(|error| damaged(path, error))?)))
+                let bytes = self.dataset(path)?.read_raw_bytes().map_err(|error| damaged(path, error))?;
+                flag_of_bytes(&bytes, &format!("/{path}")).map(Some)
             }
         }
     }
 }
 
 /// Zero and false have the same bytes in every numeric type, the enum that h5py makes of a bool included.
-fn is_nonzero(bytes: &[u8]) -> bool {
-    bytes.iter().any(|&byte| byte != 0)
+fn flag_of_bytes(bytes: &[u8], place: &str) -> Result<bool> {
+    ensure!(!bytes.is_empty(), "{place} is empty; it must be 0 or 1");
+    Ok(bytes.iter().any(|&byte| byte != 0))
 }
 
 fn flag_of_text(text: &str, place: &str) -> Result<bool> {

@@ -8,7 +8,7 @@ use super::list::List;
 use super::spelling::forgiving;
 use super::table::{ImpulseTable, JsonImpulses};
 use super::text::{readable_json, versioned_json};
-use super::{Content, ProblemFile, fclib};
+use super::{Content, ProblemFile, fclib, market};
 use crate::problems::{FrictionModel, ModelFields, Problem, Result, invalid};
 
 const FORMAT: &str = "conebench-solution";
@@ -125,6 +125,9 @@ impl Solution {
                     serde_json::from_str(text).map_err(|error| invalid!("not a list of impulses: {error}"))?;
                 SolutionFields { model: ModelFields::default(), impulses }.try_into()
             }),
+            _ if market::is_market(text) => {
+                Err(invalid!("is a Matrix Market file; write the impulses as plain numbers"))
+            }
             _ => List::parse(text).map(|list| Self::from_table(list.table, None)),
         }
     }

@@ -52,6 +52,9 @@ pub struct Assessment {
     pub sliding: usize,
 }
 
+/// Rounding in the sums of Nγ leaves an exact answer within this many floors.
+const NEAR_FLOOR: f64 = 10.0;
+
 /// A residual whose cross-check may still be to come.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Residual {
@@ -76,9 +79,11 @@ impl Residual {
         if tolerance == 0.0 || self.value() <= tolerance {
             None
         } else if self.floor > tolerance {
+            let has_other_errors = self.value() > NEAR_FLOOR * self.floor;
+            let rest = if has_other_errors { ", and this answer's error is far above even that" } else { "" };
             Some(format!(
                 "the rounding floor alone exceeds the tolerance: with impulses this large, the smallest tolerance \
-                 that f64 can certify is {:.1e}",
+                 that f64 can certify is {:.1e}{rest}",
                 rounded_up(self.floor)
             ))
         } else if self.first <= tolerance {
@@ -216,6 +221,11 @@ impl<'a> Judge<'a> {
             Divisor::Fixed(divisor) => Some(divisor),
             Divisor::AtLeast(_) => None,
         }
+    }
+
+    /// What the joints' rows are divided by, if the measure adds their error to that of the others.
+    pub(crate) fn joint_divisor(&self) -> Option<f64> {
+        self.joint_divisor
     }
 
     /// ‖r̃‖; `None` under a published measure.

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::problems::formats::FclibLayout;
 use crate::problems::formats::spelling::forgiving;
-use crate::problems::formats::table::{ImpulseTable, JsonImpulses};
+use crate::problems::formats::table::{Arranged, ImpulseTable, JsonImpulses};
 use crate::problems::{Result, ensure, invalid};
 use crate::solvers::{Details, Mark, Process, Recording, Settings, Status, Stop};
 
@@ -19,7 +19,18 @@ pub(super) struct Answer {
     /// Only `time-limit` means anything here: the program stopped by its own clock.
     #[serde(default)]
     status: Value,
-    history: Option<Vec<Answer>>,
+    #[serde(default, deserialize_with = "entries")]
+    history: Vec<Answer>,
+}
+
+/// A list, `null`, or one entry on its own, which is how MATLAB writes a list of one.
+fn entries<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Answer>, D::Error> {
+    let list = match Value::deserialize(source)? {
+        Value::Null => return Ok(Vec::new()),
+        entry @ Value::Object(_) => Value::Array(vec![entry]),
+        list => list,
+    };
+    serde_json::from_value(list).map_err(serde::de::Error::custom)
 }
 
 /// A count, also as `12.0`, which is how MATLAB and NumPy often write one.
@@ -50,18 +61,21 @@ struct Stated {
 /// The history and then the answer itself. What had to be assumed goes to `notes`.
 fn stated_iterates(answer: Answer, layout: &FclibLayout, notes: &mut Vec<String>) -> Result<Vec<Stated>> {
     let block_rows = layout.file_block_rows();
-    let in_problem_order = |impulses: JsonImpulses| -> Result<Vec<f64>> {
-        let values = ImpulseTable::from(impulses).arranged(&block_rows)?.impulses;
+    let mut table_warning = None;
+    let mut in_problem_order = |impulses: JsonImpulses| -> Result<Vec<f64>> {
+        let Arranged { impulses: values, warning } = ImpulseTable::from(impulses).arranged(&block_rows)?;
+        table_warning = warning;
         let rows = layout.file_rows();
         ensure!(values.len() == rows, "the program returned {} impulses for {rows} rows", values.len());
         Ok(layout.collect(&values))
     };
     let mut iterates = Vec::new();
-    for entry in answer.history.unwrap_or_default() {
+    for entry in answer.history {
         let iteration = entry.iterations.ok_or_else(|| invalid!("an entry of the history has no \"iteration\""))?;
         iterates.push(Stated { iteration, seconds: entry.seconds, impulses: in_problem_order(entry.impulses)? });
     }
     let impulses = in_problem_order(answer.impulses)?;
+    notes.extend(table_warning);
     let repeated = iterates.last().filter(|entry| entry.impulses == impulses);
     let iteration = match (answer.iterations, repeated, iterates.last()) {
         (Some(stated), ..) => stated,

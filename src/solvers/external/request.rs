@@ -25,6 +25,7 @@ pub(super) fn request(task: &Task<'_>, layout: &FclibLayout, options: &BTreeMap<
         "measure": earlier_name.unwrap_or(settings.measure),
         "measure_version": if earlier_name.is_some() { 1 } else { MEASURE_VERSION },
         "divisor": judge.fixed_divisor(),
+        "joint_divisor": judge.joint_divisor(),
         "row_scales": row_scales(task, layout),
         "cross_check": cross_check,
         "max_iterations": settings.max_iterations,

@@ -7,7 +7,7 @@ use clarabel::solver::{DefaultInfo, DefaultSettings, DefaultSolver, IPSolver, So
 
 use super::program::Program;
 use crate::problems::RayProof;
-use crate::solvers::ray::Ray;
+use crate::solvers::ray::{Ray, has_run_away};
 use crate::solvers::{Mark, Settings, Status, Stop, Task};
 
 /// An interior-point method that has not ended by then will not.
@@ -72,19 +72,18 @@ impl Engine {
     /// claims one where the solution is merely large. Then it is started again, and may make no such claim.
     pub fn checked_attempt(&mut self, task: &Task<'_>, steps: u64, begun: Instant) -> Result<Attempt, Stop> {
         let attempt = self.attempt(steps, begun, task.deadline);
+        attempt.check_for_ray(task)?;
         if !attempt.found_ray() {
             return Ok(attempt);
-        }
-        let ray = Ray::refined(task, attempt.impulses);
-        if ray.proof == RayProof::NoSolution {
-            return Err(Stop::ray(ray.direction, "Clarabel found the objective unbounded"));
         }
         self.claimed_false_ray = true;
         let mut settings = self.solver.settings().clone();
         settings.tol_infeas_rel = 0.0;
         settings.reduced_tol_infeas_rel = 0.0;
         self.solver.update_settings(settings).map_err(refusal)?;
-        Ok(self.attempt(steps, begun, task.deadline))
+        let attempt = self.attempt(steps, begun, task.deadline);
+        attempt.check_for_ray(task)?;
+        Ok(attempt)
     }
 
     /// Solves from Clarabel's own start, for at most `steps` steps. Marks count seconds from `begun`.
@@ -123,6 +122,18 @@ impl Attempt {
     fn found_ray(&self) -> bool {
         use SolverStatus::{AlmostDualInfeasible, AlmostPrimalInfeasible, DualInfeasible, PrimalInfeasible};
         matches!(self.status, PrimalInfeasible | DualInfeasible | AlmostPrimalInfeasible | AlmostDualInfeasible)
+    }
+
+    /// Fails with a ray if Clarabel's certificate, or an answer that has run away, proves that no solution exists.
+    fn check_for_ray(&self, task: &Task<'_>) -> Result<(), Stop> {
+        let has_ended = !self.was_cut_short();
+        if self.found_ray() || (has_ended && has_run_away(task.problem, &self.impulses)) {
+            let ray = Ray::refined(task, self.impulses.clone());
+            if ray.proof == RayProof::NoSolution {
+                return Err(Stop::ray(ray.direction, "Clarabel found the objective unbounded"));
+            }
+        }
+        Ok(())
     }
 
     /// Whether the callback ended it before Clarabel would have.

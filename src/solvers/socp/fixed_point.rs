@@ -9,8 +9,12 @@ use crate::problems::friction::Friction;
 use crate::problems::real::{difference, norm};
 use crate::solvers::{Cadence, Details, Progress, Solve, Status, Stop, Task};
 
-/// The iteration has stalled when its change has set no new low for this many programs.
-const PATIENCE: u32 = 20;
+/// The iteration has stalled when its change has turned round, or stood still, this many times since its last
+/// new low. A steady rise is no stall: it can lead for hundreds of programs from one fixed point to another.
+const PATIENCE: u32 = 50;
+/// The same once the change is below [`CLARABELS_NOISE`] of ‖r‖, where Clarabel's own error moves it.
+const PATIENCE_IN_NOISE: u32 = 15;
+const CLARABELS_NOISE: f64 = 1e-5;
 
 pub(super) struct FixedPoint<'a> {
     task: Task<'a>,
@@ -20,7 +24,10 @@ pub(super) struct FixedPoint<'a> {
     /// r with the slip term.
     shifted: Vec<f64>,
     least_change: f64,
-    since_least: u32,
+    last_change: f64,
+    last_rise: f64,
+    /// Since `least_change`.
+    turns: u32,
     steps: u64,
 }
 
@@ -33,7 +40,9 @@ impl<'a> FixedPoint<'a> {
             impulses: task.guess.map_or_else(|| vec![0.0; task.problem.rows()], <[f64]>::to_vec),
             shifted: task.problem.free_velocities().to_vec(),
             least_change: f64::INFINITY,
-            since_least: 0,
+            last_change: f64::INFINITY,
+            last_rise: 0.0,
+            turns: 0,
             steps: 0,
         };
         if task.guess.is_some() {
@@ -68,16 +77,23 @@ impl<'a> FixedPoint<'a> {
         }
         self.impulses = attempt.impulses;
         let change = self.shift();
-        self.since_least = if change < self.least_change { 0 } else { self.since_least + 1 };
-        self.least_change = self.least_change.min(change);
         if change == 0.0 {
             return Some(Stop::finished("the slip term is at its fixed point, to Clarabel's accuracy"));
         }
-        (self.since_least >= PATIENCE && self.task.settings.tolerance > 0.0).then(|| {
-            Stop::new(
-                Status::Stalled,
-                format!("the slip term has come no nearer to a fixed point in {PATIENCE} programs"),
-            )
+        let rise = change - self.last_change;
+        if change < self.least_change {
+            self.least_change = change;
+            self.turns = 0;
+        } else if rise * self.last_rise <= 0.0 {
+            self.turns += 1;
+        }
+        self.last_change = change;
+        self.last_rise = rise;
+        let is_noise = self.least_change < CLARABELS_NOISE * norm(self.task.problem.free_velocities());
+        let patience = if is_noise { PATIENCE_IN_NOISE } else { PATIENCE };
+        (self.turns >= patience && self.task.settings.tolerance > 0.0).then(|| {
+            let reason = format!("the slip term has swung {patience} times, and is no nearer to a fixed point");
+            Stop::new(Status::Stalled, reason)
         })
     }
 }

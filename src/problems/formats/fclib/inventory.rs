@@ -11,10 +11,11 @@ use crate::problems::{Result, ensure, invalid};
 /// What a matrix's group holds. The last four only describe it.
 const MATRIX_PARTS: &[&str] =
     &["m", "n", "nz", "nzmax", "p", "i", "x", SYMMETRIC_PACKED, "conditioning", "determinant", "rank", "comment"];
-/// The attributes of public files, MATLAB and PyTables begin with these, in any case. They only describe.
-const DESCRIPTIVE_PREFIXES: &str =
-    "rank cond norm_ max_nz_sv min_nz_sv determinant symmetry numberof matlab_ class title version flavor";
-/// An attribute with one of these words in its name could change how the numbers are meant.
+/// The statistics of public files and the marks of MATLAB and PyTables begin with these, in any case.
+const DESCRIPTIVE_PREFIXES: &str = "rank cond norm_ determinant symmetry numberof matlab_ class title version flavor";
+/// A name with one of these words states a fact about the numbers, as in `mu_max` or `max_nz_sv`.
+const DESCRIPTIVE_WORDS: &str = "max min mean";
+/// Otherwise, a name or a one-word value with one of these words could change how the numbers are meant.
 const TELLING_WORDS: &str = "mu spacedim friction compliance rolling symmetric packed triangle triangular lower upper \
                              transpose transposed scale scaling offset base based order storage";
 
@@ -68,6 +69,13 @@ pub(super) fn check(file: &Reader, root: &str) -> Result<Option<String>> {
         !file.has(&format!("{root}/C")),
         "/{root}/C is FFCLIB's compliance of the equality rows, which is not supported; without it this would be another problem"
     );
+    for group in [String::new(), format!("{root}/info")].iter().filter(|group| file.has(group)) {
+        let is_attribute = file.attribute_names(group)?.iter().any(|name| name == SYMMETRIC_PACKED);
+        ensure!(
+            !is_attribute && !file.has(&format!("{group}/{SYMMETRIC_PACKED}")),
+            "{SYMMETRIC_PACKED} in /{group} does not say which matrix it marks; move it to that matrix's group"
+        );
+    }
     let contents = Contents::of(file, root)?;
     let mut inventory = Inventory { file, unread: Vec::new() };
     inventory.visit(root, &[&contents.matrices[..], &["spacedim", "vectors", "info"]].concat())?;
@@ -91,7 +99,11 @@ impl Inventory<'_> {
             match (self.file.member(&path)?, known.contains(&name.as_str())) {
                 (Some(Member::Numbers | Member::Text), true) => self.check_attributes(&path, false)?,
                 (_, true) => {}
-                (Some(Member::Text), false) if !is_telling(&name) => self.unread.push(shown),
+                (Some(Member::Group), false) if self.file.member_names(&path)?.is_empty() => {}
+                (Some(Member::Numbers), false) if Meaning::of(&name, "") == Meaning::Descriptive => {}
+                (Some(Member::Text), false) if Meaning::of(&name, &self.file.text(&path)) != Meaning::Telling => {
+                    self.unread.push(shown);
+                }
                 (_, false) => {
                     return Err(invalid!(
                         "{shown} is no part of FCLIB, and could change the problem; remove it, or move it to info/"
@@ -104,24 +116,57 @@ impl Inventory<'_> {
 
     fn check_attributes(&mut self, path: &str, is_matrix: bool) -> Result<()> {
         for name in self.file.attribute_names(path)? {
-            let lower_case = name.to_lowercase();
-            let is_descriptive = DESCRIPTIVE_PREFIXES.split(' ').any(|prefix| lower_case.starts_with(prefix));
-            if is_descriptive || (is_matrix && name == SYMMETRIC_PACKED) {
+            if is_matrix && name == SYMMETRIC_PACKED {
                 continue;
             }
             let shown = format!("the attribute `{}` of /{path}", excerpt(&name));
-            ensure!(
-                !is_telling(&name),
-                "{shown} is not read there, and could change the problem; apply it and remove it"
-            );
-            self.unread.push(shown);
+            match Meaning::of(&name, &self.file.attribute_text(path, &name)) {
+                Meaning::Descriptive => {}
+                Meaning::Unknown => self.unread.push(shown),
+                Meaning::Telling => {
+                    return Err(invalid!("{shown} is not read, and could change the problem; apply it and remove it"));
+                }
+            }
         }
         Ok(())
     }
 }
 
-fn is_telling(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let mut words = name.split(|letter: char| !letter.is_alphabetic());
-    words.any(|word| TELLING_WORDS.split(' ').any(|telling| word == telling))
+/// What the name of something that FCLIB does not define suggests.
+#[derive(PartialEq, Eq)]
+enum Meaning {
+    Descriptive,
+    Unknown,
+    /// It could change how the problem's numbers are meant.
+    Telling,
+}
+
+impl Meaning {
+    /// `text` is its value, or empty if that is no text.
+    fn of(name: &str, text: &str) -> Self {
+        let is_keyword = !text.trim().contains(' ');
+        if is_keyword && has_word(text, TELLING_WORDS) {
+            Self::Telling
+        } else if has_word(name, DESCRIPTIVE_WORDS) || name == "is_symmetric" {
+            Self::Descriptive
+        } else if has_word(name, TELLING_WORDS) {
+            Self::Telling
+        } else if DESCRIPTIVE_PREFIXES.split(' ').any(|prefix| name.to_lowercase().starts_with(prefix)) {
+            Self::Descriptive
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
+/// Whether a name in snake case or camel case has one of these words.
+fn has_word(name: &str, words: &str) -> bool {
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    spaced.to_lowercase().split_whitespace().any(|part| words.split(' ').any(|word| word == part))
 }

@@ -54,7 +54,7 @@ impl Source<'_> {
     fn equality_vector(&self) -> Result<Vec<f64>> {
         let (matrix, vector) = if self.root == LOCAL { ("V", "s") } else { ("G", "b") };
         let coupling = format!("{}/{matrix}", self.root);
-        if !inventory::holds_values(self.file, &coupling) {
+        if self.file.member(&coupling)?.is_none() || !inventory::holds_values(self.file, &coupling) {
             return Ok(Vec::new());
         }
         let values = self.vector(vector)?;
@@ -102,7 +102,9 @@ impl Source<'_> {
     fn local(&self, blocks: Vec<Block>, layout: &Layout) -> Result<ProblemFile> {
         let free_velocities = self.row_vector("q", layout)?;
         let (contacts, equalities) = (layout.contact_rows(), layout.equalities);
-        let mut parts = vec![(0, 0, self.matrix("W")?.with_shape(contacts, contacts)?)];
+        let delassus = self.matrix("W")?.with_shape(contacts, contacts)?;
+        let may_be_half = delassus.is_one_triangle() && blocks.iter().any(|block| block.rows() > 1);
+        let mut parts = vec![(0, 0, delassus)];
         if equalities > 0 {
             let coupling = self.matrix("V")?.with_shape(contacts, equalities)?;
             let transposed = if self.file.has("conebench/Vt") {
@@ -116,7 +118,13 @@ impl Source<'_> {
         let origins = layout.origins();
         let entries = joined(&parts).filter_map(|(row, column, value)| Some((origins[row]?, origins[column]?, value)));
         let rows = free_velocities.len();
-        Ok(Problem::assembled(blocks, SparseMatrix::assemble(rows, rows, entries), free_velocities)?.into())
+        let problem = Problem::assembled(blocks, SparseMatrix::assemble(rows, rows, entries), free_velocities)?;
+        let mut read = ProblemFile::from(problem);
+        if may_be_half {
+            read.warnings
+                .push(format!("W is triangular, and was not mirrored; to have it so, mark it {SYMMETRIC_PACKED}"));
+        }
+        Ok(read)
     }
 
     fn global(&self, blocks: Vec<Block>, layout: &Layout) -> Result<ProblemFile> {
