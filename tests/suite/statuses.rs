@@ -104,15 +104,15 @@ fn a_ray_from_any_solver_needs_a_direction_that_proves_it() {
 
 #[test]
 fn admm_goes_on_while_only_its_multipliers_move() {
-    let mut generator = Pcg64Mcg::seed_from_u64(3);
-    for _ in 0..200 {
-        // The contact hardly presses and slides fast, so the impulse stays at zero for many iterations.
-        let pressing = 10.0_f64.powf(generator.random_range(-4.0..-1.0));
-        let mobility = 10.0_f64.powf(generator.random_range(-2.0..2.0));
-        let text = format!(r#"{{"N": [[{mobility},0,0],[0,1,0],[0,0,1]], "r": [-{pressing},1,1], "mu": 0.8}}"#);
-        for spec in ["admm", "admm:memory=0"] {
-            assert_eq!(solve(&parse(&text), spec).run.status, Status::Solved, "{spec}, {text}");
-        }
+    // Each contact hardly presses and slides fast, so its impulse stays at zero for over 16 iterations.
+    for text in [
+        r#"{"N": [[12,8,-15],[8,9,-12],[-15,-12,28]], "r": [-0.01,-3,-1], "mu": 0.5}"#,
+        r#"{"N": [[13,0,-4],[0,3,-3],[-4,-3,11]], "r": [-0.1,2,-3], "mu": 0.5}"#,
+        r#"{"N": [[14,7,10],[7,20,10],[10,10,13]], "r": [-0.001,-3,-3], "mu": 2}"#,
+    ] {
+        let outcome = solve(&parse(text), "admm");
+        assert_eq!(outcome.run.status, Status::Solved, "{text}");
+        assert!(distance(&outcome.velocities, &solve(&parse(text), "nsgs").velocities) < 1e-6, "{text}");
     }
 }
 
