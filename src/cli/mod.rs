@@ -87,7 +87,7 @@ enum Command {
 }
 
 impl Command {
-    /// The specs of the solvers that it runs; `None` if a file or the default line-up picks them.
+    /// The specs of the solvers that it uses; `None` if it may use any.
     fn specs(&self) -> Option<&[String]> {
         match self {
             Self::Compare(command) => command.specs(),
@@ -96,7 +96,7 @@ impl Command {
             Self::Reproduce(command) => Some(command.specs()),
             Self::Shrink(command) => Some(command.specs()),
             Self::Check(command) if command.runs_solvers() => None,
-            Self::Run(_) => None,
+            Self::Run(_) | Self::List(_) => None,
             _ => Some(&[]),
         }
     }

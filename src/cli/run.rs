@@ -111,12 +111,10 @@ impl Run {
                 "Waiting for {}. If this is interrupted they go on, and the same command merges them.",
                 counted(shards as usize, "Slurm task")
             ));
-            slurm::submit_and_wait(
-                &words.iter().filter(|word| *word != "--slurm").cloned().collect::<Vec<_>>(),
-                shards,
-                &options,
-                &self.out,
-            )?;
+            // A task only stores its runs. This process merges and prints them.
+            let task_words: Vec<String> =
+                words.iter().filter(|word| !["--slurm", "--json"].contains(&word.as_str())).cloned().collect();
+            slurm::submit_and_wait(&task_words, shards, &options, &self.out)?;
         } else {
             let executed =
                 campaign.execute(self.shard.unwrap_or(Shard { index: 0, count: 1 }), self.jobs.into(), console)?;

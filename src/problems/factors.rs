@@ -29,6 +29,10 @@ self_cell!(
     }
 );
 
+// The storage is borrowed mutably only while it is factored, so no panic can leave it half changed.
+impl std::panic::UnwindSafe for SparseLu {}
+impl std::panic::RefUnwindSafe for SparseLu {}
+
 impl std::fmt::Debug for SparseLu {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str("SparseLu")

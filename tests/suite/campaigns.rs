@@ -82,7 +82,7 @@ fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
 fn a_slurm_run_matches_the_local_one() {
     let desk = desk();
     desk.succeed("run suite.toml --out local");
-    desk.succeed("run suite.toml --out cluster --slurm");
+    desk.succeed("run suite.toml --out cluster --slurm --json");
     assert_eq!(outcomes(&desk, "cluster"), outcomes(&desk, "local"));
 }
 

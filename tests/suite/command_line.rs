@@ -95,6 +95,7 @@ fn the_default_line_up_has_every_solver_that_list_shows() {
         let name = solver["name"].as_str().unwrap();
         assert!(name.ends_with("-gpu") || runs.as_array().unwrap().iter().any(|run| run["solver"] == name), "{name}");
     }
+    assert!(desk.succeed("list --external mine=cp{solution}").out.contains("mine: An external program"));
 }
 
 #[test]

@@ -26,6 +26,13 @@ fn files_of_format_version_1_open_whole() {
     assert_eq!([&summary["steps"], &summary["bodies"], &summary["bilateral_rows"]], [30, 3, 6]);
 }
 
+/// Fails to compile if a public type loses a trait that programs rely on without naming it.
+const _: fn() = || {
+    fn is_shareable<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_shareable::<ProblemFile>();
+    is_shareable::<conebench::Judge<'_>>();
+};
+
 #[test]
 fn each_folder_imports_only_from_those_above_it() {
     let layers = ["problems", "kernels", "gpu", "solvers", "dynamics", "harness", "cli"];
