@@ -4,7 +4,8 @@ use conebench::{ProblemFile, Settings, Status};
 use serde_json::{Value, json};
 
 use crate::support::{
-    Desk, MODELS, distance, limits, norm, project_file, read, shared, shared_files, solve, solve_with, specs_for, with,
+    Desk, MODELS, distance, limits, norm, project_file, read, shared, shared_files, small_stacks, solve, solve_with,
+    specs_for, with,
 };
 
 fn shared_json(relative: &str) -> Value {
@@ -28,9 +29,10 @@ fn printed_residuals_agree_with_the_independent_judge() {
         "--law coulomb --facets 4 --fit outer",
         "--law relaxed --facets 3 --fit outer --measure fclib-pooled",
     ];
-    for (index, path) in ["corpus/3d", "corpus/2d", "corpus/lcp", "corpus/mixed", "stacks"]
+    for (index, path) in ["corpus/3d", "corpus/2d", "corpus/lcp", "corpus/mixed"]
         .into_iter()
         .flat_map(shared_files)
+        .chain(small_stacks())
         .enumerate()
     {
         let (path, copy) = (path.to_str().unwrap(), format!("{index}.hdf5"));
@@ -138,9 +140,15 @@ fn sweeps_and_the_interior_point_agree_wherever_both_converge() {
 #[test]
 #[ignore = "needs ../shared"]
 fn nsgs_solves_most_of_the_corpus() {
-    let solved =
-        shared_files("corpus/3d").iter().filter(|path| solve(&read(path), "nsgs").run.status == Status::Solved).count();
-    assert!(solved >= 35, "{solved}");
+    // The cross-check holds Capsules-i101-404 back from sweep 8,485 to sweep 101,804.
+    let runs: Vec<_> = shared_files("corpus/3d")
+        .iter()
+        .map(|path| solve_with(&read(path), "nsgs", &limits(1e-8, 110_000)).run)
+        .collect();
+    let solved = runs.iter().filter(|run| run.status == Status::Solved);
+    let natural_sweeps = solved.clone().map(|run| run.natural_pass.map_or(run.iterations, |point| point.iteration));
+    assert!(natural_sweeps.filter(|&sweeps| sweeps <= 100_000).count() >= 35);
+    assert!(solved.filter(|run| run.iterations <= 100_000).count() >= 34);
 }
 
 #[test]

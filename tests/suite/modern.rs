@@ -2,7 +2,9 @@
 
 use conebench::Status;
 
-use crate::support::{Desk, dataset, distance, limits, norm, read, shared, shared_files, solve, solve_with};
+use crate::support::{
+    Desk, dataset, distance, limits, norm, read, shared, shared_files, small_stacks, solve, solve_with,
+};
 
 #[test]
 fn auto_solves_the_datasets_under_both_laws() {
@@ -49,16 +51,19 @@ fn auto_solves_redundant_boxes_with_high_friction_and_wide_mass_ratios() {
 #[test]
 #[ignore = "needs ../shared"]
 fn auto_solves_the_corpus_and_the_stacks() {
-    let unsolved = |folder: &str, spec: &str, tolerance: f64| {
+    let unsolved = |paths: Vec<std::path::PathBuf>, spec: &str, tolerance: f64| {
         let failed = |path: &std::path::PathBuf| {
             solve_with(&read(path), spec, &limits(tolerance, 1000)).run.status != Status::Solved
         };
-        shared_files(folder).into_iter().filter(failed).collect::<Vec<_>>()
+        paths.into_iter().filter(failed).collect::<Vec<_>>()
     };
     for spec in ["auto", "auto:law=relaxed"] {
-        assert!(unsolved("corpus/3d", spec, 1e-8).iter().all(|path| path.ends_with("RockPile_tob1.dat")), "{spec}");
-        assert!(unsolved("corpus/3d", spec, 1e-12).len() <= 3, "{spec}");
-        assert!(unsolved("corpus/2d", spec, 1e-8).is_empty() && unsolved("stacks", spec, 1e-8).is_empty(), "{spec}");
+        assert!(
+            unsolved(shared_files("corpus/3d"), spec, 1e-8).iter().all(|path| path.ends_with("RockPile_tob1.dat")),
+            "{spec}"
+        );
+        assert!(unsolved(shared_files("corpus/3d"), spec, 1e-12).len() <= 3, "{spec}");
+        assert!(unsolved([shared_files("corpus/2d"), small_stacks()].concat(), spec, 1e-8).is_empty(), "{spec}");
     }
 }
 

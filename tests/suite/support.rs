@@ -31,6 +31,11 @@ pub fn shared_files(folder: &str) -> Vec<PathBuf> {
     paths
 }
 
+/// The piles of 220 and 2,000 spheres. The larger ones beside them are for benchmarks.
+pub fn small_stacks() -> Vec<PathBuf> {
+    vec![shared("stacks/stack220.hdf5"), shared("stacks/stack2000.hdf5")]
+}
+
 pub fn read(path: &Path) -> Problem {
     ProblemFile::read(path).unwrap().problem
 }
