@@ -52,3 +52,8 @@ impl Ending {
 pub(super) fn has_unchecked_status(record: &Record) -> bool {
     record.run.measure_version == 1
 }
+
+/// Whether the run is a stall that version 1 may have declared while the solver still made progress.
+pub(super) fn may_have_stalled_early(record: &Record) -> bool {
+    record.run.status == Status::Stalled && has_unchecked_status(record)
+}

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::ending::{Ending, has_unchecked_status};
+use super::ending::{Ending, may_have_stalled_early};
 use super::finding::{Change, Thresholds};
 use crate::harness::Observer;
 use crate::harness::datasets::Dataset;
@@ -131,8 +131,7 @@ impl Rerun<'_> {
         let was_cut_by_time = Ending::of(old) == Ending::CutByTime;
         // A run that hung has no count to be bounded by, and a program that gives none is counted as 1.
         let lacks_count = run.iterations <= u64::from(is_program);
-        let may_have_stalled_early = run.status == Status::Stalled && has_unchecked_status(old);
-        let may_go_on = was_cut_by_time || (may_have_stalled_early && !self.is_update);
+        let may_go_on = was_cut_by_time || (may_have_stalled_early(old) && !self.is_update);
         let hang_guard = old.time_limit.filter(|_| is_program).map(|limit| HANG_FACTOR * limit + HANG_MARGIN);
         Settings {
             tolerance: run.tolerance,

@@ -1,7 +1,7 @@
 //! One run against one of the baseline: its status, iterations, residual and answer.
 //! `docs/regression-gate.md` has these rules as a table.
 
-use super::ending::{Ending, has_unchecked_status};
+use super::ending::{Ending, has_unchecked_status, may_have_stalled_early};
 use super::finding::{Change, Finding, Thresholds};
 use crate::harness::results::Record;
 use crate::harness::words::scientific;
@@ -166,12 +166,11 @@ impl Comparison<'_> {
 
     /// Whether an unsolved run's extra iterations bought nothing, and were not asked for by a higher limit.
     fn works_longer_in_vain(&self) -> bool {
-        let may_have_stalled_early = has_unchecked_status(self.old) && self.old.run.status == Status::Stalled;
         self.new_ending != Ending::Solved
             && self.new.max_iterations == self.old.max_iterations
             && self.old.run.assessment.residual > NOISE
             && !self.ends_better()
-            && !may_have_stalled_early
+            && !may_have_stalled_early(self.old)
     }
 
     /// Compares at their ends unless a limit cut one run before the other ended, and then at the last
