@@ -14,6 +14,10 @@ read_problem = functools.cache(judge.read_problem)
 read_blocks = functools.cache(judge_blocks.read_problem)
 # judge.py has version 1 of each measure, under the name that it had then.
 FIRST_NAMES = {"natural": "scaled", "siconos-local": "siconos", "fclib-pooled": "fclib", "faf": "faf"}
+# How far rounding alone may move a value. The cross-check's divisor can be a millionth of the velocities, so
+# it magnifies their last bits, which in SciPy depend on the processor.
+ROUNDING = 1e-13
+CROSS_CHECK_ROUNDING = 1e-9
 
 
 def in_file_order(saved, file, rows):
@@ -37,13 +41,24 @@ def opinion(file, saved, printed):
     return found | {"residual": judge.residual(problem, impulses, law, facets, FIRST_NAMES[printed["measure"]], fit)}
 
 
+def allowance(key, found):
+    if key == "cross_check":
+        return CROSS_CHECK_ROUNDING
+    if key == "residual" and "cross_check" in found:
+        return CROSS_CHECK_ROUNDING / judge_blocks.CROSS_CHECK_SLACK
+    return ROUNDING
+
+
 disagreements = 0
 for entry in json.loads(Path(sys.argv[1]).read_text()):
     printed, saved = entry["printed"], judge.read_impulses(entry["answer"])
     for file in entry["files"]:
-        for key, theirs in opinion(file, saved, printed).items():
-            rounding = 1e-9 if key == "cross_check" else 1e-13
-            if not math.isclose(printed[key], theirs, rel_tol=1e-7, abs_tol=rounding):
+        found = opinion(file, saved, printed)
+        if printed["status"] == "solved" and found["residual"] > printed["tolerance"]:
+            print(file, printed["spec"], "is called solved, but its residual is", found["residual"])
+            disagreements += 1
+        for key, theirs in found.items():
+            if not math.isclose(printed[key], theirs, rel_tol=1e-7, abs_tol=allowance(key, found)):
                 print(file, printed["spec"], printed["law"], printed["facets"], key, printed[key], theirs)
                 disagreements += 1
 sys.exit(disagreements > 0)
