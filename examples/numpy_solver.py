@@ -45,15 +45,32 @@ def projected(trial: np.ndarray) -> np.ndarray:
     return np.column_stack([normal, shrink[:, None] * trial[:, 1:]])
 
 
+def is_accepted(impulses: np.ndarray, velocities: np.ndarray) -> bool:
+    """The judge's test, from the request's divisors. `velocities` are the modified ones."""
+    scaled = scales * impulses
+    errors = scaled - projected(scaled - velocities)
+    if np.linalg.norm(errors) > request["tolerance"] * (request["divisor"] or 0):
+        return False
+    if request["cross_check"] is None:
+        return True
+    if request["law"] == "coulomb":
+        # Alart and Curnier's function.
+        trial = scaled - (given["W"] @ impulses.ravel() + given["q"]).reshape(-1, 3)
+        pressure = np.maximum(trial[:, 0], 0)
+        shrink = np.minimum(1, mu * pressure / np.maximum(np.hypot(*trial[:, 1:].T), 1e-300))
+        errors = scaled - np.column_stack([pressure, shrink[:, None] * trial[:, 1:]])
+    sizes = np.array([np.linalg.norm(errors), np.linalg.norm(errors / np.sqrt(scales))])
+    divisors = np.array(request["cross_check"]["divisors"])
+    return bool(np.all((sizes <= request["cross_check"]["slack"] * request["tolerance"] * divisors) | (divisors == 0)))
+
+
 answer: dict[str, object] = {}
 history = []
 velocities = modified_velocities(impulses)
 for iteration in range(1, request["max_iterations"] + 1):
     impulses = projected(impulses - step * velocities)
     velocities = modified_velocities(impulses)
-    # The judge's natural residual is this error over the request's divisor.
-    error = np.linalg.norm(scales * impulses - projected(scales * impulses - velocities))
-    converged = error <= request["tolerance"] * (request["divisor"] or 0)
+    converged = is_accepted(impulses, velocities)
     seconds = time.perf_counter() - begun
     if seconds > 0.8 * (request["time_limit"] or np.inf):
         answer["status"] = "time-limit"

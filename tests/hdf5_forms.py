@@ -84,6 +84,11 @@ def attach(path, **attributes):
 edit("good/statistics.hdf5", attach("W", rank=6, cond=np.nan, symmetry=False, max_nz_sv=2.5, mu_max=0.5))
 edit("good/described.hdf5", attach(".", timestep=0.01, author="someone"))
 edit("good/not-packed.hdf5", assign({"W/symmetric_packed": 0, "W/comment": "whole", "W/cond": 2.0, "info/steps": 3}))
+edit("good/harmless.hdf5", attach(".", title="friction", source="rolling_ball.py", storage="csc", index_base=0))
+edit("good/file-attribute.hdf5", attach("/", scale_factor=1000))
+edit("bad/bound.hdf5", assign({"vectors/max_impulse": MU}))
+edit("bad/in-a-subgroup.hdf5", lambda group: group.create_group("options").attrs.update(compliance=0.5))
+edit("bad/base-attribute.hdf5", attach("W", index_base=1))
 edit("bad/rolling-vector.hdf5", assign({"vectors/mu_r": MU}))
 edit("bad/index-base.hdf5", assign({"W/index_base": 1}))
 edit("bad/half-a-joint.hdf5", assign({"vectors/s": [1.0]}))
@@ -162,3 +167,12 @@ write_joint("bad/packed-in-words.hdf5", attach("W", symmetry="lower"), np.tril)
 write_joint("bad/packed-camel.hdf5", attach("W", symmetricPacked=1), np.tril)
 write_joint("bad/packed-at-root.hdf5", attach("/", symmetric_packed=1), np.tril)
 write_joint("unmarked.hdf5", attach("W"), np.tril)
+
+
+def add_triangular_joints(local):
+    local["vectors/s"] = [1.0, 1.0]
+    put_matrix(local, "V", np.zeros((6, 2)))
+    put_matrix(local, "R", np.array([[2.0, 0], [1, 2]]))
+
+
+edit("unmarked-joints.hdf5", add_triangular_joints)

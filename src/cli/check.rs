@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{MachineFlags, check_output, real};
+use super::flags::{MachineFlags, check_externals_used, check_output, real};
 use super::{Console, Exit};
 use crate::harness::campaign::suite::Suite;
 use crate::harness::check::{Thresholds, Verdict, compare, output, rerun::Rerun};
 use crate::harness::results::Results;
 use crate::problems::formats::atomic;
-use crate::problems::{Result, ensure, invalid};
-use crate::solvers::{Registry, Settings, Status};
+use crate::problems::{Error, Result, ensure, invalid};
+use crate::solvers::{External, Registry, Settings, Status};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -65,7 +65,7 @@ impl Check {
         self.results.is_none()
     }
 
-    pub fn run(mut self, mut registry: Registry, console: &Console) -> Result<Exit> {
+    pub fn run(mut self, mut registry: Registry, externals: &[External], console: &Console) -> Result<Exit> {
         self.baseline = Results::file_of(&self.baseline);
         self.results = self.results.as_deref().map(Results::file_of);
         let shares =
@@ -78,8 +78,14 @@ impl Check {
             time: self.time.then_some(shares[3]),
         };
         let baseline = Results::read(&self.baseline)?;
+        let solvers: Vec<&str> = baseline.runs.iter().map(|record| record.run.solver.as_str()).collect();
+        check_externals_used(externals, &solvers, "no run of the baseline", console)?;
         for path in self.junit.iter().chain(&self.markdown) {
             check_output(path, std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()))?;
+        }
+        // If this check ends in an error, an earlier one's verdict must not stand in for its own.
+        for path in self.junit.iter().chain(&self.markdown).filter(|path| path.is_file()) {
+            std::fs::write(path, "").map_err(|error| Error::file(path, error))?;
         }
         ensure!(
             self.out.as_ref().is_none_or(|folder| !folder.join("results.json").exists()),

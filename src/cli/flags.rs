@@ -8,7 +8,7 @@ use super::Console;
 use crate::harness::Observer;
 use crate::problems::formats::{atomic, text};
 use crate::problems::{Error, Fit, Law, Measure, ModelFields, Result, ensure};
-use crate::solvers::{Contender, Settings};
+use crate::solvers::{Contender, External, Settings};
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Friction model, for every solver that names none")]
@@ -89,6 +89,9 @@ impl RunFlags {
         if model.facets.is_some_and(|facets| models().all(|used| used.facets().unwrap_or(0) != facets)) {
             console.warn("--facets has no effect, since every solver's spec names its own");
         }
+        if model.fit.is_some() && models().all(|used| used.fit() != model.fit) {
+            console.warn("--fit has no effect, since every solver's spec names its own");
+        }
         Ok(())
     }
 
@@ -132,6 +135,24 @@ impl MachineFlags {
         };
         settings.check().map(|()| settings)
     }
+}
+
+/// Refuses `--external` if none of its solvers is among those that will run, and warns of each that is not
+/// beside others. `nothing` says what fails to name it.
+pub(super) fn check_externals_used(
+    externals: &[External],
+    solvers: &[&str],
+    nothing: &str,
+    console: &Console,
+) -> Result<()> {
+    let unused: Vec<&External> =
+        externals.iter().filter(|external| !solvers.contains(&external.name.as_str())).collect();
+    for External { name, .. } in &unused {
+        let complaint = format!("--external {name} has no effect, since {nothing} names it and it would not run");
+        ensure!(unused.len() < externals.len(), "{complaint}");
+        console.warn(&complaint);
+    }
+    Ok(())
 }
 
 pub(super) fn real(word: &str) -> Result<f64, String> {

@@ -32,8 +32,7 @@ use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 use console::Console;
 
-use crate::harness::Observer;
-use crate::problems::{Result, ensure, invalid, panic_message};
+use crate::problems::{Result, invalid, panic_message};
 use crate::solvers::{External, Registry, Spec};
 
 /// A test bench for the solvers of frictional contact, under one independent judge.
@@ -102,20 +101,6 @@ impl Command {
     }
 }
 
-/// Refuses `--external` if none of its solvers would run, and warns of each that does not beside others.
-fn check_externals_used(arguments: &Arguments, console: &Console) -> Result<()> {
-    let Some(specs) = arguments.command.specs() else { return Ok(()) };
-    let specs: Vec<Spec> = specs.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
-    let mut unused = arguments.external.clone();
-    unused.retain(|external| specs.iter().all(|spec| spec.name != external.name));
-    for External { name, .. } in &unused {
-        let complaint = format!("--external {name} has no effect, since no -s names it and it would not run");
-        ensure!(unused.len() < arguments.external.len(), "{complaint}");
-        console.warn(&complaint);
-    }
-    Ok(())
-}
-
 /// How a command ended, as its exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -157,14 +142,18 @@ fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> 
         Err(error) => return usage(&error, console),
     };
     arguments.external.iter().try_for_each(|external| registry.add(external.method()))?;
-    check_externals_used(&arguments, console)?;
+    if let Some(specs) = arguments.command.specs() {
+        let specs: Vec<Spec> = specs.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
+        let solvers: Vec<&str> = specs.iter().map(|spec| spec.name.as_str()).collect();
+        flags::check_externals_used(&arguments.external, &solvers, "no -s", console)?;
+    }
     match arguments.command {
         Command::Compare(command) => command.run(&registry, console),
         Command::Solve(command) => command.run(&registry, console),
         Command::Verify(command) => command.run(console),
         Command::Simulate(command) => command.run(&registry, console),
         Command::Throughput(command) => command.run(&registry, console),
-        Command::Check(command) => command.run(registry, console),
+        Command::Check(command) => command.run(registry, &arguments.external, console),
         Command::Run(command) => command.run(registry, arguments.external, &typed, console),
         Command::Reproduce(command) => command.run(&registry, arguments.external, console),
         Command::Plot(command) => command.run(console),

@@ -101,6 +101,7 @@ impl Source {
             Self::File(path) => ProblemFile::read(path)?,
             Self::Scene { name, changes } => super::simulation::last_problem(name, changes)?,
         };
+        file.warnings.extend(super::simulation::noted_warning(&file.description));
         if let Some(path) = self.path().filter(|path| Dataset::named(path).is_some() || Recipe::is_hidden_by(path)) {
             file.warnings.push(hidden_built_in(path));
         }

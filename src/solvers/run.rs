@@ -131,6 +131,9 @@ pub struct Process {
     pub seconds: f64,
     /// Whether the run's `seconds` are the program's own claim.
     pub self_reported: bool,
+    /// Whether the program gave no count of iterations, so that the run's 1 only stands in for one.
+    #[serde(default)]
+    pub uncounted: bool,
     /// The last 4,000 bytes of its standard error.
     pub stderr: String,
 }

@@ -134,6 +134,26 @@ fn a_table_of_impulses_is_read_by_its_contacts_whichever_way_it_lies() {
 }
 
 #[test]
+fn a_table_of_impulses_with_joints_is_read_by_its_blocks_or_named_ambiguous() {
+    let desk = Desk::new();
+    let identity = |rows: usize| {
+        let entries: Vec<_> = (0..rows).map(|row| (row, row, 1)).collect();
+        serde_json::json!({"rows": rows, "columns": rows, "entries": entries})
+    };
+    let blocks = [["contact"; 5].as_slice(), &["bilateral"; 3]].concat();
+    let free_velocities: Vec<i32> = (1..=18).map(|row| -row).collect();
+    let ball_joint = serde_json::json!({"N": identity(18), "r": free_velocities, "mu": 9, "blocks": blocks});
+    desk.write("p.json", ball_joint.to_string());
+    desk.write("answer", "1 4 7 10 13 16\n2 5 8 11 14 17\n3 6 9 12 15 18");
+    assert!(desk.succeed("verify p.json answer").err.contains("in each column"));
+
+    let plain = serde_json::json!({"N": identity(6), "r": free_velocities[..6], "blocks": vec!["unilateral"; 6]});
+    desk.write("p.json", plain.to_string());
+    desk.write("answer", "1 2 3\n4 5 6");
+    assert!(desk.succeed("verify p.json answer").err.contains("could run either way"));
+}
+
+#[test]
 fn matrix_market_with_plain_vectors_gives_the_problem() {
     let (desk, clean) = (Desk::new(), parse(DAT).hash());
     let lower = "%%MatrixMarket matrix coordinate real symmetric\n% a comment\n3 3 4\n1 1 2\n2 1 0.25\n2 2 1\n3 3 1\n";
@@ -190,13 +210,15 @@ fn files_from_h5py_and_scipy_give_the_problem() {
     desk.succeed("convert N.mtx converted.hdf5 --r r.txt --mu mu.txt");
     assert_eq!(hash(&desk, "converted.hdf5"), hash(&desk, "problem.hdf5"));
     let (clean, found) = (hash(&desk, "clean.json"), desk.succeed("info good --json").json());
-    assert_eq!(found.as_array().unwrap().len(), 15);
+    assert_eq!(found.as_array().unwrap().len(), 17);
     found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
     let (clean, found) = (hash(&desk, "joint.json"), desk.succeed("info joint --json").json());
     assert_eq!(found.as_array().unwrap().len(), 11);
     found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
     assert!(desk.succeed("info good/described.hdf5").err.contains("`timestep`"));
     assert!(desk.succeed("info unmarked.hdf5").err.contains("W is triangular"));
+    assert!(desk.succeed("info unmarked-joints.hdf5").err.contains("R is triangular"));
+    assert!(desk.succeed("info good/file-attribute.hdf5").err.contains("`scale_factor` of the file"));
     assert_eq!(desk.succeed("info good/statistics.hdf5").err, "");
     for (name, words) in [
         ("table", "one column"),
@@ -211,6 +233,9 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("link-circle", "circle"),
         ("compliance", "/fclib_global/C"),
         ("rolling-vector", "vectors/mu_r"),
+        ("bound", "vectors/max_impulse"),
+        ("in-a-subgroup", "`compliance`"),
+        ("base-attribute", "`index_base`"),
         ("index-base", "W/index_base"),
         ("half-a-joint", "/fclib_local/V is missing"),
         ("scale-attribute", "scale_factor"),

@@ -63,6 +63,7 @@ fn an_answer_is_read_as_programs_write_it() {
     for answer in [
         r#"{"impulses": [1,0,0,-2], "iterations": 12.0, "seconds": 0.01, "history": null}"#,
         r#"{"impulses": [1,0,0,-2], "history": {"iteration": 12, "seconds": 0.01, "impulses": [1,0,0,-2]}}"#,
+        r#"{"impulses": [1,0,0,-2], "iterations": [12], "seconds": [0.01], "history": {}}"#,
         r#"{"impulses": [[1,0,0],[-2]], "iterations": 1.2e1, "seconds": 0.01, "status": 0}"#,
         r#"{"impulses": [[1],[0],[0],[-2]], "history": [{"iteration": 12.0, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
     ] {
@@ -151,6 +152,10 @@ fn the_numpy_example_has_the_iterates_of_pgj() {
     let found: Vec<f64> = serde_json::from_value(desk.json("a.json")["impulses"].clone()).unwrap();
     let expected = solve_with(&dataset("sphere-stack"), "pgj:omega=0.3,law=coulomb", &limits(0.0, 50)).impulses;
     assert!(distance(&found, &expected) < 1e-10 * norm(&expected), "{run}");
+    // The natural residual passes here well before the cross-check does.
+    desk.write("slide.json", r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1e-4,10,0], "mu": 0.5}"#);
+    let run = desk.run_words(&["solve", "slide.json", "-s", "mine", "--json", "--external", &command]).json();
+    assert_eq!(run["status"], "solved", "{run}");
 }
 
 #[test]

@@ -108,6 +108,18 @@ fn worse_iterations_residuals_times_and_answers_are_red_for_every_kind_of_run() 
         assert_red(&desk, kind, "missing run", |run| run["label"] = "another".into());
         assert_red(&desk, kind, "another model or tolerance", |run| run["tolerance"] = 0.5.into());
     }
+    for (status, expected) in [("time-limit", "now out of time"), ("iteration-limit", "lower iteration limit")] {
+        assert_red(&desk, "diverged", expected, |run| {
+            run["status"] = status.into();
+            multiply(run, "iterations", 0.5);
+        });
+    }
+    assert_red(&desk, "diverged", "no answer in time", |run| {
+        run["status"] = "time-limit".into();
+        run["iterations"] = 0.into();
+    });
+    desk.write("ray.json", desk.text("diverged.json").replace("diverged", "ray"));
+    assert_red(&desk, "ray", "more iterations", |run| multiply(run, "iterations", 2.0));
     assert_red(&desk, "diverged", "slower", |run| multiply(run, "seconds", 28.0));
     for kind in ["limited", "fixed"] {
         assert_red(&desk, kind, "lower iteration limit", |run| multiply(run, "iterations", 0.5));
@@ -118,6 +130,7 @@ fn worse_iterations_residuals_times_and_answers_are_red_for_every_kind_of_run() 
 fn what_cannot_be_compared_is_no_pass() {
     let desk = desk_with_baselines();
     assert_red(&desk, "solved", "another measure", |run| run["measure"] = "faf".into());
+    assert_red(&desk, "solved", "another measure", |run| run["measure"] = "natural".into());
     assert_red(&desk, "solved", "no fingerprint", |run| run["fingerprint"] = json!([]));
     assert_red(&desk, "fixed", "timed differently", |run| run["threads"] = 999.into());
     assert_red(&desk, "fixed", "no iteration in common", |run| {
@@ -154,6 +167,82 @@ fn a_solve_that_now_ends_at_a_time_limit_is_red() {
     desk.succeed("compare sphere-stack -s pgs --tol 1e-5 --out old");
     let reply = desk.run("check old/results.json --time-limit 1e-4");
     assert!(reply.status == 1 && reply.out.contains("lost solve"), "{}", reply.out);
+}
+
+#[test]
+fn fixed_work_that_reaches_rounding_later_is_red() {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
+    for (omega, folder) in [(0.5, "quick"), (0.1, "slow")] {
+        desk.succeed(&format!("compare p.json -s pgs:omega={omega},label=a --tol 0 --max-iter 1000 --out {folder}"));
+    }
+    let reply = desk.run("check quick slow");
+    assert!(reply.status == 1 && reply.out.contains("more iterations"), "{}", reply.out);
+    desk.succeed("check slow quick");
+    desk.succeed("check slow");
+}
+
+#[test]
+fn one_odd_repeat_does_not_switch_off_the_comparison_of_the_others() {
+    let desk = desk_with_baselines();
+    for (odd_status, key, expected) in
+        [("time-limit", "iterations", "more iterations"), ("crashed", "seconds", "slower")]
+    {
+        let mut results = desk.json("solved.json");
+        results["runs"][0]["status"] = odd_status.into();
+        desk.write("odd.json", results.to_string());
+        assert_green(&desk, "odd", |_| {});
+        assert_red(&desk, "odd", expected, |run| {
+            if run["repeat"] != 0 {
+                multiply(run, key, 20.0);
+            }
+        });
+    }
+}
+
+/// Runs a command with the solver `mine`, which writes this answer to the problem `p.json`.
+#[cfg(unix)]
+fn with_answer(desk: &Desk, line: &str, answer: &str) -> crate::support::Reply {
+    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
+    desk.write("answer.json", answer);
+    desk.run_words(&line.split(' ').chain(["--external", "mine=cp answer.json {solution}"]).collect::<Vec<_>>())
+}
+
+#[test]
+#[cfg(unix)]
+fn a_rerun_far_beyond_the_baselines_time_limit_is_held_to_it() {
+    let desk = Desk::new();
+    let taking = |seconds: f64| json!({"impulses": [-1], "iterations": 7, "seconds": seconds}).to_string();
+    with_answer(&desk, "compare p.json -s mine --time-limit 1 --out old", &taking(0.5));
+    assert_eq!(with_answer(&desk, "check old", &taking(1.5)).status, 0);
+    let reply = with_answer(&desk, "check old", &taking(2.5));
+    assert!(reply.status == 1 && reply.out.contains("lost solve") && reply.out.contains("time-limit"), "{}", reply.out);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_missing_count_of_iterations_is_never_taken_for_one() {
+    let desk = Desk::new();
+    with_answer(&desk, "compare p.json -s mine --out counted", r#"{"impulses": [-1], "iterations": 28}"#);
+    let reply = with_answer(&desk, "check counted", r#"{"impulses": [-1]}"#);
+    assert!(reply.out.contains("1 undecided") && reply.out.contains("no count"), "{}", reply.out);
+
+    let cut_at = |impulse: f64| json!({"impulses": [impulse], "seconds": 0.9, "status": "time-limit"}).to_string();
+    with_answer(&desk, "compare p.json -s mine --time-limit 1 --out cut", &cut_at(-0.9));
+    assert!(with_answer(&desk, "check cut", &cut_at(-0.9)).out.contains("1 unchanged"));
+    assert!(with_answer(&desk, "check cut", &cut_at(-0.8)).out.contains("1 undecided"));
+}
+
+#[test]
+fn a_check_that_ends_in_an_error_leaves_no_earlier_verdict() {
+    let desk = Desk::new();
+    desk.succeed("convert forklift p.json");
+    desk.succeed("compare p.json -s lemke --out old");
+    desk.refuse("check old --external mine=cp{solution}", "no effect");
+    desk.succeed("check old --junit j.xml");
+    std::fs::remove_file(desk.path("p.json")).unwrap();
+    desk.refuse("check old --junit j.xml", "p.json");
+    assert_eq!(desk.text("j.xml"), "");
 }
 
 #[test]

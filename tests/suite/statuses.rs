@@ -85,21 +85,64 @@ impl Solver for Claims {
     }
 }
 
+fn status_of_claim(problem: &Problem, stop: Stop) -> Status {
+    let mut registry = Registry::standard();
+    registry.add(Method::new("mine", "", move |_| Ok(Box::new(Claims(stop.clone()))))).unwrap();
+    registry.contender("mine").unwrap().run(problem, &limits(1e-8, 9)).unwrap().run.status
+}
+
 #[test]
 fn a_ray_from_any_solver_needs_a_direction_that_proves_it() {
-    let status = |problem: &Problem, stop: Stop| {
-        let mut registry = Registry::standard();
-        registry.add(Method::new("mine", "", move |_| Ok(Box::new(Claims(stop.clone()))))).unwrap();
-        registry.contender("mine").unwrap().run(problem, &limits(1e-8, 9)).unwrap().run.status
-    };
     let infeasible = parse(r#"{"N": [[0,0,0],[0,1,0],[0,0,1]], "r": [-1,0,0], "mu": 0.5}"#);
-    assert_eq!(status(&infeasible, Stop::ray(vec![1.0, 0.0, 0.0], "")), Status::Ray);
-    assert_eq!(status(&infeasible, Stop::new(Status::Ray, "")), Status::Inaccurate);
+    assert_eq!(status_of_claim(&infeasible, Stop::ray(vec![1.0, 0.0, 0.0], "")), Status::Ray);
+    assert_eq!(status_of_claim(&infeasible, Stop::new(Status::Ray, "")), Status::Inaccurate);
     for direction in [vec![0.0; 3], vec![f64::NAN; 3], vec![1.0], vec![1.0, 0.0, 0.0]] {
-        assert_eq!(status(&contact(0.5, [-1.0, 0.0, 0.0]), Stop::ray(direction, "")), Status::Inaccurate);
+        assert_eq!(status_of_claim(&contact(0.5, [-1.0, 0.0, 0.0]), Stop::ray(direction, "")), Status::Inaccurate);
     }
     let nearly_singular = Stop::ray(vec![1.0, 0.0, 0.0, 1.0, 0.0, 0.0], "");
-    assert_eq!(status(&heavy_on_light(1e12), nearly_singular), Status::Inaccurate);
+    assert_eq!(status_of_claim(&heavy_on_light(1e12), nearly_singular), Status::Inaccurate);
+}
+
+/// Two rows that can jam each other at no cost, beside two with this N and r = (−1, −1).
+fn jam_beside(loaded: [[f64; 2]; 2]) -> Problem {
+    let [[a, b], [c, d]] = loaded;
+    let rows = [[1.0, -1.0, 0.0, 0.0], [-1.0, 1.0, 0.0, 0.0], [0.0, 0.0, a, b], [0.0, 0.0, c, d]];
+    let delassus = SparseMatrix::from_rows(&rows).unwrap();
+    Problem::assembled(vec![Block::Unilateral; 4], delassus, vec![0.0, 0.0, -1.0, -1.0]).unwrap()
+}
+
+#[test]
+fn a_jam_that_bears_no_load_makes_no_ray_of_a_solvable_problem() {
+    for digits in 0..=12 {
+        let problem = jam_beside([[1.0, -1.0], [-1.0, 1.0 + 0.1_f64.powi(digits)]]);
+        for spec in ["socp", "socp:law=coulomb", "lemke"] {
+            assert_ne!(solve(&problem, spec).run.status, Status::Ray, "{spec}, {digits}");
+        }
+        for share in (0..20).map(|decade| 0.1_f64.powi(decade)) {
+            let claim = Stop::ray(vec![1.0, 1.0, share, share], "");
+            assert_eq!(status_of_claim(&problem, claim), Status::Inaccurate, "{digits}, {share}");
+        }
+    }
+    let infeasible = jam_beside([[1.0, -1.0], [-1.0, 1.0]]);
+    assert_eq!(status_of_claim(&infeasible, Stop::ray(vec![1.0, 1.0, 1e-3, 1e-3], "")), Status::Ray);
+    assert_eq!(solve(&infeasible, "socp").run.status, Status::Ray);
+}
+
+#[test]
+fn newton_is_not_stalled_by_a_long_detour() {
+    // It wanders for hundreds of steps, whose number depends on the rounding, and then solves this.
+    let problem = parse(
+        r#"{"mu": [0.00047, 2700.0], "k": [0, 0, 0, 0, 0, 0], "b": [-0.33, -1.1, 0.88, 0.057, 0.63, 1.3],
+            "M": {"rows": 6, "columns": 6, "entries": [[0,0,3.4],[1,1,4.3],[2,2,0.14],[3,3,4.6],[4,4,0.13],[5,5,7.6]]},
+            "D": [[12.0, 5.0, 4.8, 16.0, -1.6, 0.0],
+                  [25.0, 22.0, 0.0, -5.8, -8.8, 0.0],
+                  [-25.0, -10.0, -2.5, 12.0, 0.0, -6.0],
+                  [12.0, 32.0, -16.0, 8.5, 3.4, 2.1],
+                  [-19.0, 0.0, 0.0, 7.4, -4.2, 5.7],
+                  [8.5, 34.0, -40.0, 0.0, -3.4, 22.0]]}"#,
+    );
+    let run = solve_with(&problem, "newton", &limits(1e-8, 900)).run;
+    assert!(matches!(run.status, Status::Solved | Status::IterationLimit) && run.iterations > 50, "{run:?}");
 }
 
 #[test]
@@ -214,5 +257,12 @@ fn a_problem_from_steps_that_did_not_converge_says_so_wherever_it_goes() {
     let exported =
         desk.succeed("simulate sphere-stack --set bodies=30 --set width=8 --steps 200 --max-iter 2 --export p.json");
     assert!(exported.err.contains("did not converge") && desk.text("p.json").contains("did not converge"));
+    desk.succeed(&format!("convert {rough} p.hdf5"));
+    for file in ["p.json", "p.hdf5"] {
+        let reply = desk.run(&format!("solve {file} --max-iter 1 --json"));
+        assert!(reply.json()["problem_warnings"][0].to_string().contains("did not converge"), "{file}");
+    }
+    desk.succeed("friction p.hdf5 --facets 4 --rotations 0 --time-limit 0.05 --out f");
+    assert!(["f/index.html", "f/results.json"].iter().all(|file| desk.text(file).contains("did not converge")));
     assert_eq!(desk.succeed("solve scene:sliding-ball;steps=5;max_iter=1000;tolerance=1e-9").err, "");
 }

@@ -48,6 +48,11 @@ impl Ending {
     }
 }
 
+/// Whether the run's count of iterations only stands in for one that its program did not give.
+pub(super) fn is_uncounted(record: &Record) -> bool {
+    record.run.process.as_ref().is_some_and(|process| process.uncounted)
+}
+
 /// Whether the run comes from version 1 of the judge, which took a solver's word for a ray or a stall.
 pub(super) fn has_unchecked_status(record: &Record) -> bool {
     record.run.measure_version == 1

@@ -41,6 +41,7 @@ named_enum! {
         OtherMeasure = "another measure",
         CutShort = "cut by its time limit",
         NoCommonIteration = "no iteration in common",
+        NoCount = "no count of iterations",
         NoFingerprint = "no fingerprint",
         OtherTiming = "timed differently",
         NewSolve = "new solve",
@@ -69,9 +70,12 @@ impl Change {
             | Self::WorseResidual
             | Self::MovedVelocities
             | Self::Slower => Verdict::Regressed,
-            Self::OtherMeasure | Self::CutShort | Self::NoCommonIteration | Self::NoFingerprint | Self::OtherTiming => {
-                Verdict::Undecided
-            }
+            Self::OtherMeasure
+            | Self::CutShort
+            | Self::NoCommonIteration
+            | Self::NoCount
+            | Self::NoFingerprint
+            | Self::OtherTiming => Verdict::Undecided,
             Self::NewSolve
             | Self::MendedFailure
             | Self::WithdrawnRay
@@ -110,6 +114,7 @@ impl Change {
             Self::NoCommonIteration => {
                 "The runs were not judged at one iteration near their ends. `check BASELINE` reruns it to the same one."
             }
+            Self::NoCount => "The runs cannot be compared at equal work. Have the program report its iterations.",
             Self::NoFingerprint => "A run lacks the fingerprint of its velocities. Make its results again.",
             Self::OtherTiming => "The runs were timed on other threads, or by another clock.",
             Self::NewSolve => "The run is solved, and the baseline was not.",

@@ -31,18 +31,13 @@ pub(crate) struct Pair<'a> {
     pub findings: Vec<Finding>,
     /// The repeats that the findings are about.
     #[serde(skip)]
-    pub old: Option<Cow<'a, Record>>,
+    pub old: Option<&'a Record>,
     #[serde(skip)]
     pub new: Option<Cow<'a, Record>>,
 }
 
 impl<'a> Pair<'a> {
-    fn new(
-        named: &'a Record,
-        old: Option<Cow<'a, Record>>,
-        new: Option<Cow<'a, Record>>,
-        findings: Vec<Finding>,
-    ) -> Self {
+    fn new(named: &'a Record, old: Option<&'a Record>, new: Option<Cow<'a, Record>>, findings: Vec<Finding>) -> Self {
         Self { problem: &named.problem, label: &named.run.label, verdict: overall(&findings), findings, old, new }
     }
 }
@@ -96,10 +91,18 @@ pub(crate) fn compare<'a>(
 fn missing<'a>(old: &'a Record, current: &Results) -> Pair<'a> {
     let is_altered = |record: &Record| record.problem == old.problem && record.problem_hash != old.problem_hash;
     let now = if current.runs.iter().any(is_altered) { "the problem's numbers have changed" } else { "none" };
-    Pair::new(old, Some(Cow::Borrowed(old)), None, vec![Change::MissingRun.finding(old.run.status, now)])
+    Pair::new(old, Some(old), None, vec![Change::MissingRun.finding(old.run.status, now)])
 }
 
-/// Which of the baseline's repeats a new one is held to: the lowest. Repeats differ only through the clock or
+/// The baseline's repeats that ended as this one did, or all of them if none has. So a repeat that the clock cut
+/// short excuses no solved one.
+fn like_repeats<'a>(old: &[&'a Record], new: &Record) -> Vec<&'a Record> {
+    let mut alike = old.to_vec();
+    alike.retain(|record| Ending::of(record) == Ending::of(new));
+    if alike.is_empty() { old.to_vec() } else { alike }
+}
+
+/// Which of those repeats a new one is held to: the lowest. Repeats differ only through the clock or
 /// a solver's own randomness, so a run has regressed if it is worse than each that it can be compared with.
 fn distance(verdict: Verdict) -> u8 {
     match verdict {
@@ -112,17 +115,18 @@ fn distance(verdict: Verdict) -> u8 {
 
 /// The pair with the worst of the new repeats.
 fn compare_repeats<'a>(old: &Entry<'a>, new: &Entry<'a>, thresholds: Thresholds) -> Pair<'a> {
-    let old_repeats: Vec<_> = old.repeats.iter().map(|record| restated(record, new.run().measure)).collect();
+    let before: Vec<&'a Record> = old.repeats.to_vec();
     let new_repeats: Vec<_> = new.repeats.iter().map(|record| restated(record, old.run().measure)).collect();
-    let pair_of = |before: &Cow<'a, Record>, after: &Cow<'a, Record>| {
+    let pair_of = |before: &'a Record, after: &Cow<'a, Record>| {
         let findings = rules::differences(before, after, thresholds);
-        Pair::new(old.record(), Some(before.clone()), Some(after.clone()), findings)
+        Pair::new(old.record(), Some(before), Some(after.clone()), findings)
     };
-    let nearest =
-        |after| old_repeats.iter().map(|before| pair_of(before, after)).min_by_key(|pair| distance(pair.verdict));
+    let nearest = |after: &Cow<'a, Record>| {
+        let pairs = like_repeats(&before, after).into_iter().map(|before| pair_of(before, after));
+        pairs.min_by_key(|pair| distance(pair.verdict))
+    };
     let worst = new_repeats.iter().filter_map(nearest).min_by_key(|pair| pair.verdict);
     let mut pair = worst.expect("an entry has a repeat");
-    let before: Vec<&Record> = old_repeats.iter().map(Cow::as_ref).collect();
     let after: Vec<&Record> = new_repeats.iter().map(Cow::as_ref).collect();
     if !pair.verdict.fails() {
         pair.findings.extend(more_failed_repeats(&before, &after));

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use super::ending::{Ending, may_have_stalled_early};
 use super::finding::{Change, Thresholds};
+use super::rules::CLOCK_NOISE;
 use crate::harness::Observer;
 use crate::harness::datasets::Dataset;
 use crate::harness::results::{Provenance, Record, Results, Subject};
 use crate::harness::source::Source;
 use crate::harness::words::grouped;
 use crate::problems::{ModelFields, ProblemFile, Result, invalid};
-use crate::solvers::{Contender, Registry, Settings, Status};
+use crate::solvers::{Contender, PROGRAM_GRACE, Registry, Run, Settings, Status};
 
 /// An external program, which iterations cannot bound, is ended after this many times its recorded limit,
 /// and after so many more seconds, so that a slow start on a busy machine never ends it.
@@ -83,9 +84,7 @@ impl Rerun<'_> {
             for index in same_problem {
                 let old = &runs[index];
                 self.observer.progress(records.len() as u64, total, &format!("{} on {}", old.run.label, old.problem));
-                let settings = self.settings(old);
-                let outcome = self.contender(old)?.run(subject.problem, &settings)?;
-                let mut record = subject.record(&outcome, &settings, old.repeat);
+                let mut record = self.run_again(old, &subject)?;
                 record.run.label.clone_from(&old.run.label);
                 restore_limits(&mut record, old);
                 records.push((index, record));
@@ -93,6 +92,22 @@ impl Rerun<'_> {
         }
         records.sort_by_key(|&(index, _)| index);
         Ok(records)
+    }
+
+    /// One run, free of the clock. If it overruns the baseline's time limit each time, it is held to that.
+    fn run_again(&self, old: &Record, subject: &Subject<'_>) -> Result<Record> {
+        let run_with = |settings: &Settings| -> Result<Record> {
+            let outcome = self.contender(old)?.run(subject.problem, settings)?;
+            Ok(subject.record(&outcome, settings, old.repeat))
+        };
+        let settings = self.settings(old);
+        for _ in 0..=MOST_REMEASUREMENTS {
+            let record = run_with(&settings)?;
+            if !overruns_time_limit(&record.run, old) {
+                return Ok(record);
+            }
+        }
+        run_with(&Settings { time_limit: old.time_limit, ..settings })
     }
 
     /// From the spec as it was typed, so that a changed default shows as a change.
@@ -147,6 +162,17 @@ impl Rerun<'_> {
             ..self.machine.clone()
         }
     }
+}
+
+/// Whether a rerun is beyond a time limit that the baseline kept, by more than noise or a slow start explains.
+fn overruns_time_limit(new: &Run, old: &Record) -> bool {
+    let Some(limit) = old.time_limit else { return false };
+    if Ending::of(old) == Ending::CutByTime || new.status == Status::TimeLimit {
+        return false;
+    }
+    let includes_start = new.process.as_ref().is_some_and(|process| !process.self_reported);
+    let start = if includes_start { PROGRAM_GRACE.as_secs_f64() } else { 0.0 };
+    new.seconds > limit + start && new.seconds > CLOCK_NOISE as f64 * old.run.seconds
 }
 
 /// Gives a rerun the baseline's limits in place of those that stood in for them, so that it can be the next baseline.

@@ -1,4 +1,5 @@
-//! Lets a run be compared with one that an earlier definition of its measure judged.
+//! Lets a new run be compared with a baseline that an earlier definition of its measure judged. A baseline is
+//! never restated, since a weaker measure would then pass answers that its own rejects.
 
 use std::borrow::Cow;
 

@@ -1,18 +1,18 @@
 //! One run against one of the baseline: its status, iterations, residual and answer.
 //! `docs/regression-gate.md` has these rules as a table.
 
-use super::ending::{Ending, has_unchecked_status, may_have_stalled_early};
+use super::ending::{Ending, has_unchecked_status, is_uncounted, may_have_stalled_early};
 use super::finding::{Change, Finding, Thresholds};
 use crate::harness::results::Record;
 use crate::harness::words::scientific;
 use crate::problems::real::norm;
-use crate::solvers::{Run, Status};
+use crate::solvers::{HistoryPoint, Run, Settings, Status};
 
 /// Residuals below this are rounding, and are not compared.
 const NOISE: f64 = 1e-13;
-/// The clock's noise on a shared machine is a factor of two each way. A run that time cuts at this many
-/// times fewer iterations than its baseline leaves too much of that unchecked.
-const WIDEST_SHORTFALL: u64 = 4;
+/// The clock's noise on a shared machine is a factor of two each way, so an unchanged run can be this many times
+/// slower than its baseline.
+pub(super) const CLOCK_NOISE: u64 = 4;
 /// Velocities can be this many residuals from the solution's, as on a pile some tens of bodies high.
 const VELOCITY_ERROR_PER_RESIDUAL: f64 = 1000.0;
 /// Velocities that move by less than this share of the load have not moved.
@@ -35,6 +35,7 @@ pub(super) fn differences(old: &Record, new: &Record, thresholds: Thresholds) ->
         findings.push(change.finding(old.run.status, new.run.status));
     }
     findings.extend(runs.changed_iterations());
+    findings.extend(runs.later_convergence());
     findings.extend(runs.changed_residual());
     findings.extend(runs.moved_velocities());
     findings
@@ -56,6 +57,10 @@ struct Judged {
 }
 
 impl Judged {
+    fn of(point: &HistoryPoint) -> Self {
+        Self { iteration: point.iteration, residual: point.assessment.residual }
+    }
+
     fn end_of(run: &Run) -> Self {
         Self { iteration: run.iterations, residual: run.assessment.residual }
     }
@@ -63,8 +68,7 @@ impl Judged {
     /// The run's end, and then its history backwards.
     fn backwards(run: &Run) -> impl Iterator<Item = Self> {
         let earlier = run.history.iter().rev().filter(|point| point.iteration < run.iterations);
-        let earlier = earlier.map(|point| Self { iteration: point.iteration, residual: point.assessment.residual });
-        std::iter::once(Self::end_of(run)).chain(earlier)
+        std::iter::once(Self::end_of(run)).chain(earlier.map(Self::of))
     }
 }
 
@@ -89,6 +93,10 @@ impl Comparison<'_> {
         self.old_ending == Ending::CutByTime && (1..new).contains(&old)
     }
 
+    fn has_no_answer_in_time(&self) -> bool {
+        self.new.run.status == Status::TimeLimit && self.new.run.iterations == 0
+    }
+
     fn changed_status(&self) -> Option<Change> {
         match (self.old_ending, self.new_ending) {
             // A run that the clock had cut may be solved by luck alone.
@@ -105,7 +113,7 @@ impl Comparison<'_> {
     fn changed_unsolved_ending(&self) -> Option<Change> {
         let (old, new) = (&self.old.run, &self.new.run);
         let baseline_had_time = self.old_ending != Ending::CutByTime;
-        if new.status == Status::TimeLimit && new.iterations == 0 && old.iterations > 0 {
+        if self.has_no_answer_in_time() && old.iterations > 0 {
             return Some(Change::NoAnswerInTime);
         }
         if new.status == Status::TimeLimit && new.iterations <= old.iterations && baseline_had_time {
@@ -119,13 +127,16 @@ impl Comparison<'_> {
 
     /// For two unsolved runs with different endings, of which one at least has no answer.
     fn changed_failure(&self) -> Option<Change> {
-        use Ending::{Crashed, Declined, Diverged, GaveUp, Ray};
+        use Ending::{Crashed, CutByTime, Declined, Diverged, GaveUp, Ray};
 
         let is_unchecked = has_unchecked_status(self.old);
         let is_cut_sooner = self.new_ending.is_cut() && self.new.run.iterations < self.old.run.iterations;
         match (self.old_ending, self.new_ending) {
             // Nothing is worse than a crash, and only a crash is worse than no attempt.
+            (Crashed, _) if self.has_no_answer_in_time() => None,
             (Crashed, _) => Some(Change::MendedFailure),
+            (Diverged, _) if self.has_no_answer_in_time() => Some(Change::NoAnswerInTime),
+            (Declined, _) if self.has_no_answer_in_time() => None,
             (_, Crashed | Declined) => Some(Change::NewFailure),
             // Version 1 had false rays, and missed true ones.
             (Ray, _) if is_unchecked => Some(Change::WithdrawnRay),
@@ -136,23 +147,33 @@ impl Comparison<'_> {
             (_, Diverged | Ray) => Some(Change::NewFailure),
             (Ray, _) => Some(Change::LostRay),
             // It was stopped before it could diverge.
-            (Diverged, _) if is_cut_sooner => None,
+            (Diverged, CutByTime) if is_cut_sooner => Some(Change::OutOfTime),
+            (Diverged, _) if is_cut_sooner => Some(Change::LowerLimit),
             _ => Some(Change::MendedFailure),
         }
     }
 
+    fn are_many_more(&self, before: u64, after: u64) -> bool {
+        after.saturating_sub(before) > 1 && after as f64 > (1.0 + self.thresholds.iterations) * before as f64
+    }
+
     fn changed_iterations(&self) -> Option<Finding> {
         let (old, new) = (self.old.run.iterations, self.new.run.iterations);
-        let many_more = |before: u64, after: u64| {
-            after.saturating_sub(before) > 1 && after as f64 > (1.0 + self.thresholds.iterations) * before as f64
-        };
+        let many_more = |before: u64, after: u64| self.are_many_more(before, after);
+        if is_uncounted(self.old) && new > 1 {
+            return Some(Change::NoCount.finding("none", new));
+        }
+        if is_uncounted(self.new) && old > 1 {
+            return Some(Change::NoCount.finding(old, "none"));
+        }
         let change = match (self.old_ending, self.new_ending) {
+            (Ending::Ray, Ending::Ray) if many_more(old, new) && !has_unchecked_status(self.old) => {
+                Change::MoreIterations
+            }
             (Ending::Solved, Ending::Solved) if many_more(old, new) => Change::MoreIterations,
             (Ending::Solved, Ending::Solved) if many_more(new, old) => Change::FewerIterations,
-            (Ending::CutByTime, Ending::CutByTime) if new.saturating_mul(WIDEST_SHORTFALL) < old => Change::CutShort,
-            (Ending::CutByTime, Ending::CutByIterations) if new.saturating_mul(WIDEST_SHORTFALL) < old => {
-                Change::LowerLimit
-            }
+            (Ending::CutByTime, Ending::CutByTime) if new.saturating_mul(CLOCK_NOISE) < old => Change::CutShort,
+            (Ending::CutByTime, Ending::CutByIterations) if new.saturating_mul(CLOCK_NOISE) < old => Change::LowerLimit,
             (Ending::CutByIterations | Ending::GaveUp, Ending::CutByIterations) if new < old => Change::LowerLimit,
             (Ending::CutByIterations | Ending::GaveUp, ending)
                 if ending.has_answer() && many_more(old, new) && self.works_longer_in_vain() =>
@@ -162,6 +183,21 @@ impl Comparison<'_> {
             _ => return None,
         };
         Some(change.finding(old, new))
+    }
+
+    /// Runs of fixed work can both end at rounding, however slowly one got there. So they are also compared
+    /// where they pass the usual tolerance. A history has gaps, and each counts in the new run's favour.
+    fn later_convergence(&self) -> Option<Finding> {
+        let (old, new) = (&self.old.run, &self.new.run);
+        if old.tolerance > 0.0 || !self.new_ending.has_answer() {
+            return None;
+        }
+        let level = Settings::default().tolerance;
+        let passed = old.history.iter().find(|point| point.assessment.residual <= level)?;
+        let still_above = new.history.iter().take_while(|point| point.assessment.residual > level).last()?;
+        let before = Judged::of(passed);
+        let after = Judged::of(still_above);
+        self.are_many_more(before.iteration, after.iteration).then(|| Change::MoreIterations.finding(before, after))
     }
 
     /// Whether an unsolved run's extra iterations bought nothing, and were not asked for by a higher limit.
@@ -193,7 +229,10 @@ impl Comparison<'_> {
             return needs_residuals.then(|| Change::NoCommonIteration.finding(old.iterations, new.iterations));
         };
         if self.exceeds(after.residual, before.residual) && self.new_ending != Ending::Solved {
-            Some(Change::WorseResidual.finding(before, after))
+            // Where the clock stops a program that gives no count, its residual is chance.
+            let is_chance = self.old_ending == Ending::CutByTime && is_uncounted(self.old);
+            let change = if is_chance { Change::NoCount } else { Change::WorseResidual };
+            Some(change.finding(before, after))
         } else if self.exceeds(before.residual, after.residual) {
             Some(Change::BetterResidual.finding(before, after))
         } else {

@@ -58,6 +58,8 @@ impl Spread {
 /// Runs that end by themselves are compared by their whole time. Where a limit cut one, they are compared
 /// by the time of as many iterations as the shortest took.
 pub(super) fn changed_time(old: &[&Record], new: &[&Record], threshold: f64) -> Option<Finding> {
+    let old = &timed_repeats(old);
+    let new = &timed_repeats(new);
     let all = || old.iter().chain(new);
     let endings: Vec<Ending> = all().map(|record| Ending::of(record)).collect();
     let all_end = |wanted: Ending| endings.iter().all(|&ending| ending == wanted);
@@ -84,6 +86,13 @@ pub(super) fn changed_time(old: &[&Record], new: &[&Record], threshold: f64) -> 
         return None;
     };
     Some(change.finding(before.shown(iterations), after.shown(iterations)))
+}
+
+/// The repeats that have an answer, or all of them if none has.
+fn timed_repeats<'a>(repeats: &[&'a Record]) -> Vec<&'a Record> {
+    let mut answered = repeats.to_vec();
+    answered.retain(|record| Ending::of(record).has_answer());
+    if answered.is_empty() { repeats.to_vec() } else { answered }
 }
 
 fn how_timed(record: &Record) -> String {

@@ -67,7 +67,7 @@ pub(crate) fn study(
     for (index, source) in sources.iter().enumerate() {
         observer.progress(index as u64, total, &source.name());
         match source.load(observer) {
-            Ok(file) => study.problems.push(points::examine(&registry, source.name(), &file.problem, &study.plan)?),
+            Ok(file) => study.problems.push(points::examine(&registry, source.name(), &file, &study.plan)?),
             Err(error) => {
                 observer.skip(&error);
                 study.skipped.push(format!("{}: {}", source.name(), error.cause()));

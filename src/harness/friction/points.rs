@@ -11,7 +11,9 @@ use serde::Serialize;
 
 use super::{FITS, Plan, each};
 use crate::problems::real::{difference, inner, norm};
-use crate::problems::{Block, FrictionModel, Judge, Law, Measure, ModelFields, Problem, Result, SparseMatrix};
+use crate::problems::{
+    Block, FrictionModel, Judge, Law, Measure, ModelFields, Problem, ProblemFile, Result, SparseMatrix,
+};
 use crate::solvers::{Outcome, Registry, Settings, Status};
 
 /// A point is solved to the first residual and then to the second. The distance between the two answers
@@ -39,6 +41,9 @@ pub(crate) struct Point {
 #[derive(Serialize)]
 pub(crate) struct Findings {
     pub problem: String,
+    /// What a reader of the result should know about the problem.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub problem_warnings: Vec<String>,
     pub contacts: usize,
     /// The sets of tangent frames: the file's own, then its rotations.
     pub frames: u32,
@@ -175,9 +180,10 @@ impl Bench<'_> {
     }
 }
 
-pub(super) fn examine(registry: &Registry, name: String, problem: &Problem, plan: &Plan) -> Result<Findings> {
+pub(super) fn examine(registry: &Registry, name: String, file: &ProblemFile, plan: &Plan) -> Result<Findings> {
     // Every point rests on the references, so they get longer.
     const PATIENCE: f64 = 10.0;
+    let problem = &file.problem;
     let (bench, laws) = (Bench { registry, problem, plan }, [Law::Coulomb, Law::Relaxed]);
     let references = each(&laws, plan.jobs, |&law| bench.answer(FrictionModel::cone(law), 0, None, PATIENCE))?;
     let (coulomb, relaxed) = (references[0].as_ref(), references[1].as_ref());
@@ -199,6 +205,7 @@ pub(super) fn examine(registry: &Registry, name: String, problem: &Problem, plan
     }
     Ok(Findings {
         problem: name,
+        problem_warnings: file.warnings.clone(),
         contacts: problem.contacts(),
         frames,
         norm: if problem.degrees_of_freedom().is_some() { "kinetic energy" } else { "contact velocities" },

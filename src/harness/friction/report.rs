@@ -112,7 +112,11 @@ pub(super) fn add_answers(page: &mut Page, study: &Study) {
         missing(study)
     ));
     page.table(answers(study));
-    page.remarks(study.skipped.clone());
+    let mut remarks = study.skipped.clone();
+    for findings in &study.problems {
+        remarks.extend(findings.problem_warnings.iter().map(|warning| format!("{}: {warning}", findings.problem)));
+    }
+    page.remarks(remarks);
 }
 
 pub(super) fn add_problems(page: &mut Page, study: &Study) {

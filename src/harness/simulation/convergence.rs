@@ -4,6 +4,21 @@ use crate::dynamics::StepStatistics;
 use crate::harness::words::{counted, scientific};
 use crate::solvers::Settings;
 
+/// In a problem's description, the warning follows the first of these and holds the second.
+const NOTE: &str = "Note: ";
+const FINDING: &str = "that led to this problem did not converge";
+
+/// The warning as the last sentence of a description, which every file format keeps.
+pub(super) fn as_note(warning: &str) -> String {
+    format!("{NOTE}{warning}.")
+}
+
+/// The warning that a problem's description holds, if any.
+pub(crate) fn noted_warning(description: &str) -> Option<String> {
+    let (_, note) = description.rsplit_once(NOTE)?;
+    note.contains(FINDING).then(|| note.trim_end_matches('.').to_owned())
+}
+
 /// Counts the steps whose error later problems inherit.
 pub(super) struct Convergence {
     /// The steps' tolerance, or the judge's usual one if they have none.
@@ -29,7 +44,7 @@ impl Convergence {
     pub fn warning(&self) -> Option<String> {
         (self.unconverged_steps > 0).then(|| {
             format!(
-                "{} of the {} that led to this problem did not converge to {:e}, with residuals of up to {}; \
+                "{} of the {} {FINDING} to {:e}, with residuals of up to {}; \
                  for a converged history, raise the scene's max_iter",
                 self.unconverged_steps,
                 counted(self.steps as usize, "step"),

@@ -7,7 +7,8 @@ use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use convergence::Convergence;
+pub(crate) use convergence::noted_warning;
+use convergence::{Convergence, as_note};
 use output::Output;
 use serde::Serialize;
 
@@ -196,7 +197,7 @@ pub(crate) fn run(
     })
 }
 
-/// The problem of a scene's last step, with the default solver. It warns if the steps before did not converge.
+/// The problem of a scene's last step, with the default solver. Its description says if the steps before did not converge.
 pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<ProblemFile> {
     let scene = Recipe::find(name)?.scene(changes)?;
     let mut contender = Registry::standard()
@@ -211,7 +212,9 @@ pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<ProblemFile
         }
         if simulation.steps_done >= steps {
             let mut file = ProblemFile::from(step.problem);
-            file.warnings.extend(convergence.warning());
+            if let Some(warning) = convergence.warning() {
+                file.description = as_note(&warning);
+            }
             return Ok(file);
         }
         convergence.add(&step.statistics);
@@ -237,7 +240,7 @@ fn save(job: &Job<'_>, step: Step, contender: &Contender, warning: Option<&str>,
         job.settings.max_iterations
     );
     if let Some(warning) = warning {
-        file.description += &format!(" Note: {warning}.");
+        file.description += &format!(" {}", as_note(warning));
     }
     file.solution = step.failed_guess.is_some().then(|| Solution::new(step.impulses, Some(contender.model())));
     file.guesses.extend(step.failed_guess);

@@ -11,6 +11,8 @@ const LARGEST_BLOCK: usize = 3;
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "impulses must be a list of numbers, or a list of such lists")]
 pub(crate) enum JsonImpulses {
+    /// MATLAB writes a list of one so.
+    Single(f64),
     Flat(Vec<Option<f64>>),
     Nested(Vec<Vec<Option<f64>>>),
 }
@@ -32,6 +34,7 @@ pub(crate) struct Arranged {
 impl From<JsonImpulses> for ImpulseTable {
     fn from(impulses: JsonImpulses) -> Self {
         let rows = match impulses {
+            JsonImpulses::Single(value) => vec![vec![Some(value)]],
             JsonImpulses::Flat(values) => vec![values],
             JsonImpulses::Nested(rows) => rows,
         };
@@ -73,7 +76,9 @@ impl ImpulseTable {
         let Some(columns) = self.columns().filter(|_| self.values.len() == block_rows.iter().sum::<usize>()) else {
             return Ok(as_read(None));
         };
-        let columns_are_contacts = block_rows.iter().all(|&size| size == rows);
+        let largest_block = block_rows.iter().copied().max().unwrap_or(1);
+        let columns_hold_blocks = lines_hold_whole_blocks(rows, block_rows);
+        let columns_are_contacts = columns_hold_blocks && rows == largest_block;
         if columns_are_contacts && rows == columns {
             return Ok(as_read(Some(format!(
                 "in a {rows} by {rows} table a contact could be a row or a column; it was read as a row. \
@@ -85,19 +90,22 @@ impl ImpulseTable {
             return Ok(Arranged { impulses: self.by_columns(columns), warning: Some(warning) });
         }
         ensure!(
-            rows_hold_whole_blocks(columns, block_rows),
+            lines_hold_whole_blocks(columns, block_rows),
             "the impulses are a {rows} by {columns} table, in which neither the rows nor the columns are the \
              problem's blocks; write them as one list, block by block"
         );
-        Ok(as_read(None))
+        let is_ambiguous = columns_hold_blocks && columns != largest_block;
+        let warning =
+            || format!("the {rows} by {columns} table of impulses could run either way; it was read row by row");
+        Ok(as_read(is_ambiguous.then(warning)))
     }
 }
 
-/// Whether no block straddles two rows of a table with this many columns.
-fn rows_hold_whole_blocks(columns: usize, block_rows: &[usize]) -> bool {
+/// Whether no block straddles two rows, or two columns, of this length.
+fn lines_hold_whole_blocks(length: usize, block_rows: &[usize]) -> bool {
     let mut start = 0;
     for &size in block_rows {
-        if start % columns + size > columns {
+        if start % length + size > length {
             return false;
         }
         start += size;

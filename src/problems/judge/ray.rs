@@ -3,6 +3,10 @@
 //! Every solution has dᵀu ≥ 0: under the relaxed law because u ∈ K*, and under Coulomb's if d has no
 //! tangential part, because u_n ≥ 0. But dᵀu = (Nᵀd)ᵀγ + rᵀd. So if rᵀd < 0 and Nᵀd is in the polar of K,
 //! no solution exists (Farkas' lemma).
+//!
+//! In floating point Nᵀd has an excess e = Π_K(Nᵀd), and the same argument shows only that every solution has
+//! ‖γ‖ ≥ −rᵀd/‖e‖. A small ‖e‖/‖d‖ is not enough: where N is singular, a large part of d can change neither
+//! e nor rᵀd. Norms here are those of energy, with the weights √m_i on impulses and 1/√m_i on velocities.
 
 use super::Judge;
 use crate::problems::block::{padded, store_unpadded};
@@ -11,9 +15,11 @@ use crate::problems::real::{dot, inner, max_abs, norm, scale, unit_scale};
 /// A product with N counts as zero below this share of its terms, which is what rounding leaves of one.
 /// A problem whose condition number is under 10¹⁴ therefore never passes for singular.
 const ROUNDING: f64 = 32.0 * f64::EPSILON;
-/// rᵀd must be negative by this share of its terms, far above rounding and above the error of a direction
-/// that passes the test on N.
+/// rᵀd must be negative by this share of ‖r‖‖d‖, far above rounding.
 const LEAST_DESCENT: f64 = 1e-9;
+/// A direction must rule out solutions of up to this many times the load. The judge's rounding floor leaves
+/// larger ones under three digits.
+const LARGEST_SOLUTION: f64 = 1e13;
 
 /// What a direction proves, to within the rounding of N.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,25 +69,35 @@ impl Judge<'_> {
             let excess = self.friction.law_of(block).project(part, block.friction()).point;
             excess_square += dot(excess, excess) / self.problem.block_scales()[index];
         }
-        self.descends(direction) && excess_square <= ROUNDING * ROUNDING * self.diagonal_energy(direction)
+        let excess = excess_square.sqrt();
+        let size = self.diagonal_energy(direction).sqrt();
+        let descent = self.descent(direction);
+        descent > LEAST_DESCENT * size && excess <= ROUNDING * size && LARGEST_SOLUTION * excess <= descent
     }
 
     /// Whether dᵀNd < 0, or dᵀNd = 0 and rᵀd < 0.
     fn is_unbounded_along(&self, direction: &[f64]) -> bool {
         let curvature = inner(direction, &self.problem.response(direction));
-        let rounding = ROUNDING * self.diagonal_energy(direction);
-        curvature < -rounding || (curvature <= rounding && self.descends(direction))
+        let energy = self.diagonal_energy(direction);
+        if curvature.abs() > ROUNDING * energy {
+            return curvature < 0.0;
+        }
+        // With a curvature c that rounding may hide, the objective would turn at (rᵀd)²/2c below zero.
+        let hidden_curvature = curvature.max(0.0) + f64::EPSILON * energy;
+        self.descent(direction) > (LARGEST_SOLUTION * hidden_curvature).sqrt()
     }
 
-    /// Whether rᵀd < 0, beside the r of the blocks that d loads.
-    fn descends(&self, direction: &[f64]) -> bool {
+    /// −rᵀd/‖r‖, with r on the rows that d loads. It is at most ‖d‖, and 0 if they have no load.
+    fn descent(&self, direction: &[f64]) -> f64 {
         let free_velocities = self.problem.free_velocities();
-        let mut terms = 0.0;
-        for index in 0..self.problem.blocks().len() {
-            let rows = self.problem.block_rows(index);
-            terms += norm(&direction[rows.clone()]) * norm(&free_velocities[rows]);
+        let mut loads = Vec::new();
+        for (index, block_scale) in self.problem.block_scales().iter().enumerate() {
+            for row in self.problem.block_rows(index).filter(|&row| direction[row] != 0.0) {
+                loads.push(free_velocities[row] / block_scale.sqrt());
+            }
         }
-        inner(direction, free_velocities) < -LEAST_DESCENT * terms
+        let load = norm(&loads);
+        if load > 0.0 { -inner(direction, free_velocities) / load } else { 0.0 }
     }
 
     /// Σ m_i‖d_i‖², the size of the terms of dᵀNd.

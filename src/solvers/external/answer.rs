@@ -15,6 +15,7 @@ pub(super) struct Answer {
     impulses: JsonImpulses,
     #[serde(default, alias = "iteration", deserialize_with = "whole_number")]
     iterations: Option<u64>,
+    #[serde(default, deserialize_with = "number")]
     seconds: Option<f64>,
     /// Only `time-limit` means anything here: the program stopped by its own clock.
     #[serde(default)]
@@ -23,19 +24,29 @@ pub(super) struct Answer {
     history: Vec<Answer>,
 }
 
-/// A list, `null`, or one entry on its own, which is how MATLAB writes a list of one.
+/// A list or `null`. MATLAB writes a list of one as the entry on its own, and Lua an empty list as `{}`.
 fn entries<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Answer>, D::Error> {
     let list = match Value::deserialize(source)? {
         Value::Null => return Ok(Vec::new()),
+        Value::Object(keys) if keys.is_empty() => return Ok(Vec::new()),
         entry @ Value::Object(_) => Value::Array(vec![entry]),
         list => list,
     };
     serde_json::from_value(list).map_err(serde::de::Error::custom)
 }
 
+/// A number, also in a list of one, which is how R writes it.
+fn number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
+    let value = match Value::deserialize(source)? {
+        Value::Array(mut list) if list.len() == 1 => list.remove(0),
+        value => value,
+    };
+    serde_json::from_value(value).map_err(serde::de::Error::custom)
+}
+
 /// A count, also as `12.0`, which is how MATLAB and NumPy often write one.
 fn whole_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u64>, D::Error> {
-    match Option::<f64>::deserialize(source)? {
+    match number(source)? {
         Some(count) if count < 0.0 || count.fract() != 0.0 => {
             Err(serde::de::Error::custom(format!("the iteration count {count} is not a whole number of at least 0")))
         }
@@ -122,6 +133,7 @@ impl Replay {
     pub fn new(answer: Answer, settings: &Settings, layout: &FclibLayout, process: &Process) -> Result<Self, Stop> {
         let crashed = |error: crate::problems::Error| Stop::new(Status::Crashed, error.cause());
         let stopped_for_time = answer.status == Status::TimeLimit.to_string().as_str();
+        let uncounted = answer.iterations.is_none() && answer.history.is_empty();
         let mut notes = Vec::new();
         let iterates = stated_iterates(answer, layout, &mut notes).map_err(crashed)?;
         let mut marks = marks_of(&iterates, process.seconds).map_err(crashed)?;
@@ -146,7 +158,7 @@ impl Replay {
         if marks.is_empty() {
             return Err(stop);
         }
-        Ok(Self { marks, iterates, process: Process { self_reported, ..process.clone() }, notes, stop })
+        Ok(Self { marks, iterates, process: Process { self_reported, uncounted, ..process.clone() }, notes, stop })
     }
 }
 

@@ -13,11 +13,16 @@ const MATRIX_PARTS: &[&str] =
     &["m", "n", "nz", "nzmax", "p", "i", "x", SYMMETRIC_PACKED, "conditioning", "determinant", "rank", "comment"];
 /// The statistics of public files and the marks of MATLAB and PyTables begin with these, in any case.
 const DESCRIPTIVE_PREFIXES: &str = "rank cond norm_ determinant symmetry numberof matlab_ class title version flavor";
-/// A name with one of these words states a fact about the numbers, as in `mu_max` or `max_nz_sv`.
-const DESCRIPTIVE_WORDS: &str = "max min mean";
-/// Otherwise, a name or a one-word value with one of these words could change how the numbers are meant.
-const TELLING_WORDS: &str = "mu spacedim friction compliance rolling symmetric packed triangle triangular lower upper \
-                             transpose transposed scale scaling offset base based order storage";
+/// A name with a word from each of these states a fact about the numbers, as in `mu_max` or `max_nz_sv`.
+/// With the first alone it could be a bound, as in `max_impulse`.
+const STATISTICS: &str = "max min mean";
+const SUBJECTS_OF_STATISTICS: &str = "mu sv eig eigenvalue";
+/// Otherwise, a name with one of these words could change how the numbers are meant.
+const TELLING_WORDS: &str = "mu spacedim friction symmetric triangle triangular lower upper scale scaling based order";
+/// So could one with these, unless its value is zero or false.
+const TELLING_UNLESS_ZERO: &str = "compliance rolling packed transpose transposed offset base";
+/// So could a one-word value with these, under any name.
+const TELLING_VALUES: &str = "symmetric packed triangle triangular lower upper transpose transposed";
 
 /// What a problem's group may hold.
 struct Contents {
@@ -78,6 +83,12 @@ pub(super) fn check(file: &Reader, root: &str) -> Result<Option<String>> {
     }
     let contents = Contents::of(file, root)?;
     let mut inventory = Inventory { file, unread: Vec::new() };
+    // What the file as a whole says need not be about this problem, so it is only named.
+    for name in file.attribute_names("")? {
+        if Meaning::of_attribute(file, "", &name) == Meaning::Telling {
+            inventory.unread.push(format!("the attribute `{}` of the file", excerpt(&name)));
+        }
+    }
     inventory.visit(root, &[&contents.matrices[..], &["spacedim", "vectors", "info"]].concat())?;
     inventory.visit(&format!("{root}/vectors"), &contents.vectors)?;
     for name in contents.matrices {
@@ -99,9 +110,13 @@ impl Inventory<'_> {
             match (self.file.member(&path)?, known.contains(&name.as_str())) {
                 (Some(Member::Numbers | Member::Text), true) => self.check_attributes(&path, false)?,
                 (_, true) => {}
-                (Some(Member::Group), false) if self.file.member_names(&path)?.is_empty() => {}
-                (Some(Member::Numbers), false) if Meaning::of(&name, "") == Meaning::Descriptive => {}
-                (Some(Member::Text), false) if Meaning::of(&name, &self.file.text(&path)) != Meaning::Telling => {
+                (Some(Member::Group), false) if self.file.member_names(&path)?.is_empty() => {
+                    self.check_attributes(&path, false)?;
+                }
+                (Some(Member::Numbers), false) if Meaning::of(&name, "", false) == Meaning::Descriptive => {}
+                (Some(Member::Text), false)
+                    if Meaning::of(&name, &self.file.text(&path), false) != Meaning::Telling =>
+                {
                     self.unread.push(shown);
                 }
                 (_, false) => {
@@ -120,7 +135,7 @@ impl Inventory<'_> {
                 continue;
             }
             let shown = format!("the attribute `{}` of /{path}", excerpt(&name));
-            match Meaning::of(&name, &self.file.attribute_text(path, &name)) {
+            match Meaning::of_attribute(self.file, path, &name) {
                 Meaning::Descriptive => {}
                 Meaning::Unknown => self.unread.push(shown),
                 Meaning::Telling => {
@@ -142,14 +157,21 @@ enum Meaning {
 }
 
 impl Meaning {
+    fn of_attribute(file: &Reader, path: &str, name: &str) -> Self {
+        let is_zero = matches!(file.attribute_flag(path, name), Ok(Some(false)));
+        Self::of(name, &file.attribute_text(path, name), is_zero)
+    }
+
     /// `text` is its value, or empty if that is no text.
-    fn of(name: &str, text: &str) -> Self {
-        let is_keyword = !text.trim().contains(' ');
-        if is_keyword && has_word(text, TELLING_WORDS) {
+    fn of(name: &str, text: &str, is_zero: bool) -> Self {
+        // A sentence or a file's name is no keyword.
+        let is_keyword = !text.trim().contains([' ', '.', '/']);
+        let is_statistic = has_word(name, STATISTICS) && has_word(name, SUBJECTS_OF_STATISTICS);
+        if is_keyword && has_word(text, TELLING_VALUES) {
             Self::Telling
-        } else if has_word(name, DESCRIPTIVE_WORDS) || name == "is_symmetric" {
+        } else if is_statistic || name == "is_symmetric" {
             Self::Descriptive
-        } else if has_word(name, TELLING_WORDS) {
+        } else if has_word(name, TELLING_WORDS) || (has_word(name, TELLING_UNLESS_ZERO) && !is_zero) {
             Self::Telling
         } else if DESCRIPTIVE_PREFIXES.split(' ').any(|prefix| name.to_lowercase().starts_with(prefix)) {
             Self::Descriptive

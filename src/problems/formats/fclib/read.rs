@@ -103,7 +103,12 @@ impl Source<'_> {
         let free_velocities = self.row_vector("q", layout)?;
         let (contacts, equalities) = (layout.contact_rows(), layout.equalities);
         let delassus = self.matrix("W")?.with_shape(contacts, contacts)?;
-        let may_be_half = delassus.is_one_triangle() && blocks.iter().any(|block| block.rows() > 1);
+        // Plain complementarity problems are often triangular, but mechanical ones are not.
+        let is_mechanical = blocks.iter().any(|block| block.rows() > 1);
+        let mut triangles = Vec::new();
+        if is_mechanical && delassus.is_one_triangle() {
+            triangles.push("W");
+        }
         let mut parts = vec![(0, 0, delassus)];
         if equalities > 0 {
             let coupling = self.matrix("V")?.with_shape(contacts, equalities)?;
@@ -113,6 +118,9 @@ impl Source<'_> {
                 coupling.transposed()
             };
             let joints = self.matrix("R")?.with_shape(equalities, equalities)?;
+            if is_mechanical && joints.is_one_triangle() {
+                triangles.push("R");
+            }
             parts.extend([(0, contacts, coupling), (contacts, 0, transposed), (contacts, contacts, joints)]);
         }
         let origins = layout.origins();
@@ -120,9 +128,9 @@ impl Source<'_> {
         let rows = free_velocities.len();
         let problem = Problem::assembled(blocks, SparseMatrix::assemble(rows, rows, entries), free_velocities)?;
         let mut read = ProblemFile::from(problem);
-        if may_be_half {
+        for name in triangles {
             read.warnings
-                .push(format!("W is triangular, and was not mirrored; to have it so, mark it {SYMMETRIC_PACKED}"));
+                .push(format!("{name} is triangular, and was not mirrored; to have it so, mark it {SYMMETRIC_PACKED}"));
         }
         Ok(read)
     }
