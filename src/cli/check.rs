@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{MachineFlags, check_externals_used, check_output, real};
+use super::flags::{MachineFlags, check_output, real};
 use super::{Console, Exit};
+use crate::harness::Observer;
 use crate::harness::campaign::suite::Suite;
 use crate::harness::check::{Thresholds, Verdict, compare, output, rerun::Rerun};
 use crate::harness::results::Results;
@@ -78,8 +79,12 @@ impl Check {
             time: self.time.then_some(shares[3]),
         };
         let baseline = Results::read(&self.baseline)?;
-        let solvers: Vec<&str> = baseline.runs.iter().map(|record| record.run.solver.as_str()).collect();
-        check_externals_used(externals, &solvers, "no run of the baseline", console)?;
+        // One command line may serve several baselines, so this is no error.
+        for External { name, .. } in externals {
+            if baseline.runs.iter().all(|record| record.run.solver != *name) {
+                console.warn(&format!("--external {name} has no effect, since the baseline has no run of it"));
+            }
+        }
         for path in self.junit.iter().chain(&self.markdown) {
             check_output(path, std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()))?;
         }

@@ -8,7 +8,7 @@ use super::Console;
 use crate::harness::Observer;
 use crate::problems::formats::{atomic, text};
 use crate::problems::{Error, Fit, Law, Measure, ModelFields, Result, ensure};
-use crate::solvers::{Contender, External, Settings};
+use crate::solvers::{Contender, Settings};
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Friction model, for every solver that names none")]
@@ -135,24 +135,6 @@ impl MachineFlags {
         };
         settings.check().map(|()| settings)
     }
-}
-
-/// Refuses `--external` if none of its solvers is among those that will run, and warns of each that is not
-/// beside others. `nothing` says what fails to name it.
-pub(super) fn check_externals_used(
-    externals: &[External],
-    solvers: &[&str],
-    nothing: &str,
-    console: &Console,
-) -> Result<()> {
-    let unused: Vec<&External> =
-        externals.iter().filter(|external| !solvers.contains(&external.name.as_str())).collect();
-    for External { name, .. } in &unused {
-        let complaint = format!("--external {name} has no effect, since {nothing} names it and it would not run");
-        ensure!(unused.len() < externals.len(), "{complaint}");
-        console.warn(&complaint);
-    }
-    Ok(())
 }
 
 pub(super) fn real(word: &str) -> Result<f64, String> {

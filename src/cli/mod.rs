@@ -32,7 +32,8 @@ use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 use console::Console;
 
-use crate::problems::{Result, invalid, panic_message};
+use crate::harness::Observer;
+use crate::problems::{Result, ensure, invalid, panic_message};
 use crate::solvers::{External, Registry, Spec};
 
 /// A test bench for the solvers of frictional contact, under one independent judge.
@@ -101,6 +102,20 @@ impl Command {
     }
 }
 
+/// Refuses `--external` if none of its solvers would run, and warns of each that does not beside others.
+fn check_externals_used(arguments: &Arguments, console: &Console) -> Result<()> {
+    let Some(specs) = arguments.command.specs() else { return Ok(()) };
+    let specs: Vec<Spec> = specs.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
+    let mut unused = arguments.external.clone();
+    unused.retain(|external| specs.iter().all(|spec| spec.name != external.name));
+    for External { name, .. } in &unused {
+        let complaint = format!("--external {name} has no effect, since no -s names it and it would not run");
+        ensure!(unused.len() < arguments.external.len(), "{complaint}");
+        console.warn(&complaint);
+    }
+    Ok(())
+}
+
 /// How a command ended, as its exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -142,11 +157,7 @@ fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> 
         Err(error) => return usage(&error, console),
     };
     arguments.external.iter().try_for_each(|external| registry.add(external.method()))?;
-    if let Some(specs) = arguments.command.specs() {
-        let specs: Vec<Spec> = specs.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
-        let solvers: Vec<&str> = specs.iter().map(|spec| spec.name.as_str()).collect();
-        flags::check_externals_used(&arguments.external, &solvers, "no -s", console)?;
-    }
+    check_externals_used(&arguments, console)?;
     match arguments.command {
         Command::Compare(command) => command.run(&registry, console),
         Command::Solve(command) => command.run(&registry, console),

@@ -25,8 +25,8 @@ const SMALLEST_SIGMA: f64 = 1e-11;
 /// A subproblem is solved when its error is this share of the one that it began with.
 const INNER_REDUCTION: f64 = 0.1;
 const MOST_INNER_STEPS: u32 = 12;
-/// The method has stalled when its error has made no progress in this many steps. It is not monotone: with
-/// μ in the thousands it can climb and wander for 700 steps before it finds the solution.
+/// The method has stalled when its error has made no progress in this many steps. It is not monotone: on
+/// a badly scaled problem it can climb and wander for 700 steps before it finds the solution.
 const PATIENCE: u32 = 1000;
 
 pub(super) fn method() -> Method {

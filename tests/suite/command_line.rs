@@ -177,3 +177,10 @@ fn a_file_never_takes_the_place_of_a_built_in_unnoticed() {
         assert!(desk.run(line).err.contains("not the built-in"), "{line}");
     }
 }
+
+#[test]
+fn a_fit_that_the_spec_overrides_is_warned_of() {
+    let desk = Desk::new();
+    assert!(desk.succeed("solve forklift -s lemke:fit=inner --fit outer").err.contains("--fit has no effect"));
+    assert_eq!(desk.succeed("solve forklift -s lemke --fit outer").err, "");
+}

@@ -154,6 +154,14 @@ fn a_table_of_impulses_with_joints_is_read_by_its_blocks_or_named_ambiguous() {
 }
 
 #[test]
+fn one_impulse_may_be_a_bare_number() {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[2]], "r": [1]}"#);
+    desk.write("answer.json", r#"{"impulses": -0.5}"#);
+    desk.succeed("verify p.json answer.json");
+}
+
+#[test]
 fn matrix_market_with_plain_vectors_gives_the_problem() {
     let (desk, clean) = (Desk::new(), parse(DAT).hash());
     let lower = "%%MatrixMarket matrix coordinate real symmetric\n% a comment\n3 3 4\n1 1 2\n2 1 0.25\n2 2 1\n3 3 1\n";

@@ -234,11 +234,17 @@ fn a_missing_count_of_iterations_is_never_taken_for_one() {
 }
 
 #[test]
+fn an_external_solver_that_the_baseline_lacks_only_warns() {
+    let desk = Desk::new();
+    desk.succeed("compare forklift -s lemke --out old");
+    assert!(desk.succeed("check old --external mine=cp{solution}").err.contains("no effect"));
+}
+
+#[test]
 fn a_check_that_ends_in_an_error_leaves_no_earlier_verdict() {
     let desk = Desk::new();
     desk.succeed("convert forklift p.json");
     desk.succeed("compare p.json -s lemke --out old");
-    desk.refuse("check old --external mine=cp{solution}", "no effect");
     desk.succeed("check old --junit j.xml");
     std::fs::remove_file(desk.path("p.json")).unwrap();
     desk.refuse("check old --junit j.xml", "p.json");
@@ -285,6 +291,10 @@ fn an_updated_baseline_keeps_the_limits_that_it_was_made_with() {
     for key in ["status", "iterations", "residual", "max_iterations", "time_limit"] {
         assert_eq!(desk.json("old/results.json")["runs"][0][key], before[key], "{key}");
     }
+    // A limit that the run kept is what later reruns are held to.
+    desk.succeed("compare forklift -s lemke --time-limit 50 --out kept");
+    desk.succeed("check kept --update");
+    assert_eq!(desk.json("kept/results.json")["runs"][0]["time_limit"], 50.0);
 }
 
 /// The results with only what version 1 of the measures stored, under the name that the measure had then.

@@ -113,26 +113,28 @@ fn distance(verdict: Verdict) -> u8 {
     }
 }
 
+/// A new repeat against the baseline's repeat that it is held to.
+fn nearest_pair<'a>(old: &Entry<'a>, new: &Cow<'a, Record>, thresholds: Thresholds) -> Pair<'a> {
+    let mut pairs = Vec::new();
+    for before in like_repeats(&old.repeats, new) {
+        let findings = rules::differences(before, new, thresholds);
+        pairs.push(Pair::new(old.record(), Some(before), Some(new.clone()), findings));
+    }
+    let nearest = pairs.into_iter().min_by_key(|pair| distance(pair.verdict));
+    nearest.expect("an entry has a repeat")
+}
+
 /// The pair with the worst of the new repeats.
 fn compare_repeats<'a>(old: &Entry<'a>, new: &Entry<'a>, thresholds: Thresholds) -> Pair<'a> {
-    let before: Vec<&'a Record> = old.repeats.to_vec();
     let new_repeats: Vec<_> = new.repeats.iter().map(|record| restated(record, old.run().measure)).collect();
-    let pair_of = |before: &'a Record, after: &Cow<'a, Record>| {
-        let findings = rules::differences(before, after, thresholds);
-        Pair::new(old.record(), Some(before), Some(after.clone()), findings)
-    };
-    let nearest = |after: &Cow<'a, Record>| {
-        let pairs = like_repeats(&before, after).into_iter().map(|before| pair_of(before, after));
-        pairs.min_by_key(|pair| distance(pair.verdict))
-    };
-    let worst = new_repeats.iter().filter_map(nearest).min_by_key(|pair| pair.verdict);
-    let mut pair = worst.expect("an entry has a repeat");
+    let pairs = new_repeats.iter().map(|record| nearest_pair(old, record, thresholds));
+    let mut pair = pairs.min_by_key(|pair| pair.verdict).expect("an entry has a repeat");
     let after: Vec<&Record> = new_repeats.iter().map(Cow::as_ref).collect();
     if !pair.verdict.fails() {
-        pair.findings.extend(more_failed_repeats(&before, &after));
+        pair.findings.extend(more_failed_repeats(&old.repeats, &after));
     }
     if let Some(threshold) = thresholds.time {
-        pair.findings.extend(timing::changed_time(&before, &after, threshold));
+        pair.findings.extend(timing::changed_time(&old.repeats, &after, threshold));
     }
     pair.verdict = overall(&pair.findings);
     pair

@@ -178,7 +178,7 @@ fn overruns_time_limit(new: &Run, old: &Record) -> bool {
 /// Gives a rerun the baseline's limits in place of those that stood in for them, so that it can be the next baseline.
 fn restore_limits(new: &mut Record, old: &Record) {
     let stood_in_for_time = Ending::of(old) == Ending::CutByTime;
-    if new.run.status != Status::TimeLimit && (stood_in_for_time || old.run.process.is_some()) {
+    if new.run.status != Status::TimeLimit {
         new.time_limit = old.time_limit;
     }
     if stood_in_for_time && new.max_iterations != old.max_iterations {

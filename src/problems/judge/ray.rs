@@ -5,8 +5,8 @@
 //! no solution exists (Farkas' lemma).
 //!
 //! In floating point Nᵀd has an excess e = Π_K(Nᵀd), and the same argument shows only that every solution has
-//! ‖γ‖ ≥ −rᵀd/‖e‖. A small ‖e‖/‖d‖ is not enough: where N is singular, a large part of d can change neither
-//! e nor rᵀd. Norms here are those of energy, with the weights √m_i on impulses and 1/√m_i on velocities.
+//! ‖γ‖ ≥ −rᵀd/‖e‖. A small ‖e‖/‖d‖ is not enough: where N is singular, d can be swollen by a part that adds
+//! nothing to e or rᵀd. Norms are those of energy, with the weights √m_i on impulses and 1/√m_i on velocities.
 
 use super::Judge;
 use crate::problems::block::{padded, store_unpadded};
@@ -72,7 +72,11 @@ impl Judge<'_> {
         let excess = excess_square.sqrt();
         let size = self.diagonal_energy(direction).sqrt();
         let descent = self.descent(direction);
-        descent > LEAST_DESCENT * size && excess <= ROUNDING * size && LARGEST_SOLUTION * excess <= descent
+        let descends = descent > LEAST_DESCENT * size;
+        let excess_is_rounding = excess <= ROUNDING * size;
+        // Any solution is at least descent/excess times the load.
+        let rules_out_large_solutions = descent >= LARGEST_SOLUTION * excess;
+        descends && excess_is_rounding && rules_out_large_solutions
     }
 
     /// Whether dᵀNd < 0, or dᵀNd = 0 and rᵀd < 0.
