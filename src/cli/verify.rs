@@ -60,7 +60,7 @@ impl Verify {
         let status = if assessment.residual <= tolerance { Status::Solved } else { Status::Inaccurate };
         let obstacle = judge.examine(&solution.impulses)?.obstacle(tolerance);
         let reason = obstacle.or((status != Status::Solved).then(|| "the residual is above the tolerance".to_owned()));
-        let notes: Vec<String> = measure.extension_note(&problem, model).into_iter().collect();
+        let notes: Vec<String> = measure.caveat(&problem, model).into_iter().collect();
         if self.json {
             console.print_json(&Verdict {
                 status,

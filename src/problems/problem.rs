@@ -29,6 +29,8 @@ pub struct Problem {
     free_velocities: Vec<f64>,
     /// m_i: the mean diagonal entry of N_ii, or 1 if that is not positive.
     block_scales: Vec<f64>,
+    /// The blocks whose m_i is 1 for want of a positive diagonal.
+    unscaled_blocks: usize,
     form: Form,
 }
 
@@ -105,12 +107,18 @@ impl Problem {
         let mut starts = Vec::with_capacity(blocks.len() + 1);
         starts.push(0);
         blocks.iter().for_each(|block| starts.push(starts[starts.len() - 1] + block.rows()));
-        let block_scales = starts
-            .windows(2)
-            .map(|span| diagonal[span[0]..span[1]].iter().sum::<f64>() / (span[1] - span[0]) as f64)
-            .map(|mean| if mean > 0.0 { mean } else { 1.0 })
-            .collect();
-        Ok(Self { blocks, starts, free_velocities, block_scales, form })
+        let mut block_scales = Vec::with_capacity(blocks.len());
+        let mut unscaled_blocks = 0;
+        for span in starts.windows(2) {
+            let mean = diagonal[span[0]..span[1]].iter().sum::<f64>() / (span[1] - span[0]) as f64;
+            if mean > 0.0 {
+                block_scales.push(mean);
+            } else {
+                block_scales.push(1.0);
+                unscaled_blocks += 1;
+            }
+        }
+        Ok(Self { blocks, starts, free_velocities, block_scales, unscaled_blocks, form })
     }
 
     /// The blocks, in row order.
@@ -145,6 +153,11 @@ impl Problem {
     /// m_i for each block: the mean diagonal entry of N_ii, or 1 if that is not positive.
     pub fn block_scales(&self) -> &[f64] {
         &self.block_scales
+    }
+
+    /// How many blocks have no positive mean diagonal, so that their m_i does not follow the unit of mass.
+    pub(crate) fn unscaled_blocks(&self) -> usize {
+        self.unscaled_blocks
     }
 
     /// u = Nγ + r.

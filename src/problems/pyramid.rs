@@ -109,10 +109,11 @@ impl Pyramid {
     pub fn project_on_section(&self, tangent: [f64; 2], size: f64) -> [f64; 2] {
         let ([out, along], acted) = self.fold(tangent);
         if out <= size * self.reach {
-            tangent
-        } else {
-            self.unfold([size * self.reach, along.min(size * self.half_width)], &acted)
+            return tangent;
         }
+        // Rounding in the mirrors can leave `along` below zero, and a polygon of size 0 must still give exactly 0.
+        let half_side = size * self.half_width;
+        self.unfold([size * self.reach, along.min(half_side).max(-half_side)], &acted)
     }
 
     /// max_j d_j·t.

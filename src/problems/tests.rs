@@ -58,3 +58,16 @@ proptest! {
         prop_assert!((found - largest).abs() < tolerance);
     }
 }
+
+#[test]
+fn a_polygon_of_size_zero_projects_every_slide_on_zero_exactly() {
+    for facets in 3..=33 {
+        for fit in [Fit::Inner, Fit::Outer] {
+            let pyramid = super::pyramid::Pyramid::new(facets, fit);
+            let on_the_grid = [-1.0, 0.0, 1.0].into_iter().flat_map(|x| [[x, -1.0], [x, 0.0], [x, 1.0]]);
+            for [x, y] in on_the_grid.chain(pyramid.side_normals.clone()).chain(pyramid.directions.clone()) {
+                assert_eq!(pyramid.project_on_section([1e7 * x, 1e7 * y], 0.0), [0.0; 2], "{facets} {fit}: {x} {y}");
+            }
+        }
+    }
+}

@@ -149,6 +149,11 @@ impl Solve for Sweeping<'_> {
         self.sweeper.copy_impulses(impulses);
     }
 
+    /// A sweep that is undone changes only ω.
+    fn hidden_state(&self) -> Vec<f64> {
+        vec![self.method.relaxation.omega]
+    }
+
     fn cadence(&self) -> Cadence {
         Cadence::Sweeps
     }

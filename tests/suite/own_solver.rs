@@ -72,10 +72,21 @@ fn an_answer_is_read_as_programs_write_it() {
     }
     let run = run_answer(r#"{"impulses": [1,0,0,-2], "iterations": 1.5}"#);
     assert!(run["status"] == "crashed" && run["reason"].to_string().contains("whole number"), "{run}");
-    assert_eq!(
-        run_answer(r#"{"impulses": [0,0,0,0], "seconds": 0.01, "status": "time-limit"}"#)["status"],
-        "time-limit"
-    );
+    for status in [r#""time-limit""#, r#"["time-limit"]"#] {
+        let answer = format!(r#"{{"impulses": [0,0,0,0], "seconds": 0.01, "status": {status}}}"#);
+        assert_eq!(run_answer(&answer)["status"], "time-limit");
+    }
+}
+
+#[test]
+fn a_program_has_diverged_only_if_it_does_not_come_back() {
+    for wild in ["1e20", "NaN"] {
+        let early = format!(r#"{{"iteration": 1, "seconds": 0, "impulses": [{wild},0,0,0]}}"#);
+        for (last, status) in [("1,0,0,-2", "solved"), ("0,0,0,0", "inaccurate"), ("1e30,0,0,0", "diverged")] {
+            let run = run_answer(&format!(r#"{{"impulses": [{last}], "iterations": 9, "history": [{early}]}}"#));
+            assert!(run["status"] == status && run["iterations"] == 9, "{run}");
+        }
+    }
 }
 
 #[test]

@@ -50,7 +50,9 @@ proptest! {
         let matrix = &root * root.transpose() + &skew - skew.transpose();
         let (outcome, solutions) = (solve(&lcp(&matrix, &constant), "lemke"), enumerate(&matrix, &constant));
         prop_assert_eq!(outcome.run.status, if solutions.is_empty() { Status::Ray } else { Status::Solved });
-        prop_assert!(outcome.run.notes.is_empty());
+        // It needs no restart, so the only note is the judge's on a zero diagonal.
+        let has_zero_diagonal = matrix.diagonal().iter().any(|&entry| entry == 0.0);
+        prop_assert_eq!(outcome.run.notes.len(), usize::from(has_zero_diagonal));
         if let Some(unique) = solutions.first().filter(|_| symmetric) {
             prop_assert!(distance(&outcome.velocities, unique.as_slice()) < 1e-9);
         }

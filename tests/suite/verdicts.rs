@@ -1,6 +1,6 @@
 //! Problems that fool the natural residual, against their closed forms.
 
-use conebench::{Block, FrictionModel, Judge, Measure, Problem, SparseMatrix, Status};
+use conebench::{Block, Fit, FrictionModel, Judge, Law, Measure, Problem, SparseMatrix, Status};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -77,6 +77,49 @@ fn no_solver_is_credited_with_a_wrong_answer_to_a_trap() {
         }
         assert!(solved >= 5, "{solved}");
     }
+}
+
+#[test]
+fn a_body_that_flies_past_hides_nothing_on_a_pyramid_whichever_way_it_flies() {
+    for facets in [3, 4, 6, 8, 16] {
+        for fit in [Fit::Inner, Fit::Outer] {
+            let model = FrictionModel::pyramid(Law::Coulomb, facets, fit).unwrap();
+            for x in [-1e7, 0.0, 1e7] {
+                for y in [-1e7, 0.0, 1e7] {
+                    let free_velocities = vec![-1e-6, 0.0, 0.0, 1.0, x, y];
+                    let problem = diagonal_problem(vec![Block::Contact(0.5); 2], &[1.0; 6], free_velocities);
+                    // No impulse leaves the whole of the load as the error.
+                    let found = Judge::new(&problem, model, Measure::Scaled).assess(&[0.0; 6]).unwrap();
+                    assert!((found.cross_check - 1.0).abs() < 1e-12, "{model}, {x}, {y}: {found:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn where_no_impulse_is_needed_every_solver_gives_none_however_wide_a_gap_is() {
+    let problem = diagonal_problem(vec![Block::Unilateral; 2], &[1.0; 2], vec![1e9, 1.0]);
+    for spec in ["law=relaxed", "law=coulomb"].into_iter().flat_map(specs_for) {
+        let outcome = solve_with(&problem, &spec, &limits(1e-8, 100));
+        assert_eq!((outcome.run.status, outcome.impulses), (Status::Solved, vec![0.0; 2]), "{spec}");
+    }
+    for spec in ["socp", "socp:law=coulomb"] {
+        let mut socp = conebench::Registry::standard().contender(spec).unwrap();
+        let outcome = socp.run_from(&problem, Some(&[1e3, 1e3]), &limits(1e-8, 100)).unwrap();
+        assert_eq!((outcome.run.status, outcome.impulses), (Status::Solved, vec![0.0; 2]), "{spec}");
+    }
+}
+
+#[test]
+fn a_verdict_that_depends_on_the_unit_of_mass_says_so() {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"N": [[0,-1e9],[-1e9,0]], "r": [-1,-1], "blocks": ["unilateral", "unilateral"]}"#);
+    desk.write("answer.txt", "-1e-9 -1e-9");
+    for line in ["verify p.json answer.txt", "solve p.json -s newton"] {
+        assert!(desk.run(line).out.contains("unit of mass"), "{line}");
+    }
+    assert!(!desk.run("solve forklift --max-iter 1").out.contains("unit of mass"));
 }
 
 /// A body that lands on the ground, one that flies past, and one that a joint holds.

@@ -98,8 +98,22 @@ impl Measure {
         Ok(())
     }
 
+    /// What a reader of this measure's residual should know about it on this problem, if anything.
+    pub(crate) fn caveat(self, problem: &Problem, model: FrictionModel) -> Option<String> {
+        if !self.is_scaled() {
+            return self.extension_note(problem, model);
+        }
+        let unscaled = problem.unscaled_blocks();
+        (unscaled > 0).then(|| {
+            format!(
+                "N has no positive diagonal in {unscaled} of its blocks, so the residual depends on the unit of \
+                 mass; look at the cone violation too"
+            )
+        })
+    }
+
     /// A remark, if the measure's source has no error function for this problem or model.
-    pub(crate) fn extension_note(self, problem: &Problem, model: FrictionModel) -> Option<String> {
+    fn extension_note(self, problem: &Problem, model: FrictionModel) -> Option<String> {
         let is_global = problem.degrees_of_freedom().is_some();
         let has_planar_contacts = problem.blocks().iter().any(|block| matches!(block, Block::PlanarContact(_)));
         let has_round_cones = problem.blocks().iter().any(|block| matches!(block, Block::Contact(_)));

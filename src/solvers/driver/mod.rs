@@ -11,10 +11,14 @@ use std::time::{Duration, Instant};
 pub(crate) use recorded::replays_so_far;
 
 use super::{Contender, Details, HistoryPoint, Outcome, Run, Settings, Solver, Started, Status, Stop, Task, ray};
+use crate::problems::real::norm;
 use crate::problems::{Judge, MEASURE_VERSION, Problem, Residual, panic_message};
 
 /// A run has diverged when its residual is this many times max(1, the guess's residual).
 const DIVERGENCE: f64 = 1e12;
+/// Its error must also be this many times the whole of r. The divisor leaves out open gaps, and a method that
+/// converges can pass through errors as large as the widest of them.
+const DIVERGENCE_BEYOND_GAPS: f64 = 1e6;
 
 pub(super) fn run(contender: &mut Contender, problem: &Problem, guess: Option<&[f64]>, settings: &Settings) -> Outcome {
     let solver = contender.solver.as_mut();
@@ -174,9 +178,17 @@ impl<'a> Driver<'a> {
         }
         self.natural_pass = self.natural_pass_with(&iterate);
         self.kept = iterate;
-        (residual > DIVERGENCE * self.first_residual.max(1.0)).then(|| {
+        self.has_diverged(residual).then(|| {
             Stop::new(Status::Diverged, format!("the residual grew from {:.1e} to {residual:.1e}", self.first_residual))
         })
+    }
+
+    fn has_diverged(&self, residual: f64) -> bool {
+        if residual <= DIVERGENCE * self.first_residual.max(1.0) {
+            return false;
+        }
+        let Some(divisor) = self.judge.fixed_divisor() else { return true };
+        residual > DIVERGENCE_BEYOND_GAPS * (norm(self.task.problem.free_velocities()) / divisor)
     }
 
     /// Why the run ended, and what keeps its answer from passing if that is not plain from the residual.
@@ -200,7 +212,7 @@ impl<'a> Driver<'a> {
         // A solver that refused or crashed earns no credit for a guess that happens to pass.
         let solved = self.passes(&self.kept) && !stop.status.declined() && stop.status != Status::Crashed;
         self.details.notes.extend_from_slice(&contender.notes);
-        self.details.notes.extend(settings.measure.extension_note(self.task.problem, self.task.model));
+        self.details.notes.extend(settings.measure.caveat(self.task.problem, self.task.model));
         let run = Run {
             solver: contender.name.clone(),
             spec: contender.spec.clone(),

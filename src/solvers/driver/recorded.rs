@@ -81,17 +81,18 @@ impl Driver<'_> {
         recording.stop()
     }
 
+    /// Keeps the earliest iterate that passes. The run has diverged only if it did not come back.
     fn review_in_turn(&mut self, recording: &mut dyn Recording, count: usize) -> Stop {
+        let mut divergence = None;
         for mark in 0..count {
             let Some(iterate) = self.replay(recording, mark) else { continue };
             self.record(Some(&iterate));
-            if let Some(divergence) = self.keep(iterate) {
-                return divergence;
-            } else if self.passes(&self.kept) {
+            divergence = self.keep(iterate);
+            if self.passes(&self.kept) {
                 break;
             }
         }
-        recording.stop()
+        divergence.unwrap_or_else(|| recording.stop())
     }
 
     fn replay(&mut self, recording: &mut dyn Recording, index: usize) -> Option<Iterate> {

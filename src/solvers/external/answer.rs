@@ -18,7 +18,7 @@ pub(super) struct Answer {
     #[serde(default, deserialize_with = "number")]
     seconds: Option<f64>,
     /// Only `time-limit` means anything here: the program stopped by its own clock.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "scalar")]
     status: Value,
     #[serde(default, deserialize_with = "entries")]
     history: Vec<Answer>,
@@ -35,13 +35,16 @@ fn entries<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Answer>, D::Error
     serde_json::from_value(list).map_err(serde::de::Error::custom)
 }
 
-/// A number, also in a list of one, which is how R writes it.
-fn number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
-    let value = match Value::deserialize(source)? {
+/// A value, also in a list of one, which is how R writes it.
+fn scalar<'de, D: Deserializer<'de>>(source: D) -> Result<Value, D::Error> {
+    Ok(match Value::deserialize(source)? {
         Value::Array(mut list) if list.len() == 1 => list.remove(0),
         value => value,
-    };
-    serde_json::from_value(value).map_err(serde::de::Error::custom)
+    })
+}
+
+fn number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
+    serde_json::from_value(scalar(source)?).map_err(serde::de::Error::custom)
 }
 
 /// A count, also as `12.0`, which is how MATLAB and NumPy often write one.

@@ -13,7 +13,7 @@ use crate::solvers::{Cadence, Details, Progress, Solve, Status, Stop, Task};
 /// new low. A steady rise is no stall: it can lead for hundreds of programs from one fixed point to another.
 const PATIENCE: u32 = 50;
 /// The same once the change is below [`CLARABELS_NOISE`] of ‖r‖, where Clarabel's own error moves it.
-const PATIENCE_IN_NOISE: u32 = 15;
+const PATIENCE_IN_NOISE: u32 = 20;
 const CLARABELS_NOISE: f64 = 1e-5;
 
 pub(super) struct FixedPoint<'a> {

@@ -4,12 +4,14 @@
 mod engine;
 mod fixed_point;
 mod program;
+mod unloaded;
 
 use std::time::Instant;
 
 use engine::{Attempt, Engine, MOST_STEPS};
 use fixed_point::FixedPoint;
 use program::Program;
+use unloaded::Unloaded;
 
 use super::{Details, Mark, Method, Recording, Solver, Started, Stop, Task};
 use crate::problems::{FrictionModel, Law};
@@ -29,6 +31,9 @@ impl Solver for Socp {
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let begun = Instant::now();
+        if let Some(unloaded) = Unloaded::of(task) {
+            return Ok(Started::Stepwise(Box::new(unloaded)));
+        }
         let mut engine = Engine::new(Program::new(task.problem, task.model), task.problem.free_velocities())?;
         if self.0 == Law::Coulomb {
             return Ok(Started::Stepwise(Box::new(FixedPoint::new(task, engine))));
