@@ -66,6 +66,19 @@ impl Check {
         self.results.is_none()
     }
 
+    /// One command line may serve several baselines, so none of these is an error.
+    fn warn_of_unused_flags(&self, baseline: &Results, typed: &[External], of_suite: &[External], console: &Console) {
+        let has_run = |external: &External| baseline.runs.iter().any(|record| record.run.solver == external.name);
+        for External { name, .. } in typed.iter().filter(|external| !has_run(external)) {
+            console.warn(&format!("--external {name} has no effect, since the baseline has no run of it"));
+        }
+        if self.suite.is_some() && !of_suite.iter().any(has_run) {
+            console.warn("--suite has no effect, since the baseline has no run of an external solver that it defines");
+        }
+        let used_device = baseline.runs.iter().any(|record| record.run.device.is_some());
+        self.machine.warn_of_unused_device(used_device, console);
+    }
+
     pub fn run(mut self, mut registry: Registry, externals: &[External], console: &Console) -> Result<Exit> {
         self.baseline = Results::file_of(&self.baseline);
         self.results = self.results.as_deref().map(Results::file_of);
@@ -79,12 +92,6 @@ impl Check {
             time: self.time.then_some(shares[3]),
         };
         let baseline = Results::read(&self.baseline)?;
-        // One command line may serve several baselines, so this is no error.
-        for External { name, .. } in externals {
-            if baseline.runs.iter().all(|record| record.run.solver != *name) {
-                console.warn(&format!("--external {name} has no effect, since the baseline has no run of it"));
-            }
-        }
         for path in self.junit.iter().chain(&self.markdown) {
             check_output(path, std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()))?;
         }
@@ -97,11 +104,14 @@ impl Check {
             "--out holds another report; name a folder of its own"
         );
         self.out.as_deref().map(atomic::check_folder).transpose()?;
-        for external in
-            self.suite.as_deref().map(|path| Suite::read(path)?.externals()).transpose()?.unwrap_or_default()
-        {
+        let suite_externals = match &self.suite {
+            Some(path) => Suite::read(path)?.externals()?,
+            None => Vec::new(),
+        };
+        for external in &suite_externals {
             registry.add(external.method())?;
         }
+        self.warn_of_unused_flags(&baseline, externals, &suite_externals, console);
         let threads = if self.time { baseline.provenance.threads } else { Settings::default().threads };
         let machine = self.machine.over(Settings { time_limit: self.time_limit, threads, ..Settings::default() })?;
         let current = match &self.results {

@@ -10,6 +10,9 @@ use crate::problems::formats::{atomic, text};
 use crate::problems::{Error, Fit, Law, Measure, ModelFields, Result, ensure};
 use crate::solvers::{Contender, Settings};
 
+const UNUSED_DEVICE: &str =
+    "--device has no effect, since no solver here uses a graphics adapter; drop it, or use pgs-gpu or pgj-gpu";
+
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Friction model, for every solver that names none")]
 pub(super) struct ModelFlags {
@@ -96,10 +99,7 @@ impl RunFlags {
     }
 
     pub fn check_device_used(&self, is_used: bool) -> Result<()> {
-        ensure!(
-            is_used || self.machine.device.is_none(),
-            "--device has no effect, since no solver here uses a graphics adapter; drop it, or use pgs-gpu or pgj-gpu"
-        );
+        ensure!(is_used || self.machine.device.is_none(), "{UNUSED_DEVICE}");
         Ok(())
     }
 
@@ -124,6 +124,13 @@ pub(super) struct MachineFlags {
 }
 
 impl MachineFlags {
+    /// For a command whose line may serve several baselines or sets of solvers.
+    pub fn warn_of_unused_device(&self, is_used: bool, console: &Console) {
+        if self.device.is_some() && !is_used {
+            console.warn(UNUSED_DEVICE);
+        }
+    }
+
     pub fn over(&self, default: Settings) -> Result<Settings> {
         if self.device.is_some() {
             crate::gpu::choose(self.device.as_deref())?;

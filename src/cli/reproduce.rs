@@ -47,9 +47,12 @@ impl Reproduce {
     }
 
     pub fn run(self, registry: &Registry, externals: Vec<External>, console: &Console) -> Result<Exit> {
+        let mut may_use_device = false;
         if !self.solvers.is_empty() {
-            contenders(registry, &self.solvers, ModelFields::default())?;
+            let guests = contenders(registry, &self.solvers, ModelFields::default())?;
+            may_use_device = guests.iter().any(|guest| guest.may_use_device);
         }
+        self.machine.warn_of_unused_device(may_use_device, console);
         let request = Request {
             figures: find(&self.figures)?,
             size: match (self.full, self.quick) {

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::flags::{RunFlags, check_report_folder};
 use super::{Console, Exit};
+use crate::harness::Observer;
 use crate::harness::campaign::suite::{Entrant, Suite};
 use crate::harness::campaign::{Campaign, Shard, slurm};
 use crate::harness::report::race;
@@ -74,6 +75,7 @@ impl Run {
         console: &Console,
     ) -> Result<Exit> {
         let suite = Suite::read(&self.suite)?;
+        let typed_externals: Vec<String> = externals.iter().map(|external| external.name.clone()).collect();
         for external in suite.externals()? {
             registry.add(external.method())?;
             externals.push(external);
@@ -94,6 +96,11 @@ impl Run {
                 campaign.entrants.iter().any(|entrant| entrant.name() == name),
                 "--redo {name}: the suite has no such solver"
             );
+        }
+        for name in &typed_externals {
+            if campaign.entrants.iter().all(|entrant| entrant.name() != name) {
+                console.warn(&format!("--external {name} has no effect, since the suite does not name it"));
+            }
         }
         let may_use_device = |entrant: &Entrant| {
             let contender = registry.contender_with(&entrant.spec, ModelFields::exactly(entrant.model));

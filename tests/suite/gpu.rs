@@ -145,6 +145,10 @@ fn a_simulation_on_the_device_follows_the_processors() {
         assert!((energy("pgs-gpu") / energy("pgs:order=colored") - 1.0).abs() < 1e-8);
         desk.refuse("solve forklift -s pgs-gpu --device no-such-card", "choose from");
         desk.refuse("solve forklift -s pgs --device 0", "no effect");
+        desk.succeed("compare forklift -s lemke --out old");
+        for line in ["check old --device 0", "reproduce lift-off --quick --device 0"] {
+            assert!(desk.succeed(line).err.contains("--device has no effect"), "{line}");
+        }
     }
 }
 

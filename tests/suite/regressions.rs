@@ -180,6 +180,53 @@ fn fixed_work_that_reaches_rounding_later_is_red() {
     assert!(reply.status == 1 && reply.out.contains("more iterations"), "{}", reply.out);
     desk.succeed("check slow quick");
     desk.succeed("check slow");
+
+    let mut results = desk.json("slow/results.json");
+    results["runs"][0]["history"] = json!([]);
+    desk.write("bare.json", results.to_string());
+    let reply = desk.run("check quick bare.json");
+    assert!(reply.status == 1 && reply.out.contains("1 undecided"), "{}", reply.out);
+
+    // To end sooner at rounding is no worse.
+    let mut results = desk.json("quick/results.json");
+    results["runs"][0]["status"] = "inaccurate".into();
+    results["runs"][0]["iterations"] = 900.into();
+    desk.write("sooner.json", results.to_string());
+    desk.succeed("check quick sooner.json");
+}
+
+#[test]
+fn a_run_that_stalls_at_rounding_later_is_red() {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
+    for (omega, folder) in [(0.5, "quick"), (0.1, "slow")] {
+        desk.succeed(&format!("compare p.json -s pgs:omega={omega},label=a --tol 1e-17 --out {folder}"));
+        assert_eq!(desk.json(&format!("{folder}/results.json"))["runs"][0]["status"], "stalled");
+    }
+    let reply = desk.run("check quick slow");
+    assert!(reply.status == 1 && reply.out.contains("more iterations"), "{}", reply.out);
+    desk.succeed("check slow quick");
+    desk.succeed("check slow");
+}
+
+#[test]
+fn a_higher_limit_does_not_make_a_slower_solver_an_improvement() {
+    let desk = Desk::new();
+    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
+    desk.succeed("compare p.json -s pgs:omega=0.1,label=a --max-iter 100 --out cut");
+    for (omega, folder) in [(0.2, "quicker"), (0.1, "same"), (0.01, "slower")] {
+        desk.succeed(&format!("compare p.json -s pgs:omega={omega},label=a --out {folder}"));
+    }
+    for folder in ["quicker", "same"] {
+        assert!(desk.succeed(&format!("check cut {folder}")).out.contains("1 improved"), "{folder}");
+    }
+    let reply = desk.run("check cut slower");
+    assert!(reply.status == 1 && reply.out.contains("worse residual"), "{}", reply.out);
+
+    let mut results = desk.json("slower/results.json");
+    results["runs"][0]["history"] = json!([]);
+    desk.write("bare.json", results.to_string());
+    assert!(desk.run("check cut bare.json").out.contains("1 undecided"));
 }
 
 #[test]
@@ -234,10 +281,17 @@ fn a_missing_count_of_iterations_is_never_taken_for_one() {
 }
 
 #[test]
-fn an_external_solver_that_the_baseline_lacks_only_warns() {
+fn an_external_solver_that_a_baseline_or_a_suite_lacks_only_warns() {
     let desk = Desk::new();
     desk.succeed("compare forklift -s lemke --out old");
-    assert!(desk.succeed("check old --external mine=cp{solution}").err.contains("no effect"));
+    desk.write("s.toml", "problems = ['forklift']\nsolvers = ['lemke']");
+    for line in [
+        "check old --external mine=cp{solution}",
+        "check old --suite s.toml",
+        "run s.toml --external mine=cp{solution}",
+    ] {
+        assert!(desk.succeed(line).err.contains("no effect"), "{line}");
+    }
 }
 
 #[test]

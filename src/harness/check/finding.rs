@@ -42,6 +42,7 @@ named_enum! {
         CutShort = "cut by its time limit",
         NoCommonIteration = "no iteration in common",
         NoCount = "no count of iterations",
+        NoHistory = "no history",
         NoFingerprint = "no fingerprint",
         OtherTiming = "timed differently",
         NewSolve = "new solve",
@@ -74,6 +75,7 @@ impl Change {
             | Self::CutShort
             | Self::NoCommonIteration
             | Self::NoCount
+            | Self::NoHistory
             | Self::NoFingerprint
             | Self::OtherTiming => Verdict::Undecided,
             Self::NewSolve
@@ -115,6 +117,7 @@ impl Change {
                 "The runs were not judged at one iteration near their ends. `check BASELINE` reruns it to the same one."
             }
             Self::NoCount => "The runs cannot be compared at equal work. Have the program report its iterations.",
+            Self::NoHistory => "Only a history shows how soon the run got as far as the baseline. Make it with one.",
             Self::NoFingerprint => "A run lacks the fingerprint of its velocities. Make its results again.",
             Self::OtherTiming => "The runs were timed on other threads, or by another clock.",
             Self::NewSolve => "The run is solved, and the baseline was not.",

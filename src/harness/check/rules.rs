@@ -122,7 +122,8 @@ impl Comparison<'_> {
         // Beyond where the clock cut it, the baseline might have given up too.
         let ends_within_baseline = baseline_had_time || new.iterations < old.iterations;
         let gives_up = self.old_ending.is_cut() && self.new_ending == Ending::GaveUp && ends_within_baseline;
-        (gives_up && !self.ends_better()).then_some(Change::GivesUp)
+        let had_more_to_gain = new.assessment.residual > NOISE;
+        (gives_up && had_more_to_gain && !self.ends_better()).then_some(Change::GivesUp)
     }
 
     /// For two unsolved runs with different endings, of which one at least has no answer.
@@ -185,15 +186,21 @@ impl Comparison<'_> {
         Some(change.finding(old, new))
     }
 
-    /// Runs of fixed work can both end at rounding, however slowly one got there. So they are also compared
-    /// where they pass the usual tolerance. A history has gaps, and each counts in the new run's favour.
+    /// Runs of fixed work, or to a tolerance that they cannot reach, can both end at rounding, however slowly one
+    /// got there. So they are also compared where they pass the usual tolerance. A history has gaps, and each
+    /// counts in the new run's favour.
     fn later_convergence(&self) -> Option<Finding> {
         let (old, new) = (&self.old.run, &self.new.run);
-        if old.tolerance > 0.0 || !self.new_ending.has_answer() {
+        let level = Settings::default().tolerance;
+        let stopped_at_tolerance = old.tolerance > 0.0 && self.old_ending == Ending::Solved;
+        if old.tolerance >= level || stopped_at_tolerance || !self.new_ending.has_answer() {
             return None;
         }
-        let level = Settings::default().tolerance;
         let passed = old.history.iter().find(|point| point.assessment.residual <= level)?;
+        let has_history = |run: &Run| run.history.iter().any(|point| point.iteration < run.iterations);
+        if has_history(old) && !has_history(new) && self.are_many_more(passed.iteration, new.iterations) {
+            return Some(Change::NoHistory.finding(Judged::of(passed), "no history"));
+        }
         let still_above = new.history.iter().take_while(|point| point.assessment.residual > level).last()?;
         let before = Judged::of(passed);
         let after = Judged::of(still_above);
@@ -220,15 +227,18 @@ impl Comparison<'_> {
         if both_solved || baseline_never_began || !self.old_ending.has_answer() || !new_has_residuals {
             return None;
         }
+        // The baseline would have needed more iterations than it was given, so this run is no slower.
+        let is_solved_as_soon =
+            self.new_ending == Ending::Solved && !self.are_many_more(old.iterations, new.iterations);
         let is_cut_early = (self.old_ending.is_cut() && old.iterations < new.iterations)
             || (self.new_ending.is_cut() && new.iterations < old.iterations);
         let points = if is_cut_early { last_in_common(old, new) } else { Some([old, new].map(Judged::end_of)) };
         let Some([before, after]) = points else {
-            // A run that is solved, or was, has its verdict from that.
-            let needs_residuals = self.old_ending != Ending::Solved && self.new_ending != Ending::Solved;
+            // A run that has lost its solve has its verdict from that.
+            let needs_residuals = self.old_ending != Ending::Solved && !is_solved_as_soon;
             return needs_residuals.then(|| Change::NoCommonIteration.finding(old.iterations, new.iterations));
         };
-        if self.exceeds(after.residual, before.residual) && self.new_ending != Ending::Solved {
+        if self.exceeds(after.residual, before.residual) && !is_solved_as_soon {
             // Where the clock stops a program that gives no count, its residual is chance.
             let is_chance = self.old_ending == Ending::CutByTime && is_uncounted(self.old);
             let change = if is_chance { Change::NoCount } else { Change::WorseResidual };
