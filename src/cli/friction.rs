@@ -8,7 +8,7 @@ use super::flags::{check_report_folder, real};
 use super::{Console, Exit};
 use crate::dynamics::scene::Recipe;
 use crate::harness::friction::{Plan, answers, missing, study};
-use crate::harness::source::Source;
+use crate::harness::source::{Source, named_recipe};
 use crate::problems::{Result, ensure};
 use crate::solvers::Settings;
 
@@ -66,7 +66,7 @@ impl Friction {
         self.facets.sort_unstable();
         self.facets.dedup();
         let recipe = match &self.scene {
-            Some(scene) => Recipe::find(scene)?,
+            Some(scene) => named_recipe(scene, console)?,
             None => Recipe::built_in(DEFAULT_SCENE.0)?,
         };
         let (scene, changes) = self.scene.map_or_else(

@@ -7,6 +7,7 @@ use clap::Args;
 use super::flags::{ModelFlags, RunFlags, check_output};
 use super::{Console, Exit};
 use crate::harness::shrink::shrink;
+use crate::harness::simulation::{as_note, noted_warning};
 use crate::harness::source::Source;
 use crate::problems::formats::OutputFormat;
 use crate::problems::{ProblemFile, Result};
@@ -44,7 +45,7 @@ impl Shrink {
         let source = Source::one(&self.problem)?;
         OutputFormat::of(&self.out)?;
         check_output(&self.out, source.path())?;
-        let original = source.load(console)?.problem;
+        let ProblemFile { problem: original, description: origin, .. } = source.load(console)?;
         settings.measure.check(&original)?;
         let small = shrink(&original, &mut contender, &settings, console)?;
         let summary = format!(
@@ -58,7 +59,11 @@ impl Shrink {
             small.run.label,
             small.run.status
         );
-        ProblemFile { description: summary.clone(), ..small.problem.into() }.write(&self.out)?;
+        let description = match noted_warning(&origin) {
+            Some(warning) => format!("{summary} {}", as_note(&warning)),
+            None => summary.clone(),
+        };
+        ProblemFile { description, ..small.problem.into() }.write(&self.out)?;
         if self.json {
             console.print_json(&serde_json::json!({ "blocks": small.blocks, "run": small.run }))
         } else {

@@ -6,10 +6,9 @@ use clap::Args;
 
 use super::flags::{ModelFlags, RunFlags, check_output, check_report_folder, count};
 use super::{Console, Exit};
-use crate::dynamics::scene::Recipe;
 use crate::harness::Observer;
 use crate::harness::simulation::{self, DEFAULT_SOLVER, Job, Summary};
-use crate::harness::source::hidden_built_in;
+use crate::harness::source::named_recipe;
 use crate::harness::words::{duration, rounded, scientific};
 use crate::kernels::with_threads;
 use crate::problems::formats::OutputFormat;
@@ -79,10 +78,7 @@ impl Simulate {
     }
 
     pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
-        let recipe = Recipe::find(&self.scene)?;
-        if Recipe::is_hidden_by(Path::new(&self.scene)) {
-            console.warn(&hidden_built_in(Path::new(&self.scene)));
-        }
+        let recipe = named_recipe(&self.scene, console)?;
         if self.print_recipe {
             return console.print(&recipe.text).map(|()| Exit::Done);
         }

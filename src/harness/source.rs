@@ -111,8 +111,17 @@ impl Source {
 }
 
 /// The warning for a file that is read in place of the built-in dataset or scene of its name.
-pub(crate) fn hidden_built_in(path: &Path) -> String {
+fn hidden_built_in(path: &Path) -> String {
     format!("this is the file ./{}, not the built-in of that name", path.display())
+}
+
+/// The scene that a user names, with a warning if that is a file which hides a built-in one.
+pub(crate) fn named_recipe(scene: &str, observer: &dyn Observer) -> Result<Recipe> {
+    let recipe = Recipe::find(scene)?;
+    if Recipe::is_hidden_by(Path::new(scene)) {
+        observer.warn(&hidden_built_in(Path::new(scene)));
+    }
+    Ok(recipe)
 }
 
 /// The way from the folder `base` to `path`, with forward slashes.

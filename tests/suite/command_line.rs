@@ -173,7 +173,7 @@ fn a_file_never_takes_the_place_of_a_built_in_unnoticed() {
         assert_eq!(desk.text(&format!("beside/{name}")), desk.text(&format!("clean/{name}")));
     }
     desk.succeed("check old/results.json");
-    for line in ["solve forklift", "simulate incline"] {
+    for line in ["solve forklift", "simulate incline", "friction missing.json --scene incline"] {
         assert!(desk.run(line).err.contains("not the built-in"), "{line}");
     }
 }

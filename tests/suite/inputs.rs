@@ -218,12 +218,14 @@ fn files_from_h5py_and_scipy_give_the_problem() {
     desk.succeed("convert N.mtx converted.hdf5 --r r.txt --mu mu.txt");
     assert_eq!(hash(&desk, "converted.hdf5"), hash(&desk, "problem.hdf5"));
     let (clean, found) = (hash(&desk, "clean.json"), desk.succeed("info good --json").json());
-    assert_eq!(found.as_array().unwrap().len(), 17);
+    assert_eq!(found.as_array().unwrap().len(), 18);
     found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
     let (clean, found) = (hash(&desk, "joint.json"), desk.succeed("info joint --json").json());
-    assert_eq!(found.as_array().unwrap().len(), 11);
+    assert_eq!(found.as_array().unwrap().len(), 12);
     found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
     assert!(desk.succeed("info good/described.hdf5").err.contains("`timestep`"));
+    assert!(desk.succeed("info good/not-packed.hdf5").err.contains("W/cond"));
+    desk.refuse("verify clean.json solution-table.hdf5", "one column");
     assert!(desk.succeed("info unmarked.hdf5").err.contains("W is triangular"));
     assert!(desk.succeed("info unmarked-joints.hdf5").err.contains("R is triangular"));
     assert!(desk.succeed("info good/file-attribute.hdf5").err.contains("`scale_factor` of the file"));
@@ -249,6 +251,10 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("scale-attribute", "scale_factor"),
         ("packed-elsewhere", "symmetric_packed"),
         ("packed-in-words", "`symmetry`"),
+        ("packed-on-values", "`storage`"),
+        ("called-symmetric", "one triangle"),
+        ("like-a-statistic", "W/rank_one_update"),
+        ("like-a-mark", "classical_bound"),
         ("packed-camel", "symmetricPacked"),
         ("packed-at-root", "which matrix"),
         ("packed-disagrees", "disagree"),

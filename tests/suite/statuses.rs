@@ -4,7 +4,7 @@ use conebench::{Block, Method, Problem, Progress, Registry, Solve, Solver, Spars
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::support::{Desk, contact, dataset, distance, limits, parse, solve, solve_with};
+use crate::support::{Desk, contact, dataset, distance, limits, parse, solve, solve_with, specs_for};
 
 /// A heavy body on a light one. The condition number is about four times their ratio.
 fn heavy_on_light(ratio: f64) -> Problem {
@@ -184,6 +184,26 @@ fn the_interior_point_goes_on_while_heavy_impulses_grow() {
     );
 }
 
+#[test]
+fn an_error_as_large_as_an_open_gap_is_no_divergence() {
+    let problem = parse(r#"{"N": [[2,1],[1,2]], "r": [-1e-6,1e7], "blocks": ["unilateral", "unilateral"]}"#);
+    for spec in specs_for("law=coulomb") {
+        assert_ne!(solve(&problem, &spec).run.status, Status::Diverged, "{spec}");
+    }
+    let outcome = solve(&problem, "admm");
+    assert!(outcome.run.status == Status::Solved && distance(&outcome.impulses, &[5e-7, 0.0]) < 1e-13);
+    let unstable = parse(r#"{"N": [[1,0],[0,1]], "r": [-1e-6,1e7], "blocks": ["bilateral", "unilateral"]}"#);
+    assert_eq!(solve(&unstable, "pgs:omega=3").run.status, Status::Diverged);
+}
+
+#[test]
+fn sweeps_that_still_halve_their_step_have_not_stalled() {
+    for method in ["pgs", "pgj"] {
+        let outcome = solve(&contact(0.5, [-1.0, 0.0, 0.0]), &format!("{method}:omega=1e12,halve=true"));
+        assert!(outcome.run.status == Status::Solved && outcome.run.iterations > 32, "{:?}", outcome.run);
+    }
+}
+
 /// Has a heavy body's impulse from the start, and creeps towards a light one's.
 struct Creeping(u64);
 
@@ -258,7 +278,8 @@ fn a_problem_from_steps_that_did_not_converge_says_so_wherever_it_goes() {
         desk.succeed("simulate sphere-stack --set bodies=30 --set width=8 --steps 200 --max-iter 2 --export p.json");
     assert!(exported.err.contains("did not converge") && desk.text("p.json").contains("did not converge"));
     desk.succeed(&format!("convert {rough} p.hdf5"));
-    for file in ["p.json", "p.hdf5"] {
+    desk.succeed("shrink p.json -s pgs --max-iter 0 --out small.json");
+    for file in ["p.json", "p.hdf5", "small.json"] {
         let reply = desk.run(&format!("solve {file} --max-iter 1 --json"));
         assert!(reply.json()["problem_warnings"][0].to_string().contains("did not converge"), "{file}");
     }

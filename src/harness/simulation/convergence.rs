@@ -9,7 +9,7 @@ const NOTE: &str = "Note: ";
 const FINDING: &str = "that led to this problem did not converge";
 
 /// The warning as the last sentence of a description, which every file format keeps.
-pub(super) fn as_note(warning: &str) -> String {
+pub(crate) fn as_note(warning: &str) -> String {
     format!("{NOTE}{warning}.")
 }
 

@@ -7,8 +7,8 @@ use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub(crate) use convergence::noted_warning;
-use convergence::{Convergence, as_note};
+use convergence::Convergence;
+pub(crate) use convergence::{as_note, noted_warning};
 use output::Output;
 use serde::Serialize;
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, H5Group, H5Type, LibverBound, LinkClass, StorageLayout};
+use rust_hdf5::{
+    DatatypeMessage, H5Attribute, H5Dataset, H5File, H5Group, H5Type, LibverBound, LinkClass, StorageLayout,
+};
 
 use super::limits::{LONGEST_DATASET, MEMORY_PER_VALUE, check_memory};
 use crate::problems::{Error, Result, ensure, invalid, panic_message};
@@ -191,20 +193,29 @@ impl Reader {
         strings.unwrap_or_default().join("\n").trim_end_matches('\0').to_owned()
     }
 
-    /// The text of a group's attribute; empty if it is anything else.
-    pub fn attribute_text(&self, group: &str, name: &str) -> String {
-        let group = self.required(group).and_then(|target| self.group(&target)).ok();
-        let strings = group.and_then(|group| group.attr(name).ok()?.read_strings_lossy().ok());
+    /// Of a group or a dataset.
+    fn attribute(&self, path: &str, name: &str) -> Result<H5Attribute> {
+        let target = self.required(path)?;
+        let attribute = match self.group(&target) {
+            Ok(group) => group.attr(name),
+            Err(_) => self.file.dataset(&target).and_then(|dataset| dataset.attr(name)),
+        };
+        attribute.map_err(|error| damaged(&format!("the attribute {name} of /{path}"), error))
+    }
+
+    /// The text of an attribute; empty if it is anything else.
+    pub fn attribute_text(&self, path: &str, name: &str) -> String {
+        let strings = self.attribute(path, name).ok().and_then(|attribute| attribute.read_strings_lossy().ok());
         strings.unwrap_or_default().concat()
     }
 
-    /// A group's attribute that says yes or no; `None` if there is no such attribute.
-    pub fn attribute_flag(&self, group: &str, name: &str) -> Result<Option<bool>> {
-        if !self.attribute_names(group)?.iter().any(|known| known == name) {
+    /// An attribute that says yes or no; `None` if there is no such attribute.
+    pub fn attribute_flag(&self, path: &str, name: &str) -> Result<Option<bool>> {
+        if !self.attribute_names(path)?.iter().any(|known| known == name) {
             return Ok(None);
         }
-        let place = format!("the attribute {name} of /{group}");
-        let attribute = self.group(&self.required(group)?)?.attr(name).map_err(|error| damaged(&place, error))?;
+        let place = format!("the attribute {name} of /{path}");
+        let attribute = self.attribute(path, name)?;
         match attribute.read_strings_lossy() {
             Ok(words) => flag_of_text(&words.concat(), &place).map(Some),
             Err(_) => flag_of_bytes(&attribute.read_raw().map_err(|error| damaged(&place, error))?, &place).map(Some),

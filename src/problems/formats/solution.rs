@@ -105,7 +105,11 @@ impl Solution {
             let blank = file.solution.as_ref().is_none_or(|found| found.impulses.iter().all(|&value| value == 0.0));
             let guess = file.guesses.into_iter().next().filter(|_| or_guess && blank);
             let found = guess.map(|impulses| Self::new(impulses, None)).or(file.solution);
-            found.ok_or_else(|| invalid!("holds a problem but no solution; make one with `conebench solve --save`"))
+            // A solution that could not be read has left its cause among the warnings.
+            let causes: String = file.warnings.iter().map(|warning| format!(" ({warning})")).collect();
+            found.ok_or_else(|| {
+                invalid!("holds a problem but no solution{causes}; make one with `conebench solve --save`")
+            })
         };
         match Content::of(path)? {
             Content::Hdf5 => fclib::read(path).and_then(stored),

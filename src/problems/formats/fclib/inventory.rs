@@ -11,18 +11,22 @@ use crate::problems::{Result, ensure, invalid};
 /// What a matrix's group holds. The last four only describe it.
 const MATRIX_PARTS: &[&str] =
     &["m", "n", "nz", "nzmax", "p", "i", "x", SYMMETRIC_PACKED, "conditioning", "determinant", "rank", "comment"];
-/// The statistics of public files and the marks of MATLAB and PyTables begin with these, in any case.
-const DESCRIPTIVE_PREFIXES: &str = "rank cond norm_ determinant symmetry numberof matlab_ class title version flavor";
+/// The matrices that are symmetric by their nature, so that a file may well say so.
+const SYMMETRIC_MATRICES: &[&str] = &["W", "R", "M"];
+/// The statistics of public files and the marks of MATLAB and PyTables begin with one of these words.
+const DESCRIPTIVE_WORDS: &str = "rank cond conditioning determinant symmetry number matlab class title version flavor";
+/// The other names that public files have, or that state a plain fact.
+const DESCRIPTIVE_NAMES: &[&str] = &["norm_lsmr", "is_symmetric"];
 /// A name with a word from each of these states a fact about the numbers, as in `mu_max` or `max_nz_sv`.
 /// With the first alone it could be a bound, as in `max_impulse`.
 const STATISTICS: &str = "max min mean";
 const SUBJECTS_OF_STATISTICS: &str = "mu sv eig eigenvalue";
 /// Otherwise, a name with one of these words could change how the numbers are meant.
-const TELLING_WORDS: &str = "mu spacedim friction symmetric triangle triangular lower upper scale scaling based order";
+const TELLING_WORDS: &str = "mu spacedim friction triangle triangular lower upper scale scaling based order";
 /// So could one with these, unless its value is zero or false.
 const TELLING_UNLESS_ZERO: &str = "compliance rolling packed transpose transposed offset base";
 /// So could a one-word value with these, under any name.
-const TELLING_VALUES: &str = "symmetric packed triangle triangular lower upper transpose transposed";
+const TELLING_VALUES: &str = "packed triangle triangular lower upper transpose transposed";
 
 /// What a problem's group may hold.
 struct Contents {
@@ -61,15 +65,17 @@ pub(super) fn holds_values(file: &Reader, path: &str) -> bool {
     file.has(path) && !is_empty_group && !is_empty_matrix && !is_empty_vector
 }
 
-struct Inventory<'a> {
+/// What a problem's group holds besides the problem.
+pub(super) struct Inventory<'a> {
     file: &'a Reader,
     /// The paths of what was passed over as a description.
     unread: Vec<String>,
+    /// The matrices that are called symmetric. That means nothing unless one holds just a triangle.
+    called_symmetric: Vec<&'static str>,
 }
 
-/// Fails on anything in the group `root` that the reader would not honour. Returns a warning that names
-/// what it takes for descriptions, if there are any that it does not know.
-pub(super) fn check(file: &Reader, root: &str) -> Result<Option<String>> {
+/// Fails on anything in the group `root` that the reader would not honour.
+pub(super) fn check<'a>(file: &'a Reader, root: &str) -> Result<Inventory<'a>> {
     ensure!(
         !file.has(&format!("{root}/C")),
         "/{root}/C is FFCLIB's compliance of the equality rows, which is not supported; without it this would be another problem"
@@ -82,43 +88,48 @@ pub(super) fn check(file: &Reader, root: &str) -> Result<Option<String>> {
         );
     }
     let contents = Contents::of(file, root)?;
-    let mut inventory = Inventory { file, unread: Vec::new() };
+    let mut inventory = Inventory { file, unread: Vec::new(), called_symmetric: Vec::new() };
     // What the file as a whole says need not be about this problem, so it is only named.
     for name in file.attribute_names("")? {
-        if Meaning::of_attribute(file, "", &name) == Meaning::Telling {
+        if matches!(Meaning::of_attribute(file, "", &name), Meaning::Telling | Meaning::Symmetric) {
             inventory.unread.push(format!("the attribute `{}` of the file", excerpt(&name)));
         }
     }
-    inventory.visit(root, &[&contents.matrices[..], &["spacedim", "vectors", "info"]].concat())?;
-    inventory.visit(&format!("{root}/vectors"), &contents.vectors)?;
+    inventory.visit(root, &[&contents.matrices[..], &["spacedim", "vectors", "info"]].concat(), None)?;
+    inventory.visit(&format!("{root}/vectors"), &contents.vectors, None)?;
     for name in contents.matrices {
         let group = format!("{root}/{name}");
         if file.has(&group) {
-            inventory.visit(&group, MATRIX_PARTS)?;
+            inventory.visit(&group, MATRIX_PARTS, Some(name))?;
         }
     }
-    let unread = inventory.unread;
-    Ok((!unread.is_empty()).then(|| format!("taken for descriptions, and not read: {}", unread.join(", "))))
+    Ok(inventory)
 }
 
 impl Inventory<'_> {
-    fn visit(&mut self, group: &str, known: &[&str]) -> Result<()> {
-        self.check_attributes(group, known.contains(&SYMMETRIC_PACKED))?;
+    /// Names what was taken for a description, unless public files have it too.
+    pub fn warning(&self) -> Option<String> {
+        (!self.unread.is_empty()).then(|| format!("taken for descriptions, and not read: {}", self.unread.join(", ")))
+    }
+
+    pub fn is_called_symmetric(&self, matrix: &str) -> bool {
+        self.called_symmetric.contains(&matrix)
+    }
+
+    /// `matrix` is the name of the matrix whose group this is, if any.
+    fn visit(&mut self, group: &str, known: &[&str], matrix: Option<&'static str>) -> Result<()> {
+        let read_attribute = matrix.map(|_| SYMMETRIC_PACKED);
+        self.check_attributes(group, read_attribute, matrix)?;
         for name in self.file.member_names(group)? {
             let path = format!("{group}/{name}");
             let shown = format!("/{group}/{}", excerpt(&name));
             match (self.file.member(&path)?, known.contains(&name.as_str())) {
-                (Some(Member::Numbers | Member::Text), true) => self.check_attributes(&path, false)?,
+                (Some(Member::Numbers | Member::Text), true) => self.check_attributes(&path, None, matrix)?,
                 (_, true) => {}
                 (Some(Member::Group), false) if self.file.member_names(&path)?.is_empty() => {
-                    self.check_attributes(&path, false)?;
+                    self.check_attributes(&path, None, None)?;
                 }
-                (Some(Member::Numbers), false) if Meaning::of(&name, "", false) == Meaning::Descriptive => {}
-                (Some(Member::Text), false)
-                    if Meaning::of(&name, &self.file.text(&path), false) != Meaning::Telling =>
-                {
-                    self.unread.push(shown);
-                }
+                (Some(member), false) if self.is_description(member, &path, &name) => self.unread.push(shown),
                 (_, false) => {
                     return Err(invalid!(
                         "{shown} is no part of FCLIB, and could change the problem; remove it, or move it to info/"
@@ -129,16 +140,33 @@ impl Inventory<'_> {
         Ok(())
     }
 
-    fn check_attributes(&mut self, path: &str, is_matrix: bool) -> Result<()> {
+    /// Whether a member that FCLIB does not define is a statistic of one number, or a harmless text.
+    fn is_description(&self, member: Member, path: &str, name: &str) -> bool {
+        match member {
+            Member::Group => false,
+            Member::Numbers => {
+                let is_one_number = self.file.reals(path).is_ok_and(|values| values.len() == 1);
+                is_one_number && Meaning::of(name, "", false) == Meaning::Descriptive
+            }
+            Member::Text => {
+                matches!(Meaning::of(name, &self.file.text(path), false), Meaning::Descriptive | Meaning::Unknown)
+            }
+        }
+    }
+
+    /// Checks all but the attribute that the reader honours here.
+    fn check_attributes(&mut self, path: &str, honoured: Option<&str>, matrix: Option<&'static str>) -> Result<()> {
+        let symmetric_matrix = matrix.filter(|name| SYMMETRIC_MATRICES.contains(name));
         for name in self.file.attribute_names(path)? {
-            if is_matrix && name == SYMMETRIC_PACKED {
+            if honoured == Some(&name) {
                 continue;
             }
             let shown = format!("the attribute `{}` of /{path}", excerpt(&name));
-            match Meaning::of_attribute(self.file, path, &name) {
-                Meaning::Descriptive => {}
-                Meaning::Unknown => self.unread.push(shown),
-                Meaning::Telling => {
+            match (Meaning::of_attribute(self.file, path, &name), symmetric_matrix) {
+                (Meaning::Descriptive, _) => {}
+                (Meaning::Unknown, _) => self.unread.push(shown),
+                (Meaning::Symmetric, Some(matrix)) => self.called_symmetric.push(matrix),
+                (Meaning::Symmetric | Meaning::Telling, _) => {
                     return Err(invalid!("{shown} is not read, and could change the problem; apply it and remove it"));
                 }
             }
@@ -152,6 +180,8 @@ impl Inventory<'_> {
 enum Meaning {
     Descriptive,
     Unknown,
+    /// It calls a matrix symmetric.
+    Symmetric,
     /// It could change how the problem's numbers are meant.
     Telling,
 }
@@ -165,15 +195,17 @@ impl Meaning {
     /// `text` is its value, or empty if that is no text.
     fn of(name: &str, text: &str, is_zero: bool) -> Self {
         // A sentence or a file's name is no keyword.
-        let is_keyword = !text.trim().contains([' ', '.', '/']);
+        let keyword = if text.trim().contains([' ', '.', '/']) { "" } else { text };
         let is_statistic = has_word(name, STATISTICS) && has_word(name, SUBJECTS_OF_STATISTICS);
-        if is_keyword && has_word(text, TELLING_VALUES) {
+        if has_word(keyword, TELLING_VALUES) {
             Self::Telling
-        } else if is_statistic || name == "is_symmetric" {
+        } else if is_statistic || DESCRIPTIVE_NAMES.contains(&name) {
             Self::Descriptive
         } else if has_word(name, TELLING_WORDS) || (has_word(name, TELLING_UNLESS_ZERO) && !is_zero) {
             Self::Telling
-        } else if DESCRIPTIVE_PREFIXES.split(' ').any(|prefix| name.to_lowercase().starts_with(prefix)) {
+        } else if has_word(keyword, "symmetric") || (has_word(name, "symmetric") && !is_zero) {
+            Self::Symmetric
+        } else if words_of(name).first().is_some_and(|word| has_word(word, DESCRIPTIVE_WORDS)) {
             Self::Descriptive
         } else {
             Self::Unknown
@@ -181,8 +213,12 @@ impl Meaning {
     }
 }
 
-/// Whether a name in snake case or camel case has one of these words.
 fn has_word(name: &str, words: &str) -> bool {
+    words_of(name).iter().any(|part| words.split(' ').any(|word| word == part))
+}
+
+/// The words of a name in snake case or camel case, in lower case.
+fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for letter in name.chars() {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
@@ -190,5 +226,5 @@ fn has_word(name: &str, words: &str) -> bool {
         }
         spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
     }
-    spaced.to_lowercase().split_whitespace().any(|part| words.split(' ').any(|word| word == part))
+    spaced.split_whitespace().map(str::to_lowercase).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::inventory::Inventory;
 use super::layout::Layout;
 use super::{GLOBAL, LOCAL, SYMMETRIC_PACKED, VERSION, inventory};
 use crate::problems::formats::hdf5::Reader;
@@ -20,9 +21,10 @@ pub(in crate::problems::formats) fn read(path: &Path) -> Result<ProblemFile> {
         }
         let source = Source { file, root };
         let (blocks, layout) = source.blocks()?;
-        let unread = inventory::check(file, root)?;
-        let mut read = if root == LOCAL { source.local(blocks, &layout)? } else { source.global(blocks, &layout)? };
-        read.warnings.extend(unread);
+        let inventory = inventory::check(file, root)?;
+        let mut read =
+            if root == LOCAL { source.local(blocks, &layout, &inventory)? } else { source.global(blocks, &layout)? };
+        read.warnings.extend(inventory.warning());
         if root == LOCAL && file.has(GLOBAL) {
             read.warnings.push(format!("it holds two problems; /{LOCAL} was read, and /{GLOBAL} was not"));
         }
@@ -99,14 +101,13 @@ impl Source<'_> {
         Ok(layout.collect(&[values, self.equality_vector()?].concat()))
     }
 
-    fn local(&self, blocks: Vec<Block>, layout: &Layout) -> Result<ProblemFile> {
+    fn local(&self, blocks: Vec<Block>, layout: &Layout, inventory: &Inventory<'_>) -> Result<ProblemFile> {
         let free_velocities = self.row_vector("q", layout)?;
         let (contacts, equalities) = (layout.contact_rows(), layout.equalities);
         let delassus = self.matrix("W")?.with_shape(contacts, contacts)?;
-        // Plain complementarity problems are often triangular, but mechanical ones are not.
         let is_mechanical = blocks.iter().any(|block| block.rows() > 1);
         let mut triangles = Vec::new();
-        if is_mechanical && delassus.is_one_triangle() {
+        if delassus.is_one_triangle() {
             triangles.push("W");
         }
         let mut parts = vec![(0, 0, delassus)];
@@ -118,7 +119,7 @@ impl Source<'_> {
                 coupling.transposed()
             };
             let joints = self.matrix("R")?.with_shape(equalities, equalities)?;
-            if is_mechanical && joints.is_one_triangle() {
+            if joints.is_one_triangle() {
                 triangles.push("R");
             }
             parts.extend([(0, contacts, coupling), (contacts, 0, transposed), (contacts, contacts, joints)]);
@@ -129,8 +130,17 @@ impl Source<'_> {
         let problem = Problem::assembled(blocks, SparseMatrix::assemble(rows, rows, entries), free_velocities)?;
         let mut read = ProblemFile::from(problem);
         for name in triangles {
-            read.warnings
-                .push(format!("{name} is triangular, and was not mirrored; to have it so, mark it {SYMMETRIC_PACKED}"));
+            ensure!(
+                !inventory.is_called_symmetric(name),
+                "an attribute calls {name} symmetric, but it holds one triangle; to have that mirrored, mark it \
+                 {SYMMETRIC_PACKED}"
+            );
+            // Plain complementarity problems are often triangular, but mechanical ones are not.
+            if is_mechanical {
+                read.warnings.push(format!(
+                    "{name} is triangular, and was not mirrored; to have it so, mark it {SYMMETRIC_PACKED}"
+                ));
+            }
         }
         Ok(read)
     }
