@@ -160,6 +160,8 @@ write_joint("joint/packed-bool.hdf5", assign({"W/symmetric_packed": True}), np.t
 write_joint("joint/packed-text.hdf5", assign({"W/symmetric_packed": "true"}), np.tril)
 write_joint("joint/called-symmetric.hdf5", attach("W", symmetry="symmetric", symmetric=True))
 write_joint("bad/called-symmetric.hdf5", attach("W/x", symmetric=True), np.tril)
+write_joint("bad/is-symmetric.hdf5", attach(".", is_symmetric=1), np.tril)
+write_joint("called-unsymmetric.hdf5", attach("W", symmetry="non-symmetric"), np.tril)
 write_joint("bad/packed-on-values.hdf5", attach("W/x", storage="lower"), np.tril)
 write_joint("bad/packed-disagrees.hdf5", disagree, np.tril)
 

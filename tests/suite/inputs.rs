@@ -227,6 +227,7 @@ fn files_from_h5py_and_scipy_give_the_problem() {
     assert!(desk.succeed("info good/not-packed.hdf5").err.contains("W/cond"));
     desk.refuse("verify clean.json solution-table.hdf5", "one column");
     assert!(desk.succeed("info unmarked.hdf5").err.contains("W is triangular"));
+    assert!(desk.succeed("info called-unsymmetric.hdf5").err.contains("W is triangular"));
     assert!(desk.succeed("info unmarked-joints.hdf5").err.contains("R is triangular"));
     assert!(desk.succeed("info good/file-attribute.hdf5").err.contains("`scale_factor` of the file"));
     assert_eq!(desk.succeed("info good/statistics.hdf5").err, "");
@@ -253,6 +254,7 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("packed-in-words", "`symmetry`"),
         ("packed-on-values", "`storage`"),
         ("called-symmetric", "one triangle"),
+        ("is-symmetric", "`is_symmetric`"),
         ("like-a-statistic", "W/rank_one_update"),
         ("like-a-mark", "classical_bound"),
         ("packed-camel", "symmetricPacked"),

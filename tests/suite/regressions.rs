@@ -157,6 +157,7 @@ fn what_is_no_worse_is_green() {
     assert_green(&desk, "solved", |run| multiply(run, "iterations", 0.5));
     assert_green(&desk, "limited", |run| multiply(run, "residual", 1.05));
     assert_green(&desk, "diverged", |run| run["status"] = "iteration-limit".into());
+    assert_eq!(desk.run("check diverged.json new.json --json").json()["runs"][0]["verdict"], "unchanged");
     desk.succeed("compare sphere-stack -s pgs --max-iter 1000 --out longer");
     desk.succeed("check limited.json longer/results.json");
 }

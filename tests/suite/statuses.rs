@@ -192,6 +192,8 @@ fn an_error_as_large_as_an_open_gap_is_no_divergence() {
     }
     let outcome = solve(&problem, "admm");
     assert!(outcome.run.status == Status::Solved && distance(&outcome.impulses, &[5e-7, 0.0]) < 1e-13);
+    let other_units = parse(r#"{"N": [[1,5e7],[5e7,1e16]], "r": [1e7,1], "blocks": ["unilateral", "bilateral"]}"#);
+    assert_eq!(solve(&other_units, "admm").run.status, Status::Solved);
     let unstable = parse(r#"{"N": [[1,0],[0,1]], "r": [-1e-6,1e7], "blocks": ["bilateral", "unilateral"]}"#);
     assert_eq!(solve(&unstable, "pgs:omega=3").run.status, Status::Diverged);
 }

@@ -109,6 +109,12 @@ fn where_no_impulse_is_needed_every_solver_gives_none_however_wide_a_gap_is() {
         let outcome = socp.run_from(&problem, Some(&[1e3, 1e3]), &limits(1e-8, 100)).unwrap();
         assert_eq!((outcome.run.status, outcome.impulses), (Status::Solved, vec![0.0; 2]), "{spec}");
     }
+    // It slides along an edge, and separates just as fast as the relaxed law asks.
+    let on_the_edge = diagonal_problem(vec![Block::Contact(0.5)], &[1.0; 3], vec![0.5, 1.0, 0.0]);
+    for facets in [0, 4, 6, 8, 16] {
+        let outcome = solve_with(&on_the_edge, &format!("socp:facets={facets}"), &limits(1e-8, 100));
+        assert_eq!((outcome.run.status, outcome.impulses), (Status::Solved, vec![0.0; 3]), "{facets}");
+    }
 }
 
 #[test]

@@ -150,6 +150,8 @@ impl Comparison<'_> {
             // It was stopped before it could diverge.
             (Diverged, CutByTime) if is_cut_sooner => Some(Change::OutOfTime),
             (Diverged, _) if is_cut_sooner => Some(Change::LowerLimit),
+            // It is as far from an answer as before, under another name.
+            (Diverged, _) if !self.ends_better() => None,
             _ => Some(Change::MendedFailure),
         }
     }

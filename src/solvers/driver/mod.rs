@@ -16,7 +16,7 @@ use crate::problems::{Judge, MEASURE_VERSION, Problem, Residual, panic_message};
 
 /// A run has diverged when its residual is this many times max(1, the guess's residual).
 const DIVERGENCE: f64 = 1e12;
-/// Its error must also be this many times the whole of r. The divisor leaves out open gaps, and a method that
+/// Its error must also be this many times [`largest_speed`]. The divisor leaves out open gaps, and a method that
 /// converges can pass through errors as large as the widest of them.
 const DIVERGENCE_BEYOND_GAPS: f64 = 1e6;
 
@@ -76,6 +76,17 @@ fn timed<T>(total: &mut f64, work: impl FnOnce() -> T) -> T {
     let result = work();
     *total += begun.elapsed().as_secs_f64();
     result
+}
+
+/// The speed that the lightest block would have, in its own units, with the energy of all of r: max √m_i·‖r/√m‖.
+fn largest_speed(problem: &Problem) -> f64 {
+    let mut root_energies = Vec::new();
+    let mut largest_scale = 0.0_f64;
+    for (block, &scale) in problem.block_scales().iter().enumerate() {
+        root_energies.push(norm(&problem.free_velocities()[problem.block_rows(block)]) / scale.sqrt());
+        largest_scale = largest_scale.max(scale);
+    }
+    largest_scale.sqrt() * norm(&root_energies)
 }
 
 impl<'a> Driver<'a> {
@@ -188,7 +199,7 @@ impl<'a> Driver<'a> {
             return false;
         }
         let Some(divisor) = self.judge.fixed_divisor() else { return true };
-        residual > DIVERGENCE_BEYOND_GAPS * (norm(self.task.problem.free_velocities()) / divisor)
+        residual > DIVERGENCE_BEYOND_GAPS * (largest_speed(self.task.problem) / divisor)
     }
 
     /// Why the run ended, and what keeps its answer from passing if that is not plain from the residual.

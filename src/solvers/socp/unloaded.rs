@@ -5,18 +5,22 @@
 
 use crate::problems::block::padded;
 use crate::problems::friction::Friction;
+use crate::problems::real::max_abs;
 use crate::solvers::{Progress, Solve, Stop, Task};
+
+/// What the projection leaves of a block's r, as a share of it, where that lies on the edge of needing an impulse.
+const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
 pub(super) struct Unloaded;
 
 impl Unloaded {
-    /// `None` unless γ = 0 solves the task exactly.
+    /// `None` unless γ = 0 solves the task to within rounding.
     pub fn of(task: &Task<'_>) -> Option<Self> {
         let friction = Friction::new(task.model);
         for (index, &block) in task.problem.blocks().iter().enumerate() {
             let free_velocity = padded(&task.problem.free_velocities()[task.problem.block_rows(index)]);
             let (error, _) = friction.law_of(block).natural_map([0.0; 3], free_velocity, block.friction());
-            if error != [0.0; 3] {
+            if max_abs(&error) > ROUNDING * max_abs(&free_velocity) {
                 return None;
             }
         }

@@ -15,8 +15,8 @@ const MATRIX_PARTS: &[&str] =
 const SYMMETRIC_MATRICES: &[&str] = &["W", "R", "M"];
 /// The statistics of public files and the marks of MATLAB and PyTables begin with one of these words.
 const DESCRIPTIVE_WORDS: &str = "rank cond conditioning determinant symmetry number matlab class title version flavor";
-/// The other names that public files have, or that state a plain fact.
-const DESCRIPTIVE_NAMES: &[&str] = &["norm_lsmr", "is_symmetric"];
+/// The one statistic of public files that does not.
+const ESTIMATED_NORM: &str = "norm_lsmr";
 /// A name with a word from each of these states a fact about the numbers, as in `mu_max` or `max_nz_sv`.
 /// With the first alone it could be a bound, as in `max_impulse`.
 const STATISTICS: &str = "max min mean";
@@ -70,8 +70,14 @@ pub(super) struct Inventory<'a> {
     file: &'a Reader,
     /// The paths of what was passed over as a description.
     unread: Vec<String>,
-    /// The matrices that are called symmetric. That means nothing unless one holds just a triangle.
-    called_symmetric: Vec<&'static str>,
+    symmetry_claims: Vec<SymmetryClaim>,
+}
+
+/// An attribute that calls a matrix symmetric. That means nothing unless the matrix holds just a triangle.
+struct SymmetryClaim {
+    /// `None` if it stands on no matrix, and so may mean any.
+    matrix: Option<&'static str>,
+    shown: String,
 }
 
 /// Fails on anything in the group `root` that the reader would not honour.
@@ -88,7 +94,7 @@ pub(super) fn check<'a>(file: &'a Reader, root: &str) -> Result<Inventory<'a>> {
         );
     }
     let contents = Contents::of(file, root)?;
-    let mut inventory = Inventory { file, unread: Vec::new(), called_symmetric: Vec::new() };
+    let mut inventory = Inventory { file, unread: Vec::new(), symmetry_claims: Vec::new() };
     // What the file as a whole says need not be about this problem, so it is only named.
     for name in file.attribute_names("")? {
         if matches!(Meaning::of_attribute(file, "", &name), Meaning::Telling | Meaning::Symmetric) {
@@ -112,8 +118,10 @@ impl Inventory<'_> {
         (!self.unread.is_empty()).then(|| format!("taken for descriptions, and not read: {}", self.unread.join(", ")))
     }
 
-    pub fn is_called_symmetric(&self, matrix: &str) -> bool {
-        self.called_symmetric.contains(&matrix)
+    /// Names an attribute that calls this matrix symmetric, if there is one.
+    pub fn symmetry_claim(&self, matrix: &str) -> Option<&str> {
+        let claim = self.symmetry_claims.iter().find(|claim| claim.matrix.is_none_or(|name| name == matrix))?;
+        Some(&claim.shown)
     }
 
     /// `matrix` is the name of the matrix whose group this is, if any.
@@ -156,17 +164,17 @@ impl Inventory<'_> {
 
     /// Checks all but the attribute that the reader honours here.
     fn check_attributes(&mut self, path: &str, honoured: Option<&str>, matrix: Option<&'static str>) -> Result<()> {
-        let symmetric_matrix = matrix.filter(|name| SYMMETRIC_MATRICES.contains(name));
+        let may_be_symmetric = matrix.is_none_or(|name| SYMMETRIC_MATRICES.contains(&name));
         for name in self.file.attribute_names(path)? {
             if honoured == Some(&name) {
                 continue;
             }
             let shown = format!("the attribute `{}` of /{path}", excerpt(&name));
-            match (Meaning::of_attribute(self.file, path, &name), symmetric_matrix) {
-                (Meaning::Descriptive, _) => {}
-                (Meaning::Unknown, _) => self.unread.push(shown),
-                (Meaning::Symmetric, Some(matrix)) => self.called_symmetric.push(matrix),
-                (Meaning::Symmetric | Meaning::Telling, _) => {
+            match Meaning::of_attribute(self.file, path, &name) {
+                Meaning::Descriptive => {}
+                Meaning::Unknown => self.unread.push(shown),
+                Meaning::Symmetric if may_be_symmetric => self.symmetry_claims.push(SymmetryClaim { matrix, shown }),
+                Meaning::Symmetric | Meaning::Telling => {
                     return Err(invalid!("{shown} is not read, and could change the problem; apply it and remove it"));
                 }
             }
@@ -199,11 +207,11 @@ impl Meaning {
         let is_statistic = has_word(name, STATISTICS) && has_word(name, SUBJECTS_OF_STATISTICS);
         if has_word(keyword, TELLING_VALUES) {
             Self::Telling
-        } else if is_statistic || DESCRIPTIVE_NAMES.contains(&name) {
+        } else if is_statistic || name == ESTIMATED_NORM {
             Self::Descriptive
         } else if has_word(name, TELLING_WORDS) || (has_word(name, TELLING_UNLESS_ZERO) && !is_zero) {
             Self::Telling
-        } else if has_word(keyword, "symmetric") || (has_word(name, "symmetric") && !is_zero) {
+        } else if says_symmetric(keyword) || (says_symmetric(name) && !is_zero) {
             Self::Symmetric
         } else if words_of(name).first().is_some_and(|word| has_word(word, DESCRIPTIVE_WORDS)) {
             Self::Descriptive
@@ -211,6 +219,10 @@ impl Meaning {
             Self::Unknown
         }
     }
+}
+
+fn says_symmetric(name: &str) -> bool {
+    has_word(name, "symmetric") && !has_word(name, "non not")
 }
 
 fn has_word(name: &str, words: &str) -> bool {

@@ -130,11 +130,12 @@ impl Source<'_> {
         let problem = Problem::assembled(blocks, SparseMatrix::assemble(rows, rows, entries), free_velocities)?;
         let mut read = ProblemFile::from(problem);
         for name in triangles {
-            ensure!(
-                !inventory.is_called_symmetric(name),
-                "an attribute calls {name} symmetric, but it holds one triangle; to have that mirrored, mark it \
-                 {SYMMETRIC_PACKED}"
-            );
+            if let Some(claim) = inventory.symmetry_claim(name) {
+                return Err(invalid!(
+                    "{claim} speaks of symmetry, but {name} holds one triangle; store all of it, or mark it \
+                     {SYMMETRIC_PACKED} to have it mirrored"
+                ));
+            }
             // Plain complementarity problems are often triangular, but mechanical ones are not.
             if is_mechanical {
                 read.warnings.push(format!(
