@@ -157,7 +157,8 @@ fn what_is_no_worse_is_green() {
     assert_green(&desk, "solved", |run| multiply(run, "iterations", 0.5));
     assert_green(&desk, "limited", |run| multiply(run, "residual", 1.05));
     assert_green(&desk, "diverged", |run| run["status"] = "iteration-limit".into());
-    assert_eq!(desk.run("check diverged.json new.json --json").json()["runs"][0]["verdict"], "unchanged");
+    desk.write("renamed.json", desk.text("diverged.json").replace("diverged", "iteration-limit"));
+    assert_eq!(desk.run("check diverged.json renamed.json --json").json()["runs"][0]["verdict"], "unchanged");
     desk.succeed("compare sphere-stack -s pgs --max-iter 1000 --out longer");
     desk.succeed("check limited.json longer/results.json");
 }
@@ -170,25 +171,43 @@ fn a_solve_that_now_ends_at_a_time_limit_is_red() {
     assert!(reply.status == 1 && reply.out.contains("lost solve"), "{}", reply.out);
 }
 
-#[test]
-fn fixed_work_that_reaches_rounding_later_is_red() {
+/// A desk with the results `quick` and `slow` of one solver on one row, whose errors fall by 0.5 and 0.9 a sweep.
+fn desk_with_quick_and_slow(limits: &str) -> Desk {
     let desk = Desk::new();
     desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
     for (omega, folder) in [(0.5, "quick"), (0.1, "slow")] {
-        desk.succeed(&format!("compare p.json -s pgs:omega={omega},label=a --tol 0 --max-iter 1000 --out {folder}"));
+        desk.succeed(&format!("compare p.json -s pgs:omega={omega},label=a {limits} --out {folder}"));
     }
-    let reply = desk.run("check quick slow");
-    assert!(reply.status == 1 && reply.out.contains("more iterations"), "{}", reply.out);
-    desk.succeed("check slow quick");
-    desk.succeed("check slow");
+    desk
+}
 
-    let mut results = desk.json("slow/results.json");
+#[track_caller]
+fn assert_undecided_without_history(desk: &Desk, baseline: &str, folder: &str) {
+    let mut results = desk.json(&format!("{folder}/results.json"));
     results["runs"][0]["history"] = json!([]);
     desk.write("bare.json", results.to_string());
-    let reply = desk.run("check quick bare.json");
+    let reply = desk.run(&format!("check {baseline} bare.json"));
     assert!(reply.status == 1 && reply.out.contains("1 undecided"), "{}", reply.out);
+}
 
-    // To end sooner at rounding is no worse.
+#[test]
+fn a_run_that_reaches_rounding_later_is_red() {
+    for (limits, status) in [("--tol 0 --max-iter 1000", "iteration-limit"), ("--tol 1e-17", "stalled")] {
+        let desk = desk_with_quick_and_slow(limits);
+        for folder in ["quick", "slow"] {
+            assert_eq!(desk.json(&format!("{folder}/results.json"))["runs"][0]["status"], status);
+        }
+        let reply = desk.run("check quick slow");
+        assert!(reply.status == 1 && reply.out.contains("more iterations"), "{}", reply.out);
+        desk.succeed("check slow quick");
+        desk.succeed("check slow");
+        assert_undecided_without_history(&desk, "quick", "slow");
+    }
+}
+
+#[test]
+fn fixed_work_that_ends_sooner_at_rounding_is_green() {
+    let desk = desk_with_quick_and_slow("--tol 0 --max-iter 1000");
     let mut results = desk.json("quick/results.json");
     results["runs"][0]["status"] = "inaccurate".into();
     results["runs"][0]["iterations"] = 900.into();
@@ -197,37 +216,17 @@ fn fixed_work_that_reaches_rounding_later_is_red() {
 }
 
 #[test]
-fn a_run_that_stalls_at_rounding_later_is_red() {
-    let desk = Desk::new();
-    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
-    for (omega, folder) in [(0.5, "quick"), (0.1, "slow")] {
-        desk.succeed(&format!("compare p.json -s pgs:omega={omega},label=a --tol 1e-17 --out {folder}"));
-        assert_eq!(desk.json(&format!("{folder}/results.json"))["runs"][0]["status"], "stalled");
-    }
-    let reply = desk.run("check quick slow");
-    assert!(reply.status == 1 && reply.out.contains("more iterations"), "{}", reply.out);
-    desk.succeed("check slow quick");
-    desk.succeed("check slow");
-}
-
-#[test]
 fn a_higher_limit_does_not_make_a_slower_solver_an_improvement() {
-    let desk = Desk::new();
-    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#);
-    desk.succeed("compare p.json -s pgs:omega=0.1,label=a --max-iter 100 --out cut");
-    for (omega, folder) in [(0.2, "quicker"), (0.1, "same"), (0.01, "slower")] {
-        desk.succeed(&format!("compare p.json -s pgs:omega={omega},label=a --out {folder}"));
+    let desk = desk_with_quick_and_slow("--max-iter 1000");
+    desk.succeed("compare p.json -s pgs:omega=0.5,label=a --max-iter 15 --out quick-cut");
+    desk.succeed("compare p.json -s pgs:omega=0.1,label=a --max-iter 100 --out slow-cut");
+    for folder in ["quick", "slow"] {
+        assert!(desk.succeed(&format!("check slow-cut {folder}")).out.contains("1 improved"), "{folder}");
     }
-    for folder in ["quicker", "same"] {
-        assert!(desk.succeed(&format!("check cut {folder}")).out.contains("1 improved"), "{folder}");
-    }
-    let reply = desk.run("check cut slower");
+    let reply = desk.run("check quick-cut slow");
     assert!(reply.status == 1 && reply.out.contains("worse residual"), "{}", reply.out);
-
-    let mut results = desk.json("slower/results.json");
-    results["runs"][0]["history"] = json!([]);
-    desk.write("bare.json", results.to_string());
-    assert!(desk.run("check cut bare.json").out.contains("1 undecided"));
+    assert!(desk.text("conebench-check/index.html").contains("regressed: new solve and worse residual"));
+    assert_undecided_without_history(&desk, "quick-cut", "slow");
 }
 
 #[test]

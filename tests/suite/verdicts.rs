@@ -118,6 +118,13 @@ fn where_no_impulse_is_needed_every_solver_gives_none_however_wide_a_gap_is() {
 }
 
 #[test]
+fn socp_does_not_take_a_slow_approach_under_a_huge_mu_for_no_load() {
+    let problem = diagonal_problem(vec![Block::Contact(1e9)], &[1.0; 3], vec![-1e-6, 10.0, 0.0]);
+    let run = solve_with(&problem, "socp:law=coulomb", &limits(1e-8, 5)).run;
+    assert!(run.iterations > 0, "{run:?}");
+}
+
+#[test]
 fn a_verdict_that_depends_on_the_unit_of_mass_says_so() {
     let desk = Desk::new();
     desk.write("p.json", r#"{"N": [[0,-1e9],[-1e9,0]], "r": [-1,-1], "blocks": ["unilateral", "unilateral"]}"#);

@@ -79,11 +79,9 @@ pub(crate) fn write_page(pairs: &[Pair<'_>], folder: &Path) -> Result<PathBuf> {
         let curves = panel(&[(&old, Style::nth(0)), (&new, Style::nth(1))], Abscissa::Iteration, Quantity::Residual);
         let title = format!("{} on {}", pair.label, pair.problem);
         if Panel::has_data(&curves) {
-            page.plot(
-                &title,
-                Figure::new(&title, vec![curves]),
-                format!("{}, on the {}.", pair.findings[0].kind, old.model),
-            );
+            let kinds: Vec<String> = pair.findings.iter().map(|finding| finding.kind.to_string()).collect();
+            let caption = format!("{}: {}, on the {}.", pair.verdict, kinds.join(" and "), old.model);
+            page.plot(&title, Figure::new(&title, vec![curves]), caption);
         }
     }
     page.write(folder)

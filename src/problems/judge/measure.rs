@@ -107,7 +107,7 @@ impl Measure {
         (unscaled > 0).then(|| {
             format!(
                 "N has no positive diagonal in {unscaled} of its blocks, so the residual depends on the unit of \
-                 mass; look at the cone violation too"
+                 mass; trust it only if the cone violation is far below the impulses"
             )
         })
     }

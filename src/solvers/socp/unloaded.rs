@@ -20,7 +20,9 @@ impl Unloaded {
         for (index, &block) in task.problem.blocks().iter().enumerate() {
             let free_velocity = padded(&task.problem.free_velocities()[task.problem.block_rows(index)]);
             let (error, _) = friction.law_of(block).natural_map([0.0; 3], free_velocity, block.friction());
-            if max_abs(&error) > ROUNDING * max_abs(&free_velocity) {
+            // A huge μ shrinks the natural map of an approach to the size of rounding.
+            let approaches = free_velocity[0] < 0.0;
+            if approaches || max_abs(&error) > ROUNDING * max_abs(&free_velocity) {
                 return None;
             }
         }
