@@ -1,5 +1,8 @@
 //! The cost of a sweep, of its set-up and of judging, on the built-in datasets. Throughput counts blocks.
-#![allow(missing_docs, reason = "Criterion's macros define undocumented functions")]
+#![allow(
+    missing_docs,
+    reason = "Criterion's macros define undocumented functions"
+)]
 
 use std::time::Duration;
 
@@ -21,14 +24,20 @@ const SWEEPS: [&str; 9] = [
 fn kernels(criterion: &mut Criterion) {
     for name in ["brazil-nut", "forklift"] {
         let path = format!("{}/datasets/{name}.hdf5", env!("CARGO_MANIFEST_DIR"));
-        let matrix_free = ProblemFile::read(path).expect("the dataset is in the repository").problem;
+        let matrix_free = ProblemFile::read(path)
+            .expect("the dataset is in the repository")
+            .problem;
         let assembled = matrix_free.to_assembled().expect("N is finite");
         for (form, problem) in [("matrix-free", &matrix_free), ("assembled", &assembled)] {
             let mut group = criterion.benchmark_group(format!("{name}/{form}"));
             group.throughput(Throughput::Elements(problem.blocks().len() as u64));
             let run = |spec: &str, sweeps: u64| -> Run {
                 let mut settings = Settings::default();
-                (settings.tolerance, settings.max_iterations, settings.threads) = (0.0, sweeps, 1);
+                (
+                    settings.tolerance,
+                    settings.max_iterations,
+                    settings.threads,
+                ) = (0.0, sweeps, 1);
                 Registry::standard()
                     .contender(spec)
                     .and_then(|mut solver| solver.run(problem, &settings))
@@ -41,18 +50,28 @@ fn kernels(criterion: &mut Criterion) {
                         // Always the first 100 sweeps, since a converged iterate can be cheaper.
                         let runs = (0..count.div_ceil(100)).map(|_| run(spec, 100));
                         let seconds: f64 = runs.map(|run| run.seconds - run.setup_seconds).sum();
-                        Duration::from_secs_f64(seconds * count as f64 / count.next_multiple_of(100) as f64)
+                        Duration::from_secs_f64(
+                            seconds * count as f64 / count.next_multiple_of(100) as f64,
+                        )
                     });
                 });
             }
             group.bench_function("set-up of pgs:order=colored", |bencher| {
                 bencher.iter_custom(|count| {
-                    Duration::from_secs_f64((0..count).map(|_| run("pgs:order=colored", 0).setup_seconds).sum())
+                    Duration::from_secs_f64(
+                        (0..count)
+                            .map(|_| run("pgs:order=colored", 0).setup_seconds)
+                            .sum(),
+                    )
                 });
             });
-            let (judge, impulses) =
-                (Judge::new(problem, FrictionModel::COULOMB, Measure::Scaled), vec![1.0; problem.rows()]);
-            group.bench_function("judge", |bencher| bencher.iter(|| judge.residual(&impulses)));
+            let (judge, impulses) = (
+                Judge::new(problem, FrictionModel::COULOMB, Measure::Scaled),
+                vec![1.0; problem.rows()],
+            );
+            group.bench_function("judge", |bencher| {
+                bencher.iter(|| judge.residual(&impulses))
+            });
         }
     }
 }

@@ -4,7 +4,10 @@
 
 use std::process::ExitCode;
 
-use conebench::{Block, FrictionModel, Law, Method, Progress, Registry, Solve, Solver, Started, Status, Stop, Task};
+use conebench::{
+    Block, FrictionModel, Law, Method, Progress, Registry, Solve, Solver, Started, Status, Stop,
+    Task,
+};
 
 struct Extragradient {
     omega: f64,
@@ -23,10 +26,19 @@ impl Solver for Extragradient {
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         if task.model.facets().is_some() {
-            return Err(Stop::new(Status::Unsupported, "it projects on the round cone only"));
+            return Err(Stop::new(
+                Status::Unsupported,
+                "it projects on the round cone only",
+            ));
         }
-        let impulses = task.guess.map_or_else(|| vec![0.0; task.problem.rows()], <[f64]>::to_vec);
-        Ok(Started::Stepwise(Box::new(Iteration { task: *task, omega: self.omega, impulses })))
+        let impulses = task
+            .guess
+            .map_or_else(|| vec![0.0; task.problem.rows()], <[f64]>::to_vec);
+        Ok(Started::Stepwise(Box::new(Iteration {
+            task: *task,
+            omega: self.omega,
+            impulses,
+        })))
     }
 }
 
@@ -38,7 +50,9 @@ impl Iteration<'_> {
     /// Π_K(γ − ωû/m), with û taken at `probe`.
     fn projected_step(&self, probe: &[f64]) -> Vec<f64> {
         let problem = self.task.problem;
-        let mut trial = problem.velocities(probe).expect("there is one impulse for each row");
+        let mut trial = problem
+            .velocities(probe)
+            .expect("there is one impulse for each row");
         for (index, &block) in problem.blocks().iter().enumerate() {
             let (rows, mu) = (problem.block_rows(index), block.friction());
             let part = &mut trial[rows.clone()];
@@ -74,9 +88,15 @@ impl Solve for Iteration<'_> {
 
 fn main() -> Result<ExitCode, conebench::Error> {
     let mut registry = Registry::standard();
-    registry.add(Method::new("extragradient", "Korpelevich's extragradient method", |options| {
-        options.model(FrictionModel::RELAXED)?;
-        Ok(Box::new(Extragradient { omega: options.number("omega", 0.2, 1e-6..=2.0, "the step length")? }))
-    }))?;
+    registry.add(Method::new(
+        "extragradient",
+        "Korpelevich's extragradient method",
+        |options| {
+            options.model(FrictionModel::RELAXED)?;
+            Ok(Box::new(Extragradient {
+                omega: options.number("omega", 0.2, 1e-6..=2.0, "the step length")?,
+            }))
+        },
+    ))?;
     Ok(conebench::cli::main(registry))
 }

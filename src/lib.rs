@@ -18,19 +18,25 @@
 //! # Ok::<(), conebench::Error>(())
 //! ```
 
+mod charts;
 pub mod cli;
+pub mod commands;
+mod common;
 mod dynamics;
 mod gpu;
 mod harness;
 mod kernels;
 mod problems;
 mod solvers;
+mod studies;
 
+pub use common::{Cancellation, Error, Result};
+pub use harness::{Bench, Input, Observer};
 pub use problems::{
-    Assessment, Block, Error, Fit, FrictionModel, Judge, Law, Measure, Problem, ProblemFile, Result, Solution,
-    SparseMatrix,
+    Assessment, Block, Fit, FrictionModel, Judge, Law, Measure, ModelFields, Problem, ProblemFile,
+    Solution, SparseMatrix,
 };
 pub use solvers::{
-    Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome, Process, Progress, Recording,
-    Registry, Run, Settings, Solve, Solver, Started, Status, Stop, Task,
+    Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome, Process,
+    Progress, Recording, Registry, Run, Settings, Solve, Solver, Started, Status, Stop, Task,
 };

@@ -18,6 +18,9 @@ fn restart_without_display_probing() {
         && let Ok(program) = std::env::current_exe()
     {
         // It returns only on failure, and then the errors are merely printed.
-        _ = std::process::Command::new(program).args(std::env::args_os().skip(1)).env("NODEVICE_SELECT", "1").exec();
+        _ = std::process::Command::new(program)
+            .args(std::env::args_os().skip(1))
+            .env("NODEVICE_SELECT", "1")
+            .exec();
     }
 }

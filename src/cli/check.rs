@@ -4,15 +4,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{MachineFlags, check_output, real};
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use super::flags::{MachineFlags, real};
+use crate::common::outputs::check_output;
+use crate::common::{Error, Result, atomic, ensure, invalid};
+use crate::harness::Bench;
 use crate::harness::Observer;
 use crate::harness::campaign::suite::Suite;
-use crate::harness::check::{Thresholds, Verdict, compare, output, rerun::Rerun};
+use crate::harness::check::rerun::Rerun;
+use crate::harness::check::{Thresholds, Verdict, compare, output};
 use crate::harness::results::Results;
-use crate::problems::formats::atomic;
-use crate::problems::{Error, Result, ensure, invalid};
-use crate::solvers::{External, Registry, Settings, Status};
+use crate::solvers::{External, Settings, Status};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -67,24 +69,49 @@ impl Check {
     }
 
     /// One command line may serve several baselines, so none of these is an error.
-    fn warn_of_unused_flags(&self, baseline: &Results, typed: &[External], of_suite: &[External], console: &Console) {
-        let has_run = |external: &External| baseline.runs.iter().any(|record| record.run.solver == external.name);
+    fn warn_of_unused_flags(
+        &self,
+        baseline: &Results,
+        typed: &[External],
+        of_suite: &[External],
+        console: &Console,
+    ) {
+        let has_run = |external: &External| {
+            baseline
+                .runs
+                .iter()
+                .any(|record| record.run.solver == external.name)
+        };
         for External { name, .. } in typed.iter().filter(|external| !has_run(external)) {
-            console.warn(&format!("--external {name} has no effect, since the baseline has no run of it"));
+            console.warn(&format!(
+                "--external {name} has no effect, since the baseline has no run of it"
+            ));
         }
         if self.suite.is_some() && !of_suite.iter().any(has_run) {
             console.warn("--suite has no effect, since the baseline has no run of an external solver that it defines");
         }
-        let used_device = baseline.runs.iter().any(|record| record.run.device.is_some());
+        let used_device = baseline
+            .runs
+            .iter()
+            .any(|record| record.run.device.is_some());
         self.machine.warn_of_unused_device(used_device, console);
     }
 
-    pub fn run(mut self, mut registry: Registry, externals: &[External], console: &Console) -> Result<Exit> {
+    pub fn run(mut self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let mut registry = bench.registry().clone();
+        let externals = bench.externals();
         self.baseline = Results::file_of(&self.baseline);
         self.results = self.results.as_deref().map(Results::file_of);
-        let shares =
-            [self.iteration_growth, self.residual_growth, self.velocity_change.unwrap_or(0.0), self.time_growth];
-        ensure!(shares.iter().all(|share| *share >= 0.0), "a threshold must be at least 0");
+        let shares = [
+            self.iteration_growth,
+            self.residual_growth,
+            self.velocity_change.unwrap_or(0.0),
+            self.time_growth,
+        ];
+        ensure!(
+            shares.iter().all(|share| *share >= 0.0),
+            "a threshold must be at least 0"
+        );
         let thresholds = Thresholds {
             iterations: shares[0],
             residual: shares[1],
@@ -93,14 +120,24 @@ impl Check {
         };
         let baseline = Results::read(&self.baseline)?;
         for path in self.junit.iter().chain(&self.markdown) {
-            check_output(path, std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()))?;
+            check_output(
+                path,
+                std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()),
+            )?;
         }
         // If this check ends in an error, an earlier one's verdict must not stand in for its own.
-        for path in self.junit.iter().chain(&self.markdown).filter(|path| path.is_file()) {
+        for path in self
+            .junit
+            .iter()
+            .chain(&self.markdown)
+            .filter(|path| path.is_file())
+        {
             std::fs::write(path, "").map_err(|error| Error::file(path, error))?;
         }
         ensure!(
-            self.out.as_ref().is_none_or(|folder| !folder.join("results.json").exists()),
+            self.out
+                .as_ref()
+                .is_none_or(|folder| !folder.join("results.json").exists()),
             "--out holds another report; name a folder of its own"
         );
         self.out.as_deref().map(atomic::check_folder).transpose()?;
@@ -112,8 +149,16 @@ impl Check {
             registry.add(external.method())?;
         }
         self.warn_of_unused_flags(&baseline, externals, &suite_externals, console);
-        let threads = if self.time { baseline.provenance.threads } else { Settings::default().threads };
-        let machine = self.machine.over(Settings { time_limit: self.time_limit, threads, ..Settings::default() })?;
+        let threads = if self.time {
+            baseline.provenance.threads
+        } else {
+            Settings::default().threads
+        };
+        let machine = self.machine.over(Settings {
+            time_limit: self.time_limit,
+            threads,
+            ..Settings::default()
+        })?;
         let current = match &self.results {
             Some(path) => Results::read(path)?.moved(path, &self.baseline),
             None => Rerun {
@@ -131,9 +176,12 @@ impl Check {
         let table = output::table(&pairs);
         let summary = output::summary(&pairs);
         let passed = output::passed(&pairs);
-        let regressed = pairs.iter().filter(|pair| pair.verdict == Verdict::Regressed);
-        let newly_crashed =
-            regressed.filter_map(|pair| pair.new.as_ref()).find(|new| new.run.status == Status::Crashed);
+        let regressed = pairs
+            .iter()
+            .filter(|pair| pair.verdict == Verdict::Regressed);
+        let newly_crashed = regressed
+            .filter_map(|pair| pair.new.as_ref())
+            .find(|new| new.run.status == Status::Crashed);
         if let Some(new) = newly_crashed.filter(|_| self.update) {
             let reason = new.run.reason.as_deref().unwrap_or_default();
             return Err(invalid!(
@@ -154,12 +202,26 @@ impl Check {
         if let Some(path) = &self.markdown {
             atomic::write(
                 path,
-                format!("**{summary}**\n\n{}", if changed { table.markdown() } else { String::new() }).as_bytes(),
+                format!(
+                    "**{summary}**\n\n{}",
+                    if changed {
+                        table.markdown()
+                    } else {
+                        String::new()
+                    }
+                )
+                .as_bytes(),
             )?;
         }
-        if let Some(folder) = self.out.or((changed && !self.update).then(|| "conebench-check".into())) {
+        if let Some(folder) = self
+            .out
+            .or((changed && !self.update).then(|| "conebench-check".into()))
+        {
             atomic::create_folder(&folder)?;
-            text += &format!("Report: {}\n", output::write_page(&pairs, &folder)?.display());
+            text += &format!(
+                "Report: {}\n",
+                output::write_page(&pairs, &folder)?.display()
+            );
         }
         if self.update {
             current.write(&self.baseline)?;

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{ModelFlags, RunFlags, check_report_folder};
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use super::flags::{ModelFlags, RunFlags};
+use crate::common::outputs::check_report_folder;
+use crate::common::{Result, atomic};
 use crate::harness::source::Source;
+use crate::harness::{Bench, Observer};
 use crate::harness::{compare, lineup, report};
-use crate::problems::Result;
-use crate::problems::formats::atomic;
-use crate::solvers::{Registry, Settings};
+use crate::solvers::Settings;
 
 /// Seconds for each run, so that a folder of hard problems ends.
 const TIME_LIMIT: f64 = 10.0;
@@ -49,15 +50,27 @@ impl Compare {
         (!self.solvers.is_empty()).then_some(&self.solvers)
     }
 
-    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let registry = bench.registry();
         let bare = self.problems.is_empty() && self.solvers.is_empty();
         let time_limit = Some(if bare { BARE_TIME_LIMIT } else { TIME_LIMIT });
-        let settings = self.limits.over(Settings { time_limit, history: true, ..Settings::default() })?;
+        let settings = self.limits.over(Settings {
+            time_limit,
+            history: true,
+            ..Settings::default()
+        })?;
         let sources = Source::all(&self.problems, console)?;
         let mut contenders = lineup::contenders(registry, &self.solvers, self.model.into())?;
         self.limits.check_used(self.model, &contenders, console)?;
         check_report_folder(&self.out, sources.iter().filter_map(Source::path))?;
-        let results = compare::race(&sources, &mut contenders, &settings, self.repeats, &self.out, console)?;
+        let results = compare::race(
+            &sources,
+            &mut contenders,
+            &settings,
+            self.repeats,
+            &self.out,
+            console,
+        )?;
         if results.runs.is_empty() {
             return Ok(Exit::BadInput);
         }
@@ -68,7 +81,11 @@ impl Compare {
             console.print_json(&results)?;
             console.remark(&format!("Report: {}", page.display()));
         } else {
-            console.print(&format!("{}Report: {}\n", report::race::text(&results), page.display()))?;
+            console.print(&format!(
+                "{}Report: {}\n",
+                report::race::text(&results),
+                page.display()
+            ))?;
         }
         Ok(Exit::Done)
     }

@@ -4,7 +4,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Arguments, Console, Exit};
-use crate::problems::Result;
+use crate::common::Result;
 
 #[derive(Args)]
 #[command(after_help = "For this shell only, in bash: source <(conebench completions bash)")]
@@ -16,7 +16,14 @@ pub(super) struct Completions {
 impl Completions {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "conebench", &mut script);
-        console.print(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
+        clap_complete::generate(
+            self.shell,
+            &mut Arguments::command(),
+            "conebench",
+            &mut script,
+        );
+        console
+            .print(&String::from_utf8_lossy(&script))
+            .map(|()| Exit::Done)
     }
 }

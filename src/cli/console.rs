@@ -5,10 +5,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Exit;
+use crate::common::text::readable_json;
+use crate::common::{Error, Result, invalid};
 use crate::harness::Observer;
-use crate::problems::formats::text::readable_json;
-use crate::problems::{Error, Result, invalid};
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+}
+
+impl Exit {
+    pub fn done_if(success: bool) -> Self {
+        if success { Self::Done } else { Self::Failed }
+    }
+}
 
 pub(super) struct Console {
     /// It draws only on a terminal.
@@ -19,10 +32,15 @@ pub(super) struct Console {
 impl Console {
     pub fn new() -> Self {
         let bar = ProgressBar::no_length();
-        if let Ok(style) = ProgressStyle::with_template("[{bar:28}] {pos}/{len} {elapsed} {wide_msg}") {
+        if let Ok(style) =
+            ProgressStyle::with_template("[{bar:28}] {pos}/{len} {elapsed} {wide_msg}")
+        {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self { bar, skipped_input: AtomicBool::new(false) }
+        Self {
+            bar,
+            skipped_input: AtomicBool::new(false),
+        }
     }
 
     /// Writes results. The work is over by then, so the progress bar goes.
@@ -40,15 +58,17 @@ impl Console {
 
     /// Prints lines of a name and a value.
     pub fn print_facts(&self, facts: &[(&str, String)]) -> Result<()> {
-        let width = facts.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let width = facts
+            .iter()
+            .map(|(name, _)| name.chars().count())
+            .max()
+            .unwrap_or(0);
         let lines = facts.iter().filter(|(_, value)| !value.is_empty());
-        self.print(&lines.map(|(name, value)| format!("{name:<width$}  {}\n", one_line(value))).collect::<String>())
-    }
-
-    pub fn remark(&self, text: &str) {
-        // If stderr is closed too, there is nowhere left to complain.
-        let write = || drop(writeln!(std::io::stderr(), "{text}"));
-        if self.bar.length().is_some() { self.bar.suspend(write) } else { write() }
+        self.print(
+            &lines
+                .map(|(name, value)| format!("{name:<width$}  {}\n", one_line(value)))
+                .collect::<String>(),
+        )
     }
 
     fn clear_bar(&self) {
@@ -62,7 +82,10 @@ impl Console {
         if let Err(error) = &result {
             self.skip(error);
         }
-        result.ok().filter(|_| !self.skipped_input.load(Ordering::Relaxed)).unwrap_or(Exit::BadInput)
+        result
+            .ok()
+            .filter(|_| !self.skipped_input.load(Ordering::Relaxed))
+            .unwrap_or(Exit::BadInput)
     }
 }
 
@@ -78,6 +101,16 @@ impl Observer for Console {
         }
         self.bar.set_position(done);
         self.bar.set_message(one_line(next));
+    }
+
+    fn remark(&self, text: &str) {
+        // If stderr is closed too, there is nowhere left to complain.
+        let write = || drop(writeln!(std::io::stderr(), "{text}"));
+        if self.bar.length().is_some() {
+            self.bar.suspend(write)
+        } else {
+            write()
+        }
     }
 
     fn warn(&self, message: &str) {

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::check_output;
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use crate::common::Result;
+use crate::common::outputs::check_output;
+use crate::common::text::real;
+use crate::harness::Bench;
 use crate::harness::Observer;
 use crate::harness::source::Source;
-use crate::problems::Result;
 use crate::problems::formats::OutputFormat;
 use crate::problems::formats::market::{self, Coefficients};
-use crate::problems::formats::text::real;
 
 #[derive(Args)]
 pub(super) struct Convert {
@@ -23,7 +24,12 @@ pub(super) struct Convert {
     #[arg(long)]
     assemble: bool,
     /// The free velocities, as one column or row of numbers, contact by contact with the normal first
-    #[arg(long = "r", value_name = "FILE", requires = "mu", help_heading = "Matrix Market")]
+    #[arg(
+        long = "r",
+        value_name = "FILE",
+        requires = "mu",
+        help_heading = "Matrix Market"
+    )]
     free_velocities: Option<PathBuf>,
     /// One friction coefficient for all contacts, or a file with one for each
     #[arg(
@@ -40,18 +46,32 @@ pub(super) struct Convert {
 }
 
 impl Convert {
-    pub fn run(self, console: &Console) -> Result<Exit> {
+    pub fn run(self, _bench: &Bench, console: &Console) -> Result<Exit> {
         let source = Source::one(&self.problem)?;
         OutputFormat::of(&self.output)?;
         check_output(
             &self.output,
-            [source.path(), self.free_velocities.as_deref(), self.mu.as_deref()].into_iter().flatten(),
+            [
+                source.path(),
+                self.free_velocities.as_deref(),
+                self.mu.as_deref(),
+            ]
+            .into_iter()
+            .flatten(),
         )?;
         let mut file = match self.free_velocities.as_deref().zip(self.mu.as_deref()) {
             Some((free_velocities, mu)) => {
-                let mu = real(&mu.to_string_lossy()).map_or(Coefficients::File(mu), Coefficients::Shared);
-                let file = market::read(&self.problem, free_velocities, mu, self.dimension.unwrap_or(3).into())?;
-                file.warnings.iter().for_each(|warning| console.warn(warning));
+                let mu = real(&mu.to_string_lossy())
+                    .map_or(Coefficients::File(mu), Coefficients::Shared);
+                let file = market::read(
+                    &self.problem,
+                    free_velocities,
+                    mu,
+                    self.dimension.unwrap_or(3).into(),
+                )?;
+                file.warnings
+                    .iter()
+                    .for_each(|warning| console.warn(warning));
                 file
             }
             None => source.load(console)?,

@@ -1,17 +1,14 @@
 //! The flags that commands share.
 
-use std::path::Path;
-
 use clap::Args;
 
 use super::Console;
+use crate::common::{Result, ensure, text};
 use crate::harness::Observer;
-use crate::problems::formats::{atomic, text};
-use crate::problems::{Error, Fit, Law, Measure, ModelFields, Result, ensure};
+use crate::problems::{Fit, Law, Measure, ModelFields};
 use crate::solvers::{Contender, Settings};
 
-const UNUSED_DEVICE: &str =
-    "--device has no effect, since no solver here uses a graphics adapter; drop it, or use pgs-gpu or pgj-gpu";
+const UNUSED_DEVICE: &str = "--device has no effect, since no solver here uses a graphics adapter; drop it, or use pgs-gpu or pgj-gpu";
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Friction model, for every solver that names none")]
@@ -35,7 +32,10 @@ impl From<ModelFlags> for ModelFields {
 
 impl ModelFlags {
     /// Refuses a `--fit` that applies to none of these models, since the user expects a pyramid.
-    pub fn check_used(self, models: impl IntoIterator<Item = crate::problems::FrictionModel>) -> Result<()> {
+    pub fn check_used(
+        self,
+        models: impl IntoIterator<Item = crate::problems::FrictionModel>,
+    ) -> Result<()> {
         let used = self.fit.is_none() || models.into_iter().any(|model| model.facets().is_some());
         ensure!(used, "--fit applies to pyramids only; add --facets K");
         Ok(())
@@ -82,14 +82,25 @@ pub(super) struct RunFlags {
 impl RunFlags {
     /// Refuses these and the model's flags where they mean nothing to any of the solvers. A part of the
     /// model that every spec names for itself is only warned of, since the spec is meant to win.
-    pub fn check_used(&self, model: ModelFlags, contenders: &[Contender], console: &Console) -> Result<()> {
+    pub fn check_used(
+        &self,
+        model: ModelFlags,
+        contenders: &[Contender],
+        console: &Console,
+    ) -> Result<()> {
         let models = || contenders.iter().map(Contender::model);
         model.check_used(models())?;
         self.check_device_used(contenders.iter().any(|contender| contender.may_use_device))?;
-        if model.law.is_some_and(|law| models().all(|used| used.law() != law)) {
+        if model
+            .law
+            .is_some_and(|law| models().all(|used| used.law() != law))
+        {
             console.warn("--law has no effect, since every solver's spec names its own");
         }
-        if model.facets.is_some_and(|facets| models().all(|used| used.facets().unwrap_or(0) != facets)) {
+        if model
+            .facets
+            .is_some_and(|facets| models().all(|used| used.facets().unwrap_or(0) != facets))
+        {
             console.warn("--facets has no effect, since every solver's spec names its own");
         }
         if model.fit.is_some() && models().all(|used| used.fit() != model.fit) {
@@ -146,30 +157,24 @@ impl MachineFlags {
 
 pub(super) fn real(word: &str) -> Result<f64, String> {
     // "1,000" could be one or a thousand.
-    let number = if word.contains(',') { None } else { text::real(word) };
+    let number = if word.contains(',') {
+        None
+    } else {
+        text::real(word)
+    };
     number.ok_or_else(|| "give a number such as 0.5 or 1e-6".to_owned())
 }
 
 /// A whole number, also as 1e6.
 pub(super) fn count(word: &str) -> Result<u64, String> {
-    let from_real = || real(word).ok().filter(|value| (0.0..1e19).contains(value) && value.fract() == 0.0);
-    let number = word.parse().ok().or_else(|| from_real().map(|value| value as u64));
+    let from_real = || {
+        real(word)
+            .ok()
+            .filter(|value| (0.0..1e19).contains(value) && value.fract() == 0.0)
+    };
+    let number = word
+        .parse()
+        .ok()
+        .or_else(|| from_real().map(|value| value as u64));
     number.ok_or_else(|| "give a whole number of at least 0".to_owned())
-}
-
-/// Fails unless `output` can be written and is none of the inputs.
-pub(super) fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let place = output.canonicalize().ok();
-    if place.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == place) {
-        return Err(Error::file(output, "is also an input; write to another file"));
-    }
-    atomic::check_writable(output)
-}
-
-/// Fails unless a report can be written to `folder`, and its JSON would replace none of the inputs.
-pub(super) fn check_report_folder<'a>(folder: &Path, inputs: impl IntoIterator<Item = &'a Path> + Clone) -> Result<()> {
-    atomic::check_folder(folder)?;
-    let mut earlier =
-        ["results.json", "simulation.json"].into_iter().map(|name| folder.join(name)).filter(|path| path.exists());
-    earlier.try_for_each(|path| check_output(&path, inputs.clone()))
 }

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{check_report_folder, real};
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use super::flags::real;
+use crate::common::outputs::check_report_folder;
+use crate::common::{Result, ensure};
 use crate::dynamics::scene::Recipe;
-use crate::harness::friction::{Plan, answers, missing, study};
+use crate::harness::Bench;
 use crate::harness::source::{Source, named_recipe};
-use crate::problems::{Result, ensure};
 use crate::solvers::Settings;
+use crate::studies::friction::{Plan, answers, missing, study};
 
 /// A pile small enough for every step to be solved exactly.
 const DEFAULT_SCENE: (&str, [&str; 3]) = ("sphere-stack", ["bodies=12", "width=7.5", "duration=3"]);
@@ -53,15 +55,21 @@ pub(super) struct Friction {
 }
 
 impl Friction {
-    pub fn run(mut self, console: &Console) -> Result<Exit> {
+    pub fn run(mut self, _bench: &Bench, console: &Console) -> Result<Exit> {
         ensure!(
             (1e-5..f64::MAX).contains(&self.target_error),
             "--target-error must be at least 1e-5, below which errors are not resolved"
         );
-        ensure!(self.seed.is_none() || self.rotations != Some(0), "--seed has no effect with --rotations 0; drop one");
+        ensure!(
+            self.seed.is_none() || self.rotations != Some(0),
+            "--seed has no effect with --rotations 0; drop one"
+        );
         let default = Settings::default();
-        let settings =
-            Settings { time_limit: Some(self.time_limit), threads: self.threads.unwrap_or(default.threads), ..default };
+        let settings = Settings {
+            time_limit: Some(self.time_limit),
+            threads: self.threads.unwrap_or(default.threads),
+            ..default
+        };
         settings.check()?;
         self.facets.sort_unstable();
         self.facets.dedup();
@@ -70,7 +78,12 @@ impl Friction {
             None => Recipe::built_in(DEFAULT_SCENE.0)?,
         };
         let (scene, changes) = self.scene.map_or_else(
-            || (DEFAULT_SCENE.0.to_owned(), DEFAULT_SCENE.1.map(str::to_owned).into()),
+            || {
+                (
+                    DEFAULT_SCENE.0.to_owned(),
+                    DEFAULT_SCENE.1.map(str::to_owned).into(),
+                )
+            },
             |scene| (scene, self.set),
         );
         let plan = Plan {
@@ -89,8 +102,10 @@ impl Friction {
         if self.json {
             console.print_json(&found)?;
         } else {
-            let heading =
-                format!("Facets for a velocity error within {} in the worst of the tried frames", self.target_error);
+            let heading = format!(
+                "Facets for a velocity error within {} in the worst of the tried frames",
+                self.target_error
+            );
             console.print(&format!(
                 "{heading}\n{}{}\nReport: {}\n",
                 answers(&found).text(),

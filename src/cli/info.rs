@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use crate::common::Result;
+use crate::common::words::{counted, rounded, scientific};
+use crate::harness::Bench;
 use crate::harness::Observer;
 use crate::harness::diagnosis::Diagnosis;
 use crate::harness::source::Source;
-use crate::harness::words::{counted, rounded, scientific};
-use crate::problems::Result;
 use crate::problems::spectrum::Spectrum;
 
 #[derive(Args)]
@@ -23,7 +24,7 @@ pub(super) struct Info {
 }
 
 impl Info {
-    pub fn run(self, console: &Console) -> Result<Exit> {
+    pub fn run(self, _bench: &Bench, console: &Console) -> Result<Exit> {
         let single = matches!(&self.problems[..], [only] if !only.is_dir());
         let mut found = Vec::new();
         for source in Source::all(&self.problems, console)? {
@@ -54,8 +55,11 @@ fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
         (found.unilateral_rows, "unilateral row"),
         (found.bilateral_rows, "bilateral row"),
     ];
-    let kinds: Vec<String> =
-        kinds.iter().filter(|(count, _)| *count > 0).map(|&(count, kind)| counted(count, kind)).collect();
+    let kinds: Vec<String> = kinds
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|&(count, kind)| counted(count, kind))
+        .collect();
     let form = match (found.degrees_of_freedom, found.rigid_bodies) {
         (None, _) => "assembled".to_owned(),
         (Some(dofs), None) => format!("matrix-free, {dofs} degrees of freedom; sweeps assemble N"),
@@ -66,17 +70,34 @@ fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
             )
         }
     };
-    let range = |[low, high]: [f64; 2]| if low == high { format!("{low:?}") } else { format!("{low:?} to {high:?}") };
+    let range = |[low, high]: [f64; 2]| {
+        if low == high {
+            format!("{low:?}")
+        } else {
+            format!("{low:?} to {high:?}")
+        }
+    };
     let mass = match (found.definite_mass, found.triangular_mass) {
         (None, _) => String::new(),
         (Some(definite), triangular) => format!(
             "{}{}",
-            if definite { "positive definite" } else { "not positive definite, so the problem is not physical" },
-            if triangular { "; the file holds one triangle, which was mirrored" } else { "" }
+            if definite {
+                "positive definite"
+            } else {
+                "not positive definite, so the problem is not physical"
+            },
+            if triangular {
+                "; the file holds one triangle, which was mirrored"
+            } else {
+                ""
+            }
         ),
     };
     let advice = found.solvers.iter().map(|advice| {
-        (if advice.suits { "suits" } else { "less suited" }, format!("{}: {}", advice.solver, advice.reason))
+        (
+            if advice.suits { "suits" } else { "less suited" },
+            format!("{}: {}", advice.solver, advice.reason),
+        )
     });
     let mut advice: Vec<_> = advice.collect();
     advice.sort_by_key(|(heading, _)| *heading != "suits");
@@ -89,7 +110,14 @@ fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
         ("blocks", kinds.join(", ")),
         ("form", form),
         ("friction", found.friction.map(range).unwrap_or_default()),
-        ("islands", format!("{}; the largest has {}", found.islands, counted(found.largest_island_rows, "row"))),
+        (
+            "islands",
+            format!(
+                "{}; the largest has {}",
+                found.islands,
+                counted(found.largest_island_rows, "row")
+            ),
+        ),
         ("asymmetry", scientific(found.asymmetry)),
         ("mass matrix", mass),
         ("‖r‖", scientific(found.free_velocity_norm)),
@@ -100,19 +128,45 @@ fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
                 .map(|residual| format!("residual {}", scientific(residual)))
                 .unwrap_or_default(),
         ),
-        ("stored guesses", if found.stored_guesses == 0 { String::new() } else { found.stored_guesses.to_string() }),
+        (
+            "stored guesses",
+            if found.stored_guesses == 0 {
+                String::new()
+            } else {
+                found.stored_guesses.to_string()
+            },
+        ),
     ];
-    [structure, found.spectrum.as_ref().map_or(Vec::new(), |spectrum| conditioning(spectrum, found.rows)), advice]
-        .concat()
+    [
+        structure,
+        found
+            .spectrum
+            .as_ref()
+            .map_or(Vec::new(), |spectrum| conditioning(spectrum, found.rows)),
+        advice,
+    ]
+    .concat()
 }
 
 fn conditioning(spectrum: &Spectrum, rows: usize) -> Vec<(&'static str, String)> {
-    let (about, at_least) = if spectrum.estimated { ("about ", "at least ") } else { ("", "") };
-    let sign = if spectrum.indefinite { "; N is indefinite" } else { "" };
+    let (about, at_least) = if spectrum.estimated {
+        ("about ", "at least ")
+    } else {
+        ("", "")
+    };
+    let sign = if spectrum.indefinite {
+        "; N is indefinite"
+    } else {
+        ""
+    };
     vec![
         (
             "eigenvalues",
-            format!("{about}{} to {}, of the scaled N{sign}", rounded(spectrum.smallest), rounded(spectrum.largest)),
+            format!(
+                "{about}{} to {}, of the scaled N{sign}",
+                rounded(spectrum.smallest),
+                rounded(spectrum.largest)
+            ),
         ),
         (
             "redundancy",
@@ -121,6 +175,9 @@ fn conditioning(spectrum: &Spectrum, rows: usize) -> Vec<(&'static str, String)>
                 spectrum.redundant_rows, spectrum.resolution
             ),
         ),
-        ("condition", format!("{at_least}{}, without those", rounded(spectrum.condition))),
+        (
+            "condition",
+            format!("{at_least}{}, without those", rounded(spectrum.condition)),
+        ),
     ]
 }

@@ -3,14 +3,16 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use crate::charts::Table;
+use crate::common::Result;
 use crate::dynamics::scene::{RECIPES, Recipe};
 use crate::gpu::{self, AdapterEntry};
+use crate::harness::Bench;
 use crate::harness::datasets::DATASETS;
-use crate::harness::report::Table;
-use crate::harness::reproduce::FIGURES;
-use crate::problems::{FrictionModel, Result};
-use crate::solvers::{OptionHelp, Registry};
+use crate::problems::FrictionModel;
+use crate::solvers::OptionHelp;
+use crate::studies::reproduce::FIGURES;
 
 #[derive(Args)]
 pub(super) struct List {
@@ -59,59 +61,118 @@ struct Defaults {
 }
 
 impl List {
-    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let registry = bench.registry();
         let solvers = registry.methods().iter().map(|method| SolverEntry {
-            entry: Entry { name: method.name(), summary: method.summary() },
-            defaults: registry.contender(method.name()).ok().map(|contender| Defaults {
-                model: contender.model,
-                iteration_unit: contender.solver.iteration().to_owned(),
-                options: contender.options,
-            }),
+            entry: Entry {
+                name: method.name(),
+                summary: method.summary(),
+            },
+            defaults: registry
+                .contender(method.name())
+                .ok()
+                .map(|contender| Defaults {
+                    model: contender.model,
+                    iteration_unit: contender.solver.iteration().to_owned(),
+                    options: contender.options,
+                }),
         });
-        let recipes: Vec<Recipe> =
-            RECIPES.iter().map(|&(name, text)| Recipe::parse(name, text.to_owned())).collect::<Result<_>>()?;
+        let recipes: Vec<Recipe> = RECIPES
+            .iter()
+            .map(|&(name, text)| Recipe::parse(name, text.to_owned()))
+            .collect::<Result<_>>()?;
         let scenes = recipes.iter().map(|recipe| SceneEntry {
-            entry: Entry { name: &recipe.name, summary: recipe.summary() },
-            parameters: recipe.parameters().iter().map(|parameter| parameter.key.as_str()).collect(),
+            entry: Entry {
+                name: &recipe.name,
+                summary: recipe.summary(),
+            },
+            parameters: recipe
+                .parameters()
+                .iter()
+                .map(|parameter| parameter.key.as_str())
+                .collect(),
         });
         let catalogue = Catalogue {
             scenes: scenes.collect(),
-            figures: FIGURES.iter().map(|figure| Entry { name: figure.name, summary: figure.source }).collect(),
+            figures: FIGURES
+                .iter()
+                .map(|figure| Entry {
+                    name: figure.name,
+                    summary: figure.source,
+                })
+                .collect(),
             adapters: gpu::adapters(),
             solvers: solvers.collect(),
-            datasets: DATASETS.iter().map(|dataset| Entry { name: dataset.name, summary: dataset.summary }).collect(),
+            datasets: DATASETS
+                .iter()
+                .map(|dataset| Entry {
+                    name: dataset.name,
+                    summary: dataset.summary,
+                })
+                .collect(),
         };
-        if self.json { console.print_json(&catalogue) } else { console.print(&catalogue.text()) }?;
+        if self.json {
+            console.print_json(&catalogue)
+        } else {
+            console.print(&catalogue.text())
+        }?;
         Ok(Exit::Done)
     }
 }
 
 impl Catalogue<'_> {
     fn text(&self) -> String {
-        let mut text = "Solvers. Write -s name:key=value,…; each also takes law, facets, fit and label.\n".to_owned();
+        let mut text =
+            "Solvers. Write -s name:key=value,…; each also takes law, facets, fit and label.\n"
+                .to_owned();
         for SolverEntry { entry, defaults } in &self.solvers {
             text += &format!("\n{}: {}\n", entry.name, entry.summary);
-            if let Some(Defaults { model, iteration_unit, options }) = defaults {
-                text += &format!("  Default model: {model}. An iteration is one {iteration_unit}.\n");
+            if let Some(Defaults {
+                model,
+                iteration_unit,
+                options,
+            }) = defaults
+            {
+                text +=
+                    &format!("  Default model: {model}. An iteration is one {iteration_unit}.\n");
                 text += &pairs(options.iter().map(|option| {
-                    let value = option.value.as_str().map_or_else(|| option.value.to_string(), str::to_owned);
+                    let value = option
+                        .value
+                        .as_str()
+                        .map_or_else(|| option.value.to_string(), str::to_owned);
                     (format!("{}={value}", option.key), option.help.as_str())
                 }));
             }
         }
         text += "\nDatasets\n";
-        text += &pairs(self.datasets.iter().map(|entry| (entry.name.to_owned(), entry.summary)));
+        text += &pairs(
+            self.datasets
+                .iter()
+                .map(|entry| (entry.name.to_owned(), entry.summary)),
+        );
         text += "\nScenes. `simulate NAME --print-recipe` shows the parameters that --set can change.\n";
-        text += &pairs(self.scenes.iter().map(|scene| (scene.entry.name.to_owned(), scene.entry.summary)));
+        text += &pairs(
+            self.scenes
+                .iter()
+                .map(|scene| (scene.entry.name.to_owned(), scene.entry.summary)),
+        );
         text += "\nFigures, for `reproduce`\n";
-        text += &pairs(self.figures.iter().map(|entry| (entry.name.to_owned(), entry.summary)));
+        text += &pairs(
+            self.figures
+                .iter()
+                .map(|entry| (entry.name.to_owned(), entry.summary)),
+        );
         text += "\nGraphics adapters, for --device\n";
         for adapter in self.adapters {
             text += &format!(
                 "  {}  {}, {}\n",
                 adapter.index,
                 adapter.description(),
-                if adapter.f64 { "f64 and f32" } else { "f32 only" }
+                if adapter.f64 {
+                    "f64 and f32"
+                } else {
+                    "f32 only"
+                }
             );
         }
         text + if self.adapters.is_empty() {
@@ -124,6 +185,8 @@ impl Catalogue<'_> {
 
 fn pairs<'a>(lines: impl Iterator<Item = (String, &'a str)>) -> String {
     let mut table = Table::new(&["", ""], 2);
-    table.rows.extend(lines.map(|(name, text)| vec![name.into(), text.into()]));
+    table
+        .rows
+        .extend(lines.map(|(name, text)| vec![name.into(), text.into()]));
     table.text()
 }

@@ -27,13 +27,14 @@ mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use console::Console;
+use console::{Console, Exit};
 
-use crate::harness::Observer;
-use crate::problems::{Result, ensure, invalid, panic_message};
+use crate::common::{Result, ensure, invalid, panic_message};
+use crate::harness::{Bench, Observer};
 use crate::solvers::{External, Registry, Spec};
 
 /// A test bench for the solvers of frictional contact, under one independent judge.
@@ -45,7 +46,12 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// Define a solver that is a program. Its words may hold {problem}, {request} and {solution}
-    #[arg(long, global = true, value_name = "NAME=COMMAND", help_heading = "Your own solver")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME=COMMAND",
+        help_heading = "Your own solver"
+    )]
     external: Vec<External>,
 }
 
@@ -104,30 +110,22 @@ impl Command {
 
 /// Refuses `--external` if none of its solvers would run, and warns of each that does not beside others.
 fn check_externals_used(arguments: &Arguments, console: &Console) -> Result<()> {
-    let Some(specs) = arguments.command.specs() else { return Ok(()) };
-    let specs: Vec<Spec> = specs.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
+    let Some(specs) = arguments.command.specs() else {
+        return Ok(());
+    };
+    let specs: Vec<Spec> = specs
+        .iter()
+        .map(|spec| spec.parse())
+        .collect::<Result<_>>()?;
     let mut unused = arguments.external.clone();
     unused.retain(|external| specs.iter().all(|spec| spec.name != external.name));
     for External { name, .. } in &unused {
-        let complaint = format!("--external {name} has no effect, since no -s names it and it would not run");
+        let complaint =
+            format!("--external {name} has no effect, since no -s names it and it would not run");
         ensure!(unused.len() < arguments.external.len(), "{complaint}");
         console.warn(&complaint);
     }
     Ok(())
-}
-
-/// How a command ended, as its exit status.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Done = 0,
-    Failed = 1,
-    BadInput = 2,
-}
-
-impl Exit {
-    fn done_if(success: bool) -> Self {
-        if success { Self::Done } else { Self::Failed }
-    }
 }
 
 /// Runs the process's own command line. It replaces the panic hook, since a solver's panic is
@@ -142,39 +140,53 @@ pub fn main(registry: Registry) -> ExitCode {
 /// Runs a command line, whose first word is the program's name, and returns the exit status. The `run`
 /// command starts the current program as its worker, so that must pass its own command line here.
 pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-    let (console, words): (_, Vec<OsString>) = (Console::new(), words.into_iter().map(Into::into).collect());
+    let console = Arc::new(Console::new());
+    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
     let attempt = std::panic::AssertUnwindSafe(|| dispatch(registry, words, &console));
     let result = std::panic::catch_unwind(attempt).unwrap_or_else(|payload| {
-        Err(invalid!("internal error: {}; please report it with this command line", panic_message(payload.as_ref())))
+        Err(invalid!(
+            "internal error: {}; please report it with this command line",
+            panic_message(payload.as_ref())
+        ))
     });
     console.finish(result) as u8
 }
 
-fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> Result<Exit> {
-    let typed: Vec<String> = words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+fn dispatch(registry: Registry, words: Vec<OsString>, console: &Arc<Console>) -> Result<Exit> {
+    let typed: Vec<String> = words
+        .iter()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) => return usage(&error, console),
     };
-    arguments.external.iter().try_for_each(|external| registry.add(external.method()))?;
+    let mut bench = Bench::new(registry).with_observer(console.clone());
+    for external in &arguments.external {
+        bench.add_external(external.clone())?;
+    }
     check_externals_used(&arguments, console)?;
     match arguments.command {
-        Command::Compare(command) => command.run(&registry, console),
-        Command::Solve(command) => command.run(&registry, console),
-        Command::Verify(command) => command.run(console),
-        Command::Simulate(command) => command.run(&registry, console),
-        Command::Throughput(command) => command.run(&registry, console),
-        Command::Check(command) => command.run(registry, &arguments.external, console),
-        Command::Run(command) => command.run(registry, arguments.external, &typed, console),
-        Command::Reproduce(command) => command.run(&registry, arguments.external, console),
-        Command::Plot(command) => command.run(console),
-        Command::Shrink(command) => command.run(&registry, console),
-        Command::Worker => crate::harness::campaign::worker::serve(&registry, console).map(|()| Exit::Done),
-        Command::Friction(command) => command.run(console),
-        Command::Info(command) => command.run(console),
-        Command::Convert(command) => command.run(console),
+        Command::Compare(command) => command.run(&bench, console),
+        Command::Solve(command) => command.run(&bench, console),
+        Command::Verify(command) => command.run(&bench, console),
+        Command::Simulate(command) => command.run(&bench, console),
+        Command::Throughput(command) => command.run(&bench, console),
+        Command::Check(command) => command.run(&bench, console),
+        Command::Run(command) => command.run(&bench, &typed, console),
+        Command::Reproduce(command) => command.run(&bench, console),
+        Command::Plot(command) => command.run(&bench, console),
+        Command::Shrink(command) => command.run(&bench, console),
+        Command::Worker => {
+            crate::harness::campaign::worker::serve(bench.registry(), bench.observer())
+                .map(|()| Exit::Done)
+        }
+        Command::Friction(command) => command.run(&bench, console),
+        Command::Info(command) => command.run(&bench, console),
+        Command::Convert(command) => command.run(&bench, console),
         Command::Completions(command) => command.run(console),
-        Command::List(command) => command.run(&registry, console),
+        Command::List(command) => command.run(&bench, console),
     }
 }
 
@@ -182,15 +194,23 @@ fn dispatch(mut registry: Registry, words: Vec<OsString>, console: &Console) -> 
 fn usage(error: &clap::Error, console: &Console) -> Result<Exit> {
     let text = error.to_string();
     match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => console.print(&text).map(|()| Exit::Done),
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
+            console.print(&text).map(|()| Exit::Done)
+        }
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             console.remark(text.trim_end());
             Ok(Exit::BadInput)
         }
         _ => {
-            let paragraphs = text.trim_start_matches("error: ").split("\n\n").map(str::trim);
-            let useful = paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
-            let lines: Vec<String> = useful.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+            let paragraphs = text
+                .trim_start_matches("error: ")
+                .split("\n\n")
+                .map(str::trim);
+            let useful = paragraphs
+                .take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
+            let lines: Vec<String> = useful
+                .map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "))
+                .collect();
             Err(invalid!("{}; see --help", lines.join("; ")))
         }
     }

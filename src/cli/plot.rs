@@ -4,16 +4,18 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{check_output, real};
-use super::{Console, Exit};
-use crate::harness::plot::{Axis, Figure, Panel, pdf, raster};
+use super::console::{Console, Exit};
+use super::flags::real;
+use crate::charts::plot::{Axis, Figure, Panel, pdf, raster};
+use crate::common::outputs::check_output;
+use crate::common::{Result, atomic, ensure, invalid};
+use crate::harness::Bench;
 use crate::harness::report::convergence::{Abscissa, Quantity, panel};
 use crate::harness::report::overview::leagues;
 use crate::harness::report::race::{self, Styles};
 use crate::harness::report::standings::standings;
 use crate::harness::results::Results;
-use crate::problems::formats::{atomic, extension};
-use crate::problems::{Result, ensure, invalid};
+use crate::problems::formats::extension;
 
 const MOST_PANELS: usize = 12;
 /// In millimetres: about three quarters of a column's width.
@@ -73,10 +75,14 @@ pub(super) struct Plot {
 }
 
 fn range(word: &str) -> Result<[Option<f64>; 2], String> {
-    let (low, high) = word.split_once(':').ok_or("write LOW:HIGH, such as 1e-8:1")?;
+    let (low, high) = word
+        .split_once(':')
+        .ok_or("write LOW:HIGH, such as 1e-8:1")?;
     let end = |word: &str| (!word.is_empty()).then(|| real(word)).transpose();
     match [end(low)?, end(high)?] {
-        [Some(low), Some(high)] if low >= high => Err("the low end must be below the high one".to_owned()),
+        [Some(low), Some(high)] if low >= high => {
+            Err("the low end must be below the high one".to_owned())
+        }
         ends => Ok(ends),
     }
 }
@@ -97,27 +103,46 @@ fn adjust(axis: &mut Axis, label: Option<&String>, range: Option<[Option<f64>; 2
 impl Plot {
     fn chosen(&self) -> Result<Results> {
         let mut results = Results::merge(&self.results)?;
-        let matches =
-            |pattern: &str, text: &str| glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text));
-        let has_problem = |name: &String, problem: &str| problem.contains(name) || matches(name, problem);
+        let matches = |pattern: &str, text: &str| {
+            glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text))
+        };
+        let has_problem =
+            |name: &String, problem: &str| problem.contains(name) || matches(name, problem);
         let has_label = |name: &String, label: &str| label == name || matches(name, label);
         for name in &self.problem {
             ensure!(
-                results.runs.iter().any(|record| has_problem(name, &record.problem)),
+                results
+                    .runs
+                    .iter()
+                    .any(|record| has_problem(name, &record.problem)),
                 "no run is left by --problem {name}; see the problems in the results"
             );
         }
         for name in &self.solver {
             ensure!(
-                results.runs.iter().any(|record| has_label(name, &record.run.label)),
+                results
+                    .runs
+                    .iter()
+                    .any(|record| has_label(name, &record.run.label)),
                 "no run is labelled `{name}`; see the labels in the results"
             );
         }
         results.runs.retain(|record| {
-            (self.problem.is_empty() || self.problem.iter().any(|name| has_problem(name, &record.problem)))
-                && (self.solver.is_empty() || self.solver.iter().any(|name| has_label(name, &record.run.label)))
+            (self.problem.is_empty()
+                || self
+                    .problem
+                    .iter()
+                    .any(|name| has_problem(name, &record.problem)))
+                && (self.solver.is_empty()
+                    || self
+                        .solver
+                        .iter()
+                        .any(|name| has_label(name, &record.run.label)))
         });
-        ensure!(!results.runs.is_empty(), "no run is left; loosen --problem or --solver");
+        ensure!(
+            !results.runs.is_empty(),
+            "no run is left; loosen --problem or --solver"
+        );
         for [label, name] in self.rename.as_chunks().0 {
             ensure!(
                 results.runs.iter().any(|record| record.run.label == *label),
@@ -145,11 +170,19 @@ impl Plot {
             "--against {against} has no effect with --profile, which compares times; drop one of them"
         );
         let (standings, styles) = (standings(&results.runs), Styles::unique(&results.runs));
-        let heats = standings.iter().flat_map(|standing| standing.heats.iter().map(move |heat| (standing.title, heat)));
+        let heats = standings.iter().flat_map(|standing| {
+            standing
+                .heats
+                .iter()
+                .map(move |heat| (standing.title, heat))
+        });
         let mut panels: Vec<Panel> = if self.profile {
             leagues(&standings)
                 .iter()
-                .map(|league| Panel { title: league.title.clone(), ..league.profile(&styles) })
+                .map(|league| Panel {
+                    title: league.title.clone(),
+                    ..league.profile(&styles)
+                })
                 .collect()
         } else {
             heats
@@ -173,9 +206,13 @@ impl Plot {
             adjust(&mut panel.x, self.xlabel.as_ref(), self.xrange)?;
             adjust(&mut panel.y, self.ylabel.as_ref(), self.yrange)?;
         }
-        let width = self.width.unwrap_or(if panels.len() == 1 { 85.0 } else { 175.0 });
+        let width = self
+            .width
+            .unwrap_or(if panels.len() == 1 { 85.0 } else { 175.0 });
         ensure!(
-            [width, height].iter().all(|length| (40.0..=500.0).contains(length)),
+            [width, height]
+                .iter()
+                .all(|length| (40.0..=500.0).contains(length)),
             "--width and --height take 40 to 500 mm"
         );
         let columns = panels.len().min((width / 80.0) as usize).max(1);
@@ -202,19 +239,30 @@ impl Plot {
             ("--xrange", self.xrange.is_some()),
             ("--yrange", self.yrange.is_some()),
         ];
-        flags.into_iter().find(|&(_, given)| given).map(|(flag, _)| flag)
+        flags
+            .into_iter()
+            .find(|&(_, given)| given)
+            .map(|(flag, _)| flag)
     }
 
-    pub fn run(self, console: &Console) -> Result<Exit> {
-        let (results, inputs, kind) =
-            (self.chosen()?, || self.results.iter().map(PathBuf::as_path), extension(&self.out));
+    pub fn run(self, _bench: &Bench, console: &Console) -> Result<Exit> {
+        let (results, inputs, kind) = (
+            self.chosen()?,
+            || self.results.iter().map(PathBuf::as_path),
+            extension(&self.out),
+        );
         if kind.is_empty() || self.out.is_dir() {
             if let Some(flag) = self.figure_flag() {
-                return Err(invalid!("{flag} has no effect on a whole report; end --out in .svg, .png or .pdf"));
+                return Err(invalid!(
+                    "{flag} has no effect on a whole report; end --out in .svg, .png or .pdf"
+                ));
             }
             atomic::create_folder(&self.out)?;
             return console
-                .print(&format!("Report: {}\n", race::write_page(&results, &self.out)?.display()))
+                .print(&format!(
+                    "Report: {}\n",
+                    race::write_page(&results, &self.out)?.display()
+                ))
                 .map(|()| Exit::Done);
         }
         let (figure, data) = (self.figure(&results)?, self.out.with_extension("csv"));
@@ -222,10 +270,18 @@ impl Plot {
             "svg" => figure.svg().into_bytes(),
             "png" => raster::png(&figure.svg(), PNG_ZOOM)?,
             "pdf" => pdf::pdf(&figure.svg())?,
-            _ => return Err(invalid!("cannot write {}; end the name in .svg, .png or .pdf", self.out.display())),
+            _ => {
+                return Err(invalid!(
+                    "cannot write {}; end the name in .svg, .png or .pdf",
+                    self.out.display()
+                ));
+            }
         };
-        [&self.out, &data].into_iter().try_for_each(|path| check_output(path, inputs()))?;
-        let foreign = std::fs::read(&data).is_ok_and(|earlier| !earlier.starts_with(b"panel,series,"));
+        [&self.out, &data]
+            .into_iter()
+            .try_for_each(|path| check_output(path, inputs()))?;
+        let foreign =
+            std::fs::read(&data).is_ok_and(|earlier| !earlier.starts_with(b"panel,series,"));
         ensure!(
             !foreign,
             "{} is not a plot's data, and would be replaced; pick another name for --out",
@@ -233,6 +289,8 @@ impl Plot {
         );
         atomic::write(&self.out, &bytes)?;
         atomic::write(&data, &figure.csv()?)?;
-        console.print(&format!("{}\n{}\n", self.out.display(), data.display())).map(|()| Exit::Done)
+        console
+            .print(&format!("{}\n{}\n", self.out.display(), data.display()))
+            .map(|()| Exit::Done)
     }
 }

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::console::{Console, Exit};
 use super::flags::MachineFlags;
-use super::{Console, Exit};
+use crate::common::words::counted;
+use crate::common::{Result, atomic};
 use crate::harness::lineup::contenders;
-use crate::harness::reproduce::{Request, Size, find, reproduce};
-use crate::harness::words::counted;
-use crate::problems::formats::atomic;
-use crate::problems::{ModelFields, Result};
-use crate::solvers::{External, Registry, Settings};
+use crate::harness::{Bench, Observer};
+use crate::problems::ModelFields;
+use crate::solvers::Settings;
+use crate::studies::reproduce::{Request, Size, find, reproduce};
 
 #[derive(Args)]
 #[command(
@@ -46,7 +47,9 @@ impl Reproduce {
         &self.solvers
     }
 
-    pub fn run(self, registry: &Registry, externals: Vec<External>, console: &Console) -> Result<Exit> {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let registry = bench.registry();
+        let externals = bench.externals().to_vec();
         let mut may_use_device = false;
         if !self.solvers.is_empty() {
             let guests = contenders(registry, &self.solvers, ModelFields::default())?;
@@ -79,7 +82,11 @@ impl Reproduce {
         if self.json {
             console.print_json(&results)?;
         } else {
-            console.print(&format!("{}\nReport: {}\n", results.verdicts().text(), page.display()))?;
+            console.print(&format!(
+                "{}\nReport: {}\n",
+                results.verdicts().text(),
+                page.display()
+            ))?;
         }
         Ok(Exit::Done)
     }

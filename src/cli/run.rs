@@ -4,17 +4,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{RunFlags, check_report_folder};
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use super::flags::RunFlags;
+use crate::common::outputs::check_report_folder;
+use crate::common::words::counted;
+use crate::common::{Result, atomic, ensure, text};
+use crate::harness::Bench;
 use crate::harness::Observer;
 use crate::harness::campaign::suite::{Entrant, Suite};
 use crate::harness::campaign::{Campaign, Shard, slurm};
 use crate::harness::report::race;
 use crate::harness::source::Source;
-use crate::harness::words::counted;
-use crate::problems::formats::{atomic, text};
-use crate::problems::{ModelFields, Result, ensure};
-use crate::solvers::{External, Registry, Settings};
+use crate::problems::ModelFields;
+use crate::solvers::Settings;
 
 /// Seconds for a run if neither the suite nor the command line says.
 const TIME_LIMIT: f64 = 60.0;
@@ -56,34 +58,42 @@ pub(super) struct Run {
 }
 
 fn shard(word: &str) -> Result<Shard, String> {
-    let numbers = word
-        .split_once('/')
-        .and_then(|(index, count)| Some((index.parse::<usize>().ok()?, count.parse::<usize>().ok()?)));
+    let numbers = word.split_once('/').and_then(|(index, count)| {
+        Some((index.parse::<usize>().ok()?, count.parse::<usize>().ok()?))
+    });
     let valid = numbers.filter(|&(index, count)| count > 0 && index <= count);
     valid
-        .map(|(index, count)| Shard { index: index.checked_sub(1).unwrap_or(count - 1), count })
+        .map(|(index, count)| Shard {
+            index: index.checked_sub(1).unwrap_or(count - 1),
+            count,
+        })
         .ok_or_else(|| "write I/N with I from 1 to N, such as 2/8".to_owned())
 }
 
 impl Run {
     /// `words` is the command line after the program's name, and `externals` are already in the registry.
-    pub fn run(
-        self,
-        mut registry: Registry,
-        mut externals: Vec<External>,
-        words: &[String],
-        console: &Console,
-    ) -> Result<Exit> {
+    pub fn run(self, bench: &Bench, words: &[String], console: &Console) -> Result<Exit> {
+        let mut registry = bench.registry().clone();
+        let mut externals = bench.externals().to_vec();
         let suite = Suite::read(&self.suite)?;
-        let typed_externals: Vec<String> = externals.iter().map(|external| external.name.clone()).collect();
+        let typed_externals: Vec<String> = externals
+            .iter()
+            .map(|external| external.name.clone())
+            .collect();
         for external in suite.externals()? {
             registry.add(external.method())?;
             externals.push(external);
         }
         // One thread by default, so that a login node and a compute node mean the same campaign.
-        let default = Settings { time_limit: Some(TIME_LIMIT), history: true, threads: 1, ..Settings::default() };
+        let default = Settings {
+            time_limit: Some(TIME_LIMIT),
+            history: true,
+            threads: 1,
+            ..Settings::default()
+        };
         let campaign = Campaign {
-            entrants: suite.entrants(&registry, &default, &|settings| self.limits.over(settings))?,
+            entrants: suite
+                .entrants(&registry, &default, &|settings| self.limits.over(settings))?,
             sources: suite.sources(console)?,
             repeats: suite.repeats()?,
             externals,
@@ -93,38 +103,69 @@ impl Run {
         };
         for name in &self.redo {
             ensure!(
-                campaign.entrants.iter().any(|entrant| entrant.name() == name),
+                campaign
+                    .entrants
+                    .iter()
+                    .any(|entrant| entrant.name() == name),
                 "--redo {name}: the suite has no such solver"
             );
         }
         for name in &typed_externals {
-            if campaign.entrants.iter().all(|entrant| entrant.name() != name) {
-                console.warn(&format!("--external {name} has no effect, since the suite does not name it"));
+            if campaign
+                .entrants
+                .iter()
+                .all(|entrant| entrant.name() != name)
+            {
+                console.warn(&format!(
+                    "--external {name} has no effect, since the suite does not name it"
+                ));
             }
         }
         let may_use_device = |entrant: &Entrant| {
-            let contender = registry.contender_with(&entrant.spec, ModelFields::exactly(entrant.model));
+            let contender =
+                registry.contender_with(&entrant.spec, ModelFields::exactly(entrant.model));
             contender.is_ok_and(|contender| contender.may_use_device)
         };
-        self.limits.check_device_used(campaign.entrants.iter().any(may_use_device))?;
+        self.limits
+            .check_device_used(campaign.entrants.iter().any(may_use_device))?;
         let (shards, mut options) = suite.slurm()?;
-        check_report_folder(&self.out, campaign.sources.iter().filter_map(Source::path).chain([self.suite.as_path()]))?;
+        check_report_folder(
+            &self.out,
+            campaign
+                .sources
+                .iter()
+                .filter_map(Source::path)
+                .chain([self.suite.as_path()]),
+        )?;
         atomic::create_folder(&self.out)?;
         if self.slurm {
             let shards = shards.unwrap_or(SHARDS).min(campaign.sources.len() as u64);
-            let threads = campaign.entrants.iter().map(|entrant| entrant.settings.threads).fold(1, usize::max);
-            options.insert(0, format!("--cpus-per-task={}", threads * usize::from(self.jobs)));
+            let threads = campaign
+                .entrants
+                .iter()
+                .map(|entrant| entrant.settings.threads)
+                .fold(1, usize::max);
+            options.insert(
+                0,
+                format!("--cpus-per-task={}", threads * usize::from(self.jobs)),
+            );
             console.remark(&format!(
                 "Waiting for {}. If this is interrupted they go on, and the same command merges them.",
                 counted(shards as usize, "Slurm task")
             ));
             // A task only stores its runs. This process merges and prints them.
-            let task_words: Vec<String> =
-                words.iter().filter(|word| !["--slurm", "--json"].contains(&word.as_str())).cloned().collect();
+            let task_words: Vec<String> = words
+                .iter()
+                .filter(|word| !["--slurm", "--json"].contains(&word.as_str()))
+                .cloned()
+                .collect();
             slurm::submit_and_wait(&task_words, shards, &options, &self.out)?;
         } else {
-            let executed =
-                campaign.execute(self.shard.unwrap_or(Shard { index: 0, count: 1 }), self.jobs.into(), console)?;
+            let executed = campaign.execute(
+                self.shard.unwrap_or(Shard { index: 0, count: 1 }),
+                self.jobs.into(),
+                console,
+            )?;
             console.remark(&format!("{} done now.", counted(executed as usize, "run")));
         }
         if self.no_report {
@@ -135,7 +176,11 @@ impl Run {
         if self.json {
             console.print(&text::read(&self.out.join("results.json"))?)?;
         } else {
-            console.print(&format!("{}Report: {}\n", race::text(&results), page.display()))?;
+            console.print(&format!(
+                "{}Report: {}\n",
+                race::text(&results),
+                page.display()
+            ))?;
         }
         if self.shard.is_some() && missing > 0 {
             console.remark(&format!(

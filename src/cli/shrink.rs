@@ -4,14 +4,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{ModelFlags, RunFlags, check_output};
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use super::flags::{ModelFlags, RunFlags};
+use crate::common::Result;
+use crate::common::outputs::check_output;
+use crate::harness::Bench;
 use crate::harness::shrink::shrink;
 use crate::harness::simulation::{as_note, noted_warning};
 use crate::harness::source::Source;
+use crate::problems::ProblemFile;
 use crate::problems::formats::OutputFormat;
-use crate::problems::{ProblemFile, Result};
-use crate::solvers::{Registry, Settings};
+use crate::solvers::Settings;
 
 #[derive(Args)]
 #[command(after_help = "Every trial is a whole run, so a lower --max-iter makes it much quicker.")]
@@ -38,14 +41,20 @@ impl Shrink {
         std::slice::from_ref(&self.solver)
     }
 
-    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let registry = bench.registry();
         let settings = self.limits.over(Settings::default())?;
         let mut contender = registry.contender_with(&self.solver, self.model.into())?;
-        self.limits.check_used(self.model, std::slice::from_ref(&contender), console)?;
+        self.limits
+            .check_used(self.model, std::slice::from_ref(&contender), console)?;
         let source = Source::one(&self.problem)?;
         OutputFormat::of(&self.out)?;
         check_output(&self.out, source.path())?;
-        let ProblemFile { problem: original, description: origin, .. } = source.load(console)?;
+        let ProblemFile {
+            problem: original,
+            description: origin,
+            ..
+        } = source.load(console)?;
         settings.measure.check(&original)?;
         let small = shrink(&original, &mut contender, &settings, console)?;
         let summary = format!(
@@ -63,7 +72,11 @@ impl Shrink {
             Some(warning) => format!("{summary} {}", as_note(&warning)),
             None => summary.clone(),
         };
-        ProblemFile { description, ..small.problem.into() }.write(&self.out)?;
+        ProblemFile {
+            description,
+            ..small.problem.into()
+        }
+        .write(&self.out)?;
         if self.json {
             console.print_json(&serde_json::json!({ "blocks": small.blocks, "run": small.run }))
         } else {

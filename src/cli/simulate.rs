@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::flags::{ModelFlags, RunFlags, check_output, check_report_folder, count};
-use super::{Console, Exit};
+use super::console::{Console, Exit};
+use super::flags::{ModelFlags, RunFlags, count};
+use crate::common::outputs::{check_output, check_report_folder};
+use crate::common::words::{duration, rounded, scientific};
+use crate::common::{Result, ensure};
+use crate::harness::Bench;
 use crate::harness::Observer;
 use crate::harness::simulation::{self, DEFAULT_SOLVER, Job, Summary};
 use crate::harness::source::named_recipe;
-use crate::harness::words::{duration, rounded, scientific};
 use crate::kernels::with_threads;
+use crate::problems::ModelFields;
 use crate::problems::formats::OutputFormat;
-use crate::problems::{ModelFields, Result, ensure};
-use crate::solvers::{Registry, Settings};
+use crate::solvers::Settings;
 
 /// The flags that mean nothing unless the scene is stepped.
 const RUN_FLAGS: [&str; 16] = [
@@ -77,20 +80,29 @@ impl Simulate {
         self.solver.as_slice()
     }
 
-    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let registry = bench.registry();
         let recipe = named_recipe(&self.scene, console)?;
         if self.print_recipe {
             return console.print(&recipe.text).map(|()| Exit::Done);
         }
-        let mut scene = with_threads(self.limits.over(Settings::default())?.threads, || recipe.scene(&self.set))?;
+        let mut scene = with_threads(self.limits.over(Settings::default())?.threads, || {
+            recipe.scene(&self.set)
+        })?;
         scene.steps = self.steps.unwrap_or(scene.steps);
-        let scene_law = ModelFields { law: scene.law, ..ModelFields::default() };
+        let scene_law = ModelFields {
+            law: scene.law,
+            ..ModelFields::default()
+        };
         let spec = self.solver.as_deref().unwrap_or(DEFAULT_SOLVER);
-        let mut contender = registry.contender_with(spec, ModelFields::from(self.model).or(scene_law))?;
+        let mut contender =
+            registry.contender_with(spec, ModelFields::from(self.model).or(scene_law))?;
         let settings = self.limits.over(scene.settings(&contender))?;
-        self.limits.check_used(self.model, std::slice::from_ref(&contender), console)?;
+        self.limits
+            .check_used(self.model, std::slice::from_ref(&contender), console)?;
         let (export, out) = (self.export.as_deref(), self.out.as_deref());
-        out.map(|folder| check_report_folder(folder, [Path::new(&self.scene)])).transpose()?;
+        out.map(|folder| check_report_folder(folder, [Path::new(&self.scene)]))
+            .transpose()?;
         if let Some(path) = export {
             OutputFormat::of(path)?;
             let needed = self.export_every.unwrap_or(1);
@@ -104,7 +116,14 @@ impl Simulate {
                 check_output(path, [Path::new(&self.scene)])?;
             }
         }
-        let job = Job { name: &self.scene, changes: &self.set, settings, export, export_every: self.export_every, out };
+        let job = Job {
+            name: &self.scene,
+            changes: &self.set,
+            settings,
+            export,
+            export_every: self.export_every,
+            out,
+        };
         let (summary, page) = simulation::run(&job, scene, &mut contender, console)?;
         if self.json {
             console.print_json(&summary)?;
@@ -118,24 +137,40 @@ impl Simulate {
             ));
         }
         if let Some(failure) = &summary.failure {
-            let saved =
-                summary.failed_problem.as_ref().map(|path| format!("; that step's problem is in {}", path.display()));
-            console.remark(&format!("error: the run stopped at {failure}{}", saved.unwrap_or_default()));
+            let saved = summary
+                .failed_problem
+                .as_ref()
+                .map(|path| format!("; that step's problem is in {}", path.display()));
+            console.remark(&format!(
+                "error: the run stopped at {failure}{}",
+                saved.unwrap_or_default()
+            ));
         }
         Ok(Exit::done_if(summary.failure.is_none()))
     }
 }
 
 fn facts(summary: &Summary, page: Option<&Path>) -> Vec<(&'static str, String)> {
-    let [seconds, solving, colliding] =
-        [summary.seconds, summary.solve_seconds, summary.collision_seconds].map(duration);
-    let [last, deepest] = [summary.max_penetration, summary.max_penetration_over_run].map(scientific);
+    let [seconds, solving, colliding] = [
+        summary.seconds,
+        summary.solve_seconds,
+        summary.collision_seconds,
+    ]
+    .map(duration);
+    let [last, deepest] =
+        [summary.max_penetration, summary.max_penetration_over_run].map(scientific);
     vec![
         (
             "solver",
-            format!("{}, {}, at most {} iterations a step", summary.solver, summary.model, summary.max_iterations),
+            format!(
+                "{}, {}, at most {} iterations a step",
+                summary.solver, summary.model, summary.max_iterations
+            ),
         ),
-        ("steps", format!("{}, to t = {} s", summary.steps, rounded(summary.time))),
+        (
+            "steps",
+            format!("{}, to t = {} s", summary.steps, rounded(summary.time)),
+        ),
         ("bodies", summary.bodies.to_string()),
         (
             "last step",
@@ -151,10 +186,17 @@ fn facts(summary: &Summary, page: Option<&Path>) -> Vec<(&'static str, String)> 
             format!(
                 "largest residual {}{}",
                 scientific(summary.max_residual),
-                summary.unsolved_steps.map_or(String::new(), |count| format!("; {count} did not reach the tolerance"))
+                summary
+                    .unsolved_steps
+                    .map_or(String::new(), |count| format!(
+                        "; {count} did not reach the tolerance"
+                    ))
             ),
         ),
-        ("penetration", format!("{last} at the end, {deepest} at most")),
+        (
+            "penetration",
+            format!("{last} at the end, {deepest} at most"),
+        ),
         (
             "joint error",
             if summary.bilateral_rows == 0 {
@@ -164,7 +206,14 @@ fn facts(summary: &Summary, page: Option<&Path>) -> Vec<(&'static str, String)> 
             },
         ),
         ("kinetic energy", scientific(summary.kinetic_energy)),
-        ("time", format!("{seconds}: solver {solving}, collision {colliding}")),
-        ("report", page.map(|path| path.display().to_string()).unwrap_or_default()),
+        (
+            "time",
+            format!("{seconds}: solver {solving}, collision {colliding}"),
+        ),
+        (
+            "report",
+            page.map(|path| path.display().to_string())
+                .unwrap_or_default(),
+        ),
     ]
 }

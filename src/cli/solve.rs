@@ -4,15 +4,18 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{ModelFlags, RunFlags, check_output};
+use super::console::{Console, Exit};
+use super::flags::{ModelFlags, RunFlags};
 use super::verify::{assessment_facts, fitted};
-use super::{Console, Exit};
+use crate::common::outputs::check_output;
+use crate::common::words::{duration, scientific};
+use crate::common::{Result, atomic};
+use crate::harness::Bench;
 use crate::harness::results::Subject;
 use crate::harness::source::Source;
-use crate::harness::words::{duration, scientific};
-use crate::problems::formats::{OutputFormat, atomic};
-use crate::problems::{Result, Solution};
-use crate::solvers::{Registry, Run, Settings, Status};
+use crate::problems::Solution;
+use crate::problems::formats::OutputFormat;
+use crate::solvers::{Run, Settings, Status};
 
 #[derive(Args)]
 pub(super) struct Solve {
@@ -41,10 +44,12 @@ impl Solve {
         std::slice::from_ref(&self.solver)
     }
 
-    pub fn run(self, registry: &Registry, console: &Console) -> Result<Exit> {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let registry = bench.registry();
         let settings = self.limits.over(Settings::default())?;
         let mut contender = registry.contender_with(&self.solver, self.model.into())?;
-        self.limits.check_used(self.model, std::slice::from_ref(&contender), console)?;
+        self.limits
+            .check_used(self.model, std::slice::from_ref(&contender), console)?;
         let source = Source::one(&self.problem)?;
         if let Some(path) = &self.save {
             OutputFormat::of(path)?;
@@ -53,11 +58,20 @@ impl Solve {
         let mut file = source.load(console)?;
         settings.measure.check(&file.problem)?;
         let guess = match &self.guess {
-            Some(path) => Some(fitted(Solution::read_guess(path)?, path, &file.problem, console)?),
+            Some(path) => Some(fitted(
+                Solution::read_guess(path)?,
+                path,
+                &file.problem,
+                console,
+            )?),
             None => None,
         };
         let outcome = contender
-            .run_from(&file.problem, guess.as_ref().map(|guess| guess.impulses.as_slice()), &settings)
+            .run_from(
+                &file.problem,
+                guess.as_ref().map(|guess| guess.impulses.as_slice()),
+                &settings,
+            )
             .map_err(|error| error.in_file(self.guess.as_ref().unwrap_or(&self.problem)))?;
         let record = Subject::new(source.name(), &file).record(&outcome, &settings, 0);
         if let Some(path) = &self.save {
@@ -69,7 +83,11 @@ impl Solve {
                 file.write(path)?;
             }
         }
-        if self.json { console.print_json(&record) } else { console.print_facts(&facts(&record.run)) }?;
+        if self.json {
+            console.print_json(&record)
+        } else {
+            console.print_facts(&facts(&record.run))
+        }?;
         Ok(Exit::done_if(record.run.status == Status::Solved))
     }
 }
@@ -96,11 +114,25 @@ fn facts(run: &Run) -> Vec<(&'static str, String)> {
         ("reason", run.reason.clone().unwrap_or_default()),
     ];
     if !run.status.declined() {
-        let [seconds, setup, judging] = [run.seconds, run.setup_seconds, run.judge_seconds].map(duration);
-        facts.push(("iterations", format!("{} (each one {})", run.iterations, run.iteration_unit)));
-        facts.push(("time", format!("{seconds}, of which set-up {setup}; judging took another {judging}")));
+        let [seconds, setup, judging] =
+            [run.seconds, run.setup_seconds, run.judge_seconds].map(duration);
+        facts.push((
+            "iterations",
+            format!("{} (each one {})", run.iterations, run.iteration_unit),
+        ));
+        facts.push((
+            "time",
+            format!("{seconds}, of which set-up {setup}; judging took another {judging}"),
+        ));
         facts.extend(assessment_facts(&run.assessment, run.measure));
-        facts.push(("last ‖Δγ‖", if run.increment.is_nan() { String::new() } else { scientific(run.increment) }));
+        facts.push((
+            "last ‖Δγ‖",
+            if run.increment.is_nan() {
+                String::new()
+            } else {
+                scientific(run.increment)
+            },
+        ));
     }
     facts.extend(run.notes.iter().map(|note| ("note", note.clone())));
     facts

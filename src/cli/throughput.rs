@@ -2,14 +2,15 @@
 
 use clap::Args;
 
+use super::console::{Console, Exit};
 use super::flags::{MachineFlags, count};
-use super::{Console, Exit};
+use crate::charts::{Cell, Table};
+use crate::common::words::{MISSING, counted, duration, rounded, scientific};
+use crate::common::{Result, ensure};
 use crate::gpu;
-use crate::harness::report::{Cell, Table};
+use crate::harness::Bench;
 use crate::harness::throughput::measure;
-use crate::harness::words::{MISSING, counted, duration, rounded, scientific};
-use crate::problems::{Result, ensure};
-use crate::solvers::{Registry, Settings};
+use crate::solvers::Settings;
 
 #[derive(Args)]
 #[command(
@@ -30,20 +31,36 @@ pub(super) struct Throughput {
 }
 
 impl Throughput {
-    pub fn run(mut self, registry: &Registry, console: &Console) -> Result<Exit> {
+    pub fn run(mut self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let registry = bench.registry();
         let settings = self.machine.over(Settings::default())?;
         ensure!(
-            self.contacts.iter().all(|size| (1000..=30_000_000).contains(size)),
+            self.contacts
+                .iter()
+                .all(|size| (1000..=30_000_000).contains(size)),
             "--contacts takes sizes from 1000 to 3e7"
         );
-        let adapter = (!self.no_gpu).then(|| gpu::choose(settings.device.as_deref())).transpose();
-        let adapter = adapter.map_err(|error| crate::problems::invalid!("{error}; or pass --no-gpu"))?;
+        let adapter = (!self.no_gpu)
+            .then(|| gpu::choose(settings.device.as_deref()))
+            .transpose();
+        let adapter =
+            adapter.map_err(|error| crate::common::invalid!("{error}; or pass --no-gpu"))?;
         if self.contacts.is_empty() {
-            self.contacts = (3..=if adapter.is_some_and(|adapter| !adapter.software) { 7 } else { 6 })
+            self.contacts = (3..=if adapter.is_some_and(|adapter| !adapter.software) {
+                7
+            } else {
+                6
+            })
                 .map(|power| 10_u64.pow(power))
                 .collect();
         }
-        let found = measure(registry, &self.contacts, &settings, adapter.is_some(), console)?;
+        let found = measure(
+            registry,
+            &self.contacts,
+            &settings,
+            adapter.is_some(),
+            console,
+        )?;
         let mut table = Table::new(
             &[
                 "solver",
@@ -59,15 +76,25 @@ impl Throughput {
             2,
         );
         for row in &found.measurements {
-            let check = row.declined.as_deref().unwrap_or(if row.agrees { "agrees" } else { "DISAGREES" });
-            let mut cells: Vec<Cell> =
-                vec![(&row.solver).into(), check.into(), row.contacts.into(), row.threads.into()];
+            let check =
+                row.declined
+                    .as_deref()
+                    .unwrap_or(if row.agrees { "agrees" } else { "DISAGREES" });
+            let mut cells: Vec<Cell> = vec![
+                (&row.solver).into(),
+                check.into(),
+                row.contacts.into(),
+                row.threads.into(),
+            ];
             if row.declined.is_none() {
                 cells.extend(
-                    [row.nanoseconds, row.gigabytes_per_second, row.setup_sweeps].map(|figure| rounded(figure).into()),
+                    [row.nanoseconds, row.gigabytes_per_second, row.setup_sweeps]
+                        .map(|figure| rounded(figure).into()),
                 );
                 cells.extend([
-                    row.upload_seconds.map_or(MISSING.to_owned(), duration).into(),
+                    row.upload_seconds
+                        .map_or(MISSING.to_owned(), duration)
+                        .into(),
                     scientific(row.deviation).into(),
                 ]);
             }
@@ -76,14 +103,21 @@ impl Throughput {
         if self.json {
             console.print_json(&found)?;
         } else {
-            let ([one, all], threads) =
-                (found.memory_gigabytes_per_second.map(rounded), counted(settings.threads, "thread"));
+            let ([one, all], threads) = (
+                found.memory_gigabytes_per_second.map(rounded),
+                counted(settings.threads, "thread"),
+            );
             console.print(&format!(
                 "{}\nMain memory streams {one} GB/s to one thread and {all} GB/s to {threads}.\n{}",
                 found.provenance.sentence(),
                 table.text()
             ))?;
         }
-        Ok(Exit::done_if(found.measurements.iter().all(|row| row.agrees || row.declined.is_some())))
+        Ok(Exit::done_if(
+            found
+                .measurements
+                .iter()
+                .all(|row| row.agrees || row.declined.is_some()),
+        ))
     }
 }

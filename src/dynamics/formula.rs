@@ -5,7 +5,7 @@
 use std::f64::consts::PI;
 use std::hash::Hasher;
 
-use crate::problems::{Result, ensure, invalid, suggestion};
+use crate::common::{Result, ensure, invalid, suggestion};
 
 /// Bounds the depth of the parser's and the evaluator's recursion.
 const MOST_TOKENS: usize = 500;
@@ -44,7 +44,9 @@ const FUNCTIONS: [(&str, usize, Binary); 15] = [
     ("ceil", 1, |x, _| x.ceil()),
     ("round", 1, |x, _| x.round()),
     ("ramp", 1, |x, _| x.clamp(0.0, 1.0)),
-    ("smooth", 1, |x, _| 0.5 - 0.5 * (PI * x.clamp(0.0, 1.0)).cos()),
+    ("smooth", 1, |x, _| {
+        0.5 - 0.5 * (PI * x.clamp(0.0, 1.0)).cos()
+    }),
     ("min", 2, f64::min),
     ("max", 2, f64::max),
     ("hypot", 2, f64::hypot),
@@ -69,9 +71,18 @@ pub(crate) enum Formula {
 impl Formula {
     /// Of two constants with one name, the later counts.
     pub fn parse(text: &str, constants: &[(String, f64)], variables: &[&str]) -> Result<Self> {
-        let mut parser = Parser { rest: text, constants, variables, tokens: 0 };
+        let mut parser = Parser {
+            rest: text,
+            constants,
+            variables,
+            tokens: 0,
+        };
         let formula = parser.operation(0)?;
-        ensure!(parser.rest.trim().is_empty(), "{}", parser.expected("an operator"));
+        ensure!(
+            parser.rest.trim().is_empty(),
+            "{}",
+            parser.expected("an operator")
+        );
         Ok(formula)
     }
 
@@ -79,7 +90,9 @@ impl Formula {
         match self {
             Self::Constant(value) => *value,
             Self::Variable(index) => arguments[*index],
-            Self::Call(function, operands) => function(operands[0].at(arguments), operands[1].at(arguments)),
+            Self::Call(function, operands) => {
+                function(operands[0].at(arguments), operands[1].at(arguments))
+            }
         }
     }
 
@@ -89,7 +102,9 @@ impl Formula {
 
     fn call(function: Binary, operands: [Self; 2]) -> Self {
         match operands {
-            [Self::Constant(first), Self::Constant(second)] => Self::Constant(function(first, second)),
+            [Self::Constant(first), Self::Constant(second)] => {
+                Self::Constant(function(first, second))
+            }
             _ => Self::Call(function, Box::new(operands)),
         }
     }
@@ -110,7 +125,10 @@ impl<'a> Parser<'a> {
     fn expected(&self, what: &str) -> String {
         match self.rest.trim() {
             "" => format!("the formula ends where {what} should follow"),
-            rest => format!("expected {what} at `{}`", crate::problems::formats::text::excerpt(rest)),
+            rest => format!(
+                "expected {what} at `{}`",
+                crate::common::text::excerpt(rest)
+            ),
         }
     }
 
@@ -122,20 +140,32 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, symbol: &str) -> bool {
         let after = self.rest.trim_start().strip_prefix(symbol);
-        let whole = after.filter(|after| !(symbol.starts_with(is_name_letter) && after.starts_with(is_name_letter)));
+        let whole = after.filter(|after| {
+            !(symbol.starts_with(is_name_letter) && after.starts_with(is_name_letter))
+        });
         whole.inspect(|after| self.rest = after).is_some()
     }
 
     /// Operands joined by operators that bind more tightly than `floor`.
     fn operation(&mut self, floor: u8) -> Result<Formula> {
         self.tokens += 1;
-        ensure!(self.tokens <= MOST_TOKENS, "the formula has over {MOST_TOKENS} terms; move parts to [parameters]");
+        ensure!(
+            self.tokens <= MOST_TOKENS,
+            "the formula has over {MOST_TOKENS} terms; move parts to [parameters]"
+        );
         let mut left = self.operand()?;
-        while let Some(&(_, power, function)) =
-            OPERATORS.iter().find(|(symbol, power, _)| *power > floor && self.eat(symbol))
+        while let Some(&(_, power, function)) = OPERATORS
+            .iter()
+            .find(|(symbol, power, _)| *power > floor && self.eat(symbol))
         {
             // 2^3^2 is 2^9.
-            left = Formula::call(function, [left, self.operation(if power == POWER { SIGN } else { power })?]);
+            left = Formula::call(
+                function,
+                [
+                    left,
+                    self.operation(if power == POWER { SIGN } else { power })?,
+                ],
+            );
         }
         Ok(left)
     }
@@ -147,33 +177,51 @@ impl<'a> Parser<'a> {
             return self.argument(")");
         }
         self.rest = self.rest.trim_start();
-        let word_end = |text: &str| text.find(|letter| !is_name_letter(letter) && letter != '.').unwrap_or(text.len());
+        let word_end = |text: &str| {
+            text.find(|letter| !is_name_letter(letter) && letter != '.')
+                .unwrap_or(text.len())
+        };
         let mut length = word_end(self.rest);
-        if !self.rest.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.') {
+        if !self
+            .rest
+            .starts_with(|letter: char| letter.is_ascii_digit() || letter == '.')
+        {
             ensure!(length > 0, "{}", self.expected("a number or a name"));
             let name = self.take(length);
             return self.named(name);
         }
-        if self.rest[..length].ends_with(['e', 'E', 'd', 'D']) && self.rest[length..].starts_with(['-', '+']) {
+        if self.rest[..length].ends_with(['e', 'E', 'd', 'D'])
+            && self.rest[length..].starts_with(['-', '+'])
+        {
             length += 1 + word_end(&self.rest[length + 1..]);
         }
         let number = self.take(length);
-        crate::problems::formats::text::real(number)
+        crate::common::text::real(number)
             .map(Formula::Constant)
             .ok_or_else(|| invalid!("`{number}` is not a number"))
     }
 
     fn argument(&mut self, closer: &str) -> Result<Formula> {
         let formula = self.operation(0)?;
-        ensure!(self.eat(closer), "{}", self.expected(&format!("`{closer}`")));
+        ensure!(
+            self.eat(closer),
+            "{}",
+            self.expected(&format!("`{closer}`"))
+        );
         Ok(formula)
     }
 
     fn named(&mut self, name: &str) -> Result<Formula> {
         if self.eat("(") {
-            let &(_, arity, function) = FUNCTIONS.iter().find(|function| function.0 == name).ok_or_else(|| {
-                invalid!("there is no function `{name}`; {}", suggestion(name, &FUNCTIONS.map(|function| function.0)))
-            })?;
+            let &(_, arity, function) = FUNCTIONS
+                .iter()
+                .find(|function| function.0 == name)
+                .ok_or_else(|| {
+                    invalid!(
+                        "there is no function `{name}`; {}",
+                        suggestion(name, &FUNCTIONS.map(|function| function.0))
+                    )
+                })?;
             let operands = if arity == 1 {
                 [self.argument(")")?, Formula::Constant(0.0)]
             } else {
@@ -181,12 +229,23 @@ impl<'a> Parser<'a> {
             };
             return Ok(Formula::call(function, operands));
         }
-        let constant =
-            self.constants.iter().rfind(|(known, _)| known == name).map(|&(_, value)| Formula::Constant(value));
-        let variable = self.variables.iter().position(|&known| known == name).map(Formula::Variable);
+        let constant = self
+            .constants
+            .iter()
+            .rfind(|(known, _)| known == name)
+            .map(|&(_, value)| Formula::Constant(value));
+        let variable = self
+            .variables
+            .iter()
+            .position(|&known| known == name)
+            .map(Formula::Variable);
         variable.or(constant).ok_or_else(|| {
-            let known: Vec<&str> =
-                self.constants.iter().map(|(name, _)| name.as_str()).chain(self.variables.iter().copied()).collect();
+            let known: Vec<&str> = self
+                .constants
+                .iter()
+                .map(|(name, _)| name.as_str())
+                .chain(self.variables.iter().copied())
+                .collect();
             invalid!("`{name}` is not known here; {}", suggestion(name, &known))
         })
     }

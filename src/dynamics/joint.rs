@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use super::formula::Formula;
 use super::world::{Body, World};
 use super::{Pose, Vector};
-use crate::problems::named_enum;
+use crate::common::named_enum;
 
 named_enum! {
     pub(crate) enum JointKind {
@@ -58,8 +58,8 @@ impl Joint {
     /// Translations along x, y and z of the first frame, then rotations about them.
     fn coordinates(&self, [first, second]: [&Body; 2]) -> [JointRow; 6] {
         let frames = [first.pose * self.frames[0], second.pose * self.frames[1]];
-        let [[x, y, z], [other_x, _, other_z]] =
-            frames.map(|frame| [Vector::x(), Vector::y(), Vector::z()].map(|axis| frame.rotation * axis));
+        let [[x, y, z], [other_x, _, other_z]] = frames
+            .map(|frame| [Vector::x(), Vector::y(), Vector::z()].map(|axis| frame.rotation * axis));
         let anchor = frames[1].translation.vector;
         let slide = |axis: Vector| JointRow {
             error: axis.dot(&(anchor - frames[0].translation.vector)),
@@ -86,7 +86,11 @@ impl Joint {
 
     /// The coordinate that a motor acts on.
     fn free_coordinate(&self) -> usize {
-        if self.kind == JointKind::Prismatic { 2 } else { 5 }
+        if self.kind == JointKind::Prismatic {
+            2
+        } else {
+            5
+        }
     }
 
     /// The rows for the step from `time`, in which positions advance with θv⁺ + (1 − θ)v.
@@ -102,11 +106,17 @@ impl Joint {
         if theta < 1.0 {
             // It is that mean velocity which must keep the joint, along gradients taken at mid-step.
             let mut halfway = bodies.map(|body| *body);
-            halfway.iter_mut().for_each(|body| body.displace(body.velocity * (0.5 * step), body.spin * (0.5 * step)));
-            for (row, ahead) in coordinates.iter_mut().zip(self.coordinates(halfway.each_ref())) {
+            halfway.iter_mut().for_each(|body| {
+                body.displace(body.velocity * (0.5 * step), body.spin * (0.5 * step))
+            });
+            for (row, ahead) in coordinates
+                .iter_mut()
+                .zip(self.coordinates(halfway.each_ref()))
+            {
                 *row = JointRow {
                     error: row.error,
-                    rate: (1.0 - theta) / theta * (ahead.speed(0, bodies[0]) + ahead.speed(1, bodies[1])),
+                    rate: (1.0 - theta) / theta
+                        * (ahead.speed(0, bodies[0]) + ahead.speed(1, bodies[1])),
                     ..ahead
                 };
             }
@@ -122,25 +132,51 @@ impl Joint {
             Some(Motor::Position(position)) => {
                 let (now, next) = (position.at(&[time]), position.at(&[time + step]));
                 let error = free.error - now;
-                let error = if self.kind == JointKind::Revolute { (error + PI).rem_euclid(TAU) - PI } else { error };
-                Some(JointRow { error, rate: (now - next) / step, ..free })
+                let error = if self.kind == JointKind::Revolute {
+                    (error + PI).rem_euclid(TAU) - PI
+                } else {
+                    error
+                };
+                Some(JointRow {
+                    error,
+                    rate: (now - next) / step,
+                    ..free
+                })
             }
-            Some(Motor::Speed(speed)) => Some(JointRow { error: 0.0, rate: -speed.at(&[time + 0.5 * step]), ..free }),
+            Some(Motor::Speed(speed)) => Some(JointRow {
+                error: 0.0,
+                rate: -speed.at(&[time + 0.5 * step]),
+                ..free
+            }),
             _ => None,
         };
         // A planar scene has no motion along y and none about x or z, so rows for them would be idle.
         let planar = world.planar;
         let acts = move |&index: &usize| -> bool {
             let [linear, angular] = coordinates[index].gradient[1];
-            !planar || if index < 3 { linear.y.abs() < 0.5 } else { angular.y.abs() > 0.5 }
+            !planar
+                || if index < 3 {
+                    linear.y.abs() < 0.5
+                } else {
+                    angular.y.abs() > 0.5
+                }
         };
-        locked.iter().copied().filter(acts).map(move |index| coordinates[index]).chain(driven)
+        locked
+            .iter()
+            .copied()
+            .filter(acts)
+            .map(move |index| coordinates[index])
+            .chain(driven)
     }
 
     /// The force and the torque that an effort motor puts on each body.
     pub(super) fn loads(&self, world: &World, time: f64) -> Option<[[Vector; 2]; 2]> {
-        let Some(Motor::Effort(effort)) = &self.motor else { return None };
-        let gradient = self.coordinates(self.bodies.map(|body| &world.bodies[body]))[self.free_coordinate()].gradient;
+        let Some(Motor::Effort(effort)) = &self.motor else {
+            return None;
+        };
+        let gradient = self.coordinates(self.bodies.map(|body| &world.bodies[body]))
+            [self.free_coordinate()]
+        .gradient;
         let size = effort.at(&[time]);
         Some(gradient.map(|parts| parts.map(|part| part * size)))
     }

@@ -33,11 +33,18 @@ pub(crate) fn pose_numbers(pose: &Pose) -> [f64; 7] {
 }
 
 pub(crate) fn pose_from(&[x, y, z, i, j, k, w]: &[f64; 7]) -> Pose {
-    Pose::from_parts([x, y, z].into(), Rotation::new_unchecked(nalgebra::Quaternion::new(w, i, j, k)))
+    Pose::from_parts(
+        [x, y, z].into(),
+        Rotation::new_unchecked(nalgebra::Quaternion::new(w, i, j, k)),
+    )
 }
 
 /// A unit vector at right angles to the unit vector `axis`: as near to x as can be, or else to y.
 fn perpendicular(axis: Vector) -> Vector {
-    let seed = if axis.x.abs() < 0.9 { Vector::x() } else { Vector::y() };
+    let seed = if axis.x.abs() < 0.9 {
+        Vector::x()
+    } else {
+        Vector::y()
+    };
     (seed - axis * axis.dot(&seed)).normalize()
 }

@@ -1,7 +1,7 @@
 //! The parameters of the time stepper.
 
 use super::Vector;
-use crate::problems::named_enum;
+use crate::common::named_enum;
 
 named_enum! {
     pub(crate) enum Scheme {
@@ -71,11 +71,16 @@ impl Rules {
             _ => self.joint_bias(gap.min(0.0)),
         };
         if self.scheme == Scheme::Plastic {
-            let clearance = if self.stabilization == Stabilization::Zero { 0.0 } else { gap.max(0.0) };
+            let clearance = if self.stabilization == Stabilization::Zero {
+                0.0
+            } else {
+                gap.max(0.0)
+            };
             return Some(clearance / self.step + recovery);
         }
         // A contact counts if it is closed at mid-step. The allowance keeps a resting one from flickering.
         let velocity = approach();
-        (gap + 0.5 * self.step * velocity <= 1e-3 * self.envelope).then(|| (self.restitution * velocity).min(recovery))
+        (gap + 0.5 * self.step * velocity <= 1e-3 * self.envelope)
+            .then(|| (self.restitution * velocity).min(recovery))
     }
 }

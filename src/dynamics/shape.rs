@@ -47,14 +47,24 @@ impl Shape {
         if planar {
             size.y = PRISM_DEPTH * size.x.max(size.z);
         }
-        Self::Convex(SharedShape::cuboid(0.5 * size.x, 0.5 * size.y, 0.5 * size.z))
+        Self::Convex(SharedShape::cuboid(
+            0.5 * size.x,
+            0.5 * size.y,
+            0.5 * size.z,
+        ))
     }
 
     /// `None` if the points enclose no volume, or in a planar scene no area.
     pub(super) fn hull(points: &[Vector], planar: bool) -> Option<Self> {
         let size = points.iter().map(|point| point.norm()).fold(0.0, f64::max);
-        let ends = |point: &Vector| [-1.0, 1.0].map(|side| Vector::new(point.x, side * PRISM_DEPTH * size, point.z));
-        let corners: Vec<Vector> = if planar { points.iter().flat_map(ends).collect() } else { points.to_vec() };
+        let ends = |point: &Vector| {
+            [-1.0, 1.0].map(|side| Vector::new(point.x, side * PRISM_DEPTH * size, point.z))
+        };
+        let corners: Vec<Vector> = if planar {
+            points.iter().flat_map(ends).collect()
+        } else {
+            points.to_vec()
+        };
         let corners: Vec<ParryVector> = corners.into_iter().map(to_parry).collect();
         let (vertices, faces) = parry3d_f64::transformation::try_convex_hull(&corners).ok()?;
         let hull = SharedShape::convex_mesh(vertices, &faces)?;
@@ -72,10 +82,18 @@ impl Shape {
                     return cylinder.radius.hypot(cylinder.half_height);
                 }
                 let corner = [convex.compute_local_aabb().maxs];
-                let corners = convex.as_convex_polyhedron().map_or(&corner[..], |hull| hull.points());
+                let corners = convex
+                    .as_convex_polyhedron()
+                    .map_or(&corner[..], |hull| hull.points());
                 corners
                     .iter()
-                    .map(|corner| if planar { corner.x.hypot(corner.z) } else { corner.length() })
+                    .map(|corner| {
+                        if planar {
+                            corner.x.hypot(corner.z)
+                        } else {
+                            corner.length()
+                        }
+                    })
                     .fold(0.0, f64::max)
             }
         }
@@ -84,21 +102,37 @@ impl Shape {
     /// In a planar scene the mass is per unit area, and only the inertia about y counts.
     pub(super) fn bulk(&self, planar: bool) -> Bulk {
         let ellipsoid = |axes: Vector| -> Bulk {
-            let (mass, spread) =
-                if planar { (PI * axes.x * axes.z, 0.25) } else { (4.0 / 3.0 * PI * axes.product(), 0.2) };
+            let (mass, spread) = if planar {
+                (PI * axes.x * axes.z, 0.25)
+            } else {
+                (4.0 / 3.0 * PI * axes.product(), 0.2)
+            };
             let [x, y, z]: [f64; 3] = axes.component_mul(&axes).into();
-            let inertia = Matrix3::from_diagonal(&Vector::new(y + z, z + x, x + y)) * (spread * mass);
-            Bulk { mass, centre: Vector::zeros(), inertia }
+            let inertia =
+                Matrix3::from_diagonal(&Vector::new(y + z, z + x, x + y)) * (spread * mass);
+            Bulk {
+                mass,
+                centre: Vector::zeros(),
+                inertia,
+            }
         };
         match self {
             Self::Sphere(radius) => ellipsoid(Vector::repeat(*radius)),
             Self::Ellipsoid(axes) => ellipsoid(*axes),
             Self::Plane | Self::Vessel(_) => ellipsoid(Vector::zeros()),
             Self::Convex(convex) => {
-                let found =
-                    convex.mass_properties(if planar { 1.0 / convex.compute_local_aabb().extents().y } else { 1.0 });
-                let inertia = Matrix3::from_column_slice(&found.reconstruct_inertia_matrix().to_cols_array());
-                Bulk { mass: found.mass(), centre: from_parry(found.local_com), inertia }
+                let found = convex.mass_properties(if planar {
+                    1.0 / convex.compute_local_aabb().extents().y
+                } else {
+                    1.0
+                });
+                let inertia =
+                    Matrix3::from_column_slice(&found.reconstruct_inertia_matrix().to_cols_array());
+                Bulk {
+                    mass: found.mass(),
+                    centre: from_parry(found.local_com),
+                    inertia,
+                }
             }
         }
     }

@@ -11,7 +11,8 @@ use super::rules::{Rules, Stabilization};
 use super::warm_start::Memory;
 use super::world::{Mobility, World};
 use super::{Scene, Vector, pose_from, pose_numbers};
-use crate::problems::{Problem, Result, nullable};
+use crate::common::{Result, nullable};
+use crate::problems::Problem;
 use crate::solvers::{Contender, Outcome, Run, Settings, Status};
 
 /// A step has blown up if its residual is above this, and its impulses carry as many times the energy
@@ -81,11 +82,23 @@ pub(crate) struct StepStatistics {
 
 impl Simulation {
     pub fn new(scene: Scene) -> Self {
-        let Scene { mut world, rules, recyclers, .. } = scene;
+        let Scene {
+            mut world,
+            rules,
+            recyclers,
+            ..
+        } = scene;
         world.drive(0.0, rules.step);
         let mut detector = Detector::new(&world);
         detector.detect(&world, &rules);
-        Self { world, rules, steps_done: 0, recyclers, detector, memory: Memory::default() }
+        Self {
+            world,
+            rules,
+            steps_done: 0,
+            recyclers,
+            detector,
+            memory: Memory::default(),
+        }
     }
 
     pub fn time(&self) -> f64 {
@@ -94,28 +107,46 @@ impl Simulation {
 
     /// All that changes from step to step, as numbers.
     pub fn state(&self) -> Vec<f64> {
-        let counters = std::iter::once(self.steps_done).chain(self.recyclers.iter().map(|recycler| recycler.draws));
-        let bodies = self
-            .world
-            .bodies
-            .iter()
-            .flat_map(|body| pose_numbers(&body.pose).into_iter().chain(twist([body.velocity, body.spin])));
-        counters.map(|count| count as f64).chain(bodies).chain(self.memory.numbers()).collect()
+        let counters = std::iter::once(self.steps_done)
+            .chain(self.recyclers.iter().map(|recycler| recycler.draws));
+        let bodies = self.world.bodies.iter().flat_map(|body| {
+            pose_numbers(&body.pose)
+                .into_iter()
+                .chain(twist([body.velocity, body.spin]))
+        });
+        counters
+            .map(|count| count as f64)
+            .chain(bodies)
+            .chain(self.memory.numbers())
+            .collect()
     }
 
     /// Goes on from a [`Self::state`] of the same scene, to the bit. Returns false, and changes nothing, if it is too short.
     pub fn restore(&mut self, state: &[f64]) -> bool {
-        let parts = state.split_at_checked(1 + self.recyclers.len()).and_then(|(counters, rest)| {
-            let (bodies, memory) = rest.split_at_checked(BODY_NUMBERS * self.world.bodies.len())?;
-            Some((counters, bodies, Memory::from_numbers(memory)?))
-        });
-        let Some((counters, bodies, memory)) = parts else { return false };
+        let parts =
+            state
+                .split_at_checked(1 + self.recyclers.len())
+                .and_then(|(counters, rest)| {
+                    let (bodies, memory) =
+                        rest.split_at_checked(BODY_NUMBERS * self.world.bodies.len())?;
+                    Some((counters, bodies, Memory::from_numbers(memory)?))
+                });
+        let Some((counters, bodies, memory)) = parts else {
+            return false;
+        };
         (self.steps_done, self.memory) = (counters[0] as u64, memory);
-        self.recyclers.iter_mut().zip(&counters[1..]).for_each(|(recycler, &draws)| recycler.draws = draws as u64);
-        for (body, &[pose @ .., x, y, z, p, q, r]) in
-            self.world.bodies.iter_mut().zip(bodies.as_chunks::<BODY_NUMBERS>().0)
+        self.recyclers
+            .iter_mut()
+            .zip(&counters[1..])
+            .for_each(|(recycler, &draws)| recycler.draws = draws as u64);
+        for (body, &[pose @ .., x, y, z, p, q, r]) in self
+            .world
+            .bodies
+            .iter_mut()
+            .zip(bodies.as_chunks::<BODY_NUMBERS>().0)
         {
-            (body.pose, body.velocity, body.spin) = (pose_from(&pose), Vector::new(x, y, z), Vector::new(p, q, r));
+            (body.pose, body.velocity, body.spin) =
+                (pose_from(&pose), Vector::new(x, y, z), Vector::new(p, q, r));
         }
         self.detect();
         true
@@ -125,19 +156,29 @@ impl Simulation {
         let (begun, rules, number) = (Instant::now(), self.rules, self.steps_done + 1);
         self.world.check_formulas(self.time(), rules.step)?;
         let assembly = velocity_problem(&self.world, &self.detector, &rules, self.time())?;
-        let guess = rules.warm_start.then(|| self.memory.recall(&self.world, &self.detector, &assembly));
+        let guess = rules
+            .warm_start
+            .then(|| self.memory.recall(&self.world, &self.detector, &assembly));
         let outcome = contender.run_from(&assembly.problem, guess.as_deref(), settings)?;
         let run = &outcome.run;
-        let velocities = assembly.problem.body_velocities(&outcome.impulses).unwrap_or_default();
+        let velocities = assembly
+            .problem
+            .body_velocities(&outcome.impulses)
+            .unwrap_or_default();
         let mut failure = failure_of(&assembly.problem, &outcome, contender);
         let failed_guess = guess.filter(|_| failure.is_some());
         let (mut solve_seconds, mut collision_seconds, mut recycled) = (run.seconds, 0.0, 0);
         if failure.is_none() {
             if rules.warm_start {
-                self.memory.remember(&self.world, &self.detector, &assembly, &outcome.impulses);
+                self.memory
+                    .remember(&self.world, &self.detector, &assembly, &outcome.impulses);
             }
             self.advance(&velocities);
-            recycled = self.recyclers.iter_mut().map(|recycler| recycler.apply(&mut self.world)).sum();
+            recycled = self
+                .recyclers
+                .iter_mut()
+                .map(|recycler| recycler.apply(&mut self.world))
+                .sum();
             collision_seconds += self.detect();
             if rules.stabilization == Stabilization::Post {
                 let correction = self.correct_positions(contender, settings)?;
@@ -145,8 +186,11 @@ impl Simulation {
                 collision_seconds += self.detect();
             }
         }
-        let joint_rows =
-            self.world.joints.iter().flat_map(|joint| joint.rows(&self.world, self.time(), rules.step, 1.0));
+        let joint_rows = self
+            .world
+            .joints
+            .iter()
+            .flat_map(|joint| joint.rows(&self.world, self.time(), rules.step, 1.0));
         let statistics = StepStatistics {
             step: number,
             time: self.time(),
@@ -160,7 +204,11 @@ impl Simulation {
             approach_speed: run.assessment.approach_speed,
             joint_error: joint_rows.map(|row| row.error.abs()).fold(0.0, f64::max),
             joint_speed_error: run.assessment.joint_violation,
-            kinetic_energy: self.world.free_bodies().map(|(body, inertial)| inertial.kinetic_energy(body)).sum(),
+            kinetic_energy: self
+                .world
+                .free_bodies()
+                .map(|(body, inertial)| inertial.kinetic_energy(body))
+                .sum(),
             potential_energy: self
                 .world
                 .free_bodies()
@@ -193,7 +241,10 @@ impl Simulation {
                 Mobility::Driven(_) => {}
                 Mobility::Free(_) => [body.velocity, body.spin] = twists.next().unwrap_or(before),
             }
-            body.displace(before[0].lerp(&body.velocity, theta) * step, before[1].lerp(&body.spin, theta) * step);
+            body.displace(
+                before[0].lerp(&body.velocity, theta) * step,
+                before[1].lerp(&body.spin, theta) * step,
+            );
         }
         self.steps_done += 1;
         self.world.drive(self.time(), step);
@@ -207,22 +258,39 @@ impl Simulation {
     }
 
     /// Post-stabilisation. Returns its failure, if any, and the solver's seconds.
-    fn correct_positions(&mut self, contender: &mut Contender, settings: &Settings) -> Result<(Option<String>, f64)> {
+    fn correct_positions(
+        &mut self,
+        contender: &mut Contender,
+        settings: &Settings,
+    ) -> Result<(Option<String>, f64)> {
         let problem = position_problem(&self.world, &self.detector, &self.rules, self.time())?;
-        let max_iterations =
-            if contender.solver.approximates() { self.rules.position_iterations } else { settings.max_iterations };
-        let outcome = contender.run(&problem, &Settings { max_iterations, ..settings.clone() })?;
-        let failure =
-            failure_of(&problem, &outcome, contender).map(|reason| format!("in post-stabilisation, {reason}"));
+        let max_iterations = if contender.solver.approximates() {
+            self.rules.position_iterations
+        } else {
+            settings.max_iterations
+        };
+        let outcome = contender.run(
+            &problem,
+            &Settings {
+                max_iterations,
+                ..settings.clone()
+            },
+        )?;
+        let failure = failure_of(&problem, &outcome, contender)
+            .map(|reason| format!("in post-stabilisation, {reason}"));
         if failure.is_none() {
-            let displacements = problem.body_velocities(&outcome.impulses).unwrap_or_default();
+            let displacements = problem
+                .body_velocities(&outcome.impulses)
+                .unwrap_or_default();
             let (prototypes, planar) = (&self.world.prototypes, self.world.planar);
-            let free = self
-                .world
-                .bodies
-                .iter_mut()
-                .filter(|body| matches!(prototypes[body.prototype as usize].mobility, Mobility::Free(_)));
-            free.zip(twists(&displacements, planar)).for_each(|(body, [shift, turn])| body.displace(shift, turn));
+            let free = self.world.bodies.iter_mut().filter(|body| {
+                matches!(
+                    prototypes[body.prototype as usize].mobility,
+                    Mobility::Free(_)
+                )
+            });
+            free.zip(twists(&displacements, planar))
+                .for_each(|(body, [shift, turn])| body.displace(shift, turn));
         }
         Ok((failure, outcome.run.seconds))
     }
@@ -243,16 +311,25 @@ fn twists(flat: &[f64], planar: bool) -> impl Iterator<Item = [Vector; 2]> + '_ 
 /// Why an answer must not be applied to the bodies. One that is merely unfinished is applied, if it approximates.
 fn failure_of(problem: &Problem, outcome: &Outcome, contender: &Contender) -> Option<String> {
     let run = &outcome.run;
-    let unusable = !contender.solver.approximates() && run.assessment.residual > run.tolerance.max(EXACT_ENOUGH);
-    if unusable || run.status.declined() || matches!(run.status, Status::Diverged | Status::Crashed | Status::Ray) {
-        return Some(format!("the solver ended as {}: {}", run.status, run.reason.as_deref().unwrap_or_default()));
+    let unusable = !contender.solver.approximates()
+        && run.assessment.residual > run.tolerance.max(EXACT_ENOUGH);
+    if unusable
+        || run.status.declined()
+        || matches!(run.status, Status::Diverged | Status::Crashed | Status::Ray)
+    {
+        return Some(format!(
+            "the solver ended as {}: {}",
+            run.status,
+            run.reason.as_deref().unwrap_or_default()
+        ));
     }
     let residual = run.assessment.residual;
     if residual <= BLOW_UP {
         return None;
     }
     // γᵀNγ is twice the kinetic energy of the change in velocity, and Σ r²/m_i is the load's.
-    let energy: f64 = crate::problems::real::inner(&outcome.impulses, &problem.response(&outcome.impulses));
+    let energy: f64 =
+        crate::problems::real::inner(&outcome.impulses, &problem.response(&outcome.impulses));
     let load: f64 = problem
         .row_owners()
         .iter()

@@ -32,10 +32,27 @@ fn arm(world: &World, detector: &Detector, contact: &Contact) -> Vector3<f32> {
 impl Memory {
     /// The number of joint rows, their impulses, then eight numbers for each contact.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        let contacts = self.contacts.iter().flat_map(|&Remembered { colliders: [first, second], arm, impulse }| {
-            [first.into(), second.into(), arm.x.into(), arm.y.into(), arm.z.into(), impulse.x, impulse.y, impulse.z]
-        });
-        std::iter::once(self.joints.len() as f64).chain(self.joints.iter().copied()).chain(contacts)
+        let contacts = self.contacts.iter().flat_map(
+            |&Remembered {
+                 colliders: [first, second],
+                 arm,
+                 impulse,
+             }| {
+                [
+                    first.into(),
+                    second.into(),
+                    arm.x.into(),
+                    arm.y.into(),
+                    arm.z.into(),
+                    impulse.x,
+                    impulse.y,
+                    impulse.z,
+                ]
+            },
+        );
+        std::iter::once(self.joints.len() as f64)
+            .chain(self.joints.iter().copied())
+            .chain(contacts)
     }
 
     pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
@@ -46,19 +63,39 @@ impl Memory {
             arm: Vector::new(a, b, c).cast(),
             impulse: Vector::new(x, y, z),
         };
-        Some(Self { contacts: contacts.as_chunks().0.iter().map(contact).collect(), joints: joints.to_vec() })
+        Some(Self {
+            contacts: contacts.as_chunks().0.iter().map(contact).collect(),
+            joints: joints.to_vec(),
+        })
     }
 
-    pub fn remember(&mut self, world: &World, detector: &Detector, assembly: &Assembly, impulses: &[f64]) {
+    pub fn remember(
+        &mut self,
+        world: &World,
+        detector: &Detector,
+        assembly: &Assembly,
+        impulses: &[f64],
+    ) {
         let rows = if world.planar { 2 } else { 3 };
         let (on_contacts, on_joints) = impulses.split_at(rows * assembly.contacts.len());
         self.contacts.clear();
-        let loaded = assembly.contacts.iter().zip(on_contacts.chunks(rows)).filter(|(_, impulse)| impulse[0] != 0.0);
+        let loaded = assembly
+            .contacts
+            .iter()
+            .zip(on_contacts.chunks(rows))
+            .filter(|(_, impulse)| impulse[0] != 0.0);
         self.contacts.extend(loaded.map(|(&index, impulse)| {
             let contact = &detector.contacts[index as usize];
-            let impulse =
-                frame(contact.touch.normal, world.planar).iter().zip(impulse).map(|(axis, &size)| axis * size).sum();
-            Remembered { colliders: contact.colliders, arm: arm(world, detector, contact), impulse }
+            let impulse = frame(contact.touch.normal, world.planar)
+                .iter()
+                .zip(impulse)
+                .map(|(axis, &size)| axis * size)
+                .sum();
+            Remembered {
+                colliders: contact.colliders,
+                arm: arm(world, detector, contact),
+                impulse,
+            }
         }));
         on_joints.clone_into(&mut self.joints);
     }
@@ -73,8 +110,10 @@ impl Memory {
             while first < count && contact(first).colliders < old.colliders {
                 first += 1;
             }
-            let distance = |place: &usize| (arm(world, detector, contact(*place)) - old.arm).norm_squared();
-            let same_pair = (first..count).take_while(|&place| contact(place).colliders == old.colliders);
+            let distance =
+                |place: &usize| (arm(world, detector, contact(*place)) - old.arm).norm_squared();
+            let same_pair =
+                (first..count).take_while(|&place| contact(place).colliders == old.colliders);
             if let Some(place) = same_pair.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
                 let axes = frame(contact(place).touch.normal, world.planar);
                 guess[rows * place..][..rows]
@@ -83,7 +122,10 @@ impl Memory {
                     .for_each(|(part, axis)| *part += axis.dot(&old.impulse));
             }
         }
-        guess[rows * count..].iter_mut().zip(&self.joints).for_each(|(part, &impulse)| *part = impulse);
+        guess[rows * count..]
+            .iter_mut()
+            .zip(&self.joints)
+            .for_each(|(part, &impulse)| *part = impulse);
         guess
     }
 }

@@ -8,8 +8,8 @@ use super::formula::Formula;
 use super::joint::{Joint, Motor};
 use super::shape::Shape;
 use super::{Pose, Rotation, Vector};
+use crate::common::{Result, invalid};
 use crate::problems::rigid::BodyMass;
-use crate::problems::{Result, invalid};
 
 /// What bodies of one make share.
 #[derive(Clone)]
@@ -59,24 +59,32 @@ pub(crate) struct Drive {
 }
 
 pub(super) fn vector_at(formulas: Option<&[Formula; 3]>, time: f64) -> Vector {
-    formulas.map_or_else(Vector::zeros, |parts| Vector::from_fn(|axis, _| parts[axis].at(&[time])))
+    formulas.map_or_else(Vector::zeros, |parts| {
+        Vector::from_fn(|axis, _| parts[axis].at(&[time]))
+    })
 }
 
 impl Inertial {
     /// The moment of inertia, if it is the same about every axis.
     pub fn isotropic(&self) -> Option<f64> {
-        (self.inertia == Matrix3::from_diagonal_element(self.inertia.m11)).then_some(self.inertia.m11)
+        (self.inertia == Matrix3::from_diagonal_element(self.inertia.m11))
+            .then_some(self.inertia.m11)
     }
 
     /// The body's block of M; `None` if its orientation is not finite.
     pub fn mass_matrix(&self, rotation: &Rotation) -> Option<BodyMass> {
         if let Some(inertia) = self.isotropic() {
-            return Some(BodyMass::Isotropic { mass: self.mass, inertia });
+            return Some(BodyMass::Isotropic {
+                mass: self.mass,
+                inertia,
+            });
         }
         let axes = rotation.to_rotation_matrix().into_inner();
         let turned = axes * self.inertia * axes.transpose();
         let mut matrix = Matrix6::from_diagonal_element(self.mass);
-        matrix.fixed_view_mut::<3, 3>(3, 3).copy_from(&((turned + turned.transpose()) * 0.5));
+        matrix
+            .fixed_view_mut::<3, 3>(3, 3)
+            .copy_from(&((turned + turned.transpose()) * 0.5));
         BodyMass::new(matrix)
     }
 
@@ -86,12 +94,15 @@ impl Inertial {
         if let Some(inertia) = self.isotropic() {
             return body.spin + torque * (step / inertia);
         }
-        let [start, torque] = [body.spin, torque].map(|vector| body.pose.rotation.inverse_transform_vector(&vector));
+        let [start, torque] =
+            [body.spin, torque].map(|vector| body.pose.rotation.inverse_transform_vector(&vector));
         let mut middle = start;
         for _ in 0..4 {
             let momentum = self.inertia * middle;
-            let defect = self.inertia * (middle - start) + (middle.cross(&momentum) - torque) * (0.5 * step);
-            let slope = self.inertia + (middle.cross_matrix() * self.inertia - momentum.cross_matrix()) * (0.5 * step);
+            let defect =
+                self.inertia * (middle - start) + (middle.cross(&momentum) - torque) * (0.5 * step);
+            let slope = self.inertia
+                + (middle.cross_matrix() * self.inertia - momentum.cross_matrix()) * (0.5 * step);
             middle -= slope.try_inverse().unwrap_or_default() * defect;
         }
         body.pose.rotation * (2.0 * middle - start)
@@ -151,9 +162,19 @@ impl World {
             friction: 0.0,
             color: 0,
         };
-        let body =
-            Body { pose: Pose::identity(), velocity: Vector::zeros(), spin: Vector::zeros(), prototype: 0, group: 0 };
-        Self { prototypes: vec![Arc::new(ground)], bodies: vec![body], joints: Vec::new(), planar }
+        let body = Body {
+            pose: Pose::identity(),
+            velocity: Vector::zeros(),
+            spin: Vector::zeros(),
+            prototype: 0,
+            group: 0,
+        };
+        Self {
+            prototypes: vec![Arc::new(ground)],
+            bodies: vec![body],
+            joints: Vec::new(),
+            planar,
+        }
     }
 
     pub fn prototype(&self, body: &Body) -> &Prototype {
@@ -162,30 +183,45 @@ impl World {
 
     /// `None` unless the body moves under forces.
     pub fn inertial(&self, body: &Body) -> Option<&Inertial> {
-        if let Mobility::Free(inertial) = &self.prototype(body).mobility { Some(inertial) } else { None }
+        if let Mobility::Free(inertial) = &self.prototype(body).mobility {
+            Some(inertial)
+        } else {
+            None
+        }
     }
 
     pub fn free_bodies(&self) -> impl Iterator<Item = (&Body, &Inertial)> {
-        self.bodies.iter().filter_map(|body| Some((body, self.inertial(body)?)))
+        self.bodies
+            .iter()
+            .filter_map(|body| Some((body, self.inertial(body)?)))
     }
 
     pub fn bodies_named(&self, name: &str) -> impl Iterator<Item = &Body> {
-        self.bodies.iter().filter(move |body| self.prototype(body).name == name)
+        self.bodies
+            .iter()
+            .filter(move |body| self.prototype(body).name == name)
     }
 
     /// Fails if a formula has no finite value in the step from `time`.
     pub(super) fn check_formulas(&self, time: f64, step: f64) -> Result<()> {
         let broken = |formula: &Formula| {
-            [time, time + 0.5 * step, time + step].into_iter().find(|&time| !formula.at(&[time]).is_finite())
+            [time, time + 0.5 * step, time + step]
+                .into_iter()
+                .find(|&time| !formula.at(&[time]).is_finite())
         };
         for prototype in &self.prototypes {
             let formulas = match &prototype.mobility {
                 Mobility::Fixed => continue,
-                Mobility::Free(inertial) => [("force", &inertial.force), ("torque", &inertial.torque)],
-                Mobility::Driven(drive) => [("displacement", &drive.displacement), ("turn", &drive.turn)],
+                Mobility::Free(inertial) => {
+                    [("force", &inertial.force), ("torque", &inertial.torque)]
+                }
+                Mobility::Driven(drive) => {
+                    [("displacement", &drive.displacement), ("turn", &drive.turn)]
+                }
             };
-            if let Some((key, time)) =
-                formulas.iter().find_map(|(key, parts)| Some((key, parts.iter().flatten().find_map(broken)?)))
+            if let Some((key, time)) = formulas
+                .iter()
+                .find_map(|(key, parts)| Some((key, parts.iter().flatten().find_map(broken)?)))
             {
                 return Err(invalid!(
                     "the {key} of the body `{}` is not finite at t = {time}; mend its formula",
@@ -194,12 +230,14 @@ impl World {
             }
         }
         for joint in &self.joints {
-            if let Some(time) = joint
-                .motor
-                .as_ref()
-                .and_then(|(Motor::Position(formula) | Motor::Speed(formula) | Motor::Effort(formula))| broken(formula))
-            {
-                let [first, second] = joint.bodies.map(|body| &self.prototype(&self.bodies[body]).name);
+            if let Some(time) = joint.motor.as_ref().and_then(
+                |(Motor::Position(formula) | Motor::Speed(formula) | Motor::Effort(formula))| {
+                    broken(formula)
+                },
+            ) {
+                let [first, second] = joint
+                    .bodies
+                    .map(|body| &self.prototype(&self.bodies[body]).name);
                 return Err(invalid!(
                     "the motor between `{first}` and `{second}` is not finite at t = {time}; mend its formula"
                 ));
@@ -212,10 +250,11 @@ impl World {
     pub(super) fn drive(&mut self, time: f64, step: f64) {
         for body in &mut self.bodies {
             if let Mobility::Driven(drive) = &self.prototypes[body.prototype as usize].mobility {
-                let [from, to] = [time, time + step].map(|time| vector_at(drive.displacement.as_ref(), time));
-                body.velocity = (to - from) / step;
                 let [from, to] =
-                    [time, time + step].map(|time| Rotation::from_scaled_axis(vector_at(drive.turn.as_ref(), time)));
+                    [time, time + step].map(|time| vector_at(drive.displacement.as_ref(), time));
+                body.velocity = (to - from) / step;
+                let [from, to] = [time, time + step]
+                    .map(|time| Rotation::from_scaled_axis(vector_at(drive.turn.as_ref(), time)));
                 body.spin = (to * from.inverse()).scaled_axis() / step;
                 // The next step reports a formula that is not finite. Until then the body stands still.
                 if !(body.velocity + body.spin).sum().is_finite() {

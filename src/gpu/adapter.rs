@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use crate::problems::{Result, invalid};
+use crate::common::{Result, invalid};
 
 #[derive(Serialize)]
 pub(crate) struct AdapterEntry {
@@ -20,7 +20,16 @@ pub(crate) struct AdapterEntry {
 
 impl AdapterEntry {
     pub fn description(&self) -> String {
-        format!("{} on {}{}", self.name, self.backend, if self.software { ", a software adapter" } else { "" })
+        format!(
+            "{} on {}{}",
+            self.name,
+            self.backend,
+            if self.software {
+                ", a software adapter"
+            } else {
+                ""
+            }
+        )
     }
 }
 
@@ -29,7 +38,9 @@ pub(crate) fn adapters() -> &'static [AdapterEntry] {
     static ADAPTERS: LazyLock<Vec<AdapterEntry>> = LazyLock::new(|| {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
-        let mut found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::PRIMARY));
+        let mut found = pollster::block_on(
+            wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::PRIMARY),
+        );
         found.sort_by_key(|adapter| match adapter.get_info().device_type {
             wgpu::DeviceType::DiscreteGpu => 0,
             wgpu::DeviceType::Cpu => 2,
@@ -56,13 +67,21 @@ pub(crate) fn choose(wanted: Option<&str>) -> Result<&'static AdapterEntry> {
     let first = adapters().first().ok_or_else(|| {
         invalid!("there is no graphics adapter; install the card's Vulkan driver, or mesa-vulkan-drivers to run on the processor")
     })?;
-    let Some(wanted) = wanted else { return Ok(first) };
+    let Some(wanted) = wanted else {
+        return Ok(first);
+    };
     let matches = |entry: &&AdapterEntry| match wanted.parse::<usize>() {
         Ok(index) if index < 100 => index == entry.index,
         _ => entry.name.to_lowercase().contains(&wanted.to_lowercase()),
     };
     adapters().iter().find(matches).ok_or_else(|| {
-        let names: Vec<String> = adapters().iter().map(|entry| format!("{} ({})", entry.index, entry.name)).collect();
-        invalid!("there is no adapter `{wanted}`; choose from {}", names.join(", "))
+        let names: Vec<String> = adapters()
+            .iter()
+            .map(|entry| format!("{} ({})", entry.index, entry.name))
+            .collect();
+        invalid!(
+            "there is no adapter `{wanted}`; choose from {}",
+            names.join(", ")
+        )
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::AdapterEntry;
-use crate::problems::{Result, ensure, invalid, named_enum};
+use crate::common::{Result, ensure, invalid, named_enum};
 
 named_enum! {
     pub(crate) enum Precision {
@@ -21,14 +21,27 @@ impl Precision {
     pub(super) fn encode(self, values: &[f64]) -> std::borrow::Cow<'_, [u8]> {
         match self {
             Self::Double => bytemuck::cast_slice(values).into(),
-            Self::Single => values.iter().flat_map(|&value| (value as f32).to_ne_bytes()).collect(),
+            Self::Single => values
+                .iter()
+                .flat_map(|&value| (value as f32).to_ne_bytes())
+                .collect(),
         }
     }
 
     pub(super) fn decode(self, bytes: &[u8]) -> Vec<f64> {
         match self {
-            Self::Double => bytes.as_chunks().0.iter().map(|&number| f64::from_ne_bytes(number)).collect(),
-            Self::Single => bytes.as_chunks().0.iter().map(|&number| f32::from_ne_bytes(number).into()).collect(),
+            Self::Double => bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&number| f64::from_ne_bytes(number))
+                .collect(),
+            Self::Single => bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&number| f32::from_ne_bytes(number).into())
+                .collect(),
         }
     }
 }
@@ -82,16 +95,34 @@ impl Context {
 
     fn new(adapter: &'static AdapterEntry, precision: Precision) -> Result<Self> {
         let double = precision == Precision::Double;
-        ensure!(adapter.f64 || !double, "{} has no f64; use precision=f32", adapter.name);
-        let (device, queue) = pollster::block_on(adapter.adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: if double { wgpu::Features::SHADER_F64 } else { wgpu::Features::empty() },
-            required_limits: adapter.adapter.limits(),
-            ..Default::default()
-        }))
-        .map_err(|error| invalid!("cannot open {}: {error}", adapter.name))?;
+        ensure!(
+            adapter.f64 || !double,
+            "{} has no f64; use precision=f32",
+            adapter.name
+        );
+        let (device, queue) =
+            pollster::block_on(adapter.adapter.request_device(&wgpu::DeviceDescriptor {
+                required_features: if double {
+                    wgpu::Features::SHADER_F64
+                } else {
+                    wgpu::Features::empty()
+                },
+                required_limits: adapter.adapter.limits(),
+                ..Default::default()
+            }))
+            .map_err(|error| invalid!("cannot open {}: {error}", adapter.name))?;
 
-        let header = if double { "enable wgpu_f64;\nalias real = f64;" } else { "alias real = f32;" };
-        let source = [header, include_str!("friction.wgsl"), include_str!("sweep.wgsl")].join("\n");
+        let header = if double {
+            "enable wgpu_f64;\nalias real = f64;"
+        } else {
+            "alias real = f32;"
+        };
+        let source = [
+            header,
+            include_str!("friction.wgsl"),
+            include_str!("sweep.wgsl"),
+        ]
+        .join("\n");
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -101,18 +132,27 @@ impl Context {
             let ty = if binding == STORAGE_BINDINGS {
                 wgpu::BufferBindingType::Uniform
             } else {
-                wgpu::BufferBindingType::Storage { read_only: binding < 3 }
+                wgpu::BufferBindingType::Storage {
+                    read_only: binding < 3,
+                }
             };
             let ty = wgpu::BindingType::Buffer {
                 ty,
                 has_dynamic_offset: binding == STORAGE_BINDINGS,
                 min_binding_size: None,
             };
-            wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+            wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty,
+                count: None,
+            }
         };
         let entries: Vec<_> = (0..=STORAGE_BINDINGS).map(entry).collect();
-        let layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries,
+        });
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
@@ -128,13 +168,23 @@ impl Context {
             })
         };
         let pipelines = Kernel::ALL.map(pipeline).into();
-        Ok(Self { adapter, precision, device, queue, layout, pipelines })
+        Ok(Self {
+            adapter,
+            precision,
+            device,
+            queue,
+            layout,
+            pipelines,
+        })
     }
 
     /// The most numbers in one binding. Shaders index with 32 bits.
     pub fn capacity(&self) -> usize {
         let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) as usize
+        limits
+            .max_storage_buffer_binding_size
+            .min(limits.max_buffer_size)
+            .min(1 << 31) as usize
             / self.precision.bytes()
     }
 }

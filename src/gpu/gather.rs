@@ -18,7 +18,13 @@ pub(super) struct Gather {
 
 impl Gather {
     pub fn new(pairs: &[[u32; 2]]) -> Self {
-        let moving = || pairs.as_flattened().iter().copied().filter(|&body| body != GROUND);
+        let moving = || {
+            pairs
+                .as_flattened()
+                .iter()
+                .copied()
+                .filter(|&body| body != GROUND)
+        };
         let (lowest, highest) = (moving().min().unwrap_or(0), moving().max().unwrap_or(0));
         let mut next = vec![0_u32; (highest - lowest) as usize + 1];
         moving().for_each(|body| next[(body - lowest) as usize] += 1);
@@ -42,14 +48,22 @@ impl Gather {
                     continue;
                 }
                 let parts = count.div_ceil(FAN_IN);
-                tasks.extend(
-                    (0..parts).map(|part| [first + part * FAN_IN, FAN_IN.min(count - part * FAN_IN), used + part]),
-                );
+                tasks.extend((0..parts).map(|part| {
+                    [
+                        first + part * FAN_IN,
+                        FAN_IN.min(count - part * FAN_IN),
+                        used + part,
+                    ]
+                }));
                 open.push([used, parts, body]);
                 used += parts;
             }
             levels.push(tasks);
         }
-        Self { slots, levels, slot_count: used as usize }
+        Self {
+            slots,
+            levels,
+            slot_count: used as usize,
+        }
     }
 }

@@ -10,11 +10,12 @@ use rand::seq::SliceRandom;
 
 use super::context::Kernel;
 use super::gather::Gather;
+use crate::common::{Result, ensure};
 use crate::kernels::schedule::{self, COLORS};
 use crate::kernels::store_jacobian;
 use crate::problems::real::{max_abs, unit_scale};
 use crate::problems::rigid::{Geometry, RigidSystem};
-use crate::problems::{Block, Problem, Result, SparseMatrix, ensure};
+use crate::problems::{Block, Problem, SparseMatrix};
 
 /// As in `sweep.wgsl`.
 pub(super) const GROUP: usize = 64;
@@ -115,8 +116,13 @@ impl Plan {
         let mobility_unit = unit_scale(max_abs(problem.block_scales()));
         let state = match system {
             Some(system) => {
-                let inverses = system.bodies.iter().flat_map(|body| body.whitened_inverse());
-                inverses.flat_map(|inverse| [0.0, 0.0, 0.0, inverse * mobility_unit]).collect()
+                let inverses = system
+                    .bodies
+                    .iter()
+                    .flat_map(|body| body.whitened_inverse());
+                inverses
+                    .flat_map(|inverse| [0.0, 0.0, 0.0, inverse * mobility_unit])
+                    .collect()
             }
             None => vec![0.0; 4 * problem.blocks().len()],
         };
@@ -137,9 +143,17 @@ impl Plan {
             mobility_unit,
             split_blocks: 0,
         };
-        let delassus = system.is_none().then(|| (problem.delassus(), problem.row_owners()));
-        let mut builder =
-            Builder { problem, system, delassus, capacity, step_scales: problem.block_scales().to_vec(), plan };
+        let delassus = system
+            .is_none()
+            .then(|| (problem.delassus(), problem.row_owners()));
+        let mut builder = Builder {
+            problem,
+            system,
+            delassus,
+            capacity,
+            step_scales: problem.block_scales().to_vec(),
+            plan,
+        };
         builder.add_rest();
         let mut blocks: Vec<u32> = (0..problem.blocks().len() as u32).collect();
         match schedule {
@@ -152,7 +166,11 @@ impl Plan {
         }
         let total = builder.dispatch(
             Kernel::Total,
-            Batch { count: 1, sums: builder.plan.sums as u32, ..bytemuck::Zeroable::zeroed() },
+            Batch {
+                count: 1,
+                sums: builder.plan.sums as u32,
+                ..bytemuck::Zeroable::zeroed()
+            },
         );
         builder.plan.measure.push(total);
         Ok(builder.plan)
@@ -162,7 +180,11 @@ impl Plan {
 impl Builder<'_> {
     fn dispatch(&mut self, kernel: Kernel, batch: Batch) -> Dispatch {
         self.plan.batches.push(batch);
-        Dispatch { kernel, segment: self.plan.segments.len() - 1, batch: self.plan.batches.len() - 1 }
+        Dispatch {
+            kernel,
+            segment: self.plan.segments.len() - 1,
+            batch: self.plan.batches.len() - 1,
+        }
     }
 
     fn add_rest(&mut self) {
@@ -182,9 +204,13 @@ impl Builder<'_> {
         let stages = schedule::colored(self.problem);
         let mut blocks = schedule::sequence(&stages);
         let mut overflow = Vec::new();
-        if let Some(system) = self.system.filter(|_| stages.iter().any(|&stage| stage >= COLORS + MOST_OVERFLOW_STAGES))
-        {
-            overflow = blocks.split_off(blocks.partition_point(|&block| stages[block as usize] < COLORS));
+        if let Some(system) = self.system.filter(|_| {
+            stages
+                .iter()
+                .any(|&stage| stage >= COLORS + MOST_OVERFLOW_STAGES)
+        }) {
+            overflow =
+                blocks.split_off(blocks.partition_point(|&block| stages[block as usize] < COLORS));
             self.split_masses(system, &overflow);
         }
         for stage in blocks.chunk_by(|&a, &b| stages[a as usize] == stages[b as usize]) {
@@ -202,12 +228,23 @@ impl Builder<'_> {
             .flat_map(|&block| system.links[block as usize].bodies)
             .for_each(|body| sharers[body as usize] += 1.0);
         for &block in blocks {
-            let (link, rows) = (&system.links[block as usize], self.problem.blocks()[block as usize].rows());
+            let (link, rows) = (
+                &system.links[block as usize],
+                self.problem.blocks()[block as usize].rows(),
+            );
             let share = |(row, side): (usize, usize)| {
-                let (body, load) = (link.bodies[side] as usize, system.jacobian_row(link, row)[side]);
-                sharers[body] * crate::problems::real::inner(&load, &system.bodies[body].velocity(load))
+                let (body, load) = (
+                    link.bodies[side] as usize,
+                    system.jacobian_row(link, row)[side],
+                );
+                sharers[body]
+                    * crate::problems::real::inner(&load, &system.bodies[body].velocity(load))
             };
-            let split = (0..rows).flat_map(|row| [(row, 0), (row, 1)]).map(share).sum::<f64>() / rows as f64;
+            let split = (0..rows)
+                .flat_map(|row| [(row, 0), (row, 1)])
+                .map(share)
+                .sum::<f64>()
+                / rows as f64;
             self.step_scales[block as usize] = split.max(self.step_scales[block as usize]);
         }
         self.plan.split_blocks = blocks.len();
@@ -216,13 +253,19 @@ impl Builder<'_> {
     fn add_stage(&mut self, blocks: &[u32], schedule: Schedule) -> Result<()> {
         let mut kinds: BTreeMap<(Form, usize, bool), Vec<u32>> = BTreeMap::new();
         for &index in blocks {
-            let form = match self.system.map(|system| system.links[index as usize].geometry) {
+            let form = match self
+                .system
+                .map(|system| system.links[index as usize].geometry)
+            {
                 Some(Geometry::Sphere(_)) => Form::Sphere,
                 Some(Geometry::Rows(_)) => Form::Rows,
                 None => Form::Matrix,
             };
             let block = self.problem.blocks()[index as usize];
-            kinds.entry((form, block.rows(), block == Block::Bilateral)).or_default().push(index);
+            kinds
+                .entry((form, block.rows(), block == Block::Bilateral))
+                .or_default()
+                .push(index);
         }
         let mut after_updates = Vec::new();
         for ((form, rows, bilateral), blocks) in kinds {
@@ -234,11 +277,25 @@ impl Builder<'_> {
                     bilateral: bilateral.into(),
                     ..bytemuck::Zeroable::zeroed()
                 };
-                let (direct, gathers) = self.add_batch(blocks, form, shape, schedule != Schedule::Colored)?;
-                let deferred = Batch { deferred: 1, ..direct };
+                let (direct, gathers) =
+                    self.add_batch(blocks, form, shape, schedule != Schedule::Colored)?;
+                let deferred = Batch {
+                    deferred: 1,
+                    ..direct
+                };
                 let [sweep, load, measure] = [
-                    (Kernel::Sweep, if schedule == Schedule::Jacobi { deferred } else { direct }),
-                    (Kernel::Load, if gathers.is_empty() { direct } else { deferred }),
+                    (
+                        Kernel::Sweep,
+                        if schedule == Schedule::Jacobi {
+                            deferred
+                        } else {
+                            direct
+                        },
+                    ),
+                    (
+                        Kernel::Load,
+                        if gathers.is_empty() { direct } else { deferred },
+                    ),
                     (Kernel::Measure, direct),
                 ]
                 .map(|(kernel, batch)| self.dispatch(kernel, batch));
@@ -246,7 +303,11 @@ impl Builder<'_> {
                 self.plan.load.extend([load].iter().chain(&gathers));
                 self.plan.measure.push(measure);
                 if schedule == Schedule::Jacobi {
-                    after_updates.extend(if form == Form::Matrix { vec![load] } else { gathers });
+                    after_updates.extend(if form == Form::Matrix {
+                        vec![load]
+                    } else {
+                        gathers
+                    });
                 }
             }
         }
@@ -255,10 +316,17 @@ impl Builder<'_> {
     }
 
     /// Stores a batch, and returns it with the dispatches that gather its momenta if it is `shared`.
-    fn add_batch(&mut self, blocks: &[u32], form: Form, shape: Batch, shared: bool) -> Result<(Batch, Vec<Dispatch>)> {
+    fn add_batch(
+        &mut self,
+        blocks: &[u32],
+        form: Form,
+        shape: Batch,
+        shared: bool,
+    ) -> Result<(Batch, Vec<Dispatch>)> {
         let (rows, stride) = (shape.rows as usize, blocks.len().next_multiple_of(SLICE));
         let jacobian_fields = [8, 12 * rows, 0][form as usize];
-        let (mut constants, mut links) = (vec![0.0; (rows + 3 + jacobian_fields) * stride], Vec::new());
+        let (mut constants, mut links) =
+            (vec![0.0; (rows + 3 + jacobian_fields) * stride], Vec::new());
         for (item, &block) in blocks.iter().enumerate() {
             let (block, unit) = (block as usize, self.plan.mobility_unit);
             let free = self.problem.free_velocities()[self.problem.block_rows(block)]
@@ -269,7 +337,9 @@ impl Builder<'_> {
                 1.0 / (unit * self.step_scales[block]),
                 unit * self.problem.block_scales()[block],
             ];
-            free.chain(law).enumerate().for_each(|(field, value)| constants[field * stride + item] = value);
+            free.chain(law)
+                .enumerate()
+                .for_each(|(field, value)| constants[field * stride + item] = value);
             if let Some(system) = self.system {
                 store_jacobian(
                     system,
@@ -282,13 +352,21 @@ impl Builder<'_> {
         }
         let (mut levels, mut momenta) = (Vec::new(), 0);
         if let Some(system) = self.system {
-            let pairs: Vec<[u32; 2]> = blocks.iter().map(|&block| system.links[block as usize].bodies).collect();
+            let pairs: Vec<[u32; 2]> = blocks
+                .iter()
+                .map(|&block| system.links[block as usize].bodies)
+                .collect();
             append_fields(&mut links, &pairs);
             if shared {
                 let gather = Gather::new(&pairs);
                 append_fields(&mut links, &gather.slots);
                 momenta = 6 * gather.slot_count;
-                levels.extend(gather.levels.iter().map(|tasks| (tasks.len(), append_fields(&mut links, tasks))));
+                levels.extend(
+                    gather
+                        .levels
+                        .iter()
+                        .map(|tasks| (tasks.len(), append_fields(&mut links, tasks))),
+                );
             }
         } else {
             self.append_matrix(blocks, &mut constants, &mut links)?;
@@ -323,7 +401,9 @@ impl Builder<'_> {
         };
         segment.constants.extend(constants);
         segment.links.extend(links);
-        segment.members.push((segment.impulses, stride, blocks.to_vec()));
+        segment
+            .members
+            .push((segment.impulses, stride, blocks.to_vec()));
         segment.impulses += stride * if rows == 1 { 1 } else { 3 };
         segment.momenta += momenta;
         self.plan.sums += blocks.len().div_ceil(GROUP);
@@ -340,8 +420,15 @@ impl Builder<'_> {
     }
 
     /// N in 3×3 entries. The blocks of a slice take as much room as its longest, so their entries interleave.
-    fn append_matrix(&self, blocks: &[u32], constants: &mut Vec<f64>, links: &mut Vec<u32>) -> Result<()> {
-        let Some((delassus, owners)) = &self.delassus else { return Ok(()) };
+    fn append_matrix(
+        &self,
+        blocks: &[u32],
+        constants: &mut Vec<f64>,
+        links: &mut Vec<u32>,
+    ) -> Result<()> {
+        let Some((delassus, owners)) = &self.delassus else {
+            return Ok(());
+        };
         let (mut heads, mut columns, first_value) = (Vec::new(), Vec::new(), constants.len());
         for slice in blocks.chunks(SLICE) {
             let start = columns.len() / SLICE;
@@ -354,13 +441,18 @@ impl Builder<'_> {
                             value * self.plan.mobility_unit;
                     }
                 }
-                ensure!(entries.len() <= LONGEST_ROW, "block {block} is coupled to over {LONGEST_ROW} others");
+                ensure!(
+                    entries.len() <= LONGEST_ROW,
+                    "block {block} is coupled to over {LONGEST_ROW} others"
+                );
                 heads.push([block, start as u32, entries.len() as u32]);
                 columns.resize(columns.len().max((start + entries.len()) * SLICE), 0);
                 constants.resize(first_value + 9 * columns.len(), 0.0);
                 for (entry, (other, values)) in (start..).zip(entries) {
                     columns[entry * SLICE + lane] = other as u32;
-                    (0..9).for_each(|at| constants[first_value + (9 * entry + at) * SLICE + lane] = values[at]);
+                    (0..9).for_each(|at| {
+                        constants[first_value + (9 * entry + at) * SLICE + lane] = values[at]
+                    });
                 }
             }
         }

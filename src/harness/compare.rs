@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 use super::Observer;
 use super::results::{Provenance, Results, Subject};
 use super::source::Source;
-use crate::problems::Result;
-use crate::problems::formats::atomic;
+use crate::common::{Result, atomic};
 use crate::solvers::{Contender, Settings};
 
 /// The finished problems go to `results.json` this often, so that an interruption loses little.
@@ -35,7 +34,9 @@ pub(crate) fn race(
             Ok(file) => file,
             Err(error) => {
                 observer.skip(&error);
-                results.skipped.push(format!("{}: {}", source.name(), error.cause()));
+                results
+                    .skipped
+                    .push(format!("{}: {}", source.name(), error.cause()));
                 continue;
             }
         };
@@ -46,7 +47,11 @@ pub(crate) fn race(
             for contender in &mut *contenders {
                 let next = format!("{} on {}", contender.label(), subject.name);
                 observer.progress(done, sources.len() as u64 * runs_each, &next);
-                results.add(subject.record(&contender.run(subject.problem, settings)?, settings, repeat));
+                results.add(subject.record(
+                    &contender.run(subject.problem, settings)?,
+                    settings,
+                    repeat,
+                ));
                 done += 1;
             }
         }

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::problems::{ProblemFile, Result, invalid};
+use crate::common::{Result, invalid};
+use crate::problems::ProblemFile;
 
 pub(crate) struct Dataset {
     pub name: &'static str,
@@ -33,18 +34,25 @@ impl Dataset {
     };
 
     pub fn named(name: &Path) -> Option<&'static Self> {
-        DATASETS.iter().find(|dataset| name.as_os_str() == dataset.name)
+        DATASETS
+            .iter()
+            .find(|dataset| name.as_os_str() == dataset.name)
     }
 
     pub fn load(&self) -> Result<ProblemFile> {
         // The HDF5 reader takes nothing but files. Without a temporary folder, the working one serves.
         let unpacked = || -> std::io::Result<tempfile::NamedTempFile> {
-            let mut file = tempfile::NamedTempFile::new().or_else(|_| tempfile::NamedTempFile::new_in("."))?;
+            let mut file =
+                tempfile::NamedTempFile::new().or_else(|_| tempfile::NamedTempFile::new_in("."))?;
             file.write_all(self.fclib)?;
             Ok(file)
         };
-        let file = unpacked()
-            .map_err(|error| invalid!("cannot unpack {} ({error}); set TMPDIR to a writable folder", self.name))?;
+        let file = unpacked().map_err(|error| {
+            invalid!(
+                "cannot unpack {} ({error}); set TMPDIR to a writable folder",
+                self.name
+            )
+        })?;
         ProblemFile::read(file.path())
     }
 }

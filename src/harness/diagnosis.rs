@@ -51,24 +51,48 @@ pub(crate) struct Diagnosis {
 impl Diagnosis {
     pub fn new(name: String, file: &ProblemFile) -> Self {
         let problem = &file.problem;
-        let coefficients = || problem.blocks().iter().filter(|block| block.rows() > 1).map(|block| block.friction());
+        let coefficients = || {
+            problem
+                .blocks()
+                .iter()
+                .filter(|block| block.rows() > 1)
+                .map(|block| block.friction())
+        };
         let rigid = problem.rigid_system();
-        let spheres =
-            rigid.iter().flat_map(|system| &system.links).filter(|link| matches!(link.geometry, Geometry::Sphere(_)));
+        let spheres = rigid
+            .iter()
+            .flat_map(|system| &system.links)
+            .filter(|link| matches!(link.geometry, Geometry::Sphere(_)));
         let islands = of_problem(problem);
-        let island_rows = islands.iter().map(|island| island.iter().map(|&block| problem.blocks()[block].rows()).sum());
+        let island_rows = islands.iter().map(|island| {
+            island
+                .iter()
+                .map(|&block| problem.blocks()[block].rows())
+                .sum()
+        });
         let found = Self {
             problem: name,
             problem_hash: problem.hash(),
             title: file.title.clone(),
             description: file.description.clone(),
-            form: if problem.degrees_of_freedom().is_some() { "matrix-free" } else { "assembled" },
+            form: if problem.degrees_of_freedom().is_some() {
+                "matrix-free"
+            } else {
+                "assembled"
+            },
             rows: problem.rows(),
             contacts: problem.contacts(),
-            planar_contacts: problem.blocks().iter().filter(|block| block.rows() == 2).count(),
+            planar_contacts: problem
+                .blocks()
+                .iter()
+                .filter(|block| block.rows() == 2)
+                .count(),
             unilateral_rows: problem.count(Block::Unilateral),
             bilateral_rows: problem.count(Block::Bilateral),
-            friction: coefficients().reduce(f64::min).zip(coefficients().reduce(f64::max)).map(Into::into),
+            friction: coefficients()
+                .reduce(f64::min)
+                .zip(coefficients().reduce(f64::max))
+                .map(Into::into),
             degrees_of_freedom: problem.degrees_of_freedom(),
             rigid_bodies: rigid.map(|system| system.bodies.len() - 1),
             sphere_contacts: spheres.count(),
@@ -87,6 +111,9 @@ impl Diagnosis {
             warnings: file.warnings.clone(),
             solvers: Vec::new(),
         };
-        Self { solvers: advice::for_problem(&found), ..found }
+        Self {
+            solvers: advice::for_problem(&found),
+            ..found
+        }
     }
 }

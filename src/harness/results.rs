@@ -6,13 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::source::relative_path;
-use super::words::counted;
-use crate::problems::formats::{atomic, text};
+use crate::common::words::counted;
+use crate::common::{Error, Result, atomic, ensure, invalid, nullable, text};
 use crate::problems::identity::fingerprint;
 use crate::problems::real::norm;
-use crate::problems::{
-    Error, FrictionModel, Judge, Law, MEASURE_VERSION, Measure, Problem, ProblemFile, Result, ensure, invalid, nullable,
-};
+use crate::problems::{FrictionModel, Judge, Law, MEASURE_VERSION, Measure, Problem, ProblemFile};
 use crate::solvers::{Outcome, Run, Settings};
 
 /// Up to this asymmetry, N counts as symmetric.
@@ -49,25 +47,35 @@ impl Results {
     }
 
     pub fn add(&mut self, record: Record) {
-        self.provenance.absorb(self.provenance.clone(), &record, false);
+        self.provenance
+            .absorb(self.provenance.clone(), &record, false);
         self.runs.push(record);
     }
 
     /// The path itself, or a folder's `results.json`.
     pub fn file_of(path: &Path) -> PathBuf {
-        if path.is_dir() { path.join("results.json") } else { path.to_owned() }
+        if path.is_dir() {
+            path.join("results.json")
+        } else {
+            path.to_owned()
+        }
     }
 
     /// Reads a file, or a folder's `results.json`.
     pub fn read(path: &Path) -> Result<Self> {
         let path = &Self::file_of(path);
-        let mut results: Self =
-            text::versioned_json(&text::read(path)?, FORMAT, VERSION).map_err(|error| error.in_file(path))?;
+        let mut results: Self = text::versioned_json(&text::read(path)?, FORMAT, VERSION)
+            .map_err(|error| error.in_file(path))?;
         for record in &mut results.runs {
-            record.name_its_measure().map_err(|error| error.in_file(path))?;
+            record
+                .name_its_measure()
+                .map_err(|error| error.in_file(path))?;
         }
         if results.runs.is_empty() {
-            Err(Error::file(path, "holds no run; make it again with compare or run"))
+            Err(Error::file(
+                path,
+                "holds no run; make it again with compare or run",
+            ))
         } else {
             Ok(results)
         }
@@ -77,17 +85,28 @@ impl Results {
     pub fn moved(self, from: &Path, to: &Path) -> Self {
         let [from, to] = [from, to].map(|path| Path::new(".").join(path.parent().unwrap_or(path)));
         let folder = from.join(&self.working_folder);
-        Self { working_folder: relative_path(&folder.canonicalize().unwrap_or(folder), &to), ..self }
+        Self {
+            working_folder: relative_path(&folder.canonicalize().unwrap_or(folder), &to),
+            ..self
+        }
     }
 
     /// Joins files. If two have one solver on one problem, every label gets its file's name.
     pub fn merge(paths: &[PathBuf]) -> Result<Self> {
-        let mut parts: Vec<Self> = paths.iter().map(|path| Self::read(path)).collect::<Result<_>>()?;
+        let mut parts: Vec<Self> = paths
+            .iter()
+            .map(|path| Self::read(path))
+            .collect::<Result<_>>()?;
         let mut owners = std::collections::HashMap::new();
-        let mut runs =
-            parts.iter().enumerate().flat_map(|(index, part)| part.runs.iter().map(move |record| (index, record)));
+        let mut runs = parts
+            .iter()
+            .enumerate()
+            .flat_map(|(index, part)| part.runs.iter().map(move |record| (index, record)));
         if runs.any(|(index, record)| {
-            *owners.entry((record.problem_hash.clone(), record.run.label.clone())).or_insert(index) != index
+            *owners
+                .entry((record.problem_hash.clone(), record.run.label.clone()))
+                .or_insert(index)
+                != index
         }) {
             for (part, path) in parts.iter_mut().zip(paths) {
                 let name = path
@@ -96,11 +115,16 @@ impl Results {
                     .and_then(Path::file_name)
                     .or(path.file_stem())
                     .unwrap_or_default();
-                part.runs.iter_mut().for_each(|record| record.run.label += &format!(" ({})", name.display()));
+                part.runs
+                    .iter_mut()
+                    .for_each(|record| record.run.label += &format!(" ({})", name.display()));
             }
         }
         let joined = parts.into_iter().reduce(|mut all, part| {
-            part.runs.iter().for_each(|record| all.provenance.absorb(part.provenance.clone(), record, false));
+            part.runs.iter().for_each(|record| {
+                all.provenance
+                    .absorb(part.provenance.clone(), record, false)
+            });
             all.runs.extend(part.runs);
             all.skipped.extend(part.skipped);
             all
@@ -116,7 +140,11 @@ impl Results {
 
     pub fn writer(&self) -> Result<ResultsWriter> {
         Ok(ResultsWriter {
-            runs: BufWriter::new(tempfile::tempfile().or_else(|_| tempfile::tempfile_in(".")).map_err(unwritten)?),
+            runs: BufWriter::new(
+                tempfile::tempfile()
+                    .or_else(|_| tempfile::tempfile_in("."))
+                    .map_err(unwritten)?,
+            ),
             separator: "",
         })
     }
@@ -134,19 +162,38 @@ pub(crate) struct ResultsWriter {
 
 impl ResultsWriter {
     pub fn add(&mut self, record: &Record) -> Result<()> {
-        write!(self.runs, "{}\n  ", std::mem::replace(&mut self.separator, ",")).map_err(unwritten)?;
+        write!(
+            self.runs,
+            "{}\n  ",
+            std::mem::replace(&mut self.separator, ",")
+        )
+        .map_err(unwritten)?;
         serde_json::to_writer(&mut self.runs, record).map_err(unwritten)
     }
 
     /// Takes all but the runs from `results`.
     pub fn finish(self, results: &Results, path: &Path) -> Result<()> {
-        let Results { format, version, provenance, working_folder, skipped, .. } = results;
+        let Results {
+            format,
+            version,
+            provenance,
+            working_folder,
+            skipped,
+            ..
+        } = results;
         let head = serde_json::json!({ "format": format, "version": version, "provenance": provenance, "working_folder": working_folder, "skipped": skipped });
-        let (head, mut runs) = (text::readable_json(&head)?, self.runs.into_inner().map_err(unwritten)?);
+        let (head, mut runs) = (
+            text::readable_json(&head)?,
+            self.runs.into_inner().map_err(unwritten)?,
+        );
         atomic::write_with(path, |draft| {
             let mut copy = || -> std::io::Result<()> {
                 let mut file = std::fs::File::create(draft)?;
-                write!(file, "{},\n \"runs\": [", head.trim_end_matches(['\n', '}']))?;
+                write!(
+                    file,
+                    "{},\n \"runs\": [",
+                    head.trim_end_matches(['\n', '}'])
+                )?;
                 runs.rewind()?;
                 std::io::copy(&mut runs, &mut file)?;
                 writeln!(file, "\n ]\n}}")
@@ -176,12 +223,16 @@ pub(crate) struct Provenance {
 impl Provenance {
     pub fn here(threads: usize) -> Self {
         let description = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let model = description.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
-        let processor =
-            model.map(|(_, name)| name.trim().to_owned()).or_else(|| std::env::var("PROCESSOR_IDENTIFIER").ok());
+        let model = description
+            .lines()
+            .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+        let processor = model
+            .map(|(_, name)| name.trim().to_owned())
+            .or_else(|| std::env::var("PROCESSOR_IDENTIFIER").ok());
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            processor: processor.unwrap_or_else(|| format!("an unnamed {} processor", std::env::consts::ARCH)),
+            processor: processor
+                .unwrap_or_else(|| format!("an unnamed {} processor", std::env::consts::ARCH)),
             simd: crate::kernels::Instructions::best().name().to_owned(),
             system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
             threads,
@@ -199,20 +250,42 @@ impl Provenance {
             if !self.processor.contains(&other.processor) {
                 self.processor += &format!(" and {}", other.processor);
             }
-            (self.jobs, self.release_build) = (self.jobs.max(other.jobs), self.release_build && other.release_build);
+            (self.jobs, self.release_build) = (
+                self.jobs.max(other.jobs),
+                self.release_build && other.release_build,
+            );
         }
-        self.device = self.device.take().or(record.run.device.as_ref().map(|device| device.name.clone()));
+        self.device =
+            self.device
+                .take()
+                .or(record.run.device.as_ref().map(|device| device.name.clone()));
     }
 
     pub fn sentence(&self) -> String {
-        let Self { version, processor, simd, system, .. } = self;
-        let device = self.device.as_ref().map_or(String::new(), |device| format!(", device {device}"));
+        let Self {
+            version,
+            processor,
+            simd,
+            system,
+            ..
+        } = self;
+        let device = self
+            .device
+            .as_ref()
+            .map_or(String::new(), |device| format!(", device {device}"));
         let jobs = if self.jobs > 1 {
-            format!(" {} runs went on at once, which disturbs their times.", self.jobs)
+            format!(
+                " {} runs went on at once, which disturbs their times.",
+                self.jobs
+            )
         } else {
             String::new()
         };
-        let build = if self.release_build { "" } else { " This is a debug build: its times mean little." };
+        let build = if self.release_build {
+            ""
+        } else {
+            " This is a debug build: its times mean little."
+        };
         format!(
             "conebench {version} on {processor} ({simd}, {system}), {}{device}.{jobs}{build}",
             counted(self.threads, "thread")
@@ -284,7 +357,9 @@ pub(crate) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(name: String, file: &'a ProblemFile) -> Self {
         let problem = &file.problem;
-        let load_norm = Judge::new(problem, FrictionModel::RELAXED, Measure::Scaled).scaled_divisor().unwrap_or(1.0);
+        let load_norm = Judge::new(problem, FrictionModel::RELAXED, Measure::Scaled)
+            .scaled_divisor()
+            .unwrap_or(1.0);
         Self {
             name,
             hash: problem.hash(),
@@ -306,7 +381,10 @@ impl<'a> Subject<'a> {
             unique_velocities: self.symmetric && outcome.run.model.law() == Law::Relaxed,
             load_norm: self.load_norm,
             velocity_norm: norm(&outcome.velocities),
-            fingerprint: fingerprint(&outcome.velocities).into_iter().map(Some).collect(),
+            fingerprint: fingerprint(&outcome.velocities)
+                .into_iter()
+                .map(Some)
+                .collect(),
             equals_version_1: outcome.run.measure.equals_version_1_on(self.problem),
             problem_warnings: self.warnings.to_vec(),
             run: outcome.run.clone(),

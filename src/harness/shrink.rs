@@ -1,7 +1,8 @@
 //! Cuts a problem down to a few blocks on which a solver still fails, by Zeller's delta debugging.
 
 use super::Observer;
-use crate::problems::{Problem, Result, ensure};
+use crate::common::{Result, ensure};
+use crate::problems::Problem;
 use crate::solvers::{Contender, Run, Settings, Status};
 
 pub(crate) struct Shrunk {
@@ -19,11 +20,27 @@ pub(crate) fn shrink(
     observer: &dyn Observer,
 ) -> Result<Shrunk> {
     let run = contender.run(original, settings)?.run;
-    ensure!(run.status != Status::Solved, "{} solves this problem, so there is nothing to shrink", run.label);
-    let unstarted = run.reason.as_ref().filter(|_| run.process.as_ref().is_some_and(|process| process.seconds == 0.0));
-    ensure!(unstarted.is_none(), "{}; mend the command", unstarted.cloned().unwrap_or_default());
+    ensure!(
+        run.status != Status::Solved,
+        "{} solves this problem, so there is nothing to shrink",
+        run.label
+    );
+    let unstarted = run.reason.as_ref().filter(|_| {
+        run.process
+            .as_ref()
+            .is_some_and(|process| process.seconds == 0.0)
+    });
+    ensure!(
+        unstarted.is_none(),
+        "{}; mend the command",
+        unstarted.cloned().unwrap_or_default()
+    );
     let total = original.blocks().len();
-    let mut smallest = Shrunk { problem: original.clone(), blocks: (0..total).collect(), run };
+    let mut smallest = Shrunk {
+        problem: original.clone(),
+        blocks: (0..total).collect(),
+        run,
+    };
     let mut size = total.div_ceil(2).max(1);
     loop {
         let (mut start, before) = (0, smallest.blocks.len());
@@ -38,7 +55,11 @@ pub(crate) fn shrink(
             let problem = original.subset(&blocks)?;
             let run = contender.run(&problem, settings)?.run;
             if run.status == smallest.run.status {
-                smallest = Shrunk { problem, blocks, run };
+                smallest = Shrunk {
+                    problem,
+                    blocks,
+                    run,
+                };
             } else {
                 start += size;
             }

@@ -10,12 +10,13 @@ use serde::Serialize;
 
 use super::Observer;
 use super::results::Provenance;
+use crate::common::Result;
 use crate::dynamics::Simulation;
 use crate::dynamics::scene::Recipe;
 use crate::gpu;
 use crate::kernels::with_threads;
+use crate::problems::Problem;
 use crate::problems::real::{difference, norm};
-use crate::problems::{Problem, Result};
 use crate::solvers::{Outcome, Registry, Settings};
 
 /// Each answer is compared after this many sweeps.
@@ -66,18 +67,26 @@ pub(crate) fn measure(
     observer: &dyn Observer,
 ) -> Result<Throughput> {
     let mut provenance = Provenance::here(settings.threads);
-    let adapter = on_device.then(|| gpu::choose(settings.device.as_deref())).transpose()?;
+    let adapter = on_device
+        .then(|| gpu::choose(settings.device.as_deref()))
+        .transpose()?;
     provenance.device = adapter.map(gpu::AdapterEntry::description);
     let mut measurements = Vec::new();
     for (index, &size) in sizes.iter().enumerate() {
         let problem = with_threads(settings.threads, || pile(registry, size))?;
         // From zero, most of a tall pile would stay unloaded and check nothing.
         let mut generator = rand_pcg::Pcg64Mcg::seed_from_u64(0);
-        let guess: Vec<f64> = (0..problem.rows()).map(|_| generator.random_range(-0.5..1.0)).collect();
+        let guess: Vec<f64> = (0..problem.rows())
+            .map(|_| generator.random_range(-0.5..1.0))
+            .collect();
         for (twin, name) in [("pgs:order=colored", "pgs-gpu"), ("pgj", "pgj-gpu")] {
             let mut specs = vec![(twin.to_owned(), 1, 0.0)];
             specs.extend((settings.threads > 1).then(|| (twin.to_owned(), settings.threads, 0.0)));
-            specs.extend(adapter.filter(|adapter| adapter.f64).map(|_| (format!("{name}:precision=f64"), 1, 1e-10)));
+            specs.extend(
+                adapter
+                    .filter(|adapter| adapter.f64)
+                    .map(|_| (format!("{name}:precision=f64"), 1, 1e-10)),
+            );
             specs.extend(adapter.map(|_| (format!("{name}:precision=f32"), 1, 1e-3)));
             let mut reference: Option<Vec<f64>> = None;
             for (spec, threads, tolerance) in specs {
@@ -91,23 +100,42 @@ pub(crate) fn measure(
                     contender.run_from(
                         &problem,
                         Some(&guess),
-                        &Settings { tolerance: 0.0, max_iterations, threads, ..settings.clone() },
+                        &Settings {
+                            tolerance: 0.0,
+                            max_iterations,
+                            threads,
+                            ..settings.clone()
+                        },
                     )
                 };
                 let mut best = run(CHECKED_SWEEPS)?;
                 let reference = reference.get_or_insert_with(|| best.impulses.clone());
                 let deviation = norm(&difference(&best.impulses, reference)) / norm(reference);
-                let on_software = best.run.device.as_ref().is_some_and(|device| device.software);
+                let on_software = best
+                    .run
+                    .device
+                    .as_ref()
+                    .is_some_and(|device| device.software);
                 for _ in 0..if on_software { 0 } else { ROUNDS } {
-                    let timed = run(CHECKED_SWEEPS.max((TIMED_UPDATES / problem.contacts()) as u64))?;
-                    best = std::cmp::min_by(best, timed, |a, b| sweep_seconds(a).total_cmp(&sweep_seconds(b)));
+                    let timed =
+                        run(CHECKED_SWEEPS.max((TIMED_UPDATES / problem.contacts()) as u64))?;
+                    best = std::cmp::min_by(best, timed, |a, b| {
+                        sweep_seconds(a).total_cmp(&sweep_seconds(b))
+                    });
                 }
                 measurements.push(Measurement::new(&problem, &best, deviation, tolerance));
             }
         }
     }
-    let memory_gigabytes_per_second = [1, settings.threads].map(|threads| with_threads(threads, memory_bandwidth));
-    Ok(Throughput { format: "conebench-throughput", version: 1, provenance, memory_gigabytes_per_second, measurements })
+    let memory_gigabytes_per_second =
+        [1, settings.threads].map(|threads| with_threads(threads, memory_bandwidth));
+    Ok(Throughput {
+        format: "conebench-throughput",
+        version: 1,
+        provenance,
+        memory_gigabytes_per_second,
+        measurements,
+    })
 }
 
 fn sweep_seconds(outcome: &Outcome) -> f64 {
@@ -117,13 +145,18 @@ fn sweep_seconds(outcome: &Outcome) -> f64 {
 impl Measurement {
     fn new(problem: &Problem, outcome: &Outcome, deviation: f64, tolerance: f64) -> Self {
         let (run, seconds, contacts) = (&outcome.run, sweep_seconds(outcome), problem.contacts());
-        let own_bytes = CONTACT_BYTES * contacts + BODY_BYTES * problem.degrees_of_freedom().unwrap_or(0) / 6;
+        let own_bytes =
+            CONTACT_BYTES * contacts + BODY_BYTES * problem.degrees_of_freedom().unwrap_or(0) / 6;
         Self {
             contacts,
             solver: run.shown_label(),
             threads: run.threads,
             nanoseconds: 1e9 * seconds / contacts as f64,
-            gigabytes_per_second: 1e-9 * run.device.as_ref().map_or(own_bytes, |device| device.sweep_bytes) as f64
+            gigabytes_per_second: 1e-9
+                * run
+                    .device
+                    .as_ref()
+                    .map_or(own_bytes, |device| device.sweep_bytes) as f64
                 / seconds,
             setup_sweeps: run.setup_seconds / seconds,
             upload_seconds: run.device.as_ref().map(|device| device.upload_seconds),
@@ -136,20 +169,37 @@ impl Measurement {
 
 /// The first step of a dense pile, which has about 3.5 contacts for each sphere.
 fn pile(registry: &Registry, contacts: u64) -> Result<Problem> {
-    let scene = Recipe::built_in("sphere-stack")?
-        .scene(&["start=dense".to_owned(), format!("bodies={}", (contacts as f64 / 3.5).ceil())])?;
-    let settings = Settings { max_iterations: 0, threads: rayon::current_num_threads(), ..Settings::default() };
-    Ok(Simulation::new(scene).step(&mut registry.contender("pgj")?, &settings)?.problem)
+    let scene = Recipe::built_in("sphere-stack")?.scene(&[
+        "start=dense".to_owned(),
+        format!("bodies={}", (contacts as f64 / 3.5).ceil()),
+    ])?;
+    let settings = Settings {
+        max_iterations: 0,
+        threads: rayon::current_num_threads(),
+        ..Settings::default()
+    };
+    Ok(Simulation::new(scene)
+        .step(&mut registry.contender("pgj")?, &settings)?
+        .problem)
 }
 
 fn memory_bandwidth() -> f64 {
     const WRITTEN: usize = 8 << 20;
     let (read, mut written) = (vec![[1_u64; 3]; WRITTEN], vec![1_u64; WRITTEN]);
     let mut pass = |_| {
-        let (begun, share) = (Instant::now(), WRITTEN.div_ceil(rayon::current_num_threads()));
-        written.par_chunks_mut(share).zip(black_box(&read).par_chunks(share)).for_each(|(written, read)| {
-            written.iter_mut().zip(read).for_each(|(sum, [a, b, c])| *sum ^= a ^ b ^ c);
-        });
+        let (begun, share) = (
+            Instant::now(),
+            WRITTEN.div_ceil(rayon::current_num_threads()),
+        );
+        written
+            .par_chunks_mut(share)
+            .zip(black_box(&read).par_chunks(share))
+            .for_each(|(written, read)| {
+                written
+                    .iter_mut()
+                    .zip(read)
+                    .for_each(|(sum, [a, b, c])| *sum ^= a ^ b ^ c);
+            });
         black_box(&written);
         1e-9 * (5 * 8 * WRITTEN) as f64 / begun.elapsed().as_secs_f64()
     };

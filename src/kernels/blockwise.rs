@@ -29,7 +29,11 @@ impl<'a> BlockOperator<'a> {
             Some(system) => Coupling::Bodies(LinkedBodies::new(problem, system)),
             None => Coupling::Matrix(BlockRows::new(problem, &problem.delassus())),
         };
-        Self { problem, impulses: vec![0.0; problem.rows()], coupling }
+        Self {
+            problem,
+            impulses: vec![0.0; problem.rows()],
+            coupling,
+        }
     }
 
     /// N_ii, padded with zeros.
@@ -40,7 +44,10 @@ impl<'a> BlockOperator<'a> {
             Coupling::Matrix(matrix) => matrix,
         };
         let mut diagonal = [[0.0; 3]; 3];
-        for (&column, entries) in matrix.entries(block).filter(|(column, _)| rows.contains(&(**column as usize))) {
+        for (&column, entries) in matrix
+            .entries(block)
+            .filter(|(column, _)| rows.contains(&(**column as usize)))
+        {
             (0..3).for_each(|row| diagonal[row][column as usize - rows.start] = entries[row]);
         }
         diagonal
@@ -69,7 +76,10 @@ impl<'a> BlockOperator<'a> {
         if let Coupling::Bodies(bodies) = &mut self.coupling {
             bodies.lines.iter_mut().for_each(Line::bring_to_rest);
             for block in 0..self.problem.blocks().len() {
-                bodies.push(block, padded(&self.impulses[self.problem.block_rows(block)]));
+                bodies.push(
+                    block,
+                    padded(&self.impulses[self.problem.block_rows(block)]),
+                );
             }
         }
     }
@@ -82,7 +92,10 @@ impl<'a> BlockOperator<'a> {
             Coupling::Matrix(matrix) => matrix.response(block, &self.impulses),
             Coupling::Bodies(bodies) => bodies.response(block),
         };
-        [padded(&self.impulses[rows.clone()]), add(response, padded(&self.problem.free_velocities()[rows]))]
+        [
+            padded(&self.impulses[rows.clone()]),
+            add(response, padded(&self.problem.free_velocities()[rows])),
+        ]
     }
 
     /// Replaces each block's impulse in turn by `update(block, impulse, velocity)`.
@@ -105,10 +118,17 @@ impl<'a> BlockOperator<'a> {
     }
 
     /// Replaces all impulses at once. `next` is scratch space of their length.
-    pub(super) fn jacobi(&mut self, next: &mut Vec<f64>, update: impl Fn(usize, [f64; 3], [f64; 3]) -> [f64; 3]) {
+    pub(super) fn jacobi(
+        &mut self,
+        next: &mut Vec<f64>,
+        update: impl Fn(usize, [f64; 3], [f64; 3]) -> [f64; 3],
+    ) {
         for block in 0..self.problem.blocks().len() {
             let [impulse, velocity] = self.state(block);
-            store_unpadded(update(block, impulse, velocity), &mut next[self.problem.block_rows(block)]);
+            store_unpadded(
+                update(block, impulse, velocity),
+                &mut next[self.problem.block_rows(block)],
+            );
         }
         std::mem::swap(&mut self.impulses, next);
         self.refresh();
@@ -125,7 +145,11 @@ struct BlockRows {
 impl BlockRows {
     fn new(problem: &Problem, delassus: &SparseMatrix) -> Self {
         let room = delassus.stored() / 3;
-        let mut matrix = Self { starts: vec![0], columns: Vec::with_capacity(room), values: Vec::with_capacity(room) };
+        let mut matrix = Self {
+            starts: vec![0],
+            columns: Vec::with_capacity(room),
+            values: Vec::with_capacity(room),
+        };
         let mut place = vec![usize::MAX; problem.rows()];
         for block in 0..problem.blocks().len() {
             let start = matrix.columns.len();
@@ -157,9 +181,20 @@ impl BlockRows {
         let (columns, last_columns) = self.columns[span.clone()].as_chunks::<3>();
         let (values, last_values) = self.values[span].as_chunks::<3>();
         let sum = columns.iter().zip(values).fold([0.0; 3], |sum, (at, by)| {
-            add(sum, add(add(term(at[0], by[0]), term(at[1], by[1])), term(at[2], by[2])))
+            add(
+                sum,
+                add(
+                    add(term(at[0], by[0]), term(at[1], by[1])),
+                    term(at[2], by[2]),
+                ),
+            )
         });
-        last_columns.iter().zip(last_values).fold(sum, |sum, (&column, &entries)| add(sum, term(column, entries)))
+        last_columns
+            .iter()
+            .zip(last_values)
+            .fold(sum, |sum, (&column, &entries)| {
+                add(sum, term(column, entries))
+            })
     }
 }
 
@@ -182,14 +217,34 @@ struct StoredLink {
 impl<'a> LinkedBodies<'a> {
     fn new(problem: &Problem, system: &'a RigidSystem) -> Self {
         let mut fields = Vec::new();
-        let links = system.links.iter().zip(problem.blocks()).map(|(link, block)| {
-            let general_rows = if let Geometry::Rows(_) = link.geometry { block.rows() } else { 0 };
-            let first_field = fields.len();
-            fields.resize(first_field + Sphere::FIELDS.max(general_rows * Rows::<1>::FIELDS), 0.0);
-            store_jacobian(system, link, block.rows(), &mut fields[first_field..], 1);
-            StoredLink { bodies: link.bodies, first_field, general_rows }
-        });
-        Self { system, lines: resting_bodies(system), links: links.collect(), fields }
+        let links = system
+            .links
+            .iter()
+            .zip(problem.blocks())
+            .map(|(link, block)| {
+                let general_rows = if let Geometry::Rows(_) = link.geometry {
+                    block.rows()
+                } else {
+                    0
+                };
+                let first_field = fields.len();
+                fields.resize(
+                    first_field + Sphere::FIELDS.max(general_rows * Rows::<1>::FIELDS),
+                    0.0,
+                );
+                store_jacobian(system, link, block.rows(), &mut fields[first_field..], 1);
+                StoredLink {
+                    bodies: link.bodies,
+                    first_field,
+                    general_rows,
+                }
+            });
+        Self {
+            system,
+            lines: resting_bodies(system),
+            links: links.collect(),
+            fields,
+        }
     }
 
     #[inline(always)]

@@ -7,7 +7,11 @@ use crate::problems::sphere_contact::{SphereContact, Twist};
 
 /// Every body with no velocity change.
 pub(super) fn resting_bodies(system: &RigidSystem) -> Vec<Line> {
-    system.bodies.iter().map(|body| Line::resting_body(body.whitened_inverse())).collect()
+    system
+        .bodies
+        .iter()
+        .map(|body| Line::resting_body(body.whitened_inverse()))
+        .collect()
 }
 
 /// A way to store a block's Jacobian. Vectors are padded to three rows.
@@ -23,18 +27,34 @@ pub(super) trait Storage {
 
 /// Writes the fields of a block's Jacobian, one every `stride` places.
 #[inline]
-pub(crate) fn store_jacobian(system: &RigidSystem, link: &Link, rows: usize, fields: &mut [f64], stride: usize) {
+pub(crate) fn store_jacobian(
+    system: &RigidSystem,
+    link: &Link,
+    rows: usize,
+    fields: &mut [f64],
+    stride: usize,
+) {
     let mut put = |first: usize, values: &[f64]| {
-        values.iter().enumerate().for_each(|(offset, &value)| fields[(first + offset) * stride] = value);
+        values
+            .iter()
+            .enumerate()
+            .for_each(|(offset, &value)| fields[(first + offset) * stride] = value);
     };
     match link.geometry {
-        Geometry::Sphere(SphereContact { normal: [a, b, c], tangent: [d, e, f], radii: [g, h] }) => {
+        Geometry::Sphere(SphereContact {
+            normal: [a, b, c],
+            tangent: [d, e, f],
+            radii: [g, h],
+        }) => {
             put(0, &[a, b, c, d, e, f, g, h]);
         }
         Geometry::Rows(first) => {
             for (row, sides) in system.rows[first..first + rows].iter().enumerate() {
                 for side in 0..2 {
-                    put(12 * row + 6 * side, &system.bodies[link.bodies[side] as usize].whiten(sides[side]));
+                    put(
+                        12 * row + 6 * side,
+                        &system.bodies[link.bodies[side] as usize].whiten(sides[side]),
+                    );
                 }
             }
         }
@@ -43,7 +63,11 @@ pub(crate) fn store_jacobian(system: &RigidSystem, link: &Link, rows: usize, fie
 
 #[inline(always)]
 fn vector<L: Lanes>(like: L, pack: &[f64], first: usize) -> [L; 3] {
-    [like.field(pack, first), like.field(pack, first + 1), like.field(pack, first + 2)]
+    [
+        like.field(pack, first),
+        like.field(pack, first + 1),
+        like.field(pack, first + 2),
+    ]
 }
 
 pub(super) struct Sphere;
@@ -52,7 +76,11 @@ impl Sphere {
     #[inline(always)]
     fn contact<L: Lanes>(like: L, pack: &[f64]) -> SphereContact<L> {
         let radii = [like.field(pack, 6), like.field(pack, 7)];
-        SphereContact { normal: vector(like, pack, 0), tangent: vector(like, pack, 3), radii }
+        SphereContact {
+            normal: vector(like, pack, 0),
+            tangent: vector(like, pack, 3),
+            radii,
+        }
     }
 }
 
@@ -80,7 +108,10 @@ impl<const N: usize> Rows<N> {
     fn combined<L: Lanes>(pack: &[f64], impulse: [L; 3], first: usize) -> [L; 3] {
         let mut sum = scale(impulse[0], vector(impulse[0], pack, first));
         for row in 1..N {
-            sum = add(sum, scale(impulse[row], vector(impulse[0], pack, 12 * row + first)));
+            sum = add(
+                sum,
+                scale(impulse[row], vector(impulse[0], pack, 12 * row + first)),
+            );
         }
         sum
     }
@@ -88,7 +119,8 @@ impl<const N: usize> Rows<N> {
     #[inline(always)]
     fn along<L: Lanes>(pack: &[f64], body: &Twist<L>, first: usize) -> L {
         let like = body.linear[0];
-        dot(vector(like, pack, first), body.linear) + dot(vector(like, pack, first + 3), body.angular)
+        dot(vector(like, pack, first), body.linear)
+            + dot(vector(like, pack, first + 3), body.angular)
     }
 }
 
@@ -100,7 +132,8 @@ impl<const N: usize> Storage for Rows<N> {
     fn velocity<L: Lanes>(pack: &[f64], [first, second]: [&Twist<L>; 2]) -> [L; 3] {
         let mut velocity = [first.linear[0].constant(0.0); 3];
         for row in 0..N {
-            velocity[row] = Self::along(pack, first, 12 * row) + Self::along(pack, second, 12 * row + 6);
+            velocity[row] =
+                Self::along(pack, first, 12 * row) + Self::along(pack, second, 12 * row + 6);
         }
         velocity
     }
@@ -108,8 +141,14 @@ impl<const N: usize> Storage for Rows<N> {
     #[inline(always)]
     fn momenta<L: Lanes>(pack: &[f64], impulse: [L; 3]) -> [Twist<L>; 2] {
         [
-            Twist { linear: Self::combined(pack, impulse, 0), angular: Self::combined(pack, impulse, 3) },
-            Twist { linear: Self::combined(pack, impulse, 6), angular: Self::combined(pack, impulse, 9) },
+            Twist {
+                linear: Self::combined(pack, impulse, 0),
+                angular: Self::combined(pack, impulse, 3),
+            },
+            Twist {
+                linear: Self::combined(pack, impulse, 6),
+                angular: Self::combined(pack, impulse, 9),
+            },
         ]
     }
 }

@@ -42,7 +42,10 @@ impl Line {
 
 #[inline(always)]
 fn twist<R: Copy>([x, y, z, _, p, q, r, _]: [R; 8]) -> Twist<R> {
-    Twist { linear: [x, y, z], angular: [p, q, r] }
+    Twist {
+        linear: [x, y, z],
+        angular: [p, q, r],
+    }
 }
 
 pub(super) trait Lanes: Real {
@@ -151,9 +154,18 @@ impl<S: Simd> Lanes for f64x4<S> {
 
     #[inline(always)]
     fn gather(self, lines: [&Line; WIDEST]) -> Twist<Self> {
-        let ([x, y], [z, _]) = (two_columns(self.simd, lines, 0), two_columns(self.simd, lines, 2));
-        let ([p, q], [r, _]) = (two_columns(self.simd, lines, 4), two_columns(self.simd, lines, 6));
-        Twist { linear: [x, y, z], angular: [p, q, r] }
+        let ([x, y], [z, _]) = (
+            two_columns(self.simd, lines, 0),
+            two_columns(self.simd, lines, 2),
+        );
+        let ([p, q], [r, _]) = (
+            two_columns(self.simd, lines, 4),
+            two_columns(self.simd, lines, 6),
+        );
+        Twist {
+            linear: [x, y, z],
+            angular: [p, q, r],
+        }
     }
     #[inline(always)]
     fn by_lane(momentum: &Twist<Self>) -> [[Self; 2]; WIDEST] {
@@ -169,7 +181,8 @@ impl<S: Simd> Lanes for f64x4<S> {
         let mut pushed = Line::default();
         for half in 0..2 {
             let like = momentum[half];
-            (like.field(&body.0, half) + like.constant(body.0[4 * half + 3]) * like).store_field(&mut pushed.0, half);
+            (like.field(&body.0, half) + like.constant(body.0[4 * half + 3]) * like)
+                .store_field(&mut pushed.0, half);
         }
         pushed
     }
@@ -194,7 +207,12 @@ fn unpacked<S: Simd>(a: f64x4<S>, b: f64x4<S>) -> [f64x4<S>; 2] {
     if a.simd.level().as_avx2().is_some() {
         use std::arch::x86_64::{_mm256_unpackhi_pd, _mm256_unpacklo_pd};
         // SAFETY: the level proves that the processor has AVX2.
-        let (even, odd) = unsafe { (_mm256_unpacklo_pd(a.into(), b.into()), _mm256_unpackhi_pd(a.into(), b.into())) };
+        let (even, odd) = unsafe {
+            (
+                _mm256_unpacklo_pd(a.into(), b.into()),
+                _mm256_unpackhi_pd(a.into(), b.into()),
+            )
+        };
         return [even.simd_into(a.simd), odd.simd_into(a.simd)];
     }
     let (a, b) = (a.split(), b.split());
@@ -206,7 +224,10 @@ fn unpacked<S: Simd>(a: f64x4<S>, b: f64x4<S>) -> [f64x4<S>; 2] {
 #[inline(always)]
 fn four_rows<S: Simd>([x, y, z]: [f64x4<S>; 3]) -> [f64x4<S>; 4] {
     let (heads, tails) = (unpacked(x, y), unpacked(z, z.constant(0.0)));
-    let (heads, tails) = ([heads[0].split(), heads[1].split()], [tails[0].split(), tails[1].split()]);
+    let (heads, tails) = (
+        [heads[0].split(), heads[1].split()],
+        [tails[0].split(), tails[1].split()],
+    );
     [
         heads[0].0.combine(tails[0].0),
         heads[1].0.combine(tails[1].0),
@@ -230,12 +251,18 @@ impl<S: Simd> Lanes for f64x8<S> {
         twist(transposed(rows))
     }
     #[inline(always)]
-    fn by_lane(&Twist { linear: [x, y, z], angular: [p, q, r] }: &Twist<Self>) -> [Self; WIDEST] {
+    fn by_lane(
+        &Twist {
+            linear: [x, y, z],
+            angular: [p, q, r],
+        }: &Twist<Self>,
+    ) -> [Self; WIDEST] {
         transposed([x, y, z, x.constant(0.0), p, q, r, x.constant(0.0)])
     }
     #[inline(always)]
     fn received(body: &Line, momentum: Self) -> Line {
-        let inverses = f64x4::splat(momentum.simd, body.0[3]).combine(f64x4::splat(momentum.simd, body.0[7]));
+        let inverses =
+            f64x4::splat(momentum.simd, body.0[3]).combine(f64x4::splat(momentum.simd, body.0[7]));
         Line((momentum.field(&body.0, 0) + inverses * momentum).to_array())
     }
 }
@@ -248,6 +275,11 @@ fn transposed<S: Simd>(rows: [f64x8<S>; 8]) -> [f64x8<S>; 8] {
 
 #[inline(always)]
 fn shuffled<S: Simd>([a, b, c, d, e, f, g, h]: [f64x8<S>; 8]) -> [f64x8<S>; 8] {
-    let (ae, bf, cg, dh) = (a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h));
+    let (ae, bf, cg, dh) = (
+        a.interleave(e),
+        b.interleave(f),
+        c.interleave(g),
+        d.interleave(h),
+    );
     [ae.0, ae.1, bf.0, bf.1, cg.0, cg.1, dh.0, dh.1]
 }

@@ -24,7 +24,13 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 5] = [Self::Sphere, Self::Contact, Self::PlanarContact, Self::Unilateral, Self::Bilateral];
+    const ALL: [Self; 5] = [
+        Self::Sphere,
+        Self::Contact,
+        Self::PlanarContact,
+        Self::Unilateral,
+        Self::Bilateral,
+    ];
 
     #[inline]
     fn of(block: Block, link: &Link) -> Self {
@@ -50,7 +56,11 @@ impl Kind {
 
     #[inline]
     fn jacobian_fields(self) -> usize {
-        if self == Self::Sphere { Sphere::FIELDS } else { Rows::<1>::FIELDS * self.block().rows() }
+        if self == Self::Sphere {
+            Sphere::FIELDS
+        } else {
+            Rows::<1>::FIELDS * self.block().rows()
+        }
     }
 
     fn fields(self) -> usize {
@@ -100,10 +110,24 @@ impl Layout {
     /// # Panics
     /// If two blocks of one stage share a moving body.
     pub fn new(problem: &Problem, system: &RigidSystem, stages: &[u32], wide: usize) -> Self {
-        let kinds = || problem.blocks().iter().zip(&system.links).map(|(&block, link)| Kind::of(block, link));
-        let mut counts = vec![[0_usize; Kind::ALL.len()]; stages.iter().max().map_or(0, |&last| last as usize + 1)];
-        kinds().zip(stages).for_each(|(kind, &stage)| counts[stage as usize][kind as usize] += 1);
-        let mut layout = Self { body_count: system.bodies.len(), ..Self::default() };
+        let kinds = || {
+            problem
+                .blocks()
+                .iter()
+                .zip(&system.links)
+                .map(|(&block, link)| Kind::of(block, link))
+        };
+        let mut counts = vec![
+            [0_usize; Kind::ALL.len()];
+            stages.iter().max().map_or(0, |&last| last as usize + 1)
+        ];
+        kinds()
+            .zip(stages)
+            .for_each(|(kind, &stage)| counts[stage as usize][kind as usize] += 1);
+        let mut layout = Self {
+            body_count: system.bodies.len(),
+            ..Self::default()
+        };
         let run_of = layout.reserve(&counts, wide);
 
         let mut filled = vec![0_usize; layout.runs.len()];
@@ -117,17 +141,34 @@ impl Layout {
             let (link, rows) = (&system.links[index], problem.block_rows(index));
             let fields = &mut constants[run.constants + (position - lane) * kind.fields() + lane..];
             store_jacobian(system, link, rows.len(), fields, run.width);
-            let law = [problem.blocks()[index].friction(), 1.0 / problem.block_scales()[index]];
-            for (field, &value) in problem.free_velocities()[rows.clone()].iter().chain(&law).enumerate() {
+            let law = [
+                problem.blocks()[index].friction(),
+                1.0 / problem.block_scales()[index],
+            ];
+            for (field, &value) in problem.free_velocities()[rows.clone()]
+                .iter()
+                .chain(&law)
+                .enumerate()
+            {
                 fields[(kind.jacobian_fields() + field) * run.width] = value;
             }
-            assert!(link.bodies.iter().all(|&body| (body as usize) < layout.body_count), "a link names a missing body");
+            assert!(
+                link.bodies
+                    .iter()
+                    .all(|&body| (body as usize) < layout.body_count),
+                "a link names a missing body"
+            );
             layout.bodies[run.slots + position] = link.bodies;
-            layout
-                .places
-                .push(Place { first: run.impulses + (position - lane) * rows.len() + lane, stride: run.width });
+            layout.places.push(Place {
+                first: run.impulses + (position - lane) * rows.len() + lane,
+                stride: run.width,
+            });
         }
-        assert_eq!(layout.places.len(), problem.blocks().len(), "a block has no stage");
+        assert_eq!(
+            layout.places.len(),
+            problem.blocks().len(),
+            "a block has no stage"
+        );
         layout.check_stages();
         layout
     }
@@ -140,7 +181,10 @@ impl Layout {
                 let pairs = &self.bodies[run.slots..][..run.packs * run.width];
                 for &body in pairs.as_flattened() {
                     let is_repeated = latest_stage[body as usize] == stage;
-                    assert!(!is_repeated || body == GROUND, "two blocks of one stage share a body");
+                    assert!(
+                        !is_repeated || body == GROUND,
+                        "two blocks of one stage share a body"
+                    );
                     latest_stage[body as usize] = stage;
                 }
             }
@@ -148,17 +192,35 @@ impl Layout {
     }
 
     /// Lays out empty runs for these counts of each kind in each stage, and returns their indices.
-    fn reserve(&mut self, counts: &[[usize; Kind::ALL.len()]], wide: usize) -> Vec<[usize; Kind::ALL.len()]> {
+    fn reserve(
+        &mut self,
+        counts: &[[usize; Kind::ALL.len()]],
+        wide: usize,
+    ) -> Vec<[usize; Kind::ALL.len()]> {
         let (mut constants, mut impulses, mut slots) = (0_usize, 0_usize, 0);
         let mut run_of = counts.to_vec();
         for stage in &mut run_of {
             let first_run = self.runs.len();
-            for (kind, entry) in Kind::ALL.into_iter().zip(stage).filter(|(_, count)| **count > 0) {
+            for (kind, entry) in Kind::ALL
+                .into_iter()
+                .zip(stage)
+                .filter(|(_, count)| **count > 0)
+            {
                 let count = std::mem::replace(entry, self.runs.len());
                 let width = if count >= FEWEST_FOR_LANES { wide } else { 1 };
                 let packs = count.div_ceil(width);
-                (constants, impulses) = (constants.next_multiple_of(width), impulses.next_multiple_of(width));
-                self.runs.push(Run { kind, width, packs, constants, impulses, slots });
+                (constants, impulses) = (
+                    constants.next_multiple_of(width),
+                    impulses.next_multiple_of(width),
+                );
+                self.runs.push(Run {
+                    kind,
+                    width,
+                    packs,
+                    constants,
+                    impulses,
+                    slots,
+                });
                 constants += packs * width * kind.fields();
                 impulses += packs * width * kind.block().rows();
                 slots += packs * width;

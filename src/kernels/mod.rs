@@ -1,6 +1,9 @@
 //! Sweeps: schedules, packed layouts, SIMD lanes and threads. The crate's only `unsafe` is here.
 #![allow(unsafe_code)]
-#![allow(clippy::needless_range_loop, reason = "iterator adapters would not inherit a kernel's SIMD features")]
+#![allow(
+    clippy::needless_range_loop,
+    reason = "iterator adapters would not inherit a kernel's SIMD features"
+)]
 
 mod blockwise;
 mod jacobian;

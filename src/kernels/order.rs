@@ -5,7 +5,8 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
 use super::schedule;
-use crate::problems::{Problem, named_enum};
+use crate::common::named_enum;
+use crate::problems::Problem;
 
 named_enum! {
     pub(crate) enum Order {
@@ -31,7 +32,11 @@ impl Itinerary {
             Order::Colored => schedule::sequence(&schedule::colored(problem)),
             _ => (0..problem.blocks().len() as u32).collect(),
         };
-        Self { order, blocks, shuffler: Pcg64Mcg::seed_from_u64(seed) }
+        Self {
+            order,
+            blocks,
+            shuffler: Pcg64Mcg::seed_from_u64(seed),
+        }
     }
 
     /// The blocks of the sweep with this number, counted from 0.
@@ -39,7 +44,16 @@ impl Itinerary {
         if self.order == Order::Random {
             self.blocks.shuffle(&mut self.shuffler);
         }
-        let (blocks, backwards) = (&self.blocks, self.order == Order::Symmetric && number % 2 == 1);
-        (0..blocks.len()).map(move |index| blocks[if backwards { blocks.len() - 1 - index } else { index }] as usize)
+        let (blocks, backwards) = (
+            &self.blocks,
+            self.order == Order::Symmetric && number % 2 == 1,
+        );
+        (0..blocks.len()).map(move |index| {
+            blocks[if backwards {
+                blocks.len() - 1 - index
+            } else {
+                index
+            }] as usize
+        })
     }
 }

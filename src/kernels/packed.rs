@@ -34,34 +34,61 @@ pub(super) struct Packed<'a> {
 
 impl<'a> Packed<'a> {
     /// Starts from zero impulses.
-    pub fn new(problem: &'a Problem, system: &RigidSystem, stages: &[u32], instructions: Instructions) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        system: &RigidSystem,
+        stages: &[u32],
+        instructions: Instructions,
+    ) -> Self {
         let layout = Layout::new(problem, system, stages, instructions.width());
         let mut phases: Vec<Phase> = Vec::new();
         for runs in &layout.stages {
-            let shared = layout.runs[runs.clone()].iter().map(|run| run.packs * run.width).sum::<usize>()
+            let shared = layout.runs[runs.clone()]
+                .iter()
+                .map(|run| run.packs * run.width)
+                .sum::<usize>()
                 >= FEWEST_SHARED_BLOCKS;
             match phases.last_mut() {
                 Some(last) if !shared && !last.shared => last.runs.end = runs.end,
-                _ => phases.push(Phase { runs: runs.clone(), shared }),
+                _ => phases.push(Phase {
+                    runs: runs.clone(),
+                    shared,
+                }),
             }
         }
-        let (impulses, bodies) = (bytemuck::zeroed_vec(layout.impulse_lines), resting_bodies(system));
-        Self { problem, layout, phases, impulses, bodies, frozen: Vec::new(), instructions }
+        let (impulses, bodies) = (
+            bytemuck::zeroed_vec(layout.impulse_lines),
+            resting_bodies(system),
+        );
+        Self {
+            problem,
+            layout,
+            phases,
+            impulses,
+            bodies,
+            frozen: Vec::new(),
+            instructions,
+        }
     }
 
     pub fn copy_impulses(&self, impulses: &mut [f64]) {
         let packed: &[f64] = bytemuck::cast_slice(&self.impulses);
-        self.layout.for_each_row(self.problem, |row, place| impulses[row] = packed[place]);
+        self.layout
+            .for_each_row(self.problem, |row, place| impulses[row] = packed[place]);
     }
 
     pub fn set_impulses(&mut self, friction: &Friction, impulses: &[f64]) {
         let packed: &mut [f64] = bytemuck::cast_slice_mut(&mut self.impulses);
-        self.layout.for_each_row(self.problem, |row, place| packed[place] = impulses[row]);
+        self.layout
+            .for_each_row(self.problem, |row, place| packed[place] = impulses[row]);
         self.refresh(friction);
     }
 
     pub fn linear_state(&mut self) -> [&mut [f64]; 2] {
-        [bytemuck::cast_slice_mut(&mut self.impulses), bytemuck::cast_slice_mut(&mut self.bodies)]
+        [
+            bytemuck::cast_slice_mut(&mut self.impulses),
+            bytemuck::cast_slice_mut(&mut self.bodies),
+        ]
     }
 
     /// Recomputes the bodies' velocities from the impulses.
@@ -78,8 +105,19 @@ impl<'a> Packed<'a> {
         }
         let (phases, instructions) = (&self.phases, self.instructions);
         let threads = self.problem.blocks().len() / BLOCKS_PER_THREAD;
-        let threads = if phases.iter().any(|phase| phase.shared) { threads } else { 1 };
-        let pass = Pass::new(&self.layout, friction, mode, &mut self.impulses, &mut self.bodies, &mut self.frozen);
+        let threads = if phases.iter().any(|phase| phase.shared) {
+            threads
+        } else {
+            1
+        };
+        let pass = Pass::new(
+            &self.layout,
+            friction,
+            mode,
+            &mut self.impulses,
+            &mut self.bodies,
+            &mut self.frozen,
+        );
         in_step(threads, |member| {
             for number in sweeps.clone() {
                 if jacobi {
@@ -89,12 +127,24 @@ impl<'a> Packed<'a> {
                 }
                 let backwards = alternate && number % 2 == 1;
                 for index in 0..phases.len() {
-                    let phase = &phases[if backwards { phases.len() - 1 - index } else { index }];
+                    let phase = &phases[if backwards {
+                        phases.len() - 1 - index
+                    } else {
+                        index
+                    }];
                     let parts = if phase.shared { member.size } else { 1 };
                     if member.index < parts {
                         // SAFETY: a shared phase is one stage, of which each member has its own
                         // share. In any other phase, all members but the first wait at the barrier.
-                        unsafe { pass.sweep(instructions, phase.runs.clone(), backwards, member.index, parts) };
+                        unsafe {
+                            pass.sweep(
+                                instructions,
+                                phase.runs.clone(),
+                                backwards,
+                                member.index,
+                                parts,
+                            )
+                        };
                     }
                     member.wait_for_all();
                 }

@@ -106,8 +106,20 @@ impl<'a> Pass<'a> {
     ) -> Self {
         assert!(impulses.len() == layout.impulse_lines && bodies.len() == layout.body_count);
         assert!(frozen.len() == bodies.len() || !matches!(mode, Mode::Jacobi(_)));
-        let (impulses, bodies, frozen) = (impulses.as_mut_ptr().cast(), bodies.as_mut_ptr(), frozen.as_mut_ptr());
-        Self { layout, friction, mode, impulses, bodies, frozen, borrow: PhantomData }
+        let (impulses, bodies, frozen) = (
+            impulses.as_mut_ptr().cast(),
+            bodies.as_mut_ptr(),
+            frozen.as_mut_ptr(),
+        );
+        Self {
+            layout,
+            friction,
+            mode,
+            impulses,
+            bodies,
+            frozen,
+            borrow: PhantomData,
+        }
     }
 
     /// Starts a Jacobi sweep by copying share `part` of `parts` of the bodies.
@@ -118,7 +130,11 @@ impl<'a> Pass<'a> {
         if let Mode::Jacobi(_) = self.mode {
             let span = share(self.layout.body_count, part, parts);
             // SAFETY: `new` checked that both arrays hold every body, and the span is this thread's alone.
-            unsafe { self.frozen.add(span.start).copy_from_nonoverlapping(self.bodies.add(span.start), span.len()) };
+            unsafe {
+                self.frozen
+                    .add(span.start)
+                    .copy_from_nonoverlapping(self.bodies.add(span.start), span.len())
+            };
         }
     }
 
@@ -135,7 +151,13 @@ impl<'a> Pass<'a> {
         part: usize,
         parts: usize,
     ) {
-        let job = Job { pass: self, runs: &self.layout.runs[runs], backwards, part, parts };
+        let job = Job {
+            pass: self,
+            runs: &self.layout.runs[runs],
+            backwards,
+            part,
+            parts,
+        };
         match instructions {
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512(simd) => job.run_with(simd, f64x8::splat(simd, 0.0)),
@@ -156,7 +178,11 @@ impl<'a> Pass<'a> {
 }
 
 fn share(length: usize, part: usize, parts: usize) -> Range<usize> {
-    if parts == 1 { 0..length } else { length * part / parts..length * (part + 1) / parts }
+    if parts == 1 {
+        0..length
+    } else {
+        length * part / parts..length * (part + 1) / parts
+    }
 }
 
 /// The arguments of [`Pass::sweep`], whose caller vouches for every access that they lead to.
@@ -174,8 +200,16 @@ impl Job<'_> {
             #[inline(always)]
             || {
                 for index in 0..self.runs.len() {
-                    let run = &self.runs[if self.backwards { self.runs.len() - 1 - index } else { index }];
-                    if run.width == 1 { self.single(run) } else { self.any_kind(zero, run) }
+                    let run = &self.runs[if self.backwards {
+                        self.runs.len() - 1 - index
+                    } else {
+                        index
+                    }];
+                    if run.width == 1 {
+                        self.single(run)
+                    } else {
+                        self.any_kind(zero, run)
+                    }
                 }
             },
         );
@@ -198,15 +232,36 @@ impl Job<'_> {
 
     #[inline(always)]
     fn packs<L: Lanes, J: Storage>(&self, zero: L, run: &Run, kind: Kind) {
-        assert_eq!(run.width, L::WIDTH, "the layout was made for other instructions");
-        let Pass { layout, friction, mode, impulses, bodies, frozen, .. } = *self.pass;
+        assert_eq!(
+            run.width,
+            L::WIDTH,
+            "the layout was made for other instructions"
+        );
+        let Pass {
+            layout,
+            friction,
+            mode,
+            impulses,
+            bodies,
+            frozen,
+            ..
+        } = *self.pass;
         let law = friction.law_of(kind.block());
-        let (pack_length, impulse_length) = (pack_fields(J::FIELDS, J::ROWS) * L::WIDTH, J::ROWS * L::WIDTH);
-        let read_from = if let Mode::Jacobi(_) = mode { frozen } else { bodies };
+        let (pack_length, impulse_length) = (
+            pack_fields(J::FIELDS, J::ROWS) * L::WIDTH,
+            J::ROWS * L::WIDTH,
+        );
+        let read_from = if let Mode::Jacobi(_) = mode {
+            frozen
+        } else {
+            bodies
+        };
         let span = share(run.packs, self.part, self.parts);
         let constants: &[f64] = bytemuck::cast_slice(&layout.constants);
-        let mut constants = &constants[run.constants + span.start * pack_length..][..span.len() * pack_length];
-        let mut pairs = &layout.bodies[run.slots + span.start * L::WIDTH..][..span.len() * L::WIDTH];
+        let mut constants =
+            &constants[run.constants + span.start * pack_length..][..span.len() * pack_length];
+        let mut pairs =
+            &layout.bodies[run.slots + span.start * L::WIDTH..][..span.len() * L::WIDTH];
         // SAFETY: the layout reserved these impulses for these packs, which are this thread's share.
         let mut stored = unsafe {
             let first = impulses.add(run.impulses + span.start * impulse_length);
@@ -218,17 +273,32 @@ impl Job<'_> {
             let count = BATCH.min(pairs.len() / L::WIDTH);
             if let Mode::GaussSeidel(relaxation) | Mode::Jacobi(relaxation) = mode {
                 for index in 0..count {
-                    let (pack, pairs) = (part(constants, index, pack_length), part(pairs, index, L::WIDTH));
+                    let (pack, pairs) = (
+                        part(constants, index, pack_length),
+                        part(pairs, index, L::WIDTH),
+                    );
                     // SAFETY: the layout's bodies are in bounds, and no other pack of the stage has these.
-                    let [first, second] =
-                        unsafe { [gather(zero, read_from, pairs, 0), gather(zero, read_from, pairs, 1)] };
+                    let [first, second] = unsafe {
+                        [
+                            gather(zero, read_from, pairs, 0),
+                            gather(zero, read_from, pairs, 1),
+                        ]
+                    };
                     work[index] = J::velocity(pack, [&first, &second]);
                 }
                 for index in 0..count {
-                    let (pack, stored) =
-                        (part(constants, index, pack_length), &mut stored[index * impulse_length..][..impulse_length]);
-                    let (impulse, free) = (rows::<L, J>(zero, stored, 0), rows::<L, J>(zero, pack, J::FIELDS));
-                    let (mu, eta) = (zero.field(pack, J::FIELDS + J::ROWS), zero.field(pack, J::FIELDS + J::ROWS + 1));
+                    let (pack, stored) = (
+                        part(constants, index, pack_length),
+                        &mut stored[index * impulse_length..][..impulse_length],
+                    );
+                    let (impulse, free) = (
+                        rows::<L, J>(zero, stored, 0),
+                        rows::<L, J>(zero, pack, J::FIELDS),
+                    );
+                    let (mu, eta) = (
+                        zero.field(pack, J::FIELDS + J::ROWS),
+                        zero.field(pack, J::FIELDS + J::ROWS + 1),
+                    );
                     let updated = relaxation.update(law, impulse, add(work[index], free), mu, eta);
                     for row in 0..J::ROWS {
                         updated[row].store_field(stored, row);
@@ -247,7 +317,10 @@ impl Job<'_> {
                     unsafe { push(&momenta[side], bodies, part(pairs, index, L::WIDTH), side) };
                 }
             }
-            (constants, pairs) = (&constants[count * pack_length..], &pairs[count * L::WIDTH..]);
+            (constants, pairs) = (
+                &constants[count * pack_length..],
+                &pairs[count * L::WIDTH..],
+            );
             stored = &mut stored[count * impulse_length..];
         }
     }
@@ -271,7 +344,12 @@ fn rows<L: Lanes, J: Storage>(zero: L, pack: &[f64], first: usize) -> [L; 3] {
 /// # Safety
 /// `bodies` holds every body of `pairs`, and no other thread writes those.
 #[inline(always)]
-unsafe fn gather<L: Lanes>(zero: L, bodies: *const Line, pairs: &[[u32; 2]], side: usize) -> Twist<L> {
+unsafe fn gather<L: Lanes>(
+    zero: L,
+    bodies: *const Line,
+    pairs: &[[u32; 2]],
+    side: usize,
+) -> Twist<L> {
     let mut lines = [&Line([0.0; 8]); WIDEST];
     for lane in 0..L::WIDTH {
         // SAFETY: the caller's promise.

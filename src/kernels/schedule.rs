@@ -10,7 +10,11 @@ pub(crate) const COLORS: u32 = u64::BITS;
 /// Stages that reproduce the file's order: a block follows the earlier blocks on its bodies.
 pub(crate) fn file_order(system: &RigidSystem) -> Vec<u32> {
     let mut first_free = vec![0; system.bodies.len()];
-    system.links.iter().map(|link| next_stage(&mut first_free, link.bodies)).collect()
+    system
+        .links
+        .iter()
+        .map(|link| next_stage(&mut first_free, link.bodies))
+        .collect()
 }
 
 fn next_stage(first_free: &mut [u32], bodies: [u32; 2]) -> u32 {
@@ -23,7 +27,9 @@ fn next_stage(first_free: &mut [u32], bodies: [u32; 2]) -> u32 {
 
 /// Greedy colouring in file order: each block takes the lowest colour that its neighbours lack.
 pub(crate) fn colored(problem: &Problem) -> Vec<u32> {
-    problem.rigid_system().map_or_else(|| colored_matrix(problem), colored_bodies)
+    problem
+        .rigid_system()
+        .map_or_else(|| colored_matrix(problem), colored_bodies)
 }
 
 /// Blocks are neighbours if they share a moving body.
@@ -40,7 +46,11 @@ fn colored_bodies(system: &RigidSystem) -> Vec<u32> {
         taken[GROUND as usize] = 0;
         color
     };
-    system.links.iter().map(|link| color_of(link.bodies)).collect()
+    system
+        .links
+        .iter()
+        .map(|link| color_of(link.bodies))
+        .collect()
 }
 
 /// Blocks are neighbours if N couples them either way.
@@ -50,14 +60,21 @@ fn colored_matrix(problem: &Problem) -> Vec<u32> {
     let mut stages: Vec<u32> = Vec::with_capacity(problem.blocks().len());
     for block in 0..problem.blocks().len() {
         let (mut taken, mut first_free) = (0_u64, COLORS);
-        for (column, _) in problem.block_rows(block).flat_map(|row| delassus.row(row).chain(transposed.row(row))) {
+        for (column, _) in problem
+            .block_rows(block)
+            .flat_map(|row| delassus.row(row).chain(transposed.row(row)))
+        {
             match stages.get(owners[column]) {
                 Some(&stage) if stage < COLORS => taken |= 1 << stage,
                 Some(&stage) => first_free = first_free.max(stage + 1),
                 None => {}
             }
         }
-        stages.push(if taken == u64::MAX { first_free } else { taken.trailing_ones() });
+        stages.push(if taken == u64::MAX {
+            first_free
+        } else {
+            taken.trailing_ones()
+        });
     }
     stages
 }

@@ -29,29 +29,70 @@ pub(crate) struct Sweeper<'a> {
 
 enum Engine<'a> {
     Packed(Packed<'a>),
-    Blockwise { operator: BlockOperator<'a>, itinerary: Option<Itinerary>, etas: Vec<f64>, scratch: Vec<f64> },
+    Blockwise {
+        operator: BlockOperator<'a>,
+        itinerary: Option<Itinerary>,
+        etas: Vec<f64>,
+        scratch: Vec<f64>,
+    },
 }
 
 impl<'a> Sweeper<'a> {
     /// Starts from zero impulses.
     pub fn new(problem: &'a Problem, model: FrictionModel, scheme: Scheme) -> Self {
         let engine = match (problem.rigid_system(), scheme) {
-            (Some(system), Scheme::Jacobi | Scheme::GaussSeidel { order: Order::Colored, .. }) => {
-                Engine::Packed(Packed::new(problem, system, &schedule::colored(problem), Instructions::best()))
-            }
-            (Some(system), Scheme::GaussSeidel { order: Order::File | Order::Symmetric, .. }) => {
-                Engine::Packed(Packed::new(problem, system, &schedule::file_order(system), Instructions::best()))
-            }
+            (
+                Some(system),
+                Scheme::Jacobi
+                | Scheme::GaussSeidel {
+                    order: Order::Colored,
+                    ..
+                },
+            ) => Engine::Packed(Packed::new(
+                problem,
+                system,
+                &schedule::colored(problem),
+                Instructions::best(),
+            )),
+            (
+                Some(system),
+                Scheme::GaussSeidel {
+                    order: Order::File | Order::Symmetric,
+                    ..
+                },
+            ) => Engine::Packed(Packed::new(
+                problem,
+                system,
+                &schedule::file_order(system),
+                Instructions::best(),
+            )),
             _ => {
                 let (itinerary, scratch) = match scheme {
-                    Scheme::GaussSeidel { order, seed } => (Some(Itinerary::new(problem, order, seed)), Vec::new()),
+                    Scheme::GaussSeidel { order, seed } => {
+                        (Some(Itinerary::new(problem, order, seed)), Vec::new())
+                    }
                     Scheme::Jacobi => (None, vec![0.0; problem.rows()]),
                 };
-                let etas = problem.block_scales().iter().map(|scale| 1.0 / scale).collect();
-                Engine::Blockwise { operator: BlockOperator::new(problem), itinerary, etas, scratch }
+                let etas = problem
+                    .block_scales()
+                    .iter()
+                    .map(|scale| 1.0 / scale)
+                    .collect();
+                Engine::Blockwise {
+                    operator: BlockOperator::new(problem),
+                    itinerary,
+                    etas,
+                    scratch,
+                }
             }
         };
-        Self { problem, friction: Friction::new(model), scheme, engine, sweeps_done: 0 }
+        Self {
+            problem,
+            friction: Friction::new(model),
+            scheme,
+            engine,
+            sweeps_done: 0,
+        }
     }
 
     pub fn copy_impulses(&self, impulses: &mut [f64]) {
@@ -88,25 +129,42 @@ impl<'a> Sweeper<'a> {
     pub fn sweep(&mut self, relaxation: Relaxation, count: u64) {
         let end = self.sweeps_done + count;
         while self.sweeps_done < end {
-            let sweeps = self.sweeps_done..end.min((self.sweeps_done + 1).next_multiple_of(REFRESH_PERIOD));
+            let sweeps =
+                self.sweeps_done..end.min((self.sweeps_done + 1).next_multiple_of(REFRESH_PERIOD));
             self.sweeps_done = sweeps.end;
             let refresh = sweeps.end.is_multiple_of(REFRESH_PERIOD);
             match &mut self.engine {
                 Engine::Packed(packed) => {
                     let (mode, alternate) = match self.scheme {
-                        Scheme::GaussSeidel { order, .. } => (Mode::GaussSeidel(relaxation), order == Order::Symmetric),
+                        Scheme::GaussSeidel { order, .. } => {
+                            (Mode::GaussSeidel(relaxation), order == Order::Symmetric)
+                        }
                         Scheme::Jacobi => (Mode::Jacobi(relaxation), false),
                     };
                     packed.sweep(&self.friction, mode, sweeps, alternate);
                 }
-                Engine::Blockwise { operator, itinerary, etas, scratch } => {
-                    let update = |index: usize, impulse: [f64; 3], velocity: [f64; 3]| -> [f64; 3] {
-                        let block = self.problem.blocks()[index];
-                        relaxation.update(self.friction.law_of(block), impulse, velocity, block.friction(), etas[index])
-                    };
+                Engine::Blockwise {
+                    operator,
+                    itinerary,
+                    etas,
+                    scratch,
+                } => {
+                    let update =
+                        |index: usize, impulse: [f64; 3], velocity: [f64; 3]| -> [f64; 3] {
+                            let block = self.problem.blocks()[index];
+                            relaxation.update(
+                                self.friction.law_of(block),
+                                impulse,
+                                velocity,
+                                block.friction(),
+                                etas[index],
+                            )
+                        };
                     for number in sweeps {
                         match itinerary {
-                            Some(itinerary) => operator.gauss_seidel(itinerary.of_sweep(number), update),
+                            Some(itinerary) => {
+                                operator.gauss_seidel(itinerary.of_sweep(number), update)
+                            }
                             None => operator.jacobi(scratch, update),
                         }
                     }

@@ -24,8 +24,13 @@ thread_local! {
 }
 
 fn start_pool(threads: usize) -> Option<ThreadPool> {
-    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    builder.start_handler(|_| IN_OWN_POOL.set(true)).build().ok()
+    let builder = ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES);
+    builder
+        .start_handler(|_| IN_OWN_POOL.set(true))
+        .build()
+        .ok()
 }
 
 /// Runs `work` in a rayon pool of `threads` threads that nothing else uses. If the system refuses
@@ -36,7 +41,9 @@ pub(crate) fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + S
     }
     // A caller in another rayon pool takes up that pool's work while it waits, and so may come here again.
     let idle = IDLE_POOLS.with_borrow_mut(|pools| pools.remove(&threads));
-    let Some(pool) = idle.or_else(|| start_pool(threads)) else { return work() };
+    let Some(pool) = idle.or_else(|| start_pool(threads)) else {
+        return work();
+    };
     let result = pool.install(work);
     IDLE_POOLS.with_borrow_mut(|pools| pools.insert(threads, pool));
     result
@@ -63,14 +70,18 @@ impl Member<'_> {
         if self.size == 1 {
             return;
         }
-        let complete = (self.barrier.arrivals.fetch_add(1, Ordering::AcqRel) / self.size + 1) * self.size;
+        let complete =
+            (self.barrier.arrivals.fetch_add(1, Ordering::AcqRel) / self.size + 1) * self.size;
         let mut spins = 0;
         while self.barrier.arrivals.load(Ordering::Acquire) < complete {
             if spins < SPINS_BEFORE_YIELDING {
                 spins += 1;
                 std::hint::spin_loop();
             } else {
-                assert!(!self.barrier.broken.load(Ordering::Relaxed), "another thread of the sweep failed");
+                assert!(
+                    !self.barrier.broken.load(Ordering::Relaxed),
+                    "another thread of the sweep failed"
+                );
                 std::thread::yield_now();
             }
         }
@@ -88,13 +99,25 @@ impl Drop for Member<'_> {
 /// Runs `work` once on each of at most `wanted` threads of the pool of [`with_threads`].
 pub(super) fn in_step(wanted: usize, work: impl Fn(&Member<'_>) + Sync) {
     let barrier = Barrier::default();
-    let size = if wanted > 1 && IN_OWN_POOL.get() { wanted.min(rayon::current_num_threads()) } else { 1 };
+    let size = if wanted > 1 && IN_OWN_POOL.get() {
+        wanted.min(rayon::current_num_threads())
+    } else {
+        1
+    };
     if size == 1 {
-        return work(&Member { index: 0, size, barrier: &barrier });
+        return work(&Member {
+            index: 0,
+            size,
+            barrier: &barrier,
+        });
     }
     rayon::broadcast(|thread| {
         if thread.index() < size {
-            work(&Member { index: thread.index(), size, barrier: &barrier });
+            work(&Member {
+                index: thread.index(),
+                size,
+                barrier: &barrier,
+            });
         }
     });
 }

@@ -13,12 +13,22 @@ pub(crate) struct Relaxation {
 impl Relaxation {
     /// `eta` is the block's 1/m_i.
     #[inline(always)]
-    pub fn update<R: Real>(self, law: BlockLaw<'_>, impulse: [R; 3], velocity: [R; 3], mu: R, eta: R) -> [R; 3] {
+    pub fn update<R: Real>(
+        self,
+        law: BlockLaw<'_>,
+        impulse: [R; 3],
+        velocity: [R; 3],
+        mu: R,
+        eta: R,
+    ) -> [R; 3] {
         let step = scale(eta * eta.constant(self.omega), law.modified(velocity, mu));
         let projected = law.project(sub(impulse, step), mu).point;
         if self.lambda == 1.0 {
             return projected;
         }
-        add(scale(mu.constant(self.lambda), projected), scale(mu.constant(1.0 - self.lambda), impulse))
+        add(
+            scale(mu.constant(self.lambda), projected),
+            scale(mu.constant(1.0 - self.lambda), impulse),
+        )
     }
 }

@@ -34,7 +34,11 @@ impl Block {
 
     /// A contact of 2 or 3 rows.
     pub(crate) fn contact(rows: usize, mu: f64) -> Self {
-        if rows == 2 { Self::PlanarContact(mu) } else { Self::Contact(mu) }
+        if rows == 2 {
+            Self::PlanarContact(mu)
+        } else {
+            Self::Contact(mu)
+        }
     }
 }
 

@@ -24,5 +24,8 @@ pub(crate) fn project<R: Real>(z: [R; 3], mu: R) -> Projection<R> {
     // Both quotients are independent of `normal`, so they overlap with it in the pipeline.
     let normal = ((z[0] + mu * slip) * (one / (one + mu * mu))).positive_part();
     let shrink = normal * (mu / R::pick(zero.below(slip), slip, one));
-    Projection { point: pick3(inside, z, [normal, shrink * z[1], shrink * z[2]]), inside }
+    Projection {
+        point: pick3(inside, z, [normal, shrink * z[1], shrink * z[2]]),
+        inside,
+    }
 }

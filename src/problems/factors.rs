@@ -40,7 +40,10 @@ impl std::fmt::Debug for SparseLu {
 }
 
 fn compressed_columns(matrix: &SparseMatrix) -> Option<SparseColMat<usize, f64>> {
-    let entries: Vec<_> = matrix.triplets().map(|(row, column, value)| Triplet::new(row, column, value)).collect();
+    let entries: Vec<_> = matrix
+        .triplets()
+        .map(|(row, column, value)| Triplet::new(row, column, value))
+        .collect();
     SparseColMat::try_new_from_triplets(matrix.rows(), matrix.columns(), &entries).ok()
 }
 
@@ -52,11 +55,20 @@ impl SparseLu {
         let symbolic = factorize_symbolic_lu(matrix.symbolic(), Default::default()).ok()?;
         let scratch = symbolic.factorize_numeric_lu_scratch::<f64>(Par::Seq, Default::default());
         let mut memory = MemBuffer::try_new(scratch).ok()?;
-        let storage = MutBorrow::new(LuStorage { symbolic, numeric: NumericLu::new() });
+        let storage = MutBorrow::new(LuStorage {
+            symbolic,
+            numeric: NumericLu::new(),
+        });
         let factored = Self::try_new(storage, |storage| {
             let LuStorage { symbolic, numeric } = storage.borrow_mut();
             let stack = MemStack::new(&mut memory);
-            symbolic.factorize_numeric_lu(numeric, matrix.as_ref(), Par::Seq, stack, Default::default())
+            symbolic.factorize_numeric_lu(
+                numeric,
+                matrix.as_ref(),
+                Par::Seq,
+                stack,
+                Default::default(),
+            )
         });
         factored.ok()
     }
@@ -64,7 +76,11 @@ impl SparseLu {
     /// Replaces b by A⁻¹b.
     pub fn solve(&self, vector: &mut [f64]) {
         let factors = *self.borrow_dependent();
-        let mut memory = MemBuffer::new(factors.symbolic().solve_in_place_scratch::<f64>(1, Par::Seq));
+        let mut memory = MemBuffer::new(
+            factors
+                .symbolic()
+                .solve_in_place_scratch::<f64>(1, Par::Seq),
+        );
         let rows = vector.len();
         let column = MatMut::from_column_major_slice_mut(vector, rows, 1);
         factors.solve_in_place_with_conj(Conj::No, column, Par::Seq, MemStack::new(&mut memory));
@@ -74,8 +90,13 @@ impl SparseLu {
 /// Whether a symmetric matrix has a Cholesky factor; `None` if memory runs out.
 pub(crate) fn is_positive_definite(matrix: &SparseMatrix) -> Option<bool> {
     let matrix = compressed_columns(matrix)?;
-    let symbolic =
-        factorize_symbolic_cholesky(matrix.symbolic(), Side::Lower, Default::default(), Default::default()).ok()?;
+    let symbolic = factorize_symbolic_cholesky(
+        matrix.symbolic(),
+        Side::Lower,
+        Default::default(),
+        Default::default(),
+    )
+    .ok()?;
     let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
     let mut memory = MemBuffer::try_new(scratch).ok()?;
     let mut values = vec![0.0; symbolic.len_val()];
@@ -94,15 +115,30 @@ pub(crate) fn is_positive_definite(matrix: &SparseMatrix) -> Option<bool> {
 /// The inverse of a dense square matrix. It is not finite if the matrix is singular.
 pub(crate) fn dense_inverse(mut matrix: Mat<f64>) -> Mat<f64> {
     let size = matrix.nrows();
-    let factoring = factor::lu_in_place_scratch::<usize, f64>(size, size, Par::Seq, Default::default());
-    let mut memory = MemBuffer::new(factoring.or(inverse::inverse_scratch::<usize, f64>(size, Par::Seq)));
+    let factoring =
+        factor::lu_in_place_scratch::<usize, f64>(size, size, Par::Seq, Default::default());
+    let mut memory =
+        MemBuffer::new(factoring.or(inverse::inverse_scratch::<usize, f64>(size, Par::Seq)));
     let stack = MemStack::new(&mut memory);
     let mut row_order = vec![0_usize; size];
     let mut inverse_order = vec![0_usize; size];
-    let (_, permutation) =
-        factor::lu_in_place(matrix.as_mut(), &mut row_order, &mut inverse_order, Par::Seq, stack, Default::default());
+    let (_, permutation) = factor::lu_in_place(
+        matrix.as_mut(),
+        &mut row_order,
+        &mut inverse_order,
+        Par::Seq,
+        stack,
+        Default::default(),
+    );
     let mut result = Mat::zeros(size, size);
     // L and U share the matrix, and each is read from its own triangle.
-    inverse::inverse(result.as_mut(), matrix.as_ref(), matrix.as_ref(), permutation, Par::Seq, stack);
+    inverse::inverse(
+        result.as_mut(),
+        matrix.as_ref(),
+        matrix.as_ref(),
+        permutation,
+        Par::Seq,
+        stack,
+    );
     result
 }

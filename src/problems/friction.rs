@@ -13,8 +13,14 @@ pub(crate) struct Friction {
 
 impl Friction {
     pub fn new(model: FrictionModel) -> Self {
-        let pyramid = model.facets().zip(model.fit()).map(|(facets, fit)| Pyramid::new(facets, fit));
-        Self { coulomb: model.law() == Law::Coulomb, pyramid }
+        let pyramid = model
+            .facets()
+            .zip(model.fit())
+            .map(|(facets, fit)| Pyramid::new(facets, fit));
+        Self {
+            coulomb: model.law() == Law::Coulomb,
+            pyramid,
+        }
     }
 
     #[inline(always)]
@@ -22,7 +28,11 @@ impl Friction {
         BlockLaw {
             coulomb: self.coulomb && block.rows() > 1,
             bilateral: block == Block::Bilateral,
-            pyramid: if block.rows() == 3 { self.pyramid.as_ref() } else { None },
+            pyramid: if block.rows() == 3 {
+                self.pyramid.as_ref()
+            } else {
+                None
+            },
         }
     }
 }
@@ -40,7 +50,10 @@ impl BlockLaw<'_> {
     #[inline(always)]
     pub fn project<R: Real>(self, z: [R; 3], mu: R) -> Projection<R> {
         if self.bilateral {
-            return Projection { point: z, inside: mu.at_most(mu) };
+            return Projection {
+                point: z,
+                inside: mu.at_most(mu),
+            };
         }
         match self.pyramid {
             None => cone::project(z, mu),
@@ -60,15 +73,31 @@ impl BlockLaw<'_> {
     /// û.
     #[inline(always)]
     pub fn modified<R: Real>(self, velocity: [R; 3], mu: R) -> [R; 3] {
-        if self.coulomb { [velocity[0] + mu * self.slip_speed(velocity), velocity[1], velocity[2]] } else { velocity }
+        if self.coulomb {
+            [
+                velocity[0] + mu * self.slip_speed(velocity),
+                velocity[1],
+                velocity[2],
+            ]
+        } else {
+            velocity
+        }
     }
 
     /// The natural map F = x − Π_K(x − û) for an impulse x scaled to a velocity, and the
     /// projection in it. Inside K, F is û itself, however large x is.
     #[inline(always)]
-    pub fn natural_map<R: Real>(self, impulse: [R; 3], velocity: [R; 3], mu: R) -> ([R; 3], Projection<R>) {
+    pub fn natural_map<R: Real>(
+        self,
+        impulse: [R; 3],
+        velocity: [R; 3],
+        mu: R,
+    ) -> ([R; 3], Projection<R>) {
         let modified = self.modified(velocity, mu);
         let nearest = self.project(sub(impulse, modified), mu);
-        (pick3(nearest.inside, modified, sub(impulse, nearest.point)), nearest)
+        (
+            pick3(nearest.inside, modified, sub(impulse, nearest.point)),
+            nearest,
+        )
     }
 }

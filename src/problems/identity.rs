@@ -18,7 +18,11 @@ impl Problem {
         let mut digest = Digest(XxHash64::with_seed(0));
         digest.word(self.blocks().len() as u64);
         for &block in self.blocks() {
-            digest.word(if block == Block::Bilateral { 0 } else { block.rows() as u64 });
+            digest.word(if block == Block::Bilateral {
+                0
+            } else {
+                block.rows() as u64
+            });
             digest.numbers(&[block.friction()]);
         }
         if let Some(system) = self.global_system() {
@@ -43,7 +47,9 @@ impl Digest {
 
     fn numbers(&mut self, values: &[f64]) {
         // Adding zero turns −0 into 0.
-        values.iter().for_each(|value| self.word((value + 0.0).to_bits()));
+        values
+            .iter()
+            .for_each(|value| self.word((value + 0.0).to_bits()));
     }
 
     fn matrix(&mut self, matrix: &SparseMatrix) {
@@ -65,8 +71,14 @@ pub(crate) fn fingerprint(velocities: &[f64]) -> Vec<f64> {
     for &velocity in velocities {
         let bits = signs.next_u32();
         for (bit, sum) in sums.iter_mut().enumerate() {
-            *sum += if bits >> bit & 1 == 0 { velocity } else { -velocity };
+            *sum += if bits >> bit & 1 == 0 {
+                velocity
+            } else {
+                -velocity
+            };
         }
     }
-    sums.iter().map(|sum| sum / (FINGERPRINT_LENGTH as f64).sqrt()).collect()
+    sums.iter()
+        .map(|sum| sum / (FINGERPRINT_LENGTH as f64).sqrt())
+        .collect()
 }

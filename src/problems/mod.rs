@@ -2,7 +2,6 @@
 
 pub(crate) mod block;
 pub(crate) mod cone;
-mod error;
 pub(crate) mod factors;
 pub(crate) mod formats;
 pub(crate) mod friction;
@@ -11,7 +10,6 @@ pub(crate) mod identity;
 pub(crate) mod islands;
 mod judge;
 mod model;
-pub(crate) mod nullable;
 mod problem;
 pub(crate) mod pyramid;
 pub(crate) mod real;
@@ -22,13 +20,10 @@ pub(crate) mod spectrum;
 pub(crate) mod sphere_contact;
 
 pub use block::Block;
-pub use error::{Error, Result};
-pub(crate) use error::{ensure, invalid, panic_message, suggestion};
 pub use formats::{ProblemFile, Solution};
 pub use judge::{Assessment, Judge, Measure};
 pub(crate) use judge::{CROSS_CHECK_SLACK, MEASURE_VERSION, RayProof, Residual};
-pub use model::{Fit, FrictionModel, Law};
-pub(crate) use model::{ModelFields, Named, named_enum};
+pub use model::{Fit, FrictionModel, Law, ModelFields};
 pub use problem::Problem;
 pub use sparse::SparseMatrix;
 pub(crate) use sparse::Triplet;

@@ -4,54 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Result, ensure};
+use crate::common::{Result, ensure, named_enum};
 
 /// The most facets that a pyramid may have. At this count it is within 3e-7 of the cone.
 pub(crate) const MAX_FACETS: u32 = 4096;
-
-/// Defines an enum whose variants have one name on the command line, in JSON and in messages.
-macro_rules! named_enum {
-    ($(#[$meta:meta])* $visibility:vis enum $name:ident {
-        $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+
-    }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-        $visibility enum $name {
-            $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)+
-        }
-
-        impl $crate::problems::Named for $name {
-            const NAMES: &'static [&'static str] = &[$($text),+];
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.pad(match self { $(Self::$variant => $text,)+ })
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::problems::Error;
-
-            fn from_str(text: &str) -> $crate::problems::Result<Self> {
-                match text {
-                    $($text => Ok(Self::$variant),)+
-                    _ => Err($crate::problems::invalid!(
-                        "`{text}` is unknown; {}",
-                        $crate::problems::suggestion(text, <Self as $crate::problems::Named>::NAMES)
-                    )),
-                }
-            }
-        }
-    };
-}
-
-pub(crate) use named_enum;
-
-/// An enum made by [`named_enum`].
-pub(crate) trait Named: Copy + fmt::Display + std::str::FromStr<Err = super::Error> {
-    const NAMES: &'static [&'static str];
-}
 
 named_enum! {
     /// Which velocity û is complementary to the impulse: K ∋ γ ⊥ û ∈ K*.
@@ -108,7 +64,10 @@ impl FrictionModel {
             (3..=MAX_FACETS).contains(&facets),
             "a pyramid cannot have {facets} facets; use 3 to {MAX_FACETS}, or 0 for the cone"
         );
-        Ok(Self { law, pyramid: Some((facets, fit)) })
+        Ok(Self {
+            law,
+            pyramid: Some((facets, fit)),
+        })
     }
 
     /// The law.
@@ -129,7 +88,11 @@ impl FrictionModel {
 
 impl fmt::Display for FrictionModel {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let law = if self.law == Law::Coulomb { "Coulomb" } else { "relaxed" };
+        let law = if self.law == Law::Coulomb {
+            "Coulomb"
+        } else {
+            "relaxed"
+        };
         match self.pyramid {
             None => write!(formatter, "{law} cone"),
             Some((facets, fit)) => write!(formatter, "{law} pyramid, {facets} facets, {fit}"),
@@ -139,45 +102,63 @@ impl fmt::Display for FrictionModel {
 
 /// The parts of a model that a user named. The others come from a default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct ModelFields {
+#[non_exhaustive]
+pub struct ModelFields {
+    /// Coulomb's law or the relaxed one.
     pub law: Option<Law>,
-    /// 0 names the cone.
+    /// The pyramid's facets; 0 names the cone.
     pub facets: Option<u32>,
+    /// How the pyramid sits on the cone.
     pub fit: Option<Fit>,
 }
 
 impl ModelFields {
     /// Names every part, so that no default shows through.
-    pub fn exactly(model: FrictionModel) -> Self {
-        Self { facets: Some(model.facets().unwrap_or(0)), ..model.into() }
+    pub(crate) fn exactly(model: FrictionModel) -> Self {
+        Self {
+            facets: Some(model.facets().unwrap_or(0)),
+            ..model.into()
+        }
     }
 
-    pub fn or(self, other: Self) -> Self {
-        Self { law: self.law.or(other.law), facets: self.facets.or(other.facets), fit: self.fit.or(other.fit) }
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            law: self.law.or(other.law),
+            facets: self.facets.or(other.facets),
+            fit: self.fit.or(other.fit),
+        }
     }
 
     /// Whether the model has every part that is named here.
-    pub fn admits(self, model: FrictionModel) -> bool {
+    pub(crate) fn admits(self, model: FrictionModel) -> bool {
         self.over(model).is_ok_and(|named| named == model)
     }
 
-    pub fn over(self, default: FrictionModel) -> Result<FrictionModel> {
+    pub(crate) fn over(self, default: FrictionModel) -> Result<FrictionModel> {
         let law = self.law.unwrap_or(default.law);
         match self.facets.or(default.facets()) {
             None | Some(0) => Ok(FrictionModel::cone(law)),
-            Some(facets) => FrictionModel::pyramid(law, facets, self.fit.or(default.fit()).unwrap_or(Fit::Inner)),
+            Some(facets) => FrictionModel::pyramid(
+                law,
+                facets,
+                self.fit.or(default.fit()).unwrap_or(Fit::Inner),
+            ),
         }
     }
 }
 
 impl From<FrictionModel> for ModelFields {
     fn from(model: FrictionModel) -> Self {
-        Self { law: Some(model.law), facets: model.facets(), fit: model.fit() }
+        Self {
+            law: Some(model.law),
+            facets: model.facets(),
+            fit: model.fit(),
+        }
     }
 }
 
 impl TryFrom<ModelFields> for FrictionModel {
-    type Error = super::Error;
+    type Error = crate::common::Error;
 
     fn try_from(fields: ModelFields) -> Result<Self> {
         fields.over(Self::COULOMB)

@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::global::{GlobalSystem, InverseMass};
 use super::islands::components;
 use super::rigid::RigidSystem;
-use super::{Block, Result, SparseMatrix, ensure, recognise};
+use super::{Block, SparseMatrix, recognise};
+use crate::common::{Result, ensure};
 
 /// Find impulses γ and velocities u = Nγ + r that obey each block's law.
 ///
@@ -53,12 +54,21 @@ enum Form {
 
 impl Problem {
     /// A problem given by N and r.
-    pub fn assembled(blocks: Vec<Block>, delassus: SparseMatrix, free_velocities: Vec<f64>) -> Result<Self> {
+    pub fn assembled(
+        blocks: Vec<Block>,
+        delassus: SparseMatrix,
+        free_velocities: Vec<f64>,
+    ) -> Result<Self> {
         let rows = checked_rows(&blocks)?;
         check_shape("N", &delassus, rows, rows)?;
         check_vector("r", &free_velocities, rows)?;
         let diagonal: Vec<f64> = (0..rows).map(|row| delassus.entry(row, row)).collect();
-        Self::new(blocks, free_velocities, &diagonal, Form::Assembled(delassus))
+        Self::new(
+            blocks,
+            free_velocities,
+            &diagonal,
+            Form::Assembled(delassus),
+        )
     }
 
     /// A problem given by Mv = Dγ + k and u = Dᵀv + b. D has a row for each degree of freedom.
@@ -77,11 +87,30 @@ impl Problem {
         check_vector("k", &momentum, dofs)?;
         check_vector("b", &bias, rows)?;
         let inverse_mass = InverseMass::new(&mass)?;
-        let system = Box::new(GlobalSystem { mass, jacobian: directions.transposed(), momentum, bias });
-        let free_velocities = plus(system.jacobian.times(&inverse_mass.times(system.momentum.clone())), &system.bias);
+        let system = Box::new(GlobalSystem {
+            mass,
+            jacobian: directions.transposed(),
+            momentum,
+            bias,
+        });
+        let free_velocities = plus(
+            system
+                .jacobian
+                .times(&inverse_mass.times(system.momentum.clone())),
+            &system.bias,
+        );
         let diagonal = inverse_mass.delassus_diagonal(&system.jacobian);
         let rigid = recognise::rigid_system(&system, &blocks);
-        Self::new(blocks, free_velocities, &diagonal, Form::Global { system, inverse_mass, rigid })
+        Self::new(
+            blocks,
+            free_velocities,
+            &diagonal,
+            Form::Global {
+                system,
+                inverse_mass,
+                rigid,
+            },
+        )
     }
 
     /// A problem on rigid bodies, with each body's velocity in the absence of impulses.
@@ -97,16 +126,36 @@ impl Problem {
             let entries = system.diagonal_block(index, block.rows());
             diagonal.extend((0..block.rows()).map(|row| entries[row][row]));
         }
-        Self::new(blocks, free_velocities, &diagonal, Form::Rigid { system, free_motion, bias })
+        Self::new(
+            blocks,
+            free_velocities,
+            &diagonal,
+            Form::Rigid {
+                system,
+                free_motion,
+                bias,
+            },
+        )
     }
 
-    fn new(blocks: Vec<Block>, free_velocities: Vec<f64>, diagonal: &[f64], form: Form) -> Result<Self> {
-        ensure!(u32::try_from(diagonal.len()).is_ok(), "a problem can have at most {} rows", u32::MAX);
+    fn new(
+        blocks: Vec<Block>,
+        free_velocities: Vec<f64>,
+        diagonal: &[f64],
+        form: Form,
+    ) -> Result<Self> {
+        ensure!(
+            u32::try_from(diagonal.len()).is_ok(),
+            "a problem can have at most {} rows",
+            u32::MAX
+        );
         check_vector("r", &free_velocities, diagonal.len())?;
         check_vector("the diagonal of N", diagonal, diagonal.len())?;
         let mut starts = Vec::with_capacity(blocks.len() + 1);
         starts.push(0);
-        blocks.iter().for_each(|block| starts.push(starts[starts.len() - 1] + block.rows()));
+        blocks
+            .iter()
+            .for_each(|block| starts.push(starts[starts.len() - 1] + block.rows()));
         let mut block_scales = Vec::with_capacity(blocks.len());
         let mut unscaled_blocks = 0;
         for span in starts.windows(2) {
@@ -118,7 +167,14 @@ impl Problem {
                 unscaled_blocks += 1;
             }
         }
-        Ok(Self { blocks, starts, free_velocities, block_scales, unscaled_blocks, form })
+        Ok(Self {
+            blocks,
+            starts,
+            free_velocities,
+            block_scales,
+            unscaled_blocks,
+            form,
+        })
     }
 
     /// The blocks, in row order.
@@ -170,8 +226,16 @@ impl Problem {
     pub fn delassus(&self) -> Cow<'_, SparseMatrix> {
         match &self.form {
             Form::Assembled(delassus) => Cow::Borrowed(delassus),
-            Form::Global { system, inverse_mass, .. } => Cow::Owned(inverse_mass.delassus(&system.jacobian)),
-            Form::Rigid { system, free_motion, bias } => {
+            Form::Global {
+                system,
+                inverse_mass,
+                ..
+            } => Cow::Owned(inverse_mass.delassus(&system.jacobian)),
+            Form::Rigid {
+                system,
+                free_motion,
+                bias,
+            } => {
                 let jacobian = system.to_global(&self.blocks, free_motion, bias).jacobian;
                 Cow::Owned(InverseMass::Explicit(system.inverse_mass()).delassus(&jacobian))
             }
@@ -180,7 +244,11 @@ impl Problem {
 
     /// The same problem in the assembled form.
     pub fn to_assembled(&self) -> Result<Self> {
-        Self::assembled(self.blocks.clone(), self.delassus().into_owned(), self.free_velocities.clone())
+        Self::assembled(
+            self.blocks.clone(),
+            self.delassus().into_owned(),
+            self.free_velocities.clone(),
+        )
     }
 
     /// The number of degrees of freedom; `None` for an assembled problem.
@@ -207,7 +275,10 @@ impl Problem {
 
     pub(crate) fn check_impulses(&self, impulses: &[f64]) -> Result<()> {
         let (given, rows) = (impulses.len(), self.rows());
-        ensure!(given == rows, "there are {given} impulses, but the problem has {rows} rows; give one for each row");
+        ensure!(
+            given == rows,
+            "there are {given} impulses, but the problem has {rows} rows; give one for each row"
+        );
         Ok(())
     }
 
@@ -220,12 +291,17 @@ impl Problem {
     pub(crate) fn response(&self, impulses: &[f64]) -> Vec<f64> {
         match &self.form {
             Form::Assembled(delassus) => delassus.times(impulses),
-            Form::Global { system, inverse_mass, .. } => {
-                system.jacobian.times(&inverse_mass.times(system.jacobian.transposed_times(impulses)))
-            }
-            Form::Rigid { system, .. } => {
-                system.row_velocities(&self.blocks, &system.velocity_changes(&self.blocks, impulses))
-            }
+            Form::Global {
+                system,
+                inverse_mass,
+                ..
+            } => system
+                .jacobian
+                .times(&inverse_mass.times(system.jacobian.transposed_times(impulses))),
+            Form::Rigid { system, .. } => system.row_velocities(
+                &self.blocks,
+                &system.velocity_changes(&self.blocks, impulses),
+            ),
         }
     }
 
@@ -242,10 +318,14 @@ impl Problem {
     pub(crate) fn body_response(&self, impulses: &[f64]) -> Option<Vec<f64>> {
         match &self.form {
             Form::Assembled(_) => None,
-            Form::Global { system, inverse_mass, .. } => {
-                Some(inverse_mass.times(system.jacobian.transposed_times(impulses)))
+            Form::Global {
+                system,
+                inverse_mass,
+                ..
+            } => Some(inverse_mass.times(system.jacobian.transposed_times(impulses))),
+            Form::Rigid { system, .. } => {
+                Some(system.velocity_changes(&self.blocks, impulses)[1..].concat())
             }
-            Form::Rigid { system, .. } => Some(system.velocity_changes(&self.blocks, impulses)[1..].concat()),
         }
     }
 
@@ -254,9 +334,11 @@ impl Problem {
         let change = self.body_response(impulses)?;
         match &self.form {
             Form::Assembled(_) => None,
-            Form::Global { system, inverse_mass, .. } => {
-                Some(plus(change, &inverse_mass.times(system.momentum.clone())))
-            }
+            Form::Global {
+                system,
+                inverse_mass,
+                ..
+            } => Some(plus(change, &inverse_mass.times(system.momentum.clone()))),
             Form::Rigid { free_motion, .. } => Some(plus(change, free_motion[1..].as_flattened())),
         }
     }
@@ -266,9 +348,15 @@ impl Problem {
         match &self.form {
             Form::Assembled(_) => None,
             Form::Global { system, .. } => Some(Cow::Borrowed(system)),
-            Form::Rigid { system, free_motion, bias } => {
-                Some(Cow::Owned(system.to_global(&self.blocks, free_motion, bias)))
-            }
+            Form::Rigid {
+                system,
+                free_motion,
+                bias,
+            } => Some(Cow::Owned(system.to_global(
+                &self.blocks,
+                free_motion,
+                bias,
+            ))),
         }
     }
 
@@ -283,8 +371,14 @@ impl Problem {
     /// The problem whose impulses and velocities are this one's times an orthogonal matrix.
     pub(crate) fn in_frames(&self, rotation: &SparseMatrix) -> Result<Self> {
         let Some(system) = self.global_system() else {
-            let delassus = rotation.product(&self.delassus()).product(&rotation.transposed());
-            return Self::assembled(self.blocks.clone(), delassus, rotation.times(&self.free_velocities));
+            let delassus = rotation
+                .product(&self.delassus())
+                .product(&rotation.transposed());
+            return Self::assembled(
+                self.blocks.clone(),
+                delassus,
+                rotation.times(&self.free_velocities),
+            );
         };
         let directions = rotation.product(&system.jacobian).transposed();
         Self::matrix_free(
@@ -299,14 +393,28 @@ impl Problem {
     /// The problem of these blocks alone, whose indices rise. It keeps the form, and the bodies that they move.
     pub(crate) fn subset(&self, kept: &[usize]) -> Result<Self> {
         let blocks = kept.iter().map(|&block| self.blocks[block]).collect();
-        let rows: Vec<usize> = kept.iter().flat_map(|&block| self.block_rows(block)).collect();
-        let pick = |values: &[f64], indices: &[usize]| indices.iter().map(|&index| values[index]).collect();
+        let rows: Vec<usize> = kept
+            .iter()
+            .flat_map(|&block| self.block_rows(block))
+            .collect();
+        let pick = |values: &[f64], indices: &[usize]| {
+            indices.iter().map(|&index| values[index]).collect()
+        };
         let Some(system) = self.global_system() else {
-            return Self::assembled(blocks, self.delassus().principal(&rows), pick(&self.free_velocities, &rows));
+            return Self::assembled(
+                blocks,
+                self.delassus().principal(&rows),
+                pick(&self.free_velocities, &rows),
+            );
         };
         let mut loaded = vec![false; system.mass.rows()];
-        rows.iter().flat_map(|&row| system.jacobian.row(row)).for_each(|(dof, _)| loaded[dof] = true);
-        let body_size = self.rigid_system().map_or(1, |rigid| loaded.len() / (rigid.bodies.len() - 1).max(1)).max(1);
+        rows.iter()
+            .flat_map(|&row| system.jacobian.row(row))
+            .for_each(|(dof, _)| loaded[dof] = true);
+        let body_size = self
+            .rigid_system()
+            .map_or(1, |rigid| loaded.len() / (rigid.bodies.len() - 1).max(1))
+            .max(1);
         let couplings = system
             .mass
             .triplets()
@@ -330,12 +438,18 @@ impl Problem {
 
     /// For each row, the index of its block.
     pub(crate) fn row_owners(&self) -> Vec<usize> {
-        self.blocks.iter().enumerate().flat_map(|(index, block)| std::iter::repeat_n(index, block.rows())).collect()
+        self.blocks
+            .iter()
+            .enumerate()
+            .flat_map(|(index, block)| std::iter::repeat_n(index, block.rows()))
+            .collect()
     }
 }
 
 fn plus(mut sum: Vec<f64>, addend: &[f64]) -> Vec<f64> {
-    sum.iter_mut().zip(addend).for_each(|(sum, addend)| *sum += addend);
+    sum.iter_mut()
+        .zip(addend)
+        .for_each(|(sum, addend)| *sum += addend);
     sum
 }
 
@@ -361,9 +475,16 @@ fn check_shape(name: &str, matrix: &SparseMatrix, rows: usize, columns: usize) -
 }
 
 fn check_vector(name: &str, values: &[f64], length: usize) -> Result<()> {
-    ensure!(values.len() == length, "{name} has {} entries, but must have {length}", values.len());
+    ensure!(
+        values.len() == length,
+        "{name} has {} entries, but must have {length}",
+        values.len()
+    );
     for (index, value) in values.iter().enumerate() {
-        ensure!(value.is_finite(), "entry {index} of {name} is {value}; it must be finite");
+        ensure!(
+            value.is_finite(),
+            "entry {index} of {name} is {value}; it must be finite"
+        );
     }
     Ok(())
 }

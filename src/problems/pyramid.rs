@@ -31,7 +31,13 @@ pub(crate) struct Pyramid {
 /// The unit vector at `half_turns`·π, exact on the axes.
 fn heading(half_turns: f64) -> [f64; 2] {
     let (sin, cos) = (half_turns * PI).sin_cos();
-    [cos, sin].map(|component| if component.abs() < 1e-15 { 0.0 } else { component })
+    [cos, sin].map(|component| {
+        if component.abs() < 1e-15 {
+            0.0
+        } else {
+            component
+        }
+    })
 }
 
 impl Pyramid {
@@ -49,7 +55,9 @@ impl Pyramid {
             Fit::Outer => (1.0 / cos, wedge),
         };
         let around = |first: f64, length: f64| -> Vec<[f64; 2]> {
-            (0..facets).map(|j| heading(first + 2.0 * f64::from(j) * wedge).map(|part| part * length)).collect()
+            (0..facets)
+                .map(|j| heading(first + 2.0 * f64::from(j) * wedge).map(|part| part * length))
+                .collect()
         };
         if fit == Fit::Inner {
             // The last wedge starts on an edge. This mirror, which always acts, makes it start on a facet.
@@ -71,8 +79,17 @@ impl Pyramid {
 
     /// For a shader: the number of mirrors and of conditional ones, the edge, and the mirrors.
     pub fn numbers(&self) -> Vec<f64> {
-        let counts = [self.mirrors.len(), self.mirrors.len() - usize::from(self.swaps())].map(|count| count as f64);
-        [&counts[..], &[self.reach, self.half_width], self.mirrors.as_flattened()].concat()
+        let counts = [
+            self.mirrors.len(),
+            self.mirrors.len() - usize::from(self.swaps()),
+        ]
+        .map(|count| count as f64);
+        [
+            &counts[..],
+            &[self.reach, self.half_width],
+            self.mirrors.as_flattened(),
+        ]
+        .concat()
     }
 
     /// Whether the last mirror acts on every vector. It does when the first edge is on the axis.
@@ -113,7 +130,10 @@ impl Pyramid {
         }
         // Rounding in the mirrors can leave `along` below zero, and a polygon of size 0 must still give exactly 0.
         let half_side = size * self.half_width;
-        self.unfold([size * self.reach, along.min(half_side).max(-half_side)], &acted)
+        self.unfold(
+            [size * self.reach, along.min(half_side).max(-half_side)],
+            &acted,
+        )
     }
 
     /// max_j d_j·t.
@@ -127,18 +147,35 @@ impl Pyramid {
     pub fn project<R: Real>(&self, z: [R; 3], mu: R) -> Projection<R> {
         let (zero, one) = (mu.constant(0.0), mu.constant(1.0));
         let ([out, along], acted) = self.fold([z[1], z[2]]);
-        let (reach, half_width) = (mu * mu.constant(self.reach), mu * mu.constant(self.half_width));
+        let (reach, half_width) = (
+            mu * mu.constant(self.reach),
+            mu * mu.constant(self.half_width),
+        );
         let inside = R::both(out.at_most(reach * z[0]), zero.at_most(z[0]));
         if R::shortcut(inside) {
             return Projection { point: z, inside };
         }
         let (facet_dot, facet_square) = (z[0] + reach * out, one + reach * reach);
         let facet_normal = facet_dot / facet_square;
-        let edge_normal = ((facet_dot + half_width * along) / (facet_square + half_width * half_width)).positive_part();
-        let on_facet = R::both(zero.below(facet_normal), along.at_most(half_width * facet_normal));
+        let edge_normal = ((facet_dot + half_width * along)
+            / (facet_square + half_width * half_width))
+            .positive_part();
+        let on_facet = R::both(
+            zero.below(facet_normal),
+            along.at_most(half_width * facet_normal),
+        );
         let normal = R::pick(on_facet, facet_normal, edge_normal);
-        let tangent = self.unfold([reach * normal, R::pick(on_facet, along, half_width * normal)], &acted);
-        Projection { point: pick3(inside, z, [normal, tangent[0], tangent[1]]), inside }
+        let tangent = self.unfold(
+            [
+                reach * normal,
+                R::pick(on_facet, along, half_width * normal),
+            ],
+            &acted,
+        );
+        Projection {
+            point: pick3(inside, z, [normal, tangent[0], tangent[1]]),
+            inside,
+        }
     }
 }
 
@@ -150,5 +187,8 @@ fn height<R: Real>(tangent: [R; 2], normal: [f64; 2]) -> R {
 #[inline(always)]
 fn reflect<R: Real>(tangent: [R; 2], mirror: [f64; 2], acts: R::Mask) -> [R; 2] {
     let shift = R::pick(acts, height(tangent, mirror), tangent[0].constant(0.0));
-    [tangent[0] - shift * shift.constant(2.0 * mirror[0]), tangent[1] - shift * shift.constant(2.0 * mirror[1])]
+    [
+        tangent[0] - shift * shift.constant(2.0 * mirror[0]),
+        tangent[1] - shift * shift.constant(2.0 * mirror[1]),
+    ]
 }

@@ -7,7 +7,12 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// A real number, or several of them side by side.
 pub(crate) trait Real:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
 {
     /// One truth value for each number.
     type Mask: Copy;
@@ -73,7 +78,11 @@ pub(crate) fn dot<R: Real>(a: [R; 3], b: [R; 3]) -> R {
 
 #[inline(always)]
 pub(crate) fn cross<R: Real>(a: [R; 3], b: [R; 3]) -> [R; 3] {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+    [
+        a[1] * b[2] - a[2] * b[1],
+        a[2] * b[0] - a[0] * b[2],
+        a[0] * b[1] - a[1] * b[0],
+    ]
 }
 
 #[inline(always)]
@@ -93,7 +102,11 @@ pub(crate) fn scale<R: Real>(factor: R, a: [R; 3]) -> [R; 3] {
 
 #[inline(always)]
 pub(crate) fn pick3<R: Real>(mask: R::Mask, a: [R; 3], b: [R; 3]) -> [R; 3] {
-    [R::pick(mask, a[0], b[0]), R::pick(mask, a[1], b[1]), R::pick(mask, a[2], b[2])]
+    [
+        R::pick(mask, a[0], b[0]),
+        R::pick(mask, a[1], b[1]),
+        R::pick(mask, a[2], b[2]),
+    ]
 }
 
 /// ‖z_T‖ of a vector ordered normal, tangent 1, tangent 2.
@@ -105,12 +118,22 @@ pub(crate) fn tangential_norm<R: Real>(z: [R; 3]) -> R {
 /// The largest magnitude in a vector; NaN if it holds one.
 pub(crate) fn max_abs(values: &[f64]) -> f64 {
     // The bits of a non-negative double order as it does, with NaN above infinity.
-    f64::from_bits(values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0))
+    f64::from_bits(
+        values
+            .iter()
+            .map(|value| value.abs().to_bits())
+            .max()
+            .unwrap_or(0),
+    )
 }
 
 /// A power of two that brings `size` near 1. Multiplying by it is exact.
 pub(crate) fn unit_scale(size: f64) -> f64 {
-    if size > 0.0 && size.is_finite() { 2.0_f64.powi(-(size.log2().clamp(-1000.0, 1000.0) as i32)) } else { 1.0 }
+    if size > 0.0 && size.is_finite() {
+        2.0_f64.powi(-(size.log2().clamp(-1000.0, 1000.0) as i32))
+    } else {
+        1.0
+    }
 }
 
 /// The Euclidean norm, free of overflow and underflow in the squares.
@@ -120,7 +143,11 @@ pub(crate) fn norm(values: &[f64]) -> f64 {
         return plain.sqrt();
     }
     let factor = unit_scale(max_abs(values));
-    values.iter().fold(0.0, |sum, value| sum + (value * factor).powi(2)).sqrt() / factor
+    values
+        .iter()
+        .fold(0.0, |sum, value| sum + (value * factor).powi(2))
+        .sqrt()
+        / factor
 }
 
 /// a − b.

@@ -30,7 +30,10 @@ pub(crate) struct GeneralMass {
 }
 
 impl BodyMass {
-    pub const GROUND: Self = Self::Isotropic { mass: f64::INFINITY, inertia: f64::INFINITY };
+    pub const GROUND: Self = Self::Isotropic {
+        mass: f64::INFINITY,
+        inertia: f64::INFINITY,
+    };
 
     /// `None` unless the matrix is positive definite. Only its lower triangle counts.
     pub fn new(matrix: Matrix6<f64>) -> Option<Self> {
@@ -39,13 +42,19 @@ impl BodyMass {
         if mass > 0.0 && inertia > 0.0 && matrix == isotropic.matrix() {
             return Some(isotropic);
         }
-        let whitening = matrix.cholesky()?.l().solve_lower_triangular(&Matrix6::identity())?;
+        let whitening = matrix
+            .cholesky()?
+            .l()
+            .solve_lower_triangular(&Matrix6::identity())?;
         Some(Self::General(Box::new(GeneralMass { matrix, whitening })))
     }
 
     fn matrix(&self) -> Matrix6<f64> {
         match *self {
-            Self::Isotropic { mass: m, inertia: i } => Matrix6::from_diagonal(&Vector6::new(m, m, m, i, i, i)),
+            Self::Isotropic {
+                mass: m,
+                inertia: i,
+            } => Matrix6::from_diagonal(&Vector6::new(m, m, m, i, i, i)),
             Self::General(ref general) => general.matrix,
         }
     }
@@ -63,7 +72,10 @@ impl BodyMass {
     pub fn velocity(&self, momentum: [f64; 6]) -> [f64; 6] {
         match self {
             Self::Isotropic { .. } => scale_halves(momentum, self.whitened_inverse()),
-            Self::General(general) => general.whitening.tr_mul(&(general.whitening * Vector6::from(momentum))).into(),
+            Self::General(general) => general
+                .whitening
+                .tr_mul(&(general.whitening * Vector6::from(momentum)))
+                .into(),
         }
     }
 
@@ -125,9 +137,9 @@ impl RigidSystem {
     pub fn jacobian_row(&self, link: &Link, row: usize) -> JacobianRow {
         match link.geometry {
             Geometry::Rows(first) => self.rows[first + row],
-            Geometry::Sphere(contact) => {
-                contact.momenta(std::array::from_fn(|axis| f64::from(axis == row))).map(Twist::to_array)
-            }
+            Geometry::Sphere(contact) => contact
+                .momenta(std::array::from_fn(|axis| f64::from(axis == row)))
+                .map(Twist::to_array),
         }
     }
 
@@ -139,7 +151,8 @@ impl RigidSystem {
         if let Geometry::Sphere(SphereContact { radii, .. }) = link.geometry {
             let [first, second] = masses.map(BodyMass::whitened_inverse);
             block[0][0] = first[0] + second[0];
-            block[1][1] = block[0][0] + radii[0] * radii[0] * first[1] + radii[1] * radii[1] * second[1];
+            block[1][1] =
+                block[0][0] + radii[0] * radii[0] * first[1] + radii[1] * radii[1] * second[1];
             block[2][2] = block[1][1];
             return block;
         }
@@ -147,7 +160,10 @@ impl RigidSystem {
             let load = self.jacobian_row(link, column);
             let response = [masses[0].velocity(load[0]), masses[1].velocity(load[1])];
             for (row, entries) in block.iter_mut().enumerate().take(rows) {
-                entries[column] = inner(self.jacobian_row(link, row).as_flattened(), response.as_flattened());
+                entries[column] = inner(
+                    self.jacobian_row(link, row).as_flattened(),
+                    response.as_flattened(),
+                );
             }
         }
         block
@@ -158,7 +174,10 @@ impl RigidSystem {
         let mut momenta = vec![[0.0; 6]; self.bodies.len()];
         let mut receive = |link: &Link, shares: JacobianRow, factor: f64| {
             for (body, share) in link.bodies.into_iter().zip(shares) {
-                momenta[body as usize].iter_mut().zip(share).for_each(|(sum, part)| *sum += factor * part);
+                momenta[body as usize]
+                    .iter_mut()
+                    .zip(share)
+                    .for_each(|(sum, part)| *sum += factor * part);
             }
         };
         let mut rest = impulses;
@@ -166,9 +185,16 @@ impl RigidSystem {
             let impulse;
             (impulse, rest) = rest.split_at(block.rows());
             match link.geometry {
-                Geometry::Sphere(contact) => receive(link, contact.momenta(padded(impulse)).map(Twist::to_array), 1.0),
+                Geometry::Sphere(contact) => receive(
+                    link,
+                    contact.momenta(padded(impulse)).map(Twist::to_array),
+                    1.0,
+                ),
                 Geometry::Rows(first) => {
-                    self.rows[first..].iter().zip(impulse).for_each(|(row, &factor)| receive(link, *row, factor));
+                    self.rows[first..]
+                        .iter()
+                        .zip(impulse)
+                        .for_each(|(row, &factor)| receive(link, *row, factor));
                 }
             }
         }
@@ -189,7 +215,10 @@ impl RigidSystem {
             let pair = link.bodies.map(|body| body_velocities[body as usize]);
             match link.geometry {
                 Geometry::Sphere(contact) => {
-                    store_unpadded(contact.velocity(&Twist::from_array(pair[0]), &Twist::from_array(pair[1])), rows);
+                    store_unpadded(
+                        contact.velocity(&Twist::from_array(pair[0]), &Twist::from_array(pair[1])),
+                        rows,
+                    );
                 }
                 Geometry::Rows(first) => {
                     for (velocity, row) in rows.iter_mut().zip(&self.rows[first..]) {
@@ -205,8 +234,13 @@ impl RigidSystem {
     fn block_diagonal(&self, map: fn(&BodyMass, [f64; 6]) -> [f64; 6]) -> SparseMatrix {
         let dofs = 6 * (self.bodies.len() - 1);
         let entries = (0..dofs).flat_map(|column| {
-            let values = map(&self.bodies[column / 6 + 1], std::array::from_fn(|at| f64::from(at == column % 6)));
-            (0..6).map(move |at| (column / 6 * 6 + at, column, values[at])).filter(|entry| entry.2 != 0.0)
+            let values = map(
+                &self.bodies[column / 6 + 1],
+                std::array::from_fn(|at| f64::from(at == column % 6)),
+            );
+            (0..6)
+                .map(move |at| (column / 6 * 6 + at, column, values[at]))
+                .filter(|entry| entry.2 != 0.0)
         });
         SparseMatrix::assemble(dofs, dofs, entries)
     }
@@ -217,14 +251,27 @@ impl RigidSystem {
     }
 
     /// The same system as sparse matrices, given M⁻¹k for each body and b.
-    pub fn to_global(&self, blocks: &[Block], free_motion: &[[f64; 6]], bias: &[f64]) -> GlobalSystem {
+    pub fn to_global(
+        &self,
+        blocks: &[Block],
+        free_motion: &[[f64; 6]],
+        bias: &[f64],
+    ) -> GlobalSystem {
         let mass = self.block_diagonal(BodyMass::momentum);
-        let rows =
-            self.links.iter().zip(blocks).flat_map(|(link, block)| (0..block.rows()).map(move |row| (link, row)));
+        let rows = self
+            .links
+            .iter()
+            .zip(blocks)
+            .flat_map(|(link, block)| (0..block.rows()).map(move |row| (link, row)));
         let entries = rows.enumerate().flat_map(|(index, (link, row))| {
-            let moving = link.bodies.into_iter().zip(self.jacobian_row(link, row)).filter(|(body, _)| *body != GROUND);
-            moving
-                .flat_map(move |(body, values)| (0..6).map(move |at| (index, 6 * (body as usize - 1) + at, values[at])))
+            let moving = link
+                .bodies
+                .into_iter()
+                .zip(self.jacobian_row(link, row))
+                .filter(|(body, _)| *body != GROUND);
+            moving.flat_map(move |(body, values)| {
+                (0..6).map(move |at| (index, 6 * (body as usize - 1) + at, values[at]))
+            })
         });
         GlobalSystem {
             jacobian: SparseMatrix::assemble(bias.len(), mass.rows(), entries),

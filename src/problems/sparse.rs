@@ -2,7 +2,7 @@
 
 use nalgebra_sparse::{CooMatrix, CsrMatrix};
 
-use super::{Result, ensure};
+use crate::common::{Result, ensure};
 
 /// A sparse matrix of finite numbers. Zeros are not stored.
 ///
@@ -36,7 +36,10 @@ impl SparseMatrix {
         }
         let matrix = Self::without_zeros(CsrMatrix::from(&entries));
         for (row, column, value) in matrix.triplets() {
-            ensure!(value.is_finite(), "entry ({row}, {column}) is {value}; it must be finite");
+            ensure!(
+                value.is_finite(),
+                "entry ({row}, {column}) is {value}; it must be finite"
+            );
         }
         Ok(matrix)
     }
@@ -46,16 +49,27 @@ impl SparseMatrix {
         let columns = rows.first().map_or(0, |row| row.as_ref().len());
         for (index, row) in rows.iter().enumerate() {
             let length = row.as_ref().len();
-            ensure!(length == columns, "row {index} has {length} entries, but row 0 has {columns}");
+            ensure!(
+                length == columns,
+                "row {index} has {length} entries, but row 0 has {columns}"
+            );
         }
         let entries = rows.iter().enumerate().flat_map(|(row, values)| {
-            values.as_ref().iter().enumerate().map(move |(column, &value)| (row, column, value))
+            values
+                .as_ref()
+                .iter()
+                .enumerate()
+                .map(move |(column, &value)| (row, column, value))
         });
         Self::from_triplets(rows.len(), columns, entries)
     }
 
     /// As [`Self::from_triplets`], for indices that the caller computed itself.
-    pub(crate) fn assemble(rows: usize, columns: usize, triplets: impl IntoIterator<Item = Triplet>) -> Self {
+    pub(crate) fn assemble(
+        rows: usize,
+        columns: usize,
+        triplets: impl IntoIterator<Item = Triplet>,
+    ) -> Self {
         let mut entries = CooMatrix::new(rows, columns);
         for (row, column, value) in triplets {
             entries.push(row, column, value);
@@ -64,7 +78,11 @@ impl SparseMatrix {
     }
 
     fn without_zeros(matrix: CsrMatrix<f64>) -> Self {
-        Self(if matrix.values().contains(&0.0) { matrix.filter(|_, _, &value| value != 0.0) } else { matrix })
+        Self(if matrix.values().contains(&0.0) {
+            matrix.filter(|_, _, &value| value != 0.0)
+        } else {
+            matrix
+        })
     }
 
     /// The number of rows.
@@ -79,7 +97,9 @@ impl SparseMatrix {
 
     /// The non-zero entries as (row, column, value), row by row.
     pub fn triplets(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
-        self.0.triplet_iter().map(|(row, column, &value)| (row, column, value))
+        self.0
+            .triplet_iter()
+            .map(|(row, column, &value)| (row, column, value))
     }
 
     /// Row offsets, column indices and values. Read as compressed columns, they are the transpose.
@@ -96,11 +116,16 @@ impl SparseMatrix {
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
         let (offsets, columns, values) = self.0.csr_data();
         let span = offsets[row]..offsets[row + 1];
-        columns[span.clone()].iter().copied().zip(values[span].iter().copied())
+        columns[span.clone()]
+            .iter()
+            .copied()
+            .zip(values[span].iter().copied())
     }
 
     pub(crate) fn entry(&self, row: usize, column: usize) -> f64 {
-        self.0.get_entry(row, column).map_or(0.0, |entry| entry.into_value())
+        self.0
+            .get_entry(row, column)
+            .map_or(0.0, |entry| entry.into_value())
     }
 
     pub(crate) fn transposed(&self) -> Self {
@@ -122,7 +147,9 @@ impl SparseMatrix {
 
     pub(crate) fn part(&self, rows: &[usize], columns: &[usize]) -> Self {
         let entries = rows.iter().enumerate().flat_map(|(row, &index)| {
-            self.row(index).filter_map(move |(column, value)| Some((row, columns.binary_search(&column).ok()?, value)))
+            self.row(index).filter_map(move |(column, value)| {
+                Some((row, columns.binary_search(&column).ok()?, value))
+            })
         });
         Self::assemble(rows.len(), columns.len(), entries)
     }
@@ -135,13 +162,21 @@ impl SparseMatrix {
     /// ‖A − Aᵀ‖ / ‖A‖ in the Frobenius norm.
     pub(crate) fn asymmetry(&self) -> f64 {
         let size = super::real::norm(self.0.values());
-        if size == 0.0 { 0.0 } else { super::real::norm((&self.0 - &self.0.transpose()).values()) / size }
+        if size == 0.0 {
+            0.0
+        } else {
+            super::real::norm((&self.0 - &self.0.transpose()).values()) / size
+        }
     }
 
     /// The symmetric matrix of which this is one triangle; `None` if it is diagonal or has both.
     pub(crate) fn mirrored_triangle(&self) -> Option<Self> {
-        let mirror = self.triplets().filter(|(row, column, _)| row != column).map(|(i, j, value)| (j, i, value));
-        self.is_one_triangle().then(|| Self::assemble(self.rows(), self.rows(), self.triplets().chain(mirror)))
+        let mirror = self
+            .triplets()
+            .filter(|(row, column, _)| row != column)
+            .map(|(i, j, value)| (j, i, value));
+        self.is_one_triangle()
+            .then(|| Self::assemble(self.rows(), self.rows(), self.triplets().chain(mirror)))
     }
 
     /// Whether it is square, with entries on just one side of its diagonal.
@@ -154,14 +189,21 @@ impl SparseMatrix {
     /// Ax.
     pub(crate) fn times(&self, vector: &[f64]) -> Vec<f64> {
         (0..self.rows())
-            .map(|row| self.row(row).fold(0.0, |sum, (column, value)| sum + value * vector[column]))
+            .map(|row| {
+                self.row(row)
+                    .fold(0.0, |sum, (column, value)| sum + value * vector[column])
+            })
             .collect()
     }
 
     /// Aᵀx.
     pub(crate) fn transposed_times(&self, vector: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; self.columns()];
-        for (row, &factor) in vector.iter().enumerate().filter(|(_, factor)| **factor != 0.0) {
+        for (row, &factor) in vector
+            .iter()
+            .enumerate()
+            .filter(|(_, factor)| **factor != 0.0)
+        {
             for (column, value) in self.row(row) {
                 product[column] += value * factor;
             }

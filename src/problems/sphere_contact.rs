@@ -12,12 +12,18 @@ pub(crate) struct Twist<R> {
 impl Twist<f64> {
     #[inline(always)]
     pub fn from_array([x, y, z, p, q, r]: [f64; 6]) -> Self {
-        Self { linear: [x, y, z], angular: [p, q, r] }
+        Self {
+            linear: [x, y, z],
+            angular: [p, q, r],
+        }
     }
 
     #[inline(always)]
     pub fn to_array(self) -> [f64; 6] {
-        let Self { linear: [x, y, z], angular: [p, q, r] } = self;
+        let Self {
+            linear: [x, y, z],
+            angular: [p, q, r],
+        } = self;
         [x, y, z, p, q, r]
     }
 }
@@ -38,7 +44,10 @@ impl<R: Real> SphereContact<R> {
     pub fn velocity(&self, first: &Twist<R>, second: &Twist<R>) -> [R; 3] {
         let binormal = cross(self.normal, self.tangent);
         let drift = sub(second.linear, first.linear);
-        let spin = add(scale(self.radii[0], first.angular), scale(self.radii[1], second.angular));
+        let spin = add(
+            scale(self.radii[0], first.angular),
+            scale(self.radii[1], second.angular),
+        );
         [
             dot(self.normal, drift),
             dot(self.tangent, drift) - dot(binormal, spin),
@@ -50,12 +59,23 @@ impl<R: Real> SphereContact<R> {
     #[inline(always)]
     pub fn momenta(&self, impulse: [R; 3]) -> [Twist<R>; 2] {
         let binormal = cross(self.normal, self.tangent);
-        let push =
-            add(add(scale(impulse[0], self.normal), scale(impulse[1], self.tangent)), scale(impulse[2], binormal));
+        let push = add(
+            add(
+                scale(impulse[0], self.normal),
+                scale(impulse[1], self.tangent),
+            ),
+            scale(impulse[2], binormal),
+        );
         let turn = sub(scale(impulse[2], self.tangent), scale(impulse[1], binormal));
         [
-            Twist { linear: [-push[0], -push[1], -push[2]], angular: scale(self.radii[0], turn) },
-            Twist { linear: push, angular: scale(self.radii[1], turn) },
+            Twist {
+                linear: [-push[0], -push[1], -push[2]],
+                angular: scale(self.radii[0], turn),
+            },
+            Twist {
+                linear: push,
+                angular: scale(self.radii[1], turn),
+            },
         ]
     }
 }

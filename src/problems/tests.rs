@@ -10,7 +10,11 @@ use super::{Block, Fit, FrictionModel, Law};
 fn edges(shape: Option<(u32, Fit)>, mu: f64) -> Vec<[f64; 3]> {
     let (facets, fit) = shape.unwrap_or((20_000, Fit::Inner));
     let half = std::f64::consts::PI / f64::from(facets);
-    let (first, length) = if fit == Fit::Outer { (half, mu / half.cos()) } else { (0.0, mu) };
+    let (first, length) = if fit == Fit::Outer {
+        (half, mu / half.cos())
+    } else {
+        (0.0, mu)
+    };
     (0..facets)
         .map(|j| first + 2.0 * half * f64::from(j))
         .map(|angle| [1.0, length * angle.cos(), length * angle.sin()])
@@ -18,14 +22,16 @@ fn edges(shape: Option<(u32, Fit)>, mu: f64) -> Vec<[f64; 3]> {
 }
 
 fn shapes() -> impl Strategy<Value = Option<(u32, Fit)>> {
-    proptest::option::of((prop_oneof![3..40_u32, Just(4096)], prop_oneof![Just(Fit::Inner), Just(Fit::Outer)]))
+    proptest::option::of((
+        prop_oneof![3..40_u32, Just(4096)],
+        prop_oneof![Just(Fit::Inner), Just(Fit::Outer)],
+    ))
 }
 
 fn friction(shape: Option<(u32, Fit)>) -> Friction {
-    Friction::new(
-        shape
-            .map_or(FrictionModel::COULOMB, |(facets, fit)| FrictionModel::pyramid(Law::Coulomb, facets, fit).unwrap()),
-    )
+    Friction::new(shape.map_or(FrictionModel::COULOMB, |(facets, fit)| {
+        FrictionModel::pyramid(Law::Coulomb, facets, fit).unwrap()
+    }))
 }
 
 fn vectors() -> impl Strategy<Value = [f64; 3]> {
@@ -64,9 +70,18 @@ fn a_polygon_of_size_zero_projects_every_slide_on_zero_exactly() {
     for facets in 3..=33 {
         for fit in [Fit::Inner, Fit::Outer] {
             let pyramid = super::pyramid::Pyramid::new(facets, fit);
-            let on_the_grid = [-1.0, 0.0, 1.0].into_iter().flat_map(|x| [[x, -1.0], [x, 0.0], [x, 1.0]]);
-            for [x, y] in on_the_grid.chain(pyramid.side_normals.clone()).chain(pyramid.directions.clone()) {
-                assert_eq!(pyramid.project_on_section([1e7 * x, 1e7 * y], 0.0), [0.0; 2], "{facets} {fit}: {x} {y}");
+            let on_the_grid = [-1.0, 0.0, 1.0]
+                .into_iter()
+                .flat_map(|x| [[x, -1.0], [x, 0.0], [x, 1.0]]);
+            for [x, y] in on_the_grid
+                .chain(pyramid.side_normals.clone())
+                .chain(pyramid.directions.clone())
+            {
+                assert_eq!(
+                    pyramid.project_on_section([1e7 * x, 1e7 * y], 0.0),
+                    [0.0; 2],
+                    "{facets} {fit}: {x} {y}"
+                );
             }
         }
     }

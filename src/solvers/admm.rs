@@ -17,7 +17,8 @@ use super::linear::{Factored, Matrix, Row, Scaled, Vector, size, stepped};
 use super::newtonian::{Iterate, Stepwise};
 use super::options::POSITIVE;
 use super::{Cadence, Method, Solver, Started, Stop, Task};
-use crate::problems::{FrictionModel, Result};
+use crate::common::Result;
+use crate::problems::FrictionModel;
 
 /// ρ is reviewed this often, and changed if the residuals ask for more than this factor.
 const REVIEW_PERIOD: u64 = 25;
@@ -26,24 +27,28 @@ const IMBALANCE: f64 = 3.0;
 const MOST_MEMORY: u64 = 100;
 
 pub(super) fn method() -> Method {
-    Method::new("admm", "ADMM with an adaptive penalty and Anderson's acceleration", |options| {
-        options.model(FrictionModel::COULOMB)?;
-        Ok(Box::new(Admm {
-            penalty: options.number(
-                "rho",
-                Admm::DEFAULT.penalty,
-                POSITIVE,
-                "the first penalty ρ, relative to each block's m_i",
-            )?,
-            adaptive: options.flag("adaptive", true, "adapt ρ to the residuals")?,
-            memory: options.count_up_to(
-                "memory",
-                Admm::DEFAULT.memory as u64,
-                MOST_MEMORY,
-                "the iterations that Anderson's acceleration uses, 100 at most; 0 turns it off",
-            )? as usize,
-        }))
-    })
+    Method::new(
+        "admm",
+        "ADMM with an adaptive penalty and Anderson's acceleration",
+        |options| {
+            options.model(FrictionModel::COULOMB)?;
+            Ok(Box::new(Admm {
+                penalty: options.number(
+                    "rho",
+                    Admm::DEFAULT.penalty,
+                    POSITIVE,
+                    "the first penalty ρ, relative to each block's m_i",
+                )?,
+                adaptive: options.flag("adaptive", true, "adapt ρ to the residuals")?,
+                memory: options.count_up_to(
+                    "memory",
+                    Admm::DEFAULT.memory as u64,
+                    MOST_MEMORY,
+                    "the iterations that Anderson's acceleration uses, 100 at most; 0 turns it off",
+                )? as usize,
+            }))
+        },
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +59,11 @@ pub(super) struct Admm {
 }
 
 impl Admm {
-    pub const DEFAULT: Self = Self { penalty: 0.1, adaptive: true, memory: 8 };
+    pub const DEFAULT: Self = Self {
+        penalty: 0.1,
+        adaptive: true,
+        memory: 8,
+    };
 }
 
 impl Solver for Admm {
@@ -63,7 +72,10 @@ impl Solver for Admm {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        Ok(Stepwise::started(Splitting::new(Rc::new(Scaled::new(task)?), task.guess, *self), None))
+        Ok(Stepwise::started(
+            Splitting::new(Rc::new(Scaled::new(task)?), task.guess, *self),
+            None,
+        ))
     }
 }
 
@@ -103,7 +115,11 @@ impl<'a> Splitting<'a> {
                 .laws()
                 .zip(scaled.velocities(&state))
                 .map(|((law, mu), velocity)| law.modified(velocity.into(), mu).into());
-            state = stepped(&state, -1.0 / options.penalty, &modified.collect::<Vec<_>>());
+            state = stepped(
+                &state,
+                -1.0 / options.penalty,
+                &modified.collect::<Vec<_>>(),
+            );
         }
         let system = factor(&scaled, options.penalty);
         Self {
@@ -131,9 +147,14 @@ impl<'a> Splitting<'a> {
                 return last_image;
             } else if self.differences.len() == self.options.memory {
                 self.differences.pop_front();
-                self.gram = std::mem::take(&mut self.gram).remove_row(0).remove_column(0);
+                self.gram = std::mem::take(&mut self.gram)
+                    .remove_row(0)
+                    .remove_column(0);
             }
-            self.differences.push_back([stepped(&image, -1.0, &last_image), stepped(&step, -1.0, &last_step)]);
+            self.differences.push_back([
+                stepped(&image, -1.0, &last_image),
+                stepped(&step, -1.0, &last_step),
+            ]);
             let newest = self.differences.len() - 1;
             self.gram.resize_mut(newest + 1, newest + 1, 0.0);
             for (index, [_, change]) in self.differences.iter().enumerate() {
@@ -142,15 +163,25 @@ impl<'a> Splitting<'a> {
             }
         }
         let count = self.differences.len();
-        let damped =
-            &self.gram + DMatrix::identity(count, count) * (1e-10 * self.gram.trace() + 1e-9 * inner(&step, &step));
-        let overlaps = DVector::from_iterator(count, self.differences.iter().map(|[_, change]| inner(change, &step)));
-        let weights = damped.cholesky().map_or_else(|| DVector::zeros(count), |factors| factors.solve(&overlaps));
+        let damped = &self.gram
+            + DMatrix::identity(count, count)
+                * (1e-10 * self.gram.trace() + 1e-9 * inner(&step, &step));
+        let overlaps = DVector::from_iterator(
+            count,
+            self.differences
+                .iter()
+                .map(|[_, change]| inner(change, &step)),
+        );
+        let weights = damped
+            .cholesky()
+            .map_or_else(|| DVector::zeros(count), |factors| factors.solve(&overlaps));
         let combined = self
             .differences
             .iter()
             .zip(&weights)
-            .fold(image.clone(), |sum, ([change, _], weight)| stepped(&sum, -weight, change));
+            .fold(image.clone(), |sum, ([change, _], weight)| {
+                stepped(&sum, -weight, change)
+            });
         self.last = Some([image, step]);
         combined
     }
@@ -158,13 +189,21 @@ impl<'a> Splitting<'a> {
     /// Moves ρ towards where the step changes the impulse and the velocity by like shares.
     fn review(&mut self, before: &[Vector], step: &[Vector]) {
         let (after, old) = (self.impulses(), self.options.penalty);
-        let (moved, pull) = (stepped(&after, -1.0, before), stepped(&after, -1.0, &self.state));
-        let shares = [size(&stepped(step, -1.0, &moved)) / size(&after), size(&moved) / size(&pull).max(1.0 / old)];
+        let (moved, pull) = (
+            stepped(&after, -1.0, before),
+            stepped(&after, -1.0, &self.state),
+        );
+        let shares = [
+            size(&stepped(step, -1.0, &moved)) / size(&after),
+            size(&moved) / size(&pull).max(1.0 / old),
+        ];
         let factor_wanted = (shares[0] / shares[1]).sqrt().clamp(0.1, 10.0);
         if factor_wanted.max(1.0 / factor_wanted) > IMBALANCE {
             self.options.penalty = (old * factor_wanted).clamp(1e-8, 1e4);
-            (self.state, self.system) =
-                (stepped(&after, -old / self.options.penalty, &pull), factor(&self.scaled, self.options.penalty));
+            (self.state, self.system) = (
+                stepped(&after, -old / self.options.penalty, &pull),
+                factor(&self.scaled, self.options.penalty),
+            );
             self.forget();
         }
     }
@@ -176,14 +215,18 @@ impl Iterate for Splitting<'_> {
     fn step(&mut self) -> Option<Stop> {
         let (impulses, penalty) = (self.impulses(), self.options.penalty);
         // The step itself is solved for, so that the factors' error shrinks with it.
-        let mismatch =
-            self.scaled.laws().zip(self.scaled.velocities(&impulses)).zip(impulses.iter().zip(&self.state)).map(
-                |(((law, mu), velocity), (impulse, state))| {
-                    let modified = (impulse - state) * penalty;
-                    modified * 2.0 - Vector::from(law.modified(modified.into(), mu)) - velocity
-                },
-            );
-        let step = self.scaled.solve(&self.system, &mismatch.collect::<Vec<_>>());
+        let mismatch = self
+            .scaled
+            .laws()
+            .zip(self.scaled.velocities(&impulses))
+            .zip(impulses.iter().zip(&self.state))
+            .map(|(((law, mu), velocity), (impulse, state))| {
+                let modified = (impulse - state) * penalty;
+                modified * 2.0 - Vector::from(law.modified(modified.into(), mu)) - velocity
+            });
+        let step = self
+            .scaled
+            .solve(&self.system, &mismatch.collect::<Vec<_>>());
         let image = stepped(&self.state, 1.0, &step);
         self.iterations += 1;
         if self.options.adaptive && self.iterations == self.next_review {
@@ -192,7 +235,11 @@ impl Iterate for Splitting<'_> {
             self.state = image;
             self.review(&impulses, &step);
         } else {
-            self.state = if self.options.memory > 0 { self.accelerate(image, step) } else { image };
+            self.state = if self.options.memory > 0 {
+                self.accelerate(image, step)
+            } else {
+                image
+            };
         }
         None
     }

@@ -6,9 +6,10 @@
 //! where L bounds the spectrum of ηN, and k returns to 1 whenever the momentum points uphill.
 
 use super::{Method, Progress, Solve, Solver, Started, Stop, Task};
+use crate::common::{Result, ensure};
 use crate::kernels::{Relaxation, Scheme, Sweeper};
 use crate::problems::real::{inner, norm};
-use crate::problems::{FrictionModel, Law, Problem, Result, ensure};
+use crate::problems::{FrictionModel, Law, Problem};
 
 const POWER_ITERATIONS: usize = 24;
 /// The power method approaches L from below. The iteration is stable up to 4/3 of the right step.
@@ -17,13 +18,17 @@ const SAFETY: f64 = 1.1;
 const REFRESH_PERIOD: u64 = 64;
 
 pub(super) fn method() -> Method {
-    Method::new("apgd", "Accelerated projected gradient with restart, matrix-free", |options| {
-        ensure!(
-            options.model(FrictionModel::RELAXED)?.law() == Law::Relaxed,
-            "Coulomb's law is no minimisation; use law=relaxed, or nsgs"
-        );
-        Ok(Box::new(Apgd))
-    })
+    Method::new(
+        "apgd",
+        "Accelerated projected gradient with restart, matrix-free",
+        |options| {
+            ensure!(
+                options.model(FrictionModel::RELAXED)?.law() == Law::Relaxed,
+                "Coulomb's law is no minimisation; use law=relaxed, or nsgs"
+            );
+            Ok(Box::new(Apgd))
+        },
+    )
 }
 
 struct Apgd;
@@ -34,7 +39,9 @@ impl Solver for Apgd {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        Ok(Started::Stepwise(Box::new(Accelerated::new(task, task.guess))))
+        Ok(Started::Stepwise(Box::new(Accelerated::new(
+            task, task.guess,
+        ))))
     }
 }
 
@@ -53,13 +60,24 @@ pub(super) struct Accelerated<'a> {
 /// The largest eigenvalue of ηN, from below.
 fn spectral_radius(problem: &Problem, scales: &[f64]) -> f64 {
     let roots: Vec<f64> = scales.iter().map(|scale| 1.0 / scale.sqrt()).collect();
-    let weighted =
-        |vector: Vec<f64>| -> Vec<f64> { vector.into_iter().zip(&roots).map(|(value, root)| value * root).collect() };
-    let (mut vector, mut radius): (Vec<f64>, f64) =
-        ((0..roots.len()).map(|row| (1.0 + (row * row % 9973) as f64).sin()).collect(), 1.0);
+    let weighted = |vector: Vec<f64>| -> Vec<f64> {
+        vector
+            .into_iter()
+            .zip(&roots)
+            .map(|(value, root)| value * root)
+            .collect()
+    };
+    let (mut vector, mut radius): (Vec<f64>, f64) = (
+        (0..roots.len())
+            .map(|row| (1.0 + (row * row % 9973) as f64).sin())
+            .collect(),
+        1.0,
+    );
     for _ in 0..POWER_ITERATIONS {
         let length = norm(&vector).max(f64::MIN_POSITIVE);
-        vector = weighted(problem.response(&weighted(vector.iter().map(|value| value / length).collect())));
+        vector = weighted(problem.response(&weighted(
+            vector.iter().map(|value| value / length).collect(),
+        )));
         radius = norm(&vector);
     }
     radius.max(1.0)
@@ -68,7 +86,11 @@ fn spectral_radius(problem: &Problem, scales: &[f64]) -> f64 {
 impl<'a> Accelerated<'a> {
     pub fn new(task: &Task<'a>, guess: Option<&[f64]>) -> Self {
         let problem = task.problem;
-        let scales: Vec<f64> = problem.row_owners().into_iter().map(|block| problem.block_scales()[block]).collect();
+        let scales: Vec<f64> = problem
+            .row_owners()
+            .into_iter()
+            .map(|block| problem.block_scales()[block])
+            .collect();
         let mut sweeper = Sweeper::new(problem, task.model, Scheme::Jacobi);
         sweeper.set_impulses(&scales);
         let weights = sweeper.linear_state()[0].to_vec();
@@ -76,7 +98,10 @@ impl<'a> Accelerated<'a> {
         Self {
             previous: sweeper.linear_state().map(|part| part.to_vec()),
             sweeper,
-            relaxation: Relaxation { omega: 1.0 / (SAFETY * spectral_radius(problem, &scales)), lambda: 1.0 },
+            relaxation: Relaxation {
+                omega: 1.0 / (SAFETY * spectral_radius(problem, &scales)),
+                lambda: 1.0,
+            },
             extrapolated: weights.clone(),
             weights,
             since_restart: 1.0,
@@ -86,13 +111,21 @@ impl<'a> Accelerated<'a> {
 
     fn iterate(&mut self) {
         let momentum = (self.since_restart - 1.0) / (self.since_restart + 2.0);
-        for (state, previous) in self.sweeper.linear_state().into_iter().zip(&mut self.previous) {
+        for (state, previous) in self
+            .sweeper
+            .linear_state()
+            .into_iter()
+            .zip(&mut self.previous)
+        {
             state
                 .iter_mut()
                 .zip(previous)
-                .for_each(|(value, previous)| *value += momentum * (*value - std::mem::replace(previous, *value)));
+                .for_each(|(value, previous)| {
+                    *value += momentum * (*value - std::mem::replace(previous, *value))
+                });
         }
-        self.extrapolated.copy_from_slice(self.sweeper.linear_state()[0]);
+        self.extrapolated
+            .copy_from_slice(self.sweeper.linear_state()[0]);
         self.sweeper.sweep(self.relaxation, 1);
         self.iterations += 1;
         // Twice in a row, since the momentum is the difference of two states.
@@ -105,15 +138,20 @@ impl<'a> Accelerated<'a> {
             .zip(&*impulses)
             .zip(&self.previous[0])
             .for_each(|((start, end), before)| *start = (*start - end) * (end - before));
-        self.since_restart =
-            if lane_sum(&self.extrapolated, &self.weights) > 0.0 { 1.0 } else { self.since_restart + 1.0 };
+        self.since_restart = if lane_sum(&self.extrapolated, &self.weights) > 0.0 {
+            1.0
+        } else {
+            self.since_restart + 1.0
+        };
     }
 }
 
 /// aᵀb, summed in eight strands so that it is not one long chain of additions.
 fn lane_sum(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
-    a.iter().zip(b).for_each(|(a, b)| (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]));
+    a.iter()
+        .zip(b)
+        .for_each(|(a, b)| (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]));
     sums.iter().sum::<f64>() + inner(a_rest, b_rest)
 }
 

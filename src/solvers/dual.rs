@@ -15,13 +15,19 @@ impl Dual {
 
     #[inline(always)]
     pub fn fixed(value: f64) -> Self {
-        Self { value, slope: [0.0; 3] }
+        Self {
+            value,
+            slope: [0.0; 3],
+        }
     }
 
     /// A vector with the rows of its Jacobian.
     #[inline(always)]
     pub fn vector(values: [f64; 3], jacobian: [[f64; 3]; 3]) -> [Self; 3] {
-        std::array::from_fn(|row| Self { value: values[row], slope: jacobian[row] })
+        std::array::from_fn(|row| Self {
+            value: values[row],
+            slope: jacobian[row],
+        })
     }
 }
 
@@ -29,7 +35,10 @@ impl Add for Dual {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { value: self.value + other.value, slope: add(self.slope, other.slope) }
+        Self {
+            value: self.value + other.value,
+            slope: add(self.slope, other.slope),
+        }
     }
 }
 
@@ -37,7 +46,10 @@ impl Sub for Dual {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self { value: self.value - other.value, slope: sub(self.slope, other.slope) }
+        Self {
+            value: self.value - other.value,
+            slope: sub(self.slope, other.slope),
+        }
     }
 }
 
@@ -47,7 +59,10 @@ impl Mul for Dual {
     fn mul(self, other: Self) -> Self {
         Self {
             value: self.value * other.value,
-            slope: add(scale(other.value, self.slope), scale(self.value, other.slope)),
+            slope: add(
+                scale(other.value, self.slope),
+                scale(self.value, other.slope),
+            ),
         }
     }
 }
@@ -57,7 +72,10 @@ impl Div for Dual {
     #[inline(always)]
     fn div(self, other: Self) -> Self {
         let (value, inverse) = (self.value / other.value, 1.0 / other.value);
-        Self { value, slope: scale(inverse, sub(self.slope, scale(value, other.slope))) }
+        Self {
+            value,
+            slope: scale(inverse, sub(self.slope, scale(value, other.slope))),
+        }
     }
 }
 
@@ -65,7 +83,10 @@ impl Neg for Dual {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        Self { value: -self.value, slope: scale(-1.0, self.slope) }
+        Self {
+            value: -self.value,
+            slope: scale(-1.0, self.slope),
+        }
     }
 }
 
@@ -80,7 +101,10 @@ impl Real for Dual {
     #[inline(always)]
     fn sqrt(self) -> Self {
         let value = self.value.sqrt();
-        Self { value, slope: scale(if value > 0.0 { 0.5 / value } else { 0.0 }, self.slope) }
+        Self {
+            value,
+            slope: scale(if value > 0.0 { 0.5 / value } else { 0.0 }, self.slope),
+        }
     }
     #[inline(always)]
     fn below(self, other: Self) -> bool {
@@ -138,9 +162,13 @@ mod tests {
         for model in [FrictionModel::COULOMB, FrictionModel::RELAXED, pyramid].repeat(100) {
             let friction = Friction::new(model);
             let law = friction.law_of(Block::Contact(0.6));
-            let [impulse, velocity] = [(); 2].map(|()| [(); 3].map(|()| generator.random_range(-1.0..1.0)));
-            let (found, _) =
-                law.natural_map(impulse.map(Dual::fixed), Dual::vector(velocity, Dual::IDENTITY), Dual::fixed(0.6));
+            let [impulse, velocity] =
+                [(); 2].map(|()| [(); 3].map(|()| generator.random_range(-1.0..1.0)));
+            let (found, _) = law.natural_map(
+                impulse.map(Dual::fixed),
+                Dual::vector(velocity, Dual::IDENTITY),
+                Dual::fixed(0.6),
+            );
             for column in 0..3 {
                 let [ahead, behind] = [STEP, -STEP].map(|step| {
                     let mut moved = velocity;
@@ -149,7 +177,9 @@ mod tests {
                 });
                 for row in 0..3 {
                     assert!(
-                        (found[row].slope[column] - (ahead[row] - behind[row]) / (2.0 * STEP)).abs() < 1e-6,
+                        (found[row].slope[column] - (ahead[row] - behind[row]) / (2.0 * STEP))
+                            .abs()
+                            < 1e-6,
                         "{model}"
                     );
                 }

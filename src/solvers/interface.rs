@@ -153,7 +153,12 @@ impl Progress {
     /// Calls `iterate` up to `iterations` times. An iteration that returns a stop still counts.
     pub fn of_each(iterations: u64, mut iterate: impl FnMut() -> Option<Stop>) -> Self {
         (1..=iterations)
-            .find_map(|done| iterate().map(|stop| Self::Ended { iterations: done, stop }))
+            .find_map(|done| {
+                iterate().map(|stop| Self::Ended {
+                    iterations: done,
+                    stop,
+                })
+            })
             .unwrap_or(Self::Continuing)
     }
 }
@@ -223,7 +228,11 @@ impl Stop {
     /// The status that the run gets if the judge does not accept its answer, and the reason.
     pub fn new(status: Status, reason: impl Into<String>) -> Self {
         Self {
-            status: if status == Status::Solved { Status::Inaccurate } else { status },
+            status: if status == Status::Solved {
+                Status::Inaccurate
+            } else {
+                status
+            },
             reason: reason.into(),
             process: None,
             direction: None,
@@ -234,11 +243,17 @@ impl Stop {
     /// `ray` only if the judge confirms that. Otherwise, as for a [`Status::Ray`] with no direction, it
     /// is `inaccurate`.
     pub fn ray(direction: Vec<f64>, reason: impl Into<String>) -> Self {
-        Self { direction: Some(direction), ..Self::new(Status::Ray, reason) }
+        Self {
+            direction: Some(direction),
+            ..Self::new(Status::Ray, reason)
+        }
     }
 
     pub(super) fn with_process(self, process: Process) -> Self {
-        Self { process: Some(process), ..self }
+        Self {
+            process: Some(process),
+            ..self
+        }
     }
 
     /// The method holds its answer to be a solution. If the judge disagrees, the run is `inaccurate`.

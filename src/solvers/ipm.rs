@@ -16,7 +16,8 @@ use super::linear::{Factored, Matrix, Row, Scaled, Vector, size, stepped};
 use super::newtonian::{Iterate, Stepwise};
 use super::progress::ProgressWatch;
 use super::{Method, Solver, Started, Stop, Task};
-use crate::problems::{FrictionModel, Result, ensure};
+use crate::common::{Result, ensure};
+use crate::problems::FrictionModel;
 
 /// Steps go this share of the way to the boundary.
 const TO_BOUNDARY: f64 = 0.9;
@@ -35,13 +36,17 @@ const PATIENCE: u32 = 150;
 const STEPS_AT_END: u32 = 3;
 
 pub(super) fn method() -> Method {
-    Method::new("ipm", "Primal-dual interior point on the friction law itself", |options| {
-        ensure!(
-            options.model(FrictionModel::COULOMB)?.facets().is_none(),
-            "it works on round cones only; use newton or lemke on a pyramid"
-        );
-        Ok(Box::new(Ipm))
-    })
+    Method::new(
+        "ipm",
+        "Primal-dual interior point on the friction law itself",
+        |options| {
+            ensure!(
+                options.model(FrictionModel::COULOMB)?.facets().is_none(),
+                "it works on round cones only; use newton or lemke on a pyramid"
+            );
+            Ok(Box::new(Ipm))
+        },
+    )
 }
 
 struct Ipm;
@@ -54,7 +59,10 @@ impl Solver for Ipm {
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let note = task.guess.map(|_| "an interior point cannot use the guess");
         let progress = ProgressWatch::of_method(task.settings, PATIENCE);
-        Ok(Stepwise::started(Path::new(Rc::new(Scaled::new(task)?), FIRST_WEIGHT, progress), note))
+        Ok(Stepwise::started(
+            Path::new(Rc::new(Scaled::new(task)?), FIRST_WEIGHT, progress),
+            note,
+        ))
     }
 }
 
@@ -86,7 +94,8 @@ fn balancing(x: &Vector, z: &Vector) -> [Matrix; 2] {
     let w = Vector::new(z.x + x.x, z.y - x.y, z.z - x.z) / (2.0 + 2.0 * x.dot(&z)).sqrt();
     [(1.0, ratio), (-1.0, 1.0 / ratio)].map(|(sign, factor)| {
         let axis = Vector::new(1.0 + w.x, sign * w.y, sign * w.z);
-        (axis * axis.transpose() / axis.x + Matrix::from_diagonal(&Vector::new(-1.0, 1.0, 1.0))) * factor
+        (axis * axis.transpose() / axis.x + Matrix::from_diagonal(&Vector::new(-1.0, 1.0, 1.0)))
+            * factor
     })
 }
 
@@ -94,21 +103,44 @@ fn balancing(x: &Vector, z: &Vector) -> [Matrix; 2] {
 fn room(point: &Vector, direction: &Vector) -> f64 {
     let lorentz = |a: &Vector, b: &Vector| a.x * b.x - a.y * b.y - a.z * b.z;
     let slip = point.yz().norm();
-    let (a, b, c) = (lorentz(direction, direction), lorentz(point, direction), (point.x - slip) * (point.x + slip));
+    let (a, b, c) = (
+        lorentz(direction, direction),
+        lorentz(point, direction),
+        (point.x - slip) * (point.x + slip),
+    );
     // The least positive root of at² + 2bt + c. Along the axis it is double, and rounding could hide it.
     let divisor = (b * b - a * c).max(0.0).sqrt() - b;
-    if divisor > 0.0 { c.max(0.0) / divisor } else { f64::INFINITY }
+    if divisor > 0.0 {
+        c.max(0.0) / divisor
+    } else {
+        f64::INFINITY
+    }
 }
 
 impl<'a> Path<'a> {
     /// Starts on the cones' axes, with impulses `weight` times the load.
     pub fn new(scaled: Rc<Scaled<'a>>, weight: f64, progress: ProgressWatch) -> Self {
-        let cones: Vec<_> = scaled.laws().map(|(law, mu)| (!law.bilateral).then(|| Vector::new(1.0, mu, mu))).collect();
-        let on_axis = |length: f64| if length > 0.0 { Vector::x() * length } else { Vector::zeros() };
+        let cones: Vec<_> = scaled
+            .laws()
+            .map(|(law, mu)| (!law.bilateral).then(|| Vector::new(1.0, mu, mu)))
+            .collect();
+        let on_axis = |length: f64| {
+            if length > 0.0 {
+                Vector::x() * length
+            } else {
+                Vector::zeros()
+            }
+        };
         // A wide gap starts with its own slack, and as much less impulse.
-        let slacks: Vec<f64> =
-            cones.iter().zip(&scaled.free).map(|(cone, free)| cone.map_or(0.0, |_| free.x.max(1.0))).collect();
-        let x = slacks.iter().map(|&slack| on_axis(if slack > 0.0 { weight / slack } else { 0.0 })).collect();
+        let slacks: Vec<f64> = cones
+            .iter()
+            .zip(&scaled.free)
+            .map(|(cone, free)| cone.map_or(0.0, |_| free.x.max(1.0)))
+            .collect();
+        let x = slacks
+            .iter()
+            .map(|&slack| on_axis(if slack > 0.0 { weight / slack } else { 0.0 }))
+            .collect();
         let coulomb = scaled.laws().any(|(law, _)| law.coulomb);
         Self {
             scaled,
@@ -133,7 +165,8 @@ impl<'a> Path<'a> {
 
     /// The mean of x·z.
     fn gap(&self, x: &[Vector], z: &[Vector]) -> f64 {
-        x.iter().zip(z).map(|(x, z)| x.dot(z)).sum::<f64>() / self.cones.iter().flatten().count().max(1) as f64
+        x.iter().zip(z).map(|(x, z)| x.dot(z)).sum::<f64>()
+            / self.cones.iter().flatten().count().max(1) as f64
     }
 
     fn longest_step(&self, dx: &[Vector], dz: &[Vector]) -> f64 {
@@ -163,9 +196,21 @@ impl Path<'_> {
         let (x, z, identity) = (&self.x[block], &self.z[block], Matrix::identity());
         let Some(cone) = self.cones[block] else {
             let own = Matrix::from_diagonal(&Vector::new(LEAST_REGULARISATION, 1.0, 1.0));
-            let joint =
-                Linearised { lift: identity, defect: velocity, frame: [identity; 2], partner: identity, weight: 1.0 };
-            return (joint, Row { own, response: identity, scaling: Vector::repeat(1.0) });
+            let joint = Linearised {
+                lift: identity,
+                defect: velocity,
+                frame: [identity; 2],
+                partner: identity,
+                weight: 1.0,
+            };
+            return (
+                joint,
+                Row {
+                    own,
+                    response: identity,
+                    scaling: Vector::repeat(1.0),
+                },
+            );
         };
         let (slip, mut lift) = (if self.coulomb { z.yz().norm() } else { 0.0 }, identity);
         if slip > 0.0 {
@@ -173,15 +218,29 @@ impl Path<'_> {
         }
         let product = arrow(x) * z;
         let balanced = (product.yz().norm() > MISALIGNED * product.x).then(|| balancing(x, z));
-        let [forth, back] = balanced.filter(|[forth, back]| (forth + back).sum().is_finite()).unwrap_or([identity; 2]);
+        let [forth, back] = balanced
+            .filter(|[forth, back]| (forth + back).sum().is_finite())
+            .unwrap_or([identity; 2]);
         let partner = arrow(&(forth * x)) * back;
         let own = arrow(&(back * z)) * forth + partner * lift * self.regularisation;
         let response = partner * lift * Matrix::from_diagonal(&cone);
-        let (defect, weight) =
-            (cone.component_mul(&velocity) + Vector::x() * slip - z, 1.0 / (own.amax() + response.amax()));
+        let (defect, weight) = (
+            cone.component_mul(&velocity) + Vector::x() * slip - z,
+            1.0 / (own.amax() + response.amax()),
+        );
         (
-            Linearised { lift, defect, frame: [forth, back], partner, weight },
-            Row { own: own * weight, response: response * weight, scaling: cone },
+            Linearised {
+                lift,
+                defect,
+                frame: [forth, back],
+                partner,
+                weight,
+            },
+            Row {
+                own: own * weight,
+                response: response * weight,
+                scaling: cone,
+            },
         )
     }
 
@@ -193,14 +252,29 @@ impl Path<'_> {
         target: impl Fn(usize) -> Vector,
         accuracy: f64,
     ) -> [Vec<Vector>; 2] {
-        let right = parts.iter().enumerate().map(|(block, part)| match self.cones[block] {
-            None => -part.defect,
-            Some(_) => (target(block) - part.partner * (self.z[block] + part.lift * part.defect)) * part.weight,
-        });
-        let dx = self.scaled.solve_refined(system, &right.collect::<Vec<_>>(), accuracy);
-        let response = stepped(&self.stretched(&self.scaled.response(&self.stretched(&dx))), self.regularisation, &dx);
-        let dz =
-            parts.iter().zip(&self.cones).zip(response).map(|((part, cone), response)| {
+        let right = parts
+            .iter()
+            .enumerate()
+            .map(|(block, part)| match self.cones[block] {
+                None => -part.defect,
+                Some(_) => {
+                    (target(block) - part.partner * (self.z[block] + part.lift * part.defect))
+                        * part.weight
+                }
+            });
+        let dx = self
+            .scaled
+            .solve_refined(system, &right.collect::<Vec<_>>(), accuracy);
+        let response = stepped(
+            &self.stretched(&self.scaled.response(&self.stretched(&dx))),
+            self.regularisation,
+            &dx,
+        );
+        let dz = parts
+            .iter()
+            .zip(&self.cones)
+            .zip(response)
+            .map(|((part, cone), response)| {
                 cone.map_or_else(Vector::zeros, |_| part.lift * (response + part.defect))
             });
         [dx, dz.collect()]
@@ -209,33 +283,57 @@ impl Path<'_> {
 
 impl Iterate for Path<'_> {
     fn step(&mut self) -> Option<Stop> {
-        let velocities = self.scaled.velocities(&self.impulses()).into_iter().enumerate();
-        let (parts, rows): (Vec<Linearised>, Vec<Row>) =
-            velocities.map(|(block, velocity)| self.linearise(block, velocity)).unzip();
+        let velocities = self
+            .scaled
+            .velocities(&self.impulses())
+            .into_iter()
+            .enumerate();
+        let (parts, rows): (Vec<Linearised>, Vec<Row>) = velocities
+            .map(|(block, velocity)| self.linearise(block, velocity))
+            .unzip();
         let system = self.scaled.factor(rows);
-        let (gap, defect) =
-            (self.gap(&self.x, &self.z), parts.iter().map(|part| part.defect.norm_squared()).sum::<f64>().sqrt());
+        let (gap, defect) = (
+            self.gap(&self.x, &self.z),
+            parts
+                .iter()
+                .map(|part| part.defect.norm_squared())
+                .sum::<f64>()
+                .sqrt(),
+        );
 
         let [dx, dz] = self.direction(&parts, &system, |_| Vector::zeros(), 1e-2);
         let reach = self.longest_step(&dx, &dz).min(1.0);
         let predicted = self.gap(&stepped(&self.x, reach, &dx), &stepped(&self.z, reach, &dz));
-        let target = if gap > 0.0 { gap * (predicted / gap).clamp(0.0, 1.0).powi(2) } else { 0.0 };
+        let target = if gap > 0.0 {
+            gap * (predicted / gap).clamp(0.0, 1.0).powi(2)
+        } else {
+            0.0
+        };
         // The second-order term of a predictor that was cut short would mislead.
         let second_order = |block: usize| {
             arrow(&(parts[block].frame[0] * dx[block]))
                 * (parts[block].frame[1] * dz[block])
                 * if reach < LONG_STEP { reach } else { 1.0 }
         };
-        let [dx, dz] = self.direction(&parts, &system, |block| Vector::x() * target - second_order(block), 1e-7);
+        let [dx, dz] = self.direction(
+            &parts,
+            &system,
+            |block| Vector::x() * target - second_order(block),
+            1e-7,
+        );
         let length = (TO_BOUNDARY * self.longest_step(&dx, &dz)).min(1.0);
         if !(size(&dx) + size(&dz)).is_finite() || length < 1e-8 {
-            return Some(Stop::finished("the path cannot be followed further in double precision"));
+            return Some(Stop::finished(
+                "the path cannot be followed further in double precision",
+            ));
         }
         (self.x, self.z) = (stepped(&self.x, length, &dx), stepped(&self.z, length, &dz));
 
         if length < SHORT_STEP && self.coulomb {
             self.trust *= 0.5;
-            self.regularisation = (self.regularisation * 10.0).max(defect / size(&self.x)).min(1.0);
+            self.regularisation = (self.regularisation * 10.0)
+                .max(defect / size(&self.x))
+                .min(1.0);
         } else if length > LONG_STEP {
             self.trust = self.trust.midpoint(1.0);
             self.regularisation = (self.regularisation * 0.1).max(LEAST_REGULARISATION);
@@ -245,7 +343,9 @@ impl Iterate for Path<'_> {
         self.progress.observe(error);
         self.ending.observe(error);
         if gap + 1e-10 * defect < 1e-24 || defect > 1e12 * gap && self.ending.has_stalled() {
-            return Some(Stop::finished("the path has ended, at the limit of double precision"));
+            return Some(Stop::finished(
+                "the path has ended, at the limit of double precision",
+            ));
         }
         self.progress.stop("steps")
     }

@@ -27,7 +27,9 @@ mod spec;
 
 pub(crate) use driver::replays_so_far;
 pub(crate) use external::{External, PROGRAM_GRACE};
-pub use interface::{Cadence, Details, Mark, Progress, Recording, Solve, Solver, Started, Stop, Task};
+pub use interface::{
+    Cadence, Details, Mark, Progress, Recording, Solve, Solver, Started, Stop, Task,
+};
 pub(crate) use options::OptionHelp;
 pub use options::Options;
 pub use registry::{Contender, Method, Registry};

@@ -17,9 +17,10 @@ use super::nsgs::alart_curnier;
 use super::options::POSITIVE;
 use super::progress::ProgressWatch;
 use super::{Method, Solver, Started, Stop, Task};
+use crate::common::Result;
+use crate::problems::FrictionModel;
 use crate::problems::friction::BlockLaw;
 use crate::problems::real::Real;
-use crate::problems::{FrictionModel, Result};
 
 const SMALLEST_SIGMA: f64 = 1e-11;
 /// A subproblem is solved when its error is this share of the one that it began with.
@@ -30,15 +31,19 @@ const MOST_INNER_STEPS: u32 = 12;
 const PATIENCE: u32 = 1000;
 
 pub(super) fn method() -> Method {
-    Method::new("newton", "Proximal semismooth Newton on all contacts at once", |options| {
-        options.model(FrictionModel::COULOMB)?;
-        Ok(Box::new(Newton(options.number(
-            "sigma",
-            0.1,
-            POSITIVE,
-            "the first proximal weight σ, relative to each block's m_i",
-        )?)))
-    })
+    Method::new(
+        "newton",
+        "Proximal semismooth Newton on all contacts at once",
+        |options| {
+            options.model(FrictionModel::COULOMB)?;
+            Ok(Box::new(Newton(options.number(
+                "sigma",
+                0.1,
+                POSITIVE,
+                "the first proximal weight σ, relative to each block's m_i",
+            )?)))
+        },
+    )
 }
 
 struct Newton(f64);
@@ -50,7 +55,10 @@ impl Solver for Newton {
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let progress = ProgressWatch::of_method(task.settings, PATIENCE);
-        Ok(Stepwise::started(Proximal::new(Rc::new(Scaled::new(task)?), task.guess, self.0, progress), None))
+        Ok(Stepwise::started(
+            Proximal::new(Rc::new(Scaled::new(task)?), task.guess, self.0, progress),
+            None,
+        ))
     }
 }
 
@@ -72,12 +80,18 @@ fn equation<R: Real>(law: BlockLaw<'_>, mu: f64, impulse: [R; 3], velocity: [R; 
     if law.coulomb && law.pyramid.is_none() {
         alart_curnier(impulse, velocity, mu, [1.0; 2])
     } else {
-        law.natural_map(impulse, velocity, impulse[0].constant(mu)).0
+        law.natural_map(impulse, velocity, impulse[0].constant(mu))
+            .0
     }
 }
 
 impl<'a> Proximal<'a> {
-    pub fn new(scaled: Rc<Scaled<'a>>, guess: Option<&[f64]>, sigma: f64, progress: ProgressWatch) -> Self {
+    pub fn new(
+        scaled: Rc<Scaled<'a>>,
+        guess: Option<&[f64]>,
+        sigma: f64,
+        progress: ProgressWatch,
+    ) -> Self {
         let point = scaled.scaled(guess);
         let mut this = Self {
             scaled,
@@ -95,29 +109,52 @@ impl<'a> Proximal<'a> {
 
     fn recentre(&mut self) {
         self.centre.clone_from(&self.point);
-        (self.centre_error, self.inner_steps) = (size(&self.errors(&self.point, &self.velocities(&self.point))), 0);
+        (self.centre_error, self.inner_steps) = (
+            size(&self.errors(&self.point, &self.velocities(&self.point))),
+            0,
+        );
         self.best = (self.point.clone(), self.centre_error);
     }
 
     /// Of the subproblem.
     fn velocities(&self, point: &[Vector]) -> Vec<Vector> {
-        stepped(&self.scaled.velocities(point), self.sigma, &stepped(point, -1.0, &self.centre))
+        stepped(
+            &self.scaled.velocities(point),
+            self.sigma,
+            &stepped(point, -1.0, &self.centre),
+        )
     }
 
     fn errors(&self, point: &[Vector], velocities: &[Vector]) -> Vec<Vector> {
         let parts = self.scaled.laws().zip(point.iter().zip(velocities));
         parts
-            .map(|((law, mu), (&impulse, &velocity))| equation(law, mu, impulse.into(), velocity.into()).into())
+            .map(|((law, mu), (&impulse, &velocity))| {
+                equation(law, mu, impulse.into(), velocity.into()).into()
+            })
             .collect()
     }
 
     fn rows(&self, velocities: &[Vector]) -> Vec<Row> {
         let row = |(block, (law, mu)): (usize, (BlockLaw<'_>, f64))| {
-            let (impulse, velocity, rows) =
-                (self.point[block].into(), velocities[block].into(), self.scaled.problem.blocks()[block].rows());
+            let (impulse, velocity, rows) = (
+                self.point[block].into(),
+                velocities[block].into(),
+                self.scaled.problem.blocks()[block].rows(),
+            );
             let slope = |by_impulse, by_velocity| {
-                let found = equation(law, mu, Dual::vector(impulse, by_impulse), Dual::vector(velocity, by_velocity));
-                Matrix::from_fn(|row, column| if row.max(column) < rows { found[row].slope[column] } else { 0.0 })
+                let found = equation(
+                    law,
+                    mu,
+                    Dual::vector(impulse, by_impulse),
+                    Dual::vector(velocity, by_velocity),
+                );
+                Matrix::from_fn(|row, column| {
+                    if row.max(column) < rows {
+                        found[row].slope[column]
+                    } else {
+                        0.0
+                    }
+                })
             };
             let response = slope([[0.0; 3]; 3], Dual::IDENTITY);
             let padding = Matrix::from_fn(|row, column| f64::from(row == column && row >= rows));
@@ -136,7 +173,11 @@ impl Iterate for Proximal<'_> {
         let velocities = self.velocities(&self.point);
         let errors = self.errors(&self.point, &velocities);
         let system = self.scaled.factor(self.rows(&velocities));
-        self.point = stepped(&self.point, -1.0, &self.scaled.solve_refined(&system, &errors, 1e-4));
+        self.point = stepped(
+            &self.point,
+            -1.0,
+            &self.scaled.solve_refined(&system, &errors, 1e-4),
+        );
         let error = size(&self.errors(&self.point, &self.velocities(&self.point)));
         self.inner_steps += 1;
         if error < self.best.1 {
@@ -155,7 +196,9 @@ impl Iterate for Proximal<'_> {
             self.recentre();
         }
         if self.centre_error <= f64::EPSILON * size(&self.centre) {
-            return Some(Stop::finished("the error is at the limit of double precision"));
+            return Some(Stop::finished(
+                "the error is at the limit of double precision",
+            ));
         }
         self.progress.observe(self.centre_error);
         self.progress.stop("steps")

@@ -3,10 +3,14 @@
 use std::sync::Arc;
 
 use super::projected::read_relaxation;
-use super::{Details, Device, Method, Options, Progress, Settings, Solve, Solver, Started, Status, Stop, Task};
+use super::{
+    Details, Device, Method, Options, Progress, Settings, Solve, Solver, Started, Status, Stop,
+    Task,
+};
+use crate::common::Result;
 use crate::gpu::{self, Buffers, Context, Plan, Precision, Schedule, Session};
 use crate::kernels::{REFRESH_PERIOD, Relaxation};
-use crate::problems::{FrictionModel, Judge, Measure, Result};
+use crate::problems::{FrictionModel, Judge, Measure};
 
 /// In f32, ‖F‖ does not get below this many roundings of ‖mγ‖.
 const SINGLE_FLOOR: f64 = 2.0 * f32::EPSILON as f64;
@@ -14,16 +18,34 @@ const SINGLE_FLOOR: f64 = 2.0 * f32::EPSILON as f64;
 const SINGLE_REFRESH_PERIOD: u64 = 64;
 
 pub(super) fn pgs() -> Method {
-    Method::new("pgs-gpu", "Coloured projected Gauss-Seidel on a graphics adapter", |options| {
-        let order = options.choice("order", &["colored", "racy"], "racy is unsynchronised, and does not repeat")?;
-        OnDevice::build(options, if order == "racy" { Schedule::Racy } else { Schedule::Colored }, 1.0)
-    })
+    Method::new(
+        "pgs-gpu",
+        "Coloured projected Gauss-Seidel on a graphics adapter",
+        |options| {
+            let order = options.choice(
+                "order",
+                &["colored", "racy"],
+                "racy is unsynchronised, and does not repeat",
+            )?;
+            OnDevice::build(
+                options,
+                if order == "racy" {
+                    Schedule::Racy
+                } else {
+                    Schedule::Colored
+                },
+                1.0,
+            )
+        },
+    )
 }
 
 pub(super) fn pgj() -> Method {
-    Method::new("pgj-gpu", "Projected Jacobi on a graphics adapter", |options| {
-        OnDevice::build(options, Schedule::Jacobi, 0.2)
-    })
+    Method::new(
+        "pgj-gpu",
+        "Projected Jacobi on a graphics adapter",
+        |options| OnDevice::build(options, Schedule::Jacobi, 0.2),
+    )
 }
 
 struct OnDevice {
@@ -45,7 +67,11 @@ impl OnDevice {
             schedule,
             relaxation: read_relaxation(options, omega)?,
             precision: options
-                .choice("precision", &["auto", "f64", "f32"], "auto is f64 where the adapter has it")?
+                .choice(
+                    "precision",
+                    &["auto", "f64", "f32"],
+                    "auto is f64 where the adapter has it",
+                )?
                 .parse()
                 .ok(),
             refresh: options.count(
@@ -73,28 +99,53 @@ impl Solver for OnDevice {
         let context = gpu::choose(settings.device.as_deref()).and_then(|adapter| {
             Context::shared(
                 adapter,
-                self.precision.unwrap_or(if adapter.f64 { Precision::Double } else { Precision::Single }),
+                self.precision.unwrap_or(if adapter.f64 {
+                    Precision::Double
+                } else {
+                    Precision::Single
+                }),
             )
         });
         let context = context.map_err(|error| Stop::new(Status::Unsupported, error.to_string()))?;
-        if !self.context.as_ref().is_some_and(|known| Arc::ptr_eq(known, &context)) {
+        if !self
+            .context
+            .as_ref()
+            .is_some_and(|known| Arc::ptr_eq(known, &context))
+        {
             (self.buffers, self.context) = (Buffers::default(), Some(context));
         }
         Ok(())
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let context =
-            self.context.as_deref().ok_or_else(|| Stop::new(Status::Crashed, "the device was not prepared"))?;
+        let context = self
+            .context
+            .as_deref()
+            .ok_or_else(|| Stop::new(Status::Crashed, "the device was not prepared"))?;
         let single = context.precision == Precision::Single;
-        let wanted = (self.binding_bytes > 0).then(|| self.binding_bytes as usize / context.precision.bytes());
-        let session = Plan::new(task.problem, self.schedule, context.capacity().min(wanted.unwrap_or(usize::MAX)))
-            .and_then(|plan| {
-                Session::new(context, &mut self.buffers, task.problem, plan, (task.model, self.relaxation), task.guess)
-            })
-            .map_err(|error| {
-                Stop::new(Status::TooLarge, format!("{error}; use precision=f32, or pgs:order=colored"))
-            })?;
+        let wanted = (self.binding_bytes > 0)
+            .then(|| self.binding_bytes as usize / context.precision.bytes());
+        let session = Plan::new(
+            task.problem,
+            self.schedule,
+            context.capacity().min(wanted.unwrap_or(usize::MAX)),
+        )
+        .and_then(|plan| {
+            Session::new(
+                context,
+                &mut self.buffers,
+                task.problem,
+                plan,
+                (task.model, self.relaxation),
+                task.guess,
+            )
+        })
+        .map_err(|error| {
+            Stop::new(
+                Status::TooLarge,
+                format!("{error}; use precision=f32, or pgs:order=colored"),
+            )
+        })?;
         let refresh = if self.refresh > 0 {
             self.refresh
         } else if single {
@@ -132,7 +183,10 @@ impl Solve for Sweeping<'_> {
                 stop: Stop::finished("the accuracy of f32 ends here; use precision=f64"),
             };
         }
-        self.session.sweep(self.sweeps_done..self.sweeps_done + iterations, self.refresh);
+        self.session.sweep(
+            self.sweeps_done..self.sweeps_done + iterations,
+            self.refresh,
+        );
         self.sweeps_done += iterations;
         Progress::Continuing
     }
@@ -147,12 +201,16 @@ impl Solve for Sweeping<'_> {
 
     fn estimate_error(&mut self) -> f64 {
         let [error, size] = self.session.norms();
-        self.at_floor = self.context.precision == Precision::Single && error <= SINGLE_FLOOR * size && size.is_finite();
+        self.at_floor = self.context.precision == Precision::Single
+            && error <= SINGLE_FLOOR * size
+            && size.is_finite();
         error
     }
 
     fn describe(&self, details: &mut Details) {
-        let Context { adapter, precision, .. } = self.context;
+        let Context {
+            adapter, precision, ..
+        } = self.context;
         details.device = Some(Device {
             name: adapter.description(),
             software: adapter.software,
@@ -161,19 +219,24 @@ impl Solve for Sweeping<'_> {
             sweep_bytes: self.session.sweep_bytes,
         });
         if *precision == Precision::Single {
-            let load = Judge::new(self.task.problem, self.task.model, Measure::Scaled).scaled_divisor().unwrap_or(1.0);
+            let load = Judge::new(self.task.problem, self.task.model, Measure::Scaled)
+                .scaled_divisor()
+                .unwrap_or(1.0);
             let floor = SINGLE_FLOOR * self.session.norms()[1] / load;
             let place = if floor > 0.0 && floor < 1.0 {
                 format!("about {floor:.0e}")
             } else {
                 "1e-7·‖mγ‖/‖r̃‖".to_owned()
             };
-            details.notes.push(format!("in f32 the scaled residual cannot go below {place}"));
+            details.notes.push(format!(
+                "in f32 the scaled residual cannot go below {place}"
+            ));
         }
         if self.schedule == Schedule::Racy {
-            details
-                .notes
-                .push("order=racy loses updates where blocks share a body, so its runs do not repeat".to_owned());
+            details.notes.push(
+                "order=racy loses updates where blocks share a body, so its runs do not repeat"
+                    .to_owned(),
+            );
         }
         if let split @ 1.. = self.session.split_blocks() {
             details.notes.push(format!(

@@ -14,7 +14,10 @@ pub(crate) struct Supervised {
 impl Supervised {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut guard = guard_of(command);
-        command.spawn().inspect_err(|_| release(&mut guard)).map(|child| Self { child, guard })
+        command
+            .spawn()
+            .inspect_err(|_| release(&mut guard))
+            .map(|child| Self { child, guard })
     }
 }
 
@@ -28,7 +31,11 @@ fn guard_of(command: &mut Command) -> Option<Child> {
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    guard.process_group(0).spawn().ok().inspect(|guard| _ = command.process_group(guard.id() as i32))
+    guard
+        .process_group(0)
+        .spawn()
+        .ok()
+        .inspect(|guard| _ = command.process_group(guard.id() as i32))
 }
 
 #[cfg(not(unix))]
@@ -55,7 +62,11 @@ pub(crate) fn tail(mut file: &std::fs::File) -> String {
 
     const KEPT_BYTES: u64 = 4000;
     let mut bytes = Vec::new();
-    let start = file.metadata().map_or(0, |metadata| metadata.len().saturating_sub(KEPT_BYTES));
-    _ = file.seek(io::SeekFrom::Start(start)).and_then(|_| file.take(KEPT_BYTES).read_to_end(&mut bytes));
+    let start = file
+        .metadata()
+        .map_or(0, |metadata| metadata.len().saturating_sub(KEPT_BYTES));
+    _ = file
+        .seek(io::SeekFrom::Start(start))
+        .and_then(|_| file.take(KEPT_BYTES).read_to_end(&mut bytes));
     String::from_utf8_lossy(&bytes).trim().to_owned()
 }

@@ -19,12 +19,24 @@ pub(super) struct ProgressWatch {
 
 impl ProgressWatch {
     pub fn new(share: f64, patience: u32) -> Self {
-        Self { share, patience, least: None, steps_since_progress: 0 }
+        Self {
+            share,
+            patience,
+            least: None,
+            steps_since_progress: 0,
+        }
     }
 
     /// For a method on its own. With a tolerance of 0 it never stalls.
     pub fn of_method(settings: &Settings, patience: u32) -> Self {
-        Self::new(ANY_PROGRESS, if settings.tolerance > 0.0 { patience } else { u32::MAX })
+        Self::new(
+            ANY_PROGRESS,
+            if settings.tolerance > 0.0 {
+                patience
+            } else {
+                u32::MAX
+            },
+        )
     }
 
     /// For a stage of `auto`.
@@ -47,7 +59,13 @@ impl ProgressWatch {
     /// The stop of a method that has stalled. `steps` names them in the plural.
     pub fn stop(&self, steps: &str) -> Option<Stop> {
         let percent = 100.0 * (1.0 - self.share);
-        let reason = || format!("the error has not fallen by {percent:.0}% in {} {steps}", self.patience);
-        self.has_stalled().then(|| Stop::new(Status::Stalled, reason()))
+        let reason = || {
+            format!(
+                "the error has not fallen by {percent:.0}% in {} {steps}",
+                self.patience
+            )
+        };
+        self.has_stalled()
+            .then(|| Stop::new(Status::Stalled, reason()))
     }
 }

@@ -7,25 +7,32 @@ use std::ops::Bound;
 
 use super::options::POSITIVE;
 use super::{Cadence, Details, Method, Options, Progress, Solve, Solver, Started, Stop, Task};
+use crate::common::Result;
 use crate::kernels::{BlockOperator, Matrix3, Order, Relaxation, Scheme, Sweeper};
 use crate::problems::block::padded;
 use crate::problems::real::{difference, dot, inner, norm};
-use crate::problems::{FrictionModel, Problem, Result};
+use crate::problems::{FrictionModel, Problem};
 
 /// Small, so that ω is halved only where a sweep all but fails to descend.
 const USUAL_MARGIN: f64 = 1e-3;
 
 pub(super) fn pgs() -> Method {
-    Method::new("pgs", "Projected Gauss-Seidel (Tasora & Anitescu 2011, Algorithm 2)", |options| {
-        let (order, seed) = read_order(options)?;
-        Projected::build(options, Scheme::GaussSeidel { order, seed }, 1.0)
-    })
+    Method::new(
+        "pgs",
+        "Projected Gauss-Seidel (Tasora & Anitescu 2011, Algorithm 2)",
+        |options| {
+            let (order, seed) = read_order(options)?;
+            Projected::build(options, Scheme::GaussSeidel { order, seed }, 1.0)
+        },
+    )
 }
 
 pub(super) fn pgj() -> Method {
-    Method::new("pgj", "Projected Jacobi (Tasora & Anitescu 2011, Algorithm 1)", |options| {
-        Projected::build(options, Scheme::Jacobi, 0.2)
-    })
+    Method::new(
+        "pgj",
+        "Projected Jacobi (Tasora & Anitescu 2011, Algorithm 1)",
+        |options| Projected::build(options, Scheme::Jacobi, 0.2),
+    )
 }
 
 pub(super) fn read_order(options: &mut Options) -> Result<(Order, u64)> {
@@ -41,7 +48,12 @@ pub(super) fn read_relaxation(options: &mut Options, omega: f64) -> Result<Relax
     let unit_interval = (Bound::Excluded(0.0), Bound::Included(1.0));
     Ok(Relaxation {
         omega: options.number("omega", omega, POSITIVE, "the step length ω")?,
-        lambda: options.number("lambda", 1.0, unit_interval, "the smoothing λ; lower is slower and safer")?,
+        lambda: options.number(
+            "lambda",
+            1.0,
+            unit_interval,
+            "the smoothing λ; lower is slower and safer",
+        )?,
     })
 }
 
@@ -59,15 +71,32 @@ impl Projected {
     fn build(options: &mut Options, scheme: Scheme, omega: f64) -> Result<Box<dyn Solver>> {
         options.model(FrictionModel::RELAXED)?;
         let relaxation = read_relaxation(options, omega)?;
-        let halve = options.flag("halve", false, "undo a sweep that breaks the paper's assumption A3, and halve ω")?;
-        let beta =
-            options.number("beta", USUAL_MARGIN, POSITIVE, "the margin β of A3, relative to each block's m_i")?;
+        let halve = options.flag(
+            "halve",
+            false,
+            "undo a sweep that breaks the paper's assumption A3, and halve ω",
+        )?;
+        let beta = options.number(
+            "beta",
+            USUAL_MARGIN,
+            POSITIVE,
+            "the margin β of A3, relative to each block's m_i",
+        )?;
         if beta != USUAL_MARGIN && !halve {
             options.note_no_effect("beta", "halve=true");
         }
-        let update_tolerance =
-            options.number("update_tol", 0.0, 0.0.., "also stop when a sweep's velocity update ‖Δv‖ is below this")?;
-        Ok(Box::new(Self { scheme, relaxation, margin: halve.then_some(beta), update_tolerance }))
+        let update_tolerance = options.number(
+            "update_tol",
+            0.0,
+            0.0..,
+            "also stop when a sweep's velocity update ‖Δv‖ is below this",
+        )?;
+        Ok(Box::new(Self {
+            scheme,
+            relaxation,
+            margin: halve.then_some(beta),
+            update_tolerance,
+        }))
     }
 }
 
@@ -84,9 +113,17 @@ impl Solver for Projected {
         }
         let diagonal = (self.margin.is_some() && self.scheme != Scheme::Jacobi).then(|| {
             let operator = BlockOperator::new(problem);
-            (0..problem.blocks().len()).map(|block| operator.diagonal_block(block)).collect()
+            (0..problem.blocks().len())
+                .map(|block| operator.diagonal_block(block))
+                .collect()
         });
-        Ok(Started::Stepwise(Box::new(Sweeping { problem, method: *self, sweeper, diagonal, halvings: 0 })))
+        Ok(Started::Stepwise(Box::new(Sweeping {
+            problem,
+            method: *self,
+            sweeper,
+            diagonal,
+            halvings: 0,
+        })))
     }
 }
 
@@ -107,7 +144,11 @@ impl Sweeping<'_> {
         self.sweeper.sweep(self.method.relaxation, 1);
         self.sweeper.copy_impulses(&mut after);
         let change = difference(&after, &before);
-        if self.method.margin.is_some_and(|margin| !self.descends(&change, margin)) {
+        if self
+            .method
+            .margin
+            .is_some_and(|margin| !self.descends(&change, margin))
+        {
             self.sweeper.set_impulses(&before);
             self.method.relaxation.omega *= 0.5;
             self.halvings += 1;
@@ -117,18 +158,34 @@ impl Sweeping<'_> {
         if threshold == 0.0 {
             return None;
         }
-        let update = norm(&self.problem.body_response(&change).unwrap_or_else(|| self.problem.response(&change)));
-        (update < threshold).then(|| Stop::finished(format!("the velocity update {update:.1e} fell below update_tol")))
+        let update = norm(
+            &self
+                .problem
+                .body_response(&change)
+                .unwrap_or_else(|| self.problem.response(&change)),
+        );
+        (update < threshold).then(|| {
+            Stop::finished(format!(
+                "the velocity update {update:.1e} fell below update_tol"
+            ))
+        })
     }
 
     /// Assumption A3, Δᵀ((λωB)⁻¹ + K − N/2)Δ ≥ βΔᵀB⁻¹Δ with B = diag(η_i). K is the block lower
     /// triangle of N for Gauss-Seidel, which leaves only −N_ii/2 in the form, and zero for Jacobi.
     fn descends(&self, change: &[f64], margin: f64) -> bool {
         let problem = self.problem;
-        let parts = || (0..problem.blocks().len()).map(|block| padded(&change[problem.block_rows(block)]));
-        let weighted: f64 = parts().zip(problem.block_scales()).map(|(part, scale)| scale * dot(part, part)).sum();
+        let parts =
+            || (0..problem.blocks().len()).map(|block| padded(&change[problem.block_rows(block)]));
+        let weighted: f64 = parts()
+            .zip(problem.block_scales())
+            .map(|(part, scale)| scale * dot(part, part))
+            .sum();
         let curvature: f64 = match &self.diagonal {
-            Some(blocks) => parts().zip(blocks).map(|(part, block)| dot(part, block.map(|row| dot(row, part)))).sum(),
+            Some(blocks) => parts()
+                .zip(blocks)
+                .map(|(part, block)| dot(part, block.map(|row| dot(row, part))))
+                .sum(),
             None => inner(change, &problem.response(change)),
         };
         let Relaxation { omega, lambda } = self.method.relaxation;
@@ -161,7 +218,9 @@ impl Solve for Sweeping<'_> {
     fn describe(&self, details: &mut Details) {
         if self.halvings > 0 {
             let (count, omega) = (self.halvings, self.method.relaxation.omega);
-            details.notes.push(format!("assumption A3 failed in {count} of the sweeps; omega ended at {omega}"));
+            details.notes.push(format!(
+                "assumption A3 failed in {count} of the sweeps; omega ended at {omega}"
+            ));
         }
     }
 }

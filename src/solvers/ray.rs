@@ -32,7 +32,10 @@ impl Ray {
         if proof != RayProof::NoSolution
             && let Some(direction) = proof_near(task, &judge, &direction)
         {
-            return Self { direction, proof: RayProof::NoSolution };
+            return Self {
+                direction,
+                proof: RayProof::NoSolution,
+            };
         }
         Self { direction, proof }
     }
@@ -42,7 +45,9 @@ impl Ray {
 pub(super) fn has_run_away(problem: &Problem, impulses: &[f64]) -> bool {
     let caused = max_abs(&problem.response(impulses));
     let mut blocks = problem.block_scales().iter().enumerate();
-    blocks.any(|(block, scale)| scale * max_abs(&impulses[problem.block_rows(block)]) > RUNAWAY * caused)
+    blocks.any(|(block, scale)| {
+        scale * max_abs(&impulses[problem.block_rows(block)]) > RUNAWAY * caused
+    })
 }
 
 /// A direction near this one that rules out every solution. Such directions solve the problem with r = 0,
@@ -52,12 +57,23 @@ fn proof_near(task: &Task<'_>, judge: &Judge<'_>, direction: &[f64]) -> Option<V
         return None;
     }
     let problem = task.problem;
-    let size = |block: usize| problem.block_scales()[block].sqrt() * max_abs(&direction[problem.block_rows(block)]);
+    let size = |block: usize| {
+        problem.block_scales()[block].sqrt() * max_abs(&direction[problem.block_rows(block)])
+    };
     let largest = (0..problem.blocks().len()).map(size).fold(0.0, f64::max);
-    let loaded: Vec<usize> = (0..problem.blocks().len()).filter(|&block| size(block) > NEGLIGIBLE * largest).collect();
-    let rows: Vec<usize> = loaded.iter().flat_map(|&block| problem.block_rows(block)).collect();
+    let loaded: Vec<usize> = (0..problem.blocks().len())
+        .filter(|&block| size(block) > NEGLIGIBLE * largest)
+        .collect();
+    let rows: Vec<usize> = loaded
+        .iter()
+        .flat_map(|&block| problem.block_rows(block))
+        .collect();
     let unloaded = unloaded(task, &loaded, &rows)?;
-    let scaled = Scaled::new(&Task { problem: &unloaded, ..*task }).ok()?;
+    let scaled = Scaled::new(&Task {
+        problem: &unloaded,
+        ..*task
+    })
+    .ok()?;
     let mut part: Vec<f64> = rows.iter().map(|&row| direction[row]).collect();
     let mut admm = Splitting::new(Rc::new(scaled), Some(&part), Admm::DEFAULT);
     let mut refined = vec![0.0; problem.rows()];
@@ -80,7 +96,10 @@ fn unloaded(task: &Task<'_>, kept: &[usize], rows: &[usize]) -> Option<Problem> 
     if kept.is_empty() {
         return None;
     }
-    let mut blocks: Vec<Block> = kept.iter().map(|&block| task.problem.blocks()[block]).collect();
+    let mut blocks: Vec<Block> = kept
+        .iter()
+        .map(|&block| task.problem.blocks()[block])
+        .collect();
     if task.model.law() == Law::Coulomb {
         for block in &mut blocks {
             if let Block::Contact(mu) | Block::PlanarContact(mu) = block {
@@ -88,7 +107,12 @@ fn unloaded(task: &Task<'_>, kept: &[usize], rows: &[usize]) -> Option<Problem> 
             }
         }
     }
-    Problem::assembled(blocks, task.problem.delassus().principal(rows), vec![0.0; rows.len()]).ok()
+    Problem::assembled(
+        blocks,
+        task.problem.delassus().principal(rows),
+        vec![0.0; rows.len()],
+    )
+    .ok()
 }
 
 /// The stop that a claim of a ray has earned. Any other stop is returned as it is.
@@ -96,10 +120,17 @@ pub(super) fn checked(mut stop: Stop, task: &Task<'_>) -> Stop {
     if stop.status != Status::Ray {
         return stop;
     }
-    let proof = stop.direction.take().map(|direction| Ray::refined(task, direction).proof);
+    let proof = stop
+        .direction
+        .take()
+        .map(|direction| Ray::refined(task, direction).proof);
     let finding = match proof {
-        Some(RayProof::NoSolution) => "the judge confirms that no solution exists, to within the rounding of N",
-        Some(RayProof::Unbounded) => "the judge confirms that the objective is unbounded; a solution may still exist",
+        Some(RayProof::NoSolution) => {
+            "the judge confirms that no solution exists, to within the rounding of N"
+        }
+        Some(RayProof::Unbounded) => {
+            "the judge confirms that the objective is unbounded; a solution may still exist"
+        }
         Some(RayProof::Nothing) => "the judge finds that this direction proves nothing",
         None => "the solver gave no direction that the judge could check",
     };

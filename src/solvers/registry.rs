@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{
-    OptionHelp, Options, Outcome, Settings, Solver, Spec, admm, apgd, auto, driver, ipm, lemke, newton, nsgs,
-    on_device, projected, socp,
+    OptionHelp, Options, Outcome, Settings, Solver, Spec, admm, apgd, auto, driver, ipm, lemke,
+    newton, nsgs, on_device, projected, socp,
 };
+use crate::common::{Result, ensure, invalid, suggestion};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, ModelFields, Problem, Result, ensure, invalid, suggestion};
+use crate::problems::{FrictionModel, ModelFields, Problem};
 
 type Build = dyn Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync;
 
@@ -27,12 +28,20 @@ impl Method {
         summary: &str,
         build: impl Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.to_owned(), summary: summary.to_owned(), build: Arc::new(build), may_use_device: true }
+        Self {
+            name: name.to_owned(),
+            summary: summary.to_owned(),
+            build: Arc::new(build),
+            may_use_device: true,
+        }
     }
 
     /// Marks a method that never reads [`Settings::device`].
     pub(super) fn without_device(self) -> Self {
-        Self { may_use_device: false, ..self }
+        Self {
+            may_use_device: false,
+            ..self
+        }
     }
 
     /// The name that specs use.
@@ -87,10 +96,16 @@ impl Registry {
     pub fn add(&mut self, method: Method) -> Result<()> {
         let name = method.name();
         ensure!(
-            !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter)),
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|letter| letter.is_alphanumeric() || "-_.".contains(letter)),
             "`{name}` cannot name a solver; use letters, digits, -, _ and ."
         );
-        ensure!(self.methods.iter().all(|known| known.name != name), "the solver `{name}` exists; pick another name");
+        ensure!(
+            self.methods.iter().all(|known| known.name != name),
+            "the solver `{name}` exists; pick another name"
+        );
         self.methods.push(method);
         Ok(())
     }
@@ -108,15 +123,27 @@ impl Registry {
     /// As [`Self::contender`], with `shared` for the parts of the model that the spec does not name.
     pub(crate) fn contender_with(&self, text: &str, shared: ModelFields) -> Result<Contender> {
         let spec: Spec = text.parse()?;
-        let method = self.methods.iter().find(|method| method.name == spec.name).ok_or_else(|| {
-            let names: Vec<&str> = self.methods.iter().map(Method::name).collect();
-            invalid!("there is no solver `{}`; {}", spec.name, suggestion(&spec.name, &names))
-        })?;
+        let method = self
+            .methods
+            .iter()
+            .find(|method| method.name == spec.name)
+            .ok_or_else(|| {
+                let names: Vec<&str> = self.methods.iter().map(Method::name).collect();
+                invalid!(
+                    "there is no solver `{}`; {}",
+                    spec.name,
+                    suggestion(&spec.name, &names)
+                )
+            })?;
         let build = || -> Result<Contender> {
             let mut options = Options::new(&spec, shared)?;
             let solver = (method.build)(&mut options)?;
             let model = options.finish()?;
-            let label = spec.values.get("label").cloned().unwrap_or_else(|| spec.to_string());
+            let label = spec
+                .values
+                .get("label")
+                .cloned()
+                .unwrap_or_else(|| spec.to_string());
             Ok(Contender {
                 solver,
                 name: spec.name.clone(),
@@ -167,12 +194,25 @@ impl Contender {
     }
 
     /// Solves from a guess, if there is one.
-    pub fn run_from(&mut self, problem: &Problem, guess: Option<&[f64]>, settings: &Settings) -> Result<Outcome> {
+    pub fn run_from(
+        &mut self,
+        problem: &Problem,
+        guess: Option<&[f64]>,
+        settings: &Settings,
+    ) -> Result<Outcome> {
         settings.check()?;
         if let Some(guess) = guess {
             problem.check_impulses(guess)?;
-            ensure!(guess.iter().all(|value| value.is_finite()), "the guess holds a number that is not finite");
+            ensure!(
+                guess.iter().all(|value| value.is_finite()),
+                "the guess holds a number that is not finite"
+            );
         }
-        Ok(with_threads(settings.threads, || driver::run(self, problem, guess, settings)))
+        settings.cancellation.check()?;
+        let outcome = with_threads(settings.threads, || {
+            driver::run(self, problem, guess, settings)
+        });
+        settings.cancellation.check()?;
+        Ok(outcome)
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::problems::{Assessment, FrictionModel, Measure, named_enum, nullable};
+use crate::common::{named_enum, nullable};
+use crate::problems::{Assessment, FrictionModel, Measure};
 
 named_enum! {
     /// How a run ended.
@@ -117,7 +118,13 @@ impl Run {
     pub(crate) fn label_warning(&self) -> &'static str {
         match (&self.device, &self.process) {
             (Some(Device { software: true, .. }), _) => " [software adapter]",
-            (_, Some(Process { self_reported: true, .. })) => " [self-timed]",
+            (
+                _,
+                Some(Process {
+                    self_reported: true,
+                    ..
+                }),
+            ) => " [self-timed]",
             _ => "",
         }
     }

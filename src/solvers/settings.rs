@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::common::{Cancellation, Result, ensure};
 use crate::kernels::available_threads;
-use crate::problems::{Measure, Result, ensure};
+use crate::problems::Measure;
 
 const MAX_THREADS: usize = 1024;
 
@@ -26,6 +27,9 @@ pub struct Settings {
     pub measure: Measure,
     /// Whether to record a history. It never changes the answer either.
     pub history: bool,
+    /// Stops the run from another thread. It is not stored with the settings.
+    #[serde(skip)]
+    pub cancellation: Cancellation,
 }
 
 impl Default for Settings {
@@ -40,21 +44,33 @@ impl Default for Settings {
             device: None,
             measure: Measure::Scaled,
             history: false,
+            cancellation: Cancellation::default(),
         }
     }
 }
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
-        let Self { tolerance, time_limit, threads, .. } = *self;
+        let Self {
+            tolerance,
+            time_limit,
+            threads,
+            ..
+        } = *self;
         ensure!(
             tolerance >= 0.0 && tolerance.is_finite(),
             "the tolerance is {tolerance}; give a finite number of at least 0, such as 1e-8"
         );
         if let Some(seconds) = time_limit {
-            ensure!(seconds > 0.0, "the time limit is {seconds}; give a positive number of seconds");
+            ensure!(
+                seconds > 0.0,
+                "the time limit is {seconds}; give a positive number of seconds"
+            );
         }
-        ensure!((1..=MAX_THREADS).contains(&threads), "cannot use {threads} threads; give 1 to {MAX_THREADS}");
+        ensure!(
+            (1..=MAX_THREADS).contains(&threads),
+            "cannot use {threads} threads; give 1 to {MAX_THREADS}"
+        );
         Ok(())
     }
 }

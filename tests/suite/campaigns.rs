@@ -11,7 +11,9 @@ fn desk() -> Desk {
     for seed in 0..6 {
         desk.write(
             &format!("it's a set/{seed}.json"),
-            conebench::ProblemFile::from(random_problem(seed, 30)).to_json().unwrap(),
+            conebench::ProblemFile::from(random_problem(seed, 30))
+                .to_json()
+                .unwrap(),
         );
     }
     desk.write(
@@ -26,7 +28,15 @@ fn desk() -> Desk {
 
 /// The runs without their times.
 fn outcomes(desk: &Desk, folder: &str) -> Vec<Value> {
-    let keys = ["problem", "label", "repeat", "status", "iterations", "residual", "fingerprint"];
+    let keys = [
+        "problem",
+        "label",
+        "repeat",
+        "status",
+        "iterations",
+        "residual",
+        "fingerprint",
+    ];
     desk.json(&format!("{folder}/results.json"))["runs"]
         .as_array()
         .unwrap()
@@ -40,11 +50,22 @@ fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
     let desk = desk();
     desk.succeed("run suite.toml --out calm");
     assert_eq!(outcomes(&desk, "calm").len(), 8 * 5 * 2);
-    assert!(desk.text("calm/runs.csv").lines().count() == 81 && desk.text("calm/tables.tex").contains("\\toprule"));
-    assert!(desk.succeed("run suite.toml --out calm --no-report").err.starts_with("0 runs done"));
+    assert!(
+        desk.text("calm/runs.csv").lines().count() == 81
+            && desk.text("calm/tables.tex").contains("\\toprule")
+    );
+    assert!(
+        desk.succeed("run suite.toml --out calm --no-report")
+            .err
+            .starts_with("0 runs done")
+    );
 
     // Each kill comes when more runs are stored, so that it falls inside the campaign on any machine.
-    let stored = || glob::glob(&format!("{}/*/*.json", desk.path("killed/runs").display())).unwrap().count();
+    let stored = || {
+        glob::glob(&format!("{}/*/*.json", desk.path("killed/runs").display()))
+            .unwrap()
+            .count()
+    };
     for more in [1, 3, 7, 2] {
         let wanted = stored() + more;
         let mut child = desk
@@ -54,7 +75,10 @@ fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
             .spawn()
             .unwrap();
         while stored() < wanted {
-            assert!(child.try_wait().unwrap().is_none(), "the campaign ended before it stored {wanted} runs");
+            assert!(
+                child.try_wait().unwrap().is_none(),
+                "the campaign ended before it stored {wanted} runs"
+            );
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
         child.kill().unwrap();
@@ -62,18 +86,36 @@ fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
     }
     let left = 80 - stored();
     assert!(left > 0 && !desk.path("killed/results.json").exists());
-    assert!(desk.succeed("run suite.toml --out killed --jobs 2").err.starts_with(&format!("{left} runs done")));
-    (1..=3).for_each(|shard| _ = desk.succeed(&format!("run suite.toml --out shards --shard {shard}/3 --no-report")));
-    assert!(desk.succeed("run suite.toml --out shards").err.starts_with("0 runs done"));
     assert!(
-        outcomes(&desk, "killed") == outcomes(&desk, "calm") && outcomes(&desk, "shards") == outcomes(&desk, "calm")
+        desk.succeed("run suite.toml --out killed --jobs 2")
+            .err
+            .starts_with(&format!("{left} runs done"))
+    );
+    (1..=3).for_each(|shard| {
+        _ = desk.succeed(&format!(
+            "run suite.toml --out shards --shard {shard}/3 --no-report"
+        ))
+    });
+    assert!(
+        desk.succeed("run suite.toml --out shards")
+            .err
+            .starts_with("0 runs done")
+    );
+    assert!(
+        outcomes(&desk, "killed") == outcomes(&desk, "calm")
+            && outcomes(&desk, "shards") == outcomes(&desk, "calm")
     );
     desk.succeed("check calm/results.json");
 
     desk.write("it's a set/0.json", desk.text("it's a set/1.json"));
-    assert!(desk.succeed("run suite.toml --out calm --jobs 2").err.starts_with("10 runs done"));
     assert!(
-        desk.json("calm/results.json")["provenance"]["jobs"] == 2 && desk.text("calm/index.html").contains("at once")
+        desk.succeed("run suite.toml --out calm --jobs 2")
+            .err
+            .starts_with("10 runs done")
+    );
+    assert!(
+        desk.json("calm/results.json")["provenance"]["jobs"] == 2
+            && desk.text("calm/index.html").contains("at once")
     );
 }
 
@@ -91,12 +133,18 @@ fn a_slurm_run_matches_the_local_one() {
 fn limits_hold_for_a_solver_that_does_not_return() {
     let desk = Desk::new();
     // On so many facets, the first sweep of the local QP takes minutes and gigabytes.
-    let problems = format!("problems = ['{}', 'forklift']\n", project_file("datasets/brazil-nut.hdf5").display());
+    let problems = format!(
+        "problems = ['{}', 'forklift']\n",
+        project_file("datasets/brazil-nut.hdf5").display()
+    );
     desk.write(
         "time.toml",
         format!("{problems}time_limit = 0.2\nsolvers = ['nsgs:local=qp,facets=1000', 'ipm:label=next,law=relaxed']"),
     );
-    desk.write("memory.toml", format!("{problems}memory_limit_mib = 150\nsolvers = ['nsgs:local=qp,facets=4096']"));
+    desk.write(
+        "memory.toml",
+        format!("{problems}memory_limit_mib = 150\nsolvers = ['nsgs:local=qp,facets=4096']"),
+    );
     let runs = desk.succeed("run time.toml --out t --json").json()["runs"].clone();
     assert!(
         runs[0]["status"] == "time-limit"
@@ -105,15 +153,24 @@ fn limits_hold_for_a_solver_that_does_not_return() {
         "{}",
         runs[0]
     );
-    assert_eq!(desk.succeed("run memory.toml --out m --json").json()["runs"][0]["status"], "too-large");
+    assert_eq!(
+        desk.succeed("run memory.toml --out m --json").json()["runs"][0]["status"],
+        "too-large"
+    );
 }
 
 #[test]
 fn a_mistake_in_a_suite_is_named_with_its_line() {
     let desk = Desk::new();
     let cases = [
-        ("problems = 'forklift'\nsolver = 'pgs'", "line 2: solver: unknown key; did you mean `solvers`"),
-        ("problems = 'none/*.dat'\nsolvers = 'pgs'", "line 1: problems: `none/*.dat`"),
+        (
+            "problems = 'forklift'\nsolver = 'pgs'",
+            "line 2: solver: unknown key; did you mean `solvers`",
+        ),
+        (
+            "problems = 'none/*.dat'\nsolvers = 'pgs'",
+            "line 1: problems: `none/*.dat`",
+        ),
         (
             "problems = 'forklift'\n\nsolvers = [{ spec = 'pgs', grid = { omega = [1, -1] } }]",
             "line 3: solvers: solver pgs: omega=-1",

@@ -7,7 +7,11 @@ use crate::support::Desk;
 fn solve_saves_an_answer_that_verify_and_guess_take() {
     let desk = Desk::new();
     for file in ["a.json", "a.hdf5"] {
-        let solved = desk.succeed(&format!("solve forklift -s lemke:law=relaxed,facets=6 --save {file} --json")).json();
+        let solved = desk
+            .succeed(&format!(
+                "solve forklift -s lemke:law=relaxed,facets=6 --save {file} --json"
+            ))
+            .json();
         for key in [
             "solver",
             "law",
@@ -23,17 +27,31 @@ fn solve_saves_an_answer_that_verify_and_guess_take() {
         ] {
             assert!(!solved[key].is_null(), "{key}");
         }
-        let verdict = desk.succeed(&format!("verify forklift {file} --json")).json();
-        assert_eq!((&verdict["residual"], &verdict["facets"]), (&solved["residual"], &6.into()));
-        assert_eq!(desk.run(&format!("verify forklift {file} --law coulomb --facets 0")).status, 1);
+        let verdict = desk
+            .succeed(&format!("verify forklift {file} --json"))
+            .json();
         assert_eq!(
-            desk.succeed(&format!("solve forklift -s pgs --facets 6 --guess {file} --json")).json()["iterations"],
+            (&verdict["residual"], &verdict["facets"]),
+            (&solved["residual"], &6.into())
+        );
+        assert_eq!(
+            desk.run(&format!("verify forklift {file} --law coulomb --facets 0"))
+                .status,
+            1
+        );
+        assert_eq!(
+            desk.succeed(&format!(
+                "solve forklift -s pgs --facets 6 --guess {file} --json"
+            ))
+            .json()["iterations"],
             0
         );
     }
     let unsolved = desk.run("solve sphere-stack -s pgs --max-iter 3 --json");
     assert!(
-        unsolved.status == 1 && unsolved.json()["facets"].is_null() && unsolved.json()["status"] == "iteration-limit"
+        unsolved.status == 1
+            && unsolved.json()["facets"].is_null()
+            && unsolved.json()["status"] == "iteration-limit"
     );
 }
 
@@ -44,7 +62,10 @@ fn convert_keeps_the_problem() {
     desk.succeed("convert a.dat b.hdf5");
     desk.succeed("convert b.hdf5 c.json");
     let described = desk.succeed("info . --json").json();
-    assert!(described.as_array().unwrap().len() == 3 && described[0]["problem_hash"] == described[2]["problem_hash"]);
+    assert!(
+        described.as_array().unwrap().len() == 3
+            && described[0]["problem_hash"] == described[2]["problem_hash"]
+    );
 }
 
 #[test]
@@ -77,33 +98,65 @@ fn compare_reports_each_model_apart_and_goes_on_past_a_bad_file() {
         !desk.text("r/b-dat-relaxed-cone.svg").contains("nsgs")
             && desk.text("r/b-dat-coulomb-cone.csv").contains("nsgs")
     );
-    assert!(std::fs::read(desk.path("r/b-dat-coulomb-cone.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(
+        std::fs::read(desk.path("r/b-dat-coulomb-cone.png"))
+            .unwrap()
+            .starts_with(b"\x89PNG")
+    );
 }
 
 #[test]
 fn a_diverged_run_is_marked_in_the_plot() {
     let desk = Desk::new();
-    assert!(desk.succeed("compare sphere-stack -s pgj:omega=1 -s pgs --max-iter 300").out.contains("diverged"));
-    assert!(desk.text("conebench-report/sphere-stack-relaxed-cone.svg").contains("pgj:omega=1 (diverged)"));
+    assert!(
+        desk.succeed("compare sphere-stack -s pgj:omega=1 -s pgs --max-iter 300")
+            .out
+            .contains("diverged")
+    );
+    assert!(
+        desk.text("conebench-report/sphere-stack-relaxed-cone.svg")
+            .contains("pgj:omega=1 (diverged)")
+    );
 }
 
 #[test]
 fn the_default_line_up_has_every_solver_that_list_shows() {
     let desk = Desk::new();
     let runs = desk.succeed("compare forklift --max-iter 20 --json").json()["runs"].clone();
-    for solver in desk.succeed("list --json").json()["solvers"].as_array().unwrap() {
+    for solver in desk.succeed("list --json").json()["solvers"]
+        .as_array()
+        .unwrap()
+    {
         let name = solver["name"].as_str().unwrap();
-        assert!(name.ends_with("-gpu") || runs.as_array().unwrap().iter().any(|run| run["solver"] == name), "{name}");
+        assert!(
+            name.ends_with("-gpu")
+                || runs
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .any(|run| run["solver"] == name),
+            "{name}"
+        );
     }
-    assert!(desk.succeed("list --external mine=cp{solution}").out.contains("mine: An external program"));
+    assert!(
+        desk.succeed("list --external mine=cp{solution}")
+            .out
+            .contains("mine: An external program")
+    );
 }
 
 #[test]
 fn bad_usage_gets_one_line_and_leaves_nothing() {
     let desk = Desk::new();
-    desk.write("p.json", r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#);
+    desk.write(
+        "p.json",
+        r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#,
+    );
     desk.write("short.txt", "1 2");
-    desk.write("rolling.json", r#"{"dimension": 5, "N": [], "r": [], "mu": []}"#);
+    desk.write(
+        "rolling.json",
+        r#"{"dimension": 5, "N": [], "r": [], "mu": []}"#,
+    );
     let cases = [
         ("solve p.json -s psg", "did you mean `pgs`"),
         ("solve p.json -s pgs:omgea=1", "did you mean `omega`"),
@@ -130,7 +183,10 @@ fn bad_usage_gets_one_line_and_leaves_nothing() {
         ("convert p.json", "OUTPUT"),
         ("solv p.json", "solve"),
         ("solve p.json --external mine=cp{solution}", "no effect"),
-        ("verify p.json short.txt --external mine=cp{solution}", "no effect"),
+        (
+            "verify p.json short.txt --external mine=cp{solution}",
+            "no effect",
+        ),
         ("check a.json b.json --time-limit 1", "--time-limit"),
         ("check a.json b.json --threads 1", "--threads"),
         ("simulate incline --print-recipe --set angle=3", "--set"),
@@ -166,14 +222,25 @@ fn a_file_never_takes_the_place_of_a_built_in_unnoticed() {
     }
     desk.write("forklift", DAT);
     desk.succeed("reproduce lift-off --quick --out beside");
-    let plots = glob::glob(&format!("{}/*.csv", desk.path("clean").display())).unwrap().map(Result::unwrap);
-    let names: Vec<String> = plots.map(|path| path.file_name().unwrap().to_str().unwrap().to_owned()).collect();
+    let plots = glob::glob(&format!("{}/*.csv", desk.path("clean").display()))
+        .unwrap()
+        .map(Result::unwrap);
+    let names: Vec<String> = plots
+        .map(|path| path.file_name().unwrap().to_str().unwrap().to_owned())
+        .collect();
     assert!(!names.is_empty());
     for name in names {
-        assert_eq!(desk.text(&format!("beside/{name}")), desk.text(&format!("clean/{name}")));
+        assert_eq!(
+            desk.text(&format!("beside/{name}")),
+            desk.text(&format!("clean/{name}"))
+        );
     }
     desk.succeed("check old/results.json");
-    for line in ["solve forklift", "simulate incline", "friction missing.json --scene incline"] {
+    for line in [
+        "solve forklift",
+        "simulate incline",
+        "friction missing.json --scene incline",
+    ] {
         assert!(desk.run(line).err.contains("not the built-in"), "{line}");
     }
 }
@@ -181,6 +248,10 @@ fn a_file_never_takes_the_place_of_a_built_in_unnoticed() {
 #[test]
 fn a_fit_that_the_spec_overrides_is_warned_of() {
     let desk = Desk::new();
-    assert!(desk.succeed("solve forklift -s lemke:fit=inner --fit outer").err.contains("--fit has no effect"));
+    assert!(
+        desk.succeed("solve forklift -s lemke:fit=inner --fit outer")
+            .err
+            .contains("--fit has no effect")
+    );
     assert_eq!(desk.succeed("solve forklift -s lemke --fit outer").err, "");
 }

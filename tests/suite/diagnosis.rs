@@ -14,16 +14,28 @@ fn info(problem: &Value) -> Value {
 }
 
 fn suits(found: &Value, solver: &str) -> bool {
-    found["solvers"].as_array().unwrap().iter().find(|advice| advice["solver"] == solver).unwrap()["suits"] == true
+    found["solvers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|advice| advice["solver"] == solver)
+        .unwrap()["suits"]
+        == true
 }
 
 /// Chains of unilateral rows with N = tridiag(−1, 2, −1), in which every row stands twice.
 fn doubled_chains(chains: usize, length: usize) -> Value {
     let rows = 2 * chains * length;
-    let pairs = (0..rows).flat_map(|row| (row.saturating_sub(3)..rows.min(row + 4)).map(move |column| (row, column)));
+    let pairs = (0..rows).flat_map(|row| {
+        (row.saturating_sub(3)..rows.min(row + 4)).map(move |column| (row, column))
+    });
     let entries = pairs
         .filter(|(i, j)| i / (2 * length) == j / (2 * length))
-        .filter_map(|(i, j)| [2, -1].get((i / 2).abs_diff(j / 2)).map(|value| json!([i, j, value])));
+        .filter_map(|(i, j)| {
+            [2, -1]
+                .get((i / 2).abs_diff(j / 2))
+                .map(|value| json!([i, j, value]))
+        });
     json!({"N": {"rows": rows, "columns": rows, "entries": entries.collect::<Vec<_>>()}, "r": vec![-1; rows], "blocks": vec!["unilateral"; rows]})
 }
 
@@ -32,12 +44,26 @@ fn conditioning_and_redundancy_match_the_closed_form() {
     for (chains, length, estimated, tolerance) in [(1, 200, false, 1e-8), (30, 50, true, 0.05)] {
         let found = info(&doubled_chains(chains, length));
         let (spectrum, angle) = (&found["spectrum"], PI / (2.0 * (length + 1) as f64));
-        let error = |key: &str, expected: f64| (spectrum[key].as_f64().unwrap() / expected - 1.0).abs();
-        assert!(error("condition", angle.tan().powi(-2)) < tolerance, "{spectrum}");
-        assert!(error("largest", 4.0 * angle.cos().powi(2)) < 1e-8, "{spectrum}");
+        let error =
+            |key: &str, expected: f64| (spectrum[key].as_f64().unwrap() / expected - 1.0).abs();
+        assert!(
+            error("condition", angle.tan().powi(-2)) < tolerance,
+            "{spectrum}"
+        );
+        assert!(
+            error("largest", 4.0 * angle.cos().powi(2)) < 1e-8,
+            "{spectrum}"
+        );
         // The sampling error is about √(rows/2), or 2.6% here.
-        assert!(error("redundant_rows", (chains * length) as f64) < 2.0 * tolerance, "{spectrum}");
-        assert!(spectrum["estimated"] == estimated && spectrum["indefinite"] == false && found["islands"] == chains);
+        assert!(
+            error("redundant_rows", (chains * length) as f64) < 2.0 * tolerance,
+            "{spectrum}"
+        );
+        assert!(
+            spectrum["estimated"] == estimated
+                && spectrum["indefinite"] == false
+                && found["islands"] == chains
+        );
         assert!(!suits(&found, "pgs") && suits(&found, "ipm"));
     }
 }
@@ -45,10 +71,19 @@ fn conditioning_and_redundancy_match_the_closed_form() {
 #[test]
 fn a_triangular_or_indefinite_mass_and_an_unsymmetric_n_are_named() {
     let with_mass = |mass: Value| {
-        info(&json!({"M": mass, "D": [[1, 0], [0, 1]], "k": [-1, 0], "b": [0, 0], "mu": 0.5, "dimension": 2}))
+        info(
+            &json!({"M": mass, "D": [[1, 0], [0, 1]], "k": [-1, 0], "b": [0, 0], "mu": 0.5, "dimension": 2}),
+        )
     };
-    let (triangular, indefinite) = (with_mass(json!([[2, 1], [0, 2]])), with_mass(json!([[1, 2], [2, 1]])));
-    assert!(triangular["triangular_mass"] == true && triangular["definite_mass"] == true && suits(&triangular, "socp"));
+    let (triangular, indefinite) = (
+        with_mass(json!([[2, 1], [0, 2]])),
+        with_mass(json!([[1, 2], [2, 1]])),
+    );
+    assert!(
+        triangular["triangular_mass"] == true
+            && triangular["definite_mass"] == true
+            && suits(&triangular, "socp")
+    );
     assert!(
         indefinite["definite_mass"] == false
             && indefinite["spectrum"]["indefinite"] == true
@@ -56,7 +91,10 @@ fn a_triangular_or_indefinite_mass_and_an_unsymmetric_n_are_named() {
     );
     let skewed = info(&json!({"N": [[2, 1], [0, 2]], "r": [-1, 0], "mu": 0.5, "dimension": 2}));
     assert!(skewed["definite_mass"].is_null() && !suits(&skewed, "apgd") && suits(&skewed, "nsgs"));
-    let slightly = info(&json!({"N": [[1, 0], [0, -5e-4]], "r": [-1, 0], "mu": 0.5, "dimension": 2}));
-    assert!(slightly["spectrum"]["indefinite"] == true && slightly["spectrum"]["redundant_rows"] == 0);
+    let slightly =
+        info(&json!({"N": [[1, 0], [0, -5e-4]], "r": [-1, 0], "mu": 0.5, "dimension": 2}));
+    assert!(
+        slightly["spectrum"]["indefinite"] == true && slightly["spectrum"]["redundant_rows"] == 0
+    );
     assert!(info(&json!({"N": [], "r": [], "mu": 0.5}))["spectrum"].is_null());
 }

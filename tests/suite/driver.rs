@@ -25,7 +25,9 @@ impl Solve for Scripted {
     fn advance(&mut self, iterations: u64) -> Progress {
         Progress::of_each(iterations, || {
             self.done += 1;
-            (self.script)(self.done).is_none().then(|| Stop::new(Status::Solved, "trust me"))
+            (self.script)(self.done)
+                .is_none()
+                .then(|| Stop::new(Status::Solved, "trust me"))
         })
     }
 
@@ -36,9 +38,20 @@ impl Solve for Scripted {
 
 fn verdict(script: fn(u64) -> Option<f64>, settings: &Settings) -> (Status, f64) {
     let mut registry = Registry::standard();
-    registry.add(Method::new("scripted", "", move |_| Ok(Box::new(Scripted { script, done: 0 })))).unwrap();
-    let outcome = registry.contender("scripted").unwrap().run(&contact(0.5, [-1.0, 0.0, 0.0]), settings).unwrap();
-    assert_eq!(outcome.run.reason.is_none(), outcome.run.status == Status::Solved);
+    registry
+        .add(Method::new("scripted", "", move |_| {
+            Ok(Box::new(Scripted { script, done: 0 }))
+        }))
+        .unwrap();
+    let outcome = registry
+        .contender("scripted")
+        .unwrap()
+        .run(&contact(0.5, [-1.0, 0.0, 0.0]), settings)
+        .unwrap();
+    assert_eq!(
+        outcome.run.reason.is_none(),
+        outcome.run.status == Status::Solved
+    );
     (outcome.run.status, outcome.impulses[0])
 }
 
@@ -48,9 +61,25 @@ fn every_ending_has_its_status_and_keeps_a_finite_iterate() {
     assert_eq!(verdict(|_| Some(1.0), &settings), (Status::Solved, 1.0));
     assert_eq!(verdict(|_| None, &settings), (Status::Inaccurate, 0.0));
     assert_eq!(verdict(|_| Some(0.5), &settings), (Status::Stalled, 0.5));
-    assert_eq!(verdict(|_| Some(0.5), &limits(0.0, 1000)), (Status::IterationLimit, 0.5));
-    assert_eq!(verdict(|n| Some(if n < 4 { 0.5 } else { f64::NAN }), &settings), (Status::Diverged, 0.5));
-    assert_eq!(verdict(|n| if n < 4 { Some(0.5) } else { panic!("on purpose") }, &settings), (Status::Crashed, 0.5));
+    assert_eq!(
+        verdict(|_| Some(0.5), &limits(0.0, 1000)),
+        (Status::IterationLimit, 0.5)
+    );
+    assert_eq!(
+        verdict(|n| Some(if n < 4 { 0.5 } else { f64::NAN }), &settings),
+        (Status::Diverged, 0.5)
+    );
+    assert_eq!(
+        verdict(
+            |n| if n < 4 {
+                Some(0.5)
+            } else {
+                panic!("on purpose")
+            },
+            &settings
+        ),
+        (Status::Crashed, 0.5)
+    );
     let mut timed = limits(0.0, u64::MAX);
     timed.time_limit = Some(0.01);
     assert_eq!(verdict(|_| Some(0.5), &timed), (Status::TimeLimit, 0.5));
@@ -64,17 +93,32 @@ fn neither_a_history_nor_a_distant_time_limit_changes_a_run() {
         let plain = solve_with(&problem, spec, &watched);
         (watched.history, watched.time_limit) = (true, Some(1e6));
         let recorded = solve_with(&problem, spec, &watched);
-        assert!(plain.impulses == recorded.impulses && plain.run.iterations == recorded.run.iterations, "{spec}");
-        let history = &recorded.run.history;
-        assert!(plain.run.history.is_empty() && history.len() > 5 && history[0].iteration == 0, "{spec}");
         assert!(
-            history.windows(2).all(|pair| pair[0].iteration < pair[1].iteration && pair[0].seconds <= pair[1].seconds),
+            plain.impulses == recorded.impulses && plain.run.iterations == recorded.run.iterations,
             "{spec}"
         );
-        assert_eq!(history.last().unwrap().assessment.residual, plain.run.assessment.residual);
+        let history = &recorded.run.history;
+        assert!(
+            plain.run.history.is_empty() && history.len() > 5 && history[0].iteration == 0,
+            "{spec}"
+        );
+        assert!(
+            history
+                .windows(2)
+                .all(|pair| pair[0].iteration < pair[1].iteration
+                    && pair[0].seconds <= pair[1].seconds),
+            "{spec}"
+        );
+        assert_eq!(
+            history.last().unwrap().assessment.residual,
+            plain.run.assessment.residual
+        );
         let point = history[history.len() / 2];
         assert_eq!(
-            solve_with(&problem, spec, &limits(0.0, point.iteration)).run.assessment.residual,
+            solve_with(&problem, spec, &limits(0.0, point.iteration))
+                .run
+                .assessment
+                .residual,
             point.assessment.residual,
             "{spec}"
         );

@@ -33,13 +33,26 @@ proptest! {
 fn a_dat_file_and_typed_json_give_one_problem() {
     let typed = parse(r#"{"N": [[2,0.25,0],[0.25,1,0],[0,0,1]], "r": [-0.001,0.5,0], "mu": 0.5}"#);
     let repeated = r#"{"N": {"rows": 3, "columns": 3, "entries": [[2,2,1],[0,0,1.5],[1,0,0.25],[0,1,0.25],[1,1,1],[0,0,0.5]]}, "r": [-0.001,0.5,0], "mu": [0.5]}"#;
-    assert_eq!([parse(DAT).hash(), parse(repeated).hash()], [typed.hash(), typed.hash()]);
-    assert!(distance(&typed.velocities(&[1.0, 0.0, 0.0]).unwrap(), &[1.999, 0.75, 0.0]) < 1e-15);
+    assert_eq!(
+        [parse(DAT).hash(), parse(repeated).hash()],
+        [typed.hash(), typed.hash()]
+    );
+    assert!(
+        distance(
+            &typed.velocities(&[1.0, 0.0, 0.0]).unwrap(),
+            &[1.999, 0.75, 0.0]
+        ) < 1e-15
+    );
 }
 
 #[test]
 fn a_dense_dat_matrix_is_stored_by_columns() {
-    assert_eq!(parse(&DAT.replace("2 0.25 0\n", "2 7 0\n")).velocities(&[1.0, 0.0, 0.0]).unwrap()[1], 7.5);
+    assert_eq!(
+        parse(&DAT.replace("2 0.25 0\n", "2 7 0\n"))
+            .velocities(&[1.0, 0.0, 0.0])
+            .unwrap()[1],
+        7.5
+    );
 }
 
 #[test]
@@ -47,8 +60,14 @@ fn a_bad_dat_file_is_refused_with_its_cause() {
     let cases = [
         (DAT.replace("\n0.5\n", "\nnan\n"), "contact 0"),
         (DAT.replace("\n0.5\n", "\n-0.5\n"), "mu = -0.5"),
-        (DAT[..DAT.len() - 6].to_owned(), "ended while reading entry 2 of q"),
-        ("3\n2000000000\n0\n6000000000\n6000000000\n6000000000 6000000000\n1 2 3".to_owned(), "claims too much"),
+        (
+            DAT[..DAT.len() - 6].to_owned(),
+            "ended while reading entry 2 of q",
+        ),
+        (
+            "3\n2000000000\n0\n6000000000\n6000000000\n6000000000 6000000000\n1 2 3".to_owned(),
+            "claims too much",
+        ),
         (String::new(), "empty"),
     ];
     for (text, cause) in cases {

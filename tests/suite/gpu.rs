@@ -5,7 +5,8 @@ use std::io::Write;
 use conebench::{Block, Problem, Registry, SparseMatrix, Status};
 
 use crate::support::{
-    Desk, MODELS, contact, dataset, distance, limits, norm, random_problem, read, shared_files, solve, solve_with, with,
+    Desk, MODELS, contact, dataset, distance, limits, norm, random_problem, read, shared_files,
+    solve, solve_with, with,
 };
 
 const TWINS: [(&str, &str); 2] = [("pgs-gpu", "pgs:order=colored"), ("pgj-gpu", "pgj")];
@@ -14,9 +15,17 @@ const TWINS: [(&str, &str); 2] = [("pgs-gpu", "pgs:order=colored"), ("pgj-gpu", 
 pub fn has_adapter() -> bool {
     let run = solve(&contact(0.5, [-1.0, 0.0, 0.0]), "pgs-gpu:precision=f64").run;
     if run.status == Status::Unsupported {
-        assert!(std::env::var_os("CONEBENCH_REQUIRE_GPU").is_none(), "{:?}", run.reason);
+        assert!(
+            std::env::var_os("CONEBENCH_REQUIRE_GPU").is_none(),
+            "{:?}",
+            run.reason
+        );
         // The test harness captures `eprintln!`, but not this.
-        _ = writeln!(std::io::stderr(), "a GPU test is skipped: {}", run.reason.unwrap());
+        _ = writeln!(
+            std::io::stderr(),
+            "a GPU test is skipped: {}",
+            run.reason.unwrap()
+        );
     }
     run.status != Status::Unsupported
 }
@@ -24,16 +33,28 @@ pub fn has_adapter() -> bool {
 #[track_caller]
 fn assert_twins(problem: &Problem, options: &str, guess: Option<&[f64]>) {
     let run = |spec: String| {
-        Registry::standard().contender(&spec).unwrap().run_from(problem, guess, &limits(0.0, 100)).unwrap()
+        Registry::standard()
+            .contender(&spec)
+            .unwrap()
+            .run_from(problem, guess, &limits(0.0, 100))
+            .unwrap()
     };
     for (device, twin) in TWINS {
         // Iterates that run away amplify rounding without bound, so those are compared at a shorter step.
-        let steps = ["", ",omega=0.1", ",omega=0.01"].into_iter().map(|step| format!("{options}{step}"));
+        let steps = ["", ",omega=0.1", ",omega=0.01"]
+            .into_iter()
+            .map(|step| format!("{options}{step}"));
         let mut twins = steps.map(|options| (run(with(twin, &options)), options));
-        let (expected, options) = twins.find(|(found, _)| found.run.assessment.residual < 10.0).expect("a bounded run");
+        let (expected, options) = twins
+            .find(|(found, _)| found.run.assessment.residual < 10.0)
+            .expect("a bounded run");
         for (precision, tolerance) in [("f64", 1e-10), ("f32", 1e-3)] {
             let found = run(format!("{device}:precision={precision},{options}"));
-            assert!(found.run.iterations == 100 && found.run.device.is_some(), "{:?}", found.run);
+            assert!(
+                found.run.iterations == 100 && found.run.device.is_some(),
+                "{:?}",
+                found.run
+            );
             let error = distance(&found.impulses, &expected.impulses);
             assert!(
                 error <= tolerance * norm(&expected.impulses),
@@ -49,7 +70,12 @@ fn the_iterates_match_the_processors_in_every_model_and_form() {
     if !has_adapter() {
         return;
     }
-    for problem in [dataset("sphere-stack"), dataset("brazil-nut"), dataset("forklift"), random_problem(4, 150)] {
+    for problem in [
+        dataset("sphere-stack"),
+        dataset("brazil-nut"),
+        dataset("forklift"),
+        random_problem(4, 150),
+    ] {
         let guess: Vec<f64> = (0..problem.rows()).map(|row| (row as f64).sin()).collect();
         for form in [&problem, &problem.to_assembled().unwrap()] {
             assert_twins(form, MODELS[1], None);
@@ -70,8 +96,16 @@ fn the_iterates_match_on_the_corpus_and_at_a_million_contacts() {
             .for_each(|path| assert_twins(&read(&path), "lambda=0.9", None));
         let reply = Desk::new().succeed("throughput --contacts 1e6 --threads 1");
         // A solver that declines the size does not fail the command, so each row is read.
-        let rows: Vec<&str> = reply.out.lines().filter(|line| line.contains("-gpu")).collect();
-        assert!(rows.len() >= TWINS.len() && rows.iter().all(|row| row.contains("agrees")), "{}", reply.out);
+        let rows: Vec<&str> = reply
+            .out
+            .lines()
+            .filter(|line| line.contains("-gpu"))
+            .collect();
+        assert!(
+            rows.len() >= TWINS.len() && rows.iter().all(|row| row.contains("agrees")),
+            "{}",
+            reply.out
+        );
         println!("{}", reply.out);
     }
 }
@@ -80,10 +114,24 @@ fn the_iterates_match_on_the_corpus_and_at_a_million_contacts() {
 fn a_split_problem_has_the_same_iterates_and_one_that_cannot_be_split_is_too_large() {
     let problem = dataset("brazil-nut");
     for (device, _) in TWINS.into_iter().filter(|_| has_adapter()) {
-        let [whole, again, split] = ["0", "0", "60000"]
-            .map(|bytes| solve_with(&problem, &format!("{device}:binding_bytes={bytes}"), &limits(0.0, 50)).impulses);
-        assert!(whole == again && distance(&whole, &split) < 1e-12 * norm(&whole), "{device}");
-        assert_eq!(solve(&problem, &format!("{device}:binding_bytes=1000")).run.status, Status::TooLarge);
+        let [whole, again, split] = ["0", "0", "60000"].map(|bytes| {
+            solve_with(
+                &problem,
+                &format!("{device}:binding_bytes={bytes}"),
+                &limits(0.0, 50),
+            )
+            .impulses
+        });
+        assert!(
+            whole == again && distance(&whole, &split) < 1e-12 * norm(&whole),
+            "{device}"
+        );
+        assert_eq!(
+            solve(&problem, &format!("{device}:binding_bytes=1000"))
+                .run
+                .status,
+            Status::TooLarge
+        );
     }
 }
 
@@ -97,12 +145,21 @@ fn a_body_with_thousands_of_contacts_is_solved_in_few_stages() {
         (0..6 * count + 6).map(|dof| (dof, dof, if dof < 6 { 5000.0 } else { 1.0 })),
     )
     .unwrap();
-    let rows = (1..=count).flat_map(|body| [(0, body, -1.0), (6 * body, body, 1.0)]).chain([(0, 0, 1.0)]);
+    let rows = (1..=count)
+        .flat_map(|body| [(0, body, -1.0), (6 * body, body, 1.0)])
+        .chain([(0, 0, 1.0)]);
     let directions = SparseMatrix::from_triplets(6 * count + 6, count + 1, rows).unwrap();
-    let momentum = (0..6 * count + 6).map(|dof| -f64::from(dof % 6 == 0)).collect();
-    let problem =
-        Problem::matrix_free(vec![Block::Unilateral; count + 1], mass, &directions, momentum, vec![0.0; count + 1])
-            .unwrap();
+    let momentum = (0..6 * count + 6)
+        .map(|dof| -f64::from(dof % 6 == 0))
+        .collect();
+    let problem = Problem::matrix_free(
+        vec![Block::Unilateral; count + 1],
+        mass,
+        &directions,
+        momentum,
+        vec![0.0; count + 1],
+    )
+    .unwrap();
     for (device, _) in TWINS.into_iter().filter(|_| has_adapter()) {
         let outcome = solve(&problem, device);
         assert!(
@@ -110,7 +167,10 @@ fn a_body_with_thousands_of_contacts_is_solved_in_few_stages() {
             "{:?}",
             outcome.run
         );
-        assert_eq!(outcome.run.notes.concat().contains("split masses"), device == "pgs-gpu");
+        assert_eq!(
+            outcome.run.notes.concat().contains("split masses"),
+            device == "pgs-gpu"
+        );
     }
 }
 
@@ -123,7 +183,8 @@ fn the_judge_has_the_last_word_and_f32_says_where_it_ends() {
     let plain = solve_with(&problem, "pgs-gpu", &settings);
     settings.history = true;
     assert!(
-        plain.run.status == Status::Solved && plain.impulses == solve_with(&problem, "pgs-gpu", &settings).impulses
+        plain.run.status == Status::Solved
+            && plain.impulses == solve_with(&problem, "pgs-gpu", &settings).impulses
     );
     let single = solve_with(&problem, "pgs-gpu:precision=f32", &settings).run;
     assert!(
@@ -131,8 +192,16 @@ fn the_judge_has_the_last_word_and_f32_says_where_it_ends() {
             && single.reason.unwrap().contains("f32")
             && single.assessment.residual < 1e-5
     );
-    let racy = solve_with(&dataset("sphere-stack"), "pgs-gpu:order=racy,omega=0.3,refresh=1", &limits(0.0, 300)).run;
-    assert!(racy.assessment.residual < 0.5 && racy.notes[0].contains("do not repeat"), "{racy:?}");
+    let racy = solve_with(
+        &dataset("sphere-stack"),
+        "pgs-gpu:order=racy,omega=0.3,refresh=1",
+        &limits(0.0, 300),
+    )
+    .run;
+    assert!(
+        racy.assessment.residual < 0.5 && racy.notes[0].contains("do not repeat"),
+        "{racy:?}"
+    );
 }
 
 #[test]
@@ -140,14 +209,28 @@ fn a_simulation_on_the_device_follows_the_processors() {
     let desk = Desk::new();
     if has_adapter() {
         let energy = |spec: &str| {
-            desk.succeed(&format!("simulate sphere-stack --steps 60 --max-iter 20 -s {spec} --json")).json()["kinetic_energy"].as_f64().unwrap()
+            desk.succeed(&format!(
+                "simulate sphere-stack --steps 60 --max-iter 20 -s {spec} --json"
+            ))
+            .json()["kinetic_energy"]
+                .as_f64()
+                .unwrap()
         };
         assert!((energy("pgs-gpu") / energy("pgs:order=colored") - 1.0).abs() < 1e-8);
-        desk.refuse("solve forklift -s pgs-gpu --device no-such-card", "choose from");
+        desk.refuse(
+            "solve forklift -s pgs-gpu --device no-such-card",
+            "choose from",
+        );
         desk.refuse("solve forklift -s pgs --device 0", "no effect");
         desk.succeed("compare forklift -s lemke --out old");
-        for line in ["check old --device 0", "reproduce lift-off --quick --device 0"] {
-            assert!(desk.succeed(line).err.contains("--device has no effect"), "{line}");
+        for line in [
+            "check old --device 0",
+            "reproduce lift-off --quick --device 0",
+        ] {
+            assert!(
+                desk.succeed(line).err.contains("--device has no effect"),
+                "{line}"
+            );
         }
     }
 }
@@ -157,7 +240,11 @@ fn a_simulation_on_the_device_follows_the_processors() {
 fn without_a_driver_the_gpu_solvers_decline_and_the_others_run() {
     let desk = Desk::new();
     let mut command = desk.command(&["compare", "forklift", "-s", "pgs-gpu", "-s", "lemke"]);
-    let output = command.env("VK_ICD_FILENAMES", "/none").env("VK_DRIVER_FILES", "/none").output().unwrap();
+    let output = command
+        .env("VK_ICD_FILENAMES", "/none")
+        .env("VK_DRIVER_FILES", "/none")
+        .output()
+        .unwrap();
     let table = String::from_utf8(output.stdout).unwrap();
     assert!(
         output.status.success()

@@ -9,7 +9,8 @@ use crate::support::{Desk, parse, project_file};
 
 const JSON: &str = "{\n \"N\": [[2, 0.25, 0], [0.25, 1, 0], [0, 0, 1]],\n \"r\": [-1.0e-3, 0.5, 0],\n \"mu\": 0.5\n}\n";
 const SCENE: &str = "step = 1.0e-3\nsteps = 3\n[[body]]\n# It's \"1d3\".\nposition = [0, 0, 0.5]\nshape = { kind = \"sphere\", radius = 0.25 }\n";
-const SUITE: &str = "problems = [\"forklift\"]\nsolvers = [\"pgs\"]\ntolerance = 1.0e-3\nmax_iter = 9\n";
+const SUITE: &str =
+    "problems = [\"forklift\"]\nsolvers = [\"pgs\"]\ntolerance = 1.0e-3\nmax_iter = 9\n";
 
 /// The same text as editors and other programs save it.
 fn saved_forms(text: &str) -> Vec<Vec<u8>> {
@@ -22,8 +23,15 @@ fn saved_forms(text: &str) -> Vec<Vec<u8>> {
         text.replace("1.0e-3", "1.0D-3"),
         text.replace("1.0e-3", "1.d-03"),
     ];
-    let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    texts.into_iter().map(String::into_bytes).chain([wide]).collect()
+    let wide = format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    texts
+        .into_iter()
+        .map(String::into_bytes)
+        .chain([wide])
+        .collect()
 }
 
 fn hash(desk: &Desk, name: &str) -> Value {
@@ -35,20 +43,46 @@ fn hash(desk: &Desk, name: &str) -> Value {
 #[test]
 fn problems_are_the_same_however_they_are_saved_and_named() {
     let (desk, clean) = (Desk::new(), parse(DAT).hash());
-    for bytes in [saved_forms(DAT), saved_forms(JSON), vec![DAT.replace('.', ",").into_bytes()]].concat() {
+    for bytes in [
+        saved_forms(DAT),
+        saved_forms(JSON),
+        vec![DAT.replace('.', ",").into_bytes()],
+    ]
+    .concat()
+    {
         desk.write("p", &bytes);
-        assert_eq!(hash(&desk, "p"), clean, "{}", String::from_utf8_lossy(&bytes));
+        assert_eq!(
+            hash(&desk, "p"),
+            clean,
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
     }
-    assert_eq!(parse(&DAT.replace("-1.0e-3", "-1.0-100")).free_velocities()[0], -1e-100);
+    assert_eq!(
+        parse(&DAT.replace("-1.0e-3", "-1.0-100")).free_velocities()[0],
+        -1e-100
+    );
     desk.write("mes données/é è.DAT", DAT);
     desk.write("mes données/no extension", DAT);
     desk.write("mes données/P.JSON", JSON);
-    assert_eq!(desk.run_words(&["convert", "p", "mes données/ü ö.HDF5"]).status, 0);
-    std::fs::copy(desk.path("mes données/ü ö.HDF5"), desk.path("mes données/binary")).unwrap();
+    assert_eq!(
+        desk.run_words(&["convert", "p", "mes données/ü ö.HDF5"])
+            .status,
+        0
+    );
+    std::fs::copy(
+        desk.path("mes données/ü ö.HDF5"),
+        desk.path("mes données/binary"),
+    )
+    .unwrap();
     let found = desk.run_words(&["info", "mes données", "--json"]).json();
     assert!(
         found.as_array().unwrap().len() == 5
-            && found.as_array().unwrap().iter().all(|one| one["problem_hash"] == clean)
+            && found
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|one| one["problem_hash"] == clean)
     );
 }
 
@@ -59,8 +93,16 @@ fn scenes_suites_and_answers_are_the_same_however_they_are_saved() {
     let cases = [
         (SCENE, "simulate file --json", "/state_hash"),
         (SUITE, "run file --json", "/runs/0/tolerance"),
-        ("{\"impulses\": [1.0e-3, 0, 0]}\n", "verify p.json file --json", "/residual"),
-        ("# γ\n1.0e-3,0,0\n", "verify p.json file --json", "/residual"),
+        (
+            "{\"impulses\": [1.0e-3, 0, 0]}\n",
+            "verify p.json file --json",
+            "/residual",
+        ),
+        (
+            "# γ\n1.0e-3,0,0\n",
+            "verify p.json file --json",
+            "/residual",
+        ),
         ("1.0e-3 0\n0\n", "verify p.json file --json", "/residual"),
     ];
     for (text, line, key) in cases {
@@ -69,9 +111,9 @@ fn scenes_suites_and_answers_are_the_same_however_they_are_saved() {
             desk.run(line).json().pointer(key).unwrap().clone()
         };
         let clean = result(text.as_bytes());
-        saved_forms(text)
-            .iter()
-            .for_each(|bytes| assert_eq!(result(bytes), clean, "{}", String::from_utf8_lossy(bytes)));
+        saved_forms(text).iter().for_each(|bytes| {
+            assert_eq!(result(bytes), clean, "{}", String::from_utf8_lossy(bytes))
+        });
     }
 }
 
@@ -81,13 +123,33 @@ fn what_is_ambiguous_or_not_the_data_is_refused_with_its_cause() {
     desk.write("p.json", JSON);
     let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
     let cases = [
-        (JSON.replace("0.5\n", "0,5\n"), "solve file", "`0,5` on line 4 has a decimal comma"),
-        (JSON.replace("0.25", "0,25"), "solve file", "`0,25` on line 2 has a decimal comma"),
-        (SCENE.replace("1.0e-3", "0,001"), "simulate file", "`0,001` on line 1 has a decimal comma"),
-        (SUITE.replace("1.0e-3", "0,001"), "run file", "decimal comma"),
+        (
+            JSON.replace("0.5\n", "0,5\n"),
+            "solve file",
+            "`0,5` on line 4 has a decimal comma",
+        ),
+        (
+            JSON.replace("0.25", "0,25"),
+            "solve file",
+            "`0,25` on line 2 has a decimal comma",
+        ),
+        (
+            SCENE.replace("1.0e-3", "0,001"),
+            "simulate file",
+            "`0,001` on line 1 has a decimal comma",
+        ),
+        (
+            SUITE.replace("1.0e-3", "0,001"),
+            "run file",
+            "decimal comma",
+        ),
         (pointer.to_owned(), "solve file", "git lfs pull"),
         (pointer.to_owned(), "verify p.json file", "git lfs pull"),
-        ("%%MatrixMarket matrix array real general\n1 1\n1\n".to_owned(), "solve file", "conebench convert"),
+        (
+            "%%MatrixMarket matrix array real general\n1 1\n1\n".to_owned(),
+            "solve file",
+            "conebench convert",
+        ),
     ];
     for (text, line, words) in cases {
         desk.write("file", text);
@@ -101,10 +163,15 @@ fn a_table_of_impulses_is_read_by_its_contacts_whichever_way_it_lies() {
     for (dimension, contacts) in [(3, 2), (3, 4), (3, 5), (2, 3), (2, 6)] {
         // With N = I and no friction limit, γ = −r solves the problem and no other order of it does.
         let by_contact: Vec<Vec<f64>> = (0..contacts)
-            .map(|contact| (0..dimension).map(|row| f64::from(100 / (1 + row) + contact)).collect())
+            .map(|contact| {
+                (0..dimension)
+                    .map(|row| f64::from(100 / (1 + row) + contact))
+                    .collect()
+            })
             .collect();
-        let by_row: Vec<Vec<f64>> =
-            (0..dimension as usize).map(|row| by_contact.iter().map(|one| one[row]).collect()).collect();
+        let by_row: Vec<Vec<f64>> = (0..dimension as usize)
+            .map(|row| by_contact.iter().map(|one| one[row]).collect())
+            .collect();
         let free_velocities: Vec<f64> = by_contact.concat().iter().map(|value| -value).collect();
         let rows = free_velocities.len();
         let entries: Vec<_> = (0..rows).map(|row| (row, row, 1)).collect();
@@ -114,12 +181,21 @@ fn a_table_of_impulses_is_read_by_its_contacts_whichever_way_it_lies() {
             serde_json::json!({"N": identity, "r": free_velocities, "mu": 9, "dimension": dimension}).to_string(),
         );
         for table in [by_contact, by_row] {
-            let line = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ") + "\n";
-            let texts = [serde_json::json!({ "impulses": table }).to_string(), table.iter().map(line).collect()];
+            let line = |row: &Vec<f64>| {
+                row.iter().map(f64::to_string).collect::<Vec<_>>().join(" ") + "\n"
+            };
+            let texts = [
+                serde_json::json!({ "impulses": table }).to_string(),
+                table.iter().map(line).collect(),
+            ];
             for text in texts {
                 desk.write("answer", &text);
                 desk.succeed("verify p.json answer");
-                assert_eq!(desk.succeed("solve p.json --guess answer --json").json()["iterations"], 0, "{text}");
+                assert_eq!(
+                    desk.succeed("solve p.json --guess answer --json").json()["iterations"],
+                    0,
+                    "{text}"
+                );
             }
         }
     }
@@ -130,7 +206,11 @@ fn a_table_of_impulses_is_read_by_its_contacts_whichever_way_it_lies() {
         r#"{"N": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]], "r": [-9,1,-8,2], "mu": 1, "dimension": 2}"#,
     );
     desk.write("answer", "9 -1\n8 -2");
-    assert!(desk.succeed("verify p.json answer").err.contains("could be a row or a column"));
+    assert!(
+        desk.succeed("verify p.json answer")
+            .err
+            .contains("could be a row or a column")
+    );
 }
 
 #[test]
@@ -142,21 +222,33 @@ fn a_table_of_impulses_with_joints_is_read_by_its_blocks_or_named_ambiguous() {
     };
     let blocks = [["contact"; 5].as_slice(), &["bilateral"; 3]].concat();
     let free_velocities: Vec<i32> = (1..=18).map(|row| -row).collect();
-    let ball_joint = serde_json::json!({"N": identity(18), "r": free_velocities, "mu": 9, "blocks": blocks});
+    let ball_joint =
+        serde_json::json!({"N": identity(18), "r": free_velocities, "mu": 9, "blocks": blocks});
     desk.write("p.json", ball_joint.to_string());
     desk.write("answer", "1 4 7 10 13 16\n2 5 8 11 14 17\n3 6 9 12 15 18");
-    assert!(desk.succeed("verify p.json answer").err.contains("in each column"));
+    assert!(
+        desk.succeed("verify p.json answer")
+            .err
+            .contains("in each column")
+    );
 
     let plain = serde_json::json!({"N": identity(6), "r": free_velocities[..6], "blocks": vec!["unilateral"; 6]});
     desk.write("p.json", plain.to_string());
     desk.write("answer", "1 2 3\n4 5 6");
-    assert!(desk.succeed("verify p.json answer").err.contains("could run either way"));
+    assert!(
+        desk.succeed("verify p.json answer")
+            .err
+            .contains("could run either way")
+    );
 }
 
 #[test]
 fn one_impulse_may_be_a_bare_number() {
     let desk = Desk::new();
-    desk.write("p.json", r#"{"blocks": ["bilateral"], "N": [[2]], "r": [1]}"#);
+    desk.write(
+        "p.json",
+        r#"{"blocks": ["bilateral"], "N": [[2]], "r": [1]}"#,
+    );
     desk.write("answer.json", r#"{"impulses": -0.5}"#);
     desk.succeed("verify p.json answer.json");
 }
@@ -173,24 +265,47 @@ fn matrix_market_with_plain_vectors_gives_the_problem() {
         "%%MatrixMarket matrix array real general\n3 1\n-1e-3\n0.5\n0\n",
     ];
     desk.write("mu.txt", "0,5\n");
-    for (matrix, vector) in [saved_forms(lower), saved_forms(dense)].concat().into_iter().zip(vectors.iter().cycle()) {
+    for (matrix, vector) in [saved_forms(lower), saved_forms(dense)]
+        .concat()
+        .into_iter()
+        .zip(vectors.iter().cycle())
+    {
         desk.write("N.mtx", matrix);
         desk.write("r.txt", vector);
         desk.succeed("convert N.mtx p.json --r r.txt --mu mu.txt");
         assert_eq!(hash(&desk, "p.json"), clean);
     }
     // A dense matrix is stored by columns.
-    desk.write("N.mtx", "%%MatrixMarket matrix array integer general\n2 2\n1\n7\n0\n1\n");
+    desk.write(
+        "N.mtx",
+        "%%MatrixMarket matrix array integer general\n2 2\n1\n7\n0\n1\n",
+    );
     desk.write("r.txt", "-1 0");
     desk.succeed("convert N.mtx p.json --r r.txt --mu 0.3 --dimension 2");
-    assert_eq!(parse(&desk.text("p.json")).velocities(&[1.0, 0.0]).unwrap(), [0.0, 7.0]);
+    assert_eq!(
+        parse(&desk.text("p.json")).velocities(&[1.0, 0.0]).unwrap(),
+        [0.0, 7.0]
+    );
     desk.write("r.txt", "0,1\r1,2\r");
-    let warnings = desk.succeed("convert N.mtx p.json --r r.txt --mu 0,3 --dimension 2").err;
-    assert!(warnings.contains("decimal commas") && warnings.contains("triangular"), "{warnings}");
+    let warnings = desk
+        .succeed("convert N.mtx p.json --r r.txt --mu 0,3 --dimension 2")
+        .err;
+    assert!(
+        warnings.contains("decimal commas") && warnings.contains("triangular"),
+        "{warnings}"
+    );
     for (matrix, vector, words) in [
-        (lower.replace("1 1 2", "0 0 2"), "1 2 3", "indices start at 1"),
+        (
+            lower.replace("1 1 2", "0 0 2"),
+            "1 2 3",
+            "indices start at 1",
+        ),
         (lower.replace("3 3 4", "3 3 3"), "1 2 3", "more entries"),
-        (lower.replace("3 3 4", "3 3 999999999999"), "1 2 3", "claims too much"),
+        (
+            lower.replace("3 3 4", "3 3 999999999999"),
+            "1 2 3",
+            "claims too much",
+        ),
         (lower.replace("2 2 1", "1 3 1"), "1 2 3", "both triangles"),
         (lower.replace("real", "complex"), "1 2 3", "real or integer"),
         (lower.to_owned(), "1 2 3\n4 5 6", "one column"),
@@ -209,27 +324,76 @@ fn matrix_market_with_plain_vectors_gives_the_problem() {
 fn files_from_h5py_and_scipy_give_the_problem() {
     let desk = Desk::new();
     let manual = std::fs::read_to_string(project_file("docs/formats.md")).unwrap();
-    let recipes = manual.split("```python\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let recipes = manual
+        .split("```python\n")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap());
     desk.write("recipes.py", recipes.collect::<String>());
     for script in [desk.path("recipes.py"), project_file("tests/hdf5_forms.py")] {
-        let output = Command::new("python3").arg(script).current_dir(desk.path("")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let output = Command::new("python3")
+            .arg(script)
+            .current_dir(desk.path(""))
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
     desk.succeed("convert N.mtx converted.hdf5 --r r.txt --mu mu.txt");
     assert_eq!(hash(&desk, "converted.hdf5"), hash(&desk, "problem.hdf5"));
-    let (clean, found) = (hash(&desk, "clean.json"), desk.succeed("info good --json").json());
+    let (clean, found) = (
+        hash(&desk, "clean.json"),
+        desk.succeed("info good --json").json(),
+    );
     assert_eq!(found.as_array().unwrap().len(), 18);
-    found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
-    let (clean, found) = (hash(&desk, "joint.json"), desk.succeed("info joint --json").json());
+    found
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
+    let (clean, found) = (
+        hash(&desk, "joint.json"),
+        desk.succeed("info joint --json").json(),
+    );
     assert_eq!(found.as_array().unwrap().len(), 12);
-    found.as_array().unwrap().iter().for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
-    assert!(desk.succeed("info good/described.hdf5").err.contains("`timestep`"));
-    assert!(desk.succeed("info good/not-packed.hdf5").err.contains("W/cond"));
+    found
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|one| assert_eq!(one["problem_hash"], clean, "{}", one["problem"]));
+    assert!(
+        desk.succeed("info good/described.hdf5")
+            .err
+            .contains("`timestep`")
+    );
+    assert!(
+        desk.succeed("info good/not-packed.hdf5")
+            .err
+            .contains("W/cond")
+    );
     desk.refuse("verify clean.json solution-table.hdf5", "one column");
-    assert!(desk.succeed("info unmarked.hdf5").err.contains("W is triangular"));
-    assert!(desk.succeed("info called-unsymmetric.hdf5").err.contains("W is triangular"));
-    assert!(desk.succeed("info unmarked-joints.hdf5").err.contains("R is triangular"));
-    assert!(desk.succeed("info good/file-attribute.hdf5").err.contains("`scale_factor` of the file"));
+    assert!(
+        desk.succeed("info unmarked.hdf5")
+            .err
+            .contains("W is triangular")
+    );
+    assert!(
+        desk.succeed("info called-unsymmetric.hdf5")
+            .err
+            .contains("W is triangular")
+    );
+    assert!(
+        desk.succeed("info unmarked-joints.hdf5")
+            .err
+            .contains("R is triangular")
+    );
+    assert!(
+        desk.succeed("info good/file-attribute.hdf5")
+            .err
+            .contains("`scale_factor` of the file")
+    );
     assert_eq!(desk.succeed("info good/statistics.hdf5").err, "");
     for (name, words) in [
         ("table", "one column"),
@@ -240,7 +404,10 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("bomb", "memory"),
         ("linked", "other files"),
         ("link-outside", "other files"),
-        ("link-to-nowhere", "/fclib_local/V is a link that leads nowhere"),
+        (
+            "link-to-nowhere",
+            "/fclib_local/V is a link that leads nowhere",
+        ),
         ("link-circle", "circle"),
         ("compliance", "/fclib_global/C"),
         ("rolling-vector", "vectors/mu_r"),
@@ -262,6 +429,10 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         ("packed-disagrees", "disagree"),
     ] {
         let reply = desk.run_limited("ulimit -v 1048576", &format!("info bad/{name}.hdf5"));
-        assert!(reply.status == 2 && reply.err.contains(words), "{name}: {}", reply.err);
+        assert!(
+            reply.status == 2 && reply.err.contains(words),
+            "{name}: {}",
+            reply.err
+        );
     }
 }

@@ -19,7 +19,8 @@ fn a_huge_impulse_cannot_round_its_error_away() {
 
 #[test]
 fn a_wide_open_gap_cannot_hide_an_error() {
-    let problem = parse(r#"{"blocks": ["unilateral", "unilateral"], "N": [[1,0],[0,1]], "r": [-1,1e12]}"#);
+    let problem =
+        parse(r#"{"blocks": ["unilateral", "unilateral"], "N": [[1,0],[0,1]], "r": [-1,1e12]}"#);
     assert_eq!(residual(&problem, Measure::Scaled, &[0.5, 0.0]), 0.5);
     assert!(residual(&problem, Measure::Faf, &[0.5, 0.0]) < 1e-8);
 }
@@ -35,9 +36,22 @@ fn a_tiny_load_is_still_a_load() {
 
 #[test]
 fn what_is_not_a_finite_answer_has_an_infinite_residual() {
-    for impulses in [&[f64::NAN, 0.0, 0.0][..], &[0.0, f64::NEG_INFINITY, 0.0], &[0.0], &[]] {
-        for measure in [Measure::Scaled, Measure::Faf, Measure::Siconos, Measure::Fclib] {
-            assert_eq!(residual(&contact(0.5, [1.0, 0.0, 0.0]), measure, impulses), f64::INFINITY);
+    for impulses in [
+        &[f64::NAN, 0.0, 0.0][..],
+        &[0.0, f64::NEG_INFINITY, 0.0],
+        &[0.0],
+        &[],
+    ] {
+        for measure in [
+            Measure::Scaled,
+            Measure::Faf,
+            Measure::Siconos,
+            Measure::Fclib,
+        ] {
+            assert_eq!(
+                residual(&contact(0.5, [1.0, 0.0, 0.0]), measure, impulses),
+                f64::INFINITY
+            );
         }
     }
 }
@@ -47,7 +61,12 @@ fn the_physical_errors_have_their_closed_forms() {
     let problem = parse(
         r#"{"blocks": ["contact", "bilateral"], "mu": 1, "N": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]], "r": [-3,0,0,5]}"#,
     );
-    let found = Judge::new(&problem, FrictionModel::COULOMB, Measure::Scaled).assess(&[1.0, 3.0, 0.0, -1.0]).unwrap();
-    assert_eq!((found.objective, found.approach_speed, found.joint_violation), (5.5 - 8.0, 2.0, 4.0));
+    let found = Judge::new(&problem, FrictionModel::COULOMB, Measure::Scaled)
+        .assess(&[1.0, 3.0, 0.0, -1.0])
+        .unwrap();
+    assert_eq!(
+        (found.objective, found.approach_speed, found.joint_violation),
+        (5.5 - 8.0, 2.0, 4.0)
+    );
     assert!((found.cone_violation - std::f64::consts::SQRT_2).abs() < 1e-15);
 }

@@ -8,7 +8,8 @@ use crate::support::{dataset, distance, limits, norm, parse, solve, solve_with, 
 
 fn lcp(matrix: &DMatrix<f64>, constant: &[f64]) -> Problem {
     let size = constant.len();
-    let entries = (0..size).flat_map(|row| (0..size).map(move |column| (row, column, matrix[(row, column)])));
+    let entries =
+        (0..size).flat_map(|row| (0..size).map(move |column| (row, column, matrix[(row, column)])));
     Problem::assembled(
         vec![Block::Unilateral; size],
         SparseMatrix::from_triplets(size, size, entries).unwrap(),
@@ -20,15 +21,19 @@ fn lcp(matrix: &DMatrix<f64>, constant: &[f64]) -> Problem {
 /// The w of every complementary basis that solves the LCP.
 fn enumerate(matrix: &DMatrix<f64>, constant: &[f64]) -> Vec<DVector<f64>> {
     let (size, constant) = (constant.len(), DVector::from_column_slice(constant));
-    let solution =
-        |chosen: usize| {
-            let is_z = |index: usize| chosen >> index & 1 == 1;
-            let basis = DMatrix::from_fn(size, size, |row, column| {
-                if is_z(column) { -matrix[(row, column)] } else { f64::from(row == column) }
-            });
-            let values = (basis.determinant().abs() > 0.5).then(|| basis.lu().solve(&constant))??;
-            (values.min() > -1e-9).then(|| DVector::from_fn(size, |row, _| if is_z(row) { 0.0 } else { values[row] }))
-        };
+    let solution = |chosen: usize| {
+        let is_z = |index: usize| chosen >> index & 1 == 1;
+        let basis = DMatrix::from_fn(size, size, |row, column| {
+            if is_z(column) {
+                -matrix[(row, column)]
+            } else {
+                f64::from(row == column)
+            }
+        });
+        let values = (basis.determinant().abs() > 0.5).then(|| basis.lu().solve(&constant))??;
+        (values.min() > -1e-9)
+            .then(|| DVector::from_fn(size, |row, _| if is_z(row) { 0.0 } else { values[row] }))
+    };
     (0..1 << size).filter_map(solution).collect()
 }
 
@@ -85,12 +90,25 @@ proptest! {
 #[test]
 fn a_degenerate_lcp_cycles_without_the_lexicographic_rule() {
     // The last row needs z₄ = 1, which opens the others: the only solution is (0, 0, 0, 1).
-    let rows = [[1.0, 3.0, 1.0, 2.0], [0.0, 1.0, 0.0, 2.0], [3.0, 0.0, 1.0, 3.0], [0.0, 0.0, 0.0, 1.0]];
-    let problem = lcp(&DMatrix::from_row_slice(4, 4, rows.as_flattened()), &[-1.0; 4]);
+    let rows = [
+        [1.0, 3.0, 1.0, 2.0],
+        [0.0, 1.0, 0.0, 2.0],
+        [3.0, 0.0, 1.0, 3.0],
+        [0.0, 0.0, 0.0, 1.0],
+    ];
+    let problem = lcp(
+        &DMatrix::from_row_slice(4, 4, rows.as_flattened()),
+        &[-1.0; 4],
+    );
     let run = solve(&problem, "lemke:lexicographic=false").run;
-    assert!(run.status == Status::Stalled && run.reason.as_ref().unwrap().contains("cycles"), "{run:?}");
+    assert!(
+        run.status == Status::Stalled && run.reason.as_ref().unwrap().contains("cycles"),
+        "{run:?}"
+    );
     let outcome = solve(&problem, "lemke");
-    assert!(outcome.run.notes.is_empty() && distance(&outcome.impulses, &[0.0, 0.0, 0.0, 1.0]) < 1e-14);
+    assert!(
+        outcome.run.notes.is_empty() && distance(&outcome.impulses, &[0.0, 0.0, 0.0, 1.0]) < 1e-14
+    );
 }
 
 #[test]
@@ -109,8 +127,8 @@ fn redundant_joints_are_dropped_and_contradictory_ones_are_no_success() {
 fn pivoting_sweeps_and_the_interior_point_agree_on_a_relaxed_pyramid() {
     let problem = dataset("forklift");
     for model in ["law=relaxed,facets=4", "law=relaxed,facets=7,fit=outer"] {
-        let [lemke, pgs, socp] =
-            ["lemke", "pgs", "socp"].map(|name| solve_with(&problem, &with(name, model), &limits(1e-9, 5_000_000)));
+        let [lemke, pgs, socp] = ["lemke", "pgs", "socp"]
+            .map(|name| solve_with(&problem, &with(name, model), &limits(1e-9, 5_000_000)));
         assert_eq!(lemke.run.status, Status::Solved);
         let bound = 1e-6 * norm(problem.free_velocities());
         assert!(
@@ -126,18 +144,31 @@ fn what_does_not_suit_is_declined_with_the_way_out() {
     let large = solve(&dataset("brazil-nut"), "lemke").run;
     assert!(large.status == Status::TooLarge && large.reason.unwrap().contains("nsgs:local=lemke"));
     let angular = solve(&dataset("forklift"), "nsgs:local=sphere").run;
-    assert!(angular.status == Status::Unsupported && angular.reason.unwrap().contains("local=newton"));
+    assert!(
+        angular.status == Status::Unsupported && angular.reason.unwrap().contains("local=newton")
+    );
 }
 
 #[test]
 fn a_nearly_singular_or_symmetrised_problem_is_not_called_unsolvable() {
     let pair = |matrix: &str, free: &str| {
-        parse(&format!(r#"{{"blocks": ["unilateral", "unilateral"], "N": {matrix}, "r": {free}}}"#))
+        parse(&format!(
+            r#"{{"blocks": ["unilateral", "unilateral"], "N": {matrix}, "r": {free}}}"#
+        ))
     };
     assert_eq!(
-        solve_with(&pair("[[1,-1],[-1,1.000000001]]", "[0,-1]"), "lemke", &limits(1e-3, 100)).run.status,
+        solve_with(
+            &pair("[[1,-1],[-1,1.000000001]]", "[0,-1]"),
+            "lemke",
+            &limits(1e-3, 100)
+        )
+        .run
+        .status,
         Status::Solved
     );
     let run = solve(&pair("[[1,-2],[0,1]]", "[-1,-1]"), "socp").run;
-    assert!(run.status != Status::Ray && run.notes.concat().contains("symmetrised"), "{run:?}");
+    assert!(
+        run.status != Status::Ray && run.notes.concat().contains("symmetrised"),
+        "{run:?}"
+    );
 }

@@ -15,12 +15,25 @@ fn assert_equal_to_source(desk: &Desk, function: &str, path: &Path, measure: Mea
     // Each of ‖r‖, ‖γ‖ and ‖u‖ is the largest for some of these.
     for factor in [0.0, 0.7, 1e4] {
         let impulses: Vec<f64> = early.iter().map(|value| factor * value).collect();
-        desk.write("impulses.txt", impulses.iter().map(|value| format!("{value:e}\n")).collect::<String>());
-        let output = Command::new(desk.path("errors")).arg(function).arg(path).arg(desk.path("impulses.txt")).output();
+        desk.write(
+            "impulses.txt",
+            impulses
+                .iter()
+                .map(|value| format!("{value:e}\n"))
+                .collect::<String>(),
+        );
+        let output = Command::new(desk.path("errors"))
+            .arg(function)
+            .arg(path)
+            .arg(desk.path("impulses.txt"))
+            .output();
         let printed = String::from_utf8(output.unwrap().stdout).unwrap();
         let theirs: f64 = printed.lines().last().unwrap().parse().unwrap();
         let ours = Judge::new(&problem, FrictionModel::COULOMB, measure).residual(&impulses);
-        assert!((ours - theirs).abs() <= 1e-8 * theirs + 1e-13, "{function}, {path:?}, {factor}: {ours}, not {theirs}");
+        assert!(
+            (ours - theirs).abs() <= 1e-8 * theirs + 1e-13,
+            "{function}, {path:?}, {factor}: {ours}, not {theirs}"
+        );
     }
 }
 
@@ -30,7 +43,10 @@ fn on_the_corpus_each_published_measure_equals_its_source() {
     let desk = Desk::new();
     desk.compile_with_siconos("tests/published_errors.c", "errors");
     let mut functions = std::collections::BTreeSet::new();
-    for path in ["corpus/3d", "corpus/2d", "corpus/lcp", "corpus/mixed"].into_iter().flat_map(shared_files) {
+    for path in ["corpus/3d", "corpus/2d", "corpus/lcp", "corpus/mixed"]
+        .into_iter()
+        .flat_map(shared_files)
+    {
         let file = ProblemFile::read(&path).unwrap();
         let is_global = file.problem.degrees_of_freedom().is_some();
         let is_mixed = path.parent().unwrap().ends_with("mixed");
@@ -47,7 +63,9 @@ fn on_the_corpus_each_published_measure_equals_its_source() {
         if !is_global && function != Some("fc2d") {
             // As FCLIB has the problem: in compressed columns, with contacts first and no map of the rows.
             let copy = desk.path("copy.hdf5");
-            ProblemFile::from(contacts_first(&file.problem)).write(&copy).unwrap();
+            ProblemFile::from(contacts_first(&file.problem))
+                .write(&copy)
+                .unwrap();
             assert_equal_to_source(&desk, "fclib", &copy, Measure::Fclib);
         }
     }
@@ -58,7 +76,8 @@ fn on_the_corpus_each_published_measure_equals_its_source() {
 fn contacts_first(problem: &conebench::Problem) -> conebench::Problem {
     let mut order: Vec<usize> = (0..problem.blocks().len()).collect();
     order.sort_by_key(|&block| problem.blocks()[block] == Block::Bilateral);
-    let (mut blocks, mut places, mut free_velocities) = (Vec::new(), vec![0; problem.rows()], Vec::new());
+    let (mut blocks, mut places, mut free_velocities) =
+        (Vec::new(), vec![0; problem.rows()], Vec::new());
     for index in order {
         let block = problem.blocks()[index];
         for row in problem.block_rows(index) {
@@ -68,10 +87,16 @@ fn contacts_first(problem: &conebench::Problem) -> conebench::Problem {
         if block == Block::Unilateral {
             free_velocities.extend([0.0; 2]);
         }
-        blocks.push(if block == Block::Unilateral { Block::Contact(0.0) } else { block });
+        blocks.push(if block == Block::Unilateral {
+            Block::Contact(0.0)
+        } else {
+            block
+        });
     }
     let delassus = problem.delassus();
-    let entries = delassus.triplets().map(|(row, column, value)| (places[row], places[column], value));
+    let entries = delassus
+        .triplets()
+        .map(|(row, column, value)| (places[row], places[column], value));
     let rows = free_velocities.len();
     let delassus = conebench::SparseMatrix::from_triplets(rows, rows, entries).unwrap();
     conebench::Problem::assembled(blocks, delassus, free_velocities).unwrap()

@@ -47,10 +47,17 @@ fn what_is_past_a_limit_is_refused_in_one_gibibyte() {
     }
     desk.write("file", DAT.repeat(1000));
     for (length, words) in [(2 << 30, "memory"), (65 << 30, "65536 MiB")] {
-        std::fs::File::options().write(true).open(desk.path("file")).unwrap().set_len(length).unwrap();
+        std::fs::File::options()
+            .write(true)
+            .open(desk.path("file"))
+            .unwrap()
+            .set_len(length)
+            .unwrap();
         refuse("solve file", words);
     }
-    ["simulate /dev/zero", "check /dev/zero", "solve /dev/zero"].iter().for_each(|line| refuse(line, "text"));
+    ["simulate /dev/zero", "check /dev/zero", "solve /dev/zero"]
+        .iter()
+        .for_each(|line| refuse(line, "text"));
 }
 
 #[cfg(unix)]
@@ -62,8 +69,15 @@ fn a_write_that_fails_leaves_the_old_file_and_no_other() {
         desk.write(name, "old");
         let before = desk.entries();
         // The limit on a file's size stands in for a full disk.
-        let reply = desk.run_limited("trap '' XFSZ; ulimit -f 100", &format!("convert big.hdf5 {name}"));
-        assert!(reply.status == 2 && reply.err.contains("cannot be written"), "{}", reply.err);
+        let reply = desk.run_limited(
+            "trap '' XFSZ; ulimit -f 100",
+            &format!("convert big.hdf5 {name}"),
+        );
+        assert!(
+            reply.status == 2 && reply.err.contains("cannot be written"),
+            "{}",
+            reply.err
+        );
         assert_eq!((desk.text(name).as_str(), desk.entries()), ("old", before));
     }
 }
@@ -71,12 +85,25 @@ fn a_write_that_fails_leaves_the_old_file_and_no_other() {
 #[test]
 fn a_closed_pipe_is_an_error() {
     let desk = Desk::new();
-    for words in [&["list"][..], &["solve", "forklift", "--json"], &["completions", "bash"], &["--help"]] {
+    for words in [
+        &["list"][..],
+        &["solve", "forklift", "--json"],
+        &["completions", "bash"],
+        &["--help"],
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = desk.command(words).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        let output = desk
+            .command(words)
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(2) && message.starts_with("error: cannot print"), "{words:?}: {message}");
+        assert!(
+            output.status.code() == Some(2) && message.starts_with("error: cannot print"),
+            "{words:?}: {message}"
+        );
     }
 }
 
@@ -87,9 +114,15 @@ fn no_command_overwrites_its_input() {
     desk.succeed("convert p.dat p.json");
     desk.succeed("compare p.dat -s pgs --out r");
     desk.write("in/results.json", desk.text("p.json"));
-    desk.write("scene.json", "steps = 1\n[[body]]\nshape = { kind = 'sphere', radius = 1 }");
+    desk.write(
+        "scene.json",
+        "steps = 1\n[[body]]\nshape = { kind = 'sphere', radius = 1 }",
+    );
     desk.write("r.json", "1 2 3");
-    desk.write("N.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 0\n");
+    desk.write(
+        "N.mtx",
+        "%%MatrixMarket matrix coordinate real general\n3 3 0\n",
+    );
     for line in [
         "convert p.json ./p.json",
         "convert N.mtx r.json --r r.json --mu 0.5",
@@ -108,32 +141,69 @@ fn no_command_overwrites_its_input() {
 fn labels_and_file_names_stay_text_in_every_output() {
     let desk = Desk::new();
     let (file, label) = ("<b>&$x_1$;.dat", "=<i>&\\%#\"");
-    [file, "other.dat"].iter().for_each(|name| desk.write(name, DAT));
+    [file, "other.dat"]
+        .iter()
+        .for_each(|name| desk.write(name, DAT));
     let spec = format!("pgs:label={label}");
-    assert_eq!(desk.run_words(&["compare", file, "other.dat", "-s", &spec, "-s", "pgj", "--out", "r"]).status, 0);
+    assert_eq!(
+        desk.run_words(&[
+            "compare",
+            file,
+            "other.dat",
+            "-s",
+            &spec,
+            "-s",
+            "pgj",
+            "--out",
+            "r"
+        ])
+        .status,
+        0
+    );
     for entry in std::fs::read_dir(desk.path("r")).unwrap() {
         let path = entry.unwrap().path();
         let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
         match path.extension().and_then(|extension| extension.to_str()) {
-            Some("html" | "svg" | "md") => assert!(!text.contains("<b>") && !text.contains("<i>"), "{path:?}"),
+            Some("html" | "svg" | "md") => {
+                assert!(!text.contains("<b>") && !text.contains("<i>"), "{path:?}")
+            }
             Some("csv") => assert!(!text.contains(",=") && !text.contains(",\"="), "{path:?}"),
             _ => {}
         }
     }
-    assert!(desk.text("r/tables.tex").contains(r"\&\$x\_1\$") && desk.text("r/index.html").contains("=&lt;i&gt;&amp;"));
+    assert!(
+        desk.text("r/tables.tex").contains(r"\&\$x\_1\$")
+            && desk.text("r/index.html").contains("=&lt;i&gt;&amp;")
+    );
 }
 
 #[test]
 fn piped_output_has_no_colours_and_no_progress_bar() {
     let desk = Desk::new();
-    for words in
-        [&["compare", "forklift", "-s", "pgs", "--max-iter", "9"][..], &["simulate", "ellipse"], &["--help"], &["solv"]]
-    {
-        let output = desk.command(words).env("TERM", "xterm-256color").output().unwrap();
-        assert!(![output.stdout, output.stderr].concat().iter().any(|byte| b"\x1b\r".contains(byte)), "{words:?}");
+    for words in [
+        &["compare", "forklift", "-s", "pgs", "--max-iter", "9"][..],
+        &["simulate", "ellipse"],
+        &["--help"],
+        &["solv"],
+    ] {
+        let output = desk
+            .command(words)
+            .env("TERM", "xterm-256color")
+            .output()
+            .unwrap();
+        assert!(
+            ![output.stdout, output.stderr]
+                .concat()
+                .iter()
+                .any(|byte| b"\x1b\r".contains(byte)),
+            "{words:?}"
+        );
     }
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let script = desk.succeed(&format!("completions {shell}")).out;
-        assert!(script.contains("reproduce") && script.contains("time-limit"), "{shell}");
+        assert!(
+            script.contains("reproduce") && script.contains("time-limit"),
+            "{shell}"
+        );
     }
 }

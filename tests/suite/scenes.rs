@@ -11,32 +11,51 @@ fn a_seed_gives_the_same_bits_on_any_thread_count() {
         "forklift --set trucks=500 --steps 3 --max-iter 20",
     ] {
         let hashes = [1, 2, 3].map(|threads| {
-            desk.succeed(&format!("simulate {scene} --threads {threads} --json")).json()["state_hash"].clone()
+            desk.succeed(&format!("simulate {scene} --threads {threads} --json"))
+                .json()["state_hash"]
+                .clone()
         });
         assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2], "{scene}");
     }
-    let [first, second] =
-        [1, 2].map(|seed| desk.succeed(&format!("simulate sphere-stack --steps 1 --set seed={seed} --json")).json());
+    let [first, second] = [1, 2].map(|seed| {
+        desk.succeed(&format!(
+            "simulate sphere-stack --steps 1 --set seed={seed} --json"
+        ))
+        .json()
+    });
     assert_ne!(first["state_hash"], second["state_hash"]);
 }
 
 #[test]
 fn the_output_folder_and_the_exports_hold_the_run() {
     let desk = Desk::new();
-    let summary =
-        desk.succeed("simulate forklift --steps 20 --out o --export o/s.hdf5 --export-every 10 --json").json();
+    let summary = desk
+        .succeed("simulate forklift --steps 20 --out o --export o/s.hdf5 --export-every 10 --json")
+        .json();
     assert!(summary["bodies"] == 8 && summary["bilateral_rows"] == 34 && summary["steps"] == 20);
-    assert_eq!(read(&desk.path("o/s-000020.hdf5")).rows() as u64, 3 * summary["contacts"].as_u64().unwrap() + 34);
+    assert_eq!(
+        read(&desk.path("o/s-000020.hdf5")).rows() as u64,
+        3 * summary["contacts"].as_u64().unwrap() + 34
+    );
     assert_eq!(desk.text("o/steps.csv").lines().count(), 21);
     assert!(
         desk.text("o/scene.pvd").contains("vtk/step-000020.vtp")
             && desk.text("o/vtk/step-000020.vtp").contains("<Polys>")
     );
-    assert!(std::fs::read(desk.path("o/animation.gif")).unwrap().starts_with(b"GIF89a"));
     assert!(
-        ["o/s-000010.hdf5", "o/frame-6.png", "o/history.svg", "o/index.html"]
-            .iter()
-            .all(|name| desk.path(name).is_file())
+        std::fs::read(desk.path("o/animation.gif"))
+            .unwrap()
+            .starts_with(b"GIF89a")
+    );
+    assert!(
+        [
+            "o/s-000010.hdf5",
+            "o/frame-6.png",
+            "o/history.svg",
+            "o/index.html"
+        ]
+        .iter()
+        .all(|name| desk.path(name).is_file())
     );
 }
 
@@ -44,17 +63,30 @@ fn the_output_folder_and_the_exports_hold_the_run() {
 fn a_step_that_diverges_stops_the_run_and_saves_its_problem() {
     let desk = Desk::new();
     let reply = desk.run("simulate sphere-stack --set start=dense -s pgj:omega=2 --json");
-    assert!(reply.status == 1 && reply.err.contains("diverged") && reply.json()["steps"] == 0, "{}", reply.err);
+    assert!(
+        reply.status == 1 && reply.err.contains("diverged") && reply.json()["steps"] == 0,
+        "{}",
+        reply.err
+    );
     let saved = reply.json()["failed_problem"].as_str().unwrap().to_owned();
-    assert_eq!(desk.run(&format!("solve {saved} -s pgj:omega=2 --json")).json()["status"], "diverged");
+    assert_eq!(
+        desk.run(&format!("solve {saved} -s pgj:omega=2 --json"))
+            .json()["status"],
+        "diverged"
+    );
 }
 
 #[test]
 fn a_printed_recipe_is_the_scene() {
     let desk = Desk::new();
-    desk.write("mine.toml", desk.succeed("simulate cannonballs --print-recipe").out);
-    let [mine, built_in] =
-        ["mine.toml", "cannonballs"].map(|scene| desk.succeed(&format!("simulate {scene} --steps 5 --json")).json());
+    desk.write(
+        "mine.toml",
+        desk.succeed("simulate cannonballs --print-recipe").out,
+    );
+    let [mine, built_in] = ["mine.toml", "cannonballs"].map(|scene| {
+        desk.succeed(&format!("simulate {scene} --steps 5 --json"))
+            .json()
+    });
     assert!(mine["state_hash"] == built_in["state_hash"] && mine["bodies"] == 21);
 }
 
@@ -63,13 +95,21 @@ fn a_mistake_in_a_scene_is_named_with_its_line() {
     let desk = Desk::new();
     let ball = "[[body]]\nname = 'ball'\nshape = { kind = 'sphere', radius = 1 }\n";
     let cases = [
-        (format!("{ball}mas = 1"), "line 4: mas: unknown key; did you mean `mass`"),
+        (
+            format!("{ball}mas = 1"),
+            "line 4: mas: unknown key; did you mean `mass`",
+        ),
         (format!("{ball}\nmass = -1"), "line 5: mass: it is -1"),
         (
-            format!("{ball}[[joint]]\nkind = 'ball'\nanchor = [0, 0, 0]\nbodies = ['ground', 'bal']"),
+            format!(
+                "{ball}[[joint]]\nkind = 'ball'\nanchor = [0, 0, 0]\nbodies = ['ground', 'bal']"
+            ),
             "line 7: bodies: there is no body `bal`",
         ),
-        (format!("{ball}position = [0, 'widht', 0]"), "line 4: position: `widht`"),
+        (
+            format!("{ball}position = [0, 'widht', 0]"),
+            "line 4: position: `widht`",
+        ),
         (format!("stepp = 1\n{ball}"), "line 1: stepp"),
         (format!("{ball}mass = = 1"), "line 4: not valid TOML"),
         (format!("version = 2\n{ball}"), "upgrade"),
@@ -79,7 +119,10 @@ fn a_mistake_in_a_scene_is_named_with_its_line() {
         desk.write("scene.toml", text);
         desk.refuse("simulate scene.toml --out o", words);
     }
-    desk.refuse("simulate sphere-stack --set bodys=3", "did you mean `bodies`");
+    desk.refuse(
+        "simulate sphere-stack --set bodys=3",
+        "did you mean `bodies`",
+    );
     desk.refuse("simulate sphere-stack --set bodies=1e12", "must be from 0");
     desk.refuse("simulate sphere-stack --set start=dens", "`dense`");
     desk.refuse("simulate sphere-stack --set width=1", "do not fit");
@@ -101,16 +144,30 @@ fn a_formula_that_stops_being_finite_ends_the_run_and_keeps_its_report() {
         "duration = 2\n[[body]]\nname = 'kite'\nmass = 1\ninertia = 1\nforce = ['sqrt(0.1 - t)', 0, 0]\n",
     );
     let reply = desk.run("simulate s.toml --out o");
-    assert!(reply.status == 1 && reply.err.contains("the force of the body `kite`"), "{}", reply.err);
-    assert!(desk.text("o/steps.csv").lines().count() > 9 && !desk.text("o/bodies.csv").contains("NaN"));
+    assert!(
+        reply.status == 1 && reply.err.contains("the force of the body `kite`"),
+        "{}",
+        reply.err
+    );
+    assert!(
+        desk.text("o/steps.csv").lines().count() > 9 && !desk.text("o/bodies.csv").contains("NaN")
+    );
 }
 
 #[test]
 fn a_scenes_law_holds_for_any_solver_that_names_none() {
-    let law =
-        |flags: &str| Desk::new().succeed(&format!("simulate incline --steps 1 --json {flags}")).json()["law"].clone();
+    let law = |flags: &str| {
+        Desk::new()
+            .succeed(&format!("simulate incline --steps 1 --json {flags}"))
+            .json()["law"]
+            .clone()
+    };
     assert_eq!(
-        [law("-s pgs"), law("-s nsgs --set law=relaxed"), law("--law relaxed")],
+        [
+            law("-s pgs"),
+            law("-s nsgs --set law=relaxed"),
+            law("--law relaxed")
+        ],
         ["coulomb", "relaxed", "relaxed"]
     );
 }

@@ -41,27 +41,49 @@ pub(super) struct BroadPhase {
 impl BroadPhase {
     pub fn new(world: &World, colliders: &[Collider]) -> Self {
         let is_sphere = |collider: &Collider| matches!(collider.part(world).1, Shape::Sphere(_));
-        let mut radii: Vec<f64> =
-            colliders.iter().filter(|collider| is_sphere(collider)).map(|collider| collider.reach).collect();
+        let mut radii: Vec<f64> = colliders
+            .iter()
+            .filter(|collider| is_sphere(collider))
+            .map(|collider| collider.reach)
+            .collect();
         radii.sort_by(f64::total_cmp);
-        let largest = radii.get(radii.len() / 2).map_or(0.0, |median| LARGEST_IN_GRID * median);
+        let largest = radii
+            .get(radii.len() / 2)
+            .map_or(0.0, |median| LARGEST_IN_GRID * median);
         let class = |collider: &Collider| match collider.reach {
             f64::INFINITY => Class::Unbounded,
             reach if reach <= largest && is_sphere(collider) => Class::Grid,
             _ => Class::Tree,
         };
-        let jointed = world.joints.iter().map(|joint| joint.bodies).map(|[a, b]| [a.min(b), a.max(b)]).collect();
-        Self { classes: colliders.iter().map(class).collect(), jointed, anchors: Vec::new(), pairs: Vec::new() }
+        let jointed = world
+            .joints
+            .iter()
+            .map(|joint| joint.bodies)
+            .map(|[a, b]| [a.min(b), a.max(b)])
+            .collect();
+        Self {
+            classes: colliders.iter().map(class).collect(),
+            jointed,
+            anchors: Vec::new(),
+            pairs: Vec::new(),
+        }
     }
 
     /// Remakes the list if a collider has used up its room.
-    pub fn update(&mut self, world: &World, colliders: &[Collider], placements: &[Placement], envelope: f64) {
+    pub fn update(
+        &mut self,
+        world: &World,
+        colliders: &[Collider],
+        placements: &[Placement],
+        envelope: f64,
+    ) {
         let holds = |(placement, (anchor, room)): (&Placement, &(Vector, f64))| {
             (placement.centre - anchor).norm() + placement.travel <= *room
         };
         // A wall that turns can sweep any distance.
         let turning_wall = |collider: &Collider| {
-            collider.reach.is_infinite() && world.bodies[collider.body as usize].spin != Vector::zeros()
+            collider.reach.is_infinite()
+                && world.bodies[collider.body as usize].spin != Vector::zeros()
         };
         if self.anchors.len() == placements.len()
             && placements.iter().zip(&self.anchors).all(holds)
@@ -70,15 +92,25 @@ impl BroadPhase {
             return;
         }
         let room = |collider: &Collider, placement: &Placement| {
-            2.0 * placement.travel + if collider.reach.is_finite() { SLACK * collider.reach } else { envelope }
+            2.0 * placement.travel
+                + if collider.reach.is_finite() {
+                    SLACK * collider.reach
+                } else {
+                    envelope
+                }
         };
-        self.anchors = colliders.iter().zip(placements).map(|(collider, at)| (at.centre, room(collider, at))).collect();
+        self.anchors = colliders
+            .iter()
+            .zip(placements)
+            .map(|(collider, at)| (at.centre, room(collider, at)))
+            .collect();
         self.pairs = self.find_pairs(world, colliders, envelope);
     }
 
     fn find_pairs(&self, world: &World, colliders: &[Collider], envelope: f64) -> Vec<[u32; 2]> {
-        let members =
-            |class: Class| (0..colliders.len() as u32).filter(move |&index| self.classes[index as usize] == class);
+        let members = |class: Class| {
+            (0..colliders.len() as u32).filter(move |&index| self.classes[index as usize] == class)
+        };
         let centre = |index: u32| self.anchors[index as usize].0;
         let radii: Vec<f64> = colliders
             .iter()
@@ -86,19 +118,37 @@ impl BroadPhase {
             .map(|(collider, (_, room))| collider.reach + room + 0.5 * envelope)
             .collect();
         let radius = |index: u32| radii[index as usize];
-        let bounds =
-            |index: u32| Aabb::from_half_extents(to_parry(centre(index)), to_parry(Vector::repeat(radius(index))));
+        let bounds = |index: u32| {
+            Aabb::from_half_extents(
+                to_parry(centre(index)),
+                to_parry(Vector::repeat(radius(index))),
+            )
+        };
 
-        let points: Vec<(u32, Vector)> = members(Class::Grid).map(|index| (index, centre(index))).collect();
-        let grid = Grid::new(&points, 2.0 * members(Class::Grid).map(radius).fold(f64::MIN_POSITIVE, f64::max));
+        let points: Vec<(u32, Vector)> = members(Class::Grid)
+            .map(|index| (index, centre(index)))
+            .collect();
+        let grid = Grid::new(
+            &points,
+            2.0 * members(Class::Grid)
+                .map(radius)
+                .fold(f64::MIN_POSITIVE, f64::max),
+        );
         let leaves: Vec<u32> = members(Class::Tree).collect();
-        let tree =
-            Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves.iter().map(|&index| bounds(index)).collect::<Vec<_>>());
+        let tree = Bvh::from_leaves(
+            BvhBuildStrategy::Binned,
+            &leaves
+                .iter()
+                .map(|&index| bounds(index))
+                .collect::<Vec<_>>(),
+        );
         let walls: Vec<u32> = members(Class::Unbounded).collect();
 
         let partners = |own: u32, found: &mut Vec<u32>| {
             let (class, here, size) = (self.classes[own as usize], centre(own), radius(own));
-            let near = |other: u32, there: Vector| (there - here).norm_squared() <= (size + radius(other)).powi(2);
+            let near = |other: u32, there: Vector| {
+                (there - here).norm_squared() <= (size + radius(other)).powi(2)
+            };
             if class == Class::Grid {
                 grid.visit_near(here, |other, there| {
                     if other > own && near(other, there) {
@@ -108,33 +158,43 @@ impl BroadPhase {
             }
             if !leaves.is_empty() {
                 let bounds = bounds(own);
-                let overlapping = tree.intersect_aabb(&bounds).map(|leaf| leaves[leaf as usize]);
-                found.extend(
-                    overlapping.filter(|&other| (class == Class::Grid || other > own) && near(other, centre(other))),
-                );
+                let overlapping = tree
+                    .intersect_aabb(&bounds)
+                    .map(|leaf| leaves[leaf as usize]);
+                found.extend(overlapping.filter(|&other| {
+                    (class == Class::Grid || other > own) && near(other, centre(other))
+                }));
             }
             found.extend(walls.iter().filter(|&&wall| {
                 let (collider, room) = (&colliders[wall as usize], self.anchors[wall as usize].1);
-                wall_distance(&collider.pose(world), &collider.part(world).1, here) <= size + room + 0.5 * envelope
+                wall_distance(&collider.pose(world), &collider.part(world).1, here)
+                    <= size + room + 0.5 * envelope
             }));
         };
-        let chunks = colliders.par_chunks(CHUNK).enumerate().map(|(chunk, owners)| {
-            let (mut pairs, mut found) = (Vec::new(), Vec::new());
-            for (own, collider) in
-                ((chunk * CHUNK) as u32..).zip(owners).filter(|(_, collider)| collider.reach.is_finite())
-            {
-                partners(own, &mut found);
-                found.sort_unstable();
-                let allowed = found.drain(..).filter(|&other| self.may_collide(collider, &colliders[other as usize]));
-                pairs.extend(allowed.map(|other| [own, other]));
-            }
-            pairs
-        });
+        let chunks = colliders
+            .par_chunks(CHUNK)
+            .enumerate()
+            .map(|(chunk, owners)| {
+                let (mut pairs, mut found) = (Vec::new(), Vec::new());
+                for (own, collider) in ((chunk * CHUNK) as u32..)
+                    .zip(owners)
+                    .filter(|(_, collider)| collider.reach.is_finite())
+                {
+                    partners(own, &mut found);
+                    found.sort_unstable();
+                    let allowed = found
+                        .drain(..)
+                        .filter(|&other| self.may_collide(collider, &colliders[other as usize]));
+                    pairs.extend(allowed.map(|other| [own, other]));
+                }
+                pairs
+            });
         chunks.collect::<Vec<_>>().concat()
     }
 
     fn may_collide(&self, first: &Collider, second: &Collider) -> bool {
-        let bodies = [first.body.min(second.body), first.body.max(second.body)].map(|body| body as usize);
+        let bodies =
+            [first.body.min(second.body), first.body.max(second.body)].map(|body| body as usize);
         first.body != second.body
             && (first.free || second.free)
             && (first.group == 0 || first.group != second.group)

@@ -15,17 +15,36 @@ pub(crate) struct Grid {
 impl Grid {
     /// [`Self::visit_near`] will find every point within `reach`.
     pub fn new(points: &[(u32, Vector)], reach: f64) -> Self {
-        let first = points.first().map_or_else(Vector::zeros, |(_, point)| *point);
-        let (origin, top) =
-            points.iter().fold((first, first), |(low, high), (_, point)| (low.inf(point), high.sup(point)));
-        let mut counts: [i64; 3] =
-            std::array::from_fn(|axis| (((top - origin)[axis] / reach) as i64).clamp(0, 1 << 20) + 1);
+        let first = points
+            .first()
+            .map_or_else(Vector::zeros, |(_, point)| *point);
+        let (origin, top) = points
+            .iter()
+            .fold((first, first), |(low, high), (_, point)| {
+                (low.inf(point), high.sup(point))
+            });
+        let mut counts: [i64; 3] = std::array::from_fn(|axis| {
+            (((top - origin)[axis] / reach) as i64).clamp(0, 1 << 20) + 1
+        });
         while counts.iter().product::<i64>() > 4 * points.len() as i64 + 27 {
-            counts.iter_mut().max().into_iter().for_each(|largest| *largest = (*largest + 1) / 2);
+            counts
+                .iter_mut()
+                .max()
+                .into_iter()
+                .for_each(|largest| *largest = (*largest + 1) / 2);
         }
         let cells = counts.iter().product::<i64>() as usize;
-        let mut grid = Self { origin, cell: reach, counts, starts: vec![0; cells + 1], members: points.to_vec() };
-        let homes: Vec<usize> = points.iter().map(|(_, point)| grid.index(grid.cell_of(*point))).collect();
+        let mut grid = Self {
+            origin,
+            cell: reach,
+            counts,
+            starts: vec![0; cells + 1],
+            members: points.to_vec(),
+        };
+        let homes: Vec<usize> = points
+            .iter()
+            .map(|(_, point)| grid.index(grid.cell_of(*point)))
+            .collect();
         homes.iter().for_each(|&home| grid.starts[home] += 1);
         (1..=cells).for_each(|cell| grid.starts[cell] += grid.starts[cell - 1]);
         for (&home, point) in homes.iter().zip(points).rev() {
@@ -38,7 +57,11 @@ impl Grid {
     fn cell_of(&self, point: Vector) -> [i64; 3] {
         std::array::from_fn(|axis| {
             let place = ((point[axis] - self.origin[axis]) / self.cell).floor() as i64;
-            if (0..self.counts[axis]).contains(&place) { place } else { place.rem_euclid(self.counts[axis]) }
+            if (0..self.counts[axis]).contains(&place) {
+                place
+            } else {
+                place.rem_euclid(self.counts[axis])
+            }
         })
     }
 
@@ -52,13 +75,19 @@ impl Grid {
         let home = self.cell_of(point);
         let around = |axis: usize| {
             let (at, count) = (home[axis], self.counts[axis]);
-            [at, if at + 1 == count { 0 } else { at + 1 }, if at == 0 { count - 1 } else { at - 1 }]
-                .into_iter()
-                .take(count as usize)
+            [
+                at,
+                if at + 1 == count { 0 } else { at + 1 },
+                if at == 0 { count - 1 } else { at - 1 },
+            ]
+            .into_iter()
+            .take(count as usize)
         };
         let mut visit_cells = |first: usize, count: usize| {
             let span = self.starts[first] as usize..self.starts[first + count] as usize;
-            self.members[span].iter().for_each(|&(member, position)| visit(member, position));
+            self.members[span]
+                .iter()
+                .for_each(|&(member, position)| visit(member, position));
         };
         for z in around(2) {
             for y in around(1) {

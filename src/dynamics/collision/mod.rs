@@ -72,47 +72,71 @@ impl Detector {
         let mut colliders = Vec::with_capacity(world.bodies.len());
         for (index, body) in world.bodies.iter().enumerate() {
             let (prototype, inertial) = (world.prototype(body), world.inertial(body));
-            colliders.extend(prototype.parts.iter().enumerate().map(|(part, (offset, shape))| {
-                let is_sphere = matches!(shape, Shape::Sphere(_));
-                let centred = is_sphere && offset.translation.vector == Vector::zeros();
-                Collider {
-                    body: index as u32,
-                    part: part as u32,
-                    group: body.group,
-                    free: inertial.is_some(),
-                    compact: inertial.is_none_or(|inertial| centred && inertial.isotropic().is_some()),
-                    is_sphere,
-                    reach: shape.reach(world.planar),
-                    friction: prototype.friction,
-                }
-            }));
+            colliders.extend(
+                prototype
+                    .parts
+                    .iter()
+                    .enumerate()
+                    .map(|(part, (offset, shape))| {
+                        let is_sphere = matches!(shape, Shape::Sphere(_));
+                        let centred = is_sphere && offset.translation.vector == Vector::zeros();
+                        Collider {
+                            body: index as u32,
+                            part: part as u32,
+                            group: body.group,
+                            free: inertial.is_some(),
+                            compact: inertial
+                                .is_none_or(|inertial| centred && inertial.isotropic().is_some()),
+                            is_sphere,
+                            reach: shape.reach(world.planar),
+                            friction: prototype.friction,
+                        }
+                    }),
+            );
         }
-        Self { broad: BroadPhase::new(world, &colliders), colliders, contacts: Vec::new(), too_fast: 0 }
+        Self {
+            broad: BroadPhase::new(world, &colliders),
+            colliders,
+            contacts: Vec::new(),
+            too_fast: 0,
+        }
     }
 
     pub fn detect(&mut self, world: &World, rules: &Rules) {
         let horizon = if rules.lookahead { rules.step } else { 0.0 };
         // The look-ahead in a shape's own radii. The pairs grow with its cube, so a crowd gets less.
         let crowd = self.colliders.len() as f64;
-        let farthest = if crowd <= 1000.0 { f64::MAX } else { (4e5 / crowd).cbrt().max(1.0) };
-        let placements = self.colliders.par_iter().with_min_len(CHUNK).map(|collider| {
-            let body = &world.bodies[collider.body as usize];
-            let centre = placed(&body.pose, collider.part(world).0.translation.vector);
-            let swing = if collider.is_sphere || collider.reach.is_infinite() {
-                0.0
-            } else {
-                body.spin.norm() * collider.reach
-            };
-            let wanted = horizon * (body.velocity_at(centre).norm() + swing);
-            Placement {
-                centre,
-                travel: wanted.min(farthest * collider.reach),
-                capped: wanted > farthest * collider.reach,
-            }
-        });
+        let farthest = if crowd <= 1000.0 {
+            f64::MAX
+        } else {
+            (4e5 / crowd).cbrt().max(1.0)
+        };
+        let placements = self
+            .colliders
+            .par_iter()
+            .with_min_len(CHUNK)
+            .map(|collider| {
+                let body = &world.bodies[collider.body as usize];
+                let centre = placed(&body.pose, collider.part(world).0.translation.vector);
+                let swing = if collider.is_sphere || collider.reach.is_infinite() {
+                    0.0
+                } else {
+                    body.spin.norm() * collider.reach
+                };
+                let wanted = horizon * (body.velocity_at(centre).norm() + swing);
+                Placement {
+                    centre,
+                    travel: wanted.min(farthest * collider.reach),
+                    capped: wanted > farthest * collider.reach,
+                }
+            });
         let placements: Vec<Placement> = placements.collect();
-        self.too_fast = placements.iter().filter(|placement| placement.capped).count();
-        self.broad.update(world, &self.colliders, &placements, rules.envelope);
+        self.too_fast = placements
+            .iter()
+            .filter(|placement| placement.capped)
+            .count();
+        self.broad
+            .update(world, &self.colliders, &placements, rules.envelope);
         let chunks = self.broad.pairs.par_chunks(CHUNK).map(|pairs| {
             let (mut contacts, mut touches) = (Vec::with_capacity(pairs.len()), Vec::new());
             for &pair in pairs {
@@ -122,46 +146,74 @@ impl Detector {
                 if first.is_sphere && second.is_sphere {
                     let clearance = first.reach + second.reach;
                     if (there.centre - here.centre).norm_squared() <= (clearance + range).powi(2) {
-                        touches.push(Touch::of_sphere(here.centre, first.reach, there.centre, clearance));
+                        touches.push(Touch::of_sphere(
+                            here.centre,
+                            first.reach,
+                            there.centre,
+                            clearance,
+                        ));
                     }
                 } else {
                     general_touches(world, [first, second], range, &mut touches);
                 }
                 let approach = |touch: &Touch| -> f64 {
-                    let [first, second] =
-                        [first, second].map(|collider| world.bodies[collider.body as usize].velocity_at(touch.point));
+                    let [first, second] = [first, second].map(|collider| {
+                        world.bodies[collider.body as usize].velocity_at(touch.point)
+                    });
                     touch.normal.dot(&(first - second))
                 };
                 let counts = |touch: &Touch| {
                     touch.gap <= rules.envelope
-                        || touch.gap <= range && touch.gap - horizon * approach(touch) <= rules.envelope
+                        || touch.gap <= range
+                            && touch.gap - horizon * approach(touch) <= rules.envelope
                 };
-                contacts.extend(touches.drain(..).filter(counts).map(|touch| Contact { colliders: pair, touch }));
+                contacts.extend(touches.drain(..).filter(counts).map(|touch| Contact {
+                    colliders: pair,
+                    touch,
+                }));
             }
             contacts
         });
         let chunks: Vec<Vec<Contact>> = chunks.collect();
         self.contacts.clear();
-        self.contacts.reserve_exact(chunks.iter().map(Vec::len).sum());
-        chunks.into_iter().for_each(|chunk| self.contacts.extend(chunk));
+        self.contacts
+            .reserve_exact(chunks.iter().map(Vec::len).sum());
+        chunks
+            .into_iter()
+            .for_each(|chunk| self.contacts.extend(chunk));
     }
 
     /// Over the contacts that overlap; 0 if none does.
     pub fn mean_penetration(&self) -> f64 {
-        let depths = self.contacts.iter().map(|contact| -contact.touch.gap).filter(|&depth| depth > 0.0);
-        let (sum, count) = depths.fold((0.0, 0.0_f64), |(sum, count), depth| (sum + depth, count + 1.0));
+        let depths = self
+            .contacts
+            .iter()
+            .map(|contact| -contact.touch.gap)
+            .filter(|&depth| depth > 0.0);
+        let (sum, count) = depths.fold((0.0, 0.0_f64), |(sum, count), depth| {
+            (sum + depth, count + 1.0)
+        });
         sum / count.max(1.0)
     }
 
     pub fn max_penetration(&self) -> f64 {
-        self.contacts
-            .iter()
-            .fold(0.0, |deepest, contact| if -contact.touch.gap > deepest { -contact.touch.gap } else { deepest })
+        self.contacts.iter().fold(0.0, |deepest, contact| {
+            if -contact.touch.gap > deepest {
+                -contact.touch.gap
+            } else {
+                deepest
+            }
+        })
     }
 }
 
 /// Fills the empty `touches`, flattened into the plane if the scene is planar, with each point once.
-fn general_touches(world: &World, [first, second]: [&Collider; 2], range: f64, touches: &mut Vec<Touch>) {
+fn general_touches(
+    world: &World,
+    [first, second]: [&Collider; 2],
+    range: f64,
+    touches: &mut Vec<Touch>,
+) {
     narrow::touches(
         [&first.pose(world), &second.pose(world)],
         [&first.part(world).1, &second.part(world).1],
@@ -175,8 +227,9 @@ fn general_touches(world: &World, [first, second]: [&Collider; 2], range: f64, t
             (touch.normal.y, touch.point.y) = (0.0, 0.0);
             touch.normal.normalize_mut();
         }
-        let repeats =
-            |earlier: &Touch| (earlier.point - touch.point).norm() <= SAME_POINT * first.reach.min(second.reach);
+        let repeats = |earlier: &Touch| {
+            (earlier.point - touch.point).norm() <= SAME_POINT * first.reach.min(second.reach)
+        };
         if touch.normal.x.is_finite() && !touches[..kept].iter().any(repeats) {
             touches[kept] = touch;
             kept += 1;

@@ -5,13 +5,13 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::scope::Scope;
+use crate::common::document::Node;
+use crate::common::{Result, named_enum};
 use crate::dynamics::collision::{CHUNK, Grid, wall_distance};
 use crate::dynamics::formula::Formula;
 use crate::dynamics::shape::Shape;
 use crate::dynamics::world::World;
 use crate::dynamics::{Pose, Vector};
-use crate::problems::formats::document::Node;
-use crate::problems::{Result, named_enum};
 
 /// Neighbours within a layer of the dense pattern are at least this many radii apart.
 const DENSE_PITCH: f64 = 2.1;
@@ -54,17 +54,23 @@ impl<'a> Fill<'a> {
     ) -> Result<Vec<Vector>> {
         table.check_keys(&["pattern", "from", "to", "fraction", "where", "jitter"])?;
         let margin = Vector::new(radius, if scope.planar { 0.0 } else { radius }, radius);
-        let (low, high) =
-            (scope.vector(table.require("from")?)? + margin, scope.vector(table.require("to")?)? - margin);
+        let (low, high) = (
+            scope.vector(table.require("from")?)? + margin,
+            scope.vector(table.require("to")?)? - margin,
+        );
         if high.x < low.x || high.y < low.y || radius == 0.0 {
-            return Err(
-                table.error(format!("bodies of radius {radius} do not fit between `from` and `to`; widen the box"))
-            );
+            return Err(table.error(format!(
+                "bodies of radius {radius} do not fit between `from` and `to`; widen the box"
+            )));
         }
         let (mut spheres, mut walls) = (Vec::new(), Vec::new());
-        for (body, (offset, shape)) in
-            world.bodies.iter().flat_map(|body| world.prototype(body).parts.iter().map(move |part| (body, part)))
-        {
+        for (body, (offset, shape)) in world.bodies.iter().flat_map(|body| {
+            world
+                .prototype(body)
+                .parts
+                .iter()
+                .map(move |part| (body, part))
+        }) {
             match shape.reach(world.planar) {
                 f64::INFINITY => walls.push((body.pose * offset, shape.clone())),
                 reach if world.inertial(body).is_some() || matches!(shape, Shape::Sphere(_)) => {
@@ -73,8 +79,11 @@ impl<'a> Fill<'a> {
                 _ => {}
             }
         }
-        let (small, boulders): (Vec<_>, Vec<_>) = spheres.into_iter().partition(|(_, other)| *other <= 1.5 * radius);
-        let points: Vec<(u32, Vector)> = (0..).zip(small.iter().map(|(centre, _)| *centre)).collect();
+        let (small, boulders): (Vec<_>, Vec<_>) = spheres
+            .into_iter()
+            .partition(|(_, other)| *other <= 1.5 * radius);
+        let points: Vec<(u32, Vector)> =
+            (0..).zip(small.iter().map(|(centre, _)| *centre)).collect();
         let mut fill = Self {
             table,
             count,
@@ -88,14 +97,20 @@ impl<'a> Fill<'a> {
             walls,
             generator: Pcg64Mcg::seed_from_u64(seed ^ (world.bodies.len() as u64) << 32),
         };
-        let region = table.read_or("where", Formula::Constant(1.0), |node| scope.formula(node, &["x", "y", "z"]))?;
+        let region = table.read_or("where", Formula::Constant(1.0), |node| {
+            scope.formula(node, &["x", "y", "z"])
+        })?;
         match table.read_or("pattern", Pattern::Random, |node| scope.variant(node))? {
-            Pattern::Dense => fill.dense(&region, table.read_or("jitter", 0.0, |node| scope.within(node, 0.0, 1.0))?),
-            Pattern::Random if table.get("where").is_some() => Err(table.error("`where` needs pattern = \"dense\"")),
-            Pattern::Random => fill
-                .random(table.read_or("fraction", 0.4, |node| {
-                    scope.within(node, 0.001, if scope.planar { 0.7 } else { 0.5 })
-                })?),
+            Pattern::Dense => fill.dense(
+                &region,
+                table.read_or("jitter", 0.0, |node| scope.within(node, 0.0, 1.0))?,
+            ),
+            Pattern::Random if table.get("where").is_some() => {
+                Err(table.error("`where` needs pattern = \"dense\""))
+            }
+            Pattern::Random => fill.random(table.read_or("fraction", 0.4, |node| {
+                scope.within(node, 0.001, if scope.planar { 0.7 } else { 0.5 })
+            })?),
         }
     }
 
@@ -107,7 +122,11 @@ impl<'a> Fill<'a> {
             .map(|&(other, radius)| separation(centre, other, self.radius + radius))
             .sum::<Vector>();
         self.neighbours.visit_near(centre, |index, other| {
-            push += separation(centre, other, self.radius + self.neighbour_radii[index as usize])
+            push += separation(
+                centre,
+                other,
+                self.radius + self.neighbour_radii[index as usize],
+            )
         });
         push
     }
@@ -120,9 +139,14 @@ impl<'a> Fill<'a> {
     fn dense(&mut self, region: &Formula, jitter: f64) -> Result<Vec<Vector>> {
         let (span, radius) = (self.high - self.low, self.radius);
         let gaps = span.map(|length| (length / (DENSE_PITCH * radius)).floor());
-        let pitch = span.zip_map(&gaps, |length, gaps| if gaps > 0.0 { length / gaps } else { 0.0 });
+        let pitch = span.zip_map(
+            &gaps,
+            |length, gaps| if gaps > 0.0 { length / gaps } else { 0.0 },
+        );
         // In a narrow box the hollows can be so deep that every other layer touches.
-        let rise = (4.0 * radius * radius - 0.25 * pitch.xy().norm_squared()).max(radius * radius).sqrt();
+        let rise = (4.0 * radius * radius - 0.25 * pitch.xy().norm_squared())
+            .max(radius * radius)
+            .sqrt();
         let (mut centres, mut refusals) = (Vec::with_capacity(self.count), 0);
         for layer in 0_u64.. {
             let row = |axis: usize| {
@@ -135,12 +159,19 @@ impl<'a> Fill<'a> {
                     return Ok(centres);
                 }
                 // Jitter needs room: the layers are lifted apart by as much as it can close.
-                let mut shake = (self.unit_cube() - Vector::repeat(0.5)) * (jitter * (DENSE_PITCH - 2.0) * radius);
+                let mut shake = (self.unit_cube() - Vector::repeat(0.5))
+                    * (jitter * (DENSE_PITCH - 2.0) * radius);
                 (shake.y, shake.z) = (if self.planar { 0.0 } else { shake.y }, 0.0);
                 let centre = self.low
-                    + Vector::new(x, y, layer as f64 * (rise + jitter * (DENSE_PITCH - 2.0) * 1.5 * radius))
+                    + Vector::new(
+                        x,
+                        y,
+                        layer as f64 * (rise + jitter * (DENSE_PITCH - 2.0) * 1.5 * radius),
+                    )
                     + shake;
-                let clear = |(pose, wall): &(Pose, Shape)| wall_distance(pose, wall, centre) >= radius * (1.0 - 1e-9);
+                let clear = |(pose, wall): &(Pose, Shape)| {
+                    wall_distance(pose, wall, centre) >= radius * (1.0 - 1e-9)
+                };
                 if region.at(centre.as_slice()) != 0.0
                     && self.walls.iter().all(clear)
                     && self.escape(centre) == Vector::zeros()
@@ -164,40 +195,72 @@ impl<'a> Fill<'a> {
 
     /// Uniform centres at this volume fraction, pushed apart until nothing overlaps.
     fn random(&mut self, fraction: f64) -> Result<Vec<Vector>> {
-        let (radius, floor) = (self.radius, self.high - self.low + Vector::repeat(2.0 * self.radius));
-        let footprint = if self.planar { floor.x } else { floor.x * floor.y };
-        let height = self.count as f64 * Shape::Sphere(radius).bulk(self.planar).mass / (fraction * footprint);
+        let (radius, floor) = (
+            self.radius,
+            self.high - self.low + Vector::repeat(2.0 * self.radius),
+        );
+        let footprint = if self.planar {
+            floor.x
+        } else {
+            floor.x * floor.y
+        };
+        let height = self.count as f64 * Shape::Sphere(radius).bulk(self.planar).mass
+            / (fraction * footprint);
         self.high.z = self.low.z + (height - 2.0 * radius).max(0.0);
-        let mut centres: Vec<Vector> =
-            (0..self.count).map(|_| self.low + self.unit_cube().component_mul(&(self.high - self.low))).collect();
+        let mut centres: Vec<Vector> = (0..self.count)
+            .map(|_| self.low + self.unit_cube().component_mul(&(self.high - self.low)))
+            .collect();
         // Neighbours in space become neighbours in memory.
-        let cell = |centre: &Vector| [centre.z, centre.y, centre.x].map(|part| (part / (4.0 * radius)).floor() as i64);
+        let cell = |centre: &Vector| {
+            [centre.z, centre.y, centre.x].map(|part| (part / (4.0 * radius)).floor() as i64)
+        };
         centres.sort_by_key(cell);
         for round in 0..MOST_RELAXATIONS {
-            let grid = Grid::new(&(0..).zip(centres.iter().copied()).collect::<Vec<_>>(), 2.0 * radius);
-            let pushes = centres.par_iter().with_min_len(CHUNK).enumerate().map(|(index, &centre)| {
-                let mut push = self.escape(centre);
-                grid.visit_near(centre, |other, there| {
-                    if other as usize != index {
-                        push += separation(centre, there, 2.0 * radius) * 0.5;
-                    }
-                });
-                push
-            });
+            let grid = Grid::new(
+                &(0..).zip(centres.iter().copied()).collect::<Vec<_>>(),
+                2.0 * radius,
+            );
+            let pushes =
+                centres
+                    .par_iter()
+                    .with_min_len(CHUNK)
+                    .enumerate()
+                    .map(|(index, &centre)| {
+                        let mut push = self.escape(centre);
+                        grid.visit_near(centre, |other, there| {
+                            if other as usize != index {
+                                push += separation(centre, there, 2.0 * radius) * 0.5;
+                            }
+                        });
+                        push
+                    });
             let pushes: Vec<Vector> = pushes.collect();
             if pushes.iter().all(|push| *push == Vector::zeros()) {
                 return Ok(centres);
             }
             // Walls waste room in a small box, so a crowd that does not clear is given height, and stirred.
             let stirring = round >= 200 && round % 20 == 0;
-            self.high.z += if stirring { 0.02 * height + 0.2 * radius } else { 0.0 };
-            for (centre, push) in centres.iter_mut().zip(pushes).filter(|(_, push)| *push != Vector::zeros()) {
-                let stir =
-                    if stirring { (self.unit_cube() - Vector::new(0.5, 0.5, 0.0)) * radius } else { Vector::zeros() };
+            self.high.z += if stirring {
+                0.02 * height + 0.2 * radius
+            } else {
+                0.0
+            };
+            for (centre, push) in centres
+                .iter_mut()
+                .zip(pushes)
+                .filter(|(_, push)| *push != Vector::zeros())
+            {
+                let stir = if stirring {
+                    (self.unit_cube() - Vector::new(0.5, 0.5, 0.0)) * radius
+                } else {
+                    Vector::zeros()
+                };
                 *centre = (*centre + push + stir).sup(&self.low).inf(&self.high);
             }
         }
-        Err(self.table.error("the bodies cannot be placed without overlap; lower `fraction` or widen the box"))
+        Err(self.table.error(
+            "the bodies cannot be placed without overlap; lower `fraction` or widen the box",
+        ))
     }
 }
 

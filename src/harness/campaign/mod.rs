@@ -1,7 +1,6 @@
 //! Campaigns: many runs, each stored as it ends, so that any command can be interrupted and repeated.
 
 pub(crate) mod slurm;
-pub(super) mod store;
 pub(crate) mod suite;
 pub(crate) mod worker;
 
@@ -13,11 +12,11 @@ use suite::Entrant;
 use twox_hash::XxHash64;
 use worker::{Order, Worker};
 
-use super::Observer;
 use super::report::race::DETAILED_PROBLEMS;
 use super::results::{Provenance, Record, Results};
 use super::source::Source;
-use crate::problems::{Result, invalid};
+use super::{Observer, store};
+use crate::common::{Result, invalid};
 use crate::solvers::External;
 
 /// Every `count`th problem, starting with the `index`th, counted from 0.
@@ -44,7 +43,11 @@ impl Campaign {
         let program = store::program_hasher();
         let key = |entrant: &Entrant| {
             let mut hasher = program.clone();
-            hasher.write(serde_json::json!([entrant, self.memory_limit_mib]).to_string().as_bytes());
+            hasher.write(
+                serde_json::json!([entrant, self.memory_limit_mib])
+                    .to_string()
+                    .as_bytes(),
+            );
             store::hash_external(&self.externals, entrant.name(), &mut hasher);
             hasher.finish()
         };
@@ -52,37 +55,64 @@ impl Campaign {
     }
 
     /// A problem's runs in order, each with the file that stores it.
-    fn runs_of<'a>(&'a self, source: &Source, keys: &'a [u64]) -> impl Iterator<Item = (&'a Entrant, u32, PathBuf)> {
+    fn runs_of<'a>(
+        &'a self,
+        source: &Source,
+        keys: &'a [u64],
+    ) -> impl Iterator<Item = (&'a Entrant, u32, PathBuf)> {
         let mut hasher = XxHash64::with_seed(0);
         hasher.write(source.name().as_bytes());
-        source.path().into_iter().for_each(|path| store::hash_file(path, &mut hasher));
-        let folder = self.folder.join("runs").join(format!("{:016x}", hasher.finish()));
+        source
+            .path()
+            .into_iter()
+            .for_each(|path| store::hash_file(path, &mut hasher));
+        let folder = self
+            .folder
+            .join("runs")
+            .join(format!("{:016x}", hasher.finish()));
         let each = move |repeat: u32| {
             let folder = folder.clone();
-            self.entrants
-                .iter()
-                .zip(keys)
-                .map(move |(entrant, key)| (entrant, repeat, folder.join(format!("{key:016x}-{repeat}.json"))))
+            self.entrants.iter().zip(keys).map(move |(entrant, key)| {
+                (
+                    entrant,
+                    repeat,
+                    folder.join(format!("{key:016x}-{repeat}.json")),
+                )
+            })
         };
         (0..self.repeats).flat_map(each)
     }
 
     /// Does the shard's runs that are not stored yet, `jobs` at a time, and returns how many those were.
     pub fn execute(&self, shard: Shard, jobs: usize, observer: &dyn Observer) -> Result<u64> {
-        let (keys, sources) =
-            (self.entrant_keys(), self.sources.iter().skip(shard.index).step_by(shard.count).collect::<Vec<_>>());
+        let (keys, sources) = (
+            self.entrant_keys(),
+            self.sources
+                .iter()
+                .skip(shard.index)
+                .step_by(shard.count)
+                .collect::<Vec<_>>(),
+        );
         let total = (sources.len() * self.entrants.len()) as u64 * u64::from(self.repeats);
         let (next, passed, executed) = (AtomicUsize::new(0), AtomicU64::new(0), AtomicU64::new(0));
-        let here = Provenance { jobs, ..Provenance::here(0) };
+        let here = Provenance {
+            jobs,
+            ..Provenance::here(0)
+        };
         let job = || -> Result<()> {
             let mut worker = None;
             while let Some(source) = sources.get(next.fetch_add(1, Ordering::Relaxed)) {
                 for (entrant, repeat, path) in self.runs_of(source, &keys) {
                     let done = passed.fetch_add(1, Ordering::Relaxed);
-                    if !self.redo.iter().any(|name| entrant.name() == name) && load(&path).is_some() {
+                    if !self.redo.iter().any(|name| entrant.name() == name) && load(&path).is_some()
+                    {
                         continue;
                     }
-                    observer.progress(done, total, &format!("{} on {}", entrant.spec, source.name()));
+                    observer.progress(
+                        done,
+                        total,
+                        &format!("{} on {}", entrant.spec, source.name()),
+                    );
                     let order = Order {
                         problem: source.name(),
                         entrant: entrant.clone(),
@@ -90,7 +120,10 @@ impl Campaign {
                         externals: self.externals.clone(),
                         memory_limit_mib: self.memory_limit_mib,
                     };
-                    let provenance = Provenance { threads: entrant.settings.threads, ..here.clone() };
+                    let provenance = Provenance {
+                        threads: entrant.settings.threads,
+                        ..here.clone()
+                    };
                     store::save(&path, provenance, &Worker::fulfil(&mut worker, &order)?)?;
                     executed.fetch_add(1, Ordering::Relaxed);
                 }
@@ -100,7 +133,11 @@ impl Campaign {
         std::thread::scope(|scope| {
             let others: Vec<_> = (1..jobs).map(|_| scope.spawn(job)).collect();
             others.into_iter().fold(job(), |result, other| {
-                result.and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                result.and(
+                    other
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                )
             })
         })?;
         Ok(executed.into_inner())
@@ -110,7 +147,10 @@ impl Campaign {
     /// without the histories that it does not draw, and the number that are missing.
     pub fn merge(&self, observer: &dyn Observer) -> Result<(Results, u64)> {
         let (keys, mut missing) = (self.entrant_keys(), 0);
-        let mut results = Results::new(Provenance::here(self.entrants[0].settings.threads), &self.folder);
+        let mut results = Results::new(
+            Provenance::here(self.entrants[0].settings.threads),
+            &self.folder,
+        );
         let mut writer = results.writer()?;
         for (index, source) in self.sources.iter().enumerate() {
             for (_, _, path) in self.runs_of(source, &keys) {
@@ -121,7 +161,11 @@ impl Campaign {
                 match stored.outcome {
                     Ok(mut record) => {
                         writer.add(&record)?;
-                        results.provenance.absorb(stored.provenance, &record, results.runs.is_empty());
+                        results.provenance.absorb(
+                            stored.provenance,
+                            &record,
+                            results.runs.is_empty(),
+                        );
                         if index >= DETAILED_PROBLEMS {
                             record.drop_details();
                         }

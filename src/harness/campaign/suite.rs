@@ -4,19 +4,28 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::common::document::{Node, Value};
+use crate::common::limits::LARGEST_TOML;
+use crate::common::{Result, text};
 use crate::harness::Observer;
 use crate::harness::source::Source;
-use crate::problems::formats::document::{Node, Value};
-use crate::problems::formats::limits::LARGEST_TOML;
-use crate::problems::formats::text;
-use crate::problems::{FrictionModel, ModelFields, Result};
+use crate::problems::{FrictionModel, ModelFields};
 use crate::solvers::{External, Registry, Settings, Spec};
 
 const VERSION: u32 = 1;
 const MOST_SOLVERS: usize = 10_000;
 /// The keys that a suite sets for all its solvers, and a solver's table for itself.
-const LIMITS: &[&str] =
-    &["tolerance", "max_iter", "time_limit", "threads", "measure", "history", "law", "facets", "fit"];
+const LIMITS: &[&str] = &[
+    "tolerance",
+    "max_iter",
+    "time_limit",
+    "threads",
+    "measure",
+    "history",
+    "law",
+    "facets",
+    "fit",
+];
 
 /// A solver with all that decides its runs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,7 +54,11 @@ fn count(node: &Node, least: u64) -> Result<u64> {
 }
 
 fn number(node: &Node) -> Result<f64> {
-    if let Value::Number(value) = node.value { Ok(value) } else { Err(node.error("expected a number")) }
+    if let Value::Number(value) = node.value {
+        Ok(value)
+    } else {
+        Err(node.error("expected a number"))
+    }
 }
 
 /// A value as a spec or `--set` would write it.
@@ -54,17 +67,31 @@ fn word(node: &Node) -> Result<String> {
         Value::Number(value) => Ok(value.to_string()),
         Value::Flag(flag) => Ok(flag.to_string()),
         Value::Text(text) => Ok(text.clone()),
-        Value::List(items) => Ok(format!("[{}]", items.iter().map(word).collect::<Result<Vec<_>>>()?.join(","))),
+        Value::List(items) => Ok(format!(
+            "[{}]",
+            items
+                .iter()
+                .map(word)
+                .collect::<Result<Vec<_>>>()?
+                .join(",")
+        )),
         Value::Table(_) => Err(node.error("expected a number or a word")),
     }
 }
 
-fn read_limits(table: &Node, (default, model): (&Settings, ModelFields)) -> Result<(Settings, ModelFields)> {
+fn read_limits(
+    table: &Node,
+    (default, model): (&Settings, ModelFields),
+) -> Result<(Settings, ModelFields)> {
     let settings = Settings {
         tolerance: table.read_or("tolerance", default.tolerance, number)?,
         max_iterations: table.read_or("max_iter", default.max_iterations, |node| count(node, 0))?,
-        time_limit: table.read_or("time_limit", default.time_limit, |node| number(node).map(Some))?,
-        threads: table.read_or("threads", default.threads, |node| count(node, 1).map(|threads| threads as usize))?,
+        time_limit: table.read_or("time_limit", default.time_limit, |node| {
+            number(node).map(Some)
+        })?,
+        threads: table.read_or("threads", default.threads, |node| {
+            count(node, 1).map(|threads| threads as usize)
+        })?,
         measure: table.read_or("measure", default.measure, Node::variant)?,
         history: table.read_or("history", default.history, Node::flag)?,
         ..default.clone()
@@ -86,18 +113,37 @@ impl Suite {
         let checked = Node::parse(&text::read_within(path, LARGEST_TOML)?).and_then(|root| {
             root.check_version(VERSION)?;
             root.check_keys(
-                &[LIMITS, &["version", "problems", "solvers", "repeats", "memory_limit_mib", "external", "slurm"]]
-                    .concat(),
+                &[
+                    LIMITS,
+                    &[
+                        "version",
+                        "problems",
+                        "solvers",
+                        "repeats",
+                        "memory_limit_mib",
+                        "external",
+                        "slurm",
+                    ],
+                ]
+                .concat(),
             )?;
-            root.get("slurm").map(|slurm| slurm.check_keys(&["shards", "options"])).transpose()?;
+            root.get("slurm")
+                .map(|slurm| slurm.check_keys(&["shards", "options"]))
+                .transpose()?;
             Ok(root)
         });
-        Ok(Self { path: path.to_owned(), root: checked.map_err(|error| error.in_file(path))? })
+        Ok(Self {
+            path: path.to_owned(),
+            root: checked.map_err(|error| error.in_file(path))?,
+        })
     }
 
     /// Paths and commands in a suite start from here.
     fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        self.path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."))
     }
 
     fn located<T>(&self, read: impl FnOnce(&Node) -> Result<T>) -> Result<T> {
@@ -106,28 +152,47 @@ impl Suite {
 
     pub fn externals(&self) -> Result<Vec<External>> {
         let external = |entry: &Node| {
-            External::new(&entry.key, entry.text()?, Some(self.folder())).map_err(|error| entry.error(error))
+            External::new(&entry.key, entry.text()?, Some(self.folder()))
+                .map_err(|error| entry.error(error))
         };
-        self.located(|root| root.get("external").map_or(&[][..], Node::entries).iter().map(external).collect())
+        self.located(|root| {
+            root.get("external")
+                .map_or(&[][..], Node::entries)
+                .iter()
+                .map(external)
+                .collect()
+        })
     }
 
     pub fn repeats(&self) -> Result<u32> {
         self.located(|root| {
-            root.read_or("repeats", 1, |node| count(node, 1).map(|repeats| repeats.min(u32::MAX.into()) as u32))
+            root.read_or("repeats", 1, |node| {
+                count(node, 1).map(|repeats| repeats.min(u32::MAX.into()) as u32)
+            })
         })
     }
 
     pub fn memory_limit_mib(&self) -> Result<Option<u64>> {
-        self.located(|root| root.get("memory_limit_mib").map(|node| count(node, 1)).transpose())
+        self.located(|root| {
+            root.get("memory_limit_mib")
+                .map(|node| count(node, 1))
+                .transpose()
+        })
     }
 
     /// The number of shards, if the suite names it, and more words for `sbatch`.
     pub fn slurm(&self) -> Result<(Option<u64>, Vec<String>)> {
         self.located(|root| {
-            let Some(slurm) = root.get("slurm") else { return Ok((None, Vec::new())) };
+            let Some(slurm) = root.get("slurm") else {
+                return Ok((None, Vec::new()));
+            };
             Ok((
                 slurm.get("shards").map(|node| count(node, 1)).transpose()?,
-                slurm.items_of("options").iter().map(word).collect::<Result<_>>()?,
+                slurm
+                    .items_of("options")
+                    .iter()
+                    .map(word)
+                    .collect::<Result<_>>()?,
             ))
         })
     }
@@ -139,7 +204,9 @@ impl Suite {
                 arguments.extend(self.expand(entry)?);
             }
             if arguments.is_empty() {
-                Err(root.require("problems")?.error("the list is empty; name a problem"))
+                Err(root
+                    .require("problems")?
+                    .error("the list is empty; name a problem"))
             } else {
                 Source::all(&arguments, observer)
             }
@@ -152,14 +219,23 @@ impl Suite {
         if let Value::Table(_) = entry.value {
             entry.check_keys(&["scene", "set"])?;
             let scene = entry.require("scene")?.text()?;
-            let scene = if beside(scene).is_file() { Source::File(beside(scene)).name() } else { scene.to_owned() };
+            let scene = if beside(scene).is_file() {
+                Source::File(beside(scene)).name()
+            } else {
+                scene.to_owned()
+            };
             let changes = entry
                 .get("set")
                 .map_or(&[][..], Node::entries)
                 .iter()
                 .map(|change| Ok(format!(";{}={}", change.key, word(change)?)));
-            let name = PathBuf::from(format!("scene:{scene}{}", changes.collect::<Result<String>>()?));
-            return Source::one(&name).map(|_| vec![name]).map_err(|error| entry.error(error));
+            let name = PathBuf::from(format!(
+                "scene:{scene}{}",
+                changes.collect::<Result<String>>()?
+            ));
+            return Source::one(&name)
+                .map(|_| vec![name])
+                .map_err(|error| entry.error(error));
         }
         let name = entry.text()?;
         if let Ok(Source::Dataset(_)) = Source::one(Path::new(name)) {
@@ -167,11 +243,16 @@ impl Suite {
         } else if beside(name).exists() {
             return Ok(vec![beside(name)]);
         }
-        let pattern = Path::new(&glob::Pattern::escape(&self.folder().to_string_lossy())).join(name);
-        let matches: Vec<PathBuf> =
-            glob::glob(&pattern.to_string_lossy()).map_err(|error| entry.error(error))?.flatten().collect();
+        let pattern =
+            Path::new(&glob::Pattern::escape(&self.folder().to_string_lossy())).join(name);
+        let matches: Vec<PathBuf> = glob::glob(&pattern.to_string_lossy())
+            .map_err(|error| entry.error(error))?
+            .flatten()
+            .collect();
         if matches.is_empty() {
-            Err(entry.error(format!("`{name}` is no dataset, and matches nothing beside the suite")))
+            Err(entry.error(format!(
+                "`{name}` is no dataset, and matches nothing beside the suite"
+            )))
         } else {
             Ok(matches)
         }
@@ -185,14 +266,16 @@ impl Suite {
         overrides: &dyn Fn(Settings) -> Result<Settings>,
     ) -> Result<Vec<Entrant>> {
         self.located(|root| {
-            let (shared_settings, shared_model) = read_limits(root, (default, ModelFields::default()))?;
+            let (shared_settings, shared_model) =
+                read_limits(root, (default, ModelFields::default()))?;
             let (mut entrants, mut labels) = (Vec::new(), std::collections::HashSet::new());
             for entry in root.require("solvers")?.items() {
                 let (settings, model) = read_limits(entry, (&shared_settings, shared_model))?;
                 let settings = overrides(settings)?;
                 for spec in grid(entry)? {
-                    let contender =
-                        registry.contender_with(&spec.to_string(), model).map_err(|error| entry.error(error))?;
+                    let contender = registry
+                        .contender_with(&spec.to_string(), model)
+                        .map_err(|error| entry.error(error))?;
                     if !labels.insert(contender.label().to_owned()) {
                         return Err(entry.error(format!(
                             "two solvers are labelled `{}`; tell them apart with label=NAME",
@@ -207,7 +290,9 @@ impl Suite {
                 }
             }
             if entrants.is_empty() {
-                Err(root.require("solvers")?.error("the list is empty; name a solver"))
+                Err(root
+                    .require("solvers")?
+                    .error("the list is empty; name a solver"))
             } else {
                 Ok(entrants)
             }
@@ -218,7 +303,9 @@ impl Suite {
 /// The specs of one entry of `solvers`: every combination of its grid's values.
 fn grid(entry: &Node) -> Result<Vec<Spec>> {
     let base = if let Value::Table(_) = entry.value {
-        entry.check_keys(&[LIMITS, &["spec", "grid"]].concat()).and(entry.require("spec"))?
+        entry
+            .check_keys(&[LIMITS, &["spec", "grid"]].concat())
+            .and(entry.require("spec"))?
     } else {
         entry
     };
@@ -231,10 +318,15 @@ fn grid(entry: &Node) -> Result<Vec<Spec>> {
         let point = |spec: &Spec, value: &String| {
             let mut spec = spec.clone();
             spec.values.insert(axis.key.clone(), value.clone());
-            spec.values.entry("label".to_owned()).and_modify(|label| *label += &format!(" {}={value}", axis.key));
+            spec.values
+                .entry("label".to_owned())
+                .and_modify(|label| *label += &format!(" {}={value}", axis.key));
             spec
         };
-        specs = specs.iter().flat_map(|spec| values.iter().map(move |value| point(spec, value))).collect();
+        specs = specs
+            .iter()
+            .flat_map(|spec| values.iter().map(move |value| point(spec, value)))
+            .collect();
     }
     Ok(specs)
 }

@@ -24,7 +24,9 @@ pub(super) enum Ending {
 impl Ending {
     pub fn of(record: &Record) -> Self {
         let run = &record.run;
-        let spent_its_time = record.time_limit.is_some_and(|limit| run.seconds >= SHARE_OF_A_SPENT_LIMIT * limit);
+        let spent_its_time = record
+            .time_limit
+            .is_some_and(|limit| run.seconds >= SHARE_OF_A_SPENT_LIMIT * limit);
         match run.status {
             Status::Solved if run.assessment.residual <= run.tolerance => Self::Solved,
             Status::IterationLimit => Self::CutByIterations,
@@ -50,7 +52,11 @@ impl Ending {
 
 /// Whether the run's count of iterations only stands in for one that its program did not give.
 pub(super) fn is_uncounted(record: &Record) -> bool {
-    record.run.process.as_ref().is_some_and(|process| process.uncounted)
+    record
+        .run
+        .process
+        .as_ref()
+        .is_some_and(|process| process.uncounted)
 }
 
 /// Whether the run comes from version 1 of the judge, which took a solver's word for a ray or a stall.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::problems::named_enum;
+use crate::common::named_enum;
 
 named_enum! {
     /// From the worst to the best.
@@ -94,35 +94,59 @@ impl Change {
             Self::MissingRun => {
                 "The baseline has this solver on a problem with these numbers, and the new results do not."
             }
-            Self::OtherTask => "The run was made for another friction model or tolerance than the baseline's.",
-            Self::LostSolve => "The judge accepted the baseline's answer, and does not accept the new one.",
+            Self::OtherTask => {
+                "The run was made for another friction model or tolerance than the baseline's."
+            }
+            Self::LostSolve => {
+                "The judge accepted the baseline's answer, and does not accept the new one."
+            }
             Self::NewFailure => "The run now fails in a way in which the baseline did not.",
-            Self::LostRay => "The baseline ended on a ray that the judge confirmed, and the run no longer finds one.",
-            Self::GivesUp => "The baseline went on to its limit. The run now ends by itself, with no better residual.",
+            Self::LostRay => {
+                "The baseline ended on a ray that the judge confirmed, and the run no longer finds one."
+            }
+            Self::GivesUp => {
+                "The baseline went on to its limit. The run now ends by itself, with no better residual."
+            }
             Self::NoAnswerInTime => "The run reached its time limit before its first iteration.",
-            Self::OutOfTime => "The run now reaches its time limit before the point where the baseline ended.",
+            Self::OutOfTime => {
+                "The run now reaches its time limit before the point where the baseline ended."
+            }
             Self::LowerLimit => "The run was allowed fewer iterations than the baseline took.",
-            Self::MoreIterations => "It takes more iterations to get as far, by more than --iteration-growth allows.",
+            Self::MoreIterations => {
+                "It takes more iterations to get as far, by more than --iteration-growth allows."
+            }
             Self::WorseResidual => "Its residual is larger, by more than --residual-growth allows.",
             Self::MovedVelocities => {
                 "All solutions of this problem have the same velocities, and these have moved by more than \
                  --velocity-change allows."
             }
-            Self::Slower => "Its median time grew by more than --time-growth allows, and the ranges do not overlap.",
-            Self::OtherMeasure => "The two runs were judged by different measures. Use the baseline's --measure.",
+            Self::Slower => {
+                "Its median time grew by more than --time-growth allows, and the ranges do not overlap."
+            }
+            Self::OtherMeasure => {
+                "The two runs were judged by different measures. Use the baseline's --measure."
+            }
             Self::CutShort => {
                 "Time cut the run far short of the baseline's iterations. `check BASELINE` reruns it without the clock."
             }
             Self::NoCommonIteration => {
                 "The runs were not judged at one iteration near their ends. `check BASELINE` reruns it to the same one."
             }
-            Self::NoCount => "The runs cannot be compared at equal work. Have the program report its iterations.",
-            Self::NoHistory => "Only a history shows how soon the run got as far as the baseline. Make it with one.",
-            Self::NoFingerprint => "A run lacks the fingerprint of its velocities. Make its results again.",
+            Self::NoCount => {
+                "The runs cannot be compared at equal work. Have the program report its iterations."
+            }
+            Self::NoHistory => {
+                "Only a history shows how soon the run got as far as the baseline. Make it with one."
+            }
+            Self::NoFingerprint => {
+                "A run lacks the fingerprint of its velocities. Make its results again."
+            }
             Self::OtherTiming => "The runs were timed on other threads, or by another clock.",
             Self::NewSolve => "The run is solved, and the baseline was not.",
             Self::MendedFailure => "The run no longer fails as the baseline did.",
-            Self::WithdrawnRay => "The baseline's ray was never checked, and the judge confirms none now.",
+            Self::WithdrawnRay => {
+                "The baseline's ray was never checked, and the judge confirms none now."
+            }
             Self::FewerIterations => "It takes fewer iterations to the tolerance.",
             Self::BetterResidual => "Its residual is smaller.",
             Self::Faster => "Its median time fell, and the ranges do not overlap.",
@@ -152,7 +176,11 @@ pub(crate) struct Finding {
 
 /// The worst of the findings' verdicts.
 pub(super) fn overall(findings: &[Finding]) -> Verdict {
-    findings.iter().map(|finding| finding.verdict).min().unwrap_or(Verdict::Unchanged)
+    findings
+        .iter()
+        .map(|finding| finding.verdict)
+        .min()
+        .unwrap_or(Verdict::Unchanged)
 }
 
 /// How much worse a run may get.

@@ -6,12 +6,13 @@ use std::path::Path;
 use super::ending::{Ending, may_have_stalled_early};
 use super::finding::{Change, Thresholds};
 use super::rules::CLOCK_NOISE;
+use crate::common::words::grouped;
+use crate::common::{Result, invalid};
 use crate::harness::Observer;
 use crate::harness::datasets::Dataset;
 use crate::harness::results::{Provenance, Record, Results, Subject};
 use crate::harness::source::Source;
-use crate::harness::words::grouped;
-use crate::problems::{ModelFields, ProblemFile, Result, invalid};
+use crate::problems::{ModelFields, ProblemFile};
 use crate::solvers::{Contender, PROGRAM_GRACE, Registry, Run, Settings, Status};
 
 /// An external program, which iterations cannot bound, is ended after this many times its recorded limit,
@@ -64,13 +65,19 @@ impl Rerun<'_> {
         }
         let mut slower = HashSet::new();
         for pair in super::compare(self.baseline, results, thresholds)? {
-            let mut failures = pair.findings.iter().filter(|finding| finding.verdict.fails());
+            let mut failures = pair
+                .findings
+                .iter()
+                .filter(|finding| finding.verdict.fails());
             if pair.verdict.fails() && failures.all(|finding| finding.kind == Change::Slower) {
                 slower.insert((pair.problem, pair.label));
             }
         }
-        let is_slower = |old: &Record| slower.contains(&(old.problem.as_str(), old.run.label.as_str()));
-        Ok((0..self.baseline.runs.len()).filter(|&index| is_slower(&self.baseline.runs[index])).collect())
+        let is_slower =
+            |old: &Record| slower.contains(&(old.problem.as_str(), old.run.label.as_str()));
+        Ok((0..self.baseline.runs.len())
+            .filter(|&index| is_slower(&self.baseline.runs[index]))
+            .collect())
     }
 
     /// Runs the baseline's runs with these indices again, and returns each with its index, in their order.
@@ -83,7 +90,11 @@ impl Rerun<'_> {
             let subject = Subject::new(source.name(), &file);
             for index in same_problem {
                 let old = &runs[index];
-                self.observer.progress(records.len() as u64, total, &format!("{} on {}", old.run.label, old.problem));
+                self.observer.progress(
+                    records.len() as u64,
+                    total,
+                    &format!("{} on {}", old.run.label, old.problem),
+                );
                 let mut record = self.run_again(old, &subject)?;
                 record.run.label.clone_from(&old.run.label);
                 restore_limits(&mut record, old);
@@ -107,7 +118,10 @@ impl Rerun<'_> {
                 return Ok(record);
             }
         }
-        run_with(&Settings { time_limit: old.time_limit, ..settings })
+        run_with(&Settings {
+            time_limit: old.time_limit,
+            ..settings
+        })
     }
 
     /// From the spec as it was typed, so that a changed default shows as a change.
@@ -124,10 +138,19 @@ impl Rerun<'_> {
     /// Of all that the problem's name can stand for, the one with the recorded numbers, or else the first.
     fn problem_of(&self, old: &Record) -> Result<(Source, ProblemFile)> {
         let here = Source::one(old.problem.as_ref());
-        let beside = Source::one(&self.folder().join(&self.baseline.working_folder).join(&old.problem));
+        let beside = Source::one(
+            &self
+                .folder()
+                .join(&self.baseline.working_folder)
+                .join(&old.problem),
+        );
         let dataset = Dataset::named(old.problem.as_ref()).map(Source::Dataset);
         let mut first = None;
-        for source in dataset.into_iter().chain(here.as_ref().ok().cloned()).chain(beside.ok()) {
+        for source in dataset
+            .into_iter()
+            .chain(here.as_ref().ok().cloned())
+            .chain(beside.ok())
+        {
             match source.load(self.observer) {
                 Ok(file) if file.problem.hash() == old.problem_hash => return Ok((source, file)),
                 loaded => first = first.or(Some(loaded.map(|file| (source, file)))),
@@ -135,7 +158,9 @@ impl Rerun<'_> {
         }
         match first {
             Some(loaded) => loaded,
-            None => Err(here.err().unwrap_or_else(|| invalid!("cannot find the problem {}", old.problem))),
+            None => Err(here
+                .err()
+                .unwrap_or_else(|| invalid!("cannot find the problem {}", old.problem))),
         }
     }
 
@@ -147,18 +172,29 @@ impl Rerun<'_> {
         // A run that hung has no count to be bounded by, and a program that gives none is counted as 1.
         let lacks_count = run.iterations <= u64::from(is_program);
         let may_go_on = was_cut_by_time || (may_have_stalled_early(old) && !self.is_update);
-        let hang_guard = old.time_limit.filter(|_| is_program).map(|limit| HANG_FACTOR * limit + HANG_MARGIN);
+        let hang_guard = old
+            .time_limit
+            .filter(|_| is_program)
+            .map(|limit| HANG_FACTOR * limit + HANG_MARGIN);
         Settings {
             tolerance: run.tolerance,
             measure: run.measure,
-            max_iterations: if may_go_on && !lacks_count { run.iterations } else { old.max_iterations },
+            max_iterations: if may_go_on && !lacks_count {
+                run.iterations
+            } else {
+                old.max_iterations
+            },
             time_limit: if was_cut_by_time && lacks_count {
                 old.time_limit
             } else {
                 self.machine.time_limit.or(hang_guard)
             },
             history: !run.history.is_empty(),
-            threads: if self.keeps_threads { run.threads } else { self.machine.threads },
+            threads: if self.keeps_threads {
+                run.threads
+            } else {
+                self.machine.threads
+            },
             ..self.machine.clone()
         }
     }
@@ -166,12 +202,21 @@ impl Rerun<'_> {
 
 /// Whether a rerun is beyond a time limit that the baseline kept, by more than noise or a slow start explains.
 fn overruns_time_limit(new: &Run, old: &Record) -> bool {
-    let Some(limit) = old.time_limit else { return false };
+    let Some(limit) = old.time_limit else {
+        return false;
+    };
     if Ending::of(old) == Ending::CutByTime || new.status == Status::TimeLimit {
         return false;
     }
-    let includes_start = new.process.as_ref().is_some_and(|process| !process.self_reported);
-    let start = if includes_start { PROGRAM_GRACE.as_secs_f64() } else { 0.0 };
+    let includes_start = new
+        .process
+        .as_ref()
+        .is_some_and(|process| !process.self_reported);
+    let start = if includes_start {
+        PROGRAM_GRACE.as_secs_f64()
+    } else {
+        0.0
+    };
     new.seconds > limit + start && new.seconds > CLOCK_NOISE as f64 * old.run.seconds
 }
 
@@ -185,7 +230,9 @@ fn restore_limits(new: &mut Record, old: &Record) {
         new.max_iterations = old.max_iterations;
         if new.run.status == Status::IterationLimit {
             new.run.status = Status::TimeLimit;
-            new.run.reason = Some("stopped at the iteration where the time limit stopped the baseline".to_owned());
+            new.run.reason = Some(
+                "stopped at the iteration where the time limit stopped the baseline".to_owned(),
+            );
         }
     }
 }

@@ -34,7 +34,8 @@ fn drop_cross_check(run: &mut Run) {
         run.iterations = pass.iteration;
         run.seconds = pass.seconds;
         run.assessment = pass.assessment;
-        run.history.retain(|point| point.iteration <= pass.iteration);
+        run.history
+            .retain(|point| point.iteration <= pass.iteration);
     }
     to_natural(&mut run.assessment);
     for point in &mut run.history {

@@ -3,8 +3,8 @@
 
 use super::ending::{Ending, has_unchecked_status, is_uncounted, may_have_stalled_early};
 use super::finding::{Change, Finding, Thresholds};
+use crate::common::words::scientific;
 use crate::harness::results::Record;
-use crate::harness::words::scientific;
 use crate::problems::real::norm;
 use crate::solvers::{HistoryPoint, Run, Settings, Status};
 
@@ -29,7 +29,13 @@ pub(super) fn differences(old: &Record, new: &Record, thresholds: Thresholds) ->
     if old.run.measure != new.run.measure {
         return vec![Change::OtherMeasure.finding(task(&old.run), task(&new.run))];
     }
-    let runs = Comparison { old, new, old_ending: Ending::of(old), new_ending: Ending::of(new), thresholds };
+    let runs = Comparison {
+        old,
+        new,
+        old_ending: Ending::of(old),
+        new_ending: Ending::of(new),
+        thresholds,
+    };
     let mut findings = Vec::new();
     if let Some(change) = runs.changed_status() {
         findings.push(change.finding(old.run.status, new.run.status));
@@ -58,23 +64,38 @@ struct Judged {
 
 impl Judged {
     fn of(point: &HistoryPoint) -> Self {
-        Self { iteration: point.iteration, residual: point.assessment.residual }
+        Self {
+            iteration: point.iteration,
+            residual: point.assessment.residual,
+        }
     }
 
     fn end_of(run: &Run) -> Self {
-        Self { iteration: run.iterations, residual: run.assessment.residual }
+        Self {
+            iteration: run.iterations,
+            residual: run.assessment.residual,
+        }
     }
 
     /// The run's end, and then its history backwards.
     fn backwards(run: &Run) -> impl Iterator<Item = Self> {
-        let earlier = run.history.iter().rev().filter(|point| point.iteration < run.iterations);
+        let earlier = run
+            .history
+            .iter()
+            .rev()
+            .filter(|point| point.iteration < run.iterations);
         std::iter::once(Self::end_of(run)).chain(earlier.map(Self::of))
     }
 }
 
 impl std::fmt::Display for Judged {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{} at iteration {}", scientific(self.residual), self.iteration)
+        write!(
+            formatter,
+            "{} at iteration {}",
+            scientific(self.residual),
+            self.iteration
+        )
     }
 }
 
@@ -84,7 +105,10 @@ impl Comparison<'_> {
     }
 
     fn ends_better(&self) -> bool {
-        self.exceeds(self.old.run.assessment.residual, self.new.run.assessment.residual)
+        self.exceeds(
+            self.old.run.assessment.residual,
+            self.new.run.assessment.residual,
+        )
     }
 
     /// Whether the clock stopped the baseline before whatever ended the new run could show.
@@ -116,12 +140,14 @@ impl Comparison<'_> {
         if self.has_no_answer_in_time() && old.iterations > 0 {
             return Some(Change::NoAnswerInTime);
         }
-        if new.status == Status::TimeLimit && new.iterations <= old.iterations && baseline_had_time {
+        if new.status == Status::TimeLimit && new.iterations <= old.iterations && baseline_had_time
+        {
             return Some(Change::OutOfTime);
         }
         // Beyond where the clock cut it, the baseline might have given up too.
         let ends_within_baseline = baseline_had_time || new.iterations < old.iterations;
-        let gives_up = self.old_ending.is_cut() && self.new_ending == Ending::GaveUp && ends_within_baseline;
+        let gives_up =
+            self.old_ending.is_cut() && self.new_ending == Ending::GaveUp && ends_within_baseline;
         let had_more_to_gain = new.assessment.residual > NOISE;
         (gives_up && had_more_to_gain && !self.ends_better()).then_some(Change::GivesUp)
     }
@@ -131,7 +157,8 @@ impl Comparison<'_> {
         use Ending::{Crashed, CutByTime, Declined, Diverged, GaveUp, Ray};
 
         let is_unchecked = has_unchecked_status(self.old);
-        let is_cut_sooner = self.new_ending.is_cut() && self.new.run.iterations < self.old.run.iterations;
+        let is_cut_sooner =
+            self.new_ending.is_cut() && self.new.run.iterations < self.old.run.iterations;
         match (self.old_ending, self.new_ending) {
             // Nothing is worse than a crash, and only a crash is worse than no attempt.
             (Crashed, _) if self.has_no_answer_in_time() => None,
@@ -157,7 +184,8 @@ impl Comparison<'_> {
     }
 
     fn are_many_more(&self, before: u64, after: u64) -> bool {
-        after.saturating_sub(before) > 1 && after as f64 > (1.0 + self.thresholds.iterations) * before as f64
+        after.saturating_sub(before) > 1
+            && after as f64 > (1.0 + self.thresholds.iterations) * before as f64
     }
 
     fn changed_iterations(&self) -> Option<Finding> {
@@ -170,14 +198,24 @@ impl Comparison<'_> {
             return Some(Change::NoCount.finding(old, "none"));
         }
         let change = match (self.old_ending, self.new_ending) {
-            (Ending::Ray, Ending::Ray) if many_more(old, new) && !has_unchecked_status(self.old) => {
+            (Ending::Ray, Ending::Ray)
+                if many_more(old, new) && !has_unchecked_status(self.old) =>
+            {
                 Change::MoreIterations
             }
             (Ending::Solved, Ending::Solved) if many_more(old, new) => Change::MoreIterations,
             (Ending::Solved, Ending::Solved) if many_more(new, old) => Change::FewerIterations,
-            (Ending::CutByTime, Ending::CutByTime) if new.saturating_mul(CLOCK_NOISE) < old => Change::CutShort,
-            (Ending::CutByTime, Ending::CutByIterations) if new.saturating_mul(CLOCK_NOISE) < old => Change::LowerLimit,
-            (Ending::CutByIterations | Ending::GaveUp, Ending::CutByIterations) if new < old => Change::LowerLimit,
+            (Ending::CutByTime, Ending::CutByTime) if new.saturating_mul(CLOCK_NOISE) < old => {
+                Change::CutShort
+            }
+            (Ending::CutByTime, Ending::CutByIterations)
+                if new.saturating_mul(CLOCK_NOISE) < old =>
+            {
+                Change::LowerLimit
+            }
+            (Ending::CutByIterations | Ending::GaveUp, Ending::CutByIterations) if new < old => {
+                Change::LowerLimit
+            }
             (Ending::CutByIterations | Ending::GaveUp, ending)
                 if ending.has_answer() && many_more(old, new) && self.works_longer_in_vain() =>
             {
@@ -198,15 +236,30 @@ impl Comparison<'_> {
         if old.tolerance >= level || stopped_at_tolerance || !self.new_ending.has_answer() {
             return None;
         }
-        let passed = old.history.iter().find(|point| point.assessment.residual <= level)?;
-        let has_history = |run: &Run| run.history.iter().any(|point| point.iteration < run.iterations);
-        if has_history(old) && !has_history(new) && self.are_many_more(passed.iteration, new.iterations) {
+        let passed = old
+            .history
+            .iter()
+            .find(|point| point.assessment.residual <= level)?;
+        let has_history = |run: &Run| {
+            run.history
+                .iter()
+                .any(|point| point.iteration < run.iterations)
+        };
+        if has_history(old)
+            && !has_history(new)
+            && self.are_many_more(passed.iteration, new.iterations)
+        {
             return Some(Change::NoHistory.finding(Judged::of(passed), "no history"));
         }
-        let still_above = new.history.iter().take_while(|point| point.assessment.residual > level).last()?;
+        let still_above = new
+            .history
+            .iter()
+            .take_while(|point| point.assessment.residual > level)
+            .last()?;
         let before = Judged::of(passed);
         let after = Judged::of(still_above);
-        self.are_many_more(before.iteration, after.iteration).then(|| Change::MoreIterations.finding(before, after))
+        self.are_many_more(before.iteration, after.iteration)
+            .then(|| Change::MoreIterations.finding(before, after))
     }
 
     /// Whether an unsolved run's extra iterations bought nothing, and were not asked for by a higher limit.
@@ -225,25 +278,39 @@ impl Comparison<'_> {
         let both_solved = self.old_ending == Ending::Solved && self.new_ending == Ending::Solved;
         let baseline_never_began = self.old_ending == Ending::CutByTime && old.iterations == 0;
         let new_has_residuals = self.new_ending.has_answer()
-            || (self.goes_beyond_the_baseline() && matches!(self.new_ending, Ending::Diverged | Ending::Ray));
-        if both_solved || baseline_never_began || !self.old_ending.has_answer() || !new_has_residuals {
+            || (self.goes_beyond_the_baseline()
+                && matches!(self.new_ending, Ending::Diverged | Ending::Ray));
+        if both_solved
+            || baseline_never_began
+            || !self.old_ending.has_answer()
+            || !new_has_residuals
+        {
             return None;
         }
         // The baseline would have needed more iterations than it was given, so this run is no slower.
-        let is_solved_as_soon =
-            self.new_ending == Ending::Solved && !self.are_many_more(old.iterations, new.iterations);
+        let is_solved_as_soon = self.new_ending == Ending::Solved
+            && !self.are_many_more(old.iterations, new.iterations);
         let is_cut_early = (self.old_ending.is_cut() && old.iterations < new.iterations)
             || (self.new_ending.is_cut() && new.iterations < old.iterations);
-        let points = if is_cut_early { last_in_common(old, new) } else { Some([old, new].map(Judged::end_of)) };
+        let points = if is_cut_early {
+            last_in_common(old, new)
+        } else {
+            Some([old, new].map(Judged::end_of))
+        };
         let Some([before, after]) = points else {
             // A run that has lost its solve has its verdict from that.
             let needs_residuals = self.old_ending != Ending::Solved && !is_solved_as_soon;
-            return needs_residuals.then(|| Change::NoCommonIteration.finding(old.iterations, new.iterations));
+            return needs_residuals
+                .then(|| Change::NoCommonIteration.finding(old.iterations, new.iterations));
         };
         if self.exceeds(after.residual, before.residual) && !is_solved_as_soon {
             // Where the clock stops a program that gives no count, its residual is chance.
             let is_chance = self.old_ending == Ending::CutByTime && is_uncounted(self.old);
-            let change = if is_chance { Change::NoCount } else { Change::WorseResidual };
+            let change = if is_chance {
+                Change::NoCount
+            } else {
+                Change::WorseResidual
+            };
             Some(change.finding(before, after))
         } else if self.exceeds(before.residual, after.residual) {
             Some(Change::BetterResidual.finding(before, after))
@@ -254,26 +321,42 @@ impl Comparison<'_> {
 
     fn moved_velocities(&self) -> Option<Finding> {
         let (old, new) = (self.old, self.new);
-        if !old.unique_velocities || !self.old_ending.has_answer() || !self.new_ending.has_answer() {
+        if !old.unique_velocities || !self.old_ending.has_answer() || !self.new_ending.has_answer()
+        {
             return None;
         }
         let [before, after] = [old, new].map(|record| record.run.assessment.residual);
         // Two methods' iterates differ by as much as their errors. But the same residual at the same
         // iteration belongs to the same iterate.
-        let is_same_iterate =
-            old.run.iterations == new.run.iterations && (after - before).abs() <= SAME_RESIDUAL * before;
+        let is_same_iterate = old.run.iterations == new.run.iterations
+            && (after - before).abs() <= SAME_RESIDUAL * before;
         let both_solved = self.old_ending == Ending::Solved && self.new_ending == Ending::Solved;
-        let unexplained = if is_same_iterate || both_solved { 0.0 } else { before.max(after) };
+        let unexplained = if is_same_iterate || both_solved {
+            0.0
+        } else {
+            before.max(after)
+        };
         let usual = (VELOCITY_ERROR_PER_RESIDUAL * old.run.tolerance).max(LEAST_VELOCITY_CHANGE);
-        let allowed = self.thresholds.velocities.unwrap_or(usual).max(VELOCITY_ERROR_PER_RESIDUAL * unexplained);
+        let allowed = self
+            .thresholds
+            .velocities
+            .unwrap_or(usual)
+            .max(VELOCITY_ERROR_PER_RESIDUAL * unexplained);
         if !allowed.is_finite() {
             return None;
         }
         let Some(change) = fingerprint_distance(old, new) else {
             return Some(Change::NoFingerprint.finding(old.run.status, new.run.status));
         };
-        let shown = || (format!("within {}", scientific(allowed)), format!("{} of the load", scientific(change)));
-        (change > allowed).then(shown).map(|(limit, found)| Change::MovedVelocities.finding(limit, found))
+        let shown = || {
+            (
+                format!("within {}", scientific(allowed)),
+                format!("{} of the load", scientific(change)),
+            )
+        };
+        (change > allowed)
+            .then(shown)
+            .map(|(limit, found)| Change::MovedVelocities.finding(limit, found))
     }
 }
 
@@ -281,7 +364,9 @@ impl Comparison<'_> {
 fn last_in_common(old: &Run, new: &Run) -> Option<[Judged; 2]> {
     let earliest = old.iterations.min(new.iterations).div_ceil(2).max(1);
     for before in Judged::backwards(old).take_while(|point| point.iteration >= earliest) {
-        if let Some(after) = Judged::backwards(new).find(|point| point.iteration == before.iteration) {
+        if let Some(after) =
+            Judged::backwards(new).find(|point| point.iteration == before.iteration)
+        {
             return Some([before, after]);
         }
     }

@@ -2,9 +2,9 @@
 
 use super::ending::Ending;
 use super::finding::{Change, Finding};
+use crate::common::words::{counted, duration};
+use crate::common::{Result, ensure};
 use crate::harness::results::{Provenance, Record};
-use crate::harness::words::{counted, duration};
-use crate::problems::{Result, ensure};
 
 /// A spread needs at least this many repeats.
 pub(super) const FEWEST_REPEATS: usize = 3;
@@ -41,7 +41,11 @@ impl Spread {
             times.push(run.setup_seconds + share * (run.seconds - run.setup_seconds));
         }
         times.sort_by(f64::total_cmp);
-        Self { fastest: times[0], median: times[times.len() / 2], slowest: times[times.len() - 1] }
+        Self {
+            fastest: times[0],
+            median: times[times.len() / 2],
+            slowest: times[times.len() - 1],
+        }
     }
 
     fn is_slower_than(&self, other: &Self, threshold: f64) -> bool {
@@ -50,7 +54,9 @@ impl Spread {
 
     fn shown(&self, iterations: Option<u64>) -> String {
         let [median, fastest, slowest] = [self.median, self.fastest, self.slowest].map(duration);
-        let work = iterations.map_or(String::new(), |count| format!(" for {}", counted(count as usize, "iteration")));
+        let work = iterations.map_or(String::new(), |count| {
+            format!(" for {}", counted(count as usize, "iteration"))
+        });
         format!("{median} [{fastest}, {slowest}]{work}")
     }
 }
@@ -63,7 +69,10 @@ pub(super) fn changed_time(old: &[&Record], new: &[&Record], threshold: f64) -> 
     let all = || old.iter().chain(new);
     let endings: Vec<Ending> = all().map(|record| Ending::of(record)).collect();
     let all_end = |wanted: Ending| endings.iter().all(|&ending| ending == wanted);
-    if !endings.iter().all(|ending| ending.has_answer()) && !all_end(Ending::Ray) && !all_end(Ending::Diverged) {
+    if !endings.iter().all(|ending| ending.has_answer())
+        && !all_end(Ending::Ray)
+        && !all_end(Ending::Diverged)
+    {
         // A crash or a refusal has no time of its own, and a change of ending has its own finding.
         return None;
     }
@@ -92,9 +101,17 @@ pub(super) fn changed_time(old: &[&Record], new: &[&Record], threshold: f64) -> 
 fn timed_repeats<'a>(repeats: &[&'a Record]) -> Vec<&'a Record> {
     let mut answered = repeats.to_vec();
     answered.retain(|record| Ending::of(record).has_answer());
-    if answered.is_empty() { repeats.to_vec() } else { answered }
+    if answered.is_empty() {
+        repeats.to_vec()
+    } else {
+        answered
+    }
 }
 
 fn how_timed(record: &Record) -> String {
-    format!("{}{}", counted(record.run.threads, "thread"), record.run.label_warning())
+    format!(
+        "{}{}",
+        counted(record.run.threads, "thread"),
+        record.run.label_warning()
+    )
 }

@@ -1,7 +1,7 @@
 //! Convergence plots of runs.
 
-use crate::harness::plot::{Axis, Ending, Panel, Series, Style, Trace};
-use crate::problems::named_enum;
+use crate::charts::plot::{Axis, Ending, Panel, Series, Style, Trace};
+use crate::common::named_enum;
 use crate::solvers::{HistoryPoint, Run, Status};
 
 /// A diverging curve is cut this far above the others, so that it does not flatten them.
@@ -51,18 +51,32 @@ impl Quantity {
 
 impl Abscissa {
     fn of(self, point: &HistoryPoint) -> f64 {
-        if self == Self::Time { point.seconds } else { point.iteration as f64 }
+        if self == Self::Time {
+            point.seconds
+        } else {
+            point.iteration as f64
+        }
     }
 }
 
 /// A quantity along each run, in the style given with it. All runs are of one problem and one model.
 pub(crate) fn panel(runs: &[(&Run, Style)], abscissa: Abscissa, quantity: Quantity) -> Panel {
     let shown = || runs.iter().filter(|(run, _)| !run.history.is_empty());
-    let mut series: Vec<Series> = shown().map(|&(run, style)| curve(run, style, abscissa, quantity)).collect();
+    let mut series: Vec<Series> = shown()
+        .map(|&(run, style)| curve(run, style, abscissa, quantity))
+        .collect();
     let mut y = quantity.axis(shown().next().map(|(run, _)| *run));
     let heights = |(run, _): &(&Run, Style)| -> Vec<f64> {
-        let counted = if run.status == Status::Diverged { 1 } else { usize::MAX };
-        run.history.iter().take(counted).map(|point| quantity.of(point)).collect()
+        let counted = if run.status == Status::Diverged {
+            1
+        } else {
+            usize::MAX
+        };
+        run.history
+            .iter()
+            .take(counted)
+            .map(|point| quantity.of(point))
+            .collect()
     };
     let ceiling = HEADROOM * shown().flat_map(heights).fold(0.0, f64::max);
     y.high = series
@@ -70,15 +84,28 @@ pub(crate) fn panel(runs: &[(&Run, Style)], abscissa: Abscissa, quantity: Quanti
         .flat_map(|series| &series.points)
         .any(|point| point[1] > ceiling && ceiling > 0.0)
         .then_some(ceiling);
-    if let Some((run, _)) = shown().next().filter(|(run, _)| run.tolerance > 0.0 && quantity == Quantity::Residual) {
+    if let Some((run, _)) = shown()
+        .next()
+        .filter(|(run, _)| run.tolerance > 0.0 && quantity == Quantity::Residual)
+    {
         series.push(Series::level("tolerance", run.tolerance));
     }
-    Panel::new(Axis::log(if abscissa == Abscissa::Time { "solver time (s)" } else { "iteration" }), y, series)
+    Panel::new(
+        Axis::log(if abscissa == Abscissa::Time {
+            "solver time (s)"
+        } else {
+            "iteration"
+        }),
+        y,
+        series,
+    )
 }
 
 fn curve(run: &Run, style: Style, abscissa: Abscissa, quantity: Quantity) -> Series {
     let (ending, remark) = match run.status {
-        Status::Solved if run.assessment.residual == 0.0 => (Ending::Success, " (ends at exactly 0)".to_owned()),
+        Status::Solved if run.assessment.residual == 0.0 => {
+            (Ending::Success, " (ends at exactly 0)".to_owned())
+        }
         Status::Solved => (Ending::Success, String::new()),
         Status::Diverged | Status::Crashed => (Ending::Failure, format!(" ({})", run.status)),
         Status::IterationLimit if run.tolerance == 0.0 => (Ending::Stopped, String::new()),
@@ -89,7 +116,18 @@ fn curve(run: &Run, style: Style, abscissa: Abscissa, quantity: Quantity) -> Ser
         .history
         .array_windows()
         .any(|[earlier, later]| later.iteration - earlier.iteration > 1 + earlier.iteration / 4);
-    let style = Style { trace: if has_gaps { Trace::Dots } else { Trace::Line }, ..style };
-    let points = run.history.iter().map(|point| [abscissa.of(point), quantity.of(point)]).collect();
-    Series { label: format!("{}{remark}", run.shown_label()), points, style: Style { ending, ..style } }
+    let style = Style {
+        trace: if has_gaps { Trace::Dots } else { Trace::Line },
+        ..style
+    };
+    let points = run
+        .history
+        .iter()
+        .map(|point| [abscissa.of(point), quantity.of(point)])
+        .collect();
+    Series {
+        label: format!("{}{remark}", run.shown_label()),
+        points,
+        style: Style { ending, ..style },
+    }
 }

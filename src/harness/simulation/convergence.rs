@@ -1,7 +1,7 @@
 //! Whether the steps that led to a problem converged.
 
+use crate::common::words::{counted, scientific};
 use crate::dynamics::StepStatistics;
-use crate::harness::words::{counted, scientific};
 use crate::solvers::Settings;
 
 /// In a problem's description, the warning follows the first of these and holds the second.
@@ -16,7 +16,8 @@ pub(crate) fn as_note(warning: &str) -> String {
 /// The warning that a problem's description holds, if any.
 pub(crate) fn noted_warning(description: &str) -> Option<String> {
     let (_, note) = description.rsplit_once(NOTE)?;
-    note.contains(FINDING).then(|| note.trim_end_matches('.').to_owned())
+    note.contains(FINDING)
+        .then(|| note.trim_end_matches('.').to_owned())
 }
 
 /// Counts the steps whose error later problems inherit.
@@ -30,8 +31,17 @@ pub(super) struct Convergence {
 
 impl Convergence {
     pub fn new(settings: &Settings) -> Self {
-        let tolerance = if settings.tolerance > 0.0 { settings.tolerance } else { Settings::default().tolerance };
-        Self { tolerance, steps: 0, unconverged_steps: 0, largest_residual: 0.0 }
+        let tolerance = if settings.tolerance > 0.0 {
+            settings.tolerance
+        } else {
+            Settings::default().tolerance
+        };
+        Self {
+            tolerance,
+            steps: 0,
+            unconverged_steps: 0,
+            largest_residual: 0.0,
+        }
     }
 
     pub fn add(&mut self, step: &StepStatistics) {

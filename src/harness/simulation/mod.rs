@@ -14,12 +14,13 @@ use serde::Serialize;
 
 use super::Observer;
 use super::results::Provenance;
-use super::words::slug;
+use crate::common::words::slug;
+use crate::common::{Result, invalid};
 use crate::dynamics::scene::Recipe;
 use crate::dynamics::world::World;
 use crate::dynamics::{Scene, Simulation, Step, StepStatistics};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, ModelFields, ProblemFile, Result, Solution, invalid};
+use crate::problems::{FrictionModel, ModelFields, ProblemFile, Solution};
 use crate::solvers::{Contender, Registry, Settings, Status};
 
 /// The solver of a simulation that names none.
@@ -119,13 +120,16 @@ impl Summary {
     }
 
     fn add(&mut self, step: &StepStatistics) {
-        (self.time, self.contacts, self.bilateral_rows) = (step.time, step.contacts, step.bilateral_rows);
+        (self.time, self.contacts, self.bilateral_rows) =
+            (step.time, step.contacts, step.bilateral_rows);
         (self.residual, self.max_penetration, self.kinetic_energy) =
             (step.residual, step.penetration, step.kinetic_energy);
         self.max_penetration_over_run = self.max_penetration_over_run.max(step.penetration);
         self.max_joint_error = self.max_joint_error.max(step.joint_error);
         self.max_residual = self.max_residual.max(step.residual);
-        self.unsolved_steps = self.unsolved_steps.map(|count| count + u64::from(step.status != Status::Solved));
+        self.unsolved_steps = self
+            .unsolved_steps
+            .map(|count| count + u64::from(step.status != Status::Solved));
         self.too_fast_steps += u64::from(step.too_fast > 0);
         self.iterations += step.iterations;
         self.solve_seconds += step.solve_seconds;
@@ -148,14 +152,21 @@ pub(crate) fn run(
         let mut simulation = Simulation::new(scene);
         summary.collision_seconds = begun.elapsed().as_secs_f64();
         summary.seconds = summary.collision_seconds;
-        let mut output = job.out.map(|folder| Output::begin(folder, &simulation, view, steps)).transpose()?;
+        let mut output = job
+            .out
+            .map(|folder| Output::begin(folder, &simulation, view, steps))
+            .transpose()?;
         let mut convergence = Convergence::new(&job.settings);
         let mut export_warning = None;
         for number in 1..=steps {
             observer.progress(
                 number - 1,
                 steps,
-                &format!("t = {:.3} s, {} contacts", simulation.time(), summary.contacts),
+                &format!(
+                    "t = {:.3} s, {} contacts",
+                    simulation.time(),
+                    summary.contacts
+                ),
             );
             let mut step = match simulation.step(contender, &job.settings) {
                 Ok(step) => step,
@@ -168,11 +179,19 @@ pub(crate) fn run(
             let inherited = convergence.warning();
             convergence.add(&step.statistics);
             if let Some(device) = &step.run.device {
-                (summary.solver, summary.provenance.device) = (step.run.shown_label(), Some(device.name.clone()));
+                (summary.solver, summary.provenance.device) =
+                    (step.run.shown_label(), Some(device.name.clone()));
             }
-            summary.failure = step.failure.take().map(|reason| format!("step {number}: {reason}"));
+            summary.failure = step
+                .failure
+                .take()
+                .map(|reason| format!("step {number}: {reason}"));
             if let Some(output) = &mut output {
-                output.add(&simulation, step.statistics, number == steps || summary.failure.is_some())?;
+                output.add(
+                    &simulation,
+                    step.statistics,
+                    number == steps || summary.failure.is_some(),
+                )?;
             }
             if summary.failure.is_some() {
                 let path = failure_path(job, number);
@@ -191,8 +210,11 @@ pub(crate) fn run(
         if let Some(warning) = export_warning {
             observer.warn(&warning);
         }
-        (summary.steps, summary.state_hash) = (simulation.steps_done, state_hash(&simulation.world));
-        let page = output.map(|output| output.finish(&simulation.world, &summary)).transpose()?;
+        (summary.steps, summary.state_hash) =
+            (simulation.steps_done, state_hash(&simulation.world));
+        let page = output
+            .map(|output| output.finish(&simulation.world, &summary))
+            .transpose()?;
         Ok((summary, page))
     })
 }
@@ -200,15 +222,23 @@ pub(crate) fn run(
 /// The problem of a scene's last step, with the default solver. Its description says if the steps before did not converge.
 pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<ProblemFile> {
     let scene = Recipe::find(name)?.scene(changes)?;
-    let mut contender = Registry::standard()
-        .contender_with(DEFAULT_SOLVER, ModelFields { law: scene.law, ..ModelFields::default() })?;
+    let mut contender = Registry::standard().contender_with(
+        DEFAULT_SOLVER,
+        ModelFields {
+            law: scene.law,
+            ..ModelFields::default()
+        },
+    )?;
     let (settings, steps) = (scene.settings(&contender), scene.steps);
     let mut simulation = Simulation::new(scene);
     let mut convergence = Convergence::new(&settings);
     loop {
         let step = simulation.step(&mut contender, &settings)?;
         if let Some(failure) = step.failure {
-            return Err(invalid!("the scene {name} stopped at step {}: {failure}", step.statistics.step));
+            return Err(invalid!(
+                "the scene {name} stopped at step {}: {failure}",
+                step.statistics.step
+            ));
         }
         if simulation.steps_done >= steps {
             let mut file = ProblemFile::from(step.problem);
@@ -222,13 +252,27 @@ pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<ProblemFile
 }
 
 fn scene_stem(job: &Job<'_>) -> String {
-    Path::new(job.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    Path::new(job.name)
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// Writes a step's problem. That of a failed step has its guess and its answer too, so that the failure can be repeated.
-fn save(job: &Job<'_>, step: Step, contender: &Contender, warning: Option<&str>, path: &Path) -> Result<()> {
+fn save(
+    job: &Job<'_>,
+    step: Step,
+    contender: &Contender,
+    warning: Option<&str>,
+    path: &Path,
+) -> Result<()> {
     let mut file = ProblemFile::from(step.problem);
-    let changes: String = job.changes.iter().map(|change| format!(" --set {change}")).collect();
+    let changes: String = job
+        .changes
+        .iter()
+        .map(|change| format!(" --set {change}"))
+        .collect();
     file.title = scene_stem(job);
     file.description = format!(
         "Step {} of the conebench scene {}{changes}, stepped with {} ({}), at most {} iterations a step. \
@@ -242,7 +286,10 @@ fn save(job: &Job<'_>, step: Step, contender: &Contender, warning: Option<&str>,
     if let Some(warning) = warning {
         file.description += &format!(" {}", as_note(warning));
     }
-    file.solution = step.failed_guess.is_some().then(|| Solution::new(step.impulses, Some(contender.model())));
+    file.solution = step
+        .failed_guess
+        .is_some()
+        .then(|| Solution::new(step.impulses, Some(contender.model())));
     file.guesses.extend(step.failed_guess);
     file.write(path)
 }
@@ -257,19 +304,36 @@ fn numbered(path: &Path, step: u64) -> PathBuf {
 
 /// A name that no file has, beside the other outputs or else in the working folder.
 fn failure_path(job: &Job<'_>, step: u64) -> PathBuf {
-    let folder = job.out.or(job.export.and_then(Path::parent)).unwrap_or(Path::new(""));
+    let folder = job
+        .out
+        .or(job.export.and_then(Path::parent))
+        .unwrap_or(Path::new(""));
     let path = |copy: u64| {
-        let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
-        folder.join(format!("{}-failed-step-{step}{suffix}.hdf5", slug(&scene_stem(job))))
+        let suffix = if copy == 1 {
+            String::new()
+        } else {
+            format!("-{copy}")
+        };
+        folder.join(format!(
+            "{}-failed-step-{step}{suffix}.hdf5",
+            slug(&scene_stem(job))
+        ))
     };
-    (1..u64::MAX).map(path).find(|path| !path.exists()).unwrap_or_default()
+    (1..u64::MAX)
+        .map(path)
+        .find(|path| !path.exists())
+        .unwrap_or_default()
 }
 
 pub(crate) fn state_hash(world: &World) -> String {
     let mut hasher = twox_hash::XxHash64::with_seed(0);
     for body in &world.bodies {
         let parts = [body.centre(), body.velocity, body.spin];
-        parts.iter().flatten().chain(&body.pose.rotation.coords).for_each(|value| hasher.write(&value.to_le_bytes()));
+        parts
+            .iter()
+            .flatten()
+            .chain(&body.pose.rotation.coords)
+            .for_each(|value| hasher.write(&value.to_le_bytes()));
     }
     format!("{:016x}", hasher.finish())
 }

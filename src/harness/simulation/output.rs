@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::Summary;
+use crate::charts::Page;
+use crate::charts::film::{Film, vtk};
+use crate::charts::plot::{Axis, Figure, Panel, Series, Style, csv_bytes, thinned};
+use crate::common::text::readable_json;
+use crate::common::words::{counted, duration, rounded, scientific};
+use crate::common::{Result, atomic, invalid};
 use crate::dynamics::scene::View;
 use crate::dynamics::world::World;
 use crate::dynamics::{Simulation, StepStatistics};
-use crate::harness::film::{Film, vtk};
-use crate::harness::plot::{Axis, Figure, Panel, Series, Style, csv_bytes, thinned};
-use crate::harness::report::Page;
-use crate::harness::words::{counted, duration, rounded, scientific};
-use crate::problems::formats::atomic;
-use crate::problems::formats::text::readable_json;
-use crate::problems::{Result, invalid};
 
 const VTK_FOLDER: &str = "vtk";
 
@@ -23,14 +22,26 @@ pub(super) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn begin(folder: &'a Path, simulation: &Simulation, view: View, steps: u64) -> Result<Self> {
+    pub fn begin(
+        folder: &'a Path,
+        simulation: &Simulation,
+        view: View,
+        steps: u64,
+    ) -> Result<Self> {
         atomic::create_folder(&folder.join(VTK_FOLDER))?;
         // An earlier run's frames would join this one's series in ParaView.
         let earlier = std::fs::read_to_string(folder.join("scene.pvd")).unwrap_or_default();
-        for step in earlier.split("/step-").filter_map(|rest| rest.split_once(".vtp")?.0.parse().ok()) {
+        for step in earlier
+            .split("/step-")
+            .filter_map(|rest| rest.split_once(".vtp")?.0.parse().ok())
+        {
             _ = std::fs::remove_file(folder.join(VTK_FOLDER).join(vtk::file_name(step)));
         }
-        let mut output = Self { folder, film: Film::new(&simulation.world, view, steps), steps: Vec::new() };
+        let mut output = Self {
+            folder,
+            film: Film::new(&simulation.world, view, steps),
+            steps: Vec::new(),
+        };
         output.take_frame(simulation, false).map(|()| output)
     }
 
@@ -40,8 +51,16 @@ impl<'a> Output<'a> {
     }
 
     fn take_frame(&mut self, simulation: &Simulation, last: bool) -> Result<()> {
-        if self.film.offer(&simulation.world, simulation.steps_done, simulation.time(), last) {
-            let path = self.folder.join(VTK_FOLDER).join(vtk::file_name(simulation.steps_done));
+        if self.film.offer(
+            &simulation.world,
+            simulation.steps_done,
+            simulation.time(),
+            last,
+        ) {
+            let path = self
+                .folder
+                .join(VTK_FOLDER)
+                .join(vtk::file_name(simulation.steps_done));
             atomic::write(&path, vtk::snapshot(&simulation.world).as_bytes())?;
         }
         Ok(())
@@ -54,12 +73,19 @@ impl<'a> Output<'a> {
             ("steps.csv", self.steps_csv()?),
             ("bodies.csv", bodies_csv(world)?),
             ("animation.gif", self.film.gif(world)?),
-            ("scene.pvd", vtk::collection(VTK_FOLDER, &self.film.frames).into_bytes()),
+            (
+                "scene.pvd",
+                vtk::collection(VTK_FOLDER, &self.film.frames).into_bytes(),
+            ),
         ];
         for (name, bytes) in &files {
             atomic::write(&self.folder.join(name), bytes)?;
         }
-        let mut page = Page::new(&format!("Simulation of {} {}", summary.scene, summary.set.join(" ")));
+        let mut page = Page::new(&format!(
+            "Simulation of {} {}",
+            summary.scene,
+            summary.set.join(" ")
+        ));
         page.paragraph(summary.provenance.sentence());
         page.paragraph(format!(
             "{} of {} on the {}, with at most {} each, in {}. At the end there are {} and the deepest overlap is {}.",
@@ -71,7 +97,10 @@ impl<'a> Output<'a> {
             counted(summary.contacts, "contact"),
             scientific(summary.max_penetration)
         ));
-        summary.failure.iter().for_each(|failure| page.heading(format!("The run stopped at {failure}")));
+        summary
+            .failure
+            .iter()
+            .for_each(|failure| page.heading(format!("The run stopped at {failure}")));
         page.links(&files.map(|(name, _)| name));
         page.stills(
             "frame",
@@ -97,31 +126,57 @@ impl<'a> Output<'a> {
             .iter()
             .try_for_each(|step| writer.serialize(step))
             .map_err(|error| invalid!("cannot write CSV: {error}"))?;
-        writer.into_inner().map_err(|error| invalid!("cannot write CSV: {error}"))
+        writer
+            .into_inner()
+            .map_err(|error| invalid!("cannot write CSV: {error}"))
     }
 
     fn panels(&self) -> Vec<Panel> {
         type Quantity = fn(&StepStatistics) -> f64;
         let panel = |y: Axis, quantities: &[(&str, usize, Quantity)]| {
             let series = quantities.iter().map(|&(label, style, quantity)| {
-                let points: Vec<[f64; 2]> = self.steps.iter().map(|step| [step.time, quantity(step)]).collect();
+                let points: Vec<[f64; 2]> = self
+                    .steps
+                    .iter()
+                    .map(|step| [step.time, quantity(step)])
+                    .collect();
                 Series {
                     label: label.to_owned(),
                     points: thinned(&points),
-                    style: Style { width: 1.2, ..Style::nth(style) },
+                    style: Style {
+                        width: 1.2,
+                        ..Style::nth(style)
+                    },
                 }
             });
             let mut panel = Panel::new(Axis::linear("simulated time (s)"), y, series.collect());
-            panel.series.retain(|series| series.points.iter().any(|point| point[1] != 0.0));
+            panel
+                .series
+                .retain(|series| series.points.iter().any(|point| point[1] != 0.0));
             panel
         };
         let mut panels = vec![
-            panel(Axis::linear("contacts"), &[("", 0, |step| step.contacts as f64)]),
-            panel(Axis::linear("iterations"), &[("", 0, |step| step.iterations as f64)]),
+            panel(
+                Axis::linear("contacts"),
+                &[("", 0, |step| step.contacts as f64)],
+            ),
+            panel(
+                Axis::linear("iterations"),
+                &[("", 0, |step| step.iterations as f64)],
+            ),
             panel(Axis::log("residual"), &[("", 0, |step| step.residual)]),
-            panel(Axis::log("deepest overlap (m)"), &[("", 0, |step| step.penetration)]),
-            panel(Axis::log("largest joint error (m or rad)"), &[("", 0, |step| step.joint_error)]),
-            panel(Axis::log("kinetic energy (J)"), &[("", 0, |step| step.kinetic_energy)]),
+            panel(
+                Axis::log("deepest overlap (m)"),
+                &[("", 0, |step| step.penetration)],
+            ),
+            panel(
+                Axis::log("largest joint error (m or rad)"),
+                &[("", 0, |step| step.joint_error)],
+            ),
+            panel(
+                Axis::log("kinetic energy (J)"),
+                &[("", 0, |step| step.kinetic_energy)],
+            ),
             panel(
                 Axis::linear("kinetic + potential energy (J)"),
                 &[("", 0, |step| step.kinetic_energy + step.potential_energy)],
@@ -142,14 +197,26 @@ impl<'a> Output<'a> {
 
 /// The final state of each body but the ground.
 fn bodies_csv(world: &World) -> Result<Vec<u8>> {
-    let header = "body,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz".split(',').map(str::to_owned).collect();
-    let rows = world.bodies.iter().enumerate().skip(1).map(|(index, body)| {
-        let centre = body.centre();
-        let numbers = centre.iter().chain(&body.pose.rotation.coords).chain(&body.velocity).chain(&body.spin);
-        [index.to_string(), world.prototype(body).name.clone()]
-            .into_iter()
-            .chain(numbers.map(|value| format!("{value:?}")))
-            .collect()
-    });
+    let header = "body,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz"
+        .split(',')
+        .map(str::to_owned)
+        .collect();
+    let rows = world
+        .bodies
+        .iter()
+        .enumerate()
+        .skip(1)
+        .map(|(index, body)| {
+            let centre = body.centre();
+            let numbers = centre
+                .iter()
+                .chain(&body.pose.rotation.coords)
+                .chain(&body.velocity)
+                .chain(&body.spin);
+            [index.to_string(), world.prototype(body).name.clone()]
+                .into_iter()
+                .chain(numbers.map(|value| format!("{value:?}")))
+                .collect()
+        });
     csv_bytes(std::iter::once(header).chain(rows))
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use rust_hdf5::{
-    DatatypeMessage, H5Attribute, H5Dataset, H5File, H5Group, H5Type, LibverBound, LinkClass, StorageLayout,
+    DatatypeMessage, H5Attribute, H5Dataset, H5File, H5Group, H5Type, LibverBound, LinkClass,
+    StorageLayout,
 };
 
-use super::limits::{LONGEST_DATASET, MEMORY_PER_VALUE, check_memory};
-use crate::problems::{Error, Result, ensure, invalid, panic_message};
+use crate::common::limits::{LONGEST_DATASET, MEMORY_PER_VALUE, check_memory};
+use crate::common::{Error, Result, ensure, invalid, panic_message};
 
 /// The signature stands at byte 0, or after a user block of 512·2ⁿ bytes as in MATLAB's files.
 pub(super) const SIGNATURE_WINDOW: u64 = 8192 + 8;
@@ -23,11 +24,15 @@ const SHORTEST_COMPRESSED: usize = 2048;
 const MOST_LINKS: usize = 16;
 
 pub(super) fn has_signature(head: &[u8]) -> bool {
-    [0, 512, 1024, 2048, 4096, 8192].into_iter().any(|at| head.get(at..at + 8) == Some(b"\x89HDF\r\n\x1a\n"))
+    [0, 512, 1024, 2048, 4096, 8192]
+        .into_iter()
+        .any(|at| head.get(at..at + 8) == Some(b"\x89HDF\r\n\x1a\n"))
 }
 
 fn damaged(part: &str, cause: impl std::fmt::Display) -> Error {
-    invalid!("cannot read {part} ({cause}); the HDF5 file is truncated or damaged, so fetch or write it again")
+    invalid!(
+        "cannot read {part} ({cause}); the HDF5 file is truncated or damaged, so fetch or write it again"
+    )
 }
 
 /// What a path leads to.
@@ -49,9 +54,16 @@ impl Reader {
     /// Opens the file for `read`. A damaged file can make the HDF5 crate panic.
     pub fn with<T>(path: &Path, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
         let attempt = || {
-            let file = H5File::options().no_locking().open(path).map_err(|error| damaged("its header", error))?;
-            file.dataset_names().map_err(|error| damaged("its index", error))?;
-            read(&Self { file, bytes: path.metadata().map_or(0, |metadata| metadata.len()) })
+            let file = H5File::options()
+                .no_locking()
+                .open(path)
+                .map_err(|error| damaged("its header", error))?;
+            file.dataset_names()
+                .map_err(|error| damaged("its index", error))?;
+            read(&Self {
+                file,
+                bytes: path.metadata().map_or(0, |metadata| metadata.len()),
+            })
         };
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(attempt))
             .unwrap_or_else(|payload| Err(damaged("it", panic_message(payload.as_ref()))))
@@ -59,7 +71,11 @@ impl Reader {
 
     fn group(&self, path: &str) -> Result<H5Group> {
         let root = self.file.root_group();
-        if path.is_empty() { Ok(root) } else { root.group(path).map_err(|error| damaged(path, error)) }
+        if path.is_empty() {
+            Ok(root)
+        } else {
+            root.group(path).map_err(|error| damaged(path, error))
+        }
     }
 
     /// The path without soft links; `None` if there is no such name. A link that leads nowhere, or out of
@@ -67,13 +83,19 @@ impl Reader {
     fn resolved(&self, path: &str) -> Result<Option<String>> {
         let mut reached: Vec<String> = Vec::new();
         // The names still to follow, the next one last, each with whether a link supplied it.
-        let mut ahead: Vec<(String, bool)> = path.rsplit('/').map(|name| (name.to_owned(), false)).collect();
+        let mut ahead: Vec<(String, bool)> = path
+            .rsplit('/')
+            .map(|name| (name.to_owned(), false))
+            .collect();
         let mut links = 0;
         while let Some((name, from_link)) = ahead.pop() {
             if name.is_empty() || name == "." {
                 continue;
             }
-            let link = self.group(&reached.join("/")).ok().and_then(|parent| parent.link_class(&name).ok());
+            let link = self
+                .group(&reached.join("/"))
+                .ok()
+                .and_then(|parent| parent.link_class(&name).ok());
             match link {
                 Some(LinkClass::Hard) => reached.push(name),
                 Some(LinkClass::Soft { path: target }) => {
@@ -84,9 +106,15 @@ impl Reader {
                     }
                     ahead.extend(target.rsplit('/').map(|name| (name.to_owned(), true)));
                 }
-                Some(_) => return Err(invalid!("/{path} keeps its values in other files; write them into this one")),
+                Some(_) => {
+                    return Err(invalid!(
+                        "/{path} keeps its values in other files; write them into this one"
+                    ));
+                }
                 None if from_link => {
-                    return Err(invalid!("/{path} is a link that leads nowhere; write its values there"));
+                    return Err(invalid!(
+                        "/{path} is a link that leads nowhere; write its values there"
+                    ));
                 }
                 None => return Ok(None),
             }
@@ -101,26 +129,41 @@ impl Reader {
 
     /// What this path leads to, through any links.
     pub fn member(&self, path: &str) -> Result<Option<Member>> {
-        let Some(target) = self.resolved(path)? else { return Ok(None) };
+        let Some(target) = self.resolved(path)? else {
+            return Ok(None);
+        };
         if self.group(&target).is_ok() {
             return Ok(Some(Member::Group));
         }
-        let datatype = self.file.dataset(&target).and_then(|dataset| dataset.datatype());
-        Ok(Some(match datatype.map_err(|error| damaged(path, error))? {
-            DatatypeMessage::FixedString { .. } | DatatypeMessage::VarLenString { .. } => Member::Text,
-            _ => Member::Numbers,
-        }))
+        let datatype = self
+            .file
+            .dataset(&target)
+            .and_then(|dataset| dataset.datatype());
+        Ok(Some(
+            match datatype.map_err(|error| damaged(path, error))? {
+                DatatypeMessage::FixedString { .. } | DatatypeMessage::VarLenString { .. } => {
+                    Member::Text
+                }
+                _ => Member::Numbers,
+            },
+        ))
     }
 
     fn required(&self, path: &str) -> Result<String> {
-        self.resolved(path)?.ok_or_else(|| invalid!("/{path} is missing; FCLIB requires it"))
+        self.resolved(path)?
+            .ok_or_else(|| invalid!("/{path} is missing; FCLIB requires it"))
     }
 
     /// The names in a group, links included.
     pub fn member_names(&self, group: &str) -> Result<Vec<String>> {
         let target = self.required(group)?;
-        ensure!(self.member(group)? == Some(Member::Group), "/{group} is a dataset, but FCLIB has a group there");
-        self.group(&target)?.link_names().map_err(|error| damaged(group, error))
+        ensure!(
+            self.member(group)? == Some(Member::Group),
+            "/{group} is a dataset, but FCLIB has a group there"
+        );
+        self.group(&target)?
+            .link_names()
+            .map_err(|error| damaged(group, error))
     }
 
     /// Of a group or a dataset.
@@ -128,17 +171,32 @@ impl Reader {
         let target = self.required(path)?;
         let names = match self.group(&target) {
             Ok(group) => group.attr_names(),
-            Err(_) => self.file.dataset(&target).and_then(|dataset| dataset.attr_names()),
+            Err(_) => self
+                .file
+                .dataset(&target)
+                .and_then(|dataset| dataset.attr_names()),
         };
         names.map_err(|error| damaged(&format!("the attributes of /{path}"), error))
     }
 
     fn dataset(&self, path: &str) -> Result<H5Dataset> {
-        let dataset = self.file.dataset(&self.required(path)?).map_err(|error| damaged(path, error))?;
-        let length = dataset.total_elements().map_err(|error| damaged(path, error))?;
-        let elsewhere = dataset.storage_layout().is_ok_and(|layout| layout == StorageLayout::Virtual)
-            || dataset.external_files().is_ok_and(|files| !files.is_empty());
-        ensure!(!elsewhere, "/{path} keeps its values in other files; write them into this one");
+        let dataset = self
+            .file
+            .dataset(&self.required(path)?)
+            .map_err(|error| damaged(path, error))?;
+        let length = dataset
+            .total_elements()
+            .map_err(|error| damaged(path, error))?;
+        let elsewhere = dataset
+            .storage_layout()
+            .is_ok_and(|layout| layout == StorageLayout::Virtual)
+            || dataset
+                .external_files()
+                .is_ok_and(|files| !files.is_empty());
+        ensure!(
+            !elsewhere,
+            "/{path} keeps its values in other files; write them into this one"
+        );
         let mut room = self.bytes.saturating_mul(LARGEST_EXPANSION);
         if dataset.filters().is_ok_and(|filters| filters.is_empty()) {
             room = room.min(self.bytes + LARGEST_UNWRITTEN);
@@ -149,10 +207,17 @@ impl Reader {
             "/{path} claims {length} values, more than a file of {} bytes can hold",
             self.bytes
         );
-        ensure!(length <= LONGEST_DATASET, "/{path} has {length} values; the limit is {LONGEST_DATASET}");
-        let chunk = dataset.chunk_dims().map_or(0, |sides| sides.into_iter().fold(1, u64::saturating_mul));
+        ensure!(
+            length <= LONGEST_DATASET,
+            "/{path} has {length} values; the limit is {LONGEST_DATASET}"
+        );
+        let chunk = dataset
+            .chunk_dims()
+            .map_or(0, |sides| sides.into_iter().fold(1, u64::saturating_mul));
         check_memory(
-            size(length).max(MEMORY_PER_VALUE * length).saturating_add(size(chunk)),
+            size(length)
+                .max(MEMORY_PER_VALUE * length)
+                .saturating_add(size(chunk)),
             &format!("reading /{path}"),
         )?;
         Ok(dataset)
@@ -168,13 +233,19 @@ impl Reader {
         );
         match dataset.datatype().map_err(|error| damaged(path, error))? {
             _ if dataset.element_size() > 8 => {
-                return Err(invalid!("/{path} has more than 64 bits a value; write it as float64"));
+                return Err(invalid!(
+                    "/{path} has more than 64 bits a value; write it as float64"
+                ));
             }
             DatatypeMessage::FloatingPoint { .. } => dataset.read_numeric_as::<f64>(),
-            DatatypeMessage::FixedPoint { .. } => {
-                dataset.read_numeric_as::<i64>().map(|values| values.into_iter().map(|value| value as f64).collect())
+            DatatypeMessage::FixedPoint { .. } => dataset
+                .read_numeric_as::<i64>()
+                .map(|values| values.into_iter().map(|value| value as f64).collect()),
+            _ => {
+                return Err(invalid!(
+                    "/{path} does not hold numbers; write it as integers or floats"
+                ));
             }
-            _ => return Err(invalid!("/{path} does not hold numbers; write it as integers or floats")),
         }
         .map_err(|error| damaged(path, error))
     }
@@ -189,8 +260,15 @@ impl Reader {
 
     /// A string; empty if it is missing or unreadable, since no result depends on it.
     pub fn text(&self, path: &str) -> String {
-        let strings = self.dataset(path).ok().and_then(|dataset| dataset.read_strings_lossy().ok());
-        strings.unwrap_or_default().join("\n").trim_end_matches('\0').to_owned()
+        let strings = self
+            .dataset(path)
+            .ok()
+            .and_then(|dataset| dataset.read_strings_lossy().ok());
+        strings
+            .unwrap_or_default()
+            .join("\n")
+            .trim_end_matches('\0')
+            .to_owned()
     }
 
     /// Of a group or a dataset.
@@ -198,27 +276,43 @@ impl Reader {
         let target = self.required(path)?;
         let attribute = match self.group(&target) {
             Ok(group) => group.attr(name),
-            Err(_) => self.file.dataset(&target).and_then(|dataset| dataset.attr(name)),
+            Err(_) => self
+                .file
+                .dataset(&target)
+                .and_then(|dataset| dataset.attr(name)),
         };
         attribute.map_err(|error| damaged(&format!("the attribute {name} of /{path}"), error))
     }
 
     /// The text of an attribute; empty if it is anything else.
     pub fn attribute_text(&self, path: &str, name: &str) -> String {
-        let strings = self.attribute(path, name).ok().and_then(|attribute| attribute.read_strings_lossy().ok());
+        let strings = self
+            .attribute(path, name)
+            .ok()
+            .and_then(|attribute| attribute.read_strings_lossy().ok());
         strings.unwrap_or_default().concat()
     }
 
     /// An attribute that says yes or no; `None` if there is no such attribute.
     pub fn attribute_flag(&self, path: &str, name: &str) -> Result<Option<bool>> {
-        if !self.attribute_names(path)?.iter().any(|known| known == name) {
+        if !self
+            .attribute_names(path)?
+            .iter()
+            .any(|known| known == name)
+        {
             return Ok(None);
         }
         let place = format!("the attribute {name} of /{path}");
         let attribute = self.attribute(path, name)?;
         match attribute.read_strings_lossy() {
             Ok(words) => flag_of_text(&words.concat(), &place).map(Some),
-            Err(_) => flag_of_bytes(&attribute.read_raw().map_err(|error| damaged(&place, error))?, &place).map(Some),
+            Err(_) => flag_of_bytes(
+                &attribute
+                    .read_raw()
+                    .map_err(|error| damaged(&place, error))?,
+                &place,
+            )
+            .map(Some),
         }
     }
 
@@ -228,7 +322,10 @@ impl Reader {
             None => Ok(None),
             Some(Member::Text) => flag_of_text(&self.text(path), &format!("/{path}")).map(Some),
             Some(_) => {
-                let bytes = self.dataset(path)?.read_raw_bytes().map_err(|error| damaged(path, error))?;
+                let bytes = self
+                    .dataset(path)?
+                    .read_raw_bytes()
+                    .map_err(|error| damaged(path, error))?;
                 flag_of_bytes(&bytes, &format!("/{path}")).map(Some)
             }
         }
@@ -245,7 +342,10 @@ fn flag_of_text(text: &str, place: &str) -> Result<bool> {
     match text.trim().to_lowercase().as_str() {
         "" | "0" | "false" | "no" => Ok(false),
         "1" | "true" | "yes" | "lower" | "upper" => Ok(true),
-        _ => Err(invalid!("{place} is `{}`; it must be 0 or 1", super::text::excerpt(text))),
+        _ => Err(invalid!(
+            "{place} is `{}`; it must be 0 or 1",
+            super::text::excerpt(text)
+        )),
     }
 }
 
@@ -261,8 +361,15 @@ pub(super) struct Writer {
 impl Writer {
     /// Writes in the oldest HDF5 format, which every library reads.
     pub fn with(path: &Path, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let file = H5File::options().no_locking().libver(LibverBound::Earliest).create(path).map_err(failed)?;
-        let mut writer = Self { groups: BTreeMap::from([(String::new(), file.root_group())]), file };
+        let file = H5File::options()
+            .no_locking()
+            .libver(LibverBound::Earliest)
+            .create(path)
+            .map_err(failed)?;
+        let mut writer = Self {
+            groups: BTreeMap::from([(String::new(), file.root_group())]),
+            file,
+        };
         write(&mut writer)?;
         drop(writer.groups);
         writer.file.close().map_err(failed)
@@ -283,22 +390,37 @@ impl Writer {
         let (group, name) = self.parent(path)?;
         let mut builder = group.new_dataset::<T>().shape([values.len() as u64]);
         if values.len() >= SHORTEST_COMPRESSED {
-            builder = builder.chunk(&[values.len().min(1 << 17) as u64]).shuffle_deflate(4);
+            builder = builder
+                .chunk(&[values.len().min(1 << 17) as u64])
+                .shuffle_deflate(4);
         }
-        builder.create(name).and_then(|dataset| dataset.write_raw(values)).map_err(failed)
+        builder
+            .create(name)
+            .and_then(|dataset| dataset.write_raw(values))
+            .map_err(failed)
     }
 
     /// As 32-bit integers, which libfclib requires.
     pub fn indices(&mut self, path: &str, values: &[usize]) -> Result<()> {
-        let narrow: Result<Vec<i32>, _> = values.iter().map(|&value| i32::try_from(value)).collect();
-        self.values(path, &narrow.map_err(|_| invalid!("/{path} exceeds FCLIB's 32-bit indices"))?)
+        let narrow: Result<Vec<i32>, _> =
+            values.iter().map(|&value| i32::try_from(value)).collect();
+        self.values(
+            path,
+            &narrow.map_err(|_| invalid!("/{path} exceeds FCLIB's 32-bit indices"))?,
+        )
     }
 
     /// As a scalar of fixed length: libfclib reads any other string as garbage.
     pub fn text(&mut self, path: &str, text: &str) -> Result<()> {
         let bytes = [text.as_bytes(), &[0]].concat();
         let (group, name) = self.parent(path)?;
-        let builder = group.new_dataset::<u8>().scalar().datatype(DatatypeMessage::fixed_string(bytes.len() as u32));
-        builder.create(name).and_then(|dataset| dataset.write_raw_bytes(&bytes)).map_err(failed)
+        let builder = group
+            .new_dataset::<u8>()
+            .scalar()
+            .datatype(DatatypeMessage::fixed_string(bytes.len() as u32));
+        builder
+            .create(name)
+            .and_then(|dataset| dataset.write_raw_bytes(&bytes))
+            .map_err(failed)
     }
 }

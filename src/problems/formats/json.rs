@@ -7,11 +7,10 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::raw::{ROLLING_FRICTION, RawMatrix, global_file};
-use super::spelling::forgiving;
-use super::text::{readable_json, versioned_json};
-use crate::problems::{
-    Block, Problem, ProblemFile, Result, Solution, SparseMatrix, Triplet, ensure, invalid, named_enum,
-};
+use crate::common::spelling::forgiving;
+use crate::common::text::{readable_json, versioned_json};
+use crate::common::{Result, ensure, invalid, named_enum};
+use crate::problems::{Block, Problem, ProblemFile, Solution, SparseMatrix, Triplet};
 
 const FORMAT: &str = "conebench-problem";
 const VERSION: u32 = 1;
@@ -91,7 +90,9 @@ impl<'de> Deserialize<'de> for Matrix {
             type Value = Matrix;
 
             fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str("a matrix: a list of rows, or an object with rows, columns and entries")
+                formatter.write_str(
+                    "a matrix: a list of rows, or an object with rows, columns and entries",
+                )
             }
             fn visit_seq<A: SeqAccess<'de>>(self, rows: A) -> Result<Matrix, A::Error> {
                 Deserialize::deserialize(SeqAccessDeserializer::new(rows)).map(Matrix::Dense)
@@ -108,20 +109,40 @@ impl Matrix {
     fn new(matrix: &SparseMatrix) -> Self {
         let (rows, columns) = (matrix.rows(), matrix.columns());
         if (1..=LARGEST_DENSE).contains(&rows) && columns <= LARGEST_DENSE {
-            return Self::Dense((0..rows).map(|i| (0..columns).map(|j| matrix.entry(i, j)).collect()).collect());
+            return Self::Dense(
+                (0..rows)
+                    .map(|i| (0..columns).map(|j| matrix.entry(i, j)).collect())
+                    .collect(),
+            );
         }
-        Self::Sparse(Entries { rows, columns, entries: matrix.triplets().collect() })
+        Self::Sparse(Entries {
+            rows,
+            columns,
+            entries: matrix.triplets().collect(),
+        })
     }
 
     fn raw(self, name: &str) -> Result<RawMatrix> {
-        let Entries { rows, columns, entries } = match self {
+        let Entries {
+            rows,
+            columns,
+            entries,
+        } = match self {
             Self::Sparse(entries) => entries,
             Self::Dense(rows) => {
-                let matrix = SparseMatrix::from_rows(&rows).map_err(|error| invalid!("{name}: {error}"))?;
-                Entries { rows: matrix.rows(), columns: matrix.columns(), entries: matrix.triplets().collect() }
+                let matrix =
+                    SparseMatrix::from_rows(&rows).map_err(|error| invalid!("{name}: {error}"))?;
+                Entries {
+                    rows: matrix.rows(),
+                    columns: matrix.columns(),
+                    entries: matrix.triplets().collect(),
+                }
             }
         };
-        Ok(RawMatrix { entries, ..RawMatrix::new(name, rows, columns) })
+        Ok(RawMatrix {
+            entries,
+            ..RawMatrix::new(name, rows, columns)
+        })
     }
 }
 
@@ -131,29 +152,72 @@ pub(super) fn parse(text: &str) -> Result<ProblemFile> {
 
 fn parse_strictly(text: &str) -> Result<ProblemFile> {
     let document: Document = versioned_json(text, FORMAT, VERSION)?;
-    let Document { dimension, blocks: kinds, mu, delassus, free_velocities, mass, directions, momentum, bias, .. } =
-        document;
+    let Document {
+        dimension,
+        blocks: kinds,
+        mu,
+        delassus,
+        free_velocities,
+        mass,
+        directions,
+        momentum,
+        bias,
+        ..
+    } = document;
     let blocks = |rows: usize| blocks(rows, dimension, kinds, mu);
-    let mut file: ProblemFile = match (delassus, free_velocities, mass, directions, momentum, bias) {
+    let mut file: ProblemFile = match (delassus, free_velocities, mass, directions, momentum, bias)
+    {
         (Some(delassus), Some(free_velocities), None, None, None, None) => {
             let rows = free_velocities.len();
-            Problem::assembled(blocks(rows)?, delassus.raw("N")?.with_shape(rows, rows)?, free_velocities)?.into()
+            Problem::assembled(
+                blocks(rows)?,
+                delassus.raw("N")?.with_shape(rows, rows)?,
+                free_velocities,
+            )?
+            .into()
         }
         (None, None, Some(mass), Some(directions), Some(momentum), Some(bias)) => {
-            let directions = directions.raw("D")?.with_shape(momentum.len(), bias.len())?;
-            global_file(blocks(bias.len())?, mass.raw("M")?, &directions, momentum, bias)?
+            let directions = directions
+                .raw("D")?
+                .with_shape(momentum.len(), bias.len())?;
+            global_file(
+                blocks(bias.len())?,
+                mass.raw("M")?,
+                &directions,
+                momentum,
+                bias,
+            )?
         }
-        _ => return Err(invalid!("a problem needs either the keys N and r, or the keys M, D, k and b")),
+        _ => {
+            return Err(invalid!(
+                "a problem needs either the keys N and r, or the keys M, D, k and b"
+            ));
+        }
     };
-    let Document { title, description, math_info, mut solution, guesses, .. } = document;
-    let misfit = |error: crate::problems::Error| invalid!("in a stored solution or guess, {error}");
+    let Document {
+        title,
+        description,
+        math_info,
+        mut solution,
+        guesses,
+        ..
+    } = document;
+    let misfit = |error: crate::common::Error| invalid!("in a stored solution or guess, {error}");
     if let Some(solution) = &mut solution {
-        file.warnings.extend(solution.fit_to(&file.problem).map_err(misfit)?);
+        file.warnings
+            .extend(solution.fit_to(&file.problem).map_err(misfit)?);
     }
     for impulses in &guesses {
         file.problem.check_impulses(impulses).map_err(misfit)?;
     }
-    Ok(ProblemFile { title, description, math_info, solution, guesses, ..file })
+    Ok(ProblemFile {
+        title,
+        description,
+        math_info,
+        solution,
+        guesses,
+        ..file
+    })
 }
 
 fn blocks(
@@ -163,7 +227,10 @@ fn blocks(
     mu: Option<Coefficients>,
 ) -> Result<Vec<Block>> {
     ensure!(dimension != Some(5), "{ROLLING_FRICTION}");
-    ensure!(dimension.is_none() || kinds.is_none(), "give either dimension or blocks, not both");
+    ensure!(
+        dimension.is_none() || kinds.is_none(),
+        "give either dimension or blocks, not both"
+    );
     let kinds = match (kinds, dimension.unwrap_or(3)) {
         (Some(kinds), _) => kinds,
         (None, size @ (2 | 3)) => {
@@ -171,11 +238,21 @@ fn blocks(
                 rows.is_multiple_of(size),
                 "{rows} rows do not make contacts of {size} rows each; set dimension to 2 or 3, or list the blocks"
             );
-            vec![if size == 2 { Kind::PlanarContact } else { Kind::Contact }; rows / size]
+            vec![
+                if size == 2 {
+                    Kind::PlanarContact
+                } else {
+                    Kind::Contact
+                };
+                rows / size
+            ]
         }
         (None, size) => return Err(invalid!("dimension is {size}; it must be 2 or 3")),
     };
-    let contacts = kinds.iter().filter(|kind| matches!(kind, Kind::Contact | Kind::PlanarContact)).count();
+    let contacts = kinds
+        .iter()
+        .filter(|kind| matches!(kind, Kind::Contact | Kind::PlanarContact))
+        .count();
     let mu = match mu {
         Some(Coefficients::Shared(mu)) => vec![mu; contacts],
         Some(Coefficients::Each(mu)) => mu,
@@ -195,21 +272,34 @@ fn blocks(
     };
     let blocks: Vec<Block> = kinds.into_iter().map(block).collect();
     let needed: usize = blocks.iter().map(|block| block.rows()).sum();
-    ensure!(needed == rows, "the blocks have {needed} rows in all, but the vectors have {rows}");
+    ensure!(
+        needed == rows,
+        "the blocks have {needed} rows in all, but the vectors have {rows}"
+    );
     Ok(blocks)
 }
 
 pub(super) fn print(file: &ProblemFile) -> Result<String> {
     let problem = &file.problem;
-    let mut stored = file.solution.iter().map(|solution| &solution.impulses).chain(&file.guesses).flatten();
-    ensure!(stored.all(|value| value.is_finite()), "JSON cannot hold the stored NaN or infinite impulses; write .hdf5");
+    let mut stored = file
+        .solution
+        .iter()
+        .map(|solution| &solution.impulses)
+        .chain(&file.guesses)
+        .flatten();
+    ensure!(
+        stored.all(|value| value.is_finite()),
+        "JSON cannot hold the stored NaN or infinite impulses; write .hdf5"
+    );
     let kind = |block: &Block| match block {
         Block::Contact(_) => Kind::Contact,
         Block::PlanarContact(_) => Kind::PlanarContact,
         Block::Unilateral => Kind::Unilateral,
         Block::Bilateral => Kind::Bilateral,
     };
-    let dimension = [3, 2].into_iter().find(|&rows| problem.blocks().iter().all(|block| block.rows() == rows));
+    let dimension = [3, 2]
+        .into_iter()
+        .find(|&rows| problem.blocks().iter().all(|block| block.rows() == rows));
     let contacts = problem.blocks().iter().filter(|block| block.rows() > 1);
     let mut document = Document {
         format: FORMAT.to_owned(),
@@ -218,8 +308,12 @@ pub(super) fn print(file: &ProblemFile) -> Result<String> {
         description: file.description.clone(),
         math_info: file.math_info.clone(),
         dimension,
-        blocks: dimension.is_none().then(|| problem.blocks().iter().map(kind).collect()),
-        mu: Some(Coefficients::Each(contacts.map(|block| block.friction()).collect())),
+        blocks: dimension
+            .is_none()
+            .then(|| problem.blocks().iter().map(kind).collect()),
+        mu: Some(Coefficients::Each(
+            contacts.map(|block| block.friction()).collect(),
+        )),
         solution: file.solution.clone(),
         guesses: file.guesses.clone(),
         ..Document::default()
@@ -238,6 +332,8 @@ pub(super) fn print(file: &ProblemFile) -> Result<String> {
 
 /// Whether the start of a JSON text has a key that only a problem has.
 pub(super) fn suggests_problem(head: &str) -> bool {
-    [FORMAT, "N", "M", "D", "mu"].iter().any(|word| head.contains(&format!("\"{word}\"")))
+    [FORMAT, "N", "M", "D", "mu"]
+        .iter()
+        .any(|word| head.contains(&format!("\"{word}\"")))
         && !head.contains("\"problem_hash\"")
 }

@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
-use super::limits::check_numbers;
 use super::list::List;
 use super::raw::RawMatrix;
 use super::tokens::Tokens;
 use super::{Content, ProblemFile};
-use crate::problems::{Block, Error, Problem, Result, ensure, invalid};
+use crate::common::limits::check_numbers;
+use crate::common::{Error, Result, ensure, invalid};
+use crate::problems::{Block, Problem};
 
 pub(super) fn is_market(text: &str) -> bool {
-    text.trim_start().get(..14).is_some_and(|banner| banner.eq_ignore_ascii_case("%%MatrixMarket"))
+    text.trim_start()
+        .get(..14)
+        .is_some_and(|banner| banner.eq_ignore_ascii_case("%%MatrixMarket"))
 }
 
 /// Where the friction coefficients come from.
@@ -27,11 +30,14 @@ pub(crate) fn read(
     dimension: usize,
 ) -> Result<ProblemFile> {
     let mut warnings = Vec::new();
-    let matrix = from_file(delassus, &mut warnings, |text, warnings| {
-        let cut_off = !text.ends_with(char::is_whitespace);
-        warnings.extend(cut_off.then(|| "its last line has no end, so its last number may be cut short".to_owned()));
-        matrix(text)
-    })?;
+    let matrix =
+        from_file(delassus, &mut warnings, |text, warnings| {
+            let cut_off = !text.ends_with(char::is_whitespace);
+            warnings.extend(cut_off.then(|| {
+                "its last line has no end, so its last number may be cut short".to_owned()
+            }));
+            matrix(text)
+        })?;
     // The header's size alone is not trusted with memory.
     let longest = matrix.rows.min(3 * matrix.entries.len());
     let vector = |text: &str, warnings: &mut Vec<String>| vector(text, longest, warnings);
@@ -56,15 +62,26 @@ pub(crate) fn read(
         "mu has {} values for {contacts} contacts; give one for each, or a number for all, as in --mu 0.5",
         mu.len()
     );
-    let matrix = matrix.with_shape(rows, rows).map_err(|error| error.in_file(delassus))?;
+    let matrix = matrix
+        .with_shape(rows, rows)
+        .map_err(|error| error.in_file(delassus))?;
     let triangular = matrix.mirrored_triangle().is_some();
     warnings.extend(
         triangular.then(|| {
             "N is triangular; if it is half of a symmetric matrix, say `symmetric` in its first line".to_owned()
         }),
     );
-    let problem = Problem::assembled(mu.into_iter().map(|mu| Block::contact(dimension, mu)).collect(), matrix, values)?;
-    Ok(ProblemFile { warnings, ..problem.into() })
+    let problem = Problem::assembled(
+        mu.into_iter()
+            .map(|mu| Block::contact(dimension, mu))
+            .collect(),
+        matrix,
+        values,
+    )?;
+    Ok(ProblemFile {
+        warnings,
+        ..problem.into()
+    })
 }
 
 fn from_file<T>(
@@ -73,17 +90,33 @@ fn from_file<T>(
     parse: impl Fn(&str, &mut Vec<String>) -> Result<T>,
 ) -> Result<T> {
     let Content::Text(text) = Content::of(path)? else {
-        return Err(Error::file(path, "is HDF5; expected Matrix Market or plain text"));
+        return Err(Error::file(
+            path,
+            "is HDF5; expected Matrix Market or plain text",
+        ));
     };
     let mut own = Vec::new();
-    let parsed = check_numbers(&text, 1).and_then(|()| parse(&text, &mut own)).map_err(|error| error.in_file(path));
-    warnings.extend(own.into_iter().map(|warning| format!("{}: {warning}", path.display())));
+    let parsed = check_numbers(&text, 1)
+        .and_then(|()| parse(&text, &mut own))
+        .map_err(|error| error.in_file(path));
+    warnings.extend(
+        own.into_iter()
+            .map(|warning| format!("{}: {warning}", path.display())),
+    );
     parsed
 }
 
 fn matrix(text: &str) -> Result<RawMatrix> {
-    ensure!(is_market(text), "does not start with %%MatrixMarket; write it with scipy.io.mmwrite or MATLAB's mmwrite");
-    let banner = text.trim_start().lines().next().unwrap_or_default().to_lowercase();
+    ensure!(
+        is_market(text),
+        "does not start with %%MatrixMarket; write it with scipy.io.mmwrite or MATLAB's mmwrite"
+    );
+    let banner = text
+        .trim_start()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     let (sparse, mirror) = match banner.split_whitespace().collect::<Vec<_>>()[1..] {
         [
             "matrix",
@@ -101,10 +134,25 @@ fn matrix(text: &str) -> Result<RawMatrix> {
         check_numbers(text, 2)?;
     }
     let mut tokens = Tokens::new(text);
-    let is_preamble = |line: &&str| line.trim_start().chars().next().is_none_or(|first| first == '%');
-    tokens.position = text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
-    let (rows, columns) = (tokens.count(&"the number of rows")?, tokens.count(&"the number of columns")?);
-    ensure!(!mirror || rows == columns, "a symmetric matrix cannot be {rows} by {columns}");
+    let is_preamble = |line: &&str| {
+        line.trim_start()
+            .chars()
+            .next()
+            .is_none_or(|first| first == '%')
+    };
+    tokens.position = text
+        .split_inclusive('\n')
+        .take_while(is_preamble)
+        .map(str::len)
+        .sum();
+    let (rows, columns) = (
+        tokens.count(&"the number of rows")?,
+        tokens.count(&"the number of columns")?,
+    );
+    ensure!(
+        !mirror || rows == columns,
+        "a symmetric matrix cannot be {rows} by {columns}"
+    );
     let mut matrix = RawMatrix::new("N", rows, columns);
     if sparse {
         for entry in 1..=tokens.count(&"the number of entries")? {
@@ -119,13 +167,22 @@ fn matrix(text: &str) -> Result<RawMatrix> {
     } else {
         for column in (0..columns).take_while(|_| rows > 0) {
             for row in if mirror { column } else { 0 }..rows {
-                matrix.push(row, column, tokens.real(&format_args!("entry ({}, {})", row + 1, column + 1))?);
+                matrix.push(
+                    row,
+                    column,
+                    tokens.real(&format_args!("entry ({}, {})", row + 1, column + 1))?,
+                );
             }
         }
     }
-    ensure!(tokens.rest().next().is_none(), "there are more entries than the header says");
+    ensure!(
+        tokens.rest().next().is_none(),
+        "there are more entries than the header says"
+    );
     if mirror {
-        matrix.mirror().map_err(|error| invalid!("it is marked symmetric, but {error}"))?;
+        matrix
+            .mirror()
+            .map_err(|error| invalid!("it is marked symmetric, but {error}"))?;
     }
     Ok(matrix)
 }
@@ -134,15 +191,35 @@ fn matrix(text: &str) -> Result<RawMatrix> {
 /// and MATLAB would flatten it in different orders.
 fn vector(text: &str, longest: usize, warnings: &mut Vec<String>) -> Result<Vec<f64>> {
     if is_market(text) {
-        let RawMatrix { rows, columns, entries, .. } = matrix(text)?;
-        ensure!(rows == 1 || columns == 1, "is {rows} by {columns}; write it as one column");
-        ensure!(rows * columns <= longest.max(text.len()), "claims {} values, more than N can need", rows * columns);
+        let RawMatrix {
+            rows,
+            columns,
+            entries,
+            ..
+        } = matrix(text)?;
+        ensure!(
+            rows == 1 || columns == 1,
+            "is {rows} by {columns}; write it as one column"
+        );
+        ensure!(
+            rows * columns <= longest.max(text.len()),
+            "claims {} values, more than N can need",
+            rows * columns
+        );
         let mut values = vec![0.0; rows * columns];
-        entries.into_iter().for_each(|(row, column, value)| values[row + column] += value);
+        entries
+            .into_iter()
+            .for_each(|(row, column, value)| values[row + column] += value);
         return Ok(values);
     }
     let list = List::parse(text)?;
-    ensure!(!list.is_table(), "holds a table; write the values as one column, contact by contact");
-    warnings.extend(list.has_decimal_commas.then(|| "its commas were read as decimal commas".to_owned()));
+    ensure!(
+        !list.is_table(),
+        "holds a table; write the values as one column, contact by contact"
+    );
+    warnings.extend(
+        list.has_decimal_commas
+            .then(|| "its commas were read as decimal commas".to_owned()),
+    );
     Ok(list.table.values)
 }

@@ -1,19 +1,14 @@
 //! Problem and solution files: FCLIB HDF5, Siconos `.dat`, JSON and Matrix Market.
 
-pub(crate) mod atomic;
 mod dat;
-pub(crate) mod document;
 mod fclib;
 mod hdf5;
 mod json;
-pub(crate) mod limits;
 mod list;
 pub(crate) mod market;
 mod raw;
 mod solution;
-pub(crate) mod spelling;
 pub(crate) mod table;
-pub(crate) mod text;
 mod tokens;
 
 use std::fs::File;
@@ -24,7 +19,9 @@ pub(crate) use fclib::layout::Layout as FclibLayout;
 pub(crate) use raw::MIRRORED_MASS;
 pub use solution::Solution;
 
-use super::{Error, Problem, Result, ensure};
+use super::Problem;
+use crate::common::{Error, Result, ensure};
+use crate::common::{atomic, limits, text};
 
 /// A problem with everything else that its file holds.
 ///
@@ -90,16 +87,28 @@ impl ProblemFile {
             !market::is_market(text),
             "a Matrix Market file holds only N; make a problem with `conebench convert N.mtx problem.hdf5 --r r.txt --mu 0.5`"
         );
-        ensure!(!text.trim().is_empty(), "the file is empty; expected FCLIB HDF5, Siconos .dat or JSON");
+        ensure!(
+            !text.trim().is_empty(),
+            "the file is empty; expected FCLIB HDF5, Siconos .dat or JSON"
+        );
         limits::check_numbers(text, 1)?;
-        if text.trim_start().starts_with(['{', '[']) { json::parse(text) } else { dat::parse(text) }
+        if text.trim_start().starts_with(['{', '[']) {
+            json::parse(text)
+        } else {
+            dat::parse(text)
+        }
     }
 
     /// Writes FCLIB for a name that ends in `.hdf5` or `.h5`, and JSON for `.json`. The file
     /// appears whole or not at all.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        for impulses in self.solution.iter().map(|solution| &solution.impulses).chain(&self.guesses) {
+        for impulses in self
+            .solution
+            .iter()
+            .map(|solution| &solution.impulses)
+            .chain(&self.guesses)
+        {
             self.problem.check_impulses(impulses)?;
         }
         match OutputFormat::of(path)? {
@@ -125,21 +134,29 @@ impl OutputFormat {
         match extension(path).as_str() {
             "hdf5" | "h5" => Ok(Self::Fclib),
             "json" => Ok(Self::Json),
-            _ => Err(Error::file(path, "the name does not say what to write; end it in .hdf5 (FCLIB) or .json")),
+            _ => Err(Error::file(
+                path,
+                "the name does not say what to write; end it in .hdf5 (FCLIB) or .json",
+            )),
         }
     }
 }
 
 /// A path's extension in lower case; empty if it has none.
 pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// Whether the start of a file suggests a problem, for files in a folder whose name does not say.
 pub(crate) fn looks_like_problem(path: &Path) -> bool {
     let mut head = Vec::new();
     if !path.is_file()
-        || File::open(path).and_then(|file| file.take(hdf5::SIGNATURE_WINDOW).read_to_end(&mut head)).is_err()
+        || File::open(path)
+            .and_then(|file| file.take(hdf5::SIGNATURE_WINDOW).read_to_end(&mut head))
+            .is_err()
     {
         return false;
     }
@@ -149,7 +166,13 @@ pub(crate) fn looks_like_problem(path: &Path) -> bool {
     let text = text::decode(head);
     match extension(path).as_str() {
         "json" => json::suggests_problem(&text),
-        "" => text.split_whitespace().take(4).filter(|word| word.parse::<u32>().is_ok()).count() == 4,
+        "" => {
+            text.split_whitespace()
+                .take(4)
+                .filter(|word| word.parse::<u32>().is_ok())
+                .count()
+                == 4
+        }
         _ => false,
     }
 }
@@ -169,13 +192,25 @@ enum Content {
 
 impl Content {
     fn of(path: &Path) -> Result<Self> {
-        ensure!(!path.is_dir(), "{} is a folder; name one file", path.display());
-        let unreadable = |error: std::io::Error| Error::file(path, format!("cannot be read: {error}"));
+        ensure!(
+            !path.is_dir(),
+            "{} is a folder; name one file",
+            path.display()
+        );
+        let unreadable =
+            |error: std::io::Error| Error::file(path, format!("cannot be read: {error}"));
         let mut file = File::open(path).map_err(unreadable)?;
         let mut bytes = Vec::new();
-        file.by_ref().take(hdf5::SIGNATURE_WINDOW).read_to_end(&mut bytes).map_err(unreadable)?;
+        file.by_ref()
+            .take(hdf5::SIGNATURE_WINDOW)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)?;
         if hdf5::has_signature(&bytes) {
-            ensure!(path.is_file(), "{} is HDF5, which cannot be read from a pipe; name a file", path.display());
+            ensure!(
+                path.is_file(),
+                "{} is HDF5, which cannot be read from a pipe; name a file",
+                path.display()
+            );
             return Ok(Self::Hdf5);
         }
         let not_text = if bytes.starts_with(b"\x93NUMPY") || bytes.starts_with(b"MATLAB") {
@@ -187,6 +222,7 @@ impl Content {
             return Err(Error::file(path, not_text));
         }
         let text = text::read_rest(file, bytes, limits::LARGEST_TEXT);
-        text.and_then(|text| check_fetched(&text).map(|()| Self::Text(text))).map_err(|error| error.in_file(path))
+        text.and_then(|text| check_fetched(&text).map(|()| Self::Text(text)))
+            .map_err(|error| error.in_file(path))
     }
 }

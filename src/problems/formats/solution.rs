@@ -5,11 +5,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::list::List;
-use super::spelling::forgiving;
 use super::table::{ImpulseTable, JsonImpulses};
-use super::text::{readable_json, versioned_json};
 use super::{Content, ProblemFile, fclib, market};
-use crate::problems::{FrictionModel, ModelFields, Problem, Result, invalid};
+use crate::common::spelling::forgiving;
+use crate::common::text::{readable_json, versioned_json};
+use crate::common::{Result, invalid};
+use crate::problems::{FrictionModel, ModelFields, Problem};
 
 const FORMAT: &str = "conebench-solution";
 const VERSION: u32 = 1;
@@ -52,15 +53,20 @@ impl PartialEq for Solution {
 impl From<Solution> for SolutionFields {
     fn from(solution: Solution) -> Self {
         let impulses = JsonImpulses::Flat(solution.impulses.into_iter().map(Some).collect());
-        Self { model: solution.model.map(Into::into).unwrap_or_default(), impulses }
+        Self {
+            model: solution.model.map(Into::into).unwrap_or_default(),
+            impulses,
+        }
     }
 }
 
 impl TryFrom<SolutionFields> for Solution {
-    type Error = crate::problems::Error;
+    type Error = crate::common::Error;
 
     fn try_from(fields: SolutionFields) -> Result<Self> {
-        let model = (fields.model != ModelFields::default()).then(|| fields.model.try_into()).transpose()?;
+        let model = (fields.model != ModelFields::default())
+            .then(|| fields.model.try_into())
+            .transpose()?;
         Ok(Self::from_table(fields.impulses.into(), model))
     }
 }
@@ -68,11 +74,19 @@ impl TryFrom<SolutionFields> for Solution {
 impl Solution {
     /// An answer, with its model if that is known.
     pub fn new(impulses: Vec<f64>, model: Option<FrictionModel>) -> Self {
-        Self { impulses, model, table: None }
+        Self {
+            impulses,
+            model,
+            table: None,
+        }
     }
 
     fn from_table(table: ImpulseTable, model: Option<FrictionModel>) -> Self {
-        Self { impulses: table.flattened(), model, table: table.columns().is_some().then_some(table) }
+        Self {
+            impulses: table.flattened(),
+            model,
+            table: table.columns().is_some().then_some(table),
+        }
     }
 
     /// Checks that these are impulses of this problem, and orders a table of them by its blocks. Returns a
@@ -80,7 +94,8 @@ impl Solution {
     pub fn fit_to(&mut self, problem: &Problem) -> Result<Option<String>> {
         let mut warning = None;
         if let Some(table) = self.table.take() {
-            let block_rows: Vec<usize> = problem.blocks().iter().map(|block| block.rows()).collect();
+            let block_rows: Vec<usize> =
+                problem.blocks().iter().map(|block| block.rows()).collect();
             let arranged = table.arranged(&block_rows)?;
             self.impulses = arranged.impulses;
             warning = arranged.warning;
@@ -102,21 +117,36 @@ impl Solution {
 
     fn read_stored(path: &Path, or_guess: bool) -> Result<Self> {
         let stored = |file: ProblemFile| -> Result<Self> {
-            let blank = file.solution.as_ref().is_none_or(|found| found.impulses.iter().all(|&value| value == 0.0));
-            let guess = file.guesses.into_iter().next().filter(|_| or_guess && blank);
-            let found = guess.map(|impulses| Self::new(impulses, None)).or(file.solution);
+            let blank = file
+                .solution
+                .as_ref()
+                .is_none_or(|found| found.impulses.iter().all(|&value| value == 0.0));
+            let guess = file
+                .guesses
+                .into_iter()
+                .next()
+                .filter(|_| or_guess && blank);
+            let found = guess
+                .map(|impulses| Self::new(impulses, None))
+                .or(file.solution);
             // A solution that could not be read has left its cause among the warnings.
-            let causes: String = file.warnings.iter().map(|warning| format!(" ({warning})")).collect();
+            let causes: String = file
+                .warnings
+                .iter()
+                .map(|warning| format!(" ({warning})"))
+                .collect();
             found.ok_or_else(|| {
                 invalid!("holds a problem but no solution{causes}; make one with `conebench solve --save`")
             })
         };
         match Content::of(path)? {
             Content::Hdf5 => fclib::read(path).and_then(stored),
-            Content::Text(text) => Self::parse(&text).or_else(|error| match super::json::parse(&text) {
-                Ok(file) => stored(file),
-                Err(_) => Err(error),
-            }),
+            Content::Text(text) => {
+                Self::parse(&text).or_else(|error| match super::json::parse(&text) {
+                    Ok(file) => stored(file),
+                    Err(_) => Err(error),
+                })
+            }
         }
         .map_err(|error| error.in_file(path))
     }
@@ -125,13 +155,17 @@ impl Solution {
         match text.trim_start().chars().next() {
             Some('{') => forgiving(text, |text| versioned_json(text, FORMAT, VERSION)),
             Some('[') => forgiving(text, |text| {
-                let impulses =
-                    serde_json::from_str(text).map_err(|error| invalid!("not a list of impulses: {error}"))?;
-                SolutionFields { model: ModelFields::default(), impulses }.try_into()
+                let impulses = serde_json::from_str(text)
+                    .map_err(|error| invalid!("not a list of impulses: {error}"))?;
+                SolutionFields {
+                    model: ModelFields::default(),
+                    impulses,
+                }
+                .try_into()
             }),
-            _ if market::is_market(text) => {
-                Err(invalid!("is a Matrix Market file; write the impulses as plain numbers"))
-            }
+            _ if market::is_market(text) => Err(invalid!(
+                "is a Matrix Market file; write the impulses as plain numbers"
+            )),
             _ => List::parse(text).map(|list| Self::from_table(list.table, None)),
         }
     }
@@ -147,6 +181,11 @@ impl Solution {
             #[serde(flatten)]
             solution: &'a Solution,
         }
-        readable_json(&Document { format: FORMAT, version: VERSION, extra, solution: self })
+        readable_json(&Document {
+            format: FORMAT,
+            version: VERSION,
+            extra,
+            solution: self,
+        })
     }
 }

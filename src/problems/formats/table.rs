@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::problems::{Result, ensure};
+use crate::common::{Result, ensure};
 
 /// The most rows that a block has, and so the most columns of a table with a block to a row.
 const LARGEST_BLOCK: usize = 3;
 
 /// `null` is how JSON writers spell NaN. Such an answer is not malformed but wrong: its residual is ∞.
 #[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "impulses must be a list of numbers, or a list of such lists")]
+#[serde(
+    untagged,
+    expecting = "impulses must be a list of numbers, or a list of such lists"
+)]
 pub(crate) enum JsonImpulses {
     /// MATLAB writes a list of one so.
     Single(f64),
@@ -39,7 +42,14 @@ impl From<JsonImpulses> for ImpulseTable {
             JsonImpulses::Nested(rows) => rows,
         };
         let row_lengths = rows.iter().map(Vec::len).collect();
-        Self { values: rows.into_iter().flatten().map(|value| value.unwrap_or(f64::NAN)).collect(), row_lengths }
+        Self {
+            values: rows
+                .into_iter()
+                .flatten()
+                .map(|value| value.unwrap_or(f64::NAN))
+                .collect(),
+            row_lengths,
+        }
     }
 }
 
@@ -71,9 +81,15 @@ impl ImpulseTable {
 
     /// The impulses for blocks with these numbers of rows. A wrong count is left for the caller to name.
     pub fn arranged(&self, block_rows: &[usize]) -> Result<Arranged> {
-        let as_read = |warning: Option<String>| Arranged { impulses: self.values.clone(), warning };
+        let as_read = |warning: Option<String>| Arranged {
+            impulses: self.values.clone(),
+            warning,
+        };
         let rows = self.row_lengths.len();
-        let Some(columns) = self.columns().filter(|_| self.values.len() == block_rows.iter().sum::<usize>()) else {
+        let Some(columns) = self
+            .columns()
+            .filter(|_| self.values.len() == block_rows.iter().sum::<usize>())
+        else {
             return Ok(as_read(None));
         };
         let largest_block = block_rows.iter().copied().max().unwrap_or(1);
@@ -86,8 +102,13 @@ impl ImpulseTable {
             ))));
         }
         if columns_are_contacts {
-            let warning = format!("the {rows} by {columns} table of impulses was read with a contact in each column");
-            return Ok(Arranged { impulses: self.by_columns(columns), warning: Some(warning) });
+            let warning = format!(
+                "the {rows} by {columns} table of impulses was read with a contact in each column"
+            );
+            return Ok(Arranged {
+                impulses: self.by_columns(columns),
+                warning: Some(warning),
+            });
         }
         ensure!(
             lines_hold_whole_blocks(columns, block_rows),
@@ -95,8 +116,11 @@ impl ImpulseTable {
              problem's blocks; write them as one list, block by block"
         );
         let is_ambiguous = columns_hold_blocks && columns != largest_block;
-        let warning =
-            || format!("the {rows} by {columns} table of impulses could run either way; it was read row by row");
+        let warning = || {
+            format!(
+                "the {rows} by {columns} table of impulses could run either way; it was read row by row"
+            )
+        };
         Ok(as_read(is_ambiguous.then(warning)))
     }
 }

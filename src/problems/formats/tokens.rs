@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use super::raw::RawMatrix;
-use super::text::{excerpt, real};
-use crate::problems::{Error, Result, ensure, invalid};
+use crate::common::text::{excerpt, real};
+use crate::common::{Error, Result, ensure, invalid};
 
 #[derive(Clone)]
 pub(super) struct Tokens<'a> {
@@ -27,18 +27,26 @@ impl<'a> Tokens<'a> {
         let rest = self.text[self.position..].trim_start();
         let length = rest.find(char::is_whitespace).unwrap_or(rest.len());
         self.position = self.text.len() - rest.len() + length;
-        ensure!(length > 0, "the file ended while reading {what}; it is truncated, or its header claims too much");
+        ensure!(
+            length > 0,
+            "the file ended while reading {what}; it is truncated, or its header claims too much"
+        );
         Ok(&rest[..length])
     }
 
     fn unexpected(&self, word: &str, expected: &str, what: &dyn Display) -> Error {
         let line = self.text[..self.position].matches('\n').count() + 1;
-        invalid!("line {line}: expected {expected} for {what}, but found `{}`", excerpt(word))
+        invalid!(
+            "line {line}: expected {expected} for {what}, but found `{}`",
+            excerpt(word)
+        )
     }
 
     pub fn count(&mut self, what: &dyn Display) -> Result<usize> {
         let word = self.word(what)?;
-        word.trim_end_matches(',').parse().map_err(|_| self.unexpected(word, "a whole number", what))
+        word.trim_end_matches(',')
+            .parse()
+            .map_err(|_| self.unexpected(word, "a whole number", what))
     }
 
     pub fn real(&mut self, what: &dyn Display) -> Result<f64> {
@@ -48,12 +56,18 @@ impl<'a> Tokens<'a> {
 
     fn keyword(&mut self, keyword: &str, what: &dyn Display) -> Result<()> {
         let word = self.word(what)?;
-        if word == keyword { Ok(()) } else { Err(self.unexpected(word, &format!("`{keyword}`"), what)) }
+        if word == keyword {
+            Ok(())
+        } else {
+            Err(self.unexpected(word, &format!("`{keyword}`"), what))
+        }
     }
 
     /// Collecting results reserves nothing, so a false length costs no memory.
     pub fn reals(&mut self, length: usize, name: &str) -> Result<Vec<f64>> {
-        (0..length).map(|index| self.real(&format_args!("entry {index} of {name}"))).collect()
+        (0..length)
+            .map(|index| self.real(&format_args!("entry {index} of {name}")))
+            .collect()
     }
 
     fn counts(&mut self, length: usize, what: &dyn Display) -> Result<Vec<usize>> {
@@ -70,7 +84,9 @@ impl<'a> Tokens<'a> {
             1 => row_starts = self.blocks(&mut matrix)?,
             2 => self.sparse(&mut matrix)?,
             kind => {
-                return Err(invalid!("{name} has storage kind {kind}; expected 0 (dense), 1 (blocks) or 2 (sparse)"));
+                return Err(invalid!(
+                    "{name} has storage kind {kind}; expected 0 (dense), 1 (blocks) or 2 (sparse)"
+                ));
             }
         }
         Ok((matrix, row_starts))
@@ -78,7 +94,11 @@ impl<'a> Tokens<'a> {
 
     fn dense(&mut self, matrix: &mut RawMatrix) -> Result<()> {
         let shape = self.counts(2, &format_args!("the size of {}", matrix.name))?;
-        ensure!(shape == [matrix.rows, matrix.columns], "the two sizes given for {} differ", matrix.name);
+        ensure!(
+            shape == [matrix.rows, matrix.columns],
+            "the two sizes given for {} differ",
+            matrix.name
+        );
         self.column_major(matrix, 0..shape[0], 0..shape[1])
     }
 
@@ -90,7 +110,10 @@ impl<'a> Tokens<'a> {
     ) -> Result<()> {
         for column in columns.take_while(|_| !rows.is_empty()) {
             for row in rows.clone() {
-                let value = self.real(&format_args!("entry ({row}, {column}) of the matrix {}", matrix.name))?;
+                let value = self.real(&format_args!(
+                    "entry ({row}, {column}) of the matrix {}",
+                    matrix.name
+                ))?;
                 matrix.push(row, column, value);
             }
         }
@@ -102,12 +125,21 @@ impl<'a> Tokens<'a> {
         let sizes = self.counts(3, &what)?;
         let mut starts = |count: usize, total: usize| -> Result<Vec<usize>> {
             let starts = [vec![0], self.counts(count, &what)?].concat();
-            ensure!(starts.is_sorted() && starts[count] == total, "{what} does not add up to its size");
+            ensure!(
+                starts.is_sorted() && starts[count] == total,
+                "{what} does not add up to its size"
+            );
             Ok(starts)
         };
-        let (row_starts, column_starts) = (starts(sizes[1], matrix.rows)?, starts(sizes[2], matrix.columns)?);
+        let (row_starts, column_starts) = (
+            starts(sizes[1], matrix.rows)?,
+            starts(sizes[2], matrix.columns)?,
+        );
         let lengths = self.counts(2, &what)?;
-        let (offsets, columns) = (self.counts(lengths[0], &what)?, self.counts(lengths[1], &what)?);
+        let (offsets, columns) = (
+            self.counts(lengths[0], &what)?,
+            self.counts(lengths[1], &what)?,
+        );
         ensure!(
             offsets.is_sorted()
                 && offsets.len() <= row_starts.len()
@@ -120,8 +152,15 @@ impl<'a> Tokens<'a> {
         );
         for (row, span) in offsets.windows(2).enumerate() {
             for (number, &column) in columns.iter().enumerate().take(span[1]).skip(span[0]) {
-                let found = self.count(&format_args!("the number of block {number} of {}", matrix.name))?;
-                ensure!(found == number, "block {number} of {} is numbered {found}; values are missing", matrix.name);
+                let found = self.count(&format_args!(
+                    "the number of block {number} of {}",
+                    matrix.name
+                ))?;
+                ensure!(
+                    found == number,
+                    "block {number} of {} is numbered {found}; values are missing",
+                    matrix.name
+                );
                 let (rows, columns) = (&row_starts[row..], &column_starts[column..]);
                 self.column_major(matrix, rows[0]..rows[1], columns[0]..columns[1])?;
             }
@@ -133,7 +172,10 @@ impl<'a> Tokens<'a> {
     fn sparse(&mut self, matrix: &mut RawMatrix) -> Result<()> {
         let what = format!("the sparse matrix {}", matrix.name);
         let origin = self.count(&what)?;
-        ensure!(matches!(origin, 1 | 2), "{what} has origin {origin}; expected 1 (triplets) or 2 (compressed columns)");
+        ensure!(
+            matches!(origin, 1 | 2),
+            "{what} has origin {origin}; expected 1 (triplets) or 2 (compressed columns)"
+        );
         while self.word(&what)? != "nnz:" {}
         let stored = self.count(&what)?;
         if origin == 2 {
@@ -154,7 +196,9 @@ impl<'a> Tokens<'a> {
         while self.rest().next() == Some("col") {
             self.word(&what)?;
             let column = self.count(&what)?;
-            [":", "locations"].into_iter().try_for_each(|keyword| self.keyword(keyword, &what))?;
+            [":", "locations"]
+                .into_iter()
+                .try_for_each(|keyword| self.keyword(keyword, &what))?;
             let first = self.count(&what)?;
             self.keyword("to", &what)?;
             // An empty first column reads "0 to -1".
@@ -162,7 +206,10 @@ impl<'a> Tokens<'a> {
             (first..end).try_for_each(|_| entry(self, Some(column)))?;
             read += end.saturating_sub(first);
         }
-        ensure!(read == stored, "{what} has {read} of its {stored} entries; the file is truncated or damaged");
+        ensure!(
+            read == stored,
+            "{what} has {read} of its {stored} entries; the file is truncated or damaged"
+        );
         Ok(())
     }
 }

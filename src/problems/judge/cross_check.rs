@@ -50,15 +50,31 @@ impl CrossCheck {
         let mut errors = Squares::default();
         let mut loads = Squares::default();
         for (index, &block) in problem.blocks().iter().enumerate() {
-            let free_velocity = scale(unit, padded(&problem.free_velocities()[problem.block_rows(index)]));
-            let error = error_map(friction.law_of(block), [0.0; 3], free_velocity, block.friction());
+            let free_velocity = scale(
+                unit,
+                padded(&problem.free_velocities()[problem.block_rows(index)]),
+            );
+            let error = error_map(
+                friction.law_of(block),
+                [0.0; 3],
+                free_velocity,
+                block.friction(),
+            );
             if error != [0.0; 3] {
                 errors.add(dot(error, error), problem.block_scales()[index]);
-                loads.add(dot(free_velocity, free_velocity), problem.block_scales()[index]);
+                loads.add(
+                    dot(free_velocity, free_velocity),
+                    problem.block_scales()[index],
+                );
             }
         }
-        let divisor = |weighting: usize| errors.norms()[weighting].max(LEAST_SHARE_OF_LOAD * loads.norms()[weighting]);
-        Self { unit, divisors: [divisor(0), divisor(1)] }
+        let divisor = |weighting: usize| {
+            errors.norms()[weighting].max(LEAST_SHARE_OF_LOAD * loads.norms()[weighting])
+        };
+        Self {
+            unit,
+            divisors: [divisor(0), divisor(1)],
+        }
     }
 
     /// What ‖wG‖ is divided by, in the problem's units, for w_i = 1 and for w_i = 1/√m_i.
@@ -66,12 +82,21 @@ impl CrossCheck {
         self.divisors.map(|divisor| divisor / self.unit)
     }
 
-    pub fn of(&self, problem: &Problem, friction: &Friction, impulses: &[f64], velocities: &[f64]) -> f64 {
+    pub fn of(
+        &self,
+        problem: &Problem,
+        friction: &Friction,
+        impulses: &[f64],
+        velocities: &[f64],
+    ) -> f64 {
         let mut errors = Squares::default();
         for (index, &block) in problem.blocks().iter().enumerate() {
             let rows = problem.block_rows(index);
             let block_scale = problem.block_scales()[index];
-            let impulse = scale(block_scale, scale(self.unit, padded(&impulses[rows.clone()])));
+            let impulse = scale(
+                block_scale,
+                scale(self.unit, padded(&impulses[rows.clone()])),
+            );
             let velocity = scale(self.unit, padded(&velocities[rows]));
             let error = error_map(friction.law_of(block), impulse, velocity, block.friction());
             errors.add(dot(error, error), block_scale);
@@ -110,7 +135,11 @@ fn error_map(law: BlockLaw<'_>, impulse: [f64; 3], velocity: [f64; 3], mu: f64) 
     if nearest == tangent {
         [normal_error, velocity[1], velocity[2]]
     } else {
-        [normal_error, impulse[1] - nearest[0], impulse[2] - nearest[1]]
+        [
+            normal_error,
+            impulse[1] - nearest[0],
+            impulse[2] - nearest[1],
+        ]
     }
 }
 

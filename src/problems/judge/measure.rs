@@ -1,6 +1,7 @@
 //! The measures of a residual, and the problems on which each published one equals its source.
 
-use crate::problems::{Block, FrictionModel, Law, Problem, Result, ensure, named_enum};
+use crate::common::{Result, ensure, named_enum};
+use crate::problems::{Block, FrictionModel, Law, Problem};
 
 /// The version of the measures' definitions, which every result states.
 pub(crate) const MEASURE_VERSION: u32 = 2;
@@ -75,7 +76,9 @@ impl Measure {
 
     /// The name that this measure had in version 1, if that name now stands for another.
     pub(crate) fn name_in_version_1(self) -> Option<Self> {
-        [Self::Scaled, Self::Siconos, Self::Fclib].into_iter().find(|name| name.as_of_version_1() == self)
+        [Self::Scaled, Self::Siconos, Self::Fclib]
+            .into_iter()
+            .find(|name| name.as_of_version_1() == self)
     }
 
     /// Whether version 1 of this measure gives every answer to this problem the same residual.
@@ -115,8 +118,14 @@ impl Measure {
     /// A remark, if the measure's source has no error function for this problem or model.
     fn extension_note(self, problem: &Problem, model: FrictionModel) -> Option<String> {
         let is_global = problem.degrees_of_freedom().is_some();
-        let has_planar_contacts = problem.blocks().iter().any(|block| matches!(block, Block::PlanarContact(_)));
-        let has_round_cones = problem.blocks().iter().any(|block| matches!(block, Block::Contact(_)));
+        let has_planar_contacts = problem
+            .blocks()
+            .iter()
+            .any(|block| matches!(block, Block::PlanarContact(_)));
+        let has_round_cones = problem
+            .blocks()
+            .iter()
+            .any(|block| matches!(block, Block::Contact(_)));
         let has_single_rows = problem.contacts() < problem.blocks().len();
         let is_relaxed = model.law() == Law::Relaxed && problem.contacts() > 0;
         let source = match self {
@@ -135,6 +144,8 @@ impl Measure {
             Self::Siconos if is_relaxed && !is_global => "the relaxed law on a local problem",
             _ => return None,
         };
-        Some(format!("{source} has no such measure for {lacking}, so `{self}` extends its formula here"))
+        Some(format!(
+            "{source} has no such measure for {lacking}, so `{self}` extends its formula here"
+        ))
     }
 }

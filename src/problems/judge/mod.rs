@@ -17,7 +17,8 @@ use serde::{Deserialize, Serialize};
 use super::block::padded;
 use super::friction::Friction;
 use super::real::{dot, inner, max_abs, norm, scale, sub, unit_scale};
-use super::{Block, FrictionModel, Problem, Result, nullable};
+use super::{Block, FrictionModel, Problem};
+use crate::common::{Result, nullable};
 
 /// What the judge finds in an answer. Numbers that are not finite are `null` in JSON.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -67,11 +68,16 @@ pub(crate) struct Residual {
 }
 
 impl Residual {
-    const NOT_FINITE: Self = Self { first: f64::INFINITY, floor: 0.0, cross_check: None };
+    const NOT_FINITE: Self = Self {
+        first: f64::INFINITY,
+        floor: 0.0,
+        cross_check: None,
+    };
 
     /// The residual, or a lower bound while the cross-check is to come.
     pub fn value(self) -> f64 {
-        self.first.max(self.cross_check.unwrap_or(0.0) / CROSS_CHECK_SLACK)
+        self.first
+            .max(self.cross_check.unwrap_or(0.0) / CROSS_CHECK_SLACK)
     }
 
     /// Why the residual is above this tolerance, where ‖F‖ alone does not explain it.
@@ -80,7 +86,11 @@ impl Residual {
             None
         } else if self.floor > tolerance {
             let has_other_errors = self.value() > NEAR_FLOOR * self.floor;
-            let rest = if has_other_errors { ", and this answer's error is far above even that" } else { "" };
+            let rest = if has_other_errors {
+                ", and this answer's error is far above even that"
+            } else {
+                ""
+            };
             Some(format!(
                 "the rounding floor alone exceeds the tolerance: with impulses this large, the smallest tolerance \
                  that f64 can certify is {:.1e}{rest}",
@@ -144,7 +154,9 @@ impl Divisor {
         match measure {
             Measure::Scaled | Measure::Natural => Self::Fixed(load(problem)),
             Measure::Faf => Self::Fixed(published_divisor(whole())),
-            Measure::Fclib => Self::Fixed(1.0 + norm_over(problem, |block, _| block != Block::Bilateral).sqrt()),
+            Measure::Fclib => {
+                Self::Fixed(1.0 + norm_over(problem, |block, _| block != Block::Bilateral).sqrt())
+            }
             Measure::FclibPooled => Self::Fixed(1.0 + whole().sqrt()),
             Measure::SiconosLocal => Self::AtLeast(whole()),
             Measure::Siconos => match SiconosForm::of(problem) {
@@ -173,7 +185,8 @@ impl<'a> Judge<'a> {
 
     /// The residual of these impulses. It is ∞ if they are not finite, or if [`Self::assess`] refuses them.
     pub fn residual(&self, impulses: &[f64]) -> f64 {
-        self.examine(impulses).map_or(f64::INFINITY, Residual::value)
+        self.examine(impulses)
+            .map_or(f64::INFINITY, Residual::value)
     }
 
     /// The residual and the physical errors of these impulses. It fails if they are not one for each row,
@@ -193,21 +206,40 @@ impl<'a> Judge<'a> {
     /// lies on the same side of `bound` as the whole residual.
     pub(crate) fn screen(&self, impulses: &[f64], velocities: &[f64], bound: f64) -> Residual {
         let residual = self.first_measure(impulses, velocities);
-        if residual.first <= bound { self.completed(residual, impulses, velocities) } else { residual }
+        if residual.first <= bound {
+            self.completed(residual, impulses, velocities)
+        } else {
+            residual
+        }
     }
 
     /// A residual from [`Self::screen`], with its cross-check.
-    pub(crate) fn completed(&self, residual: Residual, impulses: &[f64], velocities: &[f64]) -> Residual {
+    pub(crate) fn completed(
+        &self,
+        residual: Residual,
+        impulses: &[f64],
+        velocities: &[f64],
+    ) -> Residual {
         if residual.cross_check.is_some() || !residual.first.is_finite() {
             return residual;
         }
-        let cross_check = self.cross_check().map(|check| check.of(self.problem, &self.friction, impulses, velocities));
-        Residual { cross_check, ..residual }
+        let cross_check = self
+            .cross_check()
+            .map(|check| check.of(self.problem, &self.friction, impulses, velocities));
+        Residual {
+            cross_check,
+            ..residual
+        }
     }
 
     fn cross_check(&self) -> Option<&CrossCheck> {
-        let load = self.fixed_divisor().filter(|_| self.measure == Measure::Scaled)?;
-        Some(self.cross_check.get_or_init(|| CrossCheck::new(self.problem, &self.friction, unit_scale(load))))
+        let load = self
+            .fixed_divisor()
+            .filter(|_| self.measure == Measure::Scaled)?;
+        Some(
+            self.cross_check
+                .get_or_init(|| CrossCheck::new(self.problem, &self.friction, unit_scale(load))),
+        )
     }
 
     /// What the cross-check divides by, for w_i = 1 and for w_i = 1/√m_i; `None` if the measure has none.
@@ -234,14 +266,24 @@ impl<'a> Judge<'a> {
     }
 
     /// [`Self::assess`] for impulses whose velocities and residual are known.
-    pub(crate) fn assessment_with(&self, impulses: &[f64], velocities: &[f64], residual: Residual) -> Assessment {
+    pub(crate) fn assessment_with(
+        &self,
+        impulses: &[f64],
+        velocities: &[f64],
+        residual: Residual,
+    ) -> Assessment {
         let residual = self.completed(residual, impulses, velocities);
         let problem = self.problem;
         let mut found = Assessment {
             residual: residual.value(),
-            natural: if self.measure.is_scaled() { residual.first } else { f64::NAN },
+            natural: if self.measure.is_scaled() {
+                residual.first
+            } else {
+                f64::NAN
+            },
             cross_check: residual.cross_check.unwrap_or(f64::NAN),
-            objective: 0.5 * (inner(impulses, velocities) + inner(impulses, problem.free_velocities())),
+            objective: 0.5
+                * (inner(impulses, velocities) + inner(impulses, problem.free_velocities())),
             approach_speed: 0.0,
             cone_violation: 0.0,
             joint_violation: 0.0,
@@ -259,23 +301,46 @@ impl<'a> Judge<'a> {
             let (law, mu) = (self.friction.law_of(block), block.friction());
             let excess = sub(impulse, law.project(impulse, mu).point);
             found.cone_violation = max_abs(&[found.cone_violation, dot(excess, excess).sqrt()]);
-            found.approach_speed = max_abs(&[found.approach_speed, if velocity[0] > 0.0 { 0.0 } else { velocity[0] }]);
+            found.approach_speed = max_abs(&[
+                found.approach_speed,
+                if velocity[0] > 0.0 { 0.0 } else { velocity[0] },
+            ]);
         }
         let mut counts = [0; 3];
-        self.contact_states(impulses, velocities).for_each(|state| counts[state] += 1);
+        self.contact_states(impulses, velocities)
+            .for_each(|state| counts[state] += 1);
         [found.open, found.sticking, found.sliding] = counts;
         found
     }
 
     /// For each contact, 0 if it is open, 1 if it sticks and 2 if it slides.
-    pub(crate) fn contact_states(&self, impulses: &[f64], velocities: &[f64]) -> impl Iterator<Item = usize> {
-        let contacts = self.problem.blocks().iter().enumerate().filter(|(_, block)| block.rows() > 1);
+    pub(crate) fn contact_states(
+        &self,
+        impulses: &[f64],
+        velocities: &[f64],
+    ) -> impl Iterator<Item = usize> {
+        let contacts = self
+            .problem
+            .blocks()
+            .iter()
+            .enumerate()
+            .filter(|(_, block)| block.rows() > 1);
         contacts.map(move |(index, &block)| {
             let rows = self.problem.block_rows(index);
-            let impulse = scale(self.problem.block_scales()[index], padded(&impulses[rows.clone()]));
-            let (_, nearest) =
-                self.friction.law_of(block).natural_map(impulse, padded(&velocities[rows]), block.friction());
-            if nearest.point[0] > 0.0 { 2 - usize::from(nearest.inside) } else { 0 }
+            let impulse = scale(
+                self.problem.block_scales()[index],
+                padded(&impulses[rows.clone()]),
+            );
+            let (_, nearest) = self.friction.law_of(block).natural_map(
+                impulse,
+                padded(&velocities[rows]),
+                block.friction(),
+            );
+            if nearest.point[0] > 0.0 {
+                2 - usize::from(nearest.inside)
+            } else {
+                0
+            }
         })
     }
 
@@ -284,7 +349,9 @@ impl<'a> Judge<'a> {
         let scaled = self.measure.is_scaled();
         let divisor = match self.divisor {
             Divisor::Fixed(divisor) => divisor,
-            Divisor::AtLeast(least) => published_divisor(least.max(norm(impulses)).max(norm(velocities))),
+            Divisor::AtLeast(least) => {
+                published_divisor(least.max(norm(impulses)).max(norm(velocities)))
+            }
         };
         // F is homogeneous, so it can be computed in units where the divisor is about 1. A square
         // that then underflows belongs to an error far below any tolerance.
@@ -294,10 +361,17 @@ impl<'a> Judge<'a> {
         let mut impulse_square = 0.0;
         for (index, &block) in problem.blocks().iter().enumerate() {
             let rows = problem.block_rows(index);
-            let mobility = if scaled { problem.block_scales()[index] } else { 1.0 };
+            let mobility = if scaled {
+                problem.block_scales()[index]
+            } else {
+                1.0
+            };
             let impulse = scale(mobility, scale(unit, padded(&impulses[rows.clone()])));
             let velocity = scale(unit, padded(&velocities[rows]));
-            let (error, _) = self.friction.law_of(block).natural_map(impulse, velocity, block.friction());
+            let (error, _) =
+                self.friction
+                    .law_of(block)
+                    .natural_map(impulse, velocity, block.friction());
             if self.joint_divisor.is_some() && block == Block::Bilateral {
                 joint_square += dot(error, error);
             } else {
@@ -305,11 +379,30 @@ impl<'a> Judge<'a> {
             }
             impulse_square += dot(impulse, impulse);
         }
-        let floor = if scaled { f64::EPSILON * impulse_square.sqrt() / (divisor * unit) } else { 0.0 };
-        let joint_error = self.joint_divisor.map_or(0.0, |divisor| joint_square.sqrt() / (divisor * unit));
+        let floor = if scaled {
+            f64::EPSILON * impulse_square.sqrt() / (divisor * unit)
+        } else {
+            0.0
+        };
+        let joint_error = self
+            .joint_divisor
+            .map_or(0.0, |divisor| joint_square.sqrt() / (divisor * unit));
         let error = error_square.sqrt() / (divisor * unit) + joint_error;
-        if [error, floor, divisor, max_abs(impulses), max_abs(velocities)].iter().all(|value| value.is_finite()) {
-            Residual { first: error.max(floor), floor, cross_check: None }
+        if [
+            error,
+            floor,
+            divisor,
+            max_abs(impulses),
+            max_abs(velocities),
+        ]
+        .iter()
+        .all(|value| value.is_finite())
+        {
+            Residual {
+                first: error.max(floor),
+                floor,
+                cross_check: None,
+            }
         } else {
             Residual::NOT_FINITE
         }
@@ -319,8 +412,9 @@ impl<'a> Judge<'a> {
 /// ‖r̃‖: r without the contacts and unilateral rows that are at ease with no impulse, r_n ≥ μ‖r_T‖.
 /// If that is 0 it is ‖r‖, and if that is 0, 1.
 fn load(problem: &Problem) -> f64 {
-    let is_loaded =
-        |block: Block, free: &[f64]| block == Block::Bilateral || free[0] < block.friction() * norm(&free[1..]);
+    let is_loaded = |block: Block, free: &[f64]| {
+        block == Block::Bilateral || free[0] < block.friction() * norm(&free[1..])
+    };
     let loaded = norm_over(problem, is_loaded);
     if loaded > 0.0 {
         return loaded;

@@ -55,7 +55,11 @@ impl Judge<'_> {
             if for_farkas && law.coulomb {
                 rows[1..].fill(0.0);
             }
-            store_unpadded(law.project(scale(unit, padded(rows)), block.friction()).point, rows);
+            store_unpadded(
+                law.project(scale(unit, padded(rows)), block.friction())
+                    .point,
+                rows,
+            );
         }
         admissible
     }
@@ -66,7 +70,11 @@ impl Judge<'_> {
         let mut excess_square = 0.0;
         for (index, &block) in self.problem.blocks().iter().enumerate() {
             let part = padded(&response[self.problem.block_rows(index)]);
-            let excess = self.friction.law_of(block).project(part, block.friction()).point;
+            let excess = self
+                .friction
+                .law_of(block)
+                .project(part, block.friction())
+                .point;
             excess_square += dot(excess, excess) / self.problem.block_scales()[index];
         }
         let excess = excess_square.sqrt();
@@ -96,12 +104,20 @@ impl Judge<'_> {
         let free_velocities = self.problem.free_velocities();
         let mut loads = Vec::new();
         for (index, block_scale) in self.problem.block_scales().iter().enumerate() {
-            for row in self.problem.block_rows(index).filter(|&row| direction[row] != 0.0) {
+            for row in self
+                .problem
+                .block_rows(index)
+                .filter(|&row| direction[row] != 0.0)
+            {
                 loads.push(free_velocities[row] / block_scale.sqrt());
             }
         }
         let load = norm(&loads);
-        if load > 0.0 { -inner(direction, free_velocities) / load } else { 0.0 }
+        if load > 0.0 {
+            -inner(direction, free_velocities) / load
+        } else {
+            0.0
+        }
     }
 
     /// Σ m_i‖d_i‖², the size of the terms of dᵀNd.

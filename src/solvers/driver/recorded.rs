@@ -24,23 +24,35 @@ impl Driver<'_> {
     /// judge would have stopped a stepwise solver there.
     pub(super) fn review(&mut self, recording: &mut dyn Recording) -> Stop {
         let marks = recording.marks().to_vec();
-        self.setup_seconds = marks.first().filter(|mark| mark.iteration == 0).map_or(0.0, |mark| mark.seconds);
+        self.setup_seconds = marks
+            .first()
+            .filter(|mark| mark.iteration == 0)
+            .map_or(0.0, |mark| mark.seconds);
         if recording.is_in_memory() {
             return self.review_in_turn(recording, marks.len());
         }
         let mut answer = marks.len().saturating_sub(1);
         let Some(last) = self.replay(recording, answer) else {
-            return Stop::new(Status::Crashed, "the solver did not return one impulse for each row");
+            return Stop::new(
+                Status::Crashed,
+                "the solver did not return one impulse for each row",
+            );
         };
         if let Some(divergence) = self.keep(last) {
             return divergence;
         }
         let mut seen = BTreeSet::new();
         // Past the end of its accuracy a method can get worse again, so a near miss is looked behind.
-        let near_miss =
-            !self.passes(&self.kept) && self.kept.residual.first <= NEAR_MISS * self.task.settings.tolerance;
-        for mark in (0..answer).rev().take(if near_miss && !self.out_of_time() { LOOK_BACK } else { 0 }) {
-            let Some(iterate) = self.replay(recording, mark) else { continue };
+        let near_miss = !self.passes(&self.kept)
+            && self.kept.residual.first <= NEAR_MISS * self.task.settings.tolerance;
+        for mark in (0..answer).rev().take(if near_miss && !self.out_of_time() {
+            LOOK_BACK
+        } else {
+            0
+        }) {
+            let Some(iterate) = self.replay(recording, mark) else {
+                continue;
+            };
             seen.insert(mark);
             self.record(Some(&iterate));
             if self.passes(&iterate) {
@@ -51,7 +63,9 @@ impl Driver<'_> {
         let mut first_candidate = if self.passes(&self.kept) { 0 } else { answer };
         while first_candidate < answer {
             let middle = first_candidate.midpoint(answer);
-            let Some(iterate) = self.replay(recording, middle) else { break };
+            let Some(iterate) = self.replay(recording, middle) else {
+                break;
+            };
             seen.insert(middle);
             self.record(Some(&iterate));
             if self.passes(&iterate) {
@@ -64,17 +78,25 @@ impl Driver<'_> {
             // Coarse to fine, so that the curve is only thinner if time runs out.
             let mut missing: Vec<usize> = (0..answer).filter(|mark| !seen.contains(mark)).collect();
             missing.sort_by_key(|mark| std::cmp::Reverse(mark.trailing_zeros()));
-            let (begun, budget) =
-                (Instant::now(), self.task.settings.time_limit.map_or(f64::INFINITY, |limit| HISTORY_BUDGET * limit));
-            for mark in missing.into_iter().take_while(|_| begun.elapsed().as_secs_f64() < budget) {
+            let (begun, budget) = (
+                Instant::now(),
+                self.task
+                    .settings
+                    .time_limit
+                    .map_or(f64::INFINITY, |limit| HISTORY_BUDGET * limit),
+            );
+            for mark in missing
+                .into_iter()
+                .take_while(|_| begun.elapsed().as_secs_f64() < budget)
+            {
                 let iterate = self.replay(recording, mark);
                 iterate.inspect(|iterate| self.record(Some(iterate)));
                 seen.insert(mark);
             }
             if let left_out @ 1.. = (0..answer).filter(|mark| !seen.contains(mark)).count() {
-                self.details
-                    .notes
-                    .push(format!("the history lacks {left_out} iterates, whose reruns would take too long"));
+                self.details.notes.push(format!(
+                    "the history lacks {left_out} iterates, whose reruns would take too long"
+                ));
             }
             self.history.sort_by_key(|point| point.iteration);
         }
@@ -85,7 +107,9 @@ impl Driver<'_> {
     fn review_in_turn(&mut self, recording: &mut dyn Recording, count: usize) -> Stop {
         let mut divergence = None;
         for mark in 0..count {
-            let Some(iterate) = self.replay(recording, mark) else { continue };
+            let Some(iterate) = self.replay(recording, mark) else {
+                continue;
+            };
             self.record(Some(&iterate));
             divergence = self.keep(iterate);
             if self.passes(&self.kept) {

@@ -21,8 +21,14 @@ pub(super) fn next_check(
         Cadence::Sweeps if tolerance == 0.0 => iteration.max(FIRST_WATCH),
         Cadence::Sweeps => {
             let rate = (earlier.1 / residual).ln() / (iteration - earlier.0) as f64;
-            let remaining = if rate > 0.0 { (residual / tolerance).ln() / rate } else { f64::INFINITY };
-            ((0.5 * remaining) as u64).clamp(iteration / 100, iteration / 16).max(1)
+            let remaining = if rate > 0.0 {
+                (residual / tolerance).ln() / rate
+            } else {
+                f64::INFINITY
+            };
+            ((0.5 * remaining) as u64)
+                .clamp(iteration / 100, iteration / 16)
+                .max(1)
         }
     };
     iteration.saturating_add(step)
@@ -31,6 +37,9 @@ pub(super) fn next_check(
 /// The history's next iteration: each at first, then about 20 to a decade, with every power of ten.
 pub(super) fn next_point(cadence: Cadence, iteration: u64) -> u64 {
     let thinning = if cadence == Cadence::Sweeps { 8 } else { 32 };
-    let next_decade = 10_u64.saturating_pow(iteration.checked_ilog10().map_or(0, |digits| digits + 1));
-    iteration.saturating_add((iteration / thinning).max(1)).min(next_decade)
+    let next_decade =
+        10_u64.saturating_pow(iteration.checked_ilog10().map_or(0, |digits| digits + 1));
+    iteration
+        .saturating_add((iteration / thinning).max(1))
+        .min(next_decade)
 }

@@ -46,9 +46,18 @@ fn as_velocities(problem: &Problem, impulses: &[f64]) -> Vec<f64> {
 
 impl StallWatch {
     /// The iteration since which nothing has moved by more than rounding, if that is a whole window ago.
-    pub fn stalled_since(&mut self, problem: &Problem, iterate: &Iterate, solve: &dyn Solve) -> Option<u64> {
+    pub fn stalled_since(
+        &mut self,
+        problem: &Problem,
+        iterate: &Iterate,
+        solve: &dyn Solve,
+    ) -> Option<u64> {
         let window = (iterate.iteration / 8).max(SHORTEST_WINDOW);
-        if self.window_start.as_ref().is_some_and(|start| iterate.iteration - start.iteration < window) {
+        if self
+            .window_start
+            .as_ref()
+            .is_some_and(|start| iterate.iteration - start.iteration < window)
+        {
             return None;
         }
         let now = Snapshot {
@@ -61,7 +70,10 @@ impl StallWatch {
             && now.residual >= (1.0 - LEAST_FALL) * start.residual
             && is_at_rest(&start.impulses, &now.impulses)
             && is_at_rest(&start.hidden_state, &now.hidden_state)
-            && is_at_rest(&as_velocities(problem, &start.impulses), &as_velocities(problem, &now.impulses))
+            && is_at_rest(
+                &as_velocities(problem, &start.impulses),
+                &as_velocities(problem, &now.impulses),
+            )
         {
             return Some(start.iteration);
         }

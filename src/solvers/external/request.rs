@@ -8,13 +8,18 @@ use crate::problems::formats::FclibLayout;
 use crate::problems::{CROSS_CHECK_SLACK, Judge, MEASURE_VERSION};
 use crate::solvers::Task;
 
-pub(super) fn request(task: &Task<'_>, layout: &FclibLayout, options: &BTreeMap<String, Value>) -> Value {
+pub(super) fn request(
+    task: &Task<'_>,
+    layout: &FclibLayout,
+    options: &BTreeMap<String, Value>,
+) -> Value {
     let settings = task.settings;
     let judge = Judge::new(task.problem, task.model, settings.measure);
     // A program that is rerun for an old baseline gets the name that it got then.
     let earlier_name = settings.measure.name_in_version_1();
-    let cross_check =
-        judge.cross_check_divisors().map(|divisors| json!({ "divisors": divisors, "slack": CROSS_CHECK_SLACK }));
+    let cross_check = judge
+        .cross_check_divisors()
+        .map(|divisors| json!({ "divisors": divisors, "slack": CROSS_CHECK_SLACK }));
     json!({
         "format": "conebench-request",
         "version": 1,
@@ -44,7 +49,11 @@ fn row_scales(task: &Task<'_>, layout: &FclibLayout) -> Vec<f64> {
     if task.settings.measure.is_scaled() {
         for (block, &scale) in problem.block_scales().iter().enumerate() {
             let first = layout.row_map[problem.block_rows(block).start];
-            let rows = if first < layout.contact_rows() { layout.dimension } else { 1 };
+            let rows = if first < layout.contact_rows() {
+                layout.dimension
+            } else {
+                1
+            };
             scales[first..first + rows].fill(scale);
         }
     }

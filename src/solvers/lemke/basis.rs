@@ -46,13 +46,17 @@ fn add_column(lcp: &Lcp, column: usize, factor: f64, sum: &mut [f64]) {
     if column == lcp.size() {
         add_scaled(sum, factor, &lcp.cover);
     } else {
-        lcp.columns.row(column).for_each(|(row, value)| sum[row] += factor * value);
+        lcp.columns
+            .row(column)
+            .for_each(|(row, value)| sum[row] += factor * value);
     }
 }
 
 fn add_scaled(sum: &mut [f64], factor: f64, addend: &[f64]) {
     if factor != 0.0 {
-        sum.iter_mut().zip(addend).for_each(|(sum, addend)| *sum += factor * addend);
+        sum.iter_mut()
+            .zip(addend)
+            .for_each(|(sum, addend)| *sum += factor * addend);
     }
 }
 
@@ -64,7 +68,10 @@ fn zeroed(vector: &mut Vec<f64>, length: usize) {
 impl Basis {
     /// Makes every w basic.
     pub fn reset(&mut self, size: usize) {
-        for (members, places) in [(&mut self.basic, &mut self.basic_place), (&mut self.tight, &mut self.tight_place)] {
+        for (members, places) in [
+            (&mut self.basic, &mut self.basic_place),
+            (&mut self.tight, &mut self.tight_place),
+        ] {
             members.clear();
             places.clear();
             places.resize(size + 1, ABSENT);
@@ -84,7 +91,11 @@ impl Basis {
     pub fn entry(&self, values: &Values, variable: Variable) -> f64 {
         match variable {
             Variable::W(row) => values.w[row],
-            Variable::Z(column) => values.z.get(self.basic_place[column]).copied().unwrap_or(0.0),
+            Variable::Z(column) => values
+                .z
+                .get(self.basic_place[column])
+                .copied()
+                .unwrap_or(0.0),
         }
     }
 
@@ -92,13 +103,22 @@ impl Basis {
     pub fn solve(&mut self, lcp: &Lcp, constant: &[f64], values: &mut Values) {
         values.w.clear();
         values.w.extend(constant);
-        self.basic.iter().zip(&values.z).for_each(|(&column, &value)| add_column(lcp, column, value, &mut values.w));
+        self.basic
+            .iter()
+            .zip(&values.z)
+            .for_each(|(&column, &value)| add_column(lcp, column, value, &mut values.w));
         self.settle(lcp, values, VALUE_ACCURACY);
     }
 
     /// If rounding has left a variable below zero, shifts q by as little to put it at zero. Pivoting on
     /// it as it is would step backwards, by a distance that a small pivot can make large.
-    pub fn lift_to_zero(&self, lcp: &Lcp, variable: Variable, values: &mut Values, constant: &mut [f64]) {
+    pub fn lift_to_zero(
+        &self,
+        lcp: &Lcp,
+        variable: Variable,
+        values: &mut Values,
+        constant: &mut [f64],
+    ) {
         let value = self.entry(values, variable);
         match variable {
             _ if value >= 0.0 => {}
@@ -128,7 +148,10 @@ impl Basis {
         values.z.resize(2 * count, 0.0);
         for round in 0..4 {
             let (total, correction) = values.z.split_at_mut(count);
-            let residual = self.tight.iter().fold(0.0, |largest: f64, &row| largest.max(values.w[row].abs()));
+            let residual = self
+                .tight
+                .iter()
+                .fold(0.0, |largest: f64, &row| largest.max(values.w[row].abs()));
             if residual <= accuracy * max_abs(total) {
                 break;
             }
@@ -138,8 +161,16 @@ impl Basis {
                 self.refactor(lcp);
             }
             correction.fill(0.0);
-            self.tight.iter().zip(&self.core).for_each(|(&row, column)| add_scaled(correction, -values.w[row], column));
-            for (&column, &change) in self.basic.iter().zip(&*correction).filter(|(_, change)| **change != 0.0) {
+            self.tight
+                .iter()
+                .zip(&self.core)
+                .for_each(|(&row, column)| add_scaled(correction, -values.w[row], column));
+            for (&column, &change) in self
+                .basic
+                .iter()
+                .zip(&*correction)
+                .filter(|(_, change)| **change != 0.0)
+            {
                 add_column(lcp, column, change, &mut values.w);
             }
             add_scaled(total, 1.0, correction);
@@ -155,11 +186,15 @@ impl Basis {
         for (place, &column) in self.basic.iter().enumerate() {
             zeroed(&mut whole, lcp.size());
             add_column(lcp, column, 1.0, &mut whole);
-            self.tight.iter().enumerate().for_each(|(at, &row)| matrix[(at, place)] = whole[row]);
+            self.tight
+                .iter()
+                .enumerate()
+                .for_each(|(at, &row)| matrix[(at, place)] = whole[row]);
         }
         let inverse = dense_inverse(matrix);
         if (0..count).all(|place| max_abs(inverse.col_as_slice(place)).is_finite()) {
-            (0..count).for_each(|place| self.core[place].copy_from_slice(inverse.col_as_slice(place)));
+            (0..count)
+                .for_each(|place| self.core[place].copy_from_slice(inverse.col_as_slice(place)));
         }
     }
 
@@ -171,14 +206,23 @@ impl Basis {
             Variable::Z(index) => of_z(index),
             Variable::W(own) => {
                 let cover = lcp.cover[own] * of_z(lcp.size());
-                lcp.rows.row(own).fold(cover, |sum, (index, value)| sum + value * of_z(index))
+                lcp.rows
+                    .row(own)
+                    .fold(cover, |sum, (index, value)| sum + value * of_z(index))
             }
         }
     }
 
     /// Swaps two variables, given the rates of the entering one, and moves the z of `values` along.
     /// It is a Gauss-Jordan exchange on C.
-    pub fn exchange(&mut self, lcp: &Lcp, entering: Variable, leaving: Variable, rates: &Values, values: &mut Values) {
+    pub fn exchange(
+        &mut self,
+        lcp: &Lcp,
+        entering: Variable,
+        leaving: Variable,
+        rates: &Values,
+        values: &mut Values,
+    ) {
         let (pivot, count) = (self.entry(rates, leaving), self.basic.len());
         let length = -self.entry(values, leaving) / pivot;
         add_scaled(&mut values.z, length, &rates.z);
@@ -216,7 +260,10 @@ impl Basis {
             self.tight.push(index(leaving));
         }
         for place in dropped_rows.into_iter().flatten() {
-            self.core[..=count].iter_mut().chain([&mut values.z]).for_each(|column| _ = column.swap_remove(place));
+            self.core[..=count]
+                .iter_mut()
+                .chain([&mut values.z])
+                .for_each(|column| _ = column.swap_remove(place));
         }
         if let Some(place) = dropped_rows[1] {
             remove(&mut self.basic, &mut self.basic_place, place);

@@ -43,23 +43,39 @@ pub(crate) struct Lcp {
 
 impl Lcp {
     /// Each block's unknowns are scaled by 1/√m_i, which gives M a diagonal near 1.
-    pub fn new(blocks: &[Block], block_scales: &[f64], delassus: &SparseMatrix, friction: &Friction) -> Self {
+    pub fn new(
+        blocks: &[Block],
+        block_scales: &[f64],
+        delassus: &SparseMatrix,
+        friction: &Friction,
+    ) -> Self {
         let (mut generators, mut coupling, mut free): (Vec<Triplet>, Vec<Triplet>, _) =
             (Vec::new(), Vec::new(), Vec::new());
         let mut first_row = 0;
         for (&block, scale) in blocks.iter().zip(block_scales) {
-            let (normal, weight, edges) = (free.len(), 1.0 / scale.sqrt(), directions(block, friction));
+            let (normal, weight, edges) =
+                (free.len(), 1.0 / scale.sqrt(), directions(block, friction));
             let slip = normal + edges.len() + 1;
             generators.push((normal, first_row, weight));
             for (edge, direction) in (normal + 1..).zip(edges) {
-                generators.extend((1..block.rows()).map(|row| (edge, first_row + row, weight * direction[row - 1])));
+                generators.extend(
+                    (1..block.rows())
+                        .map(|row| (edge, first_row + row, weight * direction[row - 1])),
+                );
                 coupling.extend([(edge, slip, 1.0), (slip, edge, -1.0)]);
             }
             if !edges.is_empty() {
                 coupling.push((slip, normal, block.friction()));
-                coupling.extend((!friction.law_of(block).coulomb).then_some((normal, slip, -block.friction())));
+                coupling.extend((!friction.law_of(block).coulomb).then_some((
+                    normal,
+                    slip,
+                    -block.friction(),
+                )));
             }
-            free.resize(normal + unknowns(block, friction), block == Block::Bilateral);
+            free.resize(
+                normal + unknowns(block, friction),
+                block == Block::Bilateral,
+            );
             first_row += block.rows();
         }
         let size = free.len();
@@ -69,13 +85,22 @@ impl Lcp {
             .product(&generators.transposed())
             .sum(&SparseMatrix::assemble(size, size, coupling));
         let cover = free.iter().map(|&free: &bool| f64::from(!free)).collect();
-        Self { columns: rows.transposed(), rows, free, cover, generators }
+        Self {
+            columns: rows.transposed(),
+            rows,
+            free,
+            cover,
+            generators,
+        }
     }
 
     /// Draws another covering vector, whose path to a solution is another.
     pub fn vary_cover(&mut self, seed: u64) {
         let mut generator = rand_pcg::Pcg64Mcg::seed_from_u64(seed);
-        self.cover.iter_mut().filter(|entry| **entry > 0.0).for_each(|entry| *entry = generator.random_range(1.0..2.0));
+        self.cover
+            .iter_mut()
+            .filter(|entry| **entry > 0.0)
+            .for_each(|entry| *entry = generator.random_range(1.0..2.0));
     }
 
     pub fn size(&self) -> usize {

@@ -7,7 +7,9 @@
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::linalg::lu::partial_pivoting::factor::lu_in_place;
 use faer::linalg::matmul::matmul;
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_unit_lower_triangular_in_place};
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_unit_lower_triangular_in_place,
+};
 use faer::sparse::SymbolicSparseColMatRef;
 use faer::sparse::linalg::cholesky::{
     CholeskySymbolicParams, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
@@ -74,11 +76,15 @@ impl Frontal {
         let (count, (offsets, indices, _)) = (sizes.len(), pattern.compressed_rows());
         let parameters = CholeskySymbolicParams {
             supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
-            supernodal_params: SymbolicSupernodalParams { relax: Some(&RELAXATION) },
+            supernodal_params: SymbolicSupernodalParams {
+                relax: Some(&RELAXATION),
+            },
             ..Default::default()
         };
         let pattern = SymbolicSparseColMatRef::new_checked(count, count, offsets, None, indices);
-        let symbolic = factorize_symbolic_cholesky(pattern, Side::Lower, SymmetricOrdering::Amd, parameters).ok()?;
+        let symbolic =
+            factorize_symbolic_cholesky(pattern, Side::Lower, SymmetricOrdering::Amd, parameters)
+                .ok()?;
         let order = symbolic.perm()?.arrays().0;
         let groups: Vec<(std::ops::Range<usize>, Vec<usize>)> = match symbolic.raw() {
             SymbolicCholeskyRaw::Supernodal(tree) => (0..tree.n_supernodes())
@@ -92,7 +98,9 @@ impl Frontal {
             SymbolicCholeskyRaw::Simplicial(_) => vec![(0..count, Vec::new())],
         };
         let mut starts = vec![0];
-        order.iter().for_each(|&node| starts.push(starts[starts.len() - 1] + sizes[node]));
+        order
+            .iter()
+            .for_each(|&node| starts.push(starts[starts.len() - 1] + sizes[node]));
         let mut this = Self {
             nodes: vec![(0, 0); count],
             fronts: Vec::new(),
@@ -104,8 +112,12 @@ impl Frontal {
             updates: Vec::new(),
         };
         for (index, (own, pattern)) in groups.iter().enumerate() {
-            own.clone().for_each(|at| this.nodes[order[at]] = (starts[at], index));
-            let mut later: Vec<usize> = pattern.iter().flat_map(|&at| starts[at]..starts[at + 1]).collect();
+            own.clone()
+                .for_each(|at| this.nodes[order[at]] = (starts[at], index));
+            let mut later: Vec<usize> = pattern
+                .iter()
+                .flat_map(|&at| starts[at]..starts[at + 1])
+                .collect();
             later.sort_unstable();
             let (width, rest) = (starts[own.end] - starts[own.start], later.len());
             this.fronts.push(Front {
@@ -120,9 +132,14 @@ impl Frontal {
             this.flops += 2.0 / 3.0 * (((width + rest) as f64).powi(3) - (rest as f64).powi(3));
         }
         for (index, (_, pattern)) in groups.iter().enumerate() {
-            let Some(parent) = pattern.iter().min().map(|&at| this.nodes[order[at]].1) else { continue };
-            this.fronts[index].in_parent =
-                this.fronts[index].later.iter().map(|&unknown| this.fronts[parent].local(unknown)).collect();
+            let Some(parent) = pattern.iter().min().map(|&at| this.nodes[order[at]].1) else {
+                continue;
+            };
+            this.fronts[index].in_parent = this.fronts[index]
+                .later
+                .iter()
+                .map(|&unknown| this.fronts[parent].local(unknown))
+                .collect();
             this.fronts[parent].children.push(index);
         }
         Some(this)
@@ -135,13 +152,25 @@ impl Frontal {
     }
 
     pub fn place(&self, row_node: usize, column_node: usize) -> Place {
-        let ((row, row_front), (column, column_front)) = (self.nodes[row_node], self.nodes[column_node]);
+        let ((row, row_front), (column, column_front)) =
+            (self.nodes[row_node], self.nodes[column_node]);
         let front = &self.fronts[row_front.min(column_front)];
-        let (row, column, width, height) = (front.local(row), front.local(column), front.width, front.height());
+        let (row, column, width, height) = (
+            front.local(row),
+            front.local(column),
+            front.width,
+            front.height(),
+        );
         if column < width {
-            Place { offset: front.offset + column * height + row, stride: height }
+            Place {
+                offset: front.offset + column * height + row,
+                stride: height,
+            }
         } else {
-            Place { offset: front.offset + width * height + (column - width) * width + row, stride: width }
+            Place {
+                offset: front.offset + width * height + (column - width) * width + row,
+                stride: width,
+            }
         }
     }
 
@@ -152,10 +181,18 @@ impl Frontal {
 
     /// Adds `entry(row, column)` to a block of this shape.
     #[inline]
-    pub fn add(&mut self, place: Place, [rows, columns]: [usize; 2], entry: impl Fn(usize, usize) -> f64) {
+    pub fn add(
+        &mut self,
+        place: Place,
+        [rows, columns]: [usize; 2],
+        entry: impl Fn(usize, usize) -> f64,
+    ) {
         for column in 0..columns {
             let stored = &mut self.values[place.offset + column * place.stride..][..rows];
-            stored.iter_mut().enumerate().for_each(|(row, value)| *value += entry(row, column));
+            stored
+                .iter_mut()
+                .enumerate()
+                .for_each(|(row, value)| *value += entry(row, column));
         }
     }
 
@@ -163,22 +200,40 @@ impl Frontal {
     pub fn factor(&mut self) {
         self.pivots.resize(self.unknowns, 0);
         self.updates.resize(self.fronts.len(), Vec::new());
-        let widest = self.fronts.iter().map(|front| front.width).max().unwrap_or(0);
-        let (mut memory, mut inverse, mut column_copy) =
-            (MemBuffer::new(StackReq::new::<usize>(2 * widest)), vec![0; widest], Vec::new());
+        let widest = self
+            .fronts
+            .iter()
+            .map(|front| front.width)
+            .max()
+            .unwrap_or(0);
+        let (mut memory, mut inverse, mut column_copy) = (
+            MemBuffer::new(StackReq::new::<usize>(2 * widest)),
+            vec![0; widest],
+            Vec::new(),
+        );
         for (index, front) in self.fronts.iter().enumerate() {
             let (width, height, rest) = (front.width, front.height(), front.later.len());
-            let (left, top) = self.values[front.offset..][..width * (height + rest)].split_at_mut(width * height);
+            let (left, top) =
+                self.values[front.offset..][..width * (height + rest)].split_at_mut(width * height);
             let mut update = vec![0.0; rest * rest];
             for &child in &front.children {
-                let (places, addend) = (&self.fronts[child].in_parent, std::mem::take(&mut self.updates[child]));
-                let (own_rows, later_rows) = places.split_at(places.partition_point(|&place| place < width));
+                let (places, addend) = (
+                    &self.fronts[child].in_parent,
+                    std::mem::take(&mut self.updates[child]),
+                );
+                let (own_rows, later_rows) =
+                    places.split_at(places.partition_point(|&place| place < width));
                 for (&column, values) in places.iter().zip(addend.chunks(places.len())) {
                     if column < width {
                         scatter(&mut left[column * height..], places, 0, values);
                     } else {
                         scatter(&mut top[(column - width) * width..], own_rows, 0, values);
-                        scatter(&mut update[(column - width) * rest..], later_rows, width, &values[own_rows.len()..]);
+                        scatter(
+                            &mut update[(column - width) * rest..],
+                            later_rows,
+                            width,
+                            &values[own_rows.len()..],
+                        );
                     }
                 }
             }
@@ -194,10 +249,15 @@ impl Frontal {
                 Default::default(),
             );
             if rest > 0 {
-                top.chunks_mut(width).for_each(|column| permute(column, pivots, &mut column_copy));
+                top.chunks_mut(width)
+                    .for_each(|column| permute(column, pivots, &mut column_copy));
                 let mut beside = MatMut::from_column_major_slice_mut(top, width, rest);
                 solve_unit_lower_triangular_in_place(corner.as_ref(), beside.as_mut(), Par::Seq);
-                solve_lower_triangular_in_place(corner.as_ref().transpose(), below.as_mut().transpose_mut(), Par::Seq);
+                solve_lower_triangular_in_place(
+                    corner.as_ref().transpose(),
+                    below.as_mut().transpose_mut(),
+                    Par::Seq,
+                );
                 matmul(
                     MatMut::from_column_major_slice_mut(&mut update, rest, rest),
                     Accum::Add,
@@ -216,9 +276,17 @@ impl Frontal {
         for front in &self.fronts {
             let (own, height) = (front.first..front.first + front.width, front.height());
             work.clear();
-            work.extend(self.pivots[own.clone()].iter().map(|&row| vector[own.start + row]));
+            work.extend(
+                self.pivots[own.clone()]
+                    .iter()
+                    .map(|&row| vector[own.start + row]),
+            );
             work.resize(height, 0.0);
-            for (at, column) in self.values[front.offset..].chunks(height).take(front.width).enumerate() {
+            for (at, column) in self.values[front.offset..]
+                .chunks(height)
+                .take(front.width)
+                .enumerate()
+            {
                 let (done, rest) = work.split_at_mut(at + 1);
                 subtract(rest, done[at], &column[at + 1..]);
             }
@@ -231,7 +299,9 @@ impl Frontal {
             let (own, later) = vector[front.first..].split_at_mut(width);
             top.chunks(width)
                 .zip(&front.later)
-                .for_each(|(column, &unknown)| subtract(own, later[unknown - front.first - width], column));
+                .for_each(|(column, &unknown)| {
+                    subtract(own, later[unknown - front.first - width], column)
+                });
             for (at, column) in left.chunks(height).enumerate().rev() {
                 own[at] /= column[at];
                 let (rest, done) = own.split_at_mut(at);
@@ -243,12 +313,18 @@ impl Frontal {
 
 #[inline]
 fn scatter(target: &mut [f64], places: &[usize], shift: usize, values: &[f64]) {
-    places.iter().zip(values).for_each(|(&place, value)| target[place - shift] += value);
+    places
+        .iter()
+        .zip(values)
+        .for_each(|(&place, value)| target[place - shift] += value);
 }
 
 #[inline]
 fn subtract(target: &mut [f64], factor: f64, column: &[f64]) {
-    target.iter_mut().zip(column).for_each(|(value, entry)| *value -= factor * entry);
+    target
+        .iter_mut()
+        .zip(column)
+        .for_each(|(value, entry)| *value -= factor * entry);
 }
 
 fn permute(column: &mut [f64], pivots: &[usize], copy: &mut Vec<f64>) {
@@ -266,19 +342,34 @@ mod tests {
     use super::{Frontal, SparseMatrix};
 
     /// Fills the blocks of this pattern with unsymmetric numbers, and returns the same matrix as a dense one.
-    fn fill(factors: &mut Frontal, sizes: &[usize], pattern: &SparseMatrix, generator: &mut Pcg64Mcg) -> DMatrix<f64> {
+    fn fill(
+        factors: &mut Frontal,
+        sizes: &[usize],
+        pattern: &SparseMatrix,
+        generator: &mut Pcg64Mcg,
+    ) -> DMatrix<f64> {
         let mut dense = DMatrix::zeros(factors.unknowns, factors.unknowns);
         factors.clear();
         for (row_node, column_node, _) in pattern.triplets() {
             let [rows, columns] = [sizes[row_node], sizes[column_node]];
             // A node's large entries lie off its diagonal, which is zero, so its rows have to be exchanged.
-            let block = DMatrix::from_fn(rows, columns, |row, column| match row_node == column_node {
-                true if column == (row + 1) % rows => 30.0,
-                true if column == row => 0.0,
-                _ => generator.random_range(-1.0..1.0),
-            });
-            factors.add(factors.place(row_node, column_node), [rows, columns], |row, column| block[(row, column)]);
-            dense.view_mut((factors.start(row_node), factors.start(column_node)), (rows, columns)).copy_from(&block);
+            let block =
+                DMatrix::from_fn(rows, columns, |row, column| match row_node == column_node {
+                    true if column == (row + 1) % rows => 30.0,
+                    true if column == row => 0.0,
+                    _ => generator.random_range(-1.0..1.0),
+                });
+            factors.add(
+                factors.place(row_node, column_node),
+                [rows, columns],
+                |row, column| block[(row, column)],
+            );
+            dense
+                .view_mut(
+                    (factors.start(row_node), factors.start(column_node)),
+                    (rows, columns),
+                )
+                .copy_from(&block);
         }
         dense
     }
@@ -287,7 +378,15 @@ mod tests {
     fn the_solution_matches_a_dense_lu_on_random_patterns_and_after_refactoring() {
         let mut generator = Pcg64Mcg::seed_from_u64(7);
         let mut most_fronts = 0;
-        for (nodes, edges) in [(1, 0), (2, 1), (9, 0), (12, 60), (40, 40), (90, 150), (120, 130)] {
+        for (nodes, edges) in [
+            (1, 0),
+            (2, 1),
+            (9, 0),
+            (12, 60),
+            (40, 40),
+            (90, 150),
+            (120, 130),
+        ] {
             let sizes: Vec<usize> = (0..nodes).map(|node| [3, 1, 6, 2][node % 4]).collect();
             let mut entries: Vec<_> = (0..nodes).map(|node| (node, node, 1.0)).collect();
             for _ in 0..edges {
@@ -296,14 +395,24 @@ mod tests {
             }
             let pattern = SparseMatrix::assemble(nodes, nodes, entries);
             let mut factors = Frontal::new(&sizes, &pattern).unwrap();
-            most_fronts = most_fronts.max(factors.fronts.iter().filter(|front| !front.children.is_empty()).count());
+            most_fronts = most_fronts.max(
+                factors
+                    .fronts
+                    .iter()
+                    .filter(|front| !front.children.is_empty())
+                    .count(),
+            );
             for _ in 0..2 {
                 let dense = fill(&mut factors, &sizes, &pattern, &mut generator);
-                let mut solution = DVector::from_fn(factors.unknowns, |_, _| generator.random_range(-1.0..1.0));
+                let mut solution =
+                    DVector::from_fn(factors.unknowns, |_, _| generator.random_range(-1.0..1.0));
                 let expected = dense.lu().solve(&solution).unwrap();
                 factors.factor();
                 factors.solve(solution.as_mut_slice());
-                assert!((solution - &expected).norm() < 1e-12 * expected.norm(), "{nodes} nodes");
+                assert!(
+                    (solution - &expected).norm() < 1e-12 * expected.norm(),
+                    "{nodes} nodes"
+                );
             }
         }
         assert!(most_fronts > 5, "{most_fronts}");

@@ -71,24 +71,54 @@ impl<'a> Scaled<'a> {
     pub fn new(task: &Task<'a>) -> Result<Self, Stop> {
         let problem = task.problem;
         let too_large = || {
-            Stop::new(Status::TooLarge, "a factorisation would take over 2 GiB or 10¹² operations; use apgd or nsgs")
+            Stop::new(
+                Status::TooLarge,
+                "a factorisation would take over 2 GiB or 10¹² operations; use apgd or nsgs",
+            )
         };
-        let roots: Vec<f64> = problem.block_scales().iter().map(|scale| 1.0 / scale.sqrt()).collect();
+        let roots: Vec<f64> = problem
+            .block_scales()
+            .iter()
+            .map(|scale| 1.0 / scale.sqrt())
+            .collect();
         let mut free: Vec<Vector> = (0..roots.len())
-            .map(|block| Vector::from(padded(&problem.free_velocities()[problem.block_rows(block)])) * roots[block])
+            .map(|block| {
+                Vector::from(padded(
+                    &problem.free_velocities()[problem.block_rows(block)],
+                )) * roots[block]
+            })
             .collect();
         let pressed = |(block, free): (&Block, &Vector)| {
-            if *block == Block::Bilateral { free.x.abs() } else { block.friction() * free.yz().amax() - free.x }
+            if *block == Block::Bilateral {
+                free.x.abs()
+            } else {
+                block.friction() * free.yz().amax() - free.x
+            }
         };
-        let unit = unit_scale(problem.blocks().iter().zip(&free).map(pressed).fold(0.0, f64::max));
+        let unit = unit_scale(
+            problem
+                .blocks()
+                .iter()
+                .zip(&free)
+                .map(pressed)
+                .fold(0.0, f64::max),
+        );
         free.iter_mut().for_each(|free| *free *= unit);
         // A body has six unknowns and its contacts couple all of them, so the bodies win unless they outnumber the blocks.
-        let bodies = problem.rigid_system().filter(|system| (2..=roots.len()).contains(&system.bodies.len()));
-        let analysed = (roots.len() <= MOST_BLOCKS)
-            .then(|| bodies.map_or_else(|| on_blocks(problem, &roots), |system| on_bodies(problem, system, &roots)));
+        let bodies = problem
+            .rigid_system()
+            .filter(|system| (2..=roots.len()).contains(&system.bodies.len()));
+        let analysed = (roots.len() <= MOST_BLOCKS).then(|| {
+            bodies.map_or_else(
+                || on_blocks(problem, &roots),
+                |system| on_bodies(problem, system, &roots),
+            )
+        });
         let (coupling, factors, nodes) = analysed
             .flatten()
-            .filter(|(_, factors, _)| factors.entries <= MOST_ENTRIES && factors.flops <= MOST_FLOPS)
+            .filter(|(_, factors, _)| {
+                factors.entries <= MOST_ENTRIES && factors.flops <= MOST_FLOPS
+            })
             .ok_or_else(too_large)?;
         Ok(Self {
             problem,
@@ -103,7 +133,10 @@ impl<'a> Scaled<'a> {
 
     /// Each block's law and μ.
     pub fn laws(&self) -> impl Iterator<Item = (BlockLaw<'_>, f64)> {
-        self.problem.blocks().iter().map(|&block| (self.friction.law_of(block), block.friction()))
+        self.problem
+            .blocks()
+            .iter()
+            .map(|&block| (self.friction.law_of(block), block.friction()))
     }
 
     pub fn flops(&self) -> f64 {
@@ -113,31 +146,52 @@ impl<'a> Scaled<'a> {
     /// y for a guess, or zeros.
     pub fn scaled(&self, impulses: Option<&[f64]>) -> Vec<Vector> {
         let part = |block: usize| {
-            impulses.map_or_else(Vector::zeros, |impulses| padded(&impulses[self.problem.block_rows(block)]).into())
+            impulses.map_or_else(Vector::zeros, |impulses| {
+                padded(&impulses[self.problem.block_rows(block)]).into()
+            })
         };
-        self.weights.iter().enumerate().map(|(block, weight)| part(block) / *weight).collect()
+        self.weights
+            .iter()
+            .enumerate()
+            .map(|(block, weight)| part(block) / *weight)
+            .collect()
     }
 
     pub fn unscale(&self, scaled: &[Vector], impulses: &mut [f64]) {
         for (block, (value, weight)) in scaled.iter().zip(&self.weights).enumerate() {
-            store_unpadded((value * *weight).into(), &mut impulses[self.problem.block_rows(block)]);
+            store_unpadded(
+                (value * *weight).into(),
+                &mut impulses[self.problem.block_rows(block)],
+            );
         }
     }
 
     /// Ñy.
     pub fn response(&self, scaled: &[Vector]) -> Vec<Vector> {
         match &self.coupling {
-            Coupling::Blocks(rows) => {
-                rows.iter().map(|row| row.iter().map(|(other, part, _)| part * scaled[*other]).sum()).collect()
-            }
+            Coupling::Blocks(rows) => rows
+                .iter()
+                .map(|row| {
+                    row.iter()
+                        .map(|(other, part, _)| part * scaled[*other])
+                        .sum()
+                })
+                .collect(),
             Coupling::Bodies(links) => {
                 let mut bodies = vec![Vector6::zeros(); self.diagonal.len()];
                 for ((sides, _), impulse) in links.iter().zip(scaled) {
-                    sides.iter().for_each(|(body, jacobian)| bodies[*body] += jacobian.tr_mul(impulse));
+                    sides
+                        .iter()
+                        .for_each(|(body, jacobian)| bodies[*body] += jacobian.tr_mul(impulse));
                 }
                 links
                     .iter()
-                    .map(|(sides, _)| sides.iter().map(|(body, jacobian)| jacobian * bodies[*body]).sum())
+                    .map(|(sides, _)| {
+                        sides
+                            .iter()
+                            .map(|(body, jacobian)| jacobian * bodies[*body])
+                            .sum()
+                    })
                     .collect()
             }
         }
@@ -146,7 +200,10 @@ impl<'a> Scaled<'a> {
     /// Ñy + r̃.
     pub fn velocities(&self, scaled: &[Vector]) -> Vec<Vector> {
         let mut velocities = self.response(scaled);
-        velocities.iter_mut().zip(&self.free).for_each(|(velocity, free)| *velocity += free);
+        velocities
+            .iter_mut()
+            .zip(&self.free)
+            .for_each(|(velocity, free)| *velocity += free);
         velocities
     }
 
@@ -157,19 +214,32 @@ impl<'a> Scaled<'a> {
             Coupling::Blocks(couplings) => {
                 let size = |block: usize| self.problem.blocks()[block].rows();
                 for (block, (row, others)) in rows.iter().zip(couplings).enumerate() {
-                    factors.add(self.diagonal[block], [size(block); 2], |i, j| row.own[(i, j)]);
+                    factors.add(self.diagonal[block], [size(block); 2], |i, j| {
+                        row.own[(i, j)]
+                    });
                     for &(other, part, place) in others {
                         let product = row.response * part;
-                        factors.add(place, [size(block), size(other)], |i, j| product[(i, j)] * rows[other].scaling[j]);
+                        factors.add(place, [size(block), size(other)], |i, j| {
+                            product[(i, j)] * rows[other].scaling[j]
+                        });
                     }
                 }
             }
             Coupling::Bodies(links) => {
-                self.diagonal.iter().for_each(|&place| factors.add(place, [6, 6], |i, j| f64::from(i == j)));
-                inverses.extend(rows.iter().map(|row| row.own.lu().try_inverse().unwrap_or(Matrix::repeat(f64::NAN))));
+                self.diagonal
+                    .iter()
+                    .for_each(|&place| factors.add(place, [6, 6], |i, j| f64::from(i == j)));
+                inverses.extend(rows.iter().map(|row| {
+                    row.own
+                        .lu()
+                        .try_inverse()
+                        .unwrap_or(Matrix::repeat(f64::NAN))
+                }));
                 for ((row, inverse), (sides, places)) in rows.iter().zip(&inverses).zip(links) {
-                    let (stiffness, mut places) =
-                        (Matrix::from_diagonal(&row.scaling) * inverse * row.response, places.iter());
+                    let (stiffness, mut places) = (
+                        Matrix::from_diagonal(&row.scaling) * inverse * row.response,
+                        places.iter(),
+                    );
                     for (_, left) in sides {
                         let weighted = left.transpose() * stiffness;
                         for ((_, right), &place) in sides.iter().zip(&mut places) {
@@ -190,17 +260,24 @@ impl<'a> Scaled<'a> {
         let mut vector = vec![0.0; factors.unknowns];
         match &self.coupling {
             Coupling::Blocks(_) => {
-                let span =
-                    |block: usize| factors.start(block)..factors.start(block) + self.problem.blocks()[block].rows();
-                right
-                    .iter()
-                    .enumerate()
-                    .for_each(|(block, part)| store_unpadded((*part).into(), &mut vector[span(block)]));
+                let span = |block: usize| {
+                    factors.start(block)..factors.start(block) + self.problem.blocks()[block].rows()
+                };
+                right.iter().enumerate().for_each(|(block, part)| {
+                    store_unpadded((*part).into(), &mut vector[span(block)])
+                });
                 factors.solve(&mut vector);
-                (0..right.len()).map(|block| padded(&vector[span(block)]).into()).collect()
+                (0..right.len())
+                    .map(|block| padded(&vector[span(block)]).into())
+                    .collect()
             }
             Coupling::Bodies(links) => {
-                let parts = || links.iter().zip(&system.rows).zip(system.inverses.iter().zip(right));
+                let parts = || {
+                    links
+                        .iter()
+                        .zip(&system.rows)
+                        .zip(system.inverses.iter().zip(right))
+                };
                 for (((sides, _), row), (inverse, right)) in parts() {
                     let load = row.scaling.component_mul(&(inverse * right));
                     for (body, jacobian) in sides {
@@ -249,7 +326,11 @@ impl<'a> Scaled<'a> {
             }
             let refined = stepped(&solution, 1.0, &self.solve(system, &residual));
             let left = residual_of(&refined);
-            if size(&left) < 0.5 * size(&residual) { (solution, residual) = (refined, left) } else { break }
+            if size(&left) < 0.5 * size(&residual) {
+                (solution, residual) = (refined, left)
+            } else {
+                break;
+            }
         }
         solution
     }
@@ -262,23 +343,37 @@ pub(super) fn size(vectors: &[Vector]) -> f64 {
 
 /// from + length·direction.
 pub(super) fn stepped(from: &[Vector], length: f64, direction: &[Vector]) -> Vec<Vector> {
-    from.iter().zip(direction).map(|(from, direction)| from + direction * length).collect()
+    from.iter()
+        .zip(direction)
+        .map(|(from, direction)| from + direction * length)
+        .collect()
 }
 
 fn analyse(sizes: &[usize], edges: impl Iterator<Item = (usize, usize)>) -> Option<Frontal> {
-    let entries =
-        edges.flat_map(|(a, b)| [(a, b, 1.0), (b, a, 1.0)]).chain((0..sizes.len()).map(|node| (node, node, 1.0)));
-    Frontal::new(sizes, &SparseMatrix::assemble(sizes.len(), sizes.len(), entries))
+    let entries = edges
+        .flat_map(|(a, b)| [(a, b, 1.0), (b, a, 1.0)])
+        .chain((0..sizes.len()).map(|node| (node, node, 1.0)));
+    Frontal::new(
+        sizes,
+        &SparseMatrix::assemble(sizes.len(), sizes.len(), entries),
+    )
 }
 
 fn on_blocks(problem: &Problem, roots: &[f64]) -> Option<(Coupling, Frontal, usize)> {
-    let (delassus, owners, mut places) = (problem.delassus(), problem.row_owners(), vec![usize::MAX; roots.len()]);
+    let (delassus, owners, mut places) = (
+        problem.delassus(),
+        problem.row_owners(),
+        vec![usize::MAX; roots.len()],
+    );
     let mut parts_of = |block: usize| {
         let mut parts: Vec<(usize, Matrix)> = Vec::new();
         for (offset, row) in problem.block_rows(block).enumerate() {
             for (column, value) in delassus.row(row) {
                 let other = owners[column];
-                if parts.get(places[other]).is_none_or(|(known, _)| *known != other) {
+                if parts
+                    .get(places[other])
+                    .is_none_or(|(known, _)| *known != other)
+                {
                     places[other] = parts.len();
                     parts.push((other, Matrix::zeros()));
                 }
@@ -292,33 +387,65 @@ fn on_blocks(problem: &Problem, roots: &[f64]) -> Option<(Coupling, Frontal, usi
     let sizes: Vec<usize> = problem.blocks().iter().map(|block| block.rows()).collect();
     let factors = analyse(
         &sizes,
-        rows.iter().enumerate().flat_map(|(block, row)| row.iter().map(move |(other, _)| (block, *other))),
+        rows.iter()
+            .enumerate()
+            .flat_map(|(block, row)| row.iter().map(move |(other, _)| (block, *other))),
     )?;
     let placed = |(block, row): (usize, Vec<(usize, Matrix)>)| {
-        row.into_iter().map(|(other, part)| (other, part, factors.place(block, other))).collect()
+        row.into_iter()
+            .map(|(other, part)| (other, part, factors.place(block, other)))
+            .collect()
     };
-    Some((Coupling::Blocks(rows.into_iter().enumerate().map(placed).collect()), factors, sizes.len()))
+    Some((
+        Coupling::Blocks(rows.into_iter().enumerate().map(placed).collect()),
+        factors,
+        sizes.len(),
+    ))
 }
 
-fn on_bodies(problem: &Problem, system: &RigidSystem, roots: &[f64]) -> Option<(Coupling, Frontal, usize)> {
+fn on_bodies(
+    problem: &Problem,
+    system: &RigidSystem,
+    roots: &[f64],
+) -> Option<(Coupling, Frontal, usize)> {
     let count = system.bodies.len() - 1;
-    let pairs = system.links.iter().map(|link| link.bodies).filter(|pair| !pair.contains(&GROUND));
-    let factors = analyse(&vec![6; count], pairs.map(|[a, b]| (a as usize - 1, b as usize - 1)))?;
+    let pairs = system
+        .links
+        .iter()
+        .map(|link| link.bodies)
+        .filter(|pair| !pair.contains(&GROUND));
+    let factors = analyse(
+        &vec![6; count],
+        pairs.map(|[a, b]| (a as usize - 1, b as usize - 1)),
+    )?;
     let link_of = |(block, link): (usize, &crate::problems::rigid::Link)| {
         let side = |side: usize| {
-            let (mass, mut jacobian) = (&system.bodies[link.bodies[side] as usize], Matrix3x6::zeros());
+            let (mass, mut jacobian) = (
+                &system.bodies[link.bodies[side] as usize],
+                Matrix3x6::zeros(),
+            );
             for row in 0..problem.blocks()[block].rows() {
                 let whitened = mass.whiten(system.jacobian_row(link, row)[side]);
                 (0..6).for_each(|at| {
-                    jacobian[(row, at)] = whitened[at] * mass.whitened_inverse()[at / 3].sqrt() * roots[block]
+                    jacobian[(row, at)] =
+                        whitened[at] * mass.whitened_inverse()[at / 3].sqrt() * roots[block]
                 });
             }
             (link.bodies[side] as usize - 1, jacobian)
         };
-        let sides: Vec<_> = (0..2).filter(|&side| link.bodies[side] != GROUND).map(side).collect();
-        let places =
-            sides.iter().flat_map(|(left, _)| sides.iter().map(|(right, _)| factors.place(*left, *right))).collect();
+        let sides: Vec<_> = (0..2)
+            .filter(|&side| link.bodies[side] != GROUND)
+            .map(side)
+            .collect();
+        let places = sides
+            .iter()
+            .flat_map(|(left, _)| sides.iter().map(|(right, _)| factors.place(*left, *right)))
+            .collect();
         (sides, places)
     };
-    Some((Coupling::Bodies(system.links.iter().enumerate().map(link_of).collect()), factors, count))
+    Some((
+        Coupling::Bodies(system.links.iter().enumerate().map(link_of).collect()),
+        factors,
+        count,
+    ))
 }

@@ -11,13 +11,20 @@ use crate::problems::real::{add, dot, scale, sub};
 pub(super) fn solve3([a, b, c]: Matrix3, right: [f64; 3]) -> [f64; 3] {
     use crate::problems::real::cross;
     let columns = [cross(b, c), cross(c, a), cross(a, b)];
-    let sum = add(add(scale(right[0], columns[0]), scale(right[1], columns[1])), scale(right[2], columns[2]));
+    let sum = add(
+        add(scale(right[0], columns[0]), scale(right[1], columns[1])),
+        scale(right[2], columns[2]),
+    );
     scale(1.0 / dot(a, columns[0]), sum)
 }
 
 #[inline(always)]
 pub(super) fn times(matrix: &Matrix3, vector: [f64; 3]) -> [f64; 3] {
-    [dot(matrix[0], vector), dot(matrix[1], vector), dot(matrix[2], vector)]
+    [
+        dot(matrix[0], vector),
+        dot(matrix[1], vector),
+        dot(matrix[2], vector),
+    ]
 }
 
 /// A block's own constants. W and all velocities are divided by m_i, so that W is near the identity
@@ -40,8 +47,16 @@ impl Contact {
         (rows..3).for_each(|row| matrix[row][row] = 1.0);
         // `Dense` reads and writes by columns; the two transpositions cancel.
         let dense = Dense::from(matrix);
-        let inverse = dense.try_inverse().filter(|inverse| inverse.amax() * dense.amax() < 1e10);
-        Self { matrix, inverse: inverse.map_or([[f64::NAN; 3]; 3], Into::into), mu, eta, rows }
+        let inverse = dense
+            .try_inverse()
+            .filter(|inverse| inverse.amax() * dense.amax() < 1e10);
+        Self {
+            matrix,
+            inverse: inverse.map_or([[f64::NAN; 3]; 3], Into::into),
+            mu,
+            eta,
+            rows,
+        }
     }
 }
 
@@ -59,9 +74,20 @@ pub(super) struct LocalProblem<'a> {
 
 impl<'a> LocalProblem<'a> {
     #[inline(always)]
-    pub fn new(contact: &'a Contact, law: BlockLaw<'a>, impulse: [f64; 3], velocity: [f64; 3]) -> Self {
+    pub fn new(
+        contact: &'a Contact,
+        law: BlockLaw<'a>,
+        impulse: [f64; 3],
+        velocity: [f64; 3],
+    ) -> Self {
         let velocity = scale(contact.eta, velocity);
-        Self { contact, law, impulse, velocity, free_velocity: sub(velocity, times(&contact.matrix, impulse)) }
+        Self {
+            contact,
+            law,
+            impulse,
+            velocity,
+            free_velocity: sub(velocity, times(&contact.matrix, impulse)),
+        }
     }
 
     #[inline(always)]
@@ -73,7 +99,8 @@ impl<'a> LocalProblem<'a> {
     #[inline(always)]
     pub fn takes_off(&self) -> bool {
         let free = self.free_velocity;
-        free[0] >= 0.0 && (self.law.coulomb || free[0] >= self.contact.mu * self.law.slip_speed(free))
+        free[0] >= 0.0
+            && (self.law.coulomb || free[0] >= self.contact.mu * self.law.slip_speed(free))
     }
 
     /// The impulse that makes u zero, whether or not friction can bear it.
@@ -84,16 +111,24 @@ impl<'a> LocalProblem<'a> {
 
     /// ‖F‖ of the natural map, relative to the sizes in it; ∞ if it is not finite.
     pub fn error(&self, impulse: [f64; 3]) -> f64 {
-        let (error, _) = self.law.natural_map(impulse, self.velocity_at(impulse), self.contact.mu);
+        let (error, _) = self
+            .law
+            .natural_map(impulse, self.velocity_at(impulse), self.contact.mu);
         // A huge impulse would drown q, so beyond a bound it earns no more allowance.
         let load = dot(self.free_velocity, self.free_velocity);
         let relative = (dot(error, error) / (load + dot(impulse, impulse).min(1e8 * load))).sqrt();
-        if relative.is_nan() { f64::INFINITY } else { relative }
+        if relative.is_nan() {
+            f64::INFINITY
+        } else {
+            relative
+        }
     }
 
     /// A step of projected Gauss-Seidel, which is defined for any W.
     pub fn projection_step(&self) -> [f64; 3] {
         let mu = self.contact.mu;
-        self.law.project(sub(self.impulse, self.law.modified(self.velocity, mu)), mu).point
+        self.law
+            .project(sub(self.impulse, self.law.modified(self.velocity, mu)), mu)
+            .point
     }
 }

@@ -19,15 +19,19 @@ use crate::problems::friction::Friction;
 use crate::problems::{FrictionModel, Problem};
 
 pub(super) fn method() -> Method {
-    Method::new("nsgs", "Block Gauss-Seidel with an exact solve of each contact (Renouf & Acary 2006)", |options| {
-        let local = options.variant("local", "the solver of one contact")?;
-        match local {
-            Local::Newton | Local::Sphere => options.model(FrictionModel::COULOMB)?,
-            Local::Lemke | Local::Qp => read_pyramid(options)?,
-        };
-        let (order, seed) = read_order(options)?;
-        Ok(Box::new(Nsgs { local, order, seed }))
-    })
+    Method::new(
+        "nsgs",
+        "Block Gauss-Seidel with an exact solve of each contact (Renouf & Acary 2006)",
+        |options| {
+            let local = options.variant("local", "the solver of one contact")?;
+            match local {
+                Local::Newton | Local::Sphere => options.model(FrictionModel::COULOMB)?,
+                Local::Lemke | Local::Qp => read_pyramid(options)?,
+            };
+            let (order, seed) = read_order(options)?;
+            Ok(Box::new(Nsgs { local, order, seed }))
+        },
+    )
 }
 
 struct Nsgs {
@@ -43,11 +47,14 @@ impl Solver for Nsgs {
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let sweeping = Sweeping::new(task, task.guess, self);
-        if let Some(index) =
-            sweeping.contacts.iter().position(|contact| self.local == Local::Sphere && !sphere::applies(contact))
+        if let Some(index) = sweeping
+            .contacts
+            .iter()
+            .position(|contact| self.local == Local::Sphere && !sphere::applies(contact))
         {
-            let reason =
-                format!("block {index} is not diagonal with equal tangents, as local=sphere needs; use local=newton");
+            let reason = format!(
+                "block {index} is not diagonal with equal tangents, as local=sphere needs; use local=newton"
+            );
             return Err(Stop::new(Status::Unsupported, reason));
         }
         Ok(Started::Stepwise(Box::new(sweeping)))
@@ -56,7 +63,15 @@ impl Solver for Nsgs {
 
 /// The sweeps in file order, with the quickest local solver that suits every contact.
 pub(super) fn sweeping<'a>(task: &Task<'a>, guess: Option<&[f64]>) -> Started<'a> {
-    let mut sweeping = Sweeping::new(task, guess, &Nsgs { local: Local::Newton, order: Order::File, seed: 0 });
+    let mut sweeping = Sweeping::new(
+        task,
+        guess,
+        &Nsgs {
+            local: Local::Newton,
+            order: Order::File,
+            seed: 0,
+        },
+    );
     if sweeping.contacts.iter().all(sphere::applies) {
         sweeping.local_solver.kind = Local::Sphere;
     }
@@ -69,7 +84,12 @@ impl<'a> Sweeping<'a> {
         let mut operator = BlockOperator::new(problem);
         guess.inspect(|guess| operator.set_impulses(guess));
         let contacts = problem.blocks().iter().enumerate().map(|(index, block)| {
-            Contact::new(operator.diagonal_block(index), block.rows(), block.friction(), problem.block_scales()[index])
+            Contact::new(
+                operator.diagonal_block(index),
+                block.rows(),
+                block.friction(),
+                problem.block_scales()[index],
+            )
         });
         Self {
             problem,
@@ -96,14 +116,17 @@ struct Sweeping<'a> {
 impl Solve for Sweeping<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
         for _ in 0..iterations {
-            self.operator.gauss_seidel(self.itinerary.of_sweep(self.sweeps_done), |index, impulse, velocity| {
-                let law = self.friction.law_of(self.problem.blocks()[index]);
-                self.local_solver.solve(
-                    index,
-                    &LocalProblem::new(&self.contacts[index], law, impulse, velocity),
-                    &self.friction,
-                )
-            });
+            self.operator.gauss_seidel(
+                self.itinerary.of_sweep(self.sweeps_done),
+                |index, impulse, velocity| {
+                    let law = self.friction.law_of(self.problem.blocks()[index]);
+                    self.local_solver.solve(
+                        index,
+                        &LocalProblem::new(&self.contacts[index], law, impulse, velocity),
+                        &self.friction,
+                    )
+                },
+            );
             self.sweeps_done += 1;
             if self.sweeps_done.is_multiple_of(REFRESH_PERIOD) {
                 self.operator.refresh();

@@ -21,8 +21,11 @@ pub(in crate::solvers) fn alart_curnier<R: Real>(
     [normal_rho, tangent_rho]: [f64; 2],
 ) -> [R; 3] {
     let constant = |value: f64| impulse[0].constant(value);
-    let step =
-        [velocity[0] * constant(normal_rho), velocity[1] * constant(tangent_rho), velocity[2] * constant(tangent_rho)];
+    let step = [
+        velocity[0] * constant(normal_rho),
+        velocity[1] * constant(tangent_rho),
+        velocity[2] * constant(tangent_rho),
+    ];
     let trial = sub(impulse, step);
     let pressure = trial[0].positive_part();
     let (radius, slip) = (pressure * constant(mu), tangential_norm(trial));
@@ -39,10 +42,14 @@ pub(super) fn solve(local: &LocalProblem<'_>, start: [f64; 3]) -> Option<[f64; 3
         let rho = [1.0 / matrix[0][0], 2.0 / (matrix[1][1] + matrix[2][2])];
         let rho = rho.map(|rho| if rho > 0.0 && rho < 1e8 { rho } else { 1.0 });
         let value = |impulse, velocity| alart_curnier(impulse, velocity, mu, rho);
-        find_root(local, start, value, |impulse, velocity| alart_curnier(impulse, velocity, mu, rho))
+        find_root(local, start, value, |impulse, velocity| {
+            alart_curnier(impulse, velocity, mu, rho)
+        })
     } else {
         let value = |impulse, velocity| local.law.natural_map(impulse, velocity, mu).0;
-        find_root(local, start, value, |impulse, velocity| local.law.natural_map(impulse, velocity, Dual::fixed(mu)).0)
+        find_root(local, start, value, |impulse, velocity| {
+            local.law.natural_map(impulse, velocity, Dual::fixed(mu)).0
+        })
     }
 }
 
@@ -60,7 +67,10 @@ fn find_root(
     };
     let mut velocity = local.velocity_at(impulse);
     for _ in 0..MAX_STEPS {
-        let function = linearised(Dual::vector(impulse, Dual::IDENTITY), Dual::vector(velocity, local.contact.matrix));
+        let function = linearised(
+            Dual::vector(impulse, Dual::IDENTITY),
+            Dual::vector(velocity, local.contact.matrix),
+        );
         let error = function.map(|entry| entry.value);
         if is_root(error, impulse, ROOT_TOLERANCE) {
             return Some(impulse);

@@ -15,12 +15,19 @@ const GRID: u32 = 96;
 /// Closing means u_n = 0 under Coulomb's law and γ ⊥ u under the relaxed one.
 fn along(local: &LocalProblem<'_>, [cos, sin]: [f64; 2]) -> ([f64; 3], f64) {
     let edge = [1.0, local.contact.mu * cos, local.contact.mu * sin];
-    let closing = if local.law.coulomb { [1.0, 0.0, 0.0] } else { edge };
+    let closing = if local.law.coulomb {
+        [1.0, 0.0, 0.0]
+    } else {
+        edge
+    };
     let response = times(&local.contact.matrix, edge);
     let (load, stiffness) = (-dot(closing, local.free_velocity), dot(closing, response));
     // u times `stiffness`, which has no pole.
     let velocity = add(scale(load, response), scale(stiffness, local.free_velocity));
-    (scale(load / stiffness, edge), cos * velocity[2] - sin * velocity[1])
+    (
+        scale(load / stiffness, edge),
+        cos * velocity[2] - sin * velocity[1],
+    )
 }
 
 /// Every impulse on the cone's surface whose slip is parallel to it. The caller judges them.
@@ -36,7 +43,11 @@ pub(super) fn candidates(local: &LocalProblem<'_>) -> Vec<[f64; 3]> {
     let root = |&[(mut low, sign), (mut high, _)]: &[(f64, bool); 2]| -> [f64; 3] {
         for _ in 0..f64::MANTISSA_DIGITS {
             let middle = low.midpoint(high);
-            *(if (at(middle).1 > 0.0) == sign { &mut low } else { &mut high }) = middle;
+            *(if (at(middle).1 > 0.0) == sign {
+                &mut low
+            } else {
+                &mut high
+            }) = middle;
         }
         at(low).0
     };

@@ -10,7 +10,8 @@ const ROUNDING: f64 = 1e-9;
 pub(super) fn applies(contact: &Contact) -> bool {
     let [[a, ab, ac], [ba, b, bc], [ca, cb, c]] = contact.matrix;
     let unequal = if contact.rows == 3 { b - c } else { 0.0 };
-    contact.rows == 1 || a > 0.0 && b > 0.0 && max_abs(&[ab, ac, ba, bc, ca, cb, unequal]) <= ROUNDING
+    contact.rows == 1
+        || a > 0.0 && b > 0.0 && max_abs(&[ab, ac, ba, bc, ca, cb, unequal]) <= ROUNDING
 }
 
 #[inline]
@@ -21,15 +22,21 @@ pub(super) fn solve(local: &LocalProblem<'_>) -> [f64; 3] {
     if !local.law.coulomb {
         // The relaxed solution is the projection in W's norm, which a stretch of the normal makes Euclidean.
         let stretch = (a / b).sqrt();
-        let [normal, first, second] =
-            local.law.project([stretch * sticking[0], sticking[1], sticking[2]], mu / stretch).point;
+        let [normal, first, second] = local
+            .law
+            .project(
+                [stretch * sticking[0], sticking[1], sticking[2]],
+                mu / stretch,
+            )
+            .point;
         return [normal / stretch, first, second];
     }
     // The normal row stands alone, and friction is the nearest point of the section at that height.
     let normal = sticking[0].max(0.0);
     let [first, second] = match local.law.pyramid {
         Some(pyramid) => pyramid.project_on_section([sticking[1], sticking[2]], mu * normal),
-        None => [sticking[1], sticking[2]].map(|part| part * (mu * normal / tangential_norm(sticking)).min(1.0)),
+        None => [sticking[1], sticking[2]]
+            .map(|part| part * (mu * normal / tangential_norm(sticking)).min(1.0)),
     };
     [normal, first, second]
 }

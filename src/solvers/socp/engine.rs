@@ -30,7 +30,10 @@ pub(super) struct Attempt {
 }
 
 fn refusal(error: impl std::fmt::Display) -> Stop {
-    Stop::new(Status::Unsupported, format!("Clarabel refused the problem: {error}"))
+    Stop::new(
+        Status::Unsupported,
+        format!("Clarabel refused the problem: {error}"),
+    )
 }
 
 impl Engine {
@@ -57,20 +60,38 @@ impl Engine {
             ..DefaultSettings::default()
         };
         let [linear, bounds] = program.vectors(free_velocities);
-        let solver =
-            DefaultSolver::new(&program.quadratic, &linear, &program.constraints, &bounds, &program.cones, settings)
-                .map_err(refusal)?;
-        Ok(Self { program, solver, claimed_false_ray: false })
+        let solver = DefaultSolver::new(
+            &program.quadratic,
+            &linear,
+            &program.constraints,
+            &bounds,
+            &program.cones,
+            settings,
+        )
+        .map_err(refusal)?;
+        Ok(Self {
+            program,
+            solver,
+            claimed_false_ray: false,
+        })
     }
 
     pub fn set_free_velocities(&mut self, free_velocities: &[f64]) -> Result<(), Stop> {
         let [linear, bounds] = self.program.vectors(free_velocities);
-        self.solver.update_q(&linear).and_then(|()| self.solver.update_b(&bounds)).map_err(refusal)
+        self.solver
+            .update_q(&linear)
+            .and_then(|()| self.solver.update_b(&bounds))
+            .map_err(refusal)
     }
 
     /// As [`Self::attempt`], but fails with a ray if the judge confirms that no solution exists. Clarabel also
     /// claims one where the solution is merely large. Then it is started again, and may make no such claim.
-    pub fn checked_attempt(&mut self, task: &Task<'_>, steps: u64, begun: Instant) -> Result<Attempt, Stop> {
+    pub fn checked_attempt(
+        &mut self,
+        task: &Task<'_>,
+        steps: u64,
+        begun: Instant,
+    ) -> Result<Attempt, Stop> {
         let attempt = self.attempt(steps, begun, task.deadline);
         attempt.check_for_ray(task)?;
         if !attempt.found_ray() {
@@ -90,24 +111,38 @@ impl Engine {
     pub fn attempt(&mut self, steps: u64, begun: Instant, deadline: Option<Instant>) -> Attempt {
         let log: Arc<Mutex<Vec<Mark>>> = Arc::default();
         let marks = Arc::clone(&log);
-        self.solver.set_termination_callback(move |info: &DefaultInfo<f64>| {
-            let mark = Mark::new(info.iterations.into(), begun.elapsed().as_secs_f64());
-            marks.lock().unwrap_or_else(PoisonError::into_inner).push(mark);
-            mark.iteration >= steps || deadline.is_some_and(|deadline| Instant::now() >= deadline)
-        });
+        self.solver
+            .set_termination_callback(move |info: &DefaultInfo<f64>| {
+                let mark = Mark::new(info.iterations.into(), begun.elapsed().as_secs_f64());
+                marks
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push(mark);
+                mark.iteration >= steps
+                    || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            });
         self.solver.solve();
         let marks = std::mem::take(&mut *log.lock().unwrap_or_else(PoisonError::into_inner));
-        Attempt { impulses: self.program.impulses(&self.solver.solution), marks, status: self.solver.solution.status }
+        Attempt {
+            impulses: self.program.impulses(&self.solver.solution),
+            marks,
+            status: self.solver.solution.status,
+        }
     }
 
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let asymmetry = self.program.asymmetry;
         if asymmetry > ROUNDING {
-            notes.push(format!("the matrix was symmetrised; its relative asymmetry is {asymmetry:.1e}"));
+            notes.push(format!(
+                "the matrix was symmetrised; its relative asymmetry is {asymmetry:.1e}"
+            ));
         }
         if self.claimed_false_ray {
-            notes.push("Clarabel claimed a ray that the judge could not confirm, and was started again".to_owned());
+            notes.push(
+                "Clarabel claimed a ray that the judge could not confirm, and was started again"
+                    .to_owned(),
+            );
         }
         notes
     }
@@ -120,8 +155,13 @@ impl Attempt {
 
     /// Whether Clarabel returned a certificate that there is no solution, in place of an iterate.
     fn found_ray(&self) -> bool {
-        use SolverStatus::{AlmostDualInfeasible, AlmostPrimalInfeasible, DualInfeasible, PrimalInfeasible};
-        matches!(self.status, PrimalInfeasible | DualInfeasible | AlmostPrimalInfeasible | AlmostDualInfeasible)
+        use SolverStatus::{
+            AlmostDualInfeasible, AlmostPrimalInfeasible, DualInfeasible, PrimalInfeasible,
+        };
+        matches!(
+            self.status,
+            PrimalInfeasible | DualInfeasible | AlmostPrimalInfeasible | AlmostDualInfeasible
+        )
     }
 
     /// Fails with a ray if Clarabel's certificate, or an answer that has run away, proves that no solution exists.
@@ -130,7 +170,10 @@ impl Attempt {
         if self.found_ray() || (has_ended && has_run_away(task.problem, &self.impulses)) {
             let ray = Ray::refined(task, self.impulses.clone());
             if ray.proof == RayProof::NoSolution {
-                return Err(Stop::ray(ray.direction, "Clarabel found the objective unbounded"));
+                return Err(Stop::ray(
+                    ray.direction,
+                    "Clarabel found the objective unbounded",
+                ));
             }
         }
         Ok(())
@@ -147,7 +190,9 @@ impl Attempt {
                 Stop::iteration_limit(settings)
             }
             _ if self.was_cut_short() => Stop::time_limit(settings),
-            status => Stop::finished(format!("Clarabel reached the end of its accuracy, with the status {status}")),
+            status => Stop::finished(format!(
+                "Clarabel reached the end of its accuracy, with the status {status}"
+            )),
         }
     }
 }

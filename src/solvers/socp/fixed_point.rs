@@ -37,7 +37,9 @@ impl<'a> FixedPoint<'a> {
             task: *task,
             engine,
             friction: Friction::new(task.model),
-            impulses: task.guess.map_or_else(|| vec![0.0; task.problem.rows()], <[f64]>::to_vec),
+            impulses: task
+                .guess
+                .map_or_else(|| vec![0.0; task.problem.rows()], <[f64]>::to_vec),
             shifted: task.problem.free_velocities().to_vec(),
             least_change: f64::INFINITY,
             last_change: f64::INFINITY,
@@ -54,20 +56,32 @@ impl<'a> FixedPoint<'a> {
     /// Takes the slip term from the current impulses, and returns how much it changed.
     fn shift(&mut self) -> f64 {
         let problem = self.task.problem;
-        let (velocities, mut shifted) = (problem.velocities_at(&self.impulses), problem.free_velocities().to_vec());
+        let (velocities, mut shifted) = (
+            problem.velocities_at(&self.impulses),
+            problem.free_velocities().to_vec(),
+        );
         for (index, &block) in problem.blocks().iter().enumerate() {
             let rows = problem.block_rows(index);
-            shifted[rows.start] +=
-                block.friction() * self.friction.law_of(block).slip_speed(padded(&velocities[rows.clone()]));
+            shifted[rows.start] += block.friction()
+                * self
+                    .friction
+                    .law_of(block)
+                    .slip_speed(padded(&velocities[rows.clone()]));
         }
-        norm(&difference(&std::mem::replace(&mut self.shifted, shifted), &self.shifted))
+        norm(&difference(
+            &std::mem::replace(&mut self.shifted, shifted),
+            &self.shifted,
+        ))
     }
 
     fn iterate(&mut self) -> Option<Stop> {
         if let Err(stop) = self.engine.set_free_velocities(&self.shifted) {
             return Some(stop);
         }
-        let attempt = match self.engine.checked_attempt(&self.task, MOST_STEPS, Instant::now()) {
+        let attempt = match self
+            .engine
+            .checked_attempt(&self.task, MOST_STEPS, Instant::now())
+        {
             Ok(attempt) => attempt,
             Err(stop) => return Some(stop),
         };
@@ -78,7 +92,9 @@ impl<'a> FixedPoint<'a> {
         self.impulses = attempt.impulses;
         let change = self.shift();
         if change == 0.0 {
-            return Some(Stop::finished("the slip term is at its fixed point, to Clarabel's accuracy"));
+            return Some(Stop::finished(
+                "the slip term is at its fixed point, to Clarabel's accuracy",
+            ));
         }
         let rise = change - self.last_change;
         if change < self.least_change {
@@ -89,10 +105,17 @@ impl<'a> FixedPoint<'a> {
         }
         self.last_change = change;
         self.last_rise = rise;
-        let is_noise = self.least_change < CLARABELS_NOISE * norm(self.task.problem.free_velocities());
-        let patience = if is_noise { PATIENCE_IN_NOISE } else { PATIENCE };
+        let is_noise =
+            self.least_change < CLARABELS_NOISE * norm(self.task.problem.free_velocities());
+        let patience = if is_noise {
+            PATIENCE_IN_NOISE
+        } else {
+            PATIENCE
+        };
         (self.turns >= patience && self.task.settings.tolerance > 0.0).then(|| {
-            let reason = format!("the slip term has swung {patience} times, and is no nearer to a fixed point");
+            let reason = format!(
+                "the slip term has swung {patience} times, and is no nearer to a fixed point"
+            );
             Stop::new(Status::Stalled, reason)
         })
     }
@@ -102,8 +125,13 @@ impl Solve for FixedPoint<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
         match Progress::of_each(iterations, || self.iterate()) {
             // A program that was cut short, or has no solution, left the impulses as they were.
-            Progress::Ended { iterations, stop } if matches!(stop.status, Status::TimeLimit | Status::Ray) => {
-                Progress::Ended { iterations: iterations - 1, stop }
+            Progress::Ended { iterations, stop }
+                if matches!(stop.status, Status::TimeLimit | Status::Ray) =>
+            {
+                Progress::Ended {
+                    iterations: iterations - 1,
+                    stop,
+                }
             }
             progress => progress,
         }
@@ -119,6 +147,9 @@ impl Solve for FixedPoint<'_> {
 
     fn describe(&self, details: &mut Details) {
         details.notes.extend(self.engine.notes());
-        details.notes.push(format!("the programs took {} interior-point steps in all", self.steps));
+        details.notes.push(format!(
+            "the programs took {} interior-point steps in all",
+            self.steps
+        ));
     }
 }

@@ -17,16 +17,22 @@ use super::{Details, Mark, Method, Recording, Solver, Started, Stop, Task};
 use crate::problems::{FrictionModel, Law};
 
 pub(super) fn method() -> Method {
-    Method::new("socp", "Clarabel's interior point on the conic program (Negrut, Serban & Tasora 2017)", |options| {
-        Ok(Box::new(Socp(options.model(FrictionModel::RELAXED)?.law())))
-    })
+    Method::new(
+        "socp",
+        "Clarabel's interior point on the conic program (Negrut, Serban & Tasora 2017)",
+        |options| Ok(Box::new(Socp(options.model(FrictionModel::RELAXED)?.law()))),
+    )
 }
 
 struct Socp(Law);
 
 impl Solver for Socp {
     fn iteration(&self) -> &str {
-        if self.0 == Law::Relaxed { "interior-point step" } else { "conic program" }
+        if self.0 == Law::Relaxed {
+            "interior-point step"
+        } else {
+            "conic program"
+        }
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
@@ -34,12 +40,20 @@ impl Solver for Socp {
         if let Some(unloaded) = Unloaded::of(task) {
             return Ok(Started::Stepwise(Box::new(unloaded)));
         }
-        let mut engine = Engine::new(Program::new(task.problem, task.model), task.problem.free_velocities())?;
+        let mut engine = Engine::new(
+            Program::new(task.problem, task.model),
+            task.problem.free_velocities(),
+        )?;
         if self.0 == Law::Coulomb {
             return Ok(Started::Stepwise(Box::new(FixedPoint::new(task, engine))));
         }
-        let attempt = engine.checked_attempt(task, task.settings.max_iterations.min(MOST_STEPS), begun)?;
-        Ok(Started::Recorded(Box::new(Reruns { task: *task, engine, attempt })))
+        let attempt =
+            engine.checked_attempt(task, task.settings.max_iterations.min(MOST_STEPS), begun)?;
+        Ok(Started::Recorded(Box::new(Reruns {
+            task: *task,
+            engine,
+            attempt,
+        })))
     }
 }
 
@@ -71,7 +85,9 @@ impl Recording for Reruns<'_> {
     fn describe(&self, details: &mut Details) {
         details.notes.extend(self.engine.notes());
         if self.task.guess.is_some() {
-            details.notes.push("an interior point cannot use the guess".to_owned());
+            details
+                .notes
+                .push("an interior point cannot use the guess".to_owned());
         }
     }
 }

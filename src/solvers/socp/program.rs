@@ -36,13 +36,19 @@ pub(super) struct Program {
 
 impl Program {
     pub fn new(problem: &Problem, model: FrictionModel) -> Self {
-        let pressures: Vec<f64> = (0..problem.blocks().len()).map(|block| pressure(problem, block)).collect();
+        let pressures: Vec<f64> = (0..problem.blocks().len())
+            .map(|block| pressure(problem, block))
+            .collect();
         let unit = unit_scale(pressures.iter().copied().fold(0.0, f64::max));
         let mut scales = Vec::with_capacity(problem.rows());
         for (index, &block) in problem.blocks().iter().enumerate() {
             let gap = -pressures[index] * unit;
-            let divisor = problem.block_scales()[index].sqrt() * if gap > WIDE_GAP { gap } else { 1.0 };
-            scales.extend((0..block.rows()).map(|row| if row == 0 { 1.0 } else { block.friction() } / divisor));
+            let divisor =
+                problem.block_scales()[index].sqrt() * if gap > WIDE_GAP { gap } else { 1.0 };
+            scales.extend(
+                (0..block.rows())
+                    .map(|row| if row == 0 { 1.0 } else { block.friction() } / divisor),
+            );
         }
         let scaling = diagonal(&scales);
         let global = problem.global_system();
@@ -50,14 +56,26 @@ impl Program {
         let (quadratic, constraints, map, asymmetry) = match &global {
             Some(system) => {
                 let weights = (0..system.mass.rows()).map(|dof| system.mass.entry(dof, dof));
-                let weights: Vec<f64> = weights.map(|mass| if mass > 0.0 { 1.0 / mass.sqrt() } else { 1.0 }).collect();
+                let weights: Vec<f64> = weights
+                    .map(|mass| if mass > 0.0 { 1.0 / mass.sqrt() } else { 1.0 })
+                    .collect();
                 let (weighting, map) = (diagonal(&weights), rows.product(&scaling));
                 let constraints = map.product(&system.jacobian).product(&weighting);
-                (weighting.product(&system.mass).product(&weighting), constraints, map, system.mass.asymmetry())
+                (
+                    weighting.product(&system.mass).product(&weighting),
+                    constraints,
+                    map,
+                    system.mass.asymmetry(),
+                )
             }
             None => {
                 let delassus = problem.delassus();
-                (scaling.product(&delassus).product(&scaling), rows, scaling, delassus.asymmetry())
+                (
+                    scaling.product(&delassus).product(&scaling),
+                    rows,
+                    scaling,
+                    delassus.asymmetry(),
+                )
             }
         };
         Self {
@@ -73,12 +91,25 @@ impl Program {
 
     /// q and b for these free velocities.
     pub fn vectors(&self, free_velocities: &[f64]) -> [Vec<f64>; 2] {
-        let mapped = self.map.times(free_velocities).into_iter().map(|value| value * self.unit).collect();
-        if self.primal { [vec![0.0; self.constraints.n], mapped] } else { [mapped, vec![0.0; self.constraints.m]] }
+        let mapped = self
+            .map
+            .times(free_velocities)
+            .into_iter()
+            .map(|value| value * self.unit)
+            .collect();
+        if self.primal {
+            [vec![0.0; self.constraints.n], mapped]
+        } else {
+            [mapped, vec![0.0; self.constraints.m]]
+        }
     }
 
     pub fn impulses(&self, solution: &DefaultSolution<f64>) -> Vec<f64> {
-        let scaled = self.map.transposed_times(if self.primal { &solution.z } else { &solution.x });
+        let scaled = self.map.transposed_times(if self.primal {
+            &solution.z
+        } else {
+            &solution.x
+        });
         scaled.into_iter().map(|value| value / self.unit).collect()
     }
 }
@@ -87,48 +118,91 @@ impl Program {
 fn pressure(problem: &Problem, index: usize) -> f64 {
     let block = problem.blocks()[index];
     let free = &problem.free_velocities()[problem.block_rows(index)];
-    let speed =
-        if block == Block::Bilateral { free[0].abs() } else { block.friction() * max_abs(&free[1..]) - free[0] };
+    let speed = if block == Block::Bilateral {
+        free[0].abs()
+    } else {
+        block.friction() * max_abs(&free[1..]) - free[0]
+    };
     speed / problem.block_scales()[index].sqrt()
 }
 
 /// The matrix G and the cones C with Gy ∈ C exactly when y lies in the friction set of μ = 1, or,
 /// if `dual_set`, in the dual of that set.
-fn cone_rows(problem: &Problem, friction: &Friction, dual_set: bool) -> (SparseMatrix, Vec<SupportedConeT<f64>>) {
+fn cone_rows(
+    problem: &Problem,
+    friction: &Friction,
+    dual_set: bool,
+) -> (SparseMatrix, Vec<SupportedConeT<f64>>) {
     let (mut entries, mut cones, mut count): (Vec<Triplet>, _, _) = (Vec::new(), Vec::new(), 0);
     for (index, &block) in problem.blocks().iter().enumerate() {
-        let (rows, cone): (Vec<[f64; 3]>, ConeOfSize) = match (block, friction.law_of(block).pyramid) {
-            (Block::Bilateral, _) if !dual_set => continue,
-            (Block::Bilateral, _) => (vec![[1.0, 0.0, 0.0]], SupportedConeT::ZeroConeT),
-            _ if block.rows() == 1 || dual_set && block.friction() == 0.0 => {
-                (vec![[1.0, 0.0, 0.0]], SupportedConeT::NonnegativeConeT)
-            }
-            (Block::PlanarContact(_), _) => (vec![[1.0, 1.0, 0.0], [1.0, -1.0, 0.0]], SupportedConeT::NonnegativeConeT),
-            (_, None) => (vec![[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], SupportedConeT::SecondOrderConeT),
-            (_, Some(pyramid)) if dual_set => {
-                (pyramid.directions.iter().map(|&[x, y]| [1.0, x, y]).collect(), SupportedConeT::NonnegativeConeT)
-            }
-            (_, Some(pyramid)) => {
-                let sides = pyramid.side_normals.iter().map(|&[x, y]| [pyramid.inradius(), -x, -y]);
-                (sides.collect(), SupportedConeT::NonnegativeConeT)
-            }
-        };
+        let (rows, cone): (Vec<[f64; 3]>, ConeOfSize) =
+            match (block, friction.law_of(block).pyramid) {
+                (Block::Bilateral, _) if !dual_set => continue,
+                (Block::Bilateral, _) => (vec![[1.0, 0.0, 0.0]], SupportedConeT::ZeroConeT),
+                _ if block.rows() == 1 || dual_set && block.friction() == 0.0 => {
+                    (vec![[1.0, 0.0, 0.0]], SupportedConeT::NonnegativeConeT)
+                }
+                (Block::PlanarContact(_), _) => (
+                    vec![[1.0, 1.0, 0.0], [1.0, -1.0, 0.0]],
+                    SupportedConeT::NonnegativeConeT,
+                ),
+                (_, None) => (
+                    vec![[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+                    SupportedConeT::SecondOrderConeT,
+                ),
+                (_, Some(pyramid)) if dual_set => (
+                    pyramid
+                        .directions
+                        .iter()
+                        .map(|&[x, y]| [1.0, x, y])
+                        .collect(),
+                    SupportedConeT::NonnegativeConeT,
+                ),
+                (_, Some(pyramid)) => {
+                    let sides = pyramid
+                        .side_normals
+                        .iter()
+                        .map(|&[x, y]| [pyramid.inradius(), -x, -y]);
+                    (sides.collect(), SupportedConeT::NonnegativeConeT)
+                }
+            };
         cones.push(cone(rows.len()));
         for row in rows {
-            entries.extend(problem.block_rows(index).zip(row).map(|(column, value)| (count, column, value)));
+            entries.extend(
+                problem
+                    .block_rows(index)
+                    .zip(row)
+                    .map(|(column, value)| (count, column, value)),
+            );
             count += 1;
         }
     }
-    (SparseMatrix::assemble(count, problem.rows(), entries), cones)
+    (
+        SparseMatrix::assemble(count, problem.rows(), entries),
+        cones,
+    )
 }
 
 fn diagonal(values: &[f64]) -> SparseMatrix {
-    SparseMatrix::assemble(values.len(), values.len(), values.iter().enumerate().map(|(at, &value)| (at, at, value)))
+    SparseMatrix::assemble(
+        values.len(),
+        values.len(),
+        values
+            .iter()
+            .enumerate()
+            .map(|(at, &value)| (at, at, value)),
+    )
 }
 
 fn compressed_columns(matrix: &SparseMatrix, factor: f64) -> CscMatrix<f64> {
     let transposed = matrix.transposed();
     let (offsets, rows, values) = transposed.compressed_rows();
     let values = values.iter().map(|value| value * factor).collect();
-    CscMatrix::new(matrix.rows(), matrix.columns(), offsets.to_vec(), rows.to_vec(), values)
+    CscMatrix::new(
+        matrix.rows(),
+        matrix.columns(),
+        offsets.to_vec(),
+        rows.to_vec(),
+        values,
+    )
 }

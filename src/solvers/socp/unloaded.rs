@@ -18,8 +18,12 @@ impl Unloaded {
     pub fn of(task: &Task<'_>) -> Option<Self> {
         let friction = Friction::new(task.model);
         for (index, &block) in task.problem.blocks().iter().enumerate() {
-            let free_velocity = padded(&task.problem.free_velocities()[task.problem.block_rows(index)]);
-            let (error, _) = friction.law_of(block).natural_map([0.0; 3], free_velocity, block.friction());
+            let free_velocity =
+                padded(&task.problem.free_velocities()[task.problem.block_rows(index)]);
+            let (error, _) =
+                friction
+                    .law_of(block)
+                    .natural_map([0.0; 3], free_velocity, block.friction());
             // A huge μ shrinks the natural map of an approach to the size of rounding.
             let approaches = free_velocity[0] < 0.0;
             if approaches || max_abs(&error) > ROUNDING * max_abs(&free_velocity) {
@@ -32,7 +36,10 @@ impl Unloaded {
 
 impl Solve for Unloaded {
     fn advance(&mut self, _: u64) -> Progress {
-        Progress::Ended { iterations: 0, stop: Stop::finished("no block needs an impulse") }
+        Progress::Ended {
+            iterations: 0,
+            stop: Stop::finished("no block needs an impulse"),
+        }
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {

@@ -4,17 +4,30 @@
 //! attributes, so an attribute is refused only if its name speaks of the problem's numbers.
 
 use super::{LOCAL, SYMMETRIC_PACKED};
+use crate::common::text::excerpt;
+use crate::common::{Result, ensure, invalid};
 use crate::problems::formats::hdf5::{Member, Reader};
-use crate::problems::formats::text::excerpt;
-use crate::problems::{Result, ensure, invalid};
 
 /// What a matrix's group holds. The last four only describe it.
-const MATRIX_PARTS: &[&str] =
-    &["m", "n", "nz", "nzmax", "p", "i", "x", SYMMETRIC_PACKED, "conditioning", "determinant", "rank", "comment"];
+const MATRIX_PARTS: &[&str] = &[
+    "m",
+    "n",
+    "nz",
+    "nzmax",
+    "p",
+    "i",
+    "x",
+    SYMMETRIC_PACKED,
+    "conditioning",
+    "determinant",
+    "rank",
+    "comment",
+];
 /// The matrices that are symmetric by their nature, so that a file may well say so.
 const SYMMETRIC_MATRICES: &[&str] = &["W", "R", "M"];
 /// The statistics of public files and the marks of MATLAB and PyTables begin with one of these words.
-const DESCRIPTIVE_WORDS: &str = "rank cond conditioning determinant symmetry number matlab class title version flavor";
+const DESCRIPTIVE_WORDS: &str =
+    "rank cond conditioning determinant symmetry number matlab class title version flavor";
 /// The one statistic of public files that does not.
 const ESTIMATED_NORM: &str = "norm_lsmr";
 /// A name with a word from each of these states a fact about the numbers, as in `mu_max` or `max_nz_sv`.
@@ -22,7 +35,8 @@ const ESTIMATED_NORM: &str = "norm_lsmr";
 const STATISTICS: &str = "max min mean";
 const SUBJECTS_OF_STATISTICS: &str = "mu sv eig eigenvalue";
 /// Otherwise, a name with one of these words could change how the numbers are meant.
-const TELLING_WORDS: &str = "mu spacedim friction triangle triangular lower upper scale scaling based order";
+const TELLING_WORDS: &str =
+    "mu spacedim friction triangle triangular lower upper scale scaling based order";
 /// So could one with these, unless its value is zero or false.
 const TELLING_UNLESS_ZERO: &str = "compliance rolling packed transpose transposed offset base";
 /// So could a one-word value with these, under any name.
@@ -38,11 +52,28 @@ impl Contents {
     /// The equality rows come with all of their parts or with none.
     fn of(file: &Reader, root: &str) -> Result<Self> {
         let (mut contents, equality_matrices, equality_vector) = if root == LOCAL {
-            (Self { matrices: vec!["W"], vectors: vec!["q", "mu"] }, &["V", "R"][..], "s")
+            (
+                Self {
+                    matrices: vec!["W"],
+                    vectors: vec!["q", "mu"],
+                },
+                &["V", "R"][..],
+                "s",
+            )
         } else {
-            (Self { matrices: vec!["M", "H"], vectors: vec!["f", "w", "mu"] }, &["G"][..], "b")
+            (
+                Self {
+                    matrices: vec!["M", "H"],
+                    vectors: vec!["f", "w", "mu"],
+                },
+                &["G"][..],
+                "b",
+            )
         };
-        let mut paths: Vec<String> = equality_matrices.iter().map(|name| format!("{root}/{name}")).collect();
+        let mut paths: Vec<String> = equality_matrices
+            .iter()
+            .map(|name| format!("{root}/{name}"))
+            .collect();
         paths.push(format!("{root}/vectors/{equality_vector}"));
         if let Some(present) = paths.iter().find(|path| holds_values(file, path))
             && let Some(missing) = paths.iter().find(|path| !holds_values(file, path))
@@ -59,7 +90,9 @@ impl Contents {
 
 /// Some writers leave an empty matrix or vector where there are no equality rows.
 pub(super) fn holds_values(file: &Reader, path: &str) -> bool {
-    let is_empty_matrix = file.integer(&format!("{path}/n")).is_ok_and(|columns| columns == 0);
+    let is_empty_matrix = file
+        .integer(&format!("{path}/n"))
+        .is_ok_and(|columns| columns == 0);
     let is_empty_vector = file.reals(path).is_ok_and(|values| values.is_empty());
     let is_empty_group = file.member_names(path).is_ok_and(|names| names.is_empty());
     file.has(path) && !is_empty_group && !is_empty_matrix && !is_empty_vector
@@ -86,22 +119,41 @@ pub(super) fn check<'a>(file: &'a Reader, root: &str) -> Result<Inventory<'a>> {
         !file.has(&format!("{root}/C")),
         "/{root}/C is FFCLIB's compliance of the equality rows, which is not supported; without it this would be another problem"
     );
-    for group in [String::new(), format!("{root}/info")].iter().filter(|group| file.has(group)) {
-        let is_attribute = file.attribute_names(group)?.iter().any(|name| name == SYMMETRIC_PACKED);
+    for group in [String::new(), format!("{root}/info")]
+        .iter()
+        .filter(|group| file.has(group))
+    {
+        let is_attribute = file
+            .attribute_names(group)?
+            .iter()
+            .any(|name| name == SYMMETRIC_PACKED);
         ensure!(
             !is_attribute && !file.has(&format!("{group}/{SYMMETRIC_PACKED}")),
             "{SYMMETRIC_PACKED} in /{group} does not say which matrix it marks; move it to that matrix's group"
         );
     }
     let contents = Contents::of(file, root)?;
-    let mut inventory = Inventory { file, unread: Vec::new(), symmetry_claims: Vec::new() };
+    let mut inventory = Inventory {
+        file,
+        unread: Vec::new(),
+        symmetry_claims: Vec::new(),
+    };
     // What the file as a whole says need not be about this problem, so it is only named.
     for name in file.attribute_names("")? {
-        if matches!(Meaning::of_attribute(file, "", &name), Meaning::Telling | Meaning::Symmetric) {
-            inventory.unread.push(format!("the attribute `{}` of the file", excerpt(&name)));
+        if matches!(
+            Meaning::of_attribute(file, "", &name),
+            Meaning::Telling | Meaning::Symmetric
+        ) {
+            inventory
+                .unread
+                .push(format!("the attribute `{}` of the file", excerpt(&name)));
         }
     }
-    inventory.visit(root, &[&contents.matrices[..], &["spacedim", "vectors", "info"]].concat(), None)?;
+    inventory.visit(
+        root,
+        &[&contents.matrices[..], &["spacedim", "vectors", "info"]].concat(),
+        None,
+    )?;
     inventory.visit(&format!("{root}/vectors"), &contents.vectors, None)?;
     for name in contents.matrices {
         let group = format!("{root}/{name}");
@@ -115,12 +167,20 @@ pub(super) fn check<'a>(file: &'a Reader, root: &str) -> Result<Inventory<'a>> {
 impl Inventory<'_> {
     /// Names what was taken for a description, unless public files have it too.
     pub fn warning(&self) -> Option<String> {
-        (!self.unread.is_empty()).then(|| format!("taken for descriptions, and not read: {}", self.unread.join(", ")))
+        (!self.unread.is_empty()).then(|| {
+            format!(
+                "taken for descriptions, and not read: {}",
+                self.unread.join(", ")
+            )
+        })
     }
 
     /// Names an attribute that calls this matrix symmetric, if there is one.
     pub fn symmetry_claim(&self, matrix: &str) -> Option<&str> {
-        let claim = self.symmetry_claims.iter().find(|claim| claim.matrix.is_none_or(|name| name == matrix))?;
+        let claim = self
+            .symmetry_claims
+            .iter()
+            .find(|claim| claim.matrix.is_none_or(|name| name == matrix))?;
         Some(&claim.shown)
     }
 
@@ -132,12 +192,16 @@ impl Inventory<'_> {
             let path = format!("{group}/{name}");
             let shown = format!("/{group}/{}", excerpt(&name));
             match (self.file.member(&path)?, known.contains(&name.as_str())) {
-                (Some(Member::Numbers | Member::Text), true) => self.check_attributes(&path, None, matrix)?,
+                (Some(Member::Numbers | Member::Text), true) => {
+                    self.check_attributes(&path, None, matrix)?
+                }
                 (_, true) => {}
                 (Some(Member::Group), false) if self.file.member_names(&path)?.is_empty() => {
                     self.check_attributes(&path, None, None)?;
                 }
-                (Some(member), false) if self.is_description(member, &path, &name) => self.unread.push(shown),
+                (Some(member), false) if self.is_description(member, &path, &name) => {
+                    self.unread.push(shown)
+                }
                 (_, false) => {
                     return Err(invalid!(
                         "{shown} is no part of FCLIB, and could change the problem; remove it, or move it to info/"
@@ -157,13 +221,21 @@ impl Inventory<'_> {
                 is_one_number && Meaning::of(name, "", false) == Meaning::Descriptive
             }
             Member::Text => {
-                matches!(Meaning::of(name, &self.file.text(path), false), Meaning::Descriptive | Meaning::Unknown)
+                matches!(
+                    Meaning::of(name, &self.file.text(path), false),
+                    Meaning::Descriptive | Meaning::Unknown
+                )
             }
         }
     }
 
     /// Checks all but the attribute that the reader honours here.
-    fn check_attributes(&mut self, path: &str, honoured: Option<&str>, matrix: Option<&'static str>) -> Result<()> {
+    fn check_attributes(
+        &mut self,
+        path: &str,
+        honoured: Option<&str>,
+        matrix: Option<&'static str>,
+    ) -> Result<()> {
         let may_be_symmetric = matrix.is_none_or(|name| SYMMETRIC_MATRICES.contains(&name));
         for name in self.file.attribute_names(path)? {
             if honoured == Some(&name) {
@@ -173,9 +245,13 @@ impl Inventory<'_> {
             match Meaning::of_attribute(self.file, path, &name) {
                 Meaning::Descriptive => {}
                 Meaning::Unknown => self.unread.push(shown),
-                Meaning::Symmetric if may_be_symmetric => self.symmetry_claims.push(SymmetryClaim { matrix, shown }),
+                Meaning::Symmetric if may_be_symmetric => {
+                    self.symmetry_claims.push(SymmetryClaim { matrix, shown })
+                }
                 Meaning::Symmetric | Meaning::Telling => {
-                    return Err(invalid!("{shown} is not read, and could change the problem; apply it and remove it"));
+                    return Err(invalid!(
+                        "{shown} is not read, and could change the problem; apply it and remove it"
+                    ));
                 }
             }
         }
@@ -203,17 +279,25 @@ impl Meaning {
     /// `text` is its value, or empty if that is no text.
     fn of(name: &str, text: &str, is_zero: bool) -> Self {
         // A sentence or a file's name is no keyword.
-        let keyword = if text.trim().contains([' ', '.', '/']) { "" } else { text };
+        let keyword = if text.trim().contains([' ', '.', '/']) {
+            ""
+        } else {
+            text
+        };
         let is_statistic = has_word(name, STATISTICS) && has_word(name, SUBJECTS_OF_STATISTICS);
         if has_word(keyword, TELLING_VALUES) {
             Self::Telling
         } else if is_statistic || name == ESTIMATED_NORM {
             Self::Descriptive
-        } else if has_word(name, TELLING_WORDS) || (has_word(name, TELLING_UNLESS_ZERO) && !is_zero) {
+        } else if has_word(name, TELLING_WORDS) || (has_word(name, TELLING_UNLESS_ZERO) && !is_zero)
+        {
             Self::Telling
         } else if says_symmetric(keyword) || (says_symmetric(name) && !is_zero) {
             Self::Symmetric
-        } else if words_of(name).first().is_some_and(|word| has_word(word, DESCRIPTIVE_WORDS)) {
+        } else if words_of(name)
+            .first()
+            .is_some_and(|word| has_word(word, DESCRIPTIVE_WORDS))
+        {
             Self::Descriptive
         } else {
             Self::Unknown
@@ -226,7 +310,9 @@ fn says_symmetric(name: &str) -> bool {
 }
 
 fn has_word(name: &str, words: &str) -> bool {
-    words_of(name).iter().any(|part| words.split(' ').any(|word| word == part))
+    words_of(name)
+        .iter()
+        .any(|part| words.split(' ').any(|word| word == part))
 }
 
 /// The words of a name in snake case or camel case, in lower case.

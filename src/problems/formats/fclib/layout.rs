@@ -21,8 +21,11 @@ impl Layout {
     }
 
     pub fn new(blocks: &[Block], dimension: usize) -> Self {
-        let friction: Vec<f64> =
-            blocks.iter().filter(|&&block| block != Block::Bilateral).map(|block| block.friction()).collect();
+        let friction: Vec<f64> = blocks
+            .iter()
+            .filter(|&&block| block != Block::Bilateral)
+            .map(|block| block.friction())
+            .collect();
         let (mut next_contact, mut equalities) = (0, 0);
         let mut row_map = Vec::new();
         for &block in blocks {
@@ -34,7 +37,12 @@ impl Layout {
                 next_contact += dimension;
             }
         }
-        Self { dimension, friction, equalities, row_map }
+        Self {
+            dimension,
+            friction,
+            equalities,
+            row_map,
+        }
     }
 
     pub fn contact_rows(&self) -> usize {
@@ -59,7 +67,10 @@ impl Layout {
     /// A vector in the file's order, zero in the added rows.
     pub fn spread(&self, values: &[f64]) -> Vec<f64> {
         let mut spread = vec![0.0; self.file_rows()];
-        self.row_map.iter().zip(values).for_each(|(&row, &value)| spread[row] = value);
+        self.row_map
+            .iter()
+            .zip(values)
+            .for_each(|(&row, &value)| spread[row] = value);
         spread
     }
 
@@ -71,12 +82,19 @@ impl Layout {
     /// The problem's row for each row of the file.
     pub fn origins(&self) -> Vec<Option<usize>> {
         let mut origins = vec![None; self.file_rows()];
-        self.row_map.iter().enumerate().for_each(|(origin, &row)| origins[row] = Some(origin));
+        self.row_map
+            .iter()
+            .enumerate()
+            .for_each(|(origin, &row)| origins[row] = Some(origin));
         origins
     }
 }
 
 /// A block's entry in `/conebench/block_kinds`: 0 if it is bilateral, else its number of rows.
 pub(super) fn kind_code(block: Block) -> usize {
-    if block == Block::Bilateral { 0 } else { block.rows() }
+    if block == Block::Bilateral {
+        0
+    } else {
+        block.rows()
+    }
 }

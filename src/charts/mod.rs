@@ -1,0 +1,9 @@
+//! Charts, tables, films and pages. Nothing here knows of solvers.
+
+pub(crate) mod film;
+mod page;
+pub(crate) mod plot;
+mod table;
+
+pub(crate) use page::Page;
+pub(crate) use table::{Cell, Table, Tone};

@@ -1,0 +1,19 @@
+//! The work of each command, as a library call.
+//!
+//! Each module has a request, whose fields are the command's flags, and what its `run` returns. A
+//! request owns its inputs, prints nothing, and runs on a [`Bench`](crate::Bench).
+
+pub mod check;
+pub mod compare;
+pub mod convert;
+pub mod friction;
+pub mod info;
+pub mod list;
+pub mod plot;
+pub mod reproduce;
+pub mod run;
+pub mod shrink;
+pub mod simulate;
+pub mod solve;
+pub mod throughput;
+pub mod verify;

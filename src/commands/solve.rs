@@ -1,0 +1,1 @@
+//! The work of `conebench solve`.

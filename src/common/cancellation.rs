@@ -1,0 +1,50 @@
+//! Stopping work from another thread.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::error::{Error, Result};
+
+/// A flag that stops the work which holds a clone of it. That work returns [`Error::Cancelled`],
+/// so a run that was cut short is never stored or reported as a result.
+///
+/// ```
+/// use conebench::{Error, ProblemFile, Registry, Settings};
+///
+/// let problem = ProblemFile::parse(r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#)?.problem;
+/// let settings = Settings::default();
+/// let stop_button = settings.cancellation.clone();
+/// stop_button.cancel();
+/// let outcome = Registry::standard().contender("pgs")?.run(&problem, &settings);
+/// assert!(matches!(outcome, Err(Error::Cancelled)));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    /// Asks the work to stop. It cannot be undone.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether this flag, or a clone of it, has been cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Fails with [`Error::Cancelled`] once the flag is set.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        Ok(())
+    }
+}
+
+/// Flags in the same state are equal, so two default settings are equal too.
+impl PartialEq for Cancellation {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_cancelled() == other.is_cancelled()
+    }
+}

@@ -1,0 +1,106 @@
+//! What every command works with: the solvers on offer, who hears of progress, and how to stop.
+
+use std::sync::Arc;
+
+use crate::common::{Cancellation, Error, Result};
+use crate::solvers::{External, Registry, Settings};
+
+/// Hears how a long job is going. By default it ignores everything.
+pub trait Observer: Send + Sync {
+    /// `done` of `total` parts are finished, and the next is `next`.
+    fn progress(&self, _done: u64, _total: u64, _next: &str) {}
+
+    /// Says what the job is about to do or has just done.
+    fn remark(&self, _message: &str) {}
+
+    /// The job goes on, but its user should know this.
+    fn warn(&self, _message: &str) {}
+
+    /// An input was refused, and the job goes on without it.
+    fn skip(&self, _error: &Error) {}
+}
+
+struct Silent;
+
+impl Observer for Silent {}
+
+/// The solvers, the observer and the cancellation that [commands](crate::commands) run with.
+/// Two benches in one process share nothing.
+#[derive(Clone)]
+pub struct Bench {
+    registry: Registry,
+    /// The registry's methods that are programs. A worker process has to be told of them.
+    externals: Vec<External>,
+    observer: Arc<dyn Observer>,
+    cancellation: Cancellation,
+}
+
+impl Default for Bench {
+    /// A silent bench with the built-in solvers.
+    fn default() -> Self {
+        Self::new(Registry::standard())
+    }
+}
+
+impl Bench {
+    /// A silent bench with these solvers.
+    pub fn new(registry: Registry) -> Self {
+        Self {
+            registry,
+            externals: Vec::new(),
+            observer: Arc::new(Silent),
+            cancellation: Cancellation::default(),
+        }
+    }
+
+    /// The same bench, telling `observer` of progress and warnings.
+    #[must_use]
+    pub fn with_observer(self, observer: Arc<dyn Observer>) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// The same bench, whose commands stop when `cancellation` is cancelled.
+    #[must_use]
+    pub fn with_cancellation(self, cancellation: Cancellation) -> Self {
+        Self {
+            cancellation,
+            ..self
+        }
+    }
+
+    /// Defines a solver that is a program, as `--external NAME=COMMAND` does.
+    pub fn add_program(&mut self, name: &str, command: &str) -> Result<()> {
+        self.add_external(External::new(name, command, None)?)
+    }
+
+    /// The solvers on offer.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub(crate) fn add_external(&mut self, external: External) -> Result<()> {
+        self.registry.add(external.method())?;
+        self.externals.push(external);
+        Ok(())
+    }
+
+    pub(crate) fn externals(&self) -> &[External] {
+        &self.externals
+    }
+
+    pub(crate) fn observer(&self) -> &dyn Observer {
+        self.observer.as_ref()
+    }
+
+    pub(crate) fn cancellation(&self) -> &Cancellation {
+        &self.cancellation
+    }
+
+    /// These settings, for a run that stops when the bench is cancelled.
+    pub(crate) fn cancellable(&self, settings: &Settings) -> Settings {
+        Settings {
+            cancellation: self.cancellation.clone(),
+            ..settings.clone()
+        }
+    }
+}
