@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::linear::{Factored, Matrix, Row, Scaled, Vector, size, stepped};
+use super::linear::{Factored, Matrix, Row, ScaledProblem, Vector, size, stepped};
 use super::newtonian::{Iterate, Stepwise};
 use super::options::POSITIVE;
 use super::{Cadence, Method, Solver, Started, Stop, Task};
@@ -32,17 +32,17 @@ pub(super) fn method() -> Method {
         "ADMM with an adaptive penalty and Anderson's acceleration",
         |options| {
             options.model(FrictionModel::COULOMB)?;
-            Ok(Box::new(Admm {
+            Ok(Box::new(AdmmOptions {
                 penalty: options.number(
                     "rho",
-                    Admm::DEFAULT.penalty,
+                    AdmmOptions::DEFAULT.penalty,
                     POSITIVE,
                     "the first penalty ρ, relative to each block's m_i",
                 )?,
                 adaptive: options.flag("adaptive", true, "adapt ρ to the residuals")?,
                 memory: options.count_up_to(
                     "memory",
-                    Admm::DEFAULT.memory as u64,
+                    AdmmOptions::DEFAULT.memory as u64,
                     MOST_MEMORY,
                     "the iterations that Anderson's acceleration uses, 100 at most; 0 turns it off",
                 )? as usize,
@@ -52,13 +52,13 @@ pub(super) fn method() -> Method {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Admm {
+pub(super) struct AdmmOptions {
     penalty: f64,
     adaptive: bool,
     memory: usize,
 }
 
-impl Admm {
+impl AdmmOptions {
     pub const DEFAULT: Self = Self {
         penalty: 0.1,
         adaptive: true,
@@ -66,22 +66,22 @@ impl Admm {
     };
 }
 
-impl Solver for Admm {
+impl Solver for AdmmOptions {
     fn iteration(&self) -> &str {
         "linear solve"
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         Ok(Stepwise::started(
-            Splitting::new(Rc::new(Scaled::new(task)?), task.guess, *self),
+            AdmmSolve::new(Rc::new(ScaledProblem::new(task)?), task.guess, *self),
             None,
         ))
     }
 }
 
-pub(super) struct Splitting<'a> {
-    scaled: Rc<Scaled<'a>>,
-    options: Admm,
+pub(super) struct AdmmSolve<'a> {
+    scaled: Rc<ScaledProblem<'a>>,
+    options: AdmmOptions,
     system: Factored,
     state: Vec<Vector>,
     iterations: u64,
@@ -92,7 +92,7 @@ pub(super) struct Splitting<'a> {
     gram: DMatrix<f64>,
 }
 
-fn factor(scaled: &Scaled<'_>, penalty: f64) -> Factored {
+fn factor(scaled: &ScaledProblem<'_>, penalty: f64) -> Factored {
     scaled.factor(vec![
         Row {
             own: Matrix::identity() * penalty,
@@ -107,8 +107,8 @@ fn inner(a: &[Vector], b: &[Vector]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a.dot(b)).sum()
 }
 
-impl<'a> Splitting<'a> {
-    pub fn new(scaled: Rc<Scaled<'a>>, guess: Option<&[f64]>, options: Admm) -> Self {
+impl<'a> AdmmSolve<'a> {
+    pub fn new(scaled: Rc<ScaledProblem<'a>>, guess: Option<&[f64]>, options: AdmmOptions) -> Self {
         let mut state = scaled.scaled(guess);
         if guess.is_some() {
             let modified = scaled
@@ -209,7 +209,7 @@ impl<'a> Splitting<'a> {
     }
 }
 
-impl Iterate for Splitting<'_> {
+impl Iterate for AdmmSolve<'_> {
     const CADENCE: Cadence = Cadence::Sweeps;
 
     fn step(&mut self) -> Option<Stop> {
@@ -244,7 +244,7 @@ impl Iterate for Splitting<'_> {
         None
     }
 
-    fn scaled(&self) -> &Scaled<'_> {
+    fn scaled(&self) -> &ScaledProblem<'_> {
         &self.scaled
     }
 
@@ -261,3 +261,27 @@ impl Iterate for Splitting<'_> {
             .collect()
     }
 }
+
+impl super::Solve for AdmmSolve<'_> {
+    fn advance(&mut self, iterations: u64) -> super::Progress {
+        super::Progress::of_each(iterations, || self.step())
+    }
+
+    fn copy_impulses(&mut self, impulses: &mut [f64]) {
+        Iterate::copy_impulses(self, impulses);
+    }
+
+    fn hidden_state(&self) -> Vec<f64> {
+        Iterate::hidden_state(self)
+    }
+
+    fn cadence(&self) -> super::Cadence {
+        Self::CADENCE
+    }
+}
+
+#[deprecated(note = "use AdmmSolve")]
+pub(super) type Splitting<'a> = AdmmSolve<'a>;
+
+#[deprecated(note = "use AdmmOptions")]
+pub(super) type Admm = AdmmOptions;

@@ -39,13 +39,13 @@ impl Solver for Apgd {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        Ok(Started::Stepwise(Box::new(Accelerated::new(
+        Ok(Started::Stepwise(Box::new(ApgdSolve::new(
             task, task.guess,
         ))))
     }
 }
 
-pub(super) struct Accelerated<'a> {
+pub(super) struct ApgdSolve<'a> {
     sweeper: Sweeper<'a>,
     relaxation: Relaxation,
     /// m_i, laid out as the sweeper's impulses are.
@@ -83,7 +83,7 @@ fn spectral_radius(problem: &Problem, scales: &[f64]) -> f64 {
     radius.max(1.0)
 }
 
-impl<'a> Accelerated<'a> {
+impl<'a> ApgdSolve<'a> {
     pub fn new(task: &Task<'a>, guess: Option<&[f64]>) -> Self {
         let problem = task.problem;
         let scales: Vec<f64> = problem
@@ -155,7 +155,7 @@ fn lane_sum(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + inner(a_rest, b_rest)
 }
 
-impl Solve for Accelerated<'_> {
+impl Solve for ApgdSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
         (0..iterations).for_each(|_| self.iterate());
         Progress::Continuing
@@ -165,3 +165,6 @@ impl Solve for Accelerated<'_> {
         self.sweeper.copy_impulses(impulses);
     }
 }
+
+#[deprecated(note = "use ApgdSolve")]
+pub(super) type Accelerated<'a> = ApgdSolve<'a>;

@@ -12,7 +12,7 @@
 
 use std::rc::Rc;
 
-use super::linear::{Factored, Matrix, Row, Scaled, Vector, size, stepped};
+use super::linear::{Factored, Matrix, Row, ScaledProblem, Vector, size, stepped};
 use super::newtonian::{Iterate, Stepwise};
 use super::progress::ProgressWatch;
 use super::{Method, Solver, Started, Stop, Task};
@@ -28,7 +28,7 @@ const LEAST_REGULARISATION: f64 = 1e-11;
 /// A block whose ‖(x∘z)_T‖ is above this many x·z can make the plain linearisation singular.
 const MISALIGNED: f64 = 1.5;
 /// The first impulses, in loads. A pile's are far above its load, and shrinking is quicker than growing.
-pub(super) const FIRST_WEIGHT: f64 = 100.0;
+pub(super) const FIRST_IMPULSE: f64 = 100.0;
 /// The method has stalled after this many steps without progress. Under a mass ratio of 10¹² the
 /// impulses creep for up to a hundred steps before the error falls again.
 const PATIENCE: u32 = 150;
@@ -60,14 +60,14 @@ impl Solver for Ipm {
         let note = task.guess.map(|_| "an interior point cannot use the guess");
         let progress = ProgressWatch::of_method(task.settings, PATIENCE);
         Ok(Stepwise::started(
-            Path::new(Rc::new(Scaled::new(task)?), FIRST_WEIGHT, progress),
+            IpmSolve::new(Rc::new(ScaledProblem::new(task)?), FIRST_IMPULSE, progress),
             note,
         ))
     }
 }
 
-pub(super) struct Path<'a> {
-    scaled: Rc<Scaled<'a>>,
+pub(super) struct IpmSolve<'a> {
+    scaled: Rc<ScaledProblem<'a>>,
     /// Each block's diagonal of S; `None` for a joint's row, whose x is free and whose z stays zero.
     cones: Vec<Option<Vector>>,
     coulomb: bool,
@@ -117,9 +117,9 @@ fn room(point: &Vector, direction: &Vector) -> f64 {
     }
 }
 
-impl<'a> Path<'a> {
+impl<'a> IpmSolve<'a> {
     /// Starts on the cones' axes, with impulses `weight` times the load.
-    pub fn new(scaled: Rc<Scaled<'a>>, weight: f64, progress: ProgressWatch) -> Self {
+    pub fn new(scaled: Rc<ScaledProblem<'a>>, weight: f64, progress: ProgressWatch) -> Self {
         let cones: Vec<_> = scaled
             .laws()
             .map(|(law, mu)| (!law.bilateral).then(|| Vector::new(1.0, mu, mu)))
@@ -191,7 +191,7 @@ struct Linearised {
     weight: f64,
 }
 
-impl Path<'_> {
+impl IpmSolve<'_> {
     fn linearise(&self, block: usize, velocity: Vector) -> (Linearised, Row) {
         let (x, z, identity) = (&self.x[block], &self.z[block], Matrix::identity());
         let Some(cone) = self.cones[block] else {
@@ -281,7 +281,7 @@ impl Path<'_> {
     }
 }
 
-impl Iterate for Path<'_> {
+impl Iterate for IpmSolve<'_> {
     fn step(&mut self) -> Option<Stop> {
         let velocities = self
             .scaled
@@ -350,7 +350,7 @@ impl Iterate for Path<'_> {
         self.progress.stop("steps")
     }
 
-    fn scaled(&self) -> &Scaled<'_> {
+    fn scaled(&self) -> &ScaledProblem<'_> {
         &self.scaled
     }
 
@@ -358,3 +358,27 @@ impl Iterate for Path<'_> {
         self.stretched(&self.x)
     }
 }
+
+impl super::Solve for IpmSolve<'_> {
+    fn advance(&mut self, iterations: u64) -> super::Progress {
+        super::Progress::of_each(iterations, || self.step())
+    }
+
+    fn copy_impulses(&mut self, impulses: &mut [f64]) {
+        Iterate::copy_impulses(self, impulses);
+    }
+
+    fn hidden_state(&self) -> Vec<f64> {
+        Iterate::hidden_state(self)
+    }
+
+    fn cadence(&self) -> super::Cadence {
+        Self::CADENCE
+    }
+}
+
+#[deprecated(note = "use IpmSolve")]
+pub(super) type Path<'a> = IpmSolve<'a>;
+
+#[deprecated(note = "use FIRST_IMPULSE")]
+pub(super) const FIRST_WEIGHT: f64 = FIRST_IMPULSE;

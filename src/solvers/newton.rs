@@ -11,7 +11,7 @@
 use std::rc::Rc;
 
 use super::dual::Dual;
-use super::linear::{Matrix, Row, Scaled, Vector, size, stepped};
+use super::linear::{Matrix, Row, ScaledProblem, Vector, size, stepped};
 use super::newtonian::{Iterate, Stepwise};
 use super::nsgs::alart_curnier;
 use super::options::POSITIVE;
@@ -22,6 +22,7 @@ use crate::problems::FrictionModel;
 use crate::problems::friction::BlockLaw;
 use crate::problems::real::Real;
 
+pub(super) const FIRST_SIGMA: f64 = 0.1;
 const SMALLEST_SIGMA: f64 = 1e-11;
 /// A subproblem is solved when its error is this share of the one that it began with.
 const INNER_REDUCTION: f64 = 0.1;
@@ -38,7 +39,7 @@ pub(super) fn method() -> Method {
             options.model(FrictionModel::COULOMB)?;
             Ok(Box::new(Newton(options.number(
                 "sigma",
-                0.1,
+                FIRST_SIGMA,
                 POSITIVE,
                 "the first proximal weight σ, relative to each block's m_i",
             )?)))
@@ -56,14 +57,19 @@ impl Solver for Newton {
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
         let progress = ProgressWatch::of_method(task.settings, PATIENCE);
         Ok(Stepwise::started(
-            Proximal::new(Rc::new(Scaled::new(task)?), task.guess, self.0, progress),
+            NewtonSolve::new(
+                Rc::new(ScaledProblem::new(task)?),
+                task.guess,
+                self.0,
+                progress,
+            ),
             None,
         ))
     }
 }
 
-pub(super) struct Proximal<'a> {
-    scaled: Rc<Scaled<'a>>,
+pub(super) struct NewtonSolve<'a> {
+    scaled: Rc<ScaledProblem<'a>>,
     centre: Vec<Vector>,
     point: Vec<Vector>,
     sigma: f64,
@@ -85,9 +91,9 @@ fn equation<R: Real>(law: BlockLaw<'_>, mu: f64, impulse: [R; 3], velocity: [R; 
     }
 }
 
-impl<'a> Proximal<'a> {
+impl<'a> NewtonSolve<'a> {
     pub fn new(
-        scaled: Rc<Scaled<'a>>,
+        scaled: Rc<ScaledProblem<'a>>,
         guess: Option<&[f64]>,
         sigma: f64,
         progress: ProgressWatch,
@@ -168,7 +174,7 @@ impl<'a> Proximal<'a> {
     }
 }
 
-impl Iterate for Proximal<'_> {
+impl Iterate for NewtonSolve<'_> {
     fn step(&mut self) -> Option<Stop> {
         let velocities = self.velocities(&self.point);
         let errors = self.errors(&self.point, &velocities);
@@ -204,7 +210,7 @@ impl Iterate for Proximal<'_> {
         self.progress.stop("steps")
     }
 
-    fn scaled(&self) -> &Scaled<'_> {
+    fn scaled(&self) -> &ScaledProblem<'_> {
         &self.scaled
     }
 
@@ -212,3 +218,24 @@ impl Iterate for Proximal<'_> {
         self.best.0.clone()
     }
 }
+
+impl super::Solve for NewtonSolve<'_> {
+    fn advance(&mut self, iterations: u64) -> super::Progress {
+        super::Progress::of_each(iterations, || self.step())
+    }
+
+    fn copy_impulses(&mut self, impulses: &mut [f64]) {
+        Iterate::copy_impulses(self, impulses);
+    }
+
+    fn hidden_state(&self) -> Vec<f64> {
+        Iterate::hidden_state(self)
+    }
+
+    fn cadence(&self) -> super::Cadence {
+        Self::CADENCE
+    }
+}
+
+#[deprecated(note = "use NewtonSolve")]
+pub(super) type Proximal<'a> = NewtonSolve<'a>;

@@ -1,6 +1,6 @@
 //! What the methods on the scaled problem have in common.
 
-use super::linear::{Scaled, Vector};
+use super::linear::{ScaledProblem, Vector};
 use super::{Cadence, Details, Progress, Solve, Started, Stop};
 
 /// A method that improves scaled impulses step by step.
@@ -9,7 +9,7 @@ pub(super) trait Iterate {
 
     /// One iteration; a stop if the method can do no more.
     fn step(&mut self) -> Option<Stop>;
-    fn scaled(&self) -> &Scaled<'_>;
+    fn scaled(&self) -> &ScaledProblem<'_>;
     fn impulses(&self) -> Vec<Vector>;
 
     /// As [`Solve::hidden_state`].

@@ -206,7 +206,7 @@ impl Basis {
             Variable::Z(index) => of_z(index),
             Variable::W(own) => {
                 let cover = lcp.cover[own] * of_z(lcp.size());
-                lcp.rows
+                lcp.matrix()
                     .row(own)
                     .fold(cover, |sum, (index, value)| sum + value * of_z(index))
             }

@@ -103,6 +103,24 @@ impl Lcp {
             .for_each(|entry| *entry = generator.random_range(1.0..2.0));
     }
 
+    /// M.
+    pub fn matrix(&self) -> &SparseMatrix {
+        &self.rows
+    }
+
+    /// Gᵀ.
+    pub fn generators(&self) -> &SparseMatrix {
+        &self.generators
+    }
+
+    /// One entry of q = Gᵀr.
+    pub fn constant(&self, index: usize, free_velocities: &[f64]) -> f64 {
+        self.generators()
+            .row(index)
+            .map(|(row, value)| value * free_velocities[row])
+            .sum()
+    }
+
     pub fn size(&self) -> usize {
         self.free.len()
     }

@@ -7,7 +7,7 @@ mod pivoting;
 use std::borrow::Cow;
 
 pub(super) use lcp::Lcp;
-pub(super) use pivoting::{Ending, Pivoting};
+pub(super) use pivoting::{Pivoting, PivotingEnd};
 
 use super::{
     Cadence, Details, Method, Options, Progress, Solve, Solver, Started, Status, Stop, Task,
@@ -71,22 +71,29 @@ impl Solver for Lemke {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        self.islands(task)
+        Ok(Started::Stepwise(Box::new(self.islands(task)?)))
     }
 }
 
 /// The pivoting, if the problem is small enough for it to take about a second.
+#[deprecated(note = "use LemkeSolve::if_small")]
 pub(super) fn small<'a>(task: &Task<'a>) -> Option<Started<'a>> {
-    Lemke {
-        max_size: 2500,
-        lexicographic: true,
+    Some(Started::Stepwise(Box::new(LemkeSolve::if_small(task)?)))
+}
+
+impl<'a> LemkeSolve<'a> {
+    pub fn if_small(task: &Task<'a>) -> Option<Self> {
+        Lemke {
+            max_size: 2500,
+            lexicographic: true,
+        }
+        .islands(task)
+        .ok()
     }
-    .islands(task)
-    .ok()
 }
 
 impl Lemke {
-    fn islands<'a>(&self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+    fn islands<'a>(&self, task: &Task<'a>) -> Result<LemkeSolve<'a>, Stop> {
         let (problem, friction) = (task.problem, Friction::new(task.model));
         let too_large = |what: String| {
             Stop::new(
@@ -125,7 +132,7 @@ impl Lemke {
                 "an island's LCP has about {entries} entries"
             )));
         }
-        Ok(Started::Stepwise(Box::new(Islands {
+        Ok(LemkeSolve {
             problem,
             friction,
             delassus,
@@ -139,11 +146,11 @@ impl Lemke {
             restarts: 0,
             restarts_left: 0,
             ignored_guess: task.guess.is_some(),
-        })))
+        })
     }
 }
 
-struct Islands<'a> {
+pub(super) struct LemkeSolve<'a> {
     problem: &'a Problem,
     friction: Friction,
     delassus: Cow<'a, SparseMatrix>,
@@ -154,7 +161,7 @@ struct Islands<'a> {
     /// Of the finished islands.
     impulses: Vec<f64>,
     /// The first ending that was no solution.
-    failure: Option<Ending>,
+    failure: Option<PivotingEnd>,
     /// The direction of the impulses, if that ending was a ray.
     ray: Vec<f64>,
     may_restart: bool,
@@ -163,7 +170,7 @@ struct Islands<'a> {
     ignored_guess: bool,
 }
 
-impl Islands<'_> {
+impl LemkeSolve<'_> {
     fn open(&mut self, island: &[usize]) {
         let problem = self.problem;
         let rows: Vec<usize> = island
@@ -205,10 +212,10 @@ impl Islands<'_> {
                     return true;
                 };
                 // A frictional problem's ray is most often rounding's doing. A plain LCP's is the method's verdict.
-                let astray = if ending == Ending::Ray {
+                let astray = if ending == PivotingEnd::Ray {
                     lcp.size() > rows.len()
                 } else {
-                    ending != Ending::Solved
+                    ending != PivotingEnd::Solved
                 };
                 if astray && self.restarts_left > 0 {
                     (self.restarts, self.restarts_left) =
@@ -219,14 +226,14 @@ impl Islands<'_> {
                 }
                 self.pivoting
                     .add_impulses(lcp, |row, value| self.impulses[rows[row]] += value);
-                if ending == Ending::Ray && self.failure.is_none() {
+                if ending == PivotingEnd::Ray && self.failure.is_none() {
                     self.ray = vec![0.0; self.problem.rows()];
                     self.pivoting
                         .add_ray(lcp, |row, value| self.ray[rows[row]] += value);
                 }
                 self.failure = self
                     .failure
-                    .or(Some(ending).filter(|&ending| ending != Ending::Solved));
+                    .or(Some(ending).filter(|&ending| ending != PivotingEnd::Solved));
                 self.current = None;
             }
             let Some(island) = self.waiting.next() else {
@@ -237,22 +244,23 @@ impl Islands<'_> {
     }
 }
 
-impl Solve for Islands<'_> {
+impl Solve for LemkeSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
         let done = (0..iterations).take_while(|_| self.pivot()).count() as u64;
-        let just_ended = self.waiting.len() == 0 && self.pivoting.ending() == Some(Ending::Solved);
+        let just_ended =
+            self.waiting.len() == 0 && self.pivoting.ending() == Some(PivotingEnd::Solved);
         if done == iterations && !just_ended {
             return Progress::Continuing;
         }
         let stop = match self.failure {
-            None | Some(Ending::Solved) => Stop::finished(
+            None | Some(PivotingEnd::Solved) => Stop::finished(
                 "the last basis is complementary, but rounding in it leaves this error",
             ),
-            Some(Ending::Ray) => {
+            Some(PivotingEnd::Ray) => {
                 Stop::ray(self.ray.clone(), "the pivoting ended on a secondary ray")
             }
-            Some(Ending::Cycle) => Stop::new(Status::Stalled, "the pivoting cycles"),
-            Some(Ending::Breakdown) => {
+            Some(PivotingEnd::Cycle) => Stop::new(Status::Stalled, "the pivoting cycles"),
+            Some(PivotingEnd::Breakdown) => {
                 Stop::finished("rounding made the basis infeasible; the problem is nearly singular")
             }
         };
@@ -285,3 +293,6 @@ impl Solve for Islands<'_> {
         );
     }
 }
+
+#[deprecated(note = "use PivotingEnd")]
+pub(super) type Ending = PivotingEnd;

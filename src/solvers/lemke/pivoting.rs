@@ -24,7 +24,7 @@ const LOST: f64 = 1e-7;
 const JOINT_PIVOTS: [f64; 4] = [1e-1, 1e-4, 1e-8, 1e-12];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum PivotingEnd {
     Solved,
     Ray,
     /// A basis came back.
@@ -39,7 +39,7 @@ enum Stage {
     Joints(usize, usize),
     /// The next entering variable.
     Complementary(Variable),
-    Ended(Ending),
+    Ended(PivotingEnd),
 }
 
 /// One run of the method. It keeps its buffers from one problem to the next.
@@ -91,7 +91,7 @@ impl Default for Pivoting {
             basis: Basis::default(),
             constant: Vec::new(),
             unit: 1.0,
-            stage: Stage::Ended(Ending::Solved),
+            stage: Stage::Ended(PivotingEnd::Solved),
             values: Values::default(),
             rates: Values::default(),
             blockers: Vec::new(),
@@ -113,12 +113,7 @@ impl Pivoting {
 
     /// Starts on q = Gᵀr.
     pub fn begin(&mut self, lcp: &Lcp, free_velocities: &[f64]) {
-        let entry = |index: usize| -> f64 {
-            lcp.generators
-                .row(index)
-                .map(|(row, value)| value * free_velocities[row])
-                .sum()
-        };
+        let entry = |index: usize| lcp.constant(index, free_velocities);
         self.constant.clear();
         self.constant.extend((0..lcp.size()).map(entry));
         let load = self
@@ -145,7 +140,7 @@ impl Pivoting {
     }
 
     /// Makes one pivot, or else says how the method has ended.
-    pub fn pivot(&mut self, lcp: &Lcp) -> Option<Ending> {
+    pub fn pivot(&mut self, lcp: &Lcp) -> Option<PivotingEnd> {
         let cover = Variable::Z(lcp.size());
         let (entering, leaving) = match self.stage {
             Stage::Ended(ending) => return Some(ending),
@@ -158,7 +153,7 @@ impl Pivoting {
                         .map(|row| self.values.w[row] / lcp.cover[row])
                         .fold(0.0, f64::min);
                     if lowest >= 0.0 {
-                        return self.end(Ending::Solved);
+                        return self.end(PivotingEnd::Solved);
                     }
                     self.basis.rates(lcp, cover, &mut self.rates);
                     let tied =
@@ -178,7 +173,7 @@ impl Pivoting {
                     Some(leaving) => (entering, leaving),
                     None => {
                         self.unblocked = Some(entering);
-                        return self.end(Ending::Ray);
+                        return self.end(PivotingEnd::Ray);
                     }
                 }
             }
@@ -194,11 +189,11 @@ impl Pivoting {
         let repeats = self.watch.repeats([entering, leaving]);
         self.stage = match leaving {
             Variable::W(row) if lcp.free[row] => self.stage,
-            _ if !self.is_feasible(lcp) => Stage::Ended(Ending::Breakdown),
+            _ if !self.is_feasible(lcp) => Stage::Ended(PivotingEnd::Breakdown),
             _ if self.basis.entry(&self.values, cover) <= NEGLIGIBLE_COVER => {
-                Stage::Ended(Ending::Solved)
+                Stage::Ended(PivotingEnd::Solved)
             }
-            _ if repeats => Stage::Ended(Ending::Cycle),
+            _ if repeats => Stage::Ended(PivotingEnd::Cycle),
             Variable::W(index) => Stage::Complementary(Variable::Z(index)),
             Variable::Z(index) => Stage::Complementary(Variable::W(index)),
         };
@@ -218,7 +213,7 @@ impl Pivoting {
     }
 
     /// How the method has ended, if that is known without another try at a pivot.
-    pub fn ending(&self) -> Option<Ending> {
+    pub fn ending(&self) -> Option<PivotingEnd> {
         if let Stage::Ended(ending) = self.stage {
             Some(ending)
         } else {
@@ -226,7 +221,7 @@ impl Pivoting {
         }
     }
 
-    fn end(&mut self, ending: Ending) -> Option<Ending> {
+    fn end(&mut self, ending: PivotingEnd) -> Option<PivotingEnd> {
         self.stage = Stage::Ended(ending);
         Some(ending)
     }

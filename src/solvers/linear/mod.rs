@@ -46,7 +46,7 @@ enum Coupling {
     Bodies(Vec<Sides>),
 }
 
-pub(super) struct Scaled<'a> {
+pub(super) struct ScaledProblem<'a> {
     pub problem: &'a Problem,
     friction: Friction,
     /// r̃, padded.
@@ -59,14 +59,14 @@ pub(super) struct Scaled<'a> {
     diagonal: Vec<Place>,
 }
 
-/// A factored system. It holds until the next [`Scaled::factor`].
+/// A factored system. It holds until the next [`ScaledProblem::factor`].
 pub(super) struct Factored {
     rows: Vec<Row>,
     /// A⁻¹, in the form on the bodies.
     inverses: Vec<Matrix>,
 }
 
-impl<'a> Scaled<'a> {
+impl<'a> ScaledProblem<'a> {
     /// Analyses the pattern. Fails as `too-large` if the factors would not fit.
     pub fn new(task: &Task<'a>) -> Result<Self, Stop> {
         let problem = task.problem;
@@ -139,7 +139,12 @@ impl<'a> Scaled<'a> {
             .map(|&block| (self.friction.law_of(block), block.friction()))
     }
 
+    #[deprecated(note = "use flops_per_factorization")]
     pub fn flops(&self) -> f64 {
+        self.flops_per_factorization()
+    }
+
+    pub fn flops_per_factorization(&self) -> f64 {
         self.factors.borrow().flops
     }
 
@@ -449,3 +454,6 @@ fn on_bodies(
         count,
     ))
 }
+
+#[deprecated(note = "use ScaledProblem")]
+pub(super) type Scaled<'a> = ScaledProblem<'a>;
