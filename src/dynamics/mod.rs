@@ -3,12 +3,14 @@
 mod assemble;
 mod collision;
 mod formula;
+mod geometry;
 mod joint;
 mod recycle;
 mod rules;
 pub(crate) mod scene;
 pub(crate) mod shape;
 mod stepper;
+mod stepping_loop;
 #[cfg(test)]
 mod tests;
 mod warm_start;
@@ -17,34 +19,23 @@ pub(crate) mod world;
 pub(crate) use scene::Scene;
 pub(crate) use stepper::{Simulation, Step, StepStatistics};
 
-pub(crate) type Vector = nalgebra::Vector3<f64>;
-pub(crate) type Rotation = nalgebra::UnitQuaternion<f64>;
-pub(crate) type Pose = nalgebra::Isometry3<f64>;
+use geometry::perpendicular;
+pub(crate) use geometry::{
+    Pose, Rotation, Vector, pose_from_numbers, pose_to_numbers, transform_point,
+};
+pub(crate) use stepping_loop::{SimulationEnd, StepObserver};
 
-/// Where a point that is given in the pose's frame lies.
+#[deprecated(note = "use transform_point")]
 pub(crate) fn placed(pose: &Pose, point: Vector) -> Vector {
-    pose.rotation * point + pose.translation.vector
+    transform_point(pose, point)
 }
 
-/// The position, then the quaternion.
+#[deprecated(note = "use pose_to_numbers")]
 pub(crate) fn pose_numbers(pose: &Pose) -> [f64; 7] {
-    let (place, turn) = (pose.translation.vector, pose.rotation.coords);
-    [place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w]
+    pose_to_numbers(pose)
 }
 
-pub(crate) fn pose_from(&[x, y, z, i, j, k, w]: &[f64; 7]) -> Pose {
-    Pose::from_parts(
-        [x, y, z].into(),
-        Rotation::new_unchecked(nalgebra::Quaternion::new(w, i, j, k)),
-    )
-}
-
-/// A unit vector at right angles to the unit vector `axis`: as near to x as can be, or else to y.
-fn perpendicular(axis: Vector) -> Vector {
-    let seed = if axis.x.abs() < 0.9 {
-        Vector::x()
-    } else {
-        Vector::y()
-    };
-    (seed - axis * axis.dot(&seed)).normalize()
+#[deprecated(note = "use pose_from_numbers")]
+pub(crate) fn pose_from(numbers: &[f64; 7]) -> Pose {
+    pose_from_numbers(numbers)
 }

@@ -25,8 +25,11 @@ pub(crate) struct Recycler {
 impl Recycler {
     /// Moves the fallen bodies to free spots, and returns how many there were.
     pub(super) fn apply(&mut self, world: &mut World) -> usize {
-        let reach =
-            |world: &World, index: usize| world.prototype(&world.bodies[index]).reach(world.planar);
+        let reach = |world: &World, index: usize| {
+            world
+                .prototype(&world.bodies[index])
+                .bounding_radius(world.planar)
+        };
         let all = 0..world.bodies.len();
         let has_fallen = |&index: &usize| {
             world.bodies[index].prototype == self.prototype

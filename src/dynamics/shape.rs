@@ -71,8 +71,13 @@ impl Shape {
         (hull.mass_properties(1.0).mass() > 1e-9 * size.powi(3)).then_some(Self::Convex(hull))
     }
 
-    /// The distance from the origin to the farthest point; ∞ for planes and vessels.
+    #[deprecated(note = "use bounding_radius")]
     pub fn reach(&self, planar: bool) -> f64 {
+        self.bounding_radius(planar)
+    }
+
+    /// The distance from the origin to the farthest point; ∞ for planes and vessels.
+    pub fn bounding_radius(&self, planar: bool) -> f64 {
         match self {
             Self::Sphere(radius) => *radius,
             Self::Ellipsoid(axes) => axes.max(),

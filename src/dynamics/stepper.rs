@@ -10,7 +10,7 @@ use super::recycle::Recycler;
 use super::rules::{Rules, Stabilization};
 use super::warm_start::Memory;
 use super::world::{Mobility, World};
-use super::{Scene, Vector, pose_from, pose_numbers};
+use super::{Scene, Vector, pose_from_numbers, pose_to_numbers};
 use crate::common::{Result, nullable};
 use crate::problems::Problem;
 use crate::solvers::{Contender, Outcome, Run, Settings, Status};
@@ -101,8 +101,13 @@ impl Simulation {
         }
     }
 
+    /// h, in seconds.
+    pub fn step_size(&self) -> f64 {
+        self.rules.step
+    }
+
     pub fn time(&self) -> f64 {
-        self.steps_done as f64 * self.rules.step
+        self.steps_done as f64 * self.step_size()
     }
 
     /// All that changes from step to step, as numbers.
@@ -110,7 +115,7 @@ impl Simulation {
         let counters = std::iter::once(self.steps_done)
             .chain(self.recyclers.iter().map(|recycler| recycler.draws));
         let bodies = self.world.bodies.iter().flat_map(|body| {
-            pose_numbers(&body.pose)
+            pose_to_numbers(&body.pose)
                 .into_iter()
                 .chain(twist([body.velocity, body.spin]))
         });
@@ -145,8 +150,11 @@ impl Simulation {
             .iter_mut()
             .zip(bodies.as_chunks::<BODY_NUMBERS>().0)
         {
-            (body.pose, body.velocity, body.spin) =
-                (pose_from(&pose), Vector::new(x, y, z), Vector::new(p, q, r));
+            (body.pose, body.velocity, body.spin) = (
+                pose_from_numbers(&pose),
+                Vector::new(x, y, z),
+                Vector::new(p, q, r),
+            );
         }
         self.detect();
         true

@@ -278,7 +278,7 @@ fn the_detector_finds_every_overlap_that_a_search_of_all_pairs_does() {
                     let pair = [first, second].map(|index| &world.bodies[index]);
                     let radii: f64 = pair
                         .iter()
-                        .map(|body| world.prototype(body).reach(false))
+                        .map(|body| world.prototype(body).bounding_radius(false))
                         .sum();
                     let overlap = radii - (pair[0].centre() - pair[1].centre()).norm();
                     if overlap > 0.0 {
@@ -370,7 +370,7 @@ fn every_scene_and_shape_steps_without_deep_overlaps() {
             let sizes = simulation
                 .world
                 .free_bodies()
-                .map(|(body, _)| simulation.world.prototype(body).reach(false));
+                .map(|(body, _)| simulation.world.prototype(body).bounding_radius(false));
             shares.push(step.statistics.penetration / sizes.fold(f64::INFINITY, f64::min));
             most_contacts = most_contacts.max(step.statistics.contacts);
             assert!(step.statistics.kinetic_energy.is_finite(), "{name}");

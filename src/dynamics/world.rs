@@ -16,19 +16,56 @@ use crate::problems::rigid::BodyMass;
 pub(crate) struct Prototype {
     pub name: String,
     /// Each shape with its pose relative to the centre of mass.
+    pub(super) part_pairs: Vec<(Pose, Shape)>,
+    #[deprecated(note = "use shapes, whose items have an offset and a shape")]
     pub parts: Vec<(Pose, Shape)>,
+    pub shapes: Vec<PlacedShape>,
+    pub body_color: BodyColor,
     pub mobility: Mobility,
     pub friction: f64,
     /// An index into the pictures' palette.
+    #[deprecated(note = "use color(), a BodyColor")]
     pub color: usize,
 }
 
+/// One shape of a body.
+#[derive(Clone)]
+pub(crate) struct PlacedShape {
+    /// The shape's pose in the body's frame.
+    pub offset: Pose,
+    pub shape: Shape,
+}
+
+crate::common::named_enum! {
+    /// How pictures paint a body.
+    pub(crate) enum BodyColor {
+        Grey = "grey",
+        Blue = "blue",
+        Red = "red",
+        Green = "green",
+        Orange = "orange",
+        Sky = "sky",
+        Purple = "purple",
+        Brown = "brown",
+        Black = "black",
+    }
+}
+
 impl Prototype {
-    /// The radius of a sphere about the centre that holds every part.
+    pub fn color(&self) -> BodyColor {
+        self.body_color
+    }
+
+    #[deprecated(note = "use bounding_radius")]
     pub fn reach(&self, planar: bool) -> f64 {
-        self.parts
+        self.bounding_radius(planar)
+    }
+
+    /// The radius of a sphere about the centre that holds every part.
+    pub fn bounding_radius(&self, planar: bool) -> f64 {
+        self.part_pairs
             .iter()
-            .map(|(offset, shape)| offset.translation.vector.norm() + shape.reach(planar))
+            .map(|(offset, shape)| offset.translation.vector.norm() + shape.bounding_radius(planar))
             .fold(0.0, f64::max)
     }
 }
@@ -158,6 +195,9 @@ impl World {
         let ground = Prototype {
             name: "ground".to_owned(),
             parts: Vec::new(),
+            part_pairs: Vec::new(),
+            shapes: Vec::new(),
+            body_color: BodyColor::Grey,
             mobility: Mobility::Fixed,
             friction: 0.0,
             color: 0,

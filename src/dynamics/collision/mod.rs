@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::rules::Rules;
 use super::shape::Shape;
 use super::world::World;
-use super::{Pose, Vector, placed};
+use super::{Pose, Vector, transform_point};
 
 /// The items of one task for a thread.
 pub(super) const CHUNK: usize = 4096;
@@ -37,7 +37,9 @@ pub(super) struct Collider {
 
 impl Collider {
     fn part<'w>(&self, world: &'w World) -> &'w (Pose, Shape) {
-        &world.prototype(&world.bodies[self.body as usize]).parts[self.part as usize]
+        &world
+            .prototype(&world.bodies[self.body as usize])
+            .part_pairs[self.part as usize]
     }
 
     fn pose(&self, world: &World) -> Pose {
@@ -72,27 +74,23 @@ impl Detector {
         let mut colliders = Vec::with_capacity(world.bodies.len());
         for (index, body) in world.bodies.iter().enumerate() {
             let (prototype, inertial) = (world.prototype(body), world.inertial(body));
-            colliders.extend(
-                prototype
-                    .parts
-                    .iter()
-                    .enumerate()
-                    .map(|(part, (offset, shape))| {
-                        let is_sphere = matches!(shape, Shape::Sphere(_));
-                        let centred = is_sphere && offset.translation.vector == Vector::zeros();
-                        Collider {
-                            body: index as u32,
-                            part: part as u32,
-                            group: body.group,
-                            free: inertial.is_some(),
-                            compact: inertial
-                                .is_none_or(|inertial| centred && inertial.isotropic().is_some()),
-                            is_sphere,
-                            reach: shape.reach(world.planar),
-                            friction: prototype.friction,
-                        }
-                    }),
-            );
+            colliders.extend(prototype.part_pairs.iter().enumerate().map(
+                |(part, (offset, shape))| {
+                    let is_sphere = matches!(shape, Shape::Sphere(_));
+                    let centred = is_sphere && offset.translation.vector == Vector::zeros();
+                    Collider {
+                        body: index as u32,
+                        part: part as u32,
+                        group: body.group,
+                        free: inertial.is_some(),
+                        compact: inertial
+                            .is_none_or(|inertial| centred && inertial.isotropic().is_some()),
+                        is_sphere,
+                        reach: shape.bounding_radius(world.planar),
+                        friction: prototype.friction,
+                    }
+                },
+            ));
         }
         Self {
             broad: BroadPhase::new(world, &colliders),
@@ -117,7 +115,7 @@ impl Detector {
             .with_min_len(CHUNK)
             .map(|collider| {
                 let body = &world.bodies[collider.body as usize];
-                let centre = placed(&body.pose, collider.part(world).0.translation.vector);
+                let centre = transform_point(&body.pose, collider.part(world).0.translation.vector);
                 let swing = if collider.is_sphere || collider.reach.is_infinite() {
                     0.0
                 } else {

@@ -6,7 +6,7 @@ use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQuer
 use parry3d_f64::shape::{Ball, HalfSpace, Shape as ParryShape, SupportMap};
 
 use crate::dynamics::shape::{Shape, from_parry, to_parry};
-use crate::dynamics::{Pose, Vector, placed};
+use crate::dynamics::{Pose, Vector, transform_point};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
@@ -97,7 +97,7 @@ fn sphere_in_vessel(
             found.push(Touch::of_sphere(
                 centre,
                 radius,
-                placed(pose, nearest),
+                transform_point(pose, nearest),
                 radius,
             ));
         }
@@ -162,7 +162,7 @@ pub(super) fn touches(
     let relative = || parry_pose(&first_pose.inv_mul(second_pose));
     let from_local = |normal: ParryVector, point: ParryVector, gap: f64| Touch {
         normal: (first_pose.rotation * from_parry(normal)).normalize(),
-        point: placed(first_pose, from_parry(point)),
+        point: transform_point(first_pose, from_parry(point)),
         gap,
     };
     match shapes {

@@ -12,7 +12,7 @@ use crate::dynamics::joint::{Joint, JointKind, Motor};
 use crate::dynamics::recycle::Recycler;
 use crate::dynamics::shape::Shape;
 use crate::dynamics::world::{Body, World};
-use crate::dynamics::{Pose, Rotation, Vector, perpendicular, placed};
+use crate::dynamics::{Pose, Rotation, Vector, perpendicular, transform_point};
 
 /// About 30 GiB when they all touch.
 const MOST_BODIES: u64 = 10_000_000;
@@ -96,12 +96,12 @@ impl Builder {
         let has_vessel = world
             .prototypes
             .iter()
-            .flat_map(|made| &made.parts)
+            .flat_map(|made| &made.part_pairs)
             .any(|(_, shape)| matches!(shape, Shape::Vessel(_)));
         let angular = |body: &Body| {
             world
                 .prototype(body)
-                .parts
+                .part_pairs
                 .iter()
                 .any(|(_, shape)| !matches!(shape, Shape::Sphere(_)))
         };
@@ -179,7 +179,7 @@ impl Builder {
         let (prototype, centre) = prototype::read(table, scope, self.friction)?;
         let pose = origin * read_pose(table, scope)?;
         let centres = match table.get("fill") {
-            None => vec![placed(&pose, centre)],
+            None => vec![transform_point(&pose, centre)],
             Some(fill) if *origin != Pose::identity() || table.get("position").is_some() => {
                 return Err(fill.error("a fill places its bodies itself; remove `position`"));
             }
@@ -188,7 +188,7 @@ impl Builder {
                 scope,
                 &self.world,
                 count,
-                prototype.reach(scope.planar),
+                prototype.bounding_radius(scope.planar),
                 self.seed,
             )?,
         };

@@ -67,11 +67,11 @@ impl<'a> Fill<'a> {
         for (body, (offset, shape)) in world.bodies.iter().flat_map(|body| {
             world
                 .prototype(body)
-                .parts
+                .part_pairs
                 .iter()
                 .map(move |part| (body, part))
         }) {
-            match shape.reach(world.planar) {
+            match shape.bounding_radius(world.planar) {
                 f64::INFINITY => walls.push((body.pose * offset, shape.clone())),
                 reach if world.inertial(body).is_some() || matches!(shape, Shape::Sphere(_)) => {
                     spheres.push(((body.pose * offset).translation.vector, reach));

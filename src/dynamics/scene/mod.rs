@@ -143,6 +143,14 @@ impl Recipe {
         Self::parse(name, text)
     }
 
+    /// Every built-in scene.
+    pub fn all_built_in() -> Result<Vec<Self>> {
+        RECIPES
+            .iter()
+            .map(|(name, _)| Self::built_in(name))
+            .collect()
+    }
+
     /// A built-in scene, whatever files there are.
     pub fn built_in(name: &str) -> Result<Self> {
         let found = RECIPES.iter().find(|(known, _)| *known == name);

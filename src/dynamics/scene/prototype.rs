@@ -8,8 +8,8 @@ use crate::common::document::Node;
 use crate::common::{Result, named_enum};
 use crate::dynamics::formula::Formula;
 use crate::dynamics::shape::Shape;
-use crate::dynamics::world::{Drive, Inertial, Mobility, Prototype};
-use crate::dynamics::{Pose, Rotation, Vector, placed};
+use crate::dynamics::world::{BodyColor, Drive, Inertial, Mobility, PlacedShape, Prototype};
+use crate::dynamics::{Pose, Rotation, Vector, transform_point};
 
 const DEFAULT_DENSITY: f64 = 1000.0;
 
@@ -22,20 +22,6 @@ named_enum! {
         Ellipse = "ellipse",
         Plane = "plane",
         Vessel = "vessel",
-    }
-}
-
-named_enum! {
-    enum Color {
-        Grey = "grey",
-        Blue = "blue",
-        Red = "red",
-        Green = "green",
-        Orange = "orange",
-        Sky = "sky",
-        Purple = "purple",
-        Brown = "brown",
-        Black = "black",
     }
 }
 
@@ -171,19 +157,27 @@ pub(super) fn read(table: &Node, scope: &Scope, friction: f64) -> Result<(Protot
         .iter_mut()
         .for_each(|(pose, _)| pose.translation.vector -= centre);
     let default_color = if matches!(mobility, Mobility::Free(_)) {
-        Color::Blue
+        BodyColor::Blue
     } else {
-        Color::Grey
+        BodyColor::Grey
     };
-    let prototype = Prototype {
+    let mut prototype = Prototype {
         name: table.read_or("name", String::new(), |node| node.text().map(str::to_owned))?,
+        part_pairs: parts.clone(),
+        shapes: parts
+            .iter()
+            .cloned()
+            .map(|(offset, shape)| PlacedShape { offset, shape })
+            .collect(),
         parts,
         mobility,
         friction: table.read_or("friction", friction, |node| {
             scope.within(node, 0.0, f64::INFINITY)
         })?,
-        color: table.read_or("color", default_color, Node::variant)? as usize,
+        body_color: table.read_or("color", default_color, Node::variant)?,
+        color: 0,
     };
+    prototype.color = prototype.body_color as usize;
     Ok((prototype, centre))
 }
 
@@ -196,7 +190,7 @@ fn read_inertial(
 ) -> Result<(Inertial, Vector)> {
     if parts
         .iter()
-        .any(|(_, shape)| shape.reach(scope.planar).is_infinite())
+        .any(|(_, shape)| shape.bounding_radius(scope.planar).is_infinite())
     {
         return Err(table.error("a plane or a vessel cannot move freely; add fixed = true"));
     }
@@ -210,12 +204,12 @@ fn read_inertial(
     let volume: f64 = bulks.iter().map(|(_, bulk)| bulk.mass).sum();
     let centre: Vector = bulks
         .iter()
-        .map(|(pose, bulk)| placed(pose, bulk.centre) * (bulk.mass / volume))
+        .map(|(pose, bulk)| transform_point(pose, bulk.centre) * (bulk.mass / volume))
         .sum();
     let spread = bulks.iter().map(|(pose, bulk)| {
         let (axes, arm) = (
             pose.rotation.to_rotation_matrix().into_inner(),
-            placed(pose, bulk.centre) - centre,
+            transform_point(pose, bulk.centre) - centre,
         );
         axes * bulk.inertia * axes.transpose() - arm.cross_matrix() * arm.cross_matrix() * bulk.mass
     });

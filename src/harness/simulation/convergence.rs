@@ -1,32 +1,40 @@
-//! Whether the steps that led to a problem converged.
+//! Whether the steps that led to a problem converged, and the note that says so in its file.
 
+use std::ops::ControlFlow;
+
+use crate::common::Result;
 use crate::common::words::{counted, scientific};
-use crate::dynamics::StepStatistics;
+use crate::dynamics::{Simulation, Step, StepObserver};
 use crate::solvers::Settings;
 
-/// In a problem's description, the warning follows the first of these and holds the second.
-const NOTE: &str = "Note: ";
-const FINDING: &str = "that led to this problem did not converge";
+/// In a problem's description, the warning follows this.
+const NOTE_PREFIX: &str = "Note: ";
+/// The words by which the warning is told from any other note.
+const WARNING_WORDS: &str = "that led to this problem did not converge";
 
 /// The warning as the last sentence of a description, which every file format keeps.
 pub(crate) fn as_note(warning: &str) -> String {
-    format!("{NOTE}{warning}.")
+    format!("{NOTE_PREFIX}{warning}.")
 }
 
 /// The warning that a problem's description holds, if any.
 pub(crate) fn noted_warning(description: &str) -> Option<String> {
-    let (_, note) = description.rsplit_once(NOTE)?;
-    note.contains(FINDING)
-        .then(|| note.trim_end_matches('.').to_owned())
+    let (_, note) = description.rsplit_once(NOTE_PREFIX)?;
+    if !note.contains(WARNING_WORDS) {
+        return None;
+    }
+    Some(note.trim_end_matches('.').to_owned())
 }
 
-/// Counts the steps whose error later problems inherit.
+/// Counts the steps before the latest one, since the latest problem inherits their error.
 pub(super) struct Convergence {
     /// The steps' tolerance, or the judge's usual one if they have none.
     tolerance: f64,
-    steps: u64,
-    unconverged_steps: u64,
+    steps: usize,
+    unconverged_steps: usize,
     largest_residual: f64,
+    /// It is counted once another step follows.
+    latest_residual: Option<f64>,
 }
 
 impl Convergence {
@@ -41,26 +49,40 @@ impl Convergence {
             steps: 0,
             unconverged_steps: 0,
             largest_residual: 0.0,
+            latest_residual: None,
         }
     }
 
-    pub fn add(&mut self, step: &StepStatistics) {
+    pub fn add(&mut self, step: &Step) {
+        let Some(residual) = self.latest_residual.replace(step.statistics.residual) else {
+            return;
+        };
         self.steps += 1;
-        self.unconverged_steps += u64::from(step.residual > self.tolerance);
-        self.largest_residual = self.largest_residual.max(step.residual);
+        if residual > self.tolerance {
+            self.unconverged_steps += 1;
+        }
+        self.largest_residual = self.largest_residual.max(residual);
     }
 
-    /// What a user of the next step's problem should know, if anything.
+    /// What a user of the latest step's problem should know, if anything.
     pub fn warning(&self) -> Option<String> {
-        (self.unconverged_steps > 0).then(|| {
-            format!(
-                "{} of the {} {FINDING} to {:e}, with residuals of up to {}; \
-                 for a converged history, raise the scene's max_iter",
-                self.unconverged_steps,
-                counted(self.steps as usize, "step"),
-                self.tolerance,
-                scientific(self.largest_residual)
-            )
-        })
+        if self.unconverged_steps == 0 {
+            return None;
+        }
+        Some(format!(
+            "{} of the {} {WARNING_WORDS} to {:e}, with residuals of up to {}; \
+             for a converged history, raise the scene's max_iter",
+            self.unconverged_steps,
+            counted(self.steps, "step"),
+            self.tolerance,
+            scientific(self.largest_residual)
+        ))
+    }
+}
+
+impl StepObserver for Convergence {
+    fn after_step(&mut self, _simulation: &Simulation, step: &Step) -> Result<ControlFlow<()>> {
+        self.add(step);
+        Ok(ControlFlow::Continue(()))
     }
 }

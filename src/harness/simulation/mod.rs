@@ -1,6 +1,7 @@
 //! Runs a scene, and saves what was asked for.
 
 mod convergence;
+mod last_step;
 mod output;
 
 use std::hash::Hasher;
@@ -9,22 +10,19 @@ use std::time::Instant;
 
 use convergence::Convergence;
 pub(crate) use convergence::{as_note, noted_warning};
+pub(crate) use last_step::{DEFAULT_SOLVER, last_step_problem};
 use output::Output;
 use serde::Serialize;
 
 use super::Observer;
 use super::results::Provenance;
+use crate::common::Result;
 use crate::common::words::slug;
-use crate::common::{Result, invalid};
-use crate::dynamics::scene::Recipe;
 use crate::dynamics::world::World;
 use crate::dynamics::{Scene, Simulation, Step, StepStatistics};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, ModelFields, ProblemFile, Solution};
-use crate::solvers::{Contender, Registry, Settings, Status};
-
-/// The solver of a simulation that names none.
-pub(crate) const DEFAULT_SOLVER: &str = "pgs:order=colored";
+use crate::problems::{FrictionModel, ProblemFile, Solution};
+use crate::solvers::{Contender, Settings, Status};
 
 pub(crate) struct Job<'a> {
     /// The scene's name or path, and its `--set` changes.
@@ -176,8 +174,8 @@ pub(crate) fn run(
                 }
             };
             summary.add(&step.statistics);
+            convergence.add(&step);
             let inherited = convergence.warning();
-            convergence.add(&step.statistics);
             if let Some(device) = &step.run.device {
                 (summary.solver, summary.provenance.device) =
                     (step.run.shown_label(), Some(device.name.clone()));
@@ -219,36 +217,9 @@ pub(crate) fn run(
     })
 }
 
-/// The problem of a scene's last step, with the default solver. Its description says if the steps before did not converge.
+#[deprecated(note = "use last_step_problem")]
 pub(crate) fn last_problem(name: &str, changes: &[String]) -> Result<ProblemFile> {
-    let scene = Recipe::find(name)?.scene(changes)?;
-    let mut contender = Registry::standard().contender_with(
-        DEFAULT_SOLVER,
-        ModelFields {
-            law: scene.law,
-            ..ModelFields::default()
-        },
-    )?;
-    let (settings, steps) = (scene.settings(&contender), scene.steps);
-    let mut simulation = Simulation::new(scene);
-    let mut convergence = Convergence::new(&settings);
-    loop {
-        let step = simulation.step(&mut contender, &settings)?;
-        if let Some(failure) = step.failure {
-            return Err(invalid!(
-                "the scene {name} stopped at step {}: {failure}",
-                step.statistics.step
-            ));
-        }
-        if simulation.steps_done >= steps {
-            let mut file = ProblemFile::from(step.problem);
-            if let Some(warning) = convergence.warning() {
-                file.description = as_note(&warning);
-            }
-            return Ok(file);
-        }
-        convergence.add(&step.statistics);
-    }
+    last_step_problem(name, changes, &crate::common::Cancellation::default())
 }
 
 fn scene_stem(job: &Job<'_>) -> String {
