@@ -1,59 +1,12 @@
 //! The methods by name, and a method with its options set.
 
-use std::sync::Arc;
-
 use super::{
-    OptionHelp, Options, Outcome, Settings, Solver, Spec, admm, apgd, auto, driver, ipm, lemke,
-    newton, nsgs, on_device, projected, socp,
+    Method, OptionHelp, Options, Outcome, Settings, Solver, Spec, admm, apgd, auto, driver, ipm,
+    lemke, newton, nsgs, on_device, projected, socp,
 };
 use crate::common::{Result, ensure, invalid, suggestion};
 use crate::kernels::with_threads;
 use crate::problems::{FrictionModel, ModelFields, Problem};
-
-type Build = dyn Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync;
-
-/// A solver's entry in the registry.
-#[derive(Clone)]
-pub struct Method {
-    name: String,
-    summary: String,
-    build: Arc<Build>,
-    may_use_device: bool,
-}
-
-impl Method {
-    /// `build` reads the options and makes the solver. It must be quick, since `list` calls it too.
-    pub fn new(
-        name: &str,
-        summary: &str,
-        build: impl Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            name: name.to_owned(),
-            summary: summary.to_owned(),
-            build: Arc::new(build),
-            may_use_device: true,
-        }
-    }
-
-    /// Marks a method that never reads [`Settings::device`].
-    pub(super) fn without_device(self) -> Self {
-        Self {
-            may_use_device: false,
-            ..self
-        }
-    }
-
-    /// The name that specs use.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// One line on what it does.
-    pub fn summary(&self) -> &str {
-        &self.summary
-    }
-}
 
 /// The methods that specs can name.
 ///
@@ -103,7 +56,7 @@ impl Registry {
             "`{name}` cannot name a solver; use letters, digits, -, _ and ."
         );
         ensure!(
-            self.methods.iter().all(|known| known.name != name),
+            self.methods.iter().all(|known| known.name() != name),
             "the solver `{name}` exists; pick another name"
         );
         self.methods.push(method);
@@ -126,7 +79,7 @@ impl Registry {
         let method = self
             .methods
             .iter()
-            .find(|method| method.name == spec.name)
+            .find(|method| method.name() == spec.name)
             .ok_or_else(|| {
                 let names: Vec<&str> = self.methods.iter().map(Method::name).collect();
                 invalid!(
@@ -137,7 +90,7 @@ impl Registry {
             })?;
         let build = || -> Result<Contender> {
             let mut options = Options::new(&spec, shared)?;
-            let solver = (method.build)(&mut options)?;
+            let solver = method.build(&mut options)?;
             let model = options.finish()?;
             let label = spec
                 .values
@@ -152,7 +105,8 @@ impl Registry {
                 model,
                 options: options.declared,
                 notes: options.notes,
-                may_use_device: method.may_use_device,
+                may_use_device: method.may_use_device(),
+                on_replay: None,
             })
         };
         build().map_err(|error| invalid!("solver {}: {error}", spec.name))
@@ -171,6 +125,7 @@ pub struct Contender {
     pub(super) notes: Vec<String>,
     /// False if [`Settings::device`] is known to mean nothing to it.
     pub(crate) may_use_device: bool,
+    pub(super) on_replay: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
 impl Contender {
@@ -182,6 +137,12 @@ impl Contender {
     /// The model that it solves and is judged on.
     pub fn model(&self) -> FrictionModel {
         self.model
+    }
+
+    /// Has `listener` called each time that a run fetches an iterate from a recording. That comes
+    /// after the solve and may outlast its time limit, so it tells a watchdog that nothing hangs.
+    pub(crate) fn on_replay(&mut self, listener: impl Fn() + Send + Sync + 'static) {
+        self.on_replay = Some(Box::new(listener));
     }
 
     pub(crate) fn unstarted(&self, problem: &Problem, settings: &Settings) -> Outcome {

@@ -47,6 +47,7 @@ pub(super) fn run(
         settings,
         deadline,
     });
+    driver.on_replay = contender.on_replay.as_deref();
     let (Ok(stop) | Err(stop)) = prepared.and_then(|()| guarded(|| Ok(driver.drive(solver))));
     driver.conclude(contender, stop)
 }
@@ -100,6 +101,7 @@ struct Driver<'a> {
     judge_seconds: f64,
     history: Vec<HistoryPoint>,
     details: Details,
+    on_replay: Option<&'a (dyn Fn() + Send + Sync)>,
 }
 
 /// The result of `work`, whose time is added to `total`.
@@ -151,6 +153,7 @@ impl<'a> Driver<'a> {
             judge_seconds: begun.elapsed().as_secs_f64(),
             history: Vec::new(),
             details: Details::default(),
+            on_replay: None,
         }
     }
 

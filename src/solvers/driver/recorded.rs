@@ -121,6 +121,9 @@ impl Driver<'_> {
 
     fn replay(&mut self, recording: &mut dyn Recording, index: usize) -> Option<Iterate> {
         REPLAYS.fetch_add(1, Ordering::Relaxed);
+        if let Some(listener) = self.on_replay {
+            listener();
+        }
         let mark = *recording.marks().get(index)?;
         let impulses = timed(&mut self.judge_seconds, || recording.impulses(index))?;
         if impulses.len() != self.task.problem.rows() {
