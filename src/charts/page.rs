@@ -196,6 +196,15 @@ impl Page {
         self.items.push(Item::Stills(stills));
     }
 
+    pub fn gallery(&mut self, name: &str, stills: Vec<super::film::Still>) {
+        self.stills(
+            name,
+            stills
+                .into_iter()
+                .map(|still| (still.caption, still.picture)),
+        );
+    }
+
     /// A plot whose files are named after `name`.
     pub fn plot(&mut self, name: &str, figure: Figure, caption: impl Into<String>) {
         let name = self.unique(name);

@@ -10,10 +10,11 @@ use crate::charts::plot::{Axis, Figure, Panel, pdf, raster};
 use crate::common::outputs::check_output;
 use crate::common::{Result, atomic, ensure, invalid};
 use crate::harness::Bench;
+use crate::harness::report::comparison;
 use crate::harness::report::convergence::{Abscissa, Quantity, panel};
-use crate::harness::report::overview::leagues;
-use crate::harness::report::race::{self, Styles};
-use crate::harness::report::standings::standings;
+use crate::harness::report::groups::by_problem;
+use crate::harness::report::overview::overviews;
+use crate::harness::report::styles::SolverStyles;
 use crate::harness::results::Results;
 use crate::problems::formats::extension;
 
@@ -169,26 +170,29 @@ impl Plot {
             !self.profile || against == Abscissa::Time,
             "--against {against} has no effect with --profile, which compares times; drop one of them"
         );
-        let (standings, styles) = (standings(&results.runs), Styles::unique(&results.runs));
+        let (standings, styles) = (
+            by_problem(&results.runs),
+            SolverStyles::all_distinct(&results.runs),
+        );
         let heats = standings.iter().flat_map(|standing| {
             standing
-                .heats
+                .groups
                 .iter()
                 .map(move |heat| (standing.title, heat))
         });
         let mut panels: Vec<Panel> = if self.profile {
-            leagues(&standings)
+            overviews(&standings)
                 .iter()
                 .map(|league| Panel {
-                    title: league.title.clone(),
-                    ..league.profile(&styles)
+                    title: league.criterion.title(),
+                    ..league.performance_profile(&styles)
                 })
                 .collect()
         } else {
             heats
                 .map(|(title, heat)| Panel {
-                    title: format!("{title}: {}", heat.model),
-                    ..panel(&styles.runs(heat), against, quantity)
+                    title: format!("{title}: {}", heat.criterion.model()),
+                    ..panel(&styles.styled_runs(heat), against, quantity)
                 })
                 .collect()
         };
@@ -261,7 +265,7 @@ impl Plot {
             return console
                 .print(&format!(
                     "Report: {}\n",
-                    race::write_page(&results, &self.out)?.display()
+                    comparison::write_page(&results, &self.out)?.display()
                 ))
                 .map(|()| Exit::Done);
         }

@@ -2,7 +2,7 @@
 
 use nalgebra::Matrix3;
 
-use super::Frame;
+use super::FilmFrame;
 use super::mesh::mesh;
 use crate::dynamics::scene::View;
 use crate::dynamics::shape::Shape;
@@ -22,7 +22,7 @@ pub(super) struct Camera {
 }
 
 impl Camera {
-    pub fn new(world: &World, frames: &[Frame], view: View, size: f64) -> Self {
+    pub fn new(world: &World, frames: &[FilmFrame], view: View, size: f64) -> Self {
         let ((sin_azimuth, cos_azimuth), (sin_elevation, cos_elevation)) =
             (view.azimuth.sin_cos(), view.elevation.sin_cos());
         let right = Vector::new(cos_azimuth, sin_azimuth, 0.0);

@@ -21,17 +21,20 @@ const MOST_POSES: u64 = 4_000_000;
 /// Hundredths of a second for a frame of the animation.
 const FRAME_DELAY: u16 = 8;
 
-pub(crate) struct Frame {
+pub(crate) struct FilmFrame {
     pub step: u64,
     pub time: f64,
     pub poses: Vec<Pose>,
 }
 
+#[deprecated(note = "use FilmFrame")]
+pub(crate) type Frame = FilmFrame;
+
 pub(crate) struct Film {
     view: View,
     /// The steps between frames.
     interval: u64,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<FilmFrame>,
 }
 
 impl Film {
@@ -45,7 +48,7 @@ impl Film {
     }
 
     /// A finished film.
-    pub fn of(view: View, frames: Vec<Frame>) -> Self {
+    pub fn of(view: View, frames: Vec<FilmFrame>) -> Self {
         Self {
             view,
             interval: 1,
@@ -53,22 +56,41 @@ impl Film {
         }
     }
 
-    /// Takes a frame if one is due or this is the last step, and says whether it did.
+    #[deprecated(note = "use `(last || film.is_due(step)) && film.capture(world, step, time)`")]
     pub fn offer(&mut self, world: &World, step: u64, time: f64, last: bool) -> bool {
-        let due = (last || step.is_multiple_of(self.interval))
-            && self.frames.last().is_none_or(|frame| frame.step != step);
-        if due {
-            self.frames.push(Frame {
-                step,
-                time,
-                poses: world.bodies.iter().map(|body| body.pose).collect(),
-            });
+        (last || self.is_due(step)) && self.capture(world, step, time)
+    }
+
+    pub fn is_due(&self, step: u64) -> bool {
+        step.is_multiple_of(self.interval)
+    }
+
+    pub fn capture(&mut self, world: &World, step: u64, time: f64) -> bool {
+        if self.frames.last().is_some_and(|frame| frame.step == step) {
+            return false;
         }
-        due
+        let poses = world.bodies.iter().map(|body| body.pose).collect();
+        self.frames.push(FilmFrame { step, time, poses });
+        true
+    }
+
+    pub fn captioned_stills(&self, world: &World, count: usize, size: f64) -> Vec<Still> {
+        self.pictures(world, count, size)
+            .into_iter()
+            .map(|(frame, picture)| Still {
+                caption: format!("t = {} s", crate::common::words::rounded(frame.time)),
+                picture,
+            })
+            .collect()
+    }
+
+    #[deprecated(note = "use page.gallery(name, film.captioned_stills(world, count, size))")]
+    pub fn stills(&self, world: &World, count: usize, size: f64) -> Vec<(&FilmFrame, Picture)> {
+        self.pictures(world, count, size)
     }
 
     /// Up to `count` evenly spaced frames, each at most `size` pixels wide and high.
-    pub fn stills(&self, world: &World, count: usize, size: f64) -> Vec<(&Frame, Picture)> {
+    fn pictures(&self, world: &World, count: usize, size: f64) -> Vec<(&FilmFrame, Picture)> {
         let camera = Camera::new(world, &self.frames, self.view, size);
         let (count, last) = (
             count.min(self.frames.len()),
@@ -87,7 +109,7 @@ impl Film {
     }
 
     pub fn gif(&self, world: &World) -> Result<Vec<u8>> {
-        let pictures = self.stills(world, usize::MAX, 560.0);
+        let pictures = self.pictures(world, usize::MAX, 560.0);
         let [width, height] = pictures.first().map_or([1, 1], |(_, picture)| {
             picture.size.map(|length| length as u16)
         });
@@ -109,4 +131,9 @@ impl Film {
         };
         encode().map_err(|error| invalid!("cannot encode the animation: {error}"))
     }
+}
+
+pub(crate) struct Still {
+    pub caption: String,
+    pub picture: Picture,
 }

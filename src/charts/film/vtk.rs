@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 use maud::{Markup, html};
 
-use super::Frame;
+use super::FilmFrame;
 use super::mesh::mesh;
 use crate::dynamics::placed;
 use crate::dynamics::shape::Shape;
@@ -35,8 +35,17 @@ fn document(kind: &str, content: Markup) -> String {
     format!("<?xml version=\"1.0\"?>\n{}\n", root.into_string())
 }
 
-/// The world as PolyData.
+#[deprecated(note = "use vtk::poly_data(world)?, which gives the bytes")]
 pub(crate) fn snapshot(world: &World) -> String {
+    text(world)
+}
+
+/// The world as PolyData.
+pub(crate) fn poly_data(world: &World) -> crate::common::Result<Vec<u8>> {
+    Ok(text(world).into_bytes())
+}
+
+fn text(world: &World) -> String {
     let (mut points, mut vertices, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
     for (index, body) in world.bodies.iter().enumerate() {
         for (offset, shape) in &world.prototype(body).parts {
@@ -79,7 +88,7 @@ pub(crate) fn snapshot(world: &World) -> String {
 }
 
 /// The `.pvd` file that gives each snapshot in `folder` its time.
-pub(crate) fn collection(folder: &str, frames: &[Frame]) -> String {
+pub(crate) fn collection(folder: &str, frames: &[FilmFrame]) -> String {
     let sets = html! {
         Collection { @for frame in frames { DataSet timestep=(frame.time) file={ (folder) "/" (file_name(frame.step)) } {} "\n" } }
     };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use maud::{Markup, PreEscaped, html};
 
-use super::style::{Ending, Style};
+use super::style::{EndMarker, Style};
 
 const FONT_FAMILY: &str = "DejaVu Sans";
 const INK: &str = "#111111";
@@ -112,10 +112,10 @@ impl Canvas {
 
     pub fn ending(&mut self, [x, y]: [f64; 2], style: &Style) {
         match style.ending {
-            Ending::None => {}
-            Ending::Success => self.dot([x, y], 3.0, style.color, style.color),
-            Ending::Stopped => self.dot([x, y], 3.0, "#ffffff", style.color),
-            Ending::Failure => {
+            EndMarker::None => {}
+            EndMarker::Dot => self.dot([x, y], 3.0, style.color, style.color),
+            EndMarker::Ring => self.dot([x, y], 3.0, "#ffffff", style.color),
+            EndMarker::Cross => {
                 let strokes =
                     [4.5, -4.5].map(|rise| vec![[x - 4.5, y - rise], [x + 4.5, y + rise]]);
                 self.lines(&strokes, style.color, 2.2, "none");

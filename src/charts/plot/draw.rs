@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, fitted, text_width};
 use super::scale::Scale;
-use super::{Figure, Panel, Series, Trace};
+use super::{Figure, Panel, Series, SeriesKind};
 
 const TITLE_SIZE: f64 = 14.0;
 const LABEL_SIZE: f64 = 12.5;
@@ -70,7 +70,7 @@ fn legend(canvas: &mut Canvas, figure: &Figure, top: f64, width: f64) -> f64 {
     for column in entries.chunks(rows) {
         for (row, Series { label, style, .. }) in column.iter().enumerate() {
             let y = top + (row as f64 + 0.5) * LEGEND_PITCH;
-            if style.trace == Trace::Dots {
+            if style.trace == SeriesKind::Dots {
                 [0.1, 0.55].into_iter().for_each(|share| {
                     canvas.dot(
                         [left + share * LEGEND_SAMPLE, y],
@@ -87,7 +87,7 @@ fn legend(canvas: &mut Canvas, figure: &Figure, top: f64, width: f64) -> f64 {
                     style.dashes,
                 );
             }
-            if style.trace == Trace::Marked {
+            if style.trace == SeriesKind::Marked {
                 canvas.dot(
                     [left + 0.5 * LEGEND_SAMPLE, y],
                     MARK_RADIUS,
@@ -134,7 +134,7 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
     };
     let shown = || {
         points().filter(|&(trace, [x, y])| {
-            (trace == Trace::Level || panel.x.shows(x)) && panel.y.shows(y)
+            (trace == SeriesKind::Level || panel.x.shows(x)) && panel.y.shows(y)
         })
     };
     let (head, foot) = (if panel.title.is_empty() { 10.0 } else { 26.0 }, 46.0);
@@ -187,17 +187,17 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
                 .then(|| [x_scale.fraction(x), y_scale.fraction(y)])
         };
         let path: Vec<Option<[f64; 2]>> = match style.trace {
-            Trace::Level => points
+            SeriesKind::Level => points
                 .iter()
                 .flat_map(|&[_, y]| {
                     [0.0, 1.0].map(|x| panel.y.shows(y).then(|| [x, y_scale.fraction(y)]))
                 })
                 .collect(),
-            Trace::Dots => points
+            SeriesKind::Dots => points
                 .iter()
                 .flat_map(|point| [None, place(point)])
                 .collect(),
-            Trace::Line | Trace::Marked => points.iter().map(place).collect(),
+            SeriesKind::Line | SeriesKind::Marked => points.iter().map(place).collect(),
         };
         let pieces: Vec<Vec<[f64; 2]>> = visible_pieces(&path)
             .into_iter()
@@ -207,7 +207,11 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
         for lone in pieces.iter().filter(|piece| piece.len() == 1) {
             canvas.dot(
                 lone[0],
-                if style.trace == Trace::Dots { 2.0 } else { 1.2 },
+                if style.trace == SeriesKind::Dots {
+                    2.0
+                } else {
+                    1.2
+                },
                 style.color,
                 style.color,
             );
@@ -215,14 +219,14 @@ fn panel(canvas: &mut Canvas, panel: &Panel, [left, top]: [f64; 2], [width, heig
         for &point in path
             .iter()
             .flatten()
-            .filter(|&&point| style.trace == Trace::Marked && is_inside(point))
+            .filter(|&&point| style.trace == SeriesKind::Marked && is_inside(point))
         {
             canvas.dot(frame.at(point), MARK_RADIUS, style.color, style.color);
         }
         // A mark of success must stand at the true last point, not where the visible part ends.
         let ends_in_view = path.last().copied().flatten().is_some_and(is_inside);
         if let Some(&last) = pieces.last().and_then(|piece| piece.last())
-            && (ends_in_view || style.ending == super::Ending::Failure)
+            && (ends_in_view || style.ending == super::EndMarker::Cross)
         {
             canvas.ending(last, style);
         }

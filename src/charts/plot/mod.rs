@@ -10,7 +10,10 @@ pub(crate) mod raster;
 mod scale;
 mod style;
 
-pub(crate) use style::{Ending, Style, Trace};
+pub(crate) use style::{EndMarker, SeriesKind, Style};
+
+#[deprecated(note = "use SeriesKind, and Style::with_kind for the field `trace`")]
+pub(crate) type Trace = SeriesKind;
 
 use crate::common::{Result, invalid};
 
@@ -64,6 +67,14 @@ impl Axis {
         }
     }
 
+    pub fn with_range(self, low: f64, high: f64) -> Self {
+        Self {
+            low: Some(low),
+            high: Some(high),
+            ..self
+        }
+    }
+
     fn shows(&self, value: f64) -> bool {
         value.is_finite() && (value > 0.0 || !self.logarithmic)
     }
@@ -84,7 +95,7 @@ impl Series {
             label: label.to_owned(),
             points,
             style: Style {
-                trace: Trace::Marked,
+                trace: SeriesKind::Marked,
                 ..Style::nth(index)
             },
         }
@@ -95,7 +106,7 @@ impl Series {
         Self {
             label: label.to_owned(),
             points: vec![[f64::NAN, height]],
-            style: Style::guide(Trace::Level),
+            style: Style::guide(SeriesKind::Level),
         }
     }
 }
@@ -156,7 +167,7 @@ impl Figure {
             for series in panel
                 .series
                 .iter()
-                .filter(|series| series.style.trace != Trace::Level)
+                .filter(|series| series.style.trace != SeriesKind::Level)
             {
                 rows.extend(series.points.iter().map(|[x, y]| {
                     let [x, y] = [x, y].map(|value| format!("{value:?}"));

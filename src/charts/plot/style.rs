@@ -17,7 +17,7 @@ const DASHES: [&str; 7] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trace {
+pub(crate) enum SeriesKind {
     Line,
     /// A line with a dot at each point.
     Marked,
@@ -29,14 +29,14 @@ pub(crate) enum Trace {
 
 /// The mark at a series' last point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum EndMarker {
     None,
     /// A filled dot.
-    Success,
+    Dot,
     /// A ring.
-    Stopped,
+    Ring,
     /// A cross.
-    Failure,
+    Cross,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,8 +44,8 @@ pub(crate) struct Style {
     pub color: &'static str,
     pub dashes: &'static str,
     pub width: f64,
-    pub trace: Trace,
-    pub ending: Ending,
+    pub trace: SeriesKind,
+    pub ending: EndMarker,
 }
 
 impl Style {
@@ -55,19 +55,31 @@ impl Style {
             color,
             dashes,
             width: 1.7,
-            trace: Trace::Line,
-            ending: Ending::None,
+            trace: SeriesKind::Line,
+            ending: EndMarker::None,
         }
     }
 
+    pub fn with_kind(self, trace: SeriesKind) -> Self {
+        Self { trace, ..self }
+    }
+
+    pub fn with_width(self, width: f64) -> Self {
+        Self { width, ..self }
+    }
+
+    pub fn with_end_marker(self, ending: EndMarker) -> Self {
+        Self { ending, ..self }
+    }
+
     /// For what is no measurement: a tolerance, a bound or a closed form.
-    pub fn guide(trace: Trace) -> Self {
+    pub fn guide(trace: SeriesKind) -> Self {
         Self {
             color: "#777777",
             dashes: "3 3",
             width: 1.0,
             trace,
-            ending: Ending::None,
+            ending: EndMarker::None,
         }
     }
 }

@@ -1,6 +1,11 @@
-//! Tables and self-contained pages.
+//! Reports on stored runs: rankings, convergence plots, performance profiles and the whole page.
 
+pub(crate) mod comparison;
 pub(crate) mod convergence;
+pub(crate) mod groups;
 pub(crate) mod overview;
 pub(crate) mod race;
+mod ranking;
+mod runs_csv;
 pub(crate) mod standings;
+pub(crate) mod styles;

@@ -2,292 +2,319 @@
 
 use std::collections::HashMap;
 
-use super::race::Styles;
-use super::standings::{Entry, Standing, task_of};
+use super::groups::{ComparableRuns, ProblemRuns, RepeatedRun, SuccessCriterion};
+use super::ranking::{status_cell, tone};
+use super::styles::SolverStyles;
 use crate::charts::plot::{Axis, Figure, Panel, Series};
 use crate::charts::{Cell, Page, Table};
-use crate::common::words::{MISSING, counted, duration, grouped};
+use crate::common::words::{counted, duration, grouped};
+use crate::solvers::{Run, Status};
 
-/// Added to every time in the geometric mean, so that microsecond problems do not decide it.
-const SHIFT: f64 = 1e-3;
-/// No time is below the clock's resolution, whatever a program reports.
-const SHORTEST: f64 = 1e-7;
+/// Seconds added to every time in the geometric mean, so that microsecond problems do not decide
+/// it.
+const MEAN_SHIFT: f64 = 1e-3;
+/// Seconds. No time is below the clock's resolution, whatever a program reports.
+const SHORTEST_TIME: f64 = 1e-7;
 
-/// The solvers of one model on all problems.
-pub(crate) struct League<'s, 'a> {
-    /// The model, the tolerance and the measure.
-    pub title: String,
-    /// The problems that not every solver ran on.
+/// A profile's axis covers at least this ratio of times, so that a tie still has an axis.
+const LEAST_WIDEST_RATIO: f64 = 2.0;
+/// It goes on past the last step by this factor, so that the final shares can be read.
+const RATIO_MARGIN: f64 = 1.5;
+
+/// The axis of residuals starts at the runs' tolerance, kept between f64's precision and a decade
+/// below the axis' end.
+const TIGHTEST_START: f64 = 1e-16;
+const LOOSEST_START: f64 = 0.01;
+const LOOSEST_RESIDUAL: f64 = 0.1;
+
+/// The axis of shares passes 0 and 1 a little, so that its frame hides no line.
+const LOWEST_SHARE: f64 = -0.02;
+const HIGHEST_SHARE: f64 = 1.02;
+
+/// The solvers of one criterion, on the problems that all of them ran on.
+pub(crate) struct Overview<'g, 'a> {
+    pub criterion: SuccessCriterion,
+    /// The first run of each solver, for its label.
+    solvers: Vec<&'a Run>,
+    rows: Vec<OverviewRow<'g, 'a>>,
+    /// The number of problems that not every solver ran on.
     left_out: usize,
-    /// An entry of each solver.
-    solvers: Vec<&'s Entry<'a>>,
-    /// Each problem's title, and each solver's entry if it ran.
-    rows: Vec<(&'a str, Vec<Option<&'s Entry<'a>>>)>,
 }
 
-pub(crate) fn leagues<'s, 'a>(
-    standings: impl IntoIterator<Item = &'s Standing<'a>>,
-) -> Vec<League<'s, 'a>> {
-    let heats = standings
-        .into_iter()
-        .flat_map(|standing| standing.heats.iter().map(|heat| (standing.title, heat)));
-    let league = |heats: Vec<(&'a str, &'s super::standings::Heat<'a>)>| {
-        let entries = heats.iter().flat_map(|(_, heat)| &heat.entries);
-        let solvers: Vec<&Entry<'_>> = grouped(entries, |entry| &entry.run().label)
-            .iter()
-            .map(|same| same[0])
-            .collect();
-        let rows = heats.iter().map(|(title, heat)| {
-            let by_label: HashMap<&str, &Entry<'_>> = heat
-                .entries
-                .iter()
-                .map(|entry| (entry.run().label.as_str(), entry))
-                .collect();
-            (
-                *title,
-                solvers
-                    .iter()
-                    .map(|solver| by_label.get(solver.run().label.as_str()).copied())
-                    .collect(),
-            )
-        });
-        let mut rows: Vec<(&str, Vec<Option<&Entry<'_>>>)> = rows.collect();
-        rows.retain(|(_, row)| row.iter().all(Option::is_some));
-        let run = solvers[0].run();
-        let title = format!("{}, {:e} {}", run.model, run.tolerance, run.measure);
-        League {
-            title,
-            left_out: heats.len() - rows.len(),
-            rows,
-            solvers,
+/// The runs on one problem.
+struct OverviewRow<'g, 'a> {
+    title: &'a str,
+    /// In the order of [`Overview::solvers`].
+    runs: Vec<&'g RepeatedRun<'a>>,
+}
+
+impl<'g, 'a> OverviewRow<'g, 'a> {
+    /// `None` unless each of the solvers is in the group.
+    fn new(title: &'a str, group: &'g ComparableRuns<'a>, solvers: &[&Run]) -> Option<Self> {
+        let mut by_label = HashMap::new();
+        for solver in &group.solvers {
+            by_label.insert(&solver.run().label, solver);
         }
-    };
-    grouped(heats, |(_, heat)| task_of(heat.entries[0].run()))
-        .into_iter()
-        .map(league)
+        let mut runs = Vec::new();
+        for solver in solvers {
+            runs.push(*by_label.get(&solver.label)?);
+        }
+        Some(Self { title, runs })
+    }
+
+    /// A solver's time, if it solved the problem.
+    fn time(&self, solver: usize) -> Option<f64> {
+        let run = self.runs[solver].run();
+        (run.status == Status::Solved).then_some(run.seconds.max(SHORTEST_TIME))
+    }
+
+    /// The least time in which any solver solved the problem; infinite if none did.
+    fn best_time(&self) -> f64 {
+        let times = (0..self.runs.len()).filter_map(|solver| self.time(solver));
+        times.fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// One overview for each criterion that occurs.
+pub(crate) fn overviews<'g, 'a>(
+    problems: impl IntoIterator<Item = &'g ProblemRuns<'a>>,
+) -> Vec<Overview<'g, 'a>> {
+    let mut titled_groups = Vec::new();
+    for problem in problems {
+        for group in &problem.groups {
+            titled_groups.push((problem.title, group));
+        }
+    }
+    let by_criterion = grouped(titled_groups, |(_, group)| group.criterion);
+    by_criterion
+        .iter()
+        .map(|same| Overview::new(same))
         .collect()
 }
 
-fn solved_time(entry: Option<&Entry<'_>>) -> Option<f64> {
-    entry
-        .filter(|entry| entry.solved())
-        .map(|entry| entry.run().seconds.max(SHORTEST))
-}
+impl<'g, 'a> Overview<'g, 'a> {
+    /// From the groups of one criterion, each with its problem's title.
+    fn new(titled_groups: &[(&'a str, &'g ComparableRuns<'a>)]) -> Self {
+        let mut runs = Vec::new();
+        for (_, group) in titled_groups {
+            runs.extend(group.solvers.iter().map(RepeatedRun::run));
+        }
+        let by_label = grouped(runs, |run| &run.label);
+        let solvers: Vec<&Run> = by_label.iter().map(|same| same[0]).collect();
+        let mut rows = Vec::new();
+        for &(title, group) in titled_groups {
+            rows.extend(OverviewRow::new(title, group, &solvers));
+        }
+        Self {
+            criterion: SuccessCriterion::of(solvers[0]),
+            left_out: titled_groups.len() - rows.len(),
+            solvers,
+            rows,
+        }
+    }
 
-/// The share of `total` values that are at most x, as steps from `from` to `to`.
-fn staircase(mut values: Vec<f64>, total: usize, [from, to]: [f64; 2]) -> Vec<[f64; 2]> {
-    values.sort_by(f64::total_cmp);
-    let share = |count: usize| count as f64 / total as f64;
-    let (first, last) = (
-        values.partition_point(|&value| value <= from),
-        values.partition_point(|&value| value <= to),
-    );
-    let steps = (first..last).flat_map(|index| {
-        [
-            [values[index], share(index)],
-            [values[index], share(index + 1)],
-        ]
-    });
-    std::iter::once([from, share(first)])
-        .chain(steps)
-        .chain([[to, share(last)]])
-        .collect()
-}
-
-impl League<'_, '_> {
+    /// The number of problems that every solver ran on.
     pub fn problems(&self) -> usize {
         self.rows.len()
     }
 
-    fn panel(&self, x: Axis, range: [f64; 2], values: Vec<Vec<f64>>, styles: &Styles<'_>) -> Panel {
-        let series = self
-            .solvers
-            .iter()
-            .zip(values)
-            .map(|(solver, values)| Series {
-                label: solver.run().shown_label(),
-                points: staircase(values, self.rows.len(), range),
-                style: styles.of(&solver.run().label),
+    fn runs(&self) -> impl Iterator<Item = &RepeatedRun<'a>> {
+        self.rows.iter().flat_map(|row| &row.runs).copied()
+    }
+
+    /// Dolan and Moré's profile (2002): the share of problems that a solver solves within a factor
+    /// of the fastest.
+    pub fn performance_profile(&self, styles: &SolverStyles<'_>) -> Panel {
+        let mut ratios = vec![Vec::new(); self.solvers.len()];
+        let mut widest = LEAST_WIDEST_RATIO;
+        for row in &self.rows {
+            let best_time = row.best_time();
+            for (solver, ratios) in ratios.iter_mut().enumerate() {
+                if let Some(time) = row.time(solver) {
+                    ratios.push(time / best_time);
+                    widest = widest.max(time / best_time);
+                }
+            }
+        }
+        let label = "time, relative to the fastest solver";
+        self.share_panel(label, 1.0, RATIO_MARGIN * widest, ratios, styles)
+    }
+
+    /// The share of problems on which a solver ended within each tolerance. A run stops at its
+    /// own tolerance, so nothing is known of tighter ones.
+    fn accuracy_profile(&self, styles: &SolverStyles<'_>) -> Panel {
+        let tolerances = self.runs().map(|solver| solver.run().tolerance);
+        let tightest = tolerances.fold(TIGHTEST_START, f64::max).min(LOOSEST_START);
+        let mut residuals = vec![Vec::new(); self.solvers.len()];
+        for row in &self.rows {
+            for (solver, residuals) in row.runs.iter().zip(&mut residuals) {
+                let run = solver.run();
+                if !run.status.declined() && run.status != Status::Crashed {
+                    residuals.push(run.assessment.residual);
+                }
+            }
+        }
+        let label = "tolerance on the final residual";
+        self.share_panel(label, tightest, LOOSEST_RESIDUAL, residuals, styles)
+    }
+
+    /// For each solver, the share of problems whose value is at most x, from `low` to `high`.
+    fn share_panel(
+        &self,
+        x_label: &str,
+        low: f64,
+        high: f64,
+        values: Vec<Vec<f64>>,
+        styles: &SolverStyles<'_>,
+    ) -> Panel {
+        let mut series = Vec::new();
+        for (solver, values) in self.solvers.iter().zip(values) {
+            series.push(Series {
+                label: solver.shown_label(),
+                points: staircase(values, self.problems(), low, high),
+                style: styles.of(&solver.label),
             });
-        let y = Axis {
-            low: Some(-0.02),
-            high: Some(1.02),
-            ..Axis::linear("share of problems solved")
-        };
-        Panel::new(
-            Axis {
-                low: Some(range[0]),
-                high: Some(range[1]),
-                ..x
-            },
-            y,
-            series.collect(),
-        )
-    }
-
-    /// Dolan and Moré's profile (2002): the share that a solver solves within a factor of the fastest.
-    pub fn profile(&self, styles: &Styles<'_>) -> Panel {
-        let ratio = |row: &[Option<&Entry<'_>>], solver: usize| {
-            Some(
-                solved_time(row[solver])?
-                    / row
-                        .iter()
-                        .filter_map(|&entry| solved_time(entry))
-                        .reduce(f64::min)?,
-            )
-        };
-        let ratios: Vec<Vec<f64>> = (0..self.solvers.len())
-            .map(|solver| {
-                self.rows
-                    .iter()
-                    .filter_map(|(_, row)| ratio(row, solver))
-                    .collect()
-            })
-            .collect();
-        let widest = ratios
-            .iter()
-            .flatten()
-            .fold(2.0, |widest: f64, &ratio| widest.max(ratio));
-        self.panel(
-            Axis::log("time, relative to the fastest solver"),
-            [1.0, 1.5 * widest],
-            ratios,
-            styles,
-        )
-    }
-
-    /// A run stops at its tolerance, so nothing is known of tighter ones.
-    fn accuracy(&self, styles: &Styles<'_>) -> Panel {
-        let entries = || self.rows.iter().flat_map(|(_, row)| row).flatten();
-        let tightest = entries()
-            .map(|entry| entry.run().tolerance)
-            .fold(1e-16, f64::max)
-            .min(0.01);
-        let residuals = |solver: usize| -> Vec<f64> {
-            let runs = self
-                .rows
-                .iter()
-                .filter_map(|(_, row)| row[solver])
-                .map(Entry::run);
-            runs.filter(|run| {
-                !run.status.declined() && run.status != crate::solvers::Status::Crashed
-            })
-            .map(|run| run.assessment.residual)
-            .collect()
-        };
-        self.panel(
-            Axis::log("tolerance on the final residual"),
-            [tightest, 0.1],
-            (0..self.solvers.len()).map(residuals).collect(),
-            styles,
-        )
+        }
+        let x = Axis::log(x_label).with_range(low, high);
+        let y = Axis::linear("share of problems solved").with_range(LOWEST_SHARE, HIGHEST_SHARE);
+        Panel::new(x, y, series)
     }
 
     /// What an unsolved problem costs in the mean: the time limit, or else the longest run.
     fn penalty(&self) -> f64 {
-        let entries = self.rows.iter().flat_map(|(_, row)| row).flatten();
-        entries
-            .map(|entry| {
-                entry
-                    .record()
-                    .time_limit
-                    .unwrap_or(0.0)
-                    .max(entry.run().seconds)
-            })
-            .fold(0.0, f64::max)
+        let mut penalty: f64 = 0.0;
+        for solver in self.runs() {
+            let time_limit = solver.record().time_limit.unwrap_or(0.0);
+            penalty = penalty.max(time_limit.max(solver.run().seconds));
+        }
+        penalty
     }
 
+    /// exp(mean of ln(t + shift)) − shift over the problems.
+    fn shifted_geometric_mean(&self, solver: usize, penalty: f64) -> f64 {
+        let times = self
+            .rows
+            .iter()
+            .map(|row| row.time(solver).unwrap_or(penalty));
+        let sum: f64 = times.map(|time| (time + MEAN_SHIFT).ln()).sum();
+        (sum / self.problems() as f64).exp() - MEAN_SHIFT
+    }
+
+    /// The solvers by their mean time, the fastest first.
     pub fn means(&self) -> Table {
         let penalty = self.penalty();
-        let mean = |solver: usize| {
-            let logarithms = self
-                .rows
-                .iter()
-                .map(|(_, row)| (solved_time(row[solver]).unwrap_or(penalty) + SHIFT).ln());
-            (logarithms.sum::<f64>() / self.rows.len() as f64).exp() - SHIFT
-        };
-        let mut ranked: Vec<(usize, f64)> = (0..self.solvers.len())
-            .map(|solver| (solver, mean(solver)))
+        let means: Vec<f64> = (0..self.solvers.len())
+            .map(|solver| self.shifted_geometric_mean(solver, penalty))
             .collect();
-        ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let mut table = Table::new(
-            &["solver", "solved", "fastest on", "shifted geometric mean"],
-            1,
-        );
-        for (solver, mean) in ranked {
-            let times = || {
-                self.rows
-                    .iter()
-                    .filter_map(|(_, row)| Some((solved_time(row[solver])?, row)))
-            };
-            let wins = times().filter(|(time, row)| {
-                row.iter()
-                    .filter_map(|&entry| solved_time(entry))
-                    .all(|other| *time <= other)
-            });
-            let solved = format!("{} of {}", times().count(), self.rows.len());
+        let mut ranked: Vec<usize> = (0..self.solvers.len()).collect();
+        ranked.sort_by(|&a, &b| means[a].total_cmp(&means[b]));
+
+        let headers = ["solver", "solved", "fastest on", "shifted geometric mean"];
+        let mut table = Table::new(&headers, 1);
+        for solver in ranked {
+            let mut solved = 0;
+            let mut fastest = 0;
+            for row in &self.rows {
+                if let Some(time) = row.time(solver) {
+                    solved += 1;
+                    fastest += usize::from(time <= row.best_time());
+                }
+            }
             table.rows.push(vec![
-                self.solvers[solver].run().shown_label().into(),
-                solved.into(),
-                wins.count().into(),
-                duration(mean.max(0.0)).into(),
+                self.solvers[solver].shown_label().into(),
+                format!("{solved} of {}", self.problems()).into(),
+                fastest.into(),
+                duration(means[solver].max(0.0)).into(),
             ]);
         }
         table
     }
 
+    /// How [`Self::means`] were taken.
     pub fn means_remark(&self) -> String {
-        let left_out = if self.left_out == 0 {
-            String::new()
-        } else {
-            format!(
-                " Left out, since not every solver ran there: {}.",
-                counted(self.left_out, "problem")
-            )
-        };
-        format!(
-            "The mean is shifted by {}, and counts an unsolved problem as {}.{left_out}",
-            duration(SHIFT),
-            duration(self.penalty())
-        )
+        let shift = duration(MEAN_SHIFT);
+        let penalty = duration(self.penalty());
+        let mut remark =
+            format!("The mean is shifted by {shift}, and counts an unsolved problem as {penalty}.");
+        if self.left_out > 0 {
+            let problems = counted(self.left_out, "problem");
+            remark += &format!(" Left out, since not every solver ran there: {problems}.");
+        }
+        remark
     }
 
-    pub fn grid(&self) -> Table {
-        let headers: Vec<String> = std::iter::once("problem".to_owned())
-            .chain(self.solvers.iter().map(|solver| solver.run().shown_label()))
-            .collect();
+    /// Problems by solvers: the time if solved, and else the status.
+    pub fn status_grid(&self) -> Table {
+        let mut headers = vec!["problem".to_owned()];
+        headers.extend(self.solvers.iter().map(|solver| solver.shown_label()));
         let mut table = Table::new(&headers, headers.len());
-        let cell = |entry: &Option<&Entry<'_>>| match entry {
-            Some(entry) if entry.solved() => Cell {
-                text: duration(entry.run().seconds),
-                ..entry.status_cell()
-            },
-            Some(entry) => entry.status_cell(),
-            None => MISSING.into(),
-        };
-        table.rows.extend(self.rows.iter().map(|(title, row)| {
-            std::iter::once(title.into())
-                .chain(row.iter().map(cell))
-                .collect()
-        }));
+        for row in &self.rows {
+            let mut cells = vec![Cell::from(row.title)];
+            cells.extend(row.runs.iter().map(|solver| time_or_status(solver)));
+            table.rows.push(cells);
+        }
         table
     }
 
-    /// `scope` says which problems these are, if not all.
-    pub fn add_to(&self, page: &mut Page, scope: &str, styles: &Styles<'_>) {
-        let title = format!(
-            "{}, {}{scope}",
-            self.title,
-            counted(self.rows.len(), "problem")
-        );
+    /// Adds both profiles and the means. `scope` says which problems these are, if not all.
+    pub fn add_to(&self, page: &mut Page, scope: &str, styles: &SolverStyles<'_>) {
+        let criterion = self.criterion.title();
+        let problems = counted(self.problems(), "problem");
+        let title = format!("{criterion}, {problems}{scope}");
         page.heading(&title);
-        let figure = Figure::new(&title, vec![self.profile(styles), self.accuracy(styles)]);
+        let panels = vec![
+            self.performance_profile(styles),
+            self.accuracy_profile(styles),
+        ];
         page.plot(
-            &format!("profile {}{scope}", self.title),
-            figure,
+            &format!("profile {criterion}{scope}"),
+            Figure::new(&title, panels),
             "The performance profile, and the share that ended within each tolerance.",
         );
         page.table(self.means());
         page.remarks(vec![self.means_remark()]);
+    }
+}
+
+fn time_or_status(solver: &RepeatedRun<'_>) -> Cell {
+    if solver.solved() {
+        Cell::toned(duration(solver.run().seconds), tone(Status::Solved))
+    } else {
+        status_cell(solver)
+    }
+}
+
+/// The share of `total` values that are at most x, as steps from x = `low` to x = `high`.
+fn staircase(mut values: Vec<f64>, total: usize, low: f64, high: f64) -> Vec<[f64; 2]> {
+    values.sort_by(f64::total_cmp);
+    let share = |count: usize| count as f64 / total as f64;
+    let within_low = values.partition_point(|&value| value <= low);
+    let within_high = values.partition_point(|&value| value <= high);
+    let mut points = vec![[low, share(within_low)]];
+    for (count, &value) in values.iter().enumerate().take(within_high).skip(within_low) {
+        points.push([value, share(count)]);
+        points.push([value, share(count + 1)]);
+    }
+    points.push([high, share(within_high)]);
+    points
+}
+
+#[cfg(test)]
+mod tests {
+    use super::staircase;
+
+    #[test]
+    fn a_staircase_counts_the_values_up_to_each_x() {
+        // Of five problems one is unsolved, one is at the low end and one is beyond the high end.
+        let points = staircase(vec![3.0, 1.0, 20.0, 2.0], 5, 1.0, 10.0);
+        let expected = [
+            [1.0, 0.2],
+            [2.0, 0.2],
+            [2.0, 0.4],
+            [3.0, 0.4],
+            [3.0, 0.6],
+            [10.0, 0.6],
+        ];
+        assert_eq!(points, expected);
     }
 }

@@ -1,0 +1,148 @@
+//! Runs sorted into what may be compared: by problem, then by what counts as solved, then by solver.
+
+use crate::common::words::{counted, grouped};
+use crate::harness::results::Record;
+use crate::problems::{FrictionModel, Measure};
+use crate::solvers::{Run, Status};
+
+/// What counts as solved. Runs are comparable only if this is the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SuccessCriterion {
+    model: FrictionModel,
+    /// As bits, which can be hashed.
+    tolerance: u64,
+    measure: Measure,
+}
+
+impl SuccessCriterion {
+    pub fn of(run: &Run) -> Self {
+        Self {
+            model: run.model,
+            tolerance: run.tolerance.to_bits(),
+            measure: run.measure,
+        }
+    }
+
+    pub fn model(self) -> FrictionModel {
+        self.model
+    }
+
+    /// The model, the tolerance and the measure.
+    pub fn title(self) -> String {
+        let tolerance = f64::from_bits(self.tolerance);
+        format!("{}, {tolerance:e} {}", self.model, self.measure)
+    }
+}
+
+/// The repeats of one solver on one problem.
+pub(crate) struct RepeatedRun<'a> {
+    /// From the fastest to the slowest. There is at least one.
+    pub repeats: Vec<&'a Record>,
+}
+
+impl<'a> RepeatedRun<'a> {
+    fn new(mut repeats: Vec<&'a Record>) -> Self {
+        repeats.sort_by(|a, b| a.run.seconds.total_cmp(&b.run.seconds));
+        Self { repeats }
+    }
+
+    /// The repeat that stands for all: the one of median time, the slower of two. If some failed,
+    /// as can happen near a time limit, it is the median of those.
+    pub fn record(&self) -> &'a Record {
+        let mut failed = self.repeats.clone();
+        failed.retain(|record| record.run.status != Status::Solved);
+        if failed.is_empty() {
+            self.repeats[self.repeats.len() / 2]
+        } else {
+            failed[failed.len() / 2]
+        }
+    }
+
+    /// The run of [`Self::record`].
+    pub fn run(&self) -> &'a Run {
+        &self.record().run
+    }
+
+    /// Whether every repeat is solved.
+    pub fn solved(&self) -> bool {
+        self.run().status == Status::Solved
+    }
+}
+
+/// The solvers that ran on one problem under one criterion.
+pub(crate) struct ComparableRuns<'a> {
+    pub criterion: SuccessCriterion,
+    /// In the order in which they ran.
+    pub solvers: Vec<RepeatedRun<'a>>,
+}
+
+impl<'a> ComparableRuns<'a> {
+    fn new(records: Vec<&'a Record>) -> Self {
+        let criterion = SuccessCriterion::of(&records[0].run);
+        let by_label = grouped(records, |record| &record.run.label);
+        Self {
+            criterion,
+            solvers: by_label.into_iter().map(RepeatedRun::new).collect(),
+        }
+    }
+}
+
+/// Everything that ran on one problem.
+pub(crate) struct ProblemRuns<'a> {
+    /// The problem's name without the folders that all problems share.
+    pub title: &'a str,
+    /// The first run, for what it says of the problem.
+    pub first: &'a Record,
+    pub groups: Vec<ComparableRuns<'a>>,
+}
+
+impl ProblemRuns<'_> {
+    /// The counts of contacts and rows, in words.
+    pub fn size(&self) -> String {
+        let contacts = counted(self.first.run.contacts, "contact");
+        let rows = counted(self.first.rows, "row");
+        format!("{contacts}, {rows}")
+    }
+}
+
+/// Sorts the records. Every level keeps the order of first appearance.
+pub(crate) fn by_problem(records: &[Record]) -> Vec<ProblemRuns<'_>> {
+    let shared = shared_folder(records).len();
+    let mut problems = Vec::new();
+    for records in grouped(records, |record| (&record.problem, &record.problem_hash)) {
+        let first = records[0];
+        let by_criterion = grouped(records, |record| SuccessCriterion::of(&record.run));
+        problems.push(ProblemRuns {
+            title: &first.problem[shared..],
+            first,
+            groups: by_criterion.into_iter().map(ComparableRuns::new).collect(),
+        });
+    }
+    problems
+}
+
+/// Each solver's repeats on each problem, in the order of [`by_problem`].
+pub(crate) fn repeated_runs(records: &[Record]) -> Vec<RepeatedRun<'_>> {
+    let mut runs = Vec::new();
+    for problem in by_problem(records) {
+        for group in problem.groups {
+            runs.extend(group.solvers);
+        }
+    }
+    runs
+}
+
+/// The longest folder, with its last slash, that every problem's name starts with.
+fn shared_folder(records: &[Record]) -> &str {
+    let Some(first) = records.first() else {
+        return "";
+    };
+    for (slash, _) in first.problem.rmatch_indices('/') {
+        let folder = &first.problem[..=slash];
+        let is_inside = |record: &Record| record.problem.starts_with(folder);
+        if records.iter().all(is_inside) {
+            return folder;
+        }
+    }
+    ""
+}
