@@ -11,7 +11,8 @@ use super::error::{Error, Result};
 /// ```
 /// use conebench::{Error, ProblemFile, Registry, Settings};
 ///
-/// let problem = ProblemFile::parse(r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#)?.problem;
+/// let json = r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#;
+/// let problem = ProblemFile::parse(json)?.problem;
 /// let settings = Settings::default();
 /// let stop_button = settings.cancellation.clone();
 /// stop_button.cancel();

@@ -2,13 +2,12 @@
 
 use std::fmt::Display;
 
-use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::text::excerpt;
+use super::text::{excerpt, lenient_toml};
 use super::{Error, Named, Result, invalid, suggestion};
-use crate::common::spelling::forgiving;
 
+/// A value of a scene or a suite, with its key and where it was written.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     /// Empty for the root. The items of a list take their list's.
@@ -18,6 +17,7 @@ pub(crate) struct Node {
     pub value: Value,
 }
 
+/// TOML's values, with integers as numbers and dates as text.
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
     Number(f64),
@@ -29,81 +29,38 @@ pub(crate) enum Value {
 }
 
 impl Node {
+    /// The root table of a document.
     pub fn parse(text: &str) -> Result<Self> {
-        forgiving(text, Self::parse_strictly)
-    }
-
-    fn parse_strictly(text: &str) -> Result<Self> {
-        let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let line_of = |offset: usize| breaks.partition_point(|&at| at < offset) + 1;
-        let table = DeTable::parse(text).map_err(|error| {
-            let place = error.span().map_or(String::new(), |span| {
-                format!("line {}: ", line_of(span.start))
-            });
-            invalid!("{place}not valid TOML: {}", error.message())
-        })?;
-        Ok(Self::converted(
-            "",
-            0,
-            &DeValue::Table(table.into_inner()),
-            &line_of,
-        ))
-    }
-
-    fn converted(
-        key: &str,
-        offset: usize,
-        value: &DeValue<'_>,
-        line_of: &dyn Fn(usize) -> usize,
-    ) -> Self {
-        let item = |item: &Spanned<DeValue<'_>>| {
-            Self::converted(key, item.span().start, item.get_ref(), line_of)
-        };
-        let value = match value {
-            DeValue::String(text) => Value::Text(text.to_string()),
-            DeValue::Integer(number) => Value::Number(
-                i128::from_str_radix(number.as_str(), number.radix())
-                    .map_or(f64::NAN, |whole| whole as f64),
-            ),
-            DeValue::Float(number) => Value::Number(number.as_str().parse().unwrap_or(f64::NAN)),
-            DeValue::Boolean(flag) => Value::Flag(*flag),
-            DeValue::Datetime(date) => Value::Text(date.to_string()),
-            DeValue::Array(items) => Value::List(items.iter().map(item).collect()),
-            DeValue::Table(table) => {
-                let mut entries: Vec<_> = table.iter().collect();
-                entries.sort_by_key(|(key, _)| key.span().start);
-                let nodes = entries.into_iter().map(|(key, value)| {
-                    Self::converted(key.get_ref(), key.span().start, value.get_ref(), line_of)
-                });
-                Value::Table(nodes.collect())
-            }
-        };
-        Self {
-            key: key.to_owned(),
-            line: Some(line_of(offset)),
-            value,
-        }
+        lenient_toml(text, |root, text| {
+            NodeBuilder::new(text).node("", 0, &DeValue::Table(root))
+        })
     }
 
     /// A value as the command line gives it: TOML, or else bare text.
     pub fn from_argument(key: &str, text: &str) -> Self {
-        fn unplaced(node: &mut Node, key: &str) {
-            node.line = None;
-            key.clone_into(&mut node.key);
-            if let Value::List(items) = &mut node.value {
-                items.iter_mut().for_each(|item| unplaced(item, key));
-            }
-        }
-        let parsed = Self::parse(&format!("value = {text}"))
-            .ok()
-            .and_then(|root| root.get("value").cloned());
-        let mut node = parsed.unwrap_or(Self {
+        let mut node = Self {
             key: String::new(),
             line: None,
             value: Value::Text(text.to_owned()),
-        });
-        unplaced(&mut node, key);
+        };
+        if let Ok(root) = Self::parse(&format!("value = {text}"))
+            && let Some(parsed) = root.get("value")
+        {
+            node = parsed.clone();
+        }
+        node.mark_as_argument(key);
         node
+    }
+
+    /// Makes errors about this value, and about its items, name `--set key` in place of a line.
+    fn mark_as_argument(&mut self, key: &str) {
+        self.line = None;
+        self.key = key.to_owned();
+        if let Value::List(items) = &mut self.value {
+            for item in items {
+                item.mark_as_argument(key);
+            }
+        }
     }
 
     /// An error that names this value's key and line.
@@ -118,17 +75,18 @@ impl Node {
 
     /// The entries of a table; none for any other value.
     pub fn entries(&self) -> &[Node] {
-        if let Value::Table(entries) = &self.value {
-            entries
-        } else {
-            &[]
+        match &self.value {
+            Value::Table(entries) => entries,
+            _ => &[],
         }
     }
 
+    /// The entry with this key, if this is a table that has one.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|entry| entry.key == key)
     }
 
+    /// The entry with this key, or an error that asks for it.
     pub fn require(&self, key: &str) -> Result<&Node> {
         self.get(key)
             .ok_or_else(|| self.error(format!("`{key}` is missing; add it")))
@@ -142,6 +100,7 @@ impl Node {
         }
     }
 
+    /// Takes the entry with this key out of a table, if it has one.
     pub fn remove(&mut self, key: &str) {
         if let Value::Table(entries) = &mut self.value {
             entries.retain(|entry| entry.key != key);
@@ -153,35 +112,34 @@ impl Node {
         let Value::Table(entries) = &self.value else {
             return Err(self.error("expected a table of key = value"));
         };
-        match entries
-            .iter()
-            .find(|entry| !known.contains(&entry.key.as_str()))
-        {
-            Some(unknown) => {
-                Err(unknown.error(format!("unknown key; {}", suggestion(&unknown.key, known))))
+        for entry in entries {
+            if !known.contains(&entry.key.as_str()) {
+                let fix = suggestion(&entry.key, known);
+                return Err(entry.error(format!("unknown key; {fix}")));
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     /// Fails if the document's `version` is above `newest`.
     pub fn check_version(&self, newest: u32) -> Result<()> {
-        match self.get("version") {
-            Some(node) if !matches!(node.value, Value::Number(version) if (1.0..=f64::from(newest)).contains(&version)) => {
-                Err(node.error(format!(
-                    "expected a number up to {newest}; for a newer format, upgrade conebench"
-                )))
-            }
-            _ => Ok(()),
+        let Some(node) = self.get("version") else {
+            return Ok(());
+        };
+        let known = 1.0..=f64::from(newest);
+        match node.value {
+            Value::Number(version) if known.contains(&version) => Ok(()),
+            _ => Err(node.error(format!(
+                "expected a number up to {newest}; for a newer format, upgrade conebench"
+            ))),
         }
     }
 
     /// The items of a list. Any other value counts as a list of one.
     pub fn items(&self) -> &[Node] {
-        if let Value::List(items) = &self.value {
-            items
-        } else {
-            std::slice::from_ref(self)
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
         }
     }
 
@@ -190,22 +148,23 @@ impl Node {
         self.get(key).map_or(&[], Self::items)
     }
 
+    /// The value, which must be text.
     pub fn text(&self) -> Result<&str> {
-        if let Value::Text(text) = &self.value {
-            Ok(text)
-        } else {
-            Err(self.error("expected text in quotes"))
+        match &self.value {
+            Value::Text(text) => Ok(text),
+            _ => Err(self.error("expected text in quotes")),
         }
     }
 
+    /// The value, which must be `true` or `false`.
     pub fn flag(&self) -> Result<bool> {
-        if let Value::Flag(flag) = self.value {
-            Ok(flag)
-        } else {
-            Err(self.error("expected true or false"))
+        match self.value {
+            Value::Flag(flag) => Ok(flag),
+            _ => Err(self.error("expected true or false")),
         }
     }
 
+    /// The value, which must be the name of one of `T`'s variants.
     pub fn variant<T: Named>(&self) -> Result<T> {
         self.text()?.parse().map_err(|error| self.error(error))
     }
@@ -217,6 +176,95 @@ impl Node {
         default: T,
         read: impl FnOnce(&Node) -> Result<T>,
     ) -> Result<T> {
-        self.get(key).map_or(Ok(default), read)
+        match self.get(key) {
+            Some(entry) => read(entry),
+            None => Ok(default),
+        }
+    }
+}
+
+/// Turns the parser's values, which know their offsets in the text, into nodes.
+struct NodeBuilder {
+    /// The offset of each line's end, so that a line is found by bisection.
+    line_ends: Vec<usize>,
+}
+
+impl NodeBuilder {
+    fn new(text: &str) -> Self {
+        Self {
+            line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
+        }
+    }
+
+    fn node(&self, key: &str, offset: usize, value: &DeValue<'_>) -> Node {
+        let earlier_lines = self.line_ends.partition_point(|&end| end < offset);
+        Node {
+            key: key.to_owned(),
+            line: Some(earlier_lines + 1),
+            value: self.value(key, value),
+        }
+    }
+
+    fn value(&self, key: &str, value: &DeValue<'_>) -> Value {
+        match value {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Integer(number) => {
+                let whole = i128::from_str_radix(number.as_str(), number.radix());
+                Value::Number(whole.map_or(f64::NAN, |whole| whole as f64))
+            }
+            DeValue::Float(number) => Value::Number(number.as_str().parse().unwrap_or(f64::NAN)),
+            DeValue::Boolean(flag) => Value::Flag(*flag),
+            DeValue::Datetime(date) => Value::Text(date.to_string()),
+            DeValue::Array(items) => {
+                let nodes = items
+                    .iter()
+                    .map(|item| self.node(key, item.span().start, item.get_ref()));
+                Value::List(nodes.collect())
+            }
+            DeValue::Table(table) => Value::Table(self.entries(table)),
+        }
+    }
+
+    /// In the order of the file.
+    fn entries(&self, table: &DeTable<'_>) -> Vec<Node> {
+        let mut entries: Vec<_> = table.iter().collect();
+        entries.sort_by_key(|(key, _)| key.span().start);
+        entries
+            .into_iter()
+            .map(|(key, value)| self.node(key.get_ref(), key.span().start, value.get_ref()))
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fortran_exponents_are_respelled_in_numbers_and_nowhere_else() {
+        let spellings = [
+            "1.0D3", "1d3", "+1D+03", "1000.d0", ".1D4", "10000d-1", "01.D3", "0.1d+004",
+        ];
+        for word in spellings {
+            let text = format!(
+                "a = {word} # \"\n1d3 = 'é 1d3 '\nb = [{word},{word}]\nc = {{ d = {word}}}\n\
+                 e = {word}"
+            );
+            let root = Node::parse(&text).unwrap();
+            let mut numbers = vec![root.require("a").unwrap(), root.require("e").unwrap()];
+            numbers.extend(root.items_of("b"));
+            numbers.extend(root.require("c").unwrap().entries());
+            assert_eq!(numbers.len(), 5, "{word}");
+            for number in numbers {
+                assert!(matches!(number.value, Value::Number(1e3)), "{word}");
+            }
+            assert_eq!(root.require("1d3").unwrap().text().unwrap(), "é 1d3 ");
+        }
+    }
+
+    #[test]
+    fn the_hint_names_the_decimal_comma_on_the_line_that_failed() {
+        let error = Node::parse("size = [1,2]\nshape = { radius = 0,25 }").unwrap_err();
+        assert!(error.to_string().contains("`0,25` on line 2"), "{error}");
     }
 }

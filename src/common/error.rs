@@ -32,6 +32,7 @@ const CANCELLED: &str = "the work was cancelled";
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// An [`Error::File`].
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
         Self::File {
             path: path.to_owned(),
@@ -76,21 +77,29 @@ macro_rules! ensure {
 
 pub(crate) use {ensure, invalid};
 
+/// A typed name counts as a misspelling of a known one up to one edit for this many letters.
+const LETTERS_PER_TYPO: usize = 4;
+
 /// The fix for a misspelt name: the nearest known one, or else all of them.
 pub(crate) fn suggestion<S: AsRef<str>>(typed: &str, known: &[S]) -> String {
     let names: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-    let distance =
-        |name: &str| strsim::damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
-    match names.iter().min_by_key(|name| distance(name)) {
-        Some(name) if distance(name) <= name.len().div_ceil(4) => format!("did you mean `{name}`?"),
-        _ => format!("choose from {}", names.join(", ")),
+    let typed = typed.to_lowercase();
+    let edits_to = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());
+    if let Some(nearest) = names.iter().min_by_key(|name| edits_to(name))
+        && edits_to(nearest) <= nearest.len().div_ceil(LETTERS_PER_TYPO)
+    {
+        return format!("did you mean `{nearest}`?");
     }
+    format!("choose from {}", names.join(", "))
 }
 
 /// The text of a caught panic.
 pub(crate) fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
-    let owned = payload.downcast_ref::<String>().map(String::as_str);
-    owned
-        .or_else(|| payload.downcast_ref::<&str>().copied())
-        .unwrap_or("no message")
+    if let Some(message) = payload.downcast_ref::<String>() {
+        message
+    } else if let Some(message) = payload.downcast_ref::<&str>() {
+        message
+    } else {
+        "no message"
+    }
 }

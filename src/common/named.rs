@@ -43,5 +43,6 @@ pub(crate) use named_enum;
 
 /// An enum made by [`named_enum`].
 pub(crate) trait Named: Copy + fmt::Display + std::str::FromStr<Err = super::Error> {
+    /// The variants' names, in their order.
     const NAMES: &'static [&'static str];
 }

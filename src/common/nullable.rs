@@ -7,6 +7,7 @@ pub(crate) fn or_infinity<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D
     Ok(Option::deserialize(source)?.unwrap_or(f64::INFINITY))
 }
 
+/// For any other number.
 pub(crate) fn or_nan<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
     Ok(Option::deserialize(source)?.unwrap_or(f64::NAN))
 }

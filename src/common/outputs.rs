@@ -4,21 +4,23 @@ use std::path::Path;
 
 use super::{Error, Result, atomic};
 
+/// The files of a report that a command can also take as its input.
+const REPORT_FILES: [&str; 2] = ["results.json", "simulation.json"];
+
 /// Fails unless `output` can be written and is none of the inputs.
 pub(crate) fn check_output<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    let place = output.canonicalize().ok();
-    if place.is_some()
-        && inputs
-            .into_iter()
-            .any(|input| input.canonicalize().ok() == place)
-    {
-        return Err(Error::file(
-            output,
-            "is also an input; write to another file",
-        ));
+    if let Ok(existing) = output.canonicalize() {
+        for input in inputs {
+            if input.canonicalize().is_ok_and(|input| input == existing) {
+                return Err(Error::file(
+                    output,
+                    "is also an input; write to another file",
+                ));
+            }
+        }
     }
     atomic::check_writable(output)
 }
@@ -29,9 +31,11 @@ pub(crate) fn check_report_folder<'a>(
     inputs: impl IntoIterator<Item = &'a Path> + Clone,
 ) -> Result<()> {
     atomic::check_folder(folder)?;
-    let mut earlier = ["results.json", "simulation.json"]
-        .into_iter()
-        .map(|name| folder.join(name))
-        .filter(|path| path.exists());
-    earlier.try_for_each(|path| check_output(&path, inputs.clone()))
+    for name in REPORT_FILES {
+        let earlier = folder.join(name);
+        if earlier.exists() {
+            check_output(&earlier, inputs.clone())?;
+        }
+    }
+    Ok(())
 }

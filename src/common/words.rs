@@ -1,48 +1,70 @@
 //! Numbers and names as tables, legends and file names show them.
 
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::ops::Range;
+
 /// Stands for a number that is not known.
 pub(crate) const MISSING: &str = "-";
 
+/// The magnitudes that are written without an exponent.
+const PLAIN_MAGNITUDES: Range<f64> = 1e-3..1e6;
+
+/// From here on a time rounds to 1.00 of its unit, which would be 1000 of the next smaller one.
+const ROUNDS_TO_ONE_SECOND: f64 = 0.9995;
+const ROUNDS_TO_ONE_MILLISECOND: f64 = 0.9995e-3;
+
+/// In bytes. File systems allow 255, and a file's name adds a prefix and an extension.
+const LONGEST_SLUG: usize = 120;
+
 /// Three significant digits and an exponent.
 pub(crate) fn scientific(value: f64) -> String {
-    match value {
-        _ if value.is_nan() => MISSING.to_owned(),
-        0.0 => "0".to_owned(),
-        _ => format!("{value:.2e}"),
+    if value.is_nan() {
+        MISSING.to_owned()
+    } else if value == 0.0 {
+        "0".to_owned()
+    } else {
+        format!("{value:.2e}")
     }
 }
 
 /// Three significant digits, with an exponent only where the number is far from 1.
 pub(crate) fn rounded(value: f64) -> String {
-    if !(1e-3..1e6).contains(&value.abs()) {
+    if !PLAIN_MAGNITUDES.contains(&value.abs()) {
         return scientific(value);
     }
-    let decimals = (2.0 - value.abs().log10().floor()).max(0.0) as usize;
+    let exponent = value.abs().log10().floor();
+    let decimals = (2.0 - exponent).max(0.0) as usize;
     format!("{value:.decimals$}")
 }
 
+/// Three significant digits, in µs, ms or s.
 pub(crate) fn duration(seconds: f64) -> String {
-    let (factor, unit) = match seconds {
-        ..0.9995e-3 => (1e6, "µs"),
-        ..0.9995 => (1e3, "ms"),
-        _ => (1.0, "s"),
-    };
-    format!("{} {unit}", rounded(seconds * factor))
+    if seconds < ROUNDS_TO_ONE_MILLISECOND {
+        format!("{} µs", rounded(seconds * 1e6))
+    } else if seconds < ROUNDS_TO_ONE_SECOND {
+        format!("{} ms", rounded(seconds * 1e3))
+    } else {
+        format!("{} s", rounded(seconds))
+    }
 }
 
 /// "1 contact", "2 contacts".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
 }
 
 /// A name that is safe in a file name and as an anchor.
 pub(crate) fn slug(name: &str) -> String {
-    let words = name
+    let words: Vec<&str> = name
         .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
-        .filter(|word| !word.is_empty());
-    let joined = words.collect::<Vec<_>>().join("-").to_lowercase();
+        .filter(|word| !word.is_empty())
+        .collect();
+    let joined = words.join("-").to_lowercase();
     // The end of a long path tells files apart better than its start.
-    let short = joined[joined.len().saturating_sub(120)..].trim_start_matches('-');
+    let start = joined.len().saturating_sub(LONGEST_SLUG);
+    let short = joined[start..].trim_start_matches('-');
     if short.is_empty() {
         "plot".to_owned()
     } else {
@@ -50,19 +72,19 @@ pub(crate) fn slug(name: &str) -> String {
     }
 }
 
-/// The distinct items, in the order of their first appearance, each with all that share its key.
-pub(crate) fn grouped<T, K: Eq + std::hash::Hash>(
+/// The items in groups that share a key, in the order of each key's first appearance.
+pub(crate) fn grouped<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let mut places = std::collections::HashMap::new();
+    let mut group_of_key = HashMap::new();
     let mut groups: Vec<Vec<T>> = Vec::new();
     for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        if place == groups.len() {
+        let group = *group_of_key.entry(key(&item)).or_insert(groups.len());
+        if group == groups.len() {
             groups.push(Vec::new());
         }
-        groups[place].push(item);
+        groups[group].push(item);
     }
     groups
 }

@@ -7,7 +7,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::raw::{ROLLING_FRICTION, RawMatrix, global_file};
-use crate::common::spelling::forgiving;
+use crate::common::text::lenient_json;
 use crate::common::text::{readable_json, versioned_json};
 use crate::common::{Result, ensure, invalid, named_enum};
 use crate::problems::{Block, Problem, ProblemFile, Solution, SparseMatrix, Triplet};
@@ -147,7 +147,7 @@ impl Matrix {
 }
 
 pub(super) fn parse(text: &str) -> Result<ProblemFile> {
-    forgiving(text, parse_strictly)
+    lenient_json(text, parse_strictly)
 }
 
 fn parse_strictly(text: &str) -> Result<ProblemFile> {

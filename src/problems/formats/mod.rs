@@ -163,7 +163,7 @@ pub(crate) fn looks_like_problem(path: &Path) -> bool {
     if hdf5::has_signature(&head) {
         return true;
     }
-    let text = text::decode(head);
+    let text = text::decode(&head);
     match extension(path).as_str() {
         "json" => json::suggests_problem(&text),
         "" => {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::list::List;
 use super::table::{ImpulseTable, JsonImpulses};
 use super::{Content, ProblemFile, fclib, market};
-use crate::common::spelling::forgiving;
+use crate::common::text::lenient_json;
 use crate::common::text::{readable_json, versioned_json};
 use crate::common::{Result, invalid};
 use crate::problems::{FrictionModel, ModelFields, Problem};
@@ -153,8 +153,8 @@ impl Solution {
 
     fn parse(text: &str) -> Result<Self> {
         match text.trim_start().chars().next() {
-            Some('{') => forgiving(text, |text| versioned_json(text, FORMAT, VERSION)),
-            Some('[') => forgiving(text, |text| {
+            Some('{') => lenient_json(text, |text| versioned_json(text, FORMAT, VERSION)),
+            Some('[') => lenient_json(text, |text| {
                 let impulses = serde_json::from_str(text)
                     .map_err(|error| invalid!("not a list of impulses: {error}"))?;
                 SolutionFields {
