@@ -31,12 +31,14 @@ mod solvers;
 mod studies;
 
 pub use common::{Cancellation, Error, Result};
-pub use harness::{Bench, Input, Observer};
+pub use harness::results::{Provenance, Record, Results};
+pub use harness::{Bench, Input, Limits, Observer};
 pub use problems::{
     Assessment, Block, Fit, FrictionModel, Judge, Law, Measure, ModelFields, Problem, ProblemFile,
     Solution, SparseMatrix,
 };
 pub use solvers::{
-    Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome, Process,
-    Progress, Recording, Registry, Run, Settings, Solve, Solver, Started, Status, Stop, Task,
+    Advice, Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome,
+    ProblemProperties, Process, Progress, Recording, Registry, Run, Settings, Solve, Solver,
+    Started, Status, Stop, Task,
 };

@@ -10,7 +10,7 @@ use crate::common::outputs::check_output;
 use crate::common::{Error, Result, atomic, ensure, invalid};
 use crate::harness::Bench;
 use crate::harness::Observer;
-use crate::harness::campaign::suite::Suite;
+use crate::harness::campaign::Suite;
 use crate::harness::check::rerun::Rerun;
 use crate::harness::check::{Thresholds, Verdict, compare, output};
 use crate::harness::results::Results;

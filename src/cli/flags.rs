@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::Console;
 use crate::common::{Result, ensure, text};
-use crate::harness::Observer;
+use crate::harness::{Limits, Observer};
 use crate::problems::{Fit, Law, Measure, ModelFields};
 use crate::solvers::{Contender, Settings};
 
@@ -152,6 +152,39 @@ impl MachineFlags {
             ..default
         };
         settings.check().map(|()| settings)
+    }
+}
+
+impl From<JudgeFlags> for Limits {
+    fn from(flags: JudgeFlags) -> Self {
+        Self {
+            tolerance: flags.tol,
+            measure: flags.measure,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<MachineFlags> for Limits {
+    fn from(flags: MachineFlags) -> Self {
+        Self {
+            threads: flags.threads,
+            device: flags.device,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<RunFlags> for Limits {
+    fn from(flags: RunFlags) -> Self {
+        Self {
+            tolerance: flags.judge.tol,
+            measure: flags.judge.measure,
+            max_iterations: flags.max_iter,
+            time_limit: flags.time_limit,
+            threads: flags.machine.threads,
+            device: flags.machine.device,
+        }
     }
 }
 

@@ -58,7 +58,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Race solvers on problems, and write a report
-    Compare(compare::Compare),
+    Compare(compare::CompareArgs),
     /// Solve one problem
     Solve(solve::Solve),
     /// Judge a saved answer
@@ -72,11 +72,11 @@ enum Command {
     /// Gate a change: compare results with a baseline
     Check(check::Check),
     /// Run a suite of problems and solvers, resumably, here or on a cluster
-    Run(run::Run),
+    Run(run::RunArgs),
     /// Redraw saved results
     Plot(plot::Plot),
     /// Cut a problem down to a few contacts on which a solver still fails
-    Shrink(shrink::Shrink),
+    Shrink(shrink::ShrinkArgs),
     /// Serves `run`
     #[command(hide = true)]
     Worker,
@@ -153,18 +153,13 @@ pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsStrin
 }
 
 fn dispatch(registry: Registry, words: Vec<OsString>, console: &Arc<Console>) -> Result<Exit> {
-    let typed: Vec<String> = words
-        .iter()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
     let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) => return usage(&error, console),
     };
     let mut bench = Bench::new(registry).with_observer(console.clone());
     for external in &arguments.external {
-        bench.add_external(external.clone())?;
+        bench.register_external(external.clone())?;
     }
     check_externals_used(&arguments, console)?;
     match arguments.command {
@@ -174,20 +169,24 @@ fn dispatch(registry: Registry, words: Vec<OsString>, console: &Arc<Console>) ->
         Command::Simulate(command) => command.run(&bench, console),
         Command::Throughput(command) => command.run(&bench, console),
         Command::Check(command) => command.run(&bench, console),
-        Command::Run(command) => command.run(&bench, &typed, console),
-        Command::Reproduce(command) => command.run(&bench, console),
+        Command::Run(command) => command.run(&with_own_program(bench)?, console),
+        Command::Reproduce(command) => command.run(&with_own_program(bench)?, console),
         Command::Plot(command) => command.run(&bench, console),
         Command::Shrink(command) => command.run(&bench, console),
-        Command::Worker => {
-            crate::harness::campaign::worker::serve(bench.registry(), bench.observer())
-                .map(|()| Exit::Done)
-        }
+        Command::Worker => crate::harness::executor::serve(&bench).map(|()| Exit::Done),
         Command::Friction(command) => command.run(&bench, console),
         Command::Info(command) => command.run(&bench, console),
         Command::Convert(command) => command.run(&bench, console),
         Command::Completions(command) => command.run(console),
         Command::List(command) => command.run(&bench, console),
     }
+}
+
+/// The bench with this program as its worker, for the commands that store their runs.
+fn with_own_program(bench: Bench) -> Result<Bench> {
+    let program = std::env::current_exe()
+        .map_err(|error| invalid!("cannot find this program's file: {error}"))?;
+    Ok(bench.with_worker(program))
 }
 
 /// Prints help if that was asked for, and otherwise turns clap's paragraphs into one line.

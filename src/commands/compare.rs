@@ -1,1 +1,200 @@
-//! The work of `conebench compare`.
+//! Races solvers on problems, and writes a report.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crate::common::outputs::check_report_folder;
+use crate::common::{Error, Result, atomic, ensure};
+use crate::harness::executor::{Batch, Event, Executor, RunRequest};
+use crate::harness::report::comparison;
+use crate::harness::results::{FILE_NAME, Provenance, Results};
+use crate::harness::source::Source;
+use crate::harness::{Bench, Input, Limits, lineup};
+use crate::problems::ModelFields;
+use crate::solvers::Settings;
+
+/// Seconds for each run, so that a folder of hard problems ends.
+const TIME_LIMIT: f64 = 10.0;
+/// The same with no problem and no solver named, so that the whole job takes under a minute.
+const BARE_TIME_LIMIT: f64 = 1.0;
+/// The finished runs go to `results.json` about this often, so that an interruption loses little.
+const SAVE_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Every solver on every problem, one run at a time, each with its history.
+///
+/// ```
+/// use conebench::commands::compare::Compare;
+/// use conebench::{Bench, ProblemFile, Status};
+///
+/// let problem = ProblemFile::parse(r#"{"N": [[2, 0], [0, 1]], "r": [-1, 2], "mu": 0.5}"#)?;
+/// let folder = tempfile::tempdir()?;
+///
+/// let mut compare = Compare::new([problem], ["nsgs", "newton"]);
+/// compare.limits.tolerance = Some(1e-10);
+/// compare.out = Some(folder.path().into());
+/// let comparison = compare.run(&Bench::default())?;
+///
+/// assert_eq!(comparison.results.runs.len(), 2);
+/// for record in &comparison.results.runs {
+///     assert_eq!(record.run.status, Status::Solved);
+/// }
+/// assert!(folder.path().join("index.html").is_file());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compare {
+    /// With none, the built-in datasets.
+    pub problems: Vec<Input>,
+    /// Specs such as `pgs:omega=1.4`. With none, a line-up of every method.
+    pub solvers: Vec<String>,
+    /// How often each run is done. The report gives the median time and its range.
+    pub repeats: u32,
+    /// Unless these say otherwise, a run may take 10 s; 1 s if no problem and no solver is named.
+    pub limits: Limits,
+    /// The friction model of every solver whose spec names none.
+    pub model: ModelFields,
+    /// The folder for `results.json` and the report. With `None`, nothing is written.
+    pub out: Option<PathBuf>,
+}
+
+/// What [`Compare::run`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The runs. A problem that could not be read has none, and is in [`Results::skipped`].
+    pub results: Results,
+    /// The report's `index.html`, if there is a folder for it and a run to report.
+    pub page: Option<PathBuf>,
+}
+
+impl Comparison {
+    /// The tables that the command prints.
+    pub fn text(&self) -> String {
+        comparison::text(&self.results)
+    }
+}
+
+impl Default for Compare {
+    /// The default line-up on the built-in datasets.
+    fn default() -> Self {
+        Self {
+            problems: Vec::new(),
+            solvers: Vec::new(),
+            repeats: 1,
+            limits: Limits::default(),
+            model: ModelFields::default(),
+            out: None,
+        }
+    }
+}
+
+impl Compare {
+    /// These solvers on these problems, once each.
+    pub fn new(
+        problems: impl IntoIterator<Item = impl Into<Input>>,
+        solvers: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            problems: problems.into_iter().map(Into::into).collect(),
+            solvers: solvers.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Does the runs. If it is cancelled, `results.json` keeps the problems that were finished.
+    pub fn run(&self, bench: &Bench) -> Result<Comparison> {
+        ensure!(self.repeats > 0, "--repeats must be at least 1");
+        let settings = self.settings()?;
+        let sources = Source::all_of(&self.problems, bench.observer())?;
+        let requests = self.requests(bench, &settings)?;
+        if let Some(folder) = &self.out {
+            check_report_folder(folder, sources.iter().filter_map(Source::path))?;
+        }
+        let results = self.collect_results(bench, &sources, &requests, settings.threads)?;
+        let mut page = None;
+        if let Some(folder) = &self.out
+            && !results.runs.is_empty()
+        {
+            self.save(&results)?;
+            page = Some(comparison::write_page(&results, folder)?);
+        }
+        Ok(Comparison { results, page })
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let is_bare = self.problems.is_empty() && self.solvers.is_empty();
+        let time_limit = if is_bare { BARE_TIME_LIMIT } else { TIME_LIMIT };
+        self.limits.over(Settings {
+            time_limit: Some(time_limit),
+            history: true,
+            ..Settings::default()
+        })
+    }
+
+    fn requests(&self, bench: &Bench, settings: &Settings) -> Result<Vec<RunRequest>> {
+        let contenders = lineup::contenders(bench.registry(), &self.solvers, self.model)?;
+        self.limits
+            .check_used(self.model, &contenders, bench.observer())?;
+        let mut requests = Vec::new();
+        for contender in &contenders {
+            requests.push(RunRequest::new(&contender.spec, self.model, settings));
+        }
+        Ok(requests)
+    }
+
+    fn collect_results(
+        &self,
+        bench: &Bench,
+        sources: &[Source],
+        requests: &[RunRequest],
+        threads: usize,
+    ) -> Result<Results> {
+        let folder = self.out.as_deref().unwrap_or(Path::new("."));
+        let mut results = Results::new(Provenance::here(threads), folder);
+        let batches = Batch::for_each(sources, requests, self.repeats);
+        let runs_per_problem = requests.len() * self.repeats as usize;
+        let mut last_saved = Instant::now();
+        let mut executor = Executor::new(bench);
+        executor.shows_progress = true;
+        let ending = executor.execute(&batches, |event| {
+            match event {
+                Event::Finished(run) | Event::Restored(run) => results.add(run.record),
+                Event::Unreadable { source, error } => {
+                    bench.observer().skip(&error);
+                    results
+                        .skipped
+                        .push(format!("{}: {}", source.name(), error.cause()));
+                }
+            }
+            // Only whole problems are saved, so that no solver is missing from a saved table.
+            let is_between_problems = results.runs.len().is_multiple_of(runs_per_problem);
+            if is_between_problems && last_saved.elapsed() > SAVE_INTERVAL {
+                self.save(&results)?;
+                last_saved = Instant::now();
+            }
+            Ok(())
+        });
+        if let Err(Error::Cancelled) = ending {
+            let unfinished = results
+                .runs
+                .len()
+                .checked_rem(runs_per_problem)
+                .unwrap_or(0);
+            results.runs.truncate(results.runs.len() - unfinished);
+            self.save(&results)?;
+        }
+        ending?;
+        Ok(results)
+    }
+
+    fn save(&self, results: &Results) -> Result<()> {
+        if let Some(folder) = &self.out
+            && !results.runs.is_empty()
+        {
+            atomic::create_folder(folder)?;
+            results.write(&folder.join(FILE_NAME))?;
+        }
+        Ok(())
+    }
+}

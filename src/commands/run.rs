@@ -1,1 +1,332 @@
-//! The work of `conebench run`.
+//! Runs a suite of problems and solvers, resumably, here or on a cluster.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::common::outputs::check_report_folder;
+use crate::common::words::counted;
+use crate::common::{Error, Result, atomic, ensure, invalid};
+use crate::harness::campaign::slurm::{JobArray, SlurmOptions, quoted};
+use crate::harness::campaign::{Suite, collect_stored_results};
+use crate::harness::executor::{Batch, Event, Executor, RunRequest, Store, Storing, WorkerSetup};
+use crate::harness::report::comparison;
+use crate::harness::results::Results;
+use crate::harness::source::Source;
+use crate::harness::{Bench, Limits};
+use crate::solvers::Settings;
+
+/// Seconds for a run if neither the suite nor the caller says.
+const TIME_LIMIT: f64 = 60.0;
+/// Slurm tasks if the suite does not say.
+const SHARDS: u64 = 16;
+/// Each job is a thread and a process, so more than this is taken for a mistake.
+const MOST_JOBS: usize = 1024;
+
+/// A suite's runs, each stored as it ends. The same request then does only what is left.
+///
+/// Hard limits, a memory limit, Slurm and resuming in another process need
+/// [`Bench::with_worker`].
+///
+/// ```
+/// use conebench::Bench;
+/// use conebench::commands::run::Campaign;
+///
+/// let folder = tempfile::tempdir()?;
+/// let suite = folder.path().join("suite.toml");
+/// std::fs::write(&suite, r#"
+///     problems = ["forklift"]
+///     solvers = [{ spec = "pgs", grid = { omega = [0.8, 1.0, 1.2] } }]
+///     max_iter = 10
+/// "#)?;
+///
+/// let bench = Bench::default();
+/// let campaign = Campaign::new(suite, folder.path().join("campaign"));
+/// assert_eq!(campaign.run(&bench)?.executed, 3);
+///
+/// let again = campaign.run(&bench)?;
+/// assert_eq!(again.executed, 0);
+/// assert_eq!(again.report.unwrap().results.runs.len(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Campaign {
+    /// A TOML file of problems and solvers.
+    pub suite: PathBuf,
+    /// The folder for the stored runs and the report.
+    pub out: PathBuf,
+    /// The problems that are worked on at once. More than one disturbs timings.
+    pub jobs: usize,
+    /// The most memory for a run, in MiB. It wins over the suite's.
+    pub memory_limit_mib: Option<u64>,
+    /// Which problems are done, and where.
+    pub placement: Placement,
+    /// The methods that are run again although their runs are stored.
+    pub redo: Vec<String>,
+    /// Whether to join the stored runs into `results.json` and a report. It is on by default.
+    pub report: bool,
+    /// These win over the suite's limits.
+    pub limits: Limits,
+}
+
+/// Which of a campaign's problems are done, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Placement {
+    /// All of them, on this machine.
+    Here,
+    /// One shard of them, on this machine.
+    Shard(Shard),
+    /// All of them, as a Slurm job array. Cancelling does not end the wait for it.
+    Slurm,
+}
+
+/// Every Nth problem of a suite. It parses from `I/N`, where I counts from 1 and 0 is the same as N.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    /// The first problem, counted from 0.
+    first: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if let Some((number, count)) = text.split_once('/')
+            && let Ok(number) = number.parse::<usize>()
+            && let Ok(count) = count.parse::<usize>()
+            && count > 0
+            && number <= count
+        {
+            let first = if number == 0 { count - 1 } else { number - 1 };
+            return Ok(Self { first, count });
+        }
+        Err(invalid!("write I/N with I from 1 to N, such as 2/8"))
+    }
+}
+
+/// What [`Campaign::run`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CampaignOutcome {
+    /// The runs that this call did on this machine.
+    pub executed: u64,
+    /// `None` unless [`Campaign::report`] is on.
+    pub report: Option<CampaignReport>,
+}
+
+/// The stored runs of a campaign, joined.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CampaignReport {
+    /// The runs. To bound their memory, those on problems that the report does not draw lack their
+    /// histories and options here; `results.json` has them whole.
+    pub results: Results,
+    /// The runs that are not stored: those of other shards, or of Slurm tasks that failed.
+    pub missing: u64,
+    /// The report's `index.html`.
+    pub page: PathBuf,
+}
+
+impl CampaignReport {
+    /// The tables that the command prints.
+    pub fn text(&self) -> String {
+        comparison::text(&self.results)
+    }
+}
+
+impl Campaign {
+    /// The whole suite on this machine, one run at a time, with a report in `out`.
+    pub fn new(suite: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
+        Self {
+            suite: suite.into(),
+            out: out.into(),
+            jobs: 1,
+            memory_limit_mib: None,
+            placement: Placement::Here,
+            redo: Vec::new(),
+            report: true,
+            limits: Limits::default(),
+        }
+    }
+
+    /// Does the runs that are not stored yet.
+    pub fn run(&self, bench: &Bench) -> Result<CampaignOutcome> {
+        ensure!(
+            (1..=MOST_JOBS).contains(&self.jobs),
+            "--jobs takes 1 to {MOST_JOBS}"
+        );
+        let suite = Suite::read(&self.suite)?;
+        let mut suite_bench = bench.clone();
+        for external in suite.externals()? {
+            suite_bench.register_external(external)?;
+        }
+        let requests = suite.requests(suite_bench.registry(), default_settings(), &self.limits)?;
+        let sources = suite.sources(bench.observer())?;
+        let batches = Batch::for_each(&sources, &requests, suite.repeats()?);
+        let workers = self.workers(bench, &suite)?;
+        self.check_flags_used(bench, &suite_bench, &requests)?;
+        let slurm_options = suite.slurm_options()?;
+        let problem_files = sources.iter().filter_map(Source::path);
+        check_report_folder(&self.out, problem_files.chain([self.suite.as_path()]))?;
+        atomic::create_folder(&self.out)?;
+
+        let store = Store::new(&suite_bench, &self.out);
+        let executor = Executor {
+            jobs: self.jobs,
+            workers,
+            storing: Storing::Everything(&store),
+            redo: &self.redo,
+            shows_progress: true,
+            ..Executor::new(&suite_bench)
+        };
+        let executed = match self.placement {
+            Placement::Here => execute(&executor, &batches)?,
+            Placement::Shard(shard) => {
+                let own = batches.iter().skip(shard.first).step_by(shard.count);
+                execute(&executor, &own.copied().collect::<Vec<_>>())?
+            }
+            Placement::Slurm => {
+                self.execute_on_slurm(bench, &slurm_options, sources.len(), &requests)?;
+                0
+            }
+        };
+        let mut report = None;
+        if self.report {
+            let stored = collect_stored_results(&executor, &batches, &self.out)?;
+            report = Some(CampaignReport {
+                page: comparison::write_page(&stored.results, &self.out)?,
+                results: stored.results,
+                missing: stored.missing,
+            });
+        }
+        Ok(CampaignOutcome { executed, report })
+    }
+
+    fn workers(&self, bench: &Bench, suite: &Suite) -> Result<Option<WorkerSetup>> {
+        let memory_limit_mib = self.memory_limit_mib.or(suite.memory_limit_mib()?);
+        ensure!(
+            memory_limit_mib != Some(0),
+            "--memory-limit must be at least 1"
+        );
+        let Some(program) = bench.program() else {
+            ensure!(
+                memory_limit_mib.is_none(),
+                "a memory limit needs a process of its own for each run; use Bench::with_worker"
+            );
+            return Ok(None);
+        };
+        Ok(Some(WorkerSetup {
+            program: program.to_owned(),
+            memory_limit_mib,
+        }))
+    }
+
+    /// `suite_bench` is the caller's `bench` with the suite's external solvers.
+    fn check_flags_used(
+        &self,
+        bench: &Bench,
+        suite_bench: &Bench,
+        requests: &[RunRequest],
+    ) -> Result<()> {
+        let is_in_suite = |method: &str| requests.iter().any(|request| request.uses_method(method));
+        for method in &self.redo {
+            ensure!(
+                is_in_suite(method),
+                "--redo {method}: the suite has no such solver"
+            );
+        }
+        for external in bench.externals() {
+            let name = &external.name;
+            if !is_in_suite(name) {
+                bench.observer().warn(&format!(
+                    "--external {name} has no effect, since the suite does not name it"
+                ));
+            }
+        }
+        let mut uses_device = false;
+        for request in requests {
+            uses_device |= request.contender(suite_bench.registry())?.may_use_device;
+        }
+        self.limits.check_device_used(uses_device)
+    }
+
+    fn execute_on_slurm(
+        &self,
+        bench: &Bench,
+        options: &SlurmOptions,
+        problems: usize,
+        requests: &[RunRequest],
+    ) -> Result<()> {
+        let Some(program) = bench.program() else {
+            return Err(invalid!(
+                "Slurm's tasks need a program to run; use Bench::with_worker"
+            ));
+        };
+        let most_threads = requests
+            .iter()
+            .map(|request| request.settings.threads)
+            .max();
+        let array = JobArray {
+            program,
+            arguments: self.task_arguments(bench)?,
+            shards: options.shards.unwrap_or(SHARDS).min(problems as u64),
+            cpus_per_task: most_threads.unwrap_or(1) * self.jobs,
+            sbatch_words: &options.sbatch_words,
+        };
+        bench.observer().remark(&format!(
+            "Waiting for {}. If this is interrupted they go on, and the same command merges them.",
+            counted(array.shards as usize, "Slurm task")
+        ));
+        array.submit_and_wait(&self.out)
+    }
+
+    /// This request as the arguments of `conebench run`, for a task that only stores its runs.
+    fn task_arguments(&self, bench: &Bench) -> Result<Vec<String>> {
+        let mut arguments = vec![
+            "--no-report".to_owned(),
+            format!("--out={}", self.out.display()),
+            format!("--jobs={}", self.jobs),
+        ];
+        if let Some(mib) = self.memory_limit_mib {
+            arguments.push(format!("--memory-limit={mib}"));
+        }
+        for method in &self.redo {
+            arguments.push(format!("--redo={method}"));
+        }
+        for external in bench.externals() {
+            let command = quoted(external.words.iter().map(String::as_str))?;
+            arguments.push(format!("--external={}={command}", external.name));
+        }
+        arguments.extend(self.limits.as_flags());
+        arguments.push("--".to_owned());
+        arguments.push(self.suite.display().to_string());
+        Ok(arguments)
+    }
+}
+
+/// One thread, so that a login node and a compute node mean the same campaign.
+fn default_settings() -> Settings {
+    Settings {
+        time_limit: Some(TIME_LIMIT),
+        history: true,
+        threads: 1,
+        ..Settings::default()
+    }
+}
+
+/// Does and stores the batches' runs, and returns how many were not stored before.
+fn execute(executor: &Executor<'_>, batches: &[Batch<'_>]) -> Result<u64> {
+    let mut executed = 0;
+    executor.execute(batches, |event| {
+        match event {
+            Event::Finished(_) | Event::Unreadable { .. } => executed += 1,
+            Event::Restored(_) => {}
+        }
+        Ok(())
+    })?;
+    let remark = format!("{} done now.", counted(executed as usize, "run"));
+    executor.bench.observer().remark(&remark);
+    Ok(executed)
+}

@@ -1,5 +1,7 @@
 //! What every command works with: the solvers on offer, who hears of progress, and how to stop.
 
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::common::{Cancellation, Error, Result};
@@ -33,6 +35,10 @@ pub struct Bench {
     externals: Vec<External>,
     observer: Arc<dyn Observer>,
     cancellation: Cancellation,
+    /// A program with these solvers, which can serve as a worker.
+    program: Option<PathBuf>,
+    /// A random number that only this bench and its clones have.
+    identity: u64,
 }
 
 impl Default for Bench {
@@ -50,6 +56,8 @@ impl Bench {
             externals: Vec::new(),
             observer: Arc::new(Silent),
             cancellation: Cancellation::default(),
+            program: None,
+            identity: RandomState::new().hash_one(0),
         }
     }
 
@@ -68,9 +76,22 @@ impl Bench {
         }
     }
 
+    /// The same bench, with a program that passes the same registry to [`cli::main`](crate::cli::main).
+    ///
+    /// A campaign then does its runs in that program, which makes their limits hard, and stored
+    /// runs count for as long as the program's file stays the same. Without one, the runs are done
+    /// in this process, and only this bench and its clones resume what it has stored.
+    #[must_use]
+    pub fn with_worker(self, program: impl Into<PathBuf>) -> Self {
+        Self {
+            program: Some(program.into()),
+            ..self
+        }
+    }
+
     /// Defines a solver that is a program, as `--external NAME=COMMAND` does.
-    pub fn add_program(&mut self, name: &str, command: &str) -> Result<()> {
-        self.add_external(External::new(name, command, None)?)
+    pub fn add_external(&mut self, name: &str, command: &str) -> Result<()> {
+        self.register_external(External::new(name, command, None)?)
     }
 
     /// The solvers on offer.
@@ -78,7 +99,7 @@ impl Bench {
         &self.registry
     }
 
-    pub(crate) fn add_external(&mut self, external: External) -> Result<()> {
+    pub(crate) fn register_external(&mut self, external: External) -> Result<()> {
         self.registry.add(external.method())?;
         self.externals.push(external);
         Ok(())
@@ -86,6 +107,14 @@ impl Bench {
 
     pub(crate) fn externals(&self) -> &[External] {
         &self.externals
+    }
+
+    pub(crate) fn program(&self) -> Option<&Path> {
+        self.program.as_deref()
+    }
+
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
     }
 
     pub(crate) fn observer(&self) -> &dyn Observer {

@@ -1,14 +1,18 @@
-//! The frozen problems that the binary carries. `datasets/README.md` has the commands that made them.
+//! The frozen problems that the binary carries. `datasets/README.md` says how they were made.
 
 use std::io::Write;
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 use crate::common::{Result, invalid};
 use crate::problems::ProblemFile;
 
+/// A built-in problem.
 pub(crate) struct Dataset {
     pub name: &'static str,
     pub summary: &'static str,
+    /// The bytes of its FCLIB file.
     fclib: &'static [u8],
 }
 
@@ -21,7 +25,8 @@ pub(crate) const DATASETS: &[Dataset] = &[
     },
     Dataset {
         name: "forklift",
-        summary: "A forklift in a bend with a pallet on its forks: contacts, joints and motors (Tasora & Anitescu 2011, §6.1)",
+        summary: "A forklift in a bend with a pallet on its forks: contacts, joints and motors \
+            (Tasora & Anitescu 2011, §6.1)",
         fclib: include_bytes!("../../datasets/forklift.hdf5"),
     },
 ];
@@ -40,19 +45,19 @@ impl Dataset {
     }
 
     pub fn load(&self) -> Result<ProblemFile> {
-        // The HDF5 reader takes nothing but files. Without a temporary folder, the working one serves.
-        let unpacked = || -> std::io::Result<tempfile::NamedTempFile> {
-            let mut file =
-                tempfile::NamedTempFile::new().or_else(|_| tempfile::NamedTempFile::new_in("."))?;
-            file.write_all(self.fclib)?;
-            Ok(file)
-        };
-        let file = unpacked().map_err(|error| {
+        let file = self.unpack().map_err(|error| {
             invalid!(
                 "cannot unpack {} ({error}); set TMPDIR to a writable folder",
                 self.name
             )
         })?;
         ProblemFile::read(file.path())
+    }
+
+    /// The HDF5 reader takes nothing but files. Without a temporary folder, the working one serves.
+    fn unpack(&self) -> std::io::Result<NamedTempFile> {
+        let mut file = NamedTempFile::new().or_else(|_| NamedTempFile::new_in("."))?;
+        file.write_all(self.fclib)?;
+        Ok(file)
     }
 }

@@ -1,17 +1,20 @@
-//! Datasets, races between solvers, their results, and the reports made from them.
+//! Datasets, the executor of runs, their results and reports, the regression gate and campaigns.
 
 mod advice;
 mod bench;
 pub(crate) mod campaign;
 pub(crate) mod check;
-pub(crate) mod compare;
 pub(crate) mod datasets;
 pub(crate) mod diagnosis;
+pub(crate) mod executor;
+mod folder_scan;
 #[cfg(test)]
 mod fuzz;
 mod input;
 pub(crate) mod jobs;
+pub(crate) mod limits;
 pub(crate) mod lineup;
+mod paths;
 pub(crate) mod report;
 pub(crate) mod results;
 pub(crate) mod shrink;
@@ -22,3 +25,4 @@ pub(crate) mod throughput;
 
 pub use bench::{Bench, Observer};
 pub use input::Input;
+pub use limits::Limits;

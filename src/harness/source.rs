@@ -1,17 +1,23 @@
-//! Where problems come from: files, folders of files and the built-in datasets.
+//! Where problems come from: files, folders, the built-in datasets, scenes and memory.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::bench::{Bench, Observer};
 use super::datasets::{DATASETS, Dataset};
-use super::{Input, Observer};
+use super::folder_scan::problems_in;
+use super::input::Input;
+use super::paths::relative_path;
+use super::simulation::{last_step_problem, noted_warning};
 use crate::common::{Error, Result, ensure, suggestion};
 use crate::dynamics::scene::Recipe;
 use crate::problems::ProblemFile;
-use crate::problems::formats::{extension, looks_like_problem};
 
-/// A problem that has not been read yet.
+/// Starts the name of a problem that a scene makes.
+const SCENE_PREFIX: &str = "scene:";
+
+/// One problem, found but not read yet.
 #[derive(Clone)]
 pub(crate) enum Source {
     File(PathBuf),
@@ -28,6 +34,14 @@ pub(crate) enum Source {
 }
 
 impl Source {
+    /// A problem that is at hand already.
+    pub fn in_memory(name: &str, problem: impl Into<ProblemFile>) -> Self {
+        Self::InMemory {
+            name: name.to_owned(),
+            file: Arc::new(problem.into()),
+        }
+    }
+
     /// The one problem that an input stands for.
     pub fn of(input: &Input) -> Result<Self> {
         match input {
@@ -39,92 +53,76 @@ impl Source {
         }
     }
 
-    /// One file or dataset. A file wins over a dataset of its name, and that over a folder.
-    pub fn one(argument: &Path) -> Result<Self> {
-        if let Some(scene) = argument
-            .to_str()
-            .and_then(|text| text.strip_prefix("scene:"))
-            .filter(|_| !argument.exists())
+    /// The problem of this name. A file wins over a dataset of its name, and that over a folder.
+    pub fn one(name: &Path) -> Result<Self> {
+        if let Some(dataset) = Dataset::named(name)
+            && !name.is_file()
         {
-            let mut parts = scene.split(';').map(str::to_owned);
-            let name = parts.next().unwrap_or_default();
-            return Recipe::find(&name).map(|_| Self::Scene {
-                name,
-                changes: parts.collect(),
-            });
+            return Ok(Self::Dataset(dataset));
         }
-        match Dataset::named(argument) {
-            Some(dataset) if !argument.is_file() => Ok(Self::Dataset(dataset)),
-            _ if argument.exists() => Ok(Self::File(argument.to_owned())),
-            _ if argument.extension().is_some() || argument.components().count() > 1 => Err(
-                Error::file(argument, "no such file or folder; check the path"),
-            ),
-            _ => {
-                let names: Vec<&str> = DATASETS.iter().map(|dataset| dataset.name).collect();
-                let fix = suggestion(&argument.to_string_lossy(), &names);
-                Err(Error::file(
-                    argument,
-                    format!("no such file, folder or dataset; {fix}"),
-                ))
-            }
+        if name.exists() {
+            return Ok(Self::File(name.to_owned()));
         }
+        if let Some(scene) = name
+            .to_str()
+            .and_then(|text| text.strip_prefix(SCENE_PREFIX))
+        {
+            return Self::scene(scene);
+        }
+        Err(not_found(name))
     }
 
-    /// The problems that these arguments name, each once. With no argument, the datasets.
+    /// From `NAME;KEY=VALUE;…`.
+    fn scene(text: &str) -> Result<Self> {
+        let mut parts = text.split(';').map(str::to_owned);
+        let name = parts.next().unwrap_or_default();
+        Recipe::find(&name)?;
+        Ok(Self::Scene {
+            name,
+            changes: parts.collect(),
+        })
+    }
+
+    #[deprecated(note = "use Source::all_of")]
     pub fn all(arguments: &[PathBuf], observer: &dyn Observer) -> Result<Vec<Self>> {
         let inputs: Vec<Input> = arguments.iter().cloned().map(Input::Named).collect();
         Self::all_of(&inputs, observer)
     }
 
+    #[deprecated(note = "use Source::read(bench)")]
+    pub fn load(&self, _: &dyn Observer) -> Result<ProblemFile> {
+        self.read(&Bench::default())
+    }
+
     /// The problems that these inputs stand for, each once. With no input, the datasets.
-    pub fn all_of(arguments: &[Input], observer: &dyn Observer) -> Result<Vec<Self>> {
-        if arguments.is_empty() {
+    pub fn all_of(inputs: &[Input], observer: &dyn Observer) -> Result<Vec<Self>> {
+        if inputs.is_empty() {
             return Ok(DATASETS.iter().map(Self::Dataset).collect());
         }
         let mut sources = Vec::new();
-        for argument in arguments {
-            match Self::of(argument)? {
+        for input in inputs {
+            match Self::of(input)? {
                 Self::File(folder) if folder.is_dir() => {
-                    let mut scan = Scan::default();
-                    scan.visit(&folder)?;
-                    ensure!(
-                        !scan.problems.is_empty(),
-                        "{} holds no problem; expected FCLIB .hdf5, Siconos .dat or .json files",
-                        folder.display()
-                    );
-                    if let Some(first) = scan.others.first() {
-                        let (count, first) = (
-                            crate::common::words::counted(scan.others.len(), "file"),
-                            first.display(),
-                        );
-                        observer.warn(&format!(
-                            "passed over {count} of other kinds, such as {first}"
-                        ));
-                    }
-                    sources.extend(scan.problems.into_iter().map(Self::File));
+                    let files = problems_in(&folder, observer)?;
+                    sources.extend(files.into_iter().map(Self::File));
                 }
                 source => sources.push(source),
             }
         }
-        let mut names = HashSet::new();
-        sources.retain(|source| names.insert(source.name()));
-        Ok(sources)
+        without_repeats(sources)
     }
 
-    /// The dataset's name, or the path from the working folder with forward slashes.
+    /// What results call the problem. A file's name is its path from the working folder.
     pub fn name(&self) -> String {
         match self {
-            Self::Dataset(dataset) => dataset.name.to_owned(),
-            Self::InMemory { name, .. } => name.clone(),
             Self::File(path) => relative_path(path, Path::new(".")),
-            Self::Scene { name, changes } => changes
-                .iter()
-                .fold(format!("scene:{name}"), |text, change| {
-                    format!("{text};{change}")
-                }),
+            Self::Dataset(dataset) => dataset.name.to_owned(),
+            Self::Scene { name, changes } => scene_problem_name(name, changes),
+            Self::InMemory { name, .. } => name.clone(),
         }
     }
 
+    /// The file that the problem is read or made from.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
@@ -133,35 +131,49 @@ impl Source {
         }
     }
 
-    /// Reads the problem, and passes the reader's warnings on.
-    pub fn load(&self, observer: &dyn Observer) -> Result<ProblemFile> {
+    /// Reads the problem, and tells the bench's observer of the reader's warnings.
+    pub fn read(&self, bench: &Bench) -> Result<ProblemFile> {
         let mut file = match self {
-            Self::Dataset(dataset) => dataset.load()?,
-            Self::InMemory { file, .. } => ProblemFile::clone(file),
             Self::File(path) => ProblemFile::read(path)?,
-            Self::Scene { name, changes } => super::simulation::last_problem(name, changes)?,
+            Self::Dataset(dataset) => dataset.load()?,
+            Self::Scene { name, changes } => {
+                last_step_problem(name, changes, bench.cancellation())?
+            }
+            // Whoever read it has had its warnings.
+            Self::InMemory { file, .. } => return Ok(ProblemFile::clone(file)),
         };
-        file.warnings
-            .extend(super::simulation::noted_warning(&file.description));
-        if let Some(path) = self
-            .path()
-            .filter(|path| Dataset::named(path).is_some() || Recipe::is_hidden_by(path))
+        if let Some(warning) = noted_warning(&file.description) {
+            file.warnings.push(warning);
+        }
+        if let Some(path) = self.path()
+            && (Dataset::named(path).is_some() || Recipe::is_hidden_by(path))
         {
             file.warnings.push(hidden_built_in(path));
         }
-        file.warnings
-            .iter()
-            .for_each(|warning| observer.warn(&format!("{}: {warning}", self.name())));
+        for warning in &file.warnings {
+            bench
+                .observer()
+                .warn(&format!("{}: {warning}", self.name()));
+        }
         Ok(file)
+    }
+
+    /// The hash of a problem in memory. Any other is told by its name.
+    fn hash_in_memory(&self) -> Option<String> {
+        match self {
+            Self::InMemory { file, .. } => Some(file.problem.hash()),
+            Self::File(_) | Self::Dataset(_) | Self::Scene { .. } => None,
+        }
     }
 }
 
-/// The warning for a file that is read in place of the built-in dataset or scene of its name.
-fn hidden_built_in(path: &Path) -> String {
-    format!(
-        "this is the file ./{}, not the built-in of that name",
-        path.display()
-    )
+/// The name of the problem at the last step of a scene with these changes.
+pub(crate) fn scene_problem_name(scene: &str, changes: &[String]) -> String {
+    let mut name = format!("{SCENE_PREFIX}{scene}");
+    for change in changes {
+        name += &format!(";{change}");
+    }
+    name
 }
 
 /// The scene that a user names, with a warning if that is a file which hides a built-in one.
@@ -173,59 +185,40 @@ pub(crate) fn named_recipe(scene: &str, observer: &dyn Observer) -> Result<Recip
     Ok(recipe)
 }
 
-/// The way from the folder `base` to `path`, with forward slashes.
-pub(crate) fn relative_path(path: &Path, base: &Path) -> String {
-    let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let base = base.canonicalize().unwrap_or_else(|_| absolute(base));
-    let way = pathdiff::diff_paths(absolute(path), base).unwrap_or_else(|| path.to_owned());
-    let way = way
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
-    if way.is_empty() { ".".to_owned() } else { way }
-}
-
-#[derive(Default)]
-struct Scan {
-    problems: Vec<PathBuf>,
-    others: Vec<PathBuf>,
-    /// Symbolic links can lead in a circle.
-    visited: HashSet<PathBuf>,
-}
-
-impl Scan {
-    fn visit(&mut self, folder: &Path) -> Result<()> {
-        let unreadable =
-            |error: std::io::Error| Error::file(folder, format!("cannot be listed: {error}"));
-        if !self
-            .visited
-            .insert(folder.canonicalize().map_err(unreadable)?)
-        {
-            return Ok(());
-        }
-        let entries = std::fs::read_dir(folder)
-            .map_err(unreadable)?
-            .map(|entry| entry.map(|entry| entry.path()));
-        let mut paths: Vec<PathBuf> = entries.collect::<Result<_, _>>().map_err(unreadable)?;
-        paths.retain(|path| {
-            !path
-                .file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-        });
-        paths.sort();
-        for path in paths {
-            if path.is_dir() {
-                let is_report = path.join("index.html").is_file() && path.join(".plots").is_file();
-                if !is_report {
-                    self.visit(&path)?;
-                }
-            } else if matches!(extension(&path).as_str(), "hdf5" | "h5" | "dat")
-                || looks_like_problem(&path)
-            {
-                self.problems.push(path);
-            } else {
-                self.others.push(path);
+/// Keeps the first of each name, and refuses two different problems of one name.
+fn without_repeats(sources: Vec<Source>) -> Result<Vec<Source>> {
+    let mut kept: Vec<Source> = Vec::new();
+    let mut places = HashMap::new();
+    for source in sources {
+        let place = *places.entry(source.name()).or_insert(kept.len());
+        match kept.get(place) {
+            None => kept.push(source),
+            Some(first) => {
+                ensure!(
+                    first.hash_in_memory() == source.hash_in_memory(),
+                    "two problems are named `{}`; give each a name of its own",
+                    source.name()
+                );
             }
         }
-        Ok(())
     }
+    Ok(kept)
+}
+
+fn not_found(name: &Path) -> Error {
+    let looks_like_path = name.extension().is_some() || name.components().count() > 1;
+    if looks_like_path {
+        return Error::file(name, "no such file or folder; check the path");
+    }
+    let datasets: Vec<&str> = DATASETS.iter().map(|dataset| dataset.name).collect();
+    let fix = suggestion(&name.to_string_lossy(), &datasets);
+    Error::file(name, format!("no such file, folder or dataset; {fix}"))
+}
+
+/// The warning for a file that is read in place of the built-in dataset or scene of its name.
+fn hidden_built_in(path: &Path) -> String {
+    format!(
+        "this is the file ./{}, not the built-in of that name",
+        path.display()
+    )
 }

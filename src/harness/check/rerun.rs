@@ -106,9 +106,9 @@ impl Rerun<'_> {
     }
 
     /// One run, free of the clock. If it overruns the baseline's time limit each time, it is held to that.
-    fn run_again(&self, old: &Record, subject: &Subject<'_>) -> Result<Record> {
+    fn run_again(&self, old: &Record, subject: &Subject) -> Result<Record> {
         let run_with = |settings: &Settings| -> Result<Record> {
-            let outcome = self.contender(old)?.run(subject.problem, settings)?;
+            let outcome = self.contender(old)?.run(&subject.problem, settings)?;
             Ok(subject.record(&outcome, settings, old.repeat))
         };
         let settings = self.settings(old);

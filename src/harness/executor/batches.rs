@@ -1,0 +1,383 @@
+//! Many runs on many problems.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::parallel::side_by_side_with;
+use super::request::RunRequest;
+use super::runner::Runner;
+use super::store::{self, Store, Stored};
+use super::worker::{WorkOrder, Worker, WorkerSetup};
+use crate::common::{Error, Result, invalid};
+use crate::harness::bench::Bench;
+use crate::harness::results::{Provenance, Record, Subject};
+use crate::harness::source::Source;
+use crate::solvers::Status;
+
+/// The runs on one problem: each request, `repeats` times.
+///
+/// The requests take turns, which spreads a slow spell of the machine over all of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Batch<'a> {
+    pub source: &'a Source,
+    pub requests: &'a [RunRequest],
+    pub repeats: u32,
+}
+
+/// A run that has ended, with any status.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FinishedRun {
+    pub record: Record,
+    /// The answer if [`Executor::keeps_impulses`], and otherwise empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub impulses: Vec<f64>,
+}
+
+/// What the executor tells its caller as it goes.
+pub(crate) enum Event<'a> {
+    /// A run was done just now.
+    Finished(FinishedRun),
+    /// An earlier call did this run, and stored it.
+    Restored(FinishedRun),
+    /// The problem cannot be read, so its batch is left out.
+    Unreadable { source: &'a Source, error: Error },
+}
+
+/// A run as the store holds it: the run, or why its problem cannot be read.
+type StoredRun = Stored<Result<FinishedRun, String>>;
+
+/// Which runs are stored, so that they are not done again.
+#[derive(Clone, Copy)]
+pub(crate) enum Storing<'a> {
+    Nothing,
+    /// Every run, and every problem's failure to be read.
+    Everything(&'a Store),
+    /// All but crashes and refusals. Their cause, such as a missing package or driver, may be
+    /// mended by the next try.
+    Answers(&'a Store),
+}
+
+/// Does batches of runs. Set the fields that differ from [`Executor::new`].
+pub(crate) struct Executor<'a> {
+    pub bench: &'a Bench,
+    /// The batches that go on at once. More than one disturbs timings.
+    pub jobs: usize,
+    /// Workers make the limits hard. Without them the runs are done in this process.
+    pub workers: Option<WorkerSetup>,
+    pub storing: Storing<'a>,
+    /// The methods whose stored runs do not count.
+    pub redo: &'a [String],
+    /// Whether finished runs hold their impulses. Those from a worker never do.
+    pub keeps_impulses: bool,
+    /// Whether the bench's observer hears of each run before it begins.
+    pub shows_progress: bool,
+}
+
+/// What one thread keeps from batch to batch.
+struct JobState<'a> {
+    runner: Runner<'a>,
+    worker: Option<Worker>,
+    /// The present batch's problem, read when the first run needs it.
+    subject: Option<Subject>,
+}
+
+/// One run of a batch.
+struct PlannedRun<'a> {
+    request: &'a RunRequest,
+    repeat: u32,
+    /// Where it is stored, if runs are.
+    file: Option<PathBuf>,
+}
+
+/// How many runs there are, and how many have been begun or found in the store.
+struct RunCount {
+    total: u64,
+    passed: AtomicU64,
+}
+
+impl<'a> Executor<'a> {
+    /// One run at a time in this process, silently, with nothing stored.
+    pub fn new(bench: &'a Bench) -> Self {
+        Self {
+            bench,
+            jobs: 1,
+            workers: None,
+            storing: Storing::Nothing,
+            redo: &[],
+            keeps_impulses: false,
+            shows_progress: false,
+        }
+    }
+
+    /// Does the batches, and tells `listener` of each run. With one job, the order is theirs.
+    pub fn execute(
+        &self,
+        batches: &[Batch<'_>],
+        listener: impl FnMut(Event<'_>) -> Result<()> + Send,
+    ) -> Result<()> {
+        let count = RunCount::of(batches);
+        let listener = Mutex::new(listener);
+        let tell = |event: Event<'_>| {
+            let mut listener = listener.lock().unwrap_or_else(PoisonError::into_inner);
+            listener(event)
+        };
+        side_by_side_with(
+            batches,
+            self.jobs,
+            || self.new_job(),
+            |job, batch| self.execute_batch(job, batch, &count, &tell),
+        )?;
+        Ok(())
+    }
+
+    /// Each request once on one problem, `jobs` at a time, in the order of the requests.
+    pub fn runs_on(&self, source: &Source, requests: &[RunRequest]) -> Result<Vec<FinishedRun>> {
+        let requests_per_batch = if self.jobs == 1 { requests.len() } else { 1 };
+        let mut batches = Vec::new();
+        for requests in requests.chunks(requests_per_batch.max(1)) {
+            batches.push(Batch {
+                source,
+                requests,
+                repeats: 1,
+            });
+        }
+        let count = RunCount::of(&batches);
+        let collect = |job: &mut JobState<'_>, batch: &Batch<'_>| {
+            let mut runs = Vec::new();
+            self.execute_batch(job, batch, &count, |event| match event {
+                Event::Finished(run) | Event::Restored(run) => {
+                    runs.push(run);
+                    Ok(())
+                }
+                Event::Unreadable { error, .. } => Err(error),
+            })?;
+            Ok(runs)
+        };
+        let runs = side_by_side_with(&batches, self.jobs, || self.new_job(), collect)?;
+        Ok(runs.into_iter().flatten().collect())
+    }
+
+    /// What the store holds for each run of a batch, read one at a time.
+    pub fn stored_runs(
+        &self,
+        batch: &Batch<'_>,
+    ) -> Result<impl Iterator<Item = Option<StoredRun>>> {
+        Ok(self.plan(batch)?.map(|run| store::load(&run.file?)))
+    }
+
+    fn new_job(&self) -> JobState<'a> {
+        JobState {
+            runner: Runner::new(self.bench),
+            worker: None,
+            subject: None,
+        }
+    }
+
+    fn execute_batch(
+        &self,
+        job: &mut JobState<'_>,
+        batch: &Batch<'_>,
+        count: &RunCount,
+        mut tell: impl FnMut(Event<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let source = batch.source;
+        job.subject = None;
+        for planned in self.plan(batch)? {
+            self.bench.cancellation().check()?;
+            let passed = count.passed.fetch_add(1, Ordering::Relaxed);
+            if let Some(stored) = self.restore(&planned) {
+                if let Ok(run) = stored.outcome {
+                    tell(Event::Restored(run))?;
+                }
+                continue;
+            }
+            if self.shows_progress {
+                let next = format!("{} on {}", planned.request.spec, source.name());
+                self.bench.observer().progress(passed, count.total, &next);
+            }
+            match self.run(job, source, &planned)? {
+                Ok(run) => {
+                    self.save(&planned, Ok(&run))?;
+                    tell(Event::Finished(run))?;
+                }
+                Err(error) if matches!(self.storing, Storing::Everything(_)) => {
+                    self.save(&planned, Err(&error.to_string()))?;
+                    tell(Event::Unreadable { source, error })?;
+                }
+                Err(error) => return tell(Event::Unreadable { source, error }),
+            }
+        }
+        Ok(())
+    }
+
+    /// The batch's runs, in order.
+    fn plan<'b>(
+        &self,
+        batch: &Batch<'b>,
+    ) -> Result<impl Iterator<Item = PlannedRun<'b>> + use<'b>> {
+        let requests = batch.requests;
+        let stems = self.file_stems(batch)?;
+        let runs = requests.len() as u64 * u64::from(batch.repeats);
+        Ok((0..runs).map(move |run| {
+            let repeat = (run / requests.len() as u64) as u32;
+            let index = (run % requests.len() as u64) as usize;
+            PlannedRun {
+                request: &requests[index],
+                repeat,
+                file: stems.get(index).map(|stem| file_of_repeat(stem, repeat)),
+            }
+        }))
+    }
+
+    /// For each request, the path of its files without the repeat. Empty if nothing is stored.
+    fn file_stems(&self, batch: &Batch<'_>) -> Result<Vec<PathBuf>> {
+        let (Storing::Everything(store) | Storing::Answers(store)) = self.storing else {
+            return Ok(Vec::new());
+        };
+        let folder = store.folder_of(batch.source);
+        let memory_limit_mib = self
+            .workers
+            .as_ref()
+            .and_then(|setup| setup.memory_limit_mib);
+        let mut stems = Vec::new();
+        for request in batch.requests {
+            let key = store.key(
+                &request.spec,
+                &(request, memory_limit_mib, self.keeps_impulses),
+            )?;
+            stems.push(folder.join(format!("{key:016x}")));
+        }
+        Ok(stems)
+    }
+
+    fn restore(&self, planned: &PlannedRun<'_>) -> Option<StoredRun> {
+        if self
+            .redo
+            .iter()
+            .any(|method| planned.request.uses_method(method))
+        {
+            return None;
+        }
+        store::load(planned.file.as_ref()?)
+    }
+
+    fn save(&self, planned: &PlannedRun<'_>, outcome: Result<&FinishedRun, &str>) -> Result<()> {
+        let Some(file) = &planned.file else {
+            return Ok(());
+        };
+        if let Storing::Answers(_) = self.storing
+            && let Ok(run) = outcome
+            && run.gave_no_answer()
+        {
+            return Ok(());
+        }
+        let mut provenance = Provenance::here(planned.request.settings.threads);
+        provenance.jobs = self.jobs;
+        store::save(file, provenance, &outcome)
+    }
+
+    /// The inner error says why the problem cannot be read.
+    fn run(
+        &self,
+        job: &mut JobState<'_>,
+        source: &Source,
+        planned: &PlannedRun<'_>,
+    ) -> Result<Result<FinishedRun>> {
+        match &self.workers {
+            Some(setup) => self.run_in_worker(&mut job.worker, setup, source, planned),
+            None => self.run_here(job, source, planned),
+        }
+    }
+
+    fn run_here(
+        &self,
+        job: &mut JobState<'_>,
+        source: &Source,
+        planned: &PlannedRun<'_>,
+    ) -> Result<Result<FinishedRun>> {
+        let subject = match &job.subject {
+            Some(subject) => subject,
+            None => match source.read(self.bench) {
+                Ok(file) => job.subject.insert(Subject::new(source.name(), &file)),
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => return Ok(Err(error)),
+            },
+        };
+        let outcome = job.runner.solve(&subject.problem, planned.request)?;
+        let record = subject.record(&outcome, &planned.request.settings, planned.repeat);
+        let impulses = if self.keeps_impulses {
+            outcome.impulses
+        } else {
+            Vec::new()
+        };
+        Ok(Ok(FinishedRun { record, impulses }))
+    }
+
+    fn run_in_worker(
+        &self,
+        worker: &mut Option<Worker>,
+        setup: &WorkerSetup,
+        source: &Source,
+        planned: &PlannedRun<'_>,
+    ) -> Result<Result<FinishedRun>> {
+        let order = WorkOrder {
+            problem: source.name(),
+            request: planned.request.clone(),
+            repeat: planned.repeat,
+            externals: self.bench.externals().to_vec(),
+            memory_limit_mib: setup.memory_limit_mib,
+        };
+        match Worker::run(worker, setup, &order, self.bench.cancellation())? {
+            Ok(record) => Ok(Ok(FinishedRun {
+                record,
+                impulses: Vec::new(),
+            })),
+            Err(reason) => Ok(Err(invalid!("{reason}"))),
+        }
+    }
+}
+
+impl<'a> Batch<'a> {
+    /// The same runs on each of these problems.
+    pub fn for_each(sources: &'a [Source], requests: &'a [RunRequest], repeats: u32) -> Vec<Self> {
+        let mut batches = Vec::new();
+        for source in sources {
+            batches.push(Self {
+                source,
+                requests,
+                repeats,
+            });
+        }
+        batches
+    }
+}
+
+impl FinishedRun {
+    /// Whether the solver refused the problem or crashed.
+    pub fn gave_no_answer(&self) -> bool {
+        let status = self.record.run.status;
+        status.declined() || status == Status::Crashed
+    }
+}
+
+impl RunCount {
+    fn of(batches: &[Batch<'_>]) -> Self {
+        let mut total = 0;
+        for batch in batches {
+            total += batch.requests.len() as u64 * u64::from(batch.repeats);
+        }
+        Self {
+            total,
+            passed: AtomicU64::new(0),
+        }
+    }
+}
+
+fn file_of_repeat(stem: &Path, repeat: u32) -> PathBuf {
+    let mut name = stem.as_os_str().to_owned();
+    name.push(format!("-{repeat}.json"));
+    name.into()
+}

@@ -1,0 +1,19 @@
+//! The one executor: it takes problems × solvers × limits and returns runs.
+//!
+//! A [`RunRequest`] names a solver and its limits. A [`Runner`] does such runs one after another in
+//! this process. The [`Executor`] does whole batches: side by side, in worker processes if limits
+//! must be hard, and through a [`Store`] if the work must survive an interruption.
+
+mod batches;
+mod parallel;
+mod request;
+mod runner;
+pub(crate) mod store;
+mod worker;
+
+pub(crate) use batches::{Batch, Event, Executor, FinishedRun, Storing};
+pub(crate) use parallel::side_by_side;
+pub(crate) use request::RunRequest;
+pub(crate) use runner::Runner;
+pub(crate) use store::Store;
+pub(crate) use worker::{WorkerSetup, serve};

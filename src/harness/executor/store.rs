@@ -1,0 +1,138 @@
+//! Finished work on disk, each piece in a file named by a hash of all that it depends on.
+
+use std::fs::File;
+use std::hash::Hasher;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash64;
+
+use crate::common::{Result, atomic, invalid, text};
+use crate::harness::bench::Bench;
+use crate::harness::results::Provenance;
+use crate::harness::source::Source;
+use crate::solvers::{External, Spec};
+
+const FORMAT: &str = "conebench-stored-run";
+const VERSION: u32 = 1;
+/// Files are hashed in pieces of this many bytes, so that a large one is never in memory.
+const HASHED_PIECE: usize = 1 << 16;
+
+/// The folder `runs` of a report. Another build of the solvers finds none of this build's files.
+pub(crate) struct Store {
+    folder: PathBuf,
+    /// It has read what identifies the build.
+    build: XxHash64,
+    externals: Vec<External>,
+}
+
+impl Store {
+    /// A bench's build is that of its program. Without one nothing tells whether its solvers have
+    /// changed since another process stored their runs, so it finds only its own.
+    pub fn new(bench: &Bench, report_folder: &Path) -> Self {
+        let mut build = XxHash64::with_seed(0);
+        match bench.program() {
+            Some(program) => hash_file(program, &mut build),
+            None => build.write_u64(bench.identity()),
+        }
+        Self {
+            folder: report_folder.join("runs"),
+            build,
+            externals: bench.externals().to_vec(),
+        }
+    }
+
+    /// The file for what the solver `spec` makes of these inputs, such as a whole simulation.
+    pub fn file_for(&self, spec: &str, inputs: &impl Serialize) -> Result<PathBuf> {
+        let build_folder = self.folder.join(format!("{:016x}", self.build.finish()));
+        Ok(build_folder.join(format!("{:016x}.json", self.key(spec, inputs)?)))
+    }
+
+    /// The folder for the runs on a problem. A changed file gets another one.
+    pub(super) fn folder_of(&self, source: &Source) -> PathBuf {
+        let mut hasher = XxHash64::with_seed(0);
+        hasher.write(source.name().as_bytes());
+        if let Some(path) = source.path() {
+            hash_file(path, &mut hasher);
+        }
+        if let Source::InMemory { file, .. } = source {
+            hasher.write(file.problem.hash().as_bytes());
+        }
+        self.folder.join(format!("{:016x}", hasher.finish()))
+    }
+
+    /// A hash of the build, the solver and these inputs.
+    pub(super) fn key(&self, spec: &str, inputs: &impl Serialize) -> Result<u64> {
+        let mut hasher = self.build.clone();
+        hasher.write(serde_json::json!([spec, inputs]).to_string().as_bytes());
+        let method = spec.parse::<Spec>()?.name;
+        if let Some(external) = self.externals.iter().find(|known| known.name == method) {
+            hash_external(external, &mut hasher);
+        }
+        Ok(hasher.finish())
+    }
+}
+
+/// A file of the store.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stored<T> {
+    format: String,
+    version: u32,
+    pub provenance: Provenance,
+    pub outcome: T,
+}
+
+/// `None` for a file that is missing, or that a power cut left incomplete.
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Option<Stored<T>> {
+    let json = text::read(path).ok()?;
+    text::versioned_json(&json, FORMAT, VERSION).ok()
+}
+
+pub(crate) fn save(path: &Path, provenance: Provenance, outcome: &impl Serialize) -> Result<()> {
+    let stored = Stored {
+        format: FORMAT.to_owned(),
+        version: VERSION,
+        provenance,
+        outcome,
+    };
+    let json =
+        serde_json::to_vec(&stored).map_err(|error| invalid!("cannot store a run: {error}"))?;
+    if let Some(folder) = path.parent() {
+        atomic::create_folder(folder)?;
+    }
+    atomic::write(path, &json)
+}
+
+/// A file that cannot be read adds nothing. Its run then fails, and says why.
+fn hash_file(path: &Path, hasher: &mut XxHash64) {
+    let Ok(mut file) = File::open(path) else {
+        return;
+    };
+    let mut piece = vec![0; HASHED_PIECE];
+    while let Ok(length @ 1..) = file.read(&mut piece) {
+        hasher.write(&piece[..length]);
+    }
+}
+
+/// Takes in an external solver's command, its program, and the files that its words name. What
+/// those files load in turn is left out.
+fn hash_external(external: &External, hasher: &mut XxHash64) {
+    hasher.write(external.words.join("\0").as_bytes());
+    let working_folder = external.folder.clone().unwrap_or_default();
+    for word in &external.words {
+        let path = working_folder.join(word);
+        if path.is_file() {
+            hash_file(&path, hasher);
+        }
+    }
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    for folder in std::env::split_paths(&search_path) {
+        let program = folder.join(&external.words[0]);
+        if program.is_file() {
+            hash_file(&program, hasher);
+            break;
+        }
+    }
+}

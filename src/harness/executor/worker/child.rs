@@ -1,0 +1,87 @@
+//! The worker's side: it serves orders until its input ends.
+
+use super::protocol::{Reply, WorkOrder};
+use crate::common::{Result, invalid};
+use crate::harness::bench::Bench;
+use crate::harness::results::{Record, Subject};
+use crate::harness::source::Source;
+
+/// Orders for one problem come in a row, so the last one read is kept.
+struct LastProblem {
+    name: String,
+    /// The problem, or why it cannot be read.
+    subject: Result<Subject, String>,
+}
+
+impl LastProblem {
+    fn read(name: &str, bench: &Bench) -> Self {
+        let file = Source::one(name.as_ref()).and_then(|source| source.read(bench));
+        let subject = match file {
+            Ok(file) => Ok(Subject::new(name.to_owned(), &file)),
+            Err(error) => Err(format!("{name}: {}", error.cause())),
+        };
+        Self {
+            name: name.to_owned(),
+            subject,
+        }
+    }
+}
+
+/// The command `worker`.
+pub(crate) fn serve(bench: &Bench) -> Result<()> {
+    let mut last_problem: Option<LastProblem> = None;
+    for line in std::io::stdin().lines().map_while(Result::ok) {
+        let order: WorkOrder = serde_json::from_str(&line)
+            .map_err(|error| invalid!("`worker` is for conebench's own use: {error}"))?;
+        if let Some(mib) = order.memory_limit_mib {
+            limit_memory(mib);
+        }
+        // The old problem is freed before the new one is read, since both count against the limit.
+        last_problem = last_problem.filter(|last| last.name == order.problem);
+        let problem = last_problem.get_or_insert_with(|| LastProblem::read(&order.problem, bench));
+        let reply = match &problem.subject {
+            Ok(subject) => match run(bench, subject, &order) {
+                Ok(record) => Reply::Ended(Box::new(record)),
+                Err(error) => Reply::Refused(error.to_string()),
+            },
+            Err(reason) => Reply::Refused(reason.clone()),
+        };
+        reply.send();
+    }
+    Ok(())
+}
+
+/// Each run gets a new solver, so that no buffer of an earlier one counts against its memory.
+fn run(bench: &Bench, subject: &Subject, order: &WorkOrder) -> Result<Record> {
+    let mut registry = bench.registry().clone();
+    for external in &order.externals {
+        registry.add(external.method())?;
+    }
+    let request = &order.request;
+    let settings = &request.settings;
+    let mut contender = request.contender(&registry)?;
+    contender.on_replay(|| Reply::Replaying.send());
+    let unstarted = contender.unstarted(&subject.problem, settings);
+    Reply::Started(Box::new(subject.record(&unstarted, settings, order.repeat))).send();
+    drop(unstarted);
+    let outcome = contender.run_from(&subject.problem, request.guess.as_deref(), settings)?;
+    Ok(subject.record(&outcome, settings, order.repeat))
+}
+
+/// Limits the writable memory of this process and of each that it starts.
+#[cfg(unix)]
+fn limit_memory(mib: u64) {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    let system_limit = getrlimit(Resource::Data).maximum.unwrap_or(u64::MAX);
+    let bytes = mib.saturating_mul(1 << 20).min(system_limit);
+    let limit = Rlimit {
+        current: Some(bytes),
+        maximum: Some(bytes),
+    };
+    // Lowering a limit cannot fail.
+    _ = setrlimit(Resource::Data, limit);
+}
+
+#[cfg(not(unix))]
+fn limit_memory(_: u64) {}

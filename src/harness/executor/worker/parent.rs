@@ -1,0 +1,209 @@
+//! The parent's side: it starts a worker, gives it orders, and ends it if it overruns.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{ChildStdout, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use super::protocol::{Reply, WorkOrder};
+use crate::common::{Cancellation, Result, invalid};
+use crate::harness::results::Record;
+use crate::solvers::process::{Supervised, tail};
+use crate::solvers::{PROGRAM_GRACE, Status};
+
+/// A run that ignores its time limit is ended after this many times the limit, and [`GRACE`] more.
+/// An iteration that has begun is finished, so some overrun is no fault.
+const OVERRUN_FACTOR: f64 = 1.5;
+const GRACE: Duration = Duration::from_secs(2);
+/// While it waits for a worker, the parent looks this often whether it has been cancelled.
+const CANCELLATION_INTERVAL: Duration = Duration::from_millis(100);
+/// Rust's runtime prints these words and aborts when an allocation fails. No hook runs first, and
+/// the signal is that of any abort, so the log alone tells a full memory from a crash.
+const ALLOCATION_FAILURE: &str = "memory allocation";
+
+/// How the executor starts its workers.
+pub(crate) struct WorkerSetup {
+    /// A program that passes its command line to `cli::main`.
+    pub program: PathBuf,
+    pub memory_limit_mib: Option<u64>,
+}
+
+/// A worker process. Dropping it ends the process and all that it has started.
+pub(crate) struct Worker {
+    process: Supervised,
+    replies: Receiver<Reply>,
+    /// Its standard error.
+    log: File,
+}
+
+/// Why a worker gave no reply.
+#[derive(Clone, Copy)]
+enum Loss {
+    Overran,
+    Died,
+}
+
+/// What a lost run is recorded with.
+struct Failure {
+    status: Status,
+    reason: String,
+}
+
+impl Worker {
+    /// Has the worker in `slot` do a run, and starts one if there is none. The inner error says why
+    /// the problem cannot be read. A worker that had to be ended leaves the slot empty.
+    pub fn run(
+        slot: &mut Option<Self>,
+        setup: &WorkerSetup,
+        order: &WorkOrder,
+        cancellation: &Cancellation,
+    ) -> Result<Result<Record, String>> {
+        let mut worker = match slot.take() {
+            Some(worker) => worker,
+            None => {
+                Self::start(setup).map_err(|error| invalid!("cannot start a worker: {error}"))?
+            }
+        };
+        worker.send(order)?;
+        // Reading the problem has no limit, so the wait has none until the run has started.
+        let mut longest_wait = None;
+        let mut unfinished = None;
+        let mut begun = Instant::now();
+        let loss = loop {
+            match worker.receive(longest_wait, cancellation)? {
+                Ok(Reply::Started(record)) => {
+                    unfinished = Some(*record);
+                    begun = Instant::now();
+                    longest_wait = hard_time_limit(order);
+                }
+                Ok(Reply::Replaying) => {}
+                Ok(Reply::Ended(record)) => {
+                    *slot = Some(worker);
+                    return Ok(Ok(*record));
+                }
+                Ok(Reply::Refused(reason)) => {
+                    *slot = Some(worker);
+                    return Ok(Err(reason));
+                }
+                Err(loss) => break loss,
+            }
+        };
+        let Failure { status, reason } = worker.end(loss, setup);
+        let Some(mut record) = unfinished else {
+            return Ok(Err(format!(
+                "{}: while it was read, {reason}",
+                order.problem
+            )));
+        };
+        record.run.status = status;
+        record.run.reason = Some(reason);
+        record.run.seconds = begun.elapsed().as_secs_f64();
+        Ok(Ok(record))
+    }
+
+    fn start(setup: &WorkerSetup) -> std::io::Result<Self> {
+        let log = tempfile::tempfile()?;
+        let mut command = Command::new(&setup.program);
+        command.arg("worker");
+        command.stdin(Stdio::piped());
+        command.stdout(Stdio::piped());
+        command.stderr(log.try_clone()?);
+        let mut process = Supervised::spawn(&mut command)?;
+        let (sender, replies) = std::sync::mpsc::channel();
+        if let Some(output) = process.child.stdout.take() {
+            std::thread::spawn(move || forward_replies(output, &sender));
+        }
+        Ok(Self {
+            process,
+            replies,
+            log,
+        })
+    }
+
+    fn send(&mut self, order: &WorkOrder) -> Result<()> {
+        let line = serde_json::to_string(order)
+            .map_err(|error| invalid!("cannot send an order: {error}"))?;
+        if let Some(input) = &mut self.process.child.stdin {
+            // If the worker is dead, the wait for its reply finds that out.
+            _ = writeln!(input, "{line}");
+        }
+        Ok(())
+    }
+
+    fn receive(
+        &self,
+        longest_wait: Option<Duration>,
+        cancellation: &Cancellation,
+    ) -> Result<Result<Reply, Loss>> {
+        let begun = Instant::now();
+        loop {
+            cancellation.check()?;
+            match self.replies.recv_timeout(CANCELLATION_INTERVAL) {
+                Ok(reply) => return Ok(Ok(reply)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(Err(Loss::Died)),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if longest_wait.is_some_and(|longest| begun.elapsed() > longest) {
+                return Ok(Err(Loss::Overran));
+            }
+        }
+    }
+
+    /// Ends the process, and says what became of its run.
+    fn end(mut self, loss: Loss, setup: &WorkerSetup) -> Failure {
+        if let Loss::Overran = loss {
+            return Failure {
+                status: Status::TimeLimit,
+                reason: "the solver did not return, and was ended".to_owned(),
+            };
+        }
+        let exit = match self.process.child.wait() {
+            Ok(status) => status.to_string(),
+            Err(error) => error.to_string(),
+        };
+        let log = tail(&self.log);
+        if let Some(limit) = setup.memory_limit_mib
+            && log.contains(ALLOCATION_FAILURE)
+        {
+            return Failure {
+                status: Status::TooLarge,
+                reason: format!("the memory limit of {limit} MiB was reached"),
+            };
+        }
+        let last_words = log.lines().last().unwrap_or_default();
+        Failure {
+            status: Status::Crashed,
+            reason: format!("the worker died with {exit} {last_words}"),
+        }
+    }
+}
+
+/// Passes the worker's replies on, until it or the receiver is gone.
+fn forward_replies(output: ChildStdout, sender: &Sender<Reply>) {
+    for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
+        if let Some(reply) = Reply::parse(&line)
+            && sender.send(reply).is_err()
+        {
+            return;
+        }
+    }
+}
+
+/// How long a started run may go without a reply; `None` if it has no time limit.
+fn hard_time_limit(order: &WorkOrder) -> Option<Duration> {
+    let request = &order.request;
+    let overrun =
+        Duration::try_from_secs_f64(OVERRUN_FACTOR * request.settings.time_limit?).ok()?;
+    let is_program = order
+        .externals
+        .iter()
+        .any(|external| request.uses_method(&external.name));
+    let grace = if is_program {
+        GRACE + PROGRAM_GRACE
+    } else {
+        GRACE
+    };
+    overrun.checked_add(grace)
+}

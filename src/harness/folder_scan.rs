@@ -1,0 +1,81 @@
+//! Finding the problems in a folder and its subfolders.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::bench::Observer;
+use crate::common::words::counted;
+use crate::common::{Error, Result, ensure};
+use crate::problems::formats::{extension, looks_like_problem};
+
+/// Files with these extensions are taken as problems, so that a damaged one is reported.
+const PROBLEM_EXTENSIONS: [&str; 3] = ["hdf5", "h5", "dat"];
+
+/// The problem files under a folder, by name. Hidden files and conebench's reports are left out.
+pub(super) fn problems_in(folder: &Path, observer: &dyn Observer) -> Result<Vec<PathBuf>> {
+    let mut scan = FolderScan::default();
+    scan.visit(folder)?;
+    ensure!(
+        !scan.problems.is_empty(),
+        "{} holds no problem; expected FCLIB .hdf5, Siconos .dat or .json files",
+        folder.display()
+    );
+    if let Some(example) = scan.others.first() {
+        observer.warn(&format!(
+            "passed over {} of other kinds, such as {}",
+            counted(scan.others.len(), "file"),
+            example.display()
+        ));
+    }
+    Ok(scan.problems)
+}
+
+#[derive(Default)]
+struct FolderScan {
+    problems: Vec<PathBuf>,
+    others: Vec<PathBuf>,
+    /// Symbolic links can lead in a circle.
+    visited: HashSet<PathBuf>,
+}
+
+impl FolderScan {
+    fn visit(&mut self, folder: &Path) -> Result<()> {
+        let unreadable = |error| Error::file(folder, format!("cannot be listed: {error}"));
+        let real_path = folder.canonicalize().map_err(unreadable)?;
+        if !self.visited.insert(real_path) {
+            return Ok(());
+        }
+        for path in visible_entries(folder).map_err(unreadable)? {
+            if path.is_dir() {
+                if !is_report(&path) {
+                    self.visit(&path)?;
+                }
+            } else if is_problem(&path) {
+                self.problems.push(path);
+            } else {
+                self.others.push(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn visible_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+            paths.push(entry.path());
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+fn is_report(folder: &Path) -> bool {
+    folder.join("index.html").is_file() && folder.join(".plots").is_file()
+}
+
+fn is_problem(file: &Path) -> bool {
+    PROBLEM_EXTENSIONS.contains(&extension(file).as_str()) || looks_like_problem(file)
+}

@@ -1,0 +1,208 @@
+//! Reading, joining and writing results files.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::provenance::Provenance;
+use super::record::Record;
+use crate::common::{Error, Result, atomic, invalid, text};
+use crate::harness::paths::{folder_of, relative_path};
+
+/// The name of the results in a report's folder.
+pub(crate) const FILE_NAME: &str = "results.json";
+
+const FORMAT: &str = "conebench-results";
+const VERSION: u32 = 1;
+
+/// The runs of a comparison or a campaign, as `results.json` holds them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    format: String,
+    version: u32,
+    /// Where the runs were made.
+    pub provenance: Provenance,
+    /// The way from this file to the folder that the problems' paths start from.
+    pub(crate) working_folder: String,
+    /// The inputs that could not be read, each as its error message.
+    #[serde(default)]
+    pub skipped: Vec<String>,
+    /// The runs, problem by problem.
+    pub runs: Vec<Record>,
+}
+
+impl Results {
+    /// Reads a results file, or a folder's `results.json`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = &Self::file_of(path.as_ref());
+        let results = Self::parse(&text::read(path)?).map_err(|error| error.in_file(path))?;
+        if results.runs.is_empty() {
+            return Err(Error::file(
+                path,
+                "holds no run; make it again with compare or run",
+            ));
+        }
+        Ok(results)
+    }
+
+    fn parse(json: &str) -> Result<Self> {
+        let mut results: Self = text::versioned_json(json, FORMAT, VERSION)?;
+        for record in &mut results.runs {
+            record.migrate_measure()?;
+        }
+        Ok(results)
+    }
+
+    /// Results without a run yet, for a file in `folder`.
+    pub(crate) fn new(provenance: Provenance, folder: &Path) -> Self {
+        Self {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            provenance,
+            working_folder: relative_path(Path::new("."), &Path::new(".").join(folder)),
+            skipped: Vec::new(),
+            runs: Vec::new(),
+        }
+    }
+
+    pub(crate) fn add(&mut self, record: Record) {
+        self.provenance.note_device_of(&record.run);
+        self.runs.push(record);
+    }
+
+    /// The path itself, or a folder's `results.json`.
+    pub(crate) fn file_of(path: &Path) -> PathBuf {
+        if path.is_dir() {
+            path.join(FILE_NAME)
+        } else {
+            path.to_owned()
+        }
+    }
+
+    /// The results that were read from the file `from`, to be written to the file `to`.
+    pub(crate) fn moved(mut self, from: &Path, to: &Path) -> Self {
+        let start = folder_of(from).join(&self.working_folder);
+        let start = start.canonicalize().unwrap_or(start);
+        self.working_folder = relative_path(&start, folder_of(to));
+        self
+    }
+
+    /// Joins files. If two have one solver on one problem, every label gets its file's name.
+    pub(crate) fn merge(paths: &[PathBuf]) -> Result<Self> {
+        let mut parts = Vec::new();
+        for path in paths {
+            parts.push(Self::read(path)?);
+        }
+        if share_a_run(&parts) {
+            for (part, path) in parts.iter_mut().zip(paths) {
+                let suffix = format!(" ({})", short_name(path));
+                for record in &mut part.runs {
+                    record.run.label += &suffix;
+                }
+            }
+        }
+        let mut parts = parts.into_iter();
+        let mut joined = parts
+            .next()
+            .ok_or_else(|| invalid!("name a results file"))?;
+        for part in parts {
+            joined.provenance.include(&part.provenance);
+            joined.skipped.extend(part.skipped);
+            for record in part.runs {
+                joined.add(record);
+            }
+        }
+        Ok(joined)
+    }
+
+    /// Writes the file whole, or leaves an earlier one as it is.
+    pub(crate) fn write(&self, path: &Path) -> Result<()> {
+        let mut writer = ResultsWriter::new()?;
+        for record in &self.runs {
+            writer.add(record)?;
+        }
+        writer.finish(self, path)
+    }
+}
+
+/// Whether two of the results have a run of one label on one problem.
+fn share_a_run(parts: &[Results]) -> bool {
+    let mut first_part_with_run = HashMap::new();
+    for (index, part) in parts.iter().enumerate() {
+        for record in &part.runs {
+            let run = (&record.problem_hash, &record.run.label);
+            if *first_part_with_run.entry(run).or_insert(index) != index {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// What tells a results file from others: its report's folder, or else its own name.
+fn short_name(path: &Path) -> String {
+    let folder_name = path.parent().and_then(Path::file_name);
+    let name = match folder_name {
+        Some(folder_name) if path.ends_with(FILE_NAME) => folder_name,
+        _ => path.file_stem().unwrap_or_default(),
+    };
+    name.display().to_string()
+}
+
+/// Writes results whose runs need not all be in memory. Each run is one line.
+pub(crate) struct ResultsWriter {
+    /// The runs wait here, since the provenance comes before them and is known only after them.
+    runs: BufWriter<File>,
+    is_empty: bool,
+}
+
+impl ResultsWriter {
+    pub fn new() -> Result<Self> {
+        // Without a temporary folder, the working one serves.
+        let file = tempfile::tempfile().or_else(|_| tempfile::tempfile_in("."));
+        Ok(Self {
+            runs: BufWriter::new(file.map_err(unwritten)?),
+            is_empty: true,
+        })
+    }
+
+    pub fn add(&mut self, record: &Record) -> Result<()> {
+        let separator = if self.is_empty { "" } else { "," };
+        self.is_empty = false;
+        write!(self.runs, "{separator}\n  ").map_err(unwritten)?;
+        serde_json::to_writer(&mut self.runs, record).map_err(unwritten)
+    }
+
+    /// Writes the file, with all but the runs from `results`.
+    pub fn finish(self, results: &Results, path: &Path) -> Result<()> {
+        let head = text::readable_json(&serde_json::json!({
+            "format": results.format,
+            "version": results.version,
+            "provenance": results.provenance,
+            "working_folder": results.working_folder,
+            "skipped": results.skipped,
+        }))?;
+        let mut runs = self.runs.into_inner().map_err(unwritten)?;
+        atomic::write_with(path, |draft| {
+            join_head_and_runs(&head, &mut runs, draft).map_err(unwritten)
+        })
+    }
+}
+
+/// Opens the JSON object `head` again, and adds the runs as its last key.
+fn join_head_and_runs(head: &str, runs: &mut File, path: &Path) -> std::io::Result<()> {
+    let mut file = File::create(path)?;
+    let open_head = head.trim_end_matches(['\n', '}']);
+    write!(file, "{open_head},\n \"runs\": [")?;
+    runs.rewind()?;
+    std::io::copy(runs, &mut file)?;
+    writeln!(file, "\n ]\n}}")
+}
+
+fn unwritten(error: impl std::fmt::Display) -> Error {
+    invalid!("cannot write the results: {error}")
+}

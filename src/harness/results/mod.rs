@@ -1,0 +1,11 @@
+//! `results.json`: every run of a job, and the machine that it ran on.
+
+mod file;
+mod provenance;
+mod record;
+
+pub use file::Results;
+pub(crate) use file::{FILE_NAME, ResultsWriter};
+pub use provenance::Provenance;
+pub use record::Record;
+pub(crate) use record::{SYMMETRIC, Subject};
