@@ -1,103 +1,57 @@
-//! A friction model made ready for computing: K ∋ γ ⊥ û ∈ K* for each kind of block.
+//! Earlier names of the laws.
 
-use super::cone::{self, Projection};
+use super::law::cone::Projection;
 use super::pyramid::Pyramid;
-use super::real::{Real, pick3, sub, tangential_norm};
-use super::{Block, FrictionModel, Law};
+use super::real::Real;
+use super::{Block, Laws};
 
-#[derive(Clone, Debug)]
-pub(crate) struct Friction {
-    coulomb: bool,
-    pyramid: Option<Pyramid>,
-}
+#[deprecated(note = "use problems::Laws")]
+pub(crate) type Friction = Laws;
 
-impl Friction {
-    pub fn new(model: FrictionModel) -> Self {
-        let pyramid = model
-            .facets()
-            .zip(model.fit())
-            .map(|(facets, fit)| Pyramid::new(facets, fit));
-        Self {
-            coulomb: model.law() == Law::Coulomb,
-            pyramid,
-        }
-    }
+#[deprecated(note = "use the enum problems::BlockLaw")]
+pub(crate) type BlockLaw<'a> = FlaggedLaw<'a>;
 
+impl Laws {
+    #[deprecated(note = "use Laws::of")]
     #[inline(always)]
-    pub fn law_of(&self, block: Block) -> BlockLaw<'_> {
-        BlockLaw {
-            coulomb: self.coulomb && block.rows() > 1,
-            bilateral: block == Block::Bilateral,
-            pyramid: if block.rows() == 3 {
-                self.pyramid.as_ref()
-            } else {
-                None
-            },
+    pub fn law_of(&self, block: Block) -> FlaggedLaw<'_> {
+        let law = self.of(block);
+        FlaggedLaw {
+            coulomb: law.is_coulomb(),
+            bilateral: block.is_bilateral(),
+            pyramid: law.pyramid(),
+            law,
         }
     }
 }
 
-/// The law of one kind of block, on vectors padded to three rows.
 #[derive(Clone, Copy)]
-pub(crate) struct BlockLaw<'a> {
+pub(crate) struct FlaggedLaw<'a> {
     pub coulomb: bool,
     pub bilateral: bool,
     pub pyramid: Option<&'a Pyramid>,
+    law: super::BlockLaw<'a>,
 }
 
-impl BlockLaw<'_> {
-    /// Π_K(z).
+impl FlaggedLaw<'_> {
     #[inline(always)]
     pub fn project<R: Real>(self, z: [R; 3], mu: R) -> Projection<R> {
-        if self.bilateral {
-            return Projection {
-                point: z,
-                inside: mu.at_most(mu),
-            };
-        }
-        match self.pyramid {
-            None => cone::project(z, mu),
-            Some(pyramid) => pyramid.project(z, mu),
-        }
+        self.law.project(z, mu)
     }
 
-    /// The slip speed as the shape sees it: ‖u_T‖, or max_j(−d_j·u_T).
     #[inline(always)]
     pub fn slip_speed<R: Real>(self, velocity: [R; 3]) -> R {
-        match self.pyramid {
-            None => tangential_norm(velocity),
-            Some(pyramid) => pyramid.support([-velocity[1], -velocity[2]]),
-        }
+        self.law.slip_speed(velocity)
     }
 
-    /// û.
     #[inline(always)]
     pub fn modified<R: Real>(self, velocity: [R; 3], mu: R) -> [R; 3] {
-        if self.coulomb {
-            [
-                velocity[0] + mu * self.slip_speed(velocity),
-                velocity[1],
-                velocity[2],
-            ]
-        } else {
-            velocity
-        }
+        self.law.modified(velocity, mu)
     }
 
-    /// The natural map F = x − Π_K(x − û) for an impulse x scaled to a velocity, and the
-    /// projection in it. Inside K, F is û itself, however large x is.
     #[inline(always)]
-    pub fn natural_map<R: Real>(
-        self,
-        impulse: [R; 3],
-        velocity: [R; 3],
-        mu: R,
-    ) -> ([R; 3], Projection<R>) {
-        let modified = self.modified(velocity, mu);
-        let nearest = self.project(sub(impulse, modified), mu);
-        (
-            pick3(nearest.inside, modified, sub(impulse, nearest.point)),
-            nearest,
-        )
+    pub fn natural_map<R: Real>(self, x: [R; 3], u: [R; 3], mu: R) -> ([R; 3], Projection<R>) {
+        let map = self.law.natural_map(x, u, mu);
+        (map.error, map.nearest)
     }
 }

@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use twox_hash::XxHash64;
 
-use super::{Block, Problem, SparseMatrix};
+use super::{BlockKind, Problem, SparseMatrix};
 
 /// With 32 sums, the distance between two fingerprints has a standard error of about 13%.
 const FINGERPRINT_LENGTH: usize = 32;
@@ -18,11 +18,7 @@ impl Problem {
         let mut digest = Digest(XxHash64::with_seed(0));
         digest.word(self.blocks().len() as u64);
         for &block in self.blocks() {
-            digest.word(if block == Block::Bilateral {
-                0
-            } else {
-                block.rows() as u64
-            });
+            digest.word(kind_code(block.kind()));
             digest.numbers(&[block.friction()]);
         }
         if let Some(system) = self.global_system() {
@@ -38,6 +34,18 @@ impl Problem {
     }
 }
 
+/// The word that stands for a kind of block in the hash. Stored results hold hashes, so these are
+/// part of the file format.
+fn kind_code(kind: BlockKind) -> u64 {
+    match kind {
+        BlockKind::Bilateral => 0,
+        BlockKind::Unilateral => 1,
+        BlockKind::PlanarContact => 2,
+        BlockKind::Contact => 3,
+    }
+}
+
+/// A running hash of 64-bit words, which is the same on every platform.
 struct Digest(XxHash64);
 
 impl Digest {
@@ -46,10 +54,10 @@ impl Digest {
     }
 
     fn numbers(&mut self, values: &[f64]) {
-        // Adding zero turns −0 into 0.
-        values
-            .iter()
-            .for_each(|value| self.word((value + 0.0).to_bits()));
+        for value in values {
+            // Adding zero turns −0 into 0.
+            self.word((value + 0.0).to_bits());
+        }
     }
 
     fn matrix(&mut self, matrix: &SparseMatrix) {
@@ -71,14 +79,10 @@ pub(crate) fn fingerprint(velocities: &[f64]) -> Vec<f64> {
     for &velocity in velocities {
         let bits = signs.next_u32();
         for (bit, sum) in sums.iter_mut().enumerate() {
-            *sum += if bits >> bit & 1 == 0 {
-                velocity
-            } else {
-                -velocity
-            };
+            let is_positive = (bits >> bit) & 1 == 0;
+            *sum += if is_positive { velocity } else { -velocity };
         }
     }
-    sums.iter()
-        .map(|sum| sum / (FINGERPRINT_LENGTH as f64).sqrt())
-        .collect()
+    let root_length = (FINGERPRINT_LENGTH as f64).sqrt();
+    sums.iter().map(|sum| sum / root_length).collect()
 }

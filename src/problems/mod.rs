@@ -1,32 +1,30 @@
-//! The problem, its friction models, the judge and the file formats.
+//! The problem, its blocks and their laws, the operators, the judge and the file formats.
 
 pub(crate) mod block;
-pub(crate) mod cone;
-pub(crate) mod factors;
 pub(crate) mod formats;
 pub(crate) mod friction;
-pub(crate) mod global;
 pub(crate) mod identity;
 pub(crate) mod islands;
 mod judge;
+mod law;
 mod model;
+pub(crate) mod operator;
 mod problem;
-pub(crate) mod pyramid;
 pub(crate) mod real;
-mod recognise;
-pub(crate) mod rigid;
 mod sparse;
 pub(crate) mod spectrum;
-pub(crate) mod sphere_contact;
+mod subproblem;
+mod validation;
 
 pub use block::Block;
+pub(crate) use block::{BlockKind, BlockPart, BlockVector, load_unit};
 pub use formats::{ProblemFile, Solution};
 pub use judge::{Assessment, Judge, Measure};
-pub(crate) use judge::{CROSS_CHECK_SLACK, MEASURE_VERSION, RayProof, Residual};
+pub(crate) use judge::{CROSS_CHECK_SLACK, ContactState, MEASURE_VERSION, RayProof, Residual};
+pub(crate) use law::{BlockLaw, Laws, pyramid};
 pub use model::{Fit, FrictionModel, Law, ModelFields};
+pub use operator::Work;
+pub(crate) use operator::{factors, global, rigid, sphere_contact};
 pub use problem::Problem;
 pub use sparse::SparseMatrix;
 pub(crate) use sparse::Triplet;
-
-#[cfg(test)]
-mod tests;

@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::common::{Result, ensure, named_enum};
+use crate::common::{Error, Result, ensure, named_enum};
 
+/// The fewest facets that enclose a volume.
+const MIN_FACETS: u32 = 3;
 /// The most facets that a pyramid may have. At this count it is within 3e-7 of the cone.
 pub(crate) const MAX_FACETS: u32 = 4096;
 
@@ -37,14 +39,22 @@ named_enum! {
 /// use conebench::{Fit, FrictionModel, Law};
 ///
 /// let box_friction = FrictionModel::pyramid(Law::Coulomb, 4, Fit::Outer)?;
-/// assert_eq!((box_friction.facets(), FrictionModel::COULOMB.facets()), (Some(4), None));
+/// assert_eq!(box_friction.facets(), Some(4));
+/// assert_eq!(FrictionModel::COULOMB.facets(), None);
 /// # Ok::<(), conebench::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "ModelFields", into = "ModelFields")]
 pub struct FrictionModel {
     law: Law,
-    pyramid: Option<(u32, Fit)>,
+    /// `None` for the round cone.
+    pyramid: Option<PyramidShape>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct PyramidShape {
+    pub facets: u32,
+    pub fit: Fit,
 }
 
 impl FrictionModel {
@@ -61,12 +71,13 @@ impl FrictionModel {
     /// A law on a pyramid of 3 to 4096 facets.
     pub fn pyramid(law: Law, facets: u32, fit: Fit) -> Result<Self> {
         ensure!(
-            (3..=MAX_FACETS).contains(&facets),
-            "a pyramid cannot have {facets} facets; use 3 to {MAX_FACETS}, or 0 for the cone"
+            (MIN_FACETS..=MAX_FACETS).contains(&facets),
+            "a pyramid cannot have {facets} facets; use {MIN_FACETS} to {MAX_FACETS}, or 0 for \
+             the cone"
         );
         Ok(Self {
             law,
-            pyramid: Some((facets, fit)),
+            pyramid: Some(PyramidShape { facets, fit }),
         })
     }
 
@@ -77,25 +88,30 @@ impl FrictionModel {
 
     /// The number of facets; `None` for the cone.
     pub fn facets(self) -> Option<u32> {
-        self.pyramid.map(|(facets, _)| facets)
+        self.pyramid.map(|shape| shape.facets)
     }
 
     /// The pyramid's fit; `None` for the cone.
     pub fn fit(self) -> Option<Fit> {
-        self.pyramid.map(|(_, fit)| fit)
+        self.pyramid.map(|shape| shape.fit)
+    }
+
+    pub(super) fn pyramid_shape(self) -> Option<PyramidShape> {
+        self.pyramid
     }
 }
 
 impl fmt::Display for FrictionModel {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let law = if self.law == Law::Coulomb {
-            "Coulomb"
-        } else {
-            "relaxed"
+        let law = match self.law {
+            Law::Coulomb => "Coulomb",
+            Law::Relaxed => "relaxed",
         };
         match self.pyramid {
             None => write!(formatter, "{law} cone"),
-            Some((facets, fit)) => write!(formatter, "{law} pyramid, {facets} facets, {fit}"),
+            Some(PyramidShape { facets, fit }) => {
+                write!(formatter, "{law} pyramid, {facets} facets, {fit}")
+            }
         }
     }
 }
@@ -121,6 +137,7 @@ impl ModelFields {
         }
     }
 
+    /// These parts, and the other's where these are not named.
     pub(crate) fn or(self, other: Self) -> Self {
         Self {
             law: self.law.or(other.law),
@@ -134,15 +151,15 @@ impl ModelFields {
         self.over(model).is_ok_and(|named| named == model)
     }
 
+    /// The model with these parts, and the default's where these are not named.
     pub(crate) fn over(self, default: FrictionModel) -> Result<FrictionModel> {
         let law = self.law.unwrap_or(default.law);
         match self.facets.or(default.facets()) {
             None | Some(0) => Ok(FrictionModel::cone(law)),
-            Some(facets) => FrictionModel::pyramid(
-                law,
-                facets,
-                self.fit.or(default.fit()).unwrap_or(Fit::Inner),
-            ),
+            Some(facets) => {
+                let fit = self.fit.or(default.fit()).unwrap_or(Fit::Inner);
+                FrictionModel::pyramid(law, facets, fit)
+            }
         }
     }
 }
@@ -158,7 +175,7 @@ impl From<FrictionModel> for ModelFields {
 }
 
 impl TryFrom<ModelFields> for FrictionModel {
-    type Error = crate::common::Error;
+    type Error = Error;
 
     fn try_from(fields: ModelFields) -> Result<Self> {
         fields.over(Self::COULOMB)

@@ -2,17 +2,25 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::global::{GlobalSystem, InverseMass};
-use super::islands::components;
+use super::global::GlobalSystem;
+use super::operator::{
+    BlockSparse, Delassus, GlobalForm, ProductScratch, RigidForm, TiledMatrix, WhitenedJacobian,
+    WorkCounter,
+};
+use super::real::add_to;
 use super::rigid::RigidSystem;
-use super::{Block, SparseMatrix, recognise};
+use super::validation::{check_friction, check_shape, check_vector};
+use super::{Block, BlockKind, BlockPart, FrictionModel, Laws, SparseMatrix, Work};
 use crate::common::{Result, ensure};
 
 /// Find impulses γ and velocities u = Nγ + r that obey each block's law.
 ///
 /// A problem is either *assembled* (N and r) or *matrix-free* (M, D, k and b, with N = DᵀM⁻¹D
 /// and r = DᵀM⁻¹k + b). It keeps its input's numbers and row order. Every solver takes both forms.
+///
+/// A problem never changes, and a clone shares its numbers, so it is cheap to own one.
 ///
 /// ```
 /// use conebench::{Block, Problem, SparseMatrix};
@@ -24,34 +32,26 @@ use crate::common::{Result, ensure};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Problem {
+    data: Arc<ProblemData>,
+    work: WorkCounter,
+}
+
+#[derive(Debug)]
+struct ProblemData {
     blocks: Vec<Block>,
     /// The first row of each block, then the number of rows.
-    starts: Vec<usize>,
+    first_rows: Vec<usize>,
+    /// N.
+    delassus: Delassus,
+    /// r.
     free_velocities: Vec<f64>,
     /// m_i: the mean diagonal entry of N_ii, or 1 if that is not positive.
     block_scales: Vec<f64>,
     /// The blocks whose m_i is 1 for want of a positive diagonal.
     unscaled_blocks: usize,
-    form: Form,
 }
 
-#[derive(Clone, Debug)]
-enum Form {
-    Assembled(SparseMatrix),
-    /// The judge works on `system`, as it was given; sweeps work on `rigid` where there is one.
-    Global {
-        system: Box<GlobalSystem>,
-        inverse_mass: InverseMass,
-        rigid: Option<RigidSystem>,
-    },
-    /// Straight from the time stepper. `free_motion` is M⁻¹k for each body.
-    Rigid {
-        system: RigidSystem,
-        free_motion: Vec<[f64; 6]>,
-        bias: Vec<f64>,
-    },
-}
-
+/// # Making a problem
 impl Problem {
     /// A problem given by N and r.
     pub fn assembled(
@@ -59,21 +59,34 @@ impl Problem {
         delassus: SparseMatrix,
         free_velocities: Vec<f64>,
     ) -> Result<Self> {
-        let rows = checked_rows(&blocks)?;
+        check_friction(&blocks)?;
+        let rows = blocks.iter().map(|block| block.rows()).sum();
         check_shape("N", &delassus, rows, rows)?;
         check_vector("r", &free_velocities, rows)?;
-        let diagonal: Vec<f64> = (0..rows).map(|row| delassus.entry(row, row)).collect();
-        Self::new(
-            blocks,
-            free_velocities,
-            &diagonal,
-            Form::Assembled(delassus),
-        )
+        Self::new(blocks, Delassus::Assembled(delassus), free_velocities)
     }
 
     /// A problem given by Mv = Dγ + k and u = Dᵀv + b. D has a row for each degree of freedom.
     ///
     /// Rigid bodies are recognised, and then N is never formed for a sweep.
+    ///
+    /// ```
+    /// use conebench::{Block, Problem, SparseMatrix};
+    ///
+    /// // A mass of 2 falls at speed 3 on a floor that sinks at speed 1.
+    /// let mass = SparseMatrix::from_rows(&[[2.0, 0.0], [0.0, 2.0]])?;
+    /// let up = SparseMatrix::from_rows(&[[0.0], [1.0]])?;
+    /// let blocks = vec![Block::Unilateral];
+    /// let problem = Problem::matrix_free(blocks, mass.clone(), &up, vec![0.0, -6.0], vec![1.0])?;
+    /// assert_eq!(problem.velocities(&[4.0])?, [0.0]);
+    ///
+    /// assert_eq!(problem.mass(), Some(mass));
+    /// assert_eq!(problem.directions(), Some(up));
+    /// assert_eq!(problem.momentum(), Some(vec![0.0, -6.0]));
+    /// assert_eq!(problem.bias(), Some(vec![1.0]));
+    /// assert_eq!(problem.to_assembled()?.mass(), None);
+    /// # Ok::<(), conebench::Error>(())
+    /// ```
     pub fn matrix_free(
         blocks: Vec<Block>,
         mass: SparseMatrix,
@@ -81,105 +94,99 @@ impl Problem {
         momentum: Vec<f64>,
         bias: Vec<f64>,
     ) -> Result<Self> {
-        let (rows, dofs) = (checked_rows(&blocks)?, mass.rows());
+        check_friction(&blocks)?;
+        let rows = blocks.iter().map(|block| block.rows()).sum();
+        let dofs = mass.rows();
         check_shape("M", &mass, dofs, dofs)?;
         check_shape("D", directions, dofs, rows)?;
         check_vector("k", &momentum, dofs)?;
         check_vector("b", &bias, rows)?;
-        let inverse_mass = InverseMass::new(&mass)?;
-        let system = Box::new(GlobalSystem {
+        let system = GlobalSystem {
             mass,
             jacobian: directions.transposed(),
             momentum,
             bias,
-        });
-        let free_velocities = plus(
-            system
-                .jacobian
-                .times(&inverse_mass.times(system.momentum.clone())),
-            &system.bias,
-        );
-        let diagonal = inverse_mass.delassus_diagonal(&system.jacobian);
-        let rigid = recognise::rigid_system(&system, &blocks);
-        Self::new(
-            blocks,
-            free_velocities,
-            &diagonal,
-            Form::Global {
-                system,
-                inverse_mass,
-                rigid,
-            },
-        )
+        };
+        let form = GlobalForm::new(&blocks, system)?;
+        let free_velocities = form.free_velocities();
+        Self::new(blocks, Delassus::Global(Box::new(form)), free_velocities)
     }
 
-    /// A problem on rigid bodies, with each body's velocity in the absence of impulses.
+    /// A problem on rigid bodies, with each body's velocity in the absence of impulses, and b.
     pub(crate) fn rigid(
         blocks: Vec<Block>,
         system: RigidSystem,
         free_motion: Vec<[f64; 6]>,
         bias: Vec<f64>,
     ) -> Result<Self> {
-        let free_velocities = plus(system.row_velocities(&blocks, &free_motion), &bias);
-        let mut diagonal = Vec::with_capacity(bias.len());
-        for (index, block) in blocks.iter().enumerate() {
-            let entries = system.diagonal_block(index, block.rows());
-            diagonal.extend((0..block.rows()).map(|row| entries[row][row]));
-        }
-        Self::new(
-            blocks,
-            free_velocities,
-            &diagonal,
-            Form::Rigid {
-                system,
-                free_motion,
-                bias,
-            },
-        )
+        let form = RigidForm {
+            system,
+            free_motion,
+            bias,
+        };
+        let free_velocities = form.free_velocities(&blocks);
+        Self::new(blocks, Delassus::Rigid(form), free_velocities)
     }
 
-    fn new(
-        blocks: Vec<Block>,
-        free_velocities: Vec<f64>,
-        diagonal: &[f64],
-        form: Form,
-    ) -> Result<Self> {
+    fn new(blocks: Vec<Block>, delassus: Delassus, free_velocities: Vec<f64>) -> Result<Self> {
+        let diagonal = delassus.diagonal(&blocks);
+        let rows = diagonal.len();
         ensure!(
-            u32::try_from(diagonal.len()).is_ok(),
+            u32::try_from(rows).is_ok(),
             "a problem can have at most {} rows",
             u32::MAX
         );
-        check_vector("r", &free_velocities, diagonal.len())?;
-        check_vector("the diagonal of N", diagonal, diagonal.len())?;
-        let mut starts = Vec::with_capacity(blocks.len() + 1);
-        starts.push(0);
-        blocks
-            .iter()
-            .for_each(|block| starts.push(starts[starts.len() - 1] + block.rows()));
+        check_vector("r", &free_velocities, rows)?;
+        check_vector("the diagonal of N", &diagonal, rows)?;
+
+        let mut first_rows = Vec::with_capacity(blocks.len() + 1);
         let mut block_scales = Vec::with_capacity(blocks.len());
         let mut unscaled_blocks = 0;
-        for span in starts.windows(2) {
-            let mean = diagonal[span[0]..span[1]].iter().sum::<f64>() / (span[1] - span[0]) as f64;
+        let mut first_row = 0;
+        for block in &blocks {
+            let trace: f64 = diagonal[first_row..first_row + block.rows()].iter().sum();
+            let mean = trace / block.rows() as f64;
             if mean > 0.0 {
                 block_scales.push(mean);
             } else {
                 block_scales.push(1.0);
                 unscaled_blocks += 1;
             }
+            first_rows.push(first_row);
+            first_row += block.rows();
         }
-        Ok(Self {
+        first_rows.push(rows);
+
+        let data = ProblemData {
             blocks,
-            starts,
+            first_rows,
+            delassus,
             free_velocities,
             block_scales,
             unscaled_blocks,
-            form,
+        };
+        Ok(Self {
+            data: Arc::new(data),
+            work: WorkCounter::default(),
         })
     }
 
+    /// The same problem in the assembled form.
+    pub fn to_assembled(&self) -> Result<Self> {
+        Self::assembled(
+            self.blocks().to_vec(),
+            self.delassus().into_owned(),
+            self.free_velocities().to_vec(),
+        )
+    }
+}
+
+/// # Blocks and rows
+impl Problem {
     /// The blocks, in row order.
+    #[inline]
     pub fn blocks(&self) -> &[Block] {
-        &self.blocks
+        &self.data.blocks
     }
 
     /// The rows of the block with this index.
@@ -188,303 +195,266 @@ impl Problem {
     /// If there is no such block.
     #[inline]
     pub fn block_rows(&self, block: usize) -> Range<usize> {
-        self.starts[block]..self.starts[block + 1]
+        self.data.first_rows[block]..self.data.first_rows[block + 1]
     }
 
     /// The length of γ, u and r.
     pub fn rows(&self) -> usize {
-        self.free_velocities.len()
+        self.data.free_velocities.len()
     }
 
     /// The number of 3D and 2D contacts.
     pub fn contacts(&self) -> usize {
-        self.blocks.iter().filter(|block| block.rows() > 1).count()
-    }
-
-    /// r: the velocities in the absence of impulses.
-    pub fn free_velocities(&self) -> &[f64] {
-        &self.free_velocities
+        let blocks = self.blocks().iter();
+        blocks.filter(|block| block.is_contact()).count()
     }
 
     /// m_i for each block: the mean diagonal entry of N_ii, or 1 if that is not positive.
+    #[inline]
     pub fn block_scales(&self) -> &[f64] {
-        &self.block_scales
+        &self.data.block_scales
     }
 
-    /// How many blocks have no positive mean diagonal, so that their m_i does not follow the unit of mass.
-    pub(crate) fn unscaled_blocks(&self) -> usize {
-        self.unscaled_blocks
-    }
-
-    /// u = Nγ + r.
-    pub fn velocities(&self, impulses: &[f64]) -> Result<Vec<f64>> {
+    /// The nearest impulses that the model allows: each block's projection Π_K.
+    ///
+    /// ```
+    /// use conebench::{Block, FrictionModel, Problem, SparseMatrix};
+    ///
+    /// let blocks = vec![Block::PlanarContact(1.0), Block::Unilateral, Block::Bilateral];
+    /// let identity = SparseMatrix::from_triplets(4, 4, (0..4).map(|row| (row, row, 1.0)))?;
+    /// let problem = Problem::assembled(blocks, identity, vec![0.0; 4])?;
+    /// let nearest = problem.project(FrictionModel::COULOMB, &[0.0, 2.0, -1.0, -1.0])?;
+    /// assert_eq!(nearest, [1.0, 1.0, 0.0, -1.0]);
+    /// # Ok::<(), conebench::Error>(())
+    /// ```
+    pub fn project(&self, model: FrictionModel, impulses: &[f64]) -> Result<Vec<f64>> {
         self.check_impulses(impulses)?;
-        Ok(self.velocities_at(impulses))
+        Ok(self.projection(&Laws::new(model), impulses))
     }
 
-    /// N. A matrix-free problem forms it anew on each call.
-    pub fn delassus(&self) -> Cow<'_, SparseMatrix> {
-        match &self.form {
-            Form::Assembled(delassus) => Cow::Borrowed(delassus),
-            Form::Global {
-                system,
-                inverse_mass,
-                ..
-            } => Cow::Owned(inverse_mass.delassus(&system.jacobian)),
-            Form::Rigid {
-                system,
-                free_motion,
-                bias,
-            } => {
-                let jacobian = system.to_global(&self.blocks, free_motion, bias).jacobian;
-                Cow::Owned(InverseMass::Explicit(system.inverse_mass()).delassus(&jacobian))
-            }
+    /// [`Self::project`] for impulses of the right length.
+    pub(crate) fn projection(&self, laws: &Laws, impulses: &[f64]) -> Vec<f64> {
+        let mut nearest = Vec::with_capacity(impulses.len());
+        for part in self.block_parts() {
+            let constraint = laws.constraint(part.block);
+            nearest.extend_from_slice(&constraint.project(part.of(impulses)));
         }
+        nearest
     }
 
-    /// The same problem in the assembled form.
-    pub fn to_assembled(&self) -> Result<Self> {
-        Self::assembled(
-            self.blocks.clone(),
-            self.delassus().into_owned(),
-            self.free_velocities.clone(),
-        )
+    /// Each block with its rows and its m_i.
+    #[inline]
+    pub(crate) fn block_parts(&self) -> impl Iterator<Item = BlockPart> {
+        (0..self.blocks().len()).map(|index| BlockPart {
+            block: self.blocks()[index],
+            rows: self.block_rows(index),
+            scale: self.block_scales()[index],
+        })
     }
 
-    /// The number of degrees of freedom; `None` for an assembled problem.
-    pub fn degrees_of_freedom(&self) -> Option<usize> {
-        match &self.form {
-            Form::Assembled(_) => None,
-            Form::Global { system, .. } => Some(system.mass.rows()),
-            Form::Rigid { system, .. } => Some(6 * (system.bodies.len() - 1)),
+    pub(crate) fn count_of(&self, kind: BlockKind) -> usize {
+        let blocks = self.blocks().iter();
+        blocks.filter(|block| block.kind() == kind).count()
+    }
+
+    #[deprecated(note = "use count_of(BlockKind)")]
+    pub(crate) fn count(&self, block: Block) -> usize {
+        self.count_of(block.kind())
+    }
+
+    /// For each row, the index of its block.
+    pub(crate) fn row_owners(&self) -> Vec<usize> {
+        let mut owners = Vec::with_capacity(self.rows());
+        for (index, part) in self.block_parts().enumerate() {
+            owners.resize(part.rows.end, index);
         }
+        owners
     }
 
-    /// ‖A − Aᵀ‖/‖A‖ of N if it is given, else of M.
-    pub(crate) fn asymmetry(&self) -> f64 {
-        match &self.form {
-            Form::Assembled(delassus) => delassus.asymmetry(),
-            Form::Global { system, .. } => system.mass.asymmetry(),
-            Form::Rigid { .. } => 0.0,
+    /// For each row, the m_i of its block.
+    pub(crate) fn row_scales(&self) -> Vec<f64> {
+        let mut scales = Vec::with_capacity(self.rows());
+        for part in self.block_parts() {
+            scales.resize(part.rows.end, part.scale);
         }
+        scales
     }
 
-    pub(crate) fn count(&self, kind: Block) -> usize {
-        self.blocks.iter().filter(|&&block| block == kind).count()
+    /// How many blocks have no positive mean diagonal, so that their m_i does not follow the unit
+    /// of mass.
+    pub(crate) fn unscaled_blocks(&self) -> usize {
+        self.data.unscaled_blocks
     }
 
     pub(crate) fn check_impulses(&self, impulses: &[f64]) -> Result<()> {
-        let (given, rows) = (impulses.len(), self.rows());
+        let given = impulses.len();
+        let rows = self.rows();
         ensure!(
             given == rows,
             "there are {given} impulses, but the problem has {rows} rows; give one for each row"
         );
         Ok(())
     }
+}
 
-    /// [`Self::velocities`] for impulses of the right length.
-    pub(crate) fn velocities_at(&self, impulses: &[f64]) -> Vec<f64> {
-        plus(self.response(impulses), &self.free_velocities)
+/// # Matrices and vectors
+impl Problem {
+    /// r: the velocities in the absence of impulses.
+    #[inline]
+    pub fn free_velocities(&self) -> &[f64] {
+        &self.data.free_velocities
     }
 
-    /// Nγ.
-    pub(crate) fn response(&self, impulses: &[f64]) -> Vec<f64> {
-        match &self.form {
-            Form::Assembled(delassus) => delassus.times(impulses),
-            Form::Global {
-                system,
-                inverse_mass,
-                ..
-            } => system
-                .jacobian
-                .times(&inverse_mass.times(system.jacobian.transposed_times(impulses))),
-            Form::Rigid { system, .. } => system.row_velocities(
-                &self.blocks,
-                &system.velocity_changes(&self.blocks, impulses),
-            ),
-        }
+    /// N. A matrix-free problem forms it anew on each call.
+    pub fn delassus(&self) -> Cow<'_, SparseMatrix> {
+        self.data.delassus.assembled(self.blocks())
     }
 
-    /// Nᵀγ.
-    pub(crate) fn transposed_response(&self, impulses: &[f64]) -> Vec<f64> {
-        if self.degrees_of_freedom().is_some() && self.asymmetry() == 0.0 {
-            self.response(impulses)
-        } else {
-            self.delassus().transposed_times(impulses)
-        }
+    /// The number of degrees of freedom; `None` for an assembled problem.
+    pub fn degrees_of_freedom(&self) -> Option<usize> {
+        self.data.delassus.degrees_of_freedom()
     }
 
-    /// M⁻¹Dγ; `None` for an assembled problem.
-    pub(crate) fn body_response(&self, impulses: &[f64]) -> Option<Vec<f64>> {
-        match &self.form {
-            Form::Assembled(_) => None,
-            Form::Global {
-                system,
-                inverse_mass,
-                ..
-            } => Some(inverse_mass.times(system.jacobian.transposed_times(impulses))),
-            Form::Rigid { system, .. } => {
-                Some(system.velocity_changes(&self.blocks, impulses)[1..].concat())
-            }
-        }
+    /// A copy of M; `None` for an assembled problem. [`Self::matrix_free`] has an example.
+    pub fn mass(&self) -> Option<SparseMatrix> {
+        Some(self.global_system()?.mass.clone())
     }
 
-    /// v = M⁻¹(Dγ + k); `None` for an assembled problem.
-    pub(crate) fn body_velocities(&self, impulses: &[f64]) -> Option<Vec<f64>> {
-        let change = self.body_response(impulses)?;
-        match &self.form {
-            Form::Assembled(_) => None,
-            Form::Global {
-                system,
-                inverse_mass,
-                ..
-            } => Some(plus(change, &inverse_mass.times(system.momentum.clone()))),
-            Form::Rigid { free_motion, .. } => Some(plus(change, free_motion[1..].as_flattened())),
-        }
+    /// A copy of D, which has a row for each degree of freedom; `None` for an assembled problem.
+    pub fn directions(&self) -> Option<SparseMatrix> {
+        Some(self.global_system()?.jacobian.transposed())
+    }
+
+    /// A copy of k; `None` for an assembled problem.
+    pub fn momentum(&self) -> Option<Vec<f64>> {
+        Some(self.global_system()?.momentum.clone())
+    }
+
+    /// A copy of b; `None` for an assembled problem.
+    pub fn bias(&self) -> Option<Vec<f64>> {
+        Some(self.global_system()?.bias.clone())
+    }
+
+    /// ‖A − Aᵀ‖/‖A‖ of N if it is given, else of M.
+    pub(crate) fn asymmetry(&self) -> f64 {
+        self.data.delassus.asymmetry()
     }
 
     /// M, Dᵀ, k and b; `None` for an assembled problem.
     pub(crate) fn global_system(&self) -> Option<Cow<'_, GlobalSystem>> {
-        match &self.form {
-            Form::Assembled(_) => None,
-            Form::Global { system, .. } => Some(Cow::Borrowed(system)),
-            Form::Rigid {
-                system,
-                free_motion,
-                bias,
-            } => Some(Cow::Owned(system.to_global(
-                &self.blocks,
-                free_motion,
-                bias,
-            ))),
-        }
+        self.data.delassus.global_system(self.blocks())
     }
 
+    /// M and D as rigid bodies, if they were given or recognised as such.
     pub(crate) fn rigid_system(&self) -> Option<&RigidSystem> {
-        match &self.form {
-            Form::Assembled(_) => None,
-            Form::Global { rigid, .. } => rigid.as_ref(),
-            Form::Rigid { system, .. } => Some(system),
+        self.data.delassus.rigid_system()
+    }
+
+    /// N by rows of blocks.
+    pub(crate) fn block_sparse(&self) -> BlockSparse {
+        BlockSparse::new(&self.delassus(), &self.data.first_rows)
+    }
+
+    /// N in 3×3 tiles.
+    pub(crate) fn tiled(&self) -> TiledMatrix {
+        TiledMatrix::new(&self.block_sparse(), &self.row_owners(), self.work.clone())
+    }
+
+    /// J with JJᵀ = WNW, where W holds these weights, one for each block; `None` unless the bodies
+    /// are rigid.
+    pub(crate) fn whitened_jacobian(&self, weights: &[f64]) -> Option<WhitenedJacobian> {
+        let system = self.rigid_system()?;
+        let work = self.work.clone();
+        Some(WhitenedJacobian::new(system, self.blocks(), weights, work))
+    }
+}
+
+/// # Products and their count
+impl Problem {
+    /// u = Nγ + r. It counts as one product.
+    pub fn velocities(&self, impulses: &[f64]) -> Result<Vec<f64>> {
+        self.check_impulses(impulses)?;
+        Ok(self.velocities_at(impulses))
+    }
+
+    /// What has been counted on this problem and on its clones.
+    pub fn work(&self) -> Work {
+        self.work.total()
+    }
+
+    /// A clone whose count of work starts from zero and is kept apart from this one's. A solver's
+    /// task holds such a clone, so that a run's work is the solver's alone.
+    ///
+    /// ```
+    /// use conebench::{Block, Problem, SparseMatrix};
+    ///
+    /// let delassus = SparseMatrix::from_rows(&[[2.0]])?;
+    /// let problem = Problem::assembled(vec![Block::Unilateral], delassus, vec![-1.0])?;
+    /// let counted = problem.with_own_count();
+    /// counted.velocities(&[0.5])?;
+    /// counted.count_products(2);
+    /// assert_eq!(counted.work().products, 3);
+    /// assert_eq!(problem.work().products, 0);
+    /// # Ok::<(), conebench::Error>(())
+    /// ```
+    pub fn with_own_count(&self) -> Self {
+        Self {
+            data: Arc::clone(&self.data),
+            work: WorkCounter::default(),
         }
     }
 
-    /// The problem whose impulses and velocities are this one's times an orthogonal matrix.
-    pub(crate) fn in_frames(&self, rotation: &SparseMatrix) -> Result<Self> {
-        let Some(system) = self.global_system() else {
-            let delassus = rotation
-                .product(&self.delassus())
-                .product(&rotation.transposed());
-            return Self::assembled(
-                self.blocks.clone(),
-                delassus,
-                rotation.times(&self.free_velocities),
-            );
-        };
-        let directions = rotation.product(&system.jacobian).transposed();
-        Self::matrix_free(
-            self.blocks.clone(),
-            system.mass.clone(),
-            &directions,
-            system.momentum.clone(),
-            rotation.times(&system.bias),
-        )
+    /// Counts products that a solver made with its own copy of N. A sweep counts as one.
+    #[inline]
+    pub fn count_products(&self, count: u64) {
+        self.work.add_products(count);
     }
 
-    /// The problem of these blocks alone, whose indices rise. It keeps the form, and the bodies that they move.
-    pub(crate) fn subset(&self, kept: &[usize]) -> Result<Self> {
-        let blocks = kept.iter().map(|&block| self.blocks[block]).collect();
-        let rows: Vec<usize> = kept
-            .iter()
-            .flat_map(|&block| self.block_rows(block))
-            .collect();
-        let pick = |values: &[f64], indices: &[usize]| {
-            indices.iter().map(|&index| values[index]).collect()
-        };
-        let Some(system) = self.global_system() else {
-            return Self::assembled(
-                blocks,
-                self.delassus().principal(&rows),
-                pick(&self.free_velocities, &rows),
-            );
-        };
-        let mut loaded = vec![false; system.mass.rows()];
-        rows.iter()
-            .flat_map(|&row| system.jacobian.row(row))
-            .for_each(|(dof, _)| loaded[dof] = true);
-        let body_size = self
-            .rigid_system()
-            .map_or(1, |rigid| loaded.len() / (rigid.bodies.len() - 1).max(1))
-            .max(1);
-        let couplings = system
-            .mass
-            .triplets()
-            .map(|(row, column, _)| (row, column))
-            .chain((0..loaded.len()).map(|dof| (dof, dof - dof % body_size)));
-        let mut dofs: Vec<usize> = components(loaded.len(), couplings)
-            .into_iter()
-            .filter(|part| part.iter().any(|&dof| loaded[dof]))
-            .flatten()
-            .collect();
-        dofs.sort_unstable();
-        let directions = system.jacobian.part(&rows, &dofs).transposed();
-        Self::matrix_free(
-            blocks,
-            system.mass.principal(&dofs),
-            &directions,
-            pick(&system.momentum, &dofs),
-            pick(&system.bias, &rows),
-        )
+    /// Counts factorisations that a solver made.
+    pub fn count_factorizations(&self, count: u64) {
+        self.work.add_factorizations(count);
     }
 
-    /// For each row, the index of its block.
-    pub(crate) fn row_owners(&self) -> Vec<usize> {
-        self.blocks
-            .iter()
-            .enumerate()
-            .flat_map(|(index, block)| std::iter::repeat_n(index, block.rows()))
-            .collect()
+    /// out ← Nγ.
+    pub(crate) fn apply(&self, out: &mut [f64], impulses: &[f64], scratch: &mut ProductScratch) {
+        self.count_products(1);
+        let delassus = &self.data.delassus;
+        delassus.apply(self.blocks(), out, impulses, scratch);
     }
-}
 
-fn plus(mut sum: Vec<f64>, addend: &[f64]) -> Vec<f64> {
-    sum.iter_mut()
-        .zip(addend)
-        .for_each(|(sum, addend)| *sum += addend);
-    sum
-}
-
-fn checked_rows(blocks: &[Block]) -> Result<usize> {
-    for (index, block) in blocks.iter().filter(|block| block.rows() > 1).enumerate() {
-        let mu = block.friction();
-        // Beyond this bound μ² overflows in the projection.
-        ensure!(
-            (0.0..=1e100).contains(&mu),
-            "contact {index} (counted from 0) has the friction coefficient mu = {mu:?}; it must be finite and at least 0"
-        );
+    /// Nγ.
+    pub(crate) fn response(&self, impulses: &[f64]) -> Vec<f64> {
+        let mut response = vec![0.0; self.rows()];
+        self.apply(&mut response, impulses, &mut ProductScratch::default());
+        response
     }
-    Ok(blocks.iter().map(|block| block.rows()).sum())
-}
 
-fn check_shape(name: &str, matrix: &SparseMatrix, rows: usize, columns: usize) -> Result<()> {
-    let (found_rows, found_columns) = (matrix.rows(), matrix.columns());
-    ensure!(
-        (found_rows, found_columns) == (rows, columns),
-        "{name} is {found_rows} by {found_columns}, but must be {rows} by {columns}"
-    );
-    Ok(())
-}
-
-fn check_vector(name: &str, values: &[f64], length: usize) -> Result<()> {
-    ensure!(
-        values.len() == length,
-        "{name} has {} entries, but must have {length}",
-        values.len()
-    );
-    for (index, value) in values.iter().enumerate() {
-        ensure!(
-            value.is_finite(),
-            "entry {index} of {name} is {value}; it must be finite"
-        );
+    /// Nᵀγ.
+    pub(crate) fn transposed_response(&self, impulses: &[f64]) -> Vec<f64> {
+        let has_symmetric_mass = self.degrees_of_freedom().is_some() && self.asymmetry() == 0.0;
+        if has_symmetric_mass {
+            return self.response(impulses);
+        }
+        self.count_products(1);
+        self.delassus().transposed_times(impulses)
     }
-    Ok(())
+
+    /// [`Self::velocities`] for impulses of the right length.
+    pub(crate) fn velocities_at(&self, impulses: &[f64]) -> Vec<f64> {
+        let mut velocities = self.response(impulses);
+        add_to(&mut velocities, self.free_velocities());
+        velocities
+    }
+
+    /// M⁻¹Dγ; `None` for an assembled problem.
+    pub(crate) fn body_response(&self, impulses: &[f64]) -> Option<Vec<f64>> {
+        self.data.delassus.body_response(self.blocks(), impulses)
+    }
+
+    /// v = M⁻¹(Dγ + k); `None` for an assembled problem.
+    pub(crate) fn body_velocities(&self, impulses: &[f64]) -> Option<Vec<f64>> {
+        let mut velocities = self.body_response(impulses)?;
+        add_to(&mut velocities, &self.data.delassus.free_motion()?);
+        Some(velocities)
+    }
 }

@@ -3,7 +3,12 @@
 //!
 //! There is no fused multiply-add: every lane width and every processor rounds alike.
 
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Neg, Range, Sub};
+
+/// A sum of squares in this range has lost nothing that matters to overflow or underflow.
+const SAFE_SQUARES: Range<f64> = 1e-280..1e280;
+/// Powers of two up to this exponent, and their reciprocals, are normal doubles.
+const LARGEST_EXPONENT: f64 = 1000.0;
 
 /// A real number, or several of them side by side.
 pub(crate) trait Real:
@@ -20,12 +25,20 @@ pub(crate) trait Real:
     /// `value` in the shape of `self`, which carries the proof that its instructions exist.
     fn constant(self, value: f64) -> Self;
     fn sqrt(self) -> Self;
+    /// x < y.
     fn below(self, other: Self) -> Self::Mask;
+    /// x ≤ y.
     fn at_most(self, other: Self) -> Self::Mask;
     fn both(first: Self::Mask, second: Self::Mask) -> Self::Mask;
     /// Whether to skip work that matters only where the mask is false. It may always say no.
     fn shortcut(mask: Self::Mask) -> bool;
     fn pick(mask: Self::Mask, if_true: Self, if_false: Self) -> Self;
+
+    /// True for each number, in the shape of `self`, which must not be NaN.
+    #[inline(always)]
+    fn true_mask(self) -> Self::Mask {
+        self.at_most(self)
+    }
 
     /// max(x, 0). NaN stays NaN, so that a diverged solve cannot come back to life.
     #[inline(always)]
@@ -118,19 +131,15 @@ pub(crate) fn tangential_norm<R: Real>(z: [R; 3]) -> R {
 /// The largest magnitude in a vector; NaN if it holds one.
 pub(crate) fn max_abs(values: &[f64]) -> f64 {
     // The bits of a non-negative double order as it does, with NaN above infinity.
-    f64::from_bits(
-        values
-            .iter()
-            .map(|value| value.abs().to_bits())
-            .max()
-            .unwrap_or(0),
-    )
+    let largest = values.iter().map(|value| value.abs().to_bits()).max();
+    f64::from_bits(largest.unwrap_or(0))
 }
 
 /// A power of two that brings `size` near 1. Multiplying by it is exact.
 pub(crate) fn unit_scale(size: f64) -> f64 {
     if size > 0.0 && size.is_finite() {
-        2.0_f64.powi(-(size.log2().clamp(-1000.0, 1000.0) as i32))
+        let exponent = size.log2().clamp(-LARGEST_EXPONENT, LARGEST_EXPONENT) as i32;
+        2.0_f64.powi(-exponent)
     } else {
         1.0
     }
@@ -138,21 +147,28 @@ pub(crate) fn unit_scale(size: f64) -> f64 {
 
 /// The Euclidean norm, free of overflow and underflow in the squares.
 pub(crate) fn norm(values: &[f64]) -> f64 {
-    let plain: f64 = values.iter().fold(0.0, |sum, value| sum + value * value);
-    if (1e-280..1e280).contains(&plain) {
-        return plain.sqrt();
+    let square = inner(values, values);
+    if SAFE_SQUARES.contains(&square) {
+        return square.sqrt();
     }
     let factor = unit_scale(max_abs(values));
-    values
-        .iter()
-        .fold(0.0, |sum, value| sum + (value * factor).powi(2))
-        .sqrt()
-        / factor
+    let mut scaled_square = 0.0;
+    for value in values {
+        scaled_square += (value * factor).powi(2);
+    }
+    scaled_square.sqrt() / factor
 }
 
 /// a − b.
 pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// a ← a + b.
+pub(super) fn add_to(sum: &mut [f64], addend: &[f64]) {
+    for (sum, addend) in sum.iter_mut().zip(addend) {
+        *sum += addend;
+    }
 }
 
 /// aᵀb.

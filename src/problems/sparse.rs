@@ -2,6 +2,7 @@
 
 use nalgebra_sparse::{CooMatrix, CsrMatrix};
 
+use super::real::norm;
 use crate::common::{Result, ensure};
 
 /// A sparse matrix of finite numbers. Zeros are not stored.
@@ -30,7 +31,8 @@ impl SparseMatrix {
         for (row, column, value) in triplets {
             ensure!(
                 row < rows && column < columns,
-                "entry ({row}, {column}) lies outside the {rows} by {columns} matrix; indices start at 0"
+                "entry ({row}, {column}) lies outside the {rows} by {columns} matrix; indices \
+                 start at 0"
             );
             entries.push(row, column, value);
         }
@@ -54,13 +56,12 @@ impl SparseMatrix {
                 "row {index} has {length} entries, but row 0 has {columns}"
             );
         }
-        let entries = rows.iter().enumerate().flat_map(|(row, values)| {
-            values
-                .as_ref()
-                .iter()
-                .enumerate()
-                .map(move |(column, &value)| (row, column, value))
-        });
+        let mut entries = Vec::with_capacity(rows.len() * columns);
+        for (row, values) in rows.iter().enumerate() {
+            for (column, &value) in values.as_ref().iter().enumerate() {
+                entries.push((row, column, value));
+            }
+        }
         Self::from_triplets(rows.len(), columns, entries)
     }
 
@@ -78,11 +79,10 @@ impl SparseMatrix {
     }
 
     fn without_zeros(matrix: CsrMatrix<f64>) -> Self {
-        Self(if matrix.values().contains(&0.0) {
-            matrix.filter(|_, _, &value| value != 0.0)
-        } else {
-            matrix
-        })
+        if !matrix.values().contains(&0.0) {
+            return Self(matrix);
+        }
+        Self(matrix.filter(|_, _, &value| value != 0.0))
     }
 
     /// The number of rows.
@@ -107,6 +107,7 @@ impl SparseMatrix {
         self.0.csr_data()
     }
 
+    /// The number of non-zero entries.
     pub(crate) fn stored(&self) -> usize {
         self.0.nnz()
     }
@@ -116,10 +117,8 @@ impl SparseMatrix {
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
         let (offsets, columns, values) = self.0.csr_data();
         let span = offsets[row]..offsets[row + 1];
-        columns[span.clone()]
-            .iter()
-            .copied()
-            .zip(values[span].iter().copied())
+        let columns = columns[span.clone()].iter().copied();
+        columns.zip(values[span].iter().copied())
     }
 
     pub(crate) fn entry(&self, row: usize, column: usize) -> f64 {
@@ -145,12 +144,16 @@ impl SparseMatrix {
         self.part(indices, indices)
     }
 
+    /// The submatrix of these rows and these columns, whose indices rise.
     pub(crate) fn part(&self, rows: &[usize], columns: &[usize]) -> Self {
-        let entries = rows.iter().enumerate().flat_map(|(row, &index)| {
-            self.row(index).filter_map(move |(column, value)| {
-                Some((row, columns.binary_search(&column).ok()?, value))
-            })
-        });
+        let mut entries = Vec::new();
+        for (new_row, &row) in rows.iter().enumerate() {
+            for (column, value) in self.row(row) {
+                if let Ok(new_column) = columns.binary_search(&column) {
+                    entries.push((new_row, new_column, value));
+                }
+            }
+        }
         Self::assemble(rows.len(), columns.len(), entries)
     }
 
@@ -161,22 +164,26 @@ impl SparseMatrix {
 
     /// ‖A − Aᵀ‖ / ‖A‖ in the Frobenius norm.
     pub(crate) fn asymmetry(&self) -> f64 {
-        let size = super::real::norm(self.0.values());
+        let size = norm(self.0.values());
         if size == 0.0 {
-            0.0
-        } else {
-            super::real::norm((&self.0 - &self.0.transpose()).values()) / size
+            return 0.0;
         }
+        let skew = &self.0 - &self.0.transpose();
+        norm(skew.values()) / size
     }
 
     /// The symmetric matrix of which this is one triangle; `None` if it is diagonal or has both.
     pub(crate) fn mirrored_triangle(&self) -> Option<Self> {
-        let mirror = self
-            .triplets()
-            .filter(|(row, column, _)| row != column)
-            .map(|(i, j, value)| (j, i, value));
-        self.is_one_triangle()
-            .then(|| Self::assemble(self.rows(), self.rows(), self.triplets().chain(mirror)))
+        if !self.is_one_triangle() {
+            return None;
+        }
+        let mut entries: Vec<Triplet> = self.triplets().collect();
+        for (row, column, value) in self.triplets() {
+            if row != column {
+                entries.push((column, row, value));
+            }
+        }
+        Some(Self::assemble(self.rows(), self.rows(), entries))
     }
 
     /// Whether it is square, with entries on just one side of its diagonal.
@@ -186,28 +193,47 @@ impl SparseMatrix {
         has_upper != has_lower && self.rows() == self.columns()
     }
 
+    /// One entry of Ax.
+    #[inline]
+    pub(crate) fn row_times(&self, row: usize, x: &[f64]) -> f64 {
+        let mut sum = 0.0;
+        for (column, value) in self.row(row) {
+            sum += value * x[column];
+        }
+        sum
+    }
+
+    /// out ← Ax.
+    pub(crate) fn apply(&self, out: &mut [f64], x: &[f64]) {
+        for (row, entry) in out.iter_mut().enumerate() {
+            *entry = self.row_times(row, x);
+        }
+    }
+
+    /// out ← Aᵀx.
+    pub(crate) fn apply_transposed(&self, out: &mut [f64], x: &[f64]) {
+        out.fill(0.0);
+        for (row, &factor) in x.iter().enumerate() {
+            if factor == 0.0 {
+                continue;
+            }
+            for (column, value) in self.row(row) {
+                out[column] += value * factor;
+            }
+        }
+    }
+
     /// Ax.
-    pub(crate) fn times(&self, vector: &[f64]) -> Vec<f64> {
-        (0..self.rows())
-            .map(|row| {
-                self.row(row)
-                    .fold(0.0, |sum, (column, value)| sum + value * vector[column])
-            })
-            .collect()
+    pub(crate) fn times(&self, x: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; self.rows()];
+        self.apply(&mut product, x);
+        product
     }
 
     /// Aᵀx.
-    pub(crate) fn transposed_times(&self, vector: &[f64]) -> Vec<f64> {
+    pub(crate) fn transposed_times(&self, x: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; self.columns()];
-        for (row, &factor) in vector
-            .iter()
-            .enumerate()
-            .filter(|(_, factor)| **factor != 0.0)
-        {
-            for (column, value) in self.row(row) {
-                product[column] += value * factor;
-            }
-        }
+        self.apply_transposed(&mut product, x);
         product
     }
 }

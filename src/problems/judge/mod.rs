@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::padded;
 use super::friction::Friction;
+pub(crate) use super::law::ContactState;
 use super::real::{dot, inner, max_abs, norm, scale, sub, unit_scale};
 use super::{Block, FrictionModel, Problem};
 use crate::common::{Result, nullable};
@@ -51,6 +52,11 @@ pub struct Assessment {
     pub sticking: usize,
     /// The other contacts.
     pub sliding: usize,
+}
+
+pub(crate) struct ByWeighting {
+    pub plain: f64,
+    pub weighted: f64,
 }
 
 /// Rounding in the sums of Nγ leaves an exact answer within this many floors.
@@ -311,6 +317,22 @@ impl<'a> Judge<'a> {
             .for_each(|state| counts[state] += 1);
         [found.open, found.sticking, found.sliding] = counts;
         found
+    }
+
+    /// The state of each contact.
+    pub(crate) fn states(&self, impulses: &[f64], velocities: &[f64]) -> Vec<ContactState> {
+        let state = |part: super::BlockPart| {
+            self.friction
+                .constraint(part.block)
+                .state(part.of(impulses).times(part.scale), part.of(velocities))
+        };
+        self.problem.block_parts().filter_map(state).collect()
+    }
+
+    /// What the cross-check divides by; `None` if the measure has none.
+    pub(crate) fn cross_check_divisor(&self) -> Option<ByWeighting> {
+        let [plain, weighted] = self.cross_check()?.divisors();
+        Some(ByWeighting { plain, weighted })
     }
 
     /// For each contact, 0 if it is open, 1 if it sticks and 2 if it slides.

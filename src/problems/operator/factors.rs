@@ -1,7 +1,8 @@
-//! faer's factorisations on one thread, since with more their last bits would depend on how many there are.
+//! faer's factorisations on one thread: with more, their last bits would depend on how many.
 //!
-//! faer's convenient solvers read its parallelism from a setting of the whole process. That belongs to
-//! the program that calls this library, so these go through the functions that take it as an argument.
+//! faer's convenient solvers read its parallelism from a setting of the whole process. That belongs
+//! to the program that calls this library, so these go through the functions that take it as an
+//! argument.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::lu::partial_pivoting::{factor, inverse};
@@ -11,7 +12,7 @@ use faer::sparse::{SparseColMat, Triplet};
 use faer::{Conj, Mat, MatMut, Par, Side};
 use self_cell::{MutBorrow, self_cell};
 
-use super::SparseMatrix;
+use crate::problems::SparseMatrix;
 
 struct LuStorage {
     symbolic: SymbolicLu<usize>,
@@ -39,6 +40,7 @@ impl std::fmt::Debug for SparseLu {
     }
 }
 
+/// The matrix in faer's form; `None` if memory runs out.
 fn compressed_columns(matrix: &SparseMatrix) -> Option<SparseColMat<usize, f64>> {
     let entries: Vec<_> = matrix
         .triplets()
@@ -76,11 +78,8 @@ impl SparseLu {
     /// Replaces b by A⁻¹b.
     pub fn solve(&self, vector: &mut [f64]) {
         let factors = *self.borrow_dependent();
-        let mut memory = MemBuffer::new(
-            factors
-                .symbolic()
-                .solve_in_place_scratch::<f64>(1, Par::Seq),
-        );
+        let symbolic = factors.symbolic();
+        let mut memory = MemBuffer::new(symbolic.solve_in_place_scratch::<f64>(1, Par::Seq));
         let rows = vector.len();
         let column = MatMut::from_column_major_slice_mut(vector, rows, 1);
         factors.solve_in_place_with_conj(Conj::No, column, Par::Seq, MemStack::new(&mut memory));
@@ -117,8 +116,8 @@ pub(crate) fn dense_inverse(mut matrix: Mat<f64>) -> Mat<f64> {
     let size = matrix.nrows();
     let factoring =
         factor::lu_in_place_scratch::<usize, f64>(size, size, Par::Seq, Default::default());
-    let mut memory =
-        MemBuffer::new(factoring.or(inverse::inverse_scratch::<usize, f64>(size, Par::Seq)));
+    let inverting = inverse::inverse_scratch::<usize, f64>(size, Par::Seq);
+    let mut memory = MemBuffer::new(factoring.or(inverting));
     let stack = MemStack::new(&mut memory);
     let mut row_order = vec![0_usize; size];
     let mut inverse_order = vec![0_usize; size];

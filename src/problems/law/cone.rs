@@ -1,6 +1,6 @@
 //! The round friction cone K = {γ : ‖γ_T‖ ≤ μγ_n}.
 
-use super::real::{Real, pick3, tangential_norm};
+use crate::problems::real::{Real, pick3, tangential_norm};
 
 /// The nearest point of a friction set.
 #[derive(Clone, Copy)]
@@ -10,12 +10,15 @@ pub(crate) struct Projection<R: Real> {
     pub inside: R::Mask,
 }
 
-/// Π_K(z) (Tasora & Anitescu 2011, §4.3).
+/// Π_K(z) (Tasora & Anitescu 2011, §4.3). Outside K it is
+///
+///   γ_n = max(0, (z_n + μ‖z_T‖)/(1 + μ²)),   γ_T = μγ_n z_T/‖z_T‖.
 ///
 /// Inside also needs z_n ≥ 0: with μ = 0, ‖z_T‖ ≤ μz_n alone would accept a pulling impulse.
 #[inline(always)]
-pub(crate) fn project<R: Real>(z: [R; 3], mu: R) -> Projection<R> {
-    let (zero, one) = (mu.constant(0.0), mu.constant(1.0));
+pub(super) fn project<R: Real>(z: [R; 3], mu: R) -> Projection<R> {
+    let zero = mu.constant(0.0);
+    let one = mu.constant(1.0);
     let slip = tangential_norm(z);
     let inside = R::both(slip.at_most(mu * z[0]), zero.at_most(z[0]));
     if R::shortcut(inside) {
@@ -23,9 +26,21 @@ pub(crate) fn project<R: Real>(z: [R; 3], mu: R) -> Projection<R> {
     }
     // Both quotients are independent of `normal`, so they overlap with it in the pipeline.
     let normal = ((z[0] + mu * slip) * (one / (one + mu * mu))).positive_part();
-    let shrink = normal * (mu / R::pick(zero.below(slip), slip, one));
+    let nonzero_slip = R::pick(zero.below(slip), slip, one);
+    let shrink = normal * (mu / nonzero_slip);
     Projection {
         point: pick3(inside, z, [normal, shrink * z[1], shrink * z[2]]),
         inside,
     }
+}
+
+/// The nearest point of the disc with this radius.
+#[inline(always)]
+pub(super) fn project_on_section(tangent: [f64; 2], radius: f64) -> [f64; 2] {
+    let length = (tangent[0] * tangent[0] + tangent[1] * tangent[1]).sqrt();
+    if length <= radius {
+        return tangent;
+    }
+    let shrink = radius / length;
+    [shrink * tangent[0], shrink * tangent[1]]
 }

@@ -1,6 +1,6 @@
 //! The compact Jacobian of a contact whose lever arms lie along its normal.
 
-use super::real::{Real, add, cross, dot, scale, sub};
+use crate::problems::real::{Real, add, cross, dot, scale, sub};
 
 /// A rigid body's velocity, or a momentum.
 #[derive(Clone, Copy, Debug)]
@@ -20,10 +20,8 @@ impl Twist<f64> {
 
     #[inline(always)]
     pub fn to_array(self) -> [f64; 6] {
-        let Self {
-            linear: [x, y, z],
-            angular: [p, q, r],
-        } = self;
+        let [x, y, z] = self.linear;
+        let [p, q, r] = self.angular;
         [x, y, z, p, q, r]
     }
 }
@@ -39,7 +37,7 @@ pub(crate) struct SphereContact<R> {
 }
 
 impl<R: Real> SphereContact<R> {
-    /// Dᵀv: the velocity v₂ − v₁ − (r₁ω₁ + r₂ω₂) × n of the contact point, in the contact's frame.
+    /// Dᵀv: the contact point's velocity v₂ − v₁ − (r₁ω₁ + r₂ω₂) × n, in the contact's frame.
     #[inline(always)]
     pub fn velocity(&self, first: &Twist<R>, second: &Twist<R>) -> [R; 3] {
         let binormal = cross(self.normal, self.tangent);
@@ -59,13 +57,9 @@ impl<R: Real> SphereContact<R> {
     #[inline(always)]
     pub fn momenta(&self, impulse: [R; 3]) -> [Twist<R>; 2] {
         let binormal = cross(self.normal, self.tangent);
-        let push = add(
-            add(
-                scale(impulse[0], self.normal),
-                scale(impulse[1], self.tangent),
-            ),
-            scale(impulse[2], binormal),
-        );
+        let mut push = scale(impulse[0], self.normal);
+        push = add(push, scale(impulse[1], self.tangent));
+        push = add(push, scale(impulse[2], binormal));
         let turn = sub(scale(impulse[2], self.tangent), scale(impulse[1], binormal));
         [
             Twist {
@@ -77,5 +71,15 @@ impl<R: Real> SphereContact<R> {
                 angular: scale(self.radii[1], turn),
             },
         ]
+    }
+}
+
+impl SphereContact<f64> {
+    /// Row `row` of Dᵀ: the momenta that a unit impulse along that axis of the frame gives.
+    #[inline]
+    pub fn jacobian_row(&self, row: usize) -> [Twist<f64>; 2] {
+        let mut impulse = [0.0; 3];
+        impulse[row] = 1.0;
+        self.momenta(impulse)
     }
 }

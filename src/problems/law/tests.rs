@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::friction::Friction;
-use super::real::{dot, sub};
-use super::{Block, Fit, FrictionModel, Law};
+use crate::problems::friction::Friction;
+use crate::problems::real::{dot, sub};
+use crate::problems::{Block, Fit, FrictionModel, Law};
 
 /// The edges (1, μd_j) from their definition; many of them stand for the cone.
 fn edges(shape: Option<(u32, Fit)>, mu: f64) -> Vec<[f64; 3]> {
@@ -51,7 +51,7 @@ proptest! {
         prop_assert!(point[0] >= 0.0 && point[1].hypot(point[2]) <= edges[0][1].hypot(edges[0][2]) * point[0] + 1e-12);
         if shape.is_some() {
             for (a, b) in edges.iter().zip(edges.iter().cycle().skip(1)) {
-                prop_assert!(dot(super::real::cross(*a, *b), point) > -1e-12);
+                prop_assert!(dot(crate::problems::real::cross(*a, *b), point) > -1e-12);
             }
         }
     }

@@ -1,0 +1,35 @@
+//! The operators of a problem: Dγ, Dᵀv, M⁻¹ and N = DᵀM⁻¹D, in each form that a solver needs.
+//!
+//! | Form | Holds | Serves |
+//! |---|---|---|
+//! | [`Delassus`] | N, or M and D, as they were given | the judge, and plain products |
+//! | [`rigid::RigidSystem`] | M and D by bodies and links | sweeps that never form N |
+//! | [`BlockSparse`] | N by rows of blocks | sweeps on an assembled N |
+//! | [`TiledMatrix`] | N in 3×3 tiles | factorisations on the blocks, and the GPU |
+//! | [`WhitenedJacobian`] | J with N = JJᵀ | factorisations on the bodies |
+//!
+//! A product is `apply(out, x)`, which keeps nothing from one call to the next. Products with the
+//! whole of N are counted in the problem's [`Work`].
+
+mod block_sparse;
+mod body_mass;
+mod delassus;
+pub(crate) mod factors;
+pub(crate) mod global;
+mod graph;
+mod recognise;
+pub(crate) mod rigid;
+pub(crate) mod sphere_contact;
+mod tiled;
+mod whitened;
+mod work;
+
+pub(crate) use block_sparse::BlockSparse;
+pub(crate) use body_mass::Mobility;
+pub(crate) use delassus::ProductScratch;
+pub(super) use delassus::{Delassus, GlobalForm, RigidForm};
+pub(super) use graph::connected_components;
+pub(crate) use tiled::{Tile, TiledMatrix};
+pub(crate) use whitened::{BodyJacobian, WhitenedJacobian};
+pub use work::Work;
+pub(super) use work::WorkCounter;

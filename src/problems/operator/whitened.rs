@@ -1,0 +1,90 @@
+//! The Jacobian of rigid bodies in coordinates where M is the identity, so that N = JJᵀ.
+
+use nalgebra::{Matrix3x6, RowVector6, Vector3, Vector6};
+
+use super::body_mass::scale_halves;
+use super::rigid::{GROUND, Link, RigidSystem};
+use super::work::WorkCounter;
+use crate::problems::Block;
+
+/// One block's rows of J on one body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyJacobian {
+    /// Counted among the moving bodies, so without the ground.
+    pub body: usize,
+    /// Padded with zeros.
+    pub matrix: Matrix3x6<f64>,
+}
+
+/// J = WDᵀL⁻ᵀ, where M = LLᵀ and W holds a weight for each block. Then JJᵀ = WNW.
+pub(crate) struct WhitenedJacobian {
+    /// For each block, its part on each body that it moves.
+    sides: Vec<Vec<BodyJacobian>>,
+    bodies: usize,
+    work: WorkCounter,
+}
+
+impl WhitenedJacobian {
+    pub fn new(system: &RigidSystem, blocks: &[Block], weights: &[f64], work: WorkCounter) -> Self {
+        let mut sides = Vec::with_capacity(blocks.len());
+        for (index, link) in system.links.iter().enumerate() {
+            let moving = (0..2).filter(|&side| link.bodies[side] != GROUND);
+            let rows = blocks[index].rows();
+            let parts = moving.map(|side| body_jacobian(system, link, side, rows, weights[index]));
+            sides.push(parts.collect());
+        }
+        Self {
+            sides,
+            bodies: system.moving_bodies(),
+            work,
+        }
+    }
+
+    /// The number of moving bodies.
+    pub fn bodies(&self) -> usize {
+        self.bodies
+    }
+
+    /// A block's part on each body that it moves.
+    pub fn sides(&self, block: usize) -> &[BodyJacobian] {
+        &self.sides[block]
+    }
+
+    /// out ← JJᵀx, on vectors padded to three rows a block. `bodies` is left with Jᵀx.
+    pub fn apply(&self, out: &mut [Vector3<f64>], x: &[Vector3<f64>], bodies: &mut [Vector6<f64>]) {
+        self.work.add_products(1);
+        bodies.fill(Vector6::zeros());
+        for (sides, impulse) in self.sides.iter().zip(x) {
+            for side in sides {
+                bodies[side.body] += side.matrix.tr_mul(impulse);
+            }
+        }
+        for (velocity, sides) in out.iter_mut().zip(&self.sides) {
+            let parts = sides.iter().map(|side| side.matrix * bodies[side.body]);
+            *velocity = parts.sum();
+        }
+    }
+}
+
+/// The part of J on one side of a link that has this many rows.
+fn body_jacobian(
+    system: &RigidSystem,
+    link: &Link,
+    side: usize,
+    rows: usize,
+    weight: f64,
+) -> BodyJacobian {
+    let body = link.bodies[side] as usize;
+    let mass = &system.bodies[body];
+    let mobility = mass.whitened_mobility();
+    let mut matrix = Matrix3x6::zeros();
+    for row in 0..rows {
+        let isotropic = mass.whiten(system.jacobian_row(link, row)[side]);
+        let whitened = scale_halves(isotropic, mobility.linear.sqrt(), mobility.angular.sqrt());
+        matrix.set_row(row, &(RowVector6::from(whitened) * weight));
+    }
+    BodyJacobian {
+        body: body - 1,
+        matrix,
+    }
+}
