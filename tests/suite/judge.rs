@@ -59,14 +59,14 @@ fn what_is_not_a_finite_answer_has_an_infinite_residual() {
 #[test]
 fn the_physical_errors_have_their_closed_forms() {
     let problem = parse(
-        r#"{"blocks": ["contact", "bilateral"], "mu": 1, "N": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]], "r": [-3,0,0,5]}"#,
+        r#"{"blocks": ["contact", "bilateral"], "mu": 1,
+            "N": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,1]], "r": [-3,0,0,5]}"#,
     );
     let found = Judge::new(&problem, FrictionModel::COULOMB, Measure::Scaled)
         .assess(&[1.0, 3.0, 0.0, -1.0])
         .unwrap();
-    assert_eq!(
-        (found.objective, found.approach_speed, found.joint_violation),
-        (5.5 - 8.0, 2.0, 4.0)
-    );
+    assert_eq!(found.objective, 5.5 - 8.0);
+    assert_eq!(found.approach_speed, 2.0);
+    assert_eq!(found.joint_violation, 4.0);
     assert!((found.cone_violation - std::f64::consts::SQRT_2).abs() < 1e-15);
 }

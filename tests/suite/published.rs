@@ -61,7 +61,8 @@ fn on_the_corpus_each_published_measure_equals_its_source() {
             functions.insert(function);
         }
         if !is_global && function != Some("fc2d") {
-            // As FCLIB has the problem: in compressed columns, with contacts first and no map of the rows.
+            // As FCLIB has the problem: in compressed columns, with contacts first and no map of
+            // the rows.
             let copy = desk.path("copy.hdf5");
             ProblemFile::from(contacts_first(&file.problem))
                 .write(&copy)
@@ -76,8 +77,9 @@ fn on_the_corpus_each_published_measure_equals_its_source() {
 fn contacts_first(problem: &conebench::Problem) -> conebench::Problem {
     let mut order: Vec<usize> = (0..problem.blocks().len()).collect();
     order.sort_by_key(|&block| problem.blocks()[block] == Block::Bilateral);
-    let (mut blocks, mut places, mut free_velocities) =
-        (Vec::new(), vec![0; problem.rows()], Vec::new());
+    let mut blocks = Vec::new();
+    let mut places = vec![0; problem.rows()];
+    let mut free_velocities = Vec::new();
     for index in order {
         let block = problem.blocks()[index];
         for row in problem.block_rows(index) {
@@ -86,12 +88,10 @@ fn contacts_first(problem: &conebench::Problem) -> conebench::Problem {
         }
         if block == Block::Unilateral {
             free_velocities.extend([0.0; 2]);
-        }
-        blocks.push(if block == Block::Unilateral {
-            Block::Contact(0.0)
+            blocks.push(Block::Contact(0.0));
         } else {
-            block
-        });
+            blocks.push(block);
+        }
     }
     let delassus = problem.delassus();
     let entries = delassus

@@ -89,7 +89,8 @@ fn no_solver_is_credited_with_a_wrong_answer_to_a_trap() {
         for spec in specs_for("law=coulomb,facets=0") {
             let outcome = solve_with(&problem, &spec, &limits(tolerance, 3000));
             if outcome.run.status == Status::Solved {
-                // The cross-check may be 100 tolerances of the whole load, of which the contact's is a hundredth at least.
+                // The cross-check may be 100 tolerances of the whole load, of which the contact's
+                // is a hundredth at least.
                 let allowed = (2e4 * tolerance).min(0.02);
                 assert!(
                     distance(&outcome.impulses, &right) <= allowed * norm(&right),
@@ -203,12 +204,19 @@ struct Bodies {
     velocities: Vec<f64>,
 }
 
-/// μ and the gap always range over twelve decades, and the masses and the joint's unit over those given.
+/// μ and the gap always range over twelve decades, and the masses and the joint's unit over those
+/// given.
 fn bodies(generator: &mut Pcg64Mcg, mass_decades: f64, unit_decades: f64) -> Bodies {
     let mut spread = |decades: f64| 10.0_f64.powf(decades * generator.random_range(-0.5..0.5));
-    let [landing_mass, flying_mass, held_mass] = [(); 3].map(|()| spread(mass_decades));
-    let [mu, flying_mu, gap] = [(); 3].map(|()| 1e2 * spread(12.0));
-    let [fall, slide, pull] = [(); 3].map(|()| spread(1.0));
+    let landing_mass = spread(mass_decades);
+    let flying_mass = spread(mass_decades);
+    let held_mass = spread(mass_decades);
+    let mu = 1e2 * spread(12.0);
+    let flying_mu = 1e2 * spread(12.0);
+    let gap = 1e2 * spread(12.0);
+    let fall = spread(1.0);
+    let slide = spread(1.0);
+    let pull = spread(1.0);
     let passing = gap * spread(2.0);
     let unit = spread(unit_decades);
     let braking = slide.min(mu * fall);
@@ -224,25 +232,19 @@ fn bodies(generator: &mut Pcg64Mcg, mass_decades: f64, unit_decades: f64) -> Bod
         Block::Contact(flying_mu),
         Block::Bilateral,
     ];
+    let landing = [-fall, 0.6 * slide, 0.8 * slide];
+    let free_velocities = [&landing[..], &[gap, passing, 0.0, unit * pull]].concat();
     Bodies {
-        problem: diagonal_problem(
-            blocks,
-            &diagonal,
-            vec![
-                -fall,
-                0.6 * slide,
-                0.8 * slide,
-                gap,
-                passing,
-                0.0,
-                unit * pull,
-            ],
-        ),
-        impulses: [fall, -0.6 * braking, -0.8 * braking]
-            .map(|change| landing_mass * change)
-            .into_iter()
-            .chain([0.0, 0.0, 0.0, -held_mass * pull / unit])
-            .collect(),
+        problem: diagonal_problem(blocks, &diagonal, free_velocities),
+        impulses: vec![
+            landing_mass * fall,
+            landing_mass * (-0.6 * braking),
+            landing_mass * (-0.8 * braking),
+            0.0,
+            0.0,
+            0.0,
+            -held_mass * pull / unit,
+        ],
         velocities: vec![
             0.0,
             0.6 * (slide - braking),
@@ -258,7 +260,8 @@ fn bodies(generator: &mut Pcg64Mcg, mass_decades: f64, unit_decades: f64) -> Bod
 }
 
 impl Bodies {
-    /// The right answer, and those with one body's velocity off by anything from 1e-12 to all of it.
+    /// The right answer, and those with one body's velocity off by anything from 1e-12 to all
+    /// of it.
     fn answers(&self, generator: &mut Pcg64Mcg) -> Vec<Vec<f64>> {
         let mut answers = vec![self.impulses.clone(), vec![0.0; 7]];
         for rows in [0..3, 0..1, 1..3, 6..7] {
@@ -355,7 +358,8 @@ fn an_exact_answer_beyond_double_precision_is_told_the_tolerance_that_it_can_hav
     let desk = Desk::new();
     desk.write(
         "p.json",
-        r#"{"blocks": ["unilateral", "unilateral"], "N": [[1, -1], [-1, 1.0000000074505806]], "r": [-1, 0]}"#,
+        r#"{"blocks": ["unilateral", "unilateral"],
+            "N": [[1, -1], [-1, 1.0000000074505806]], "r": [-1, 0]}"#,
     );
     // The masses are 1 and 2²⁷, so the floor is ε·2²⁷·√2 = 4.21e-8.
     desk.write("exact.txt", "134217729 134217728");

@@ -1,7 +1,7 @@
 //! The measures of a residual, and the problems on which each published one equals its source.
 
 use crate::common::{Result, ensure, named_enum};
-use crate::problems::{Block, FrictionModel, Law, Problem};
+use crate::problems::{BlockKind, FrictionModel, Law, Problem};
 
 /// The version of the measures' definitions, which every result states.
 pub(crate) const MEASURE_VERSION: u32 = 2;
@@ -12,17 +12,21 @@ named_enum! {
     #[derive(Default)]
     #[non_exhaustive]
     pub enum Measure {
-        /// The larger of [`Self::Natural`] and a hundredth of a cross-check that has other blind spots.
+        /// The larger of [`Self::Natural`] and a hundredth of a cross-check that has other blind
+        /// spots.
         #[default]
         Scaled = "scaled",
         /// ‖F‖ / ‖r‖.
         Faf = "faf",
-        /// Siconos' own error: ‖F‖ over max(‖r‖, ‖γ‖, ‖u‖) for assembled contacts, over max(‖γ‖, ‖u‖)
-        /// for a matrix-free problem, and over ‖r‖ for a plain LCP. A huge impulse fools it.
+        /// Siconos' own error: ‖F‖ over max(‖r‖, ‖γ‖, ‖u‖) for assembled contacts, over
+        /// max(‖γ‖, ‖u‖) for a matrix-free problem, and over ‖r‖ for a plain LCP. A huge impulse
+        /// fools it.
         Siconos = "siconos",
-        /// FCLIB's merit function: ‖F‖ / (1 + √‖r‖) of the contacts, plus ‖u‖ / (1 + ‖r‖) of the joints.
+        /// FCLIB's merit function: ‖F‖ / (1 + √‖r‖) of the contacts, plus ‖u‖ / (1 + ‖r‖) of the
+        /// joints.
         Fclib = "fclib",
-        /// max(‖F‖, ε‖mγ‖) / ‖r̃‖. A huge μ, a fast body that flies past or a joint in other units fools it.
+        /// max(‖F‖, ε‖mγ‖) / ‖r̃‖. A huge μ, a fast body that flies past or a joint in other
+        /// units fools it.
         Natural = "natural",
         /// ‖F‖ / max(‖r‖, ‖γ‖, ‖u‖), whatever the problem's form.
         SiconosLocal = "siconos-local",
@@ -50,7 +54,7 @@ impl SiconosForm {
             Self::Global
         } else if problem.contacts() == problem.blocks().len() {
             Self::Local
-        } else if problem.count(Block::Unilateral) == problem.blocks().len() {
+        } else if problem.count_of(BlockKind::Unilateral) == problem.blocks().len() {
             Self::Lcp
         } else {
             Self::Mixed
@@ -61,7 +65,12 @@ impl SiconosForm {
 impl Measure {
     /// Whether F is scaled by the blocks' m_i and has a rounding floor.
     pub(crate) fn is_scaled(self) -> bool {
-        matches!(self, Self::Scaled | Self::Natural)
+        match self {
+            Self::Scaled | Self::Natural => true,
+            Self::Faf | Self::Siconos | Self::Fclib | Self::SiconosLocal | Self::FclibPooled => {
+                false
+            }
+        }
     }
 
     /// The measure that this name stood for in version 1 of the definitions.
@@ -86,7 +95,7 @@ impl Measure {
         match self {
             Self::Scaled => false,
             Self::Siconos => SiconosForm::of(problem) == SiconosForm::Local,
-            Self::Fclib => problem.count(Block::Bilateral) == 0,
+            Self::Fclib => problem.count_of(BlockKind::Bilateral) == 0,
             Self::Faf | Self::Natural | Self::SiconosLocal | Self::FclibPooled => true,
         }
     }
@@ -95,57 +104,74 @@ impl Measure {
     pub(crate) fn check(self, problem: &Problem) -> Result<()> {
         ensure!(
             self != Self::Siconos || SiconosForm::of(problem) != SiconosForm::Mixed,
-            "the measure `siconos` is not offered for an assembled problem with joints or mixed kinds of block, where \
-             Siconos' error depends on how its file groups the rows; use --measure scaled or siconos-local"
+            "the measure `siconos` is not offered for an assembled problem with joints or mixed \
+             kinds of block, where Siconos' error depends on how its file groups the rows; use \
+             --measure scaled or siconos-local"
         );
         Ok(())
     }
 
     /// What a reader of this measure's residual should know about it on this problem, if anything.
     pub(crate) fn caveat(self, problem: &Problem, model: FrictionModel) -> Option<String> {
-        if !self.is_scaled() {
-            return self.extension_note(problem, model);
+        match self {
+            Self::Scaled | Self::Natural => mass_unit_note(problem),
+            Self::Siconos => Some(self.extension_note("Siconos", siconos_lacks(problem, model)?)),
+            Self::Fclib => Some(self.extension_note("FCLIB", fclib_lacks(problem, model)?)),
+            Self::Faf | Self::SiconosLocal | Self::FclibPooled => None,
         }
-        let unscaled = problem.unscaled_blocks();
-        (unscaled > 0).then(|| {
-            format!(
-                "N has no positive diagonal in {unscaled} of its blocks, so the residual depends on the unit of \
-                 mass; trust it only if the cone violation is far below the impulses"
-            )
-        })
     }
 
-    /// A remark, if the measure's source has no error function for this problem or model.
-    fn extension_note(self, problem: &Problem, model: FrictionModel) -> Option<String> {
-        let is_global = problem.degrees_of_freedom().is_some();
-        let has_planar_contacts = problem
-            .blocks()
-            .iter()
-            .any(|block| matches!(block, Block::PlanarContact(_)));
-        let has_round_cones = problem
-            .blocks()
-            .iter()
-            .any(|block| matches!(block, Block::Contact(_)));
-        let has_single_rows = problem.contacts() < problem.blocks().len();
-        let is_relaxed = model.law() == Law::Relaxed && problem.contacts() > 0;
-        let source = match self {
-            Self::Siconos => "Siconos",
-            Self::Fclib => "FCLIB",
-            _ => return None,
-        };
-        let lacking = match self {
-            _ if model.facets().is_some() && has_round_cones => "pyramids",
-            Self::Fclib if is_global => "a global problem",
-            Self::Fclib if has_planar_contacts => "2D contacts",
-            Self::Fclib if is_relaxed => "the relaxed law",
-            Self::Siconos if is_global && (has_planar_contacts || has_single_rows) => {
-                "a global problem with other blocks than 3D contacts"
-            }
-            Self::Siconos if is_relaxed && !is_global => "the relaxed law on a local problem",
-            _ => return None,
-        };
-        Some(format!(
-            "{source} has no such measure for {lacking}, so `{self}` extends its formula here"
-        ))
+    fn extension_note(self, source: &str, lacking: &str) -> String {
+        format!("{source} has no such measure for {lacking}, so `{self}` extends its formula here")
     }
+}
+
+/// A warning, if some m_i does not follow the unit of mass.
+fn mass_unit_note(problem: &Problem) -> Option<String> {
+    let unscaled = problem.unscaled_blocks();
+    if unscaled == 0 {
+        return None;
+    }
+    Some(format!(
+        "N has no positive diagonal in {unscaled} of its blocks, so the residual depends on the \
+         unit of mass; trust it only if the cone violation is far below the impulses"
+    ))
+}
+
+/// What Siconos has no error function for in this problem and model, if anything.
+fn siconos_lacks(problem: &Problem, model: FrictionModel) -> Option<&'static str> {
+    let is_global = problem.degrees_of_freedom().is_some();
+    let has_other_blocks = problem.count_of(BlockKind::Contact) < problem.blocks().len();
+    if has_pyramids(problem, model) {
+        Some("pyramids")
+    } else if is_global && has_other_blocks {
+        Some("a global problem with other blocks than 3D contacts")
+    } else if !is_global && has_relaxed_contacts(problem, model) {
+        Some("the relaxed law on a local problem")
+    } else {
+        None
+    }
+}
+
+/// What FCLIB has no merit function for in this problem and model, if anything.
+fn fclib_lacks(problem: &Problem, model: FrictionModel) -> Option<&'static str> {
+    if has_pyramids(problem, model) {
+        Some("pyramids")
+    } else if problem.degrees_of_freedom().is_some() {
+        Some("a global problem")
+    } else if problem.count_of(BlockKind::PlanarContact) > 0 {
+        Some("2D contacts")
+    } else if has_relaxed_contacts(problem, model) {
+        Some("the relaxed law")
+    } else {
+        None
+    }
+}
+
+fn has_pyramids(problem: &Problem, model: FrictionModel) -> bool {
+    model.facets().is_some() && problem.count_of(BlockKind::Contact) > 0
+}
+
+fn has_relaxed_contacts(problem: &Problem, model: FrictionModel) -> bool {
+    model.law() == Law::Relaxed && problem.contacts() > 0
 }

@@ -44,7 +44,7 @@ struct FoldedTangent<R: Real> {
 
 impl Pyramid {
     pub fn new(facets: u32, fit: Fit) -> Self {
-        // Angles are in half turns, so this is π/k: the angle from an edge to the middle of a facet.
+        // Angles are in half turns, so this is π/k: from an edge to the middle of a facet.
         let wedge = 1.0 / f64::from(facets);
         let [cos, sin] = heading(wedge);
         let mut mirrors = folding_mirrors(facets, wedge);

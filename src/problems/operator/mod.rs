@@ -33,3 +33,6 @@ pub(crate) use tiled::{Tile, TiledMatrix};
 pub(crate) use whitened::{BodyJacobian, WhitenedJacobian};
 pub use work::Work;
 pub(super) use work::WorkCounter;
+
+#[cfg(test)]
+mod tests;
