@@ -6,18 +6,13 @@ use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::{MachineFlags, real};
-use crate::common::outputs::check_output;
-use crate::common::{Error, Result, atomic, ensure, invalid};
+use crate::commands::check::{Check, Thresholds};
+use crate::common::Result;
 use crate::harness::Bench;
-use crate::harness::Observer;
-use crate::harness::campaign::Suite;
-use crate::harness::check::rerun::Rerun;
-use crate::harness::check::{Thresholds, Verdict, compare, output};
 use crate::harness::results::Results;
-use crate::solvers::{External, Settings, Status};
 
 #[derive(Args)]
-pub(super) struct Check {
+pub(super) struct CheckArgs {
     /// The results.json to hold to
     baseline: PathBuf,
     /// The results.json to check [default: rerun what the baseline records]
@@ -63,175 +58,44 @@ pub(super) struct Check {
     machine: MachineFlags,
 }
 
-impl Check {
+impl CheckArgs {
     pub fn runs_solvers(&self) -> bool {
         self.results.is_none()
     }
 
-    /// One command line may serve several baselines, so none of these is an error.
-    fn warn_of_unused_flags(
-        &self,
-        baseline: &Results,
-        typed: &[External],
-        of_suite: &[External],
-        console: &Console,
-    ) {
-        let has_run = |external: &External| {
-            baseline
-                .runs
-                .iter()
-                .any(|record| record.run.solver == external.name)
-        };
-        for External { name, .. } in typed.iter().filter(|external| !has_run(external)) {
-            console.warn(&format!(
-                "--external {name} has no effect, since the baseline has no run of it"
-            ));
-        }
-        if self.suite.is_some() && !of_suite.iter().any(has_run) {
-            console.warn("--suite has no effect, since the baseline has no run of an external solver that it defines");
-        }
-        let used_device = baseline
-            .runs
-            .iter()
-            .any(|record| record.run.device.is_some());
-        self.machine.warn_of_unused_device(used_device, console);
-    }
-
-    pub fn run(mut self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let mut registry = bench.registry().clone();
-        let externals = bench.externals();
-        self.baseline = Results::file_of(&self.baseline);
-        self.results = self.results.as_deref().map(Results::file_of);
-        let shares = [
-            self.iteration_growth,
-            self.residual_growth,
-            self.velocity_change.unwrap_or(0.0),
-            self.time_growth,
-        ];
-        ensure!(
-            shares.iter().all(|share| *share >= 0.0),
-            "a threshold must be at least 0"
-        );
-        let thresholds = Thresholds {
-            iterations: shares[0],
-            residual: shares[1],
-            velocities: self.velocity_change,
-            time: self.time.then_some(shares[3]),
-        };
-        let baseline = Results::read(&self.baseline)?;
-        for path in self.junit.iter().chain(&self.markdown) {
-            check_output(
-                path,
-                std::iter::once(self.baseline.as_path()).chain(self.results.as_deref()),
-            )?;
-        }
-        // If this check ends in an error, an earlier one's verdict must not stand in for its own.
-        for path in self
-            .junit
-            .iter()
-            .chain(&self.markdown)
-            .filter(|path| path.is_file())
-        {
-            std::fs::write(path, "").map_err(|error| Error::file(path, error))?;
-        }
-        ensure!(
-            self.out
-                .as_ref()
-                .is_none_or(|folder| !folder.join("results.json").exists()),
-            "--out holds another report; name a folder of its own"
-        );
-        self.out.as_deref().map(atomic::check_folder).transpose()?;
-        let suite_externals = match &self.suite {
-            Some(path) => Suite::read(path)?.externals()?,
-            None => Vec::new(),
-        };
-        for external in &suite_externals {
-            registry.add(external.method())?;
-        }
-        self.warn_of_unused_flags(&baseline, externals, &suite_externals, console);
-        let threads = if self.time {
-            baseline.provenance.threads
-        } else {
-            Settings::default().threads
-        };
-        let machine = self.machine.over(Settings {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let check = Check {
+            baseline: self.baseline,
+            results: self.results,
+            update: self.update,
+            thresholds: Thresholds {
+                iterations: self.iteration_growth,
+                residual: self.residual_growth,
+                velocities: self.velocity_change,
+                time: self.time.then_some(self.time_growth),
+            },
+            suite: self.suite,
             time_limit: self.time_limit,
-            threads,
-            ..Settings::default()
-        })?;
-        let current = match &self.results {
-            Some(path) => Results::read(path)?.moved(path, &self.baseline),
-            None => Rerun {
-                baseline: &baseline,
-                path: &self.baseline,
-                registry: &registry,
-                keeps_threads: self.time && machine.threads == threads,
-                is_update: self.update,
-                machine,
-                observer: console,
-            }
-            .results(thresholds)?,
+            threads: self.machine.threads,
+            device: self.machine.device,
+            out: self.out,
+            out_if_changed: Some("conebench-check".into()),
+            junit: self.junit,
+            markdown: self.markdown,
         };
-        let pairs = compare(&baseline, &current, thresholds)?;
-        let table = output::table(&pairs);
-        let summary = output::summary(&pairs);
-        let passed = output::passed(&pairs);
-        let regressed = pairs
-            .iter()
-            .filter(|pair| pair.verdict == Verdict::Regressed);
-        let newly_crashed = regressed
-            .filter_map(|pair| pair.new.as_ref())
-            .find(|new| new.run.status == Status::Crashed);
-        if let Some(new) = newly_crashed.filter(|_| self.update) {
-            let reason = new.run.reason.as_deref().unwrap_or_default();
-            return Err(invalid!(
-                "{} crashed on {} ({reason}), so the baseline is left as it is; mend that first",
-                new.run.label,
-                new.problem
-            ));
-        }
-        let changed = !table.rows.is_empty();
-        let mut text = if changed { table.text() } else { String::new() };
-        for explanation in output::explanations(&pairs) {
-            text += &format!("{explanation}\n");
-        }
-        text += &format!("{summary}\n");
-        if let Some(path) = &self.junit {
-            atomic::write(path, output::junit(&pairs).as_bytes())?;
-        }
-        if let Some(path) = &self.markdown {
-            atomic::write(
-                path,
-                format!(
-                    "**{summary}**\n\n{}",
-                    if changed {
-                        table.markdown()
-                    } else {
-                        String::new()
-                    }
-                )
-                .as_bytes(),
-            )?;
-        }
-        if let Some(folder) = self
-            .out
-            .or((changed && !self.update).then(|| "conebench-check".into()))
-        {
-            atomic::create_folder(&folder)?;
-            text += &format!(
-                "Report: {}\n",
-                output::write_page(&pairs, &folder)?.display()
-            );
-        }
-        if self.update {
-            current.write(&self.baseline)?;
-            text += &format!("Updated {}.\n", self.baseline.display());
-        }
+        let outcome = check.run(bench)?;
         if self.json {
-            console.print_json(&serde_json::json!({ "format": "conebench-check", "version": 1, "passed": passed, "thresholds": thresholds, "runs": pairs }))?;
+            console.print_json(&outcome)?;
         } else {
+            let mut text = outcome.text().to_owned();
+            if let Some(page) = &outcome.page {
+                text += &format!("Report: {}\n", page.display());
+            }
+            if check.update {
+                text += &format!("Updated {}.\n", Results::file_of(&check.baseline).display());
+            }
             console.print(&text)?;
         }
-        Ok(Exit::done_if(passed || self.update))
+        Ok(Exit::done_if(outcome.passed || check.update))
     }
 }

@@ -47,10 +47,10 @@ impl ModelFlags {
 pub(super) struct JudgeFlags {
     /// The residual that counts as solved; 0 runs to a limit [default: 1e-8]
     #[arg(long, value_parser = real, allow_hyphen_values = true)]
-    tol: Option<f64>,
+    pub tol: Option<f64>,
     /// scaled; natural, which lacks its cross-check; or a published measure: faf, siconos, fclib [default: scaled]
     #[arg(long)]
-    measure: Option<Measure>,
+    pub measure: Option<Measure>,
 }
 
 impl JudgeFlags {
@@ -128,10 +128,10 @@ impl RunFlags {
 pub(super) struct MachineFlags {
     /// Threads for a solver; they never change its answer [default: all cores]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// The GPU solvers' adapter: its number in `list`, or a part of its name [default: the best]
     #[arg(long, value_name = "ADAPTER")]
-    device: Option<String>,
+    pub device: Option<String>,
 }
 
 impl MachineFlags {

@@ -60,9 +60,9 @@ enum Command {
     /// Race solvers on problems, and write a report
     Compare(compare::CompareArgs),
     /// Solve one problem
-    Solve(solve::Solve),
+    Solve(solve::SolveArgs),
     /// Judge a saved answer
-    Verify(verify::Verify),
+    Verify(verify::VerifyArgs),
     /// Measure how far pyramids are from the cone, and how many facets are needed
     Friction(friction::Friction),
     /// Step a scene through time
@@ -70,7 +70,7 @@ enum Command {
     /// Make the papers' figures, with a verdict on each claim
     Reproduce(reproduce::Reproduce),
     /// Gate a change: compare results with a baseline
-    Check(check::Check),
+    Check(check::CheckArgs),
     /// Run a suite of problems and solvers, resumably, here or on a cluster
     Run(run::RunArgs),
     /// Redraw saved results
@@ -81,7 +81,7 @@ enum Command {
     #[command(hide = true)]
     Worker,
     /// Check the GPU solvers against the processor, and measure sweeps from small to large
-    Throughput(throughput::Throughput),
+    Throughput(throughput::ThroughputArgs),
     /// Diagnose problems: size, conditioning, redundancy, and the solvers that suit
     Info(info::Info),
     /// Write a problem in another format

@@ -5,18 +5,30 @@ use clap::Args;
 use super::console::{Console, Exit};
 use super::flags::{MachineFlags, count};
 use crate::charts::{Cell, Table};
+use crate::commands::throughput::{Measurement, Throughput, ThroughputReport};
+use crate::common::Result;
 use crate::common::words::{MISSING, counted, duration, rounded, scientific};
-use crate::common::{Result, ensure};
-use crate::gpu;
 use crate::harness::Bench;
-use crate::harness::throughput::measure;
-use crate::solvers::Settings;
+
+const HEADINGS: [&str; 9] = [
+    "solver",
+    "check",
+    "contacts",
+    "threads",
+    "ns a contact",
+    "GB/s",
+    "set-up in sweeps",
+    "upload",
+    "deviation",
+];
+/// The first columns hold words, and are aligned to the left.
+const TEXT_COLUMNS: usize = 2;
 
 #[derive(Args)]
 #[command(
     after_help = "Ten million contacts need about 12 GiB of main memory. The status is 1 if any solver disagrees."
 )]
-pub(super) struct Throughput {
+pub(super) struct ThroughputArgs {
     /// About these numbers of contacts [default: 1e3 to 1e7 by tens, or to 1e6 without a real card]
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = count)]
     contacts: Vec<u64>,
@@ -30,94 +42,61 @@ pub(super) struct Throughput {
     machine: MachineFlags,
 }
 
-impl Throughput {
-    pub fn run(mut self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let registry = bench.registry();
-        let settings = self.machine.over(Settings::default())?;
-        ensure!(
-            self.contacts
-                .iter()
-                .all(|size| (1000..=30_000_000).contains(size)),
-            "--contacts takes sizes from 1000 to 3e7"
-        );
-        let adapter = (!self.no_gpu)
-            .then(|| gpu::choose(settings.device.as_deref()))
-            .transpose();
-        let adapter =
-            adapter.map_err(|error| crate::common::invalid!("{error}; or pass --no-gpu"))?;
-        if self.contacts.is_empty() {
-            self.contacts = (3..=if adapter.is_some_and(|adapter| !adapter.software) {
-                7
-            } else {
-                6
-            })
-                .map(|power| 10_u64.pow(power))
-                .collect();
-        }
-        let found = measure(
-            registry,
-            &self.contacts,
-            &settings,
-            adapter.is_some(),
-            console,
-        )?;
-        let mut table = Table::new(
-            &[
-                "solver",
-                "check",
-                "contacts",
-                "threads",
-                "ns a contact",
-                "GB/s",
-                "set-up in sweeps",
-                "upload",
-                "deviation",
-            ],
-            2,
-        );
-        for row in &found.measurements {
-            let check =
-                row.declined
-                    .as_deref()
-                    .unwrap_or(if row.agrees { "agrees" } else { "DISAGREES" });
-            let mut cells: Vec<Cell> = vec![
-                (&row.solver).into(),
-                check.into(),
-                row.contacts.into(),
-                row.threads.into(),
-            ];
-            if row.declined.is_none() {
-                cells.extend(
-                    [row.nanoseconds, row.gigabytes_per_second, row.setup_sweeps]
-                        .map(|figure| rounded(figure).into()),
-                );
-                cells.extend([
-                    row.upload_seconds
-                        .map_or(MISSING.to_owned(), duration)
-                        .into(),
-                    scientific(row.deviation).into(),
-                ]);
-            }
-            table.rows.push(cells);
-        }
+impl ThroughputArgs {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let throughput = Throughput {
+            contacts: self.contacts,
+            gpu: !self.no_gpu,
+            threads: self.machine.threads,
+            device: self.machine.device,
+        };
+        let report = throughput.run(bench)?;
         if self.json {
-            console.print_json(&found)?;
+            console.print_json(&report)?;
         } else {
-            let ([one, all], threads) = (
-                found.memory_gigabytes_per_second.map(rounded),
-                counted(settings.threads, "thread"),
-            );
-            console.print(&format!(
-                "{}\nMain memory streams {one} GB/s to one thread and {all} GB/s to {threads}.\n{}",
-                found.provenance.sentence(),
-                table.text()
-            ))?;
+            console.print(&text(&report))?;
         }
-        Ok(Exit::done_if(
-            found
-                .measurements
-                .iter()
-                .all(|row| row.agrees || row.declined.is_some()),
-        ))
+        Ok(Exit::done_if(report.all_agree()))
     }
+}
+
+fn text(report: &ThroughputReport) -> String {
+    let mut table = Table::new(&HEADINGS, TEXT_COLUMNS);
+    for measurement in &report.measurements {
+        table.rows.push(row(measurement));
+    }
+    let [to_one, to_all] = report.memory_gigabytes_per_second;
+    format!(
+        "{}\nMain memory streams {} GB/s to one thread and {} GB/s to {}.\n{}",
+        report.provenance.sentence(),
+        rounded(to_one),
+        rounded(to_all),
+        counted(report.provenance.threads, "thread"),
+        table.text()
+    )
+}
+
+fn row(found: &Measurement) -> Vec<Cell> {
+    let check = match &found.declined {
+        Some(reason) => reason.as_str(),
+        None if found.agrees => "agrees",
+        None => "DISAGREES",
+    };
+    let mut cells = vec![
+        Cell::from(&found.solver),
+        Cell::from(check),
+        Cell::from(found.contacts),
+        Cell::from(found.threads),
+    ];
+    if found.declined.is_none() {
+        let upload = found.upload_seconds.map_or(MISSING.to_owned(), duration);
+        cells.extend([
+            Cell::from(rounded(found.nanoseconds)),
+            Cell::from(rounded(found.gigabytes_per_second)),
+            Cell::from(rounded(found.setup_sweeps)),
+            Cell::from(upload),
+            Cell::from(scientific(found.deviation)),
+        ]);
+    }
+    cells
 }

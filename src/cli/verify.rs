@@ -1,27 +1,23 @@
 //! `conebench verify`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
 
 use super::console::{Console, Exit};
 use super::flags::{JudgeFlags, ModelFlags};
+use crate::commands::verify::{Verification, Verify};
 use crate::common::Result;
 use crate::common::words::scientific;
 use crate::harness::Bench;
-use crate::harness::Observer;
-use crate::harness::source::Source;
-use crate::problems::{
-    Assessment, FrictionModel, Judge, MEASURE_VERSION, Measure, ModelFields, Problem, Solution,
-};
-use crate::solvers::{Settings, Status};
+use crate::problems::{Assessment, Measure};
+use crate::solvers::Status;
 
 #[derive(Args)]
 #[command(
     after_help = "The model defaults to the one saved with the answer, else to the Coulomb cone."
 )]
-pub(super) struct Verify {
+pub(super) struct VerifyArgs {
     /// A file or a dataset
     problem: PathBuf,
     /// JSON with "impulses", plain numbers, or an FCLIB file with a solution
@@ -35,124 +31,62 @@ pub(super) struct Verify {
     model: ModelFlags,
 }
 
-#[derive(Serialize)]
-struct Verdict {
-    status: Status,
-    /// Why it is not solved.
-    reason: Option<String>,
-    #[serde(flatten)]
-    model: FrictionModel,
-    #[serde(flatten)]
-    assessment: Assessment,
-    measure: Measure,
-    measure_version: u32,
-    notes: Vec<String>,
-    tolerance: f64,
-    contacts: usize,
-}
-
-impl Verify {
-    pub fn run(self, _bench: &Bench, console: &Console) -> Result<Exit> {
-        let Settings {
-            tolerance, measure, ..
-        } = self.judge.over(Settings::default())?;
-        let problem = Source::one(&self.problem)?.load(console)?.problem;
-        measure.check(&problem)?;
-        let solution = fitted(
-            Solution::read(&self.solution)?,
-            &self.solution,
-            &problem,
-            console,
-        )?;
-        let model =
-            ModelFields::from(self.model).over(solution.model.unwrap_or(FrictionModel::COULOMB))?;
-        self.model.check_used([model])?;
-        let judge = Judge::new(&problem, model, measure);
-        let assessment = judge.assess(&solution.impulses)?;
-        let status = if assessment.residual <= tolerance {
-            Status::Solved
-        } else {
-            Status::Inaccurate
+impl VerifyArgs {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let verify = Verify {
+            tolerance: self.judge.tol,
+            measure: self.judge.measure,
+            model: self.model.into(),
+            ..Verify::new(self.problem, self.solution)
         };
-        let obstacle = judge.examine(&solution.impulses)?.obstacle(tolerance);
-        let reason = obstacle
-            .or((status != Status::Solved)
-                .then(|| "the residual is above the tolerance".to_owned()));
-        let notes: Vec<String> = measure.caveat(&problem, model).into_iter().collect();
+        let verification = verify.run(bench)?;
         if self.json {
-            console.print_json(&Verdict {
-                status,
-                reason,
-                model,
-                assessment,
-                measure,
-                measure_version: MEASURE_VERSION,
-                notes,
-                tolerance,
-                contacts: problem.contacts(),
-            })?;
+            console.print_json(&verification)?;
         } else {
-            let mut facts = vec![
-                ("model", model.to_string()),
-                (
-                    "status",
-                    format!("{status}, at a tolerance of {tolerance:e}"),
-                ),
-                ("reason", reason.unwrap_or_default()),
-            ];
-            facts.extend(assessment_facts(&assessment, measure));
-            facts.extend(notes.into_iter().map(|note| ("note", note)));
-            console.print_facts(&facts)?;
+            console.print_facts(&facts(&verification))?;
         }
-        Ok(Exit::done_if(status == Status::Solved))
+        Ok(Exit::done_if(verification.status == Status::Solved))
     }
 }
 
-/// The impulses that were read from `path`, in this problem's row order.
-pub(super) fn fitted(
-    mut solution: Solution,
-    path: &Path,
-    problem: &Problem,
-    console: &Console,
-) -> Result<Solution> {
-    if let Some(warning) = solution
-        .fit_to(problem)
-        .map_err(|error| error.in_file(path))?
-    {
-        console.warn(&format!("{}: {warning}", path.display()));
+fn facts(found: &Verification) -> Vec<(&'static str, String)> {
+    let status = format!("{}, at a tolerance of {:e}", found.status, found.tolerance);
+    let mut facts = vec![
+        ("model", found.model.to_string()),
+        ("status", status),
+        ("reason", found.reason.clone().unwrap_or_default()),
+    ];
+    facts.extend(assessment_facts(&found.assessment, found.measure));
+    for note in &found.notes {
+        facts.push(("note", note.clone()));
     }
-    Ok(solution)
+    facts
 }
 
+/// The lines that `solve` and `verify` share.
 pub(super) fn assessment_facts(
     found: &Assessment,
     measure: Measure,
 ) -> Vec<(&'static str, String)> {
-    let parts = format!(
-        "natural {}, cross-check {}",
-        scientific(found.natural),
-        scientific(found.cross_check)
-    );
-    vec![
-        ("residual", format!("{:.6e} ({measure})", found.residual)),
-        (
+    let mut facts = vec![("residual", format!("{:.6e} ({measure})", found.residual))];
+    if !found.cross_check.is_nan() {
+        let natural = scientific(found.natural);
+        let cross_check = scientific(found.cross_check);
+        facts.push((
             "its parts",
-            if found.cross_check.is_nan() {
-                String::new()
-            } else {
-                parts
-            },
-        ),
+            format!("natural {natural}, cross-check {cross_check}"),
+        ));
+    }
+    let contacts = format!(
+        "{} open, {} sticking, {} sliding",
+        found.open, found.sticking, found.sliding
+    );
+    facts.extend([
         ("objective", format!("{:.12e}", found.objective)),
         ("approach speed", scientific(found.approach_speed)),
         ("cone violation", scientific(found.cone_violation)),
         ("joint violation", scientific(found.joint_violation)),
-        (
-            "contacts",
-            format!(
-                "{} open, {} sticking, {} sliding",
-                found.open, found.sticking, found.sliding
-            ),
-        ),
-    ]
+        ("contacts", contacts),
+    ]);
+    facts
 }

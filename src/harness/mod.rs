@@ -10,6 +10,7 @@ pub(crate) mod executor;
 mod folder_scan;
 #[cfg(test)]
 mod fuzz;
+mod impulses;
 mod input;
 pub(crate) mod jobs;
 pub(crate) mod limits;
@@ -24,5 +25,6 @@ pub(crate) mod store;
 pub(crate) mod throughput;
 
 pub use bench::{Bench, Observer};
+pub use impulses::Impulses;
 pub use input::Input;
 pub use limits::Limits;

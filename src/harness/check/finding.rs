@@ -2,159 +2,121 @@
 
 use serde::Serialize;
 
-use crate::common::named_enum;
+use crate::common::{Result, ensure, named_enum};
 
 named_enum! {
-    /// From the worst to the best.
+    /// What the gate makes of a run, from the worst to the best.
     #[derive(PartialOrd, Ord)]
-    pub(crate) enum Verdict {
+    #[non_exhaustive]
+    pub enum Verdict {
+        /// The run is worse than its baseline.
         Regressed = "regressed",
         /// The runs cannot be compared, which fails the gate too.
         Undecided = "undecided",
+        /// The run is better than its baseline.
         Improved = "improved",
+        /// The baseline has no such run.
         Added = "new",
+        /// The run is as its baseline, within the thresholds.
         Unchanged = "unchanged",
     }
 }
 
 impl Verdict {
+    /// Whether a run with this verdict fails the gate.
     pub fn fails(self) -> bool {
         matches!(self, Self::Regressed | Self::Undecided)
     }
 }
 
-named_enum! {
-    pub(crate) enum Change {
-        MissingRun = "missing run",
-        OtherTask = "another model or tolerance",
-        LostSolve = "lost solve",
-        NewFailure = "new failure",
-        LostRay = "lost ray",
-        GivesUp = "gives up",
-        NoAnswerInTime = "no answer in time",
-        OutOfTime = "now out of time",
-        LowerLimit = "lower iteration limit",
-        MoreIterations = "more iterations",
-        WorseResidual = "worse residual",
-        MovedVelocities = "moved velocities",
-        Slower = "slower",
-        OtherMeasure = "another measure",
-        CutShort = "cut by its time limit",
-        NoCommonIteration = "no iteration in common",
-        NoCount = "no count of iterations",
-        NoHistory = "no history",
-        NoFingerprint = "no fingerprint",
-        OtherTiming = "timed differently",
-        NewSolve = "new solve",
-        MendedFailure = "mended failure",
-        WithdrawnRay = "unchecked ray withdrawn",
-        FewerIterations = "fewer iterations",
-        BetterResidual = "better residual",
-        Faster = "faster",
-        NewRun = "new run",
-    }
+/// Defines [`Change`] from one table of each kind's name, verdict and explanation.
+macro_rules! changes {
+    ($($variant:ident = $name:literal, $verdict:ident, $explanation:literal;)+) => {
+        named_enum! {
+            /// A kind of difference between a run and its baseline.
+            #[non_exhaustive]
+            pub enum Change {
+                $(#[doc = $explanation] $variant = $name,)+
+            }
+        }
+
+        impl Change {
+            fn verdict(self) -> Verdict {
+                match self { $(Self::$variant => Verdict::$verdict,)+ }
+            }
+
+            fn explanation(self) -> &'static str {
+                match self { $(Self::$variant => $explanation,)+ }
+            }
+        }
+    };
+}
+
+changes! {
+    MissingRun = "missing run", Regressed,
+        "The baseline has this solver on a problem with these numbers, and the new results do \
+         not.";
+    OtherTask = "another model or tolerance", Regressed,
+        "The run was made for another friction model or tolerance than the baseline's.";
+    LostSolve = "lost solve", Regressed,
+        "The judge accepted the baseline's answer, and does not accept the new one.";
+    NewFailure = "new failure", Regressed,
+        "The run now fails in a way in which the baseline did not.";
+    LostRay = "lost ray", Regressed,
+        "The baseline ended on a ray that the judge confirmed, and the run no longer finds one.";
+    GivesUp = "gives up", Regressed,
+        "The baseline went on to its limit. The run now ends by itself, with no better \
+         residual.";
+    NoAnswerInTime = "no answer in time", Regressed,
+        "The run reached its time limit before its first iteration.";
+    OutOfTime = "now out of time", Regressed,
+        "The run now reaches its time limit before the point where the baseline ended.";
+    LowerLimit = "lower iteration limit", Regressed,
+        "The run was allowed fewer iterations than the baseline took.";
+    MoreIterations = "more iterations", Regressed,
+        "It takes more iterations to get as far, by more than --iteration-growth allows.";
+    WorseResidual = "worse residual", Regressed,
+        "Its residual is larger, by more than --residual-growth allows.";
+    MovedVelocities = "moved velocities", Regressed,
+        "All solutions of this problem have the same velocities, and these have moved by more \
+         than --velocity-change allows.";
+    Slower = "slower", Regressed,
+        "Its median time grew by more than --time-growth allows, and the ranges do not overlap.";
+    OtherMeasure = "another measure", Undecided,
+        "The two runs were judged by different measures. Use the baseline's --measure.";
+    CutShort = "cut by its time limit", Undecided,
+        "Time cut the run far short of the baseline's iterations. `check BASELINE` reruns it \
+         without the clock.";
+    NoCommonIteration = "no iteration in common", Undecided,
+        "The runs were not judged at one iteration near their ends. `check BASELINE` reruns it \
+         to the same one.";
+    NoCount = "no count of iterations", Undecided,
+        "The runs cannot be compared at equal work. Have the program report its iterations.";
+    NoHistory = "no history", Undecided,
+        "Only a history shows how soon the run got as far as the baseline. Make it with one.";
+    NoFingerprint = "no fingerprint", Undecided,
+        "A run lacks the fingerprint of its velocities. Make its results again.";
+    OtherTiming = "timed differently", Undecided,
+        "The runs were timed on other threads, or by another clock.";
+    NewSolve = "new solve", Improved,
+        "The run is solved, and the baseline was not.";
+    MendedFailure = "mended failure", Improved,
+        "The run no longer fails as the baseline did.";
+    WithdrawnRay = "unchecked ray withdrawn", Improved,
+        "The baseline's ray was never checked, and the judge confirms none now.";
+    FewerIterations = "fewer iterations", Improved,
+        "It takes fewer iterations to the tolerance.";
+    BetterResidual = "better residual", Improved,
+        "Its residual is smaller.";
+    Faster = "faster", Improved,
+        "Its median time fell, and the ranges do not overlap.";
+    NewRun = "new run", Added,
+        "The baseline has no such run.";
 }
 
 impl Change {
-    pub fn verdict(self) -> Verdict {
-        match self {
-            Self::MissingRun
-            | Self::OtherTask
-            | Self::LostSolve
-            | Self::NewFailure
-            | Self::LostRay
-            | Self::GivesUp
-            | Self::NoAnswerInTime
-            | Self::OutOfTime
-            | Self::LowerLimit
-            | Self::MoreIterations
-            | Self::WorseResidual
-            | Self::MovedVelocities
-            | Self::Slower => Verdict::Regressed,
-            Self::OtherMeasure
-            | Self::CutShort
-            | Self::NoCommonIteration
-            | Self::NoCount
-            | Self::NoHistory
-            | Self::NoFingerprint
-            | Self::OtherTiming => Verdict::Undecided,
-            Self::NewSolve
-            | Self::MendedFailure
-            | Self::WithdrawnRay
-            | Self::FewerIterations
-            | Self::BetterResidual
-            | Self::Faster => Verdict::Improved,
-            Self::NewRun => Verdict::Added,
-        }
-    }
-
-    /// For a reader who has only the report of a failed job.
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::MissingRun => {
-                "The baseline has this solver on a problem with these numbers, and the new results do not."
-            }
-            Self::OtherTask => {
-                "The run was made for another friction model or tolerance than the baseline's."
-            }
-            Self::LostSolve => {
-                "The judge accepted the baseline's answer, and does not accept the new one."
-            }
-            Self::NewFailure => "The run now fails in a way in which the baseline did not.",
-            Self::LostRay => {
-                "The baseline ended on a ray that the judge confirmed, and the run no longer finds one."
-            }
-            Self::GivesUp => {
-                "The baseline went on to its limit. The run now ends by itself, with no better residual."
-            }
-            Self::NoAnswerInTime => "The run reached its time limit before its first iteration.",
-            Self::OutOfTime => {
-                "The run now reaches its time limit before the point where the baseline ended."
-            }
-            Self::LowerLimit => "The run was allowed fewer iterations than the baseline took.",
-            Self::MoreIterations => {
-                "It takes more iterations to get as far, by more than --iteration-growth allows."
-            }
-            Self::WorseResidual => "Its residual is larger, by more than --residual-growth allows.",
-            Self::MovedVelocities => {
-                "All solutions of this problem have the same velocities, and these have moved by more than \
-                 --velocity-change allows."
-            }
-            Self::Slower => {
-                "Its median time grew by more than --time-growth allows, and the ranges do not overlap."
-            }
-            Self::OtherMeasure => {
-                "The two runs were judged by different measures. Use the baseline's --measure."
-            }
-            Self::CutShort => {
-                "Time cut the run far short of the baseline's iterations. `check BASELINE` reruns it without the clock."
-            }
-            Self::NoCommonIteration => {
-                "The runs were not judged at one iteration near their ends. `check BASELINE` reruns it to the same one."
-            }
-            Self::NoCount => {
-                "The runs cannot be compared at equal work. Have the program report its iterations."
-            }
-            Self::NoHistory => {
-                "Only a history shows how soon the run got as far as the baseline. Make it with one."
-            }
-            Self::NoFingerprint => {
-                "A run lacks the fingerprint of its velocities. Make its results again."
-            }
-            Self::OtherTiming => "The runs were timed on other threads, or by another clock.",
-            Self::NewSolve => "The run is solved, and the baseline was not.",
-            Self::MendedFailure => "The run no longer fails as the baseline did.",
-            Self::WithdrawnRay => {
-                "The baseline's ray was never checked, and the judge confirms none now."
-            }
-            Self::FewerIterations => "It takes fewer iterations to the tolerance.",
-            Self::BetterResidual => "Its residual is smaller.",
-            Self::Faster => "Its median time fell, and the ranges do not overlap.",
-            Self::NewRun => "The baseline has no such run.",
-        }
-    }
-
-    pub fn finding(self, old: impl ToString, new: impl ToString) -> Finding {
+    /// This change, from what the baseline had to what the new run has.
+    pub(super) fn finding(self, old: impl ToString, new: impl ToString) -> Finding {
         Finding {
             verdict: self.verdict(),
             kind: self,
@@ -165,33 +127,67 @@ impl Change {
     }
 }
 
-#[derive(Serialize)]
-pub(crate) struct Finding {
+/// One difference between a run and its baseline.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What the gate makes of it.
     pub verdict: Verdict,
+    /// What differs.
     pub kind: Change,
+    /// The baseline's value, in words.
     pub old: String,
+    /// The new run's value, in words.
     pub new: String,
+    /// What the kind means, for a reader who has only the report of a failed job.
     pub explanation: &'static str,
 }
 
 /// The worst of the findings' verdicts.
 pub(super) fn overall(findings: &[Finding]) -> Verdict {
-    findings
-        .iter()
-        .map(|finding| finding.verdict)
-        .min()
-        .unwrap_or(Verdict::Unchanged)
+    let verdicts = findings.iter().map(|finding| finding.verdict);
+    verdicts.min().unwrap_or(Verdict::Unchanged)
 }
 
-/// How much worse a run may get.
+/// How much worse a run may get. Each is a share: 0.1 is ten per cent.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Thresholds {
+#[non_exhaustive]
+pub struct Thresholds {
     /// A regression if new > old·(1 + this), and more than one iteration more.
     pub iterations: f64,
-    /// A regression if new > old·(1 + this).
+    /// For an unsolved run at equal iterations, a regression if new > old·(1 + this).
     pub residual: f64,
     /// A regression if ‖Δu‖ > this·‖r̃‖. By default it follows from the tolerance and the residuals.
     pub velocities: Option<f64>,
-    /// A regression if the median grows by more than this share and the ranges do not overlap.
+    /// A regression if the median time grows by more than this and the ranges do not overlap.
+    /// With `None`, times are not compared.
     pub time: Option<f64>,
+}
+
+impl Default for Thresholds {
+    /// Ten per cent more iterations or residual, and no gate on times.
+    fn default() -> Self {
+        Self {
+            iterations: 0.1,
+            residual: 0.1,
+            velocities: None,
+            time: None,
+        }
+    }
+}
+
+impl Thresholds {
+    pub(crate) fn check(&self) -> Result<()> {
+        let shares = [
+            Some(self.iterations),
+            Some(self.residual),
+            self.velocities,
+            self.time,
+        ];
+        ensure!(
+            shares.into_iter().flatten().all(|share| share >= 0.0),
+            "a threshold must be at least 0"
+        );
+        Ok(())
+    }
 }
