@@ -7,7 +7,8 @@ use crate::common::{Result, ensure};
 /// The most rows that a block has, and so the most columns of a table with a block to a row.
 const LARGEST_BLOCK: usize = 3;
 
-/// `null` is how JSON writers spell NaN. Such an answer is not malformed but wrong: its residual is ∞.
+/// Impulses as JSON has them. `null` is how JSON writers spell NaN. Such an answer is not malformed
+/// but wrong: its residual is ∞.
 #[derive(Serialize, Deserialize)]
 #[serde(
     untagged,
@@ -20,7 +21,8 @@ pub(crate) enum JsonImpulses {
     Nested(Vec<Vec<Option<f64>>>),
 }
 
-#[derive(Clone, Debug)]
+/// Numbers in the rows that a file gave them, which need not be of one length.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ImpulseTable {
     /// In the order of reading.
     pub values: Vec<f64>,
@@ -41,24 +43,87 @@ impl From<JsonImpulses> for ImpulseTable {
             JsonImpulses::Flat(values) => vec![values],
             JsonImpulses::Nested(rows) => rows,
         };
-        let row_lengths = rows.iter().map(Vec::len).collect();
-        Self {
-            values: rows
-                .into_iter()
-                .flatten()
-                .map(|value| value.unwrap_or(f64::NAN))
-                .collect(),
-            row_lengths,
+        let mut table = Self::default();
+        for row in rows {
+            table.row_lengths.push(row.len());
+            let values = row.into_iter().map(|value| value.unwrap_or(f64::NAN));
+            table.values.extend(values);
         }
+        table
     }
 }
 
 impl ImpulseTable {
+    pub fn rows(&self) -> usize {
+        self.row_lengths.len()
+    }
+
     /// The number of columns, if there are several of them and several rows, all of one length.
     pub fn columns(&self) -> Option<usize> {
         let columns = *self.row_lengths.first()?;
         let is_rectangle = self.row_lengths.iter().all(|&length| length == columns);
-        (is_rectangle && columns > 1 && self.row_lengths.len() > 1).then_some(columns)
+        (is_rectangle && columns > 1 && self.rows() > 1).then_some(columns)
+    }
+
+    /// The likeliest order where the problem is not known: by columns, if only those are short
+    /// enough to be contacts.
+    pub fn flattened(&self) -> Vec<f64> {
+        match self.columns() {
+            Some(columns) if columns > LARGEST_BLOCK && self.rows() <= LARGEST_BLOCK => {
+                self.by_columns(columns)
+            }
+            _ => self.values.clone(),
+        }
+    }
+
+    /// The impulses for blocks with these numbers of rows. A wrong count is left for the caller to
+    /// name.
+    pub fn arranged(&self, block_rows: &[usize]) -> Result<Arranged> {
+        let Some(columns) = self.columns() else {
+            return Ok(self.as_read(None));
+        };
+        if self.values.len() != block_rows.iter().sum::<usize>() {
+            return Ok(self.as_read(None));
+        }
+        let rows = self.rows();
+        let shape = format!("{rows} by {columns} table");
+        let largest_block = block_rows.iter().copied().max().unwrap_or(1);
+        let columns_hold_blocks = lines_hold_whole_blocks(rows, block_rows);
+        let columns_are_contacts = columns_hold_blocks && rows == largest_block;
+        let rows_are_contacts = columns == largest_block;
+
+        if columns_are_contacts && rows_are_contacts {
+            let warning = format!(
+                "in a {shape} a contact could be a row or a column; it was read as a row. One flat \
+                 list has no such ambiguity"
+            );
+            return Ok(self.as_read(Some(warning)));
+        }
+        if columns_are_contacts {
+            let warning = format!("the {shape} of impulses was read with a contact in each column");
+            return Ok(Arranged {
+                impulses: self.by_columns(columns),
+                warning: Some(warning),
+            });
+        }
+        ensure!(
+            lines_hold_whole_blocks(columns, block_rows),
+            "the impulses are a {shape}, in which neither the rows nor the columns are the \
+             problem's blocks; write them as one list, block by block"
+        );
+        if columns_hold_blocks && !rows_are_contacts {
+            let warning =
+                format!("the {shape} of impulses could run either way; it was read row by row");
+            return Ok(self.as_read(Some(warning)));
+        }
+        Ok(self.as_read(None))
+    }
+
+    fn as_read(&self, warning: Option<String>) -> Arranged {
+        Arranged {
+            impulses: self.values.clone(),
+            warning,
+        }
     }
 
     fn by_columns(&self, columns: usize) -> Vec<f64> {
@@ -67,61 +132,6 @@ impl ImpulseTable {
             impulses.extend(self.values.iter().skip(column).step_by(columns));
         }
         impulses
-    }
-
-    /// The likeliest order where the problem is not known: by columns if only those can be contacts.
-    pub fn flattened(&self) -> Vec<f64> {
-        match self.columns() {
-            Some(columns) if columns > LARGEST_BLOCK && self.row_lengths.len() <= LARGEST_BLOCK => {
-                self.by_columns(columns)
-            }
-            _ => self.values.clone(),
-        }
-    }
-
-    /// The impulses for blocks with these numbers of rows. A wrong count is left for the caller to name.
-    pub fn arranged(&self, block_rows: &[usize]) -> Result<Arranged> {
-        let as_read = |warning: Option<String>| Arranged {
-            impulses: self.values.clone(),
-            warning,
-        };
-        let rows = self.row_lengths.len();
-        let Some(columns) = self
-            .columns()
-            .filter(|_| self.values.len() == block_rows.iter().sum::<usize>())
-        else {
-            return Ok(as_read(None));
-        };
-        let largest_block = block_rows.iter().copied().max().unwrap_or(1);
-        let columns_hold_blocks = lines_hold_whole_blocks(rows, block_rows);
-        let columns_are_contacts = columns_hold_blocks && rows == largest_block;
-        if columns_are_contacts && rows == columns {
-            return Ok(as_read(Some(format!(
-                "in a {rows} by {rows} table a contact could be a row or a column; it was read as a row. \
-                 One flat list has no such ambiguity"
-            ))));
-        }
-        if columns_are_contacts {
-            let warning = format!(
-                "the {rows} by {columns} table of impulses was read with a contact in each column"
-            );
-            return Ok(Arranged {
-                impulses: self.by_columns(columns),
-                warning: Some(warning),
-            });
-        }
-        ensure!(
-            lines_hold_whole_blocks(columns, block_rows),
-            "the impulses are a {rows} by {columns} table, in which neither the rows nor the columns are the \
-             problem's blocks; write them as one list, block by block"
-        );
-        let is_ambiguous = columns_hold_blocks && columns != largest_block;
-        let warning = || {
-            format!(
-                "the {rows} by {columns} table of impulses could run either way; it was read row by row"
-            )
-        };
-        Ok(as_read(is_ambiguous.then(warning)))
     }
 }
 

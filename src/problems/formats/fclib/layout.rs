@@ -1,76 +1,98 @@
 //! Where a problem's rows stand in an FCLIB file, which has only contacts of one dimension
 //! followed by equality rows.
 
-use crate::problems::Block;
+use std::ops::Range;
+
+use crate::problems::{Block, BlockKind, Problem};
 
 /// A unilateral row becomes a contact with μ = 0, and a 2D contact among 3D ones gains a row.
-pub(crate) struct Layout {
+pub(crate) struct FclibLayout {
+    /// The rows of each contact in the file: 2 or 3.
     pub dimension: usize,
     /// μ of each contact in the file.
     pub friction: Vec<f64>,
+    /// The number of equality rows.
     pub equalities: usize,
     /// The file's row for each row of the problem. Equality rows count on from the contact rows.
     pub row_map: Vec<usize>,
 }
 
-impl Layout {
-    /// The layout in which a problem is written.
-    pub fn of(problem: &crate::problems::Problem) -> Self {
-        let planar = problem.blocks().iter().map(|block| block.rows()).max() == Some(2);
-        Self::new(problem.blocks(), if planar { 2 } else { 3 })
+impl FclibLayout {
+    /// The layout in which a problem is written: in 2D if it has contacts and all are planar.
+    pub fn of(problem: &Problem) -> Self {
+        let has = |kind: BlockKind| problem.count_of(kind) > 0;
+        let contact = if has(BlockKind::PlanarContact) && !has(BlockKind::Contact) {
+            BlockKind::PlanarContact
+        } else {
+            BlockKind::Contact
+        };
+        Self::new(problem.blocks(), contact.rows())
     }
 
-    pub fn new(blocks: &[Block], dimension: usize) -> Self {
-        let friction: Vec<f64> = blocks
-            .iter()
-            .filter(|&&block| block != Block::Bilateral)
-            .map(|block| block.friction())
-            .collect();
-        let (mut next_contact, mut equalities) = (0, 0);
-        let mut row_map = Vec::new();
-        for &block in blocks {
-            if block == Block::Bilateral {
-                row_map.push(dimension * friction.len() + equalities);
-                equalities += 1;
-            } else {
-                row_map.extend(next_contact..next_contact + block.rows());
-                next_contact += dimension;
+    /// The layout of these blocks in a file of this dimension.
+    pub(super) fn new(blocks: &[Block], dimension: usize) -> Self {
+        let contacts = blocks.iter().filter(|block| !block.is_bilateral()).count();
+        let first_equality_row = dimension * contacts;
+        let mut layout = Self {
+            dimension,
+            friction: Vec::with_capacity(contacts),
+            equalities: 0,
+            row_map: Vec::new(),
+        };
+        for block in blocks {
+            match block.kind() {
+                BlockKind::Bilateral => {
+                    layout.row_map.push(first_equality_row + layout.equalities);
+                    layout.equalities += 1;
+                }
+                BlockKind::Unilateral | BlockKind::PlanarContact | BlockKind::Contact => {
+                    let first = layout.contact_rows();
+                    layout.row_map.extend(first..first + block.rows());
+                    layout.friction.push(block.friction());
+                }
             }
         }
-        Self {
-            dimension,
-            friction,
-            equalities,
-            row_map,
-        }
+        layout
     }
 
+    /// The number of rows that the file's contacts have.
     pub fn contact_rows(&self) -> usize {
         self.dimension * self.friction.len()
     }
 
+    /// The number of all rows in the file.
     pub fn file_rows(&self) -> usize {
         self.contact_rows() + self.equalities
+    }
+
+    /// The file's rows of contacts.
+    pub(super) fn contact_range(&self) -> Range<usize> {
+        0..self.contact_rows()
+    }
+
+    /// The file's equality rows.
+    pub(super) fn equality_range(&self) -> Range<usize> {
+        self.contact_rows()..self.file_rows()
     }
 
     /// The number of rows of each block in the file.
     pub fn file_block_rows(&self) -> Vec<usize> {
         let mut rows = vec![self.dimension; self.friction.len()];
-        rows.resize(rows.len() + self.equalities, 1);
+        rows.extend(std::iter::repeat_n(1, self.equalities));
         rows
     }
 
-    pub fn is_identity(&self) -> bool {
+    /// Whether the file has exactly the problem's rows, in their order.
+    pub(super) fn is_identity(&self) -> bool {
         self.row_map.iter().copied().eq(0..self.file_rows())
     }
 
     /// A vector in the file's order, zero in the added rows.
     pub fn spread(&self, values: &[f64]) -> Vec<f64> {
         let mut spread = vec![0.0; self.file_rows()];
-        self.row_map
-            .iter()
-            .zip(values)
-            .for_each(|(&row, &value)| spread[row] = value);
+        for (&row, &value) in self.row_map.iter().zip(values) {
+            spread[row] = value;
+        }
         spread
     }
 
@@ -79,22 +101,33 @@ impl Layout {
         self.row_map.iter().map(|&row| values[row]).collect()
     }
 
-    /// The problem's row for each row of the file.
-    pub fn origins(&self) -> Vec<Option<usize>> {
+    /// The problem's row for each row of the file; `None` for an added row.
+    pub(super) fn origins(&self) -> Vec<Option<usize>> {
         let mut origins = vec![None; self.file_rows()];
-        self.row_map
-            .iter()
-            .enumerate()
-            .for_each(|(origin, &row)| origins[row] = Some(origin));
+        for (origin, &row) in self.row_map.iter().enumerate() {
+            origins[row] = Some(origin);
+        }
         origins
     }
 }
 
-/// A block's entry in `/conebench/block_kinds`: 0 if it is bilateral, else its number of rows.
-pub(super) fn kind_code(block: Block) -> usize {
-    if block == Block::Bilateral {
-        0
-    } else {
-        block.rows()
+/// A kind's entry in `/conebench/block_kinds`.
+pub(super) fn code_of_kind(kind: BlockKind) -> usize {
+    match kind {
+        BlockKind::Bilateral => 0,
+        BlockKind::Unilateral => 1,
+        BlockKind::PlanarContact => 2,
+        BlockKind::Contact => 3,
+    }
+}
+
+/// The inverse of [`code_of_kind`].
+pub(super) fn kind_of_code(code: usize) -> Option<BlockKind> {
+    match code {
+        0 => Some(BlockKind::Bilateral),
+        1 => Some(BlockKind::Unilateral),
+        2 => Some(BlockKind::PlanarContact),
+        3 => Some(BlockKind::Contact),
+        _ => None,
     }
 }

@@ -1,0 +1,95 @@
+//! A problem with everything else that its file holds.
+
+use super::raw::RawMatrix;
+use super::solution::Solution;
+use crate::common::Result;
+use crate::problems::{Block, Problem, SparseMatrix};
+
+/// A problem with everything else that its file holds.
+///
+/// ```
+/// use conebench::ProblemFile;
+///
+/// let json = r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#;
+/// let mut file = ProblemFile::parse(json)?;
+/// file.title = "one sliding contact".to_owned();
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("problem.hdf5");
+/// file.write(&path)?;
+/// assert_eq!(ProblemFile::read(&path)?.problem.hash(), file.problem.hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ProblemFile {
+    /// The problem.
+    pub problem: Problem,
+    /// FCLIB's `info/title`.
+    pub title: String,
+    /// FCLIB's `info/description`.
+    pub description: String,
+    /// FCLIB's `info/math_info`.
+    pub math_info: String,
+    /// The stored answer. Public files often hold zeros here, so judge it before use.
+    pub solution: Option<Solution>,
+    /// Stored starting impulses.
+    pub guesses: Vec<Vec<f64>>,
+    /// What the reader had to repair or skip.
+    pub warnings: Vec<String>,
+    /// Whether the file held only one triangle of M.
+    pub(crate) mirrored_mass: bool,
+}
+
+impl From<Problem> for ProblemFile {
+    fn from(problem: Problem) -> Self {
+        Self {
+            problem,
+            title: String::new(),
+            description: String::new(),
+            math_info: String::new(),
+            solution: None,
+            guesses: Vec::new(),
+            warnings: Vec::new(),
+            mirrored_mass: false,
+        }
+    }
+}
+
+impl ProblemFile {
+    /// A matrix-free problem from a file's M, D, k and b. Some files hold one triangle of M and do
+    /// not say so.
+    pub(super) fn matrix_free(
+        blocks: Vec<Block>,
+        mass: RawMatrix,
+        directions: &SparseMatrix,
+        momentum: Vec<f64>,
+        bias: Vec<f64>,
+    ) -> Result<Self> {
+        let stored = mass.with_shape(momentum.len(), momentum.len())?;
+        let mirrored = stored.mirrored_triangle();
+        let is_mirrored = mirrored.is_some();
+        let mass = mirrored.unwrap_or(stored);
+        let problem = Problem::matrix_free(blocks, mass, directions, momentum, bias)?;
+        let mut file = Self::from(problem);
+        if is_mirrored {
+            file.mirrored_mass = true;
+            file.warn("M holds only one triangle; it was mirrored to be symmetric");
+        }
+        Ok(file)
+    }
+
+    /// Whether the file held only one triangle of M, which the reader completed.
+    pub(crate) fn has_mirrored_mass(&self) -> bool {
+        self.mirrored_mass
+    }
+
+    pub(super) fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
+    /// The impulses of the solution, if there is one, and of each guess.
+    pub(super) fn stored_impulses(&self) -> impl Iterator<Item = &Vec<f64>> {
+        let solution = self.solution.iter().map(|solution| &solution.impulses);
+        solution.chain(&self.guesses)
+    }
+}
