@@ -18,15 +18,19 @@ fn has_sphere_blocks(problem: &Problem) -> bool {
         .map(|(i, j, value)| ((i, j), value))
         .collect();
     let entry = |i: usize, j: usize| entries.get(&(i, j)).copied().unwrap_or(0.0);
-    (0..problem.blocks().len())
-        .map(|block| problem.block_rows(block))
-        .all(|rows| {
-            let is_diagonal = rows
-                .clone()
-                .all(|i| rows.clone().all(|j| i == j || entry(i, j) == 0.0));
-            let last = rows.end - 1;
-            is_diagonal && (rows.len() < 3 || entry(last, last) == entry(last - 1, last - 1))
-        })
+    for (index, block) in problem.blocks().iter().enumerate() {
+        let rows = problem.block_rows(index);
+        for i in rows.clone() {
+            if rows.clone().any(|j| i != j && entry(i, j) != 0.0) {
+                return false;
+            }
+        }
+        let last = rows.end - 1;
+        if matches!(block, Block::Contact(_)) && entry(last, last) != entry(last - 1, last - 1) {
+            return false;
+        }
+    }
+    true
 }
 
 #[track_caller]
@@ -60,17 +64,17 @@ fn degenerate_single_contacts_have_the_same_answer_in_every_model() {
         (0.5, [-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]),
         (0.5, [0.0; 3], [0.0; 3]),
     ];
-    for ((mu, free, expected), model) in cases
-        .into_iter()
-        .flat_map(|case| MODELS.map(|model| (case, model)))
-    {
-        all_find(&contact(mu, free), model, &expected);
+    for (mu, free, expected) in cases {
+        for model in MODELS {
+            all_find(&contact(mu, free), model, &expected);
+        }
     }
 }
 
 #[test]
 fn diagonal_slip_meets_the_full_friction_of_a_cone_and_less_on_a_pyramid() {
-    let (problem, share) = (contact(0.5, [-1.0, 1.0, 1.0]), 0.5 * FRAC_1_SQRT_2);
+    let problem = contact(0.5, [-1.0, 1.0, 1.0]);
+    let share = 0.5 * FRAC_1_SQRT_2;
     all_find(&problem, "law=coulomb,facets=0", &[1.0, -share, -share]);
     all_find(&problem, "law=coulomb,facets=4", &[1.0, -0.25, -0.25]);
     all_find(
@@ -145,7 +149,8 @@ fn a_duplicate_contact_has_unique_velocities() {
 #[test]
 fn a_joint_pulls_in_both_forms() {
     let global = parse(
-        r#"{"blocks": ["contact", "bilateral"], "mu": 0.5, "M": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,2]],
+        r#"{"blocks": ["contact", "bilateral"], "mu": 0.5,
+            "M": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,0,2]],
             "D": [[1,0,0,1],[0,1,0,0],[0,0,1,0],[0,0,0,-1]], "k": [-1,0,0,-2], "b": [0,0,0,0]}"#,
     );
     for model in MODELS {
@@ -180,18 +185,14 @@ fn an_empty_problem_is_solved_at_once_and_an_infeasible_one_never() {
 /// The relaxed law is a strictly convex program here, so its solution is unique.
 #[test]
 fn all_solvers_agree_on_mixed_relaxed_problems_in_both_forms() {
-    for (seed, model) in (0..6).flat_map(|seed| {
-        [
-            (seed, MODELS[1]),
-            (seed, MODELS[3]),
-            (seed, "law=relaxed,facets=7"),
-        ]
-    }) {
+    for seed in 0..6 {
         let problem = random_problem(seed, 9);
-        let reference = solve_with(&problem, &with("pgs", model), &limits(1e-12, 100_000));
-        assert_eq!(reference.run.status, Status::Solved);
-        all_find(&problem, model, &reference.impulses);
-        all_find(&problem.to_assembled().unwrap(), model, &reference.impulses);
+        for model in [MODELS[1], MODELS[3], "law=relaxed,facets=7"] {
+            let reference = solve_with(&problem, &with("pgs", model), &limits(1e-12, 100_000));
+            assert_eq!(reference.run.status, Status::Solved);
+            all_find(&problem, model, &reference.impulses);
+            all_find(&problem.to_assembled().unwrap(), model, &reference.impulses);
+        }
     }
 }
 

@@ -23,7 +23,8 @@ fn numbers(list: &Value) -> Vec<f64> {
 #[test]
 #[ignore = "needs ../shared"]
 fn printed_residuals_agree_with_the_independent_judge() {
-    let (desk, mut answers) = (Desk::new(), Vec::new());
+    let desk = Desk::new();
+    let mut answers = Vec::new();
     let models = [
         "--law coulomb",
         "--law relaxed --measure faf",
@@ -39,9 +40,10 @@ fn printed_residuals_agree_with_the_independent_judge() {
         .chain(small_stacks())
         .enumerate()
     {
-        let (path, copy) = (path.to_str().unwrap(), format!("{index}.hdf5"));
+        let path = path.to_str().unwrap();
+        let copy = format!("{index}.hdf5");
         assert_eq!(desk.run_words(&["convert", path, &copy]).status, 0);
-        // The other judge cannot read Siconos' mixed format, so it gets those only as written here.
+        // The other judge cannot read Siconos' mixed format, so it gets only those files' copies.
         let files = if path.contains("GMP") {
             json!([desk.path(&copy)])
         } else {
@@ -86,7 +88,8 @@ fn assert_second_opinion_agrees(desk: &Desk, answers: Vec<Value>) {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_shared_verdicts_hold_and_every_solvers_verdict_on_them_is_the_independent_judges() {
-    let (desk, mut answers) = (Desk::new(), Vec::new());
+    let desk = Desk::new();
+    let mut answers = Vec::new();
     let mut problems = vec![(shared("corpus/3d/GFC3D_TwoRods1.dat"), "1e-8".to_owned())];
     for (name, case) in shared_json("verdicts/expected.json").as_object().unwrap() {
         let path = shared(&format!("verdicts/{name}"));
@@ -140,10 +143,8 @@ fn the_shared_verdicts_hold_and_every_solvers_verdict_on_them_is_the_independent
 #[test]
 #[ignore = "needs ../shared"]
 fn the_iterates_and_the_optimum_match_the_reference() {
-    let (reference, problem) = (
-        shared_json("stacks/stack220_iterates.json"),
-        read(&shared("stacks/stack220.hdf5")),
-    );
+    let reference = shared_json("stacks/stack220_iterates.json");
+    let problem = read(&shared("stacks/stack220.hdf5"));
     let relative = |found: f64, expected: &Value| (found / expected.as_f64().unwrap() - 1.0).abs();
     for form in [&problem, &problem.to_assembled().unwrap()] {
         for run in reference["runs"].as_array().unwrap() {
@@ -190,8 +191,9 @@ fn sweeps_and_the_interior_point_agree_wherever_both_converge() {
         .flat_map(shared_files)
     {
         let problem = read(&path);
-        let [pgs, socp] =
-            ["pgs:omega=0.8", "socp"].map(|spec| solve_with(&problem, spec, &limits(1e-9, 20_000)));
+        let settings = limits(1e-9, 20_000);
+        let pgs = solve_with(&problem, "pgs:omega=0.8", &settings);
+        let socp = solve_with(&problem, "socp", &settings);
         if pgs.run.status == Status::Solved
             && socp.run.status == Status::Solved
             && socp.run.notes.is_empty()
@@ -286,10 +288,9 @@ fn the_shared_cases_end_as_expected() {
                         distance(&solve(&problem, method).velocities, &numbers(expected)) < 1e-6
                     ),
                     model => {
-                        let (found, expected) = (
-                            solve_with(&problem, &format!("{method}:law={model}"), &settings),
-                            numbers(expected),
-                        );
+                        let spec = format!("{method}:law={model}");
+                        let found = solve_with(&problem, &spec, &settings);
+                        let expected = numbers(expected);
                         assert!(
                             distance(&found.impulses, &expected) <= 1e-6 * norm(&expected),
                             "{name}, {method}, {model}"

@@ -1,6 +1,6 @@
 //! Files: round trips, and text as it comes.
 
-use conebench::{Fit, FrictionModel, Law, ProblemFile, Solution};
+use conebench::{Fit, FrictionModel, Law, Problem, ProblemFile, Solution};
 use proptest::prelude::*;
 
 use crate::support::{Desk, distance, parse, random_problem};
@@ -8,35 +8,54 @@ use crate::support::{Desk, distance, parse, random_problem};
 /// One contact in Siconos' local format: dimension, count, a dense matrix, q and μ.
 pub const DAT: &str = "3\n1\n0\n3\n3\n3 3\n2 0.25 0\n0.25 1 0\n0 0 1\n-1.0e-3 0.5 0\n0.5\n";
 
+/// The file with a solution, a guess and a title.
+fn with_extras(problem: Problem, title: String) -> ProblemFile {
+    let rows = 0..problem.rows();
+    let impulses: Vec<f64> = rows.map(|row| (row as f64 + 0.1).ln()).collect();
+    let model = FrictionModel::pyramid(Law::Relaxed, 6, Fit::Outer).unwrap();
+    let mut file = ProblemFile::from(problem);
+    file.solution = Some(Solution::new(impulses.clone(), Some(model)));
+    file.guesses = vec![impulses];
+    file.title = title;
+    file
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(60))]
 
     #[test]
-    fn a_written_file_reads_back_whole(seed in 0..1000_u64, blocks in 0..12_usize, assembled in any::<bool>(), json in any::<bool>(), title in "\\PC{0,20}") {
-        let mut file = ProblemFile::from(random_problem(seed, blocks));
+    fn a_written_file_reads_back_whole(
+        seed in 0..1000_u64,
+        blocks in 0..12_usize,
+        assembled in any::<bool>(),
+        name in prop::sample::select(vec!["p.json", "p.hdf5"]),
+        title in "\\PC{0,20}",
+    ) {
+        let mut problem = random_problem(seed, blocks);
         if assembled {
-            file.problem = file.problem.to_assembled().unwrap();
+            problem = problem.to_assembled().unwrap();
         }
-        let numbered: Vec<f64> = (0..file.problem.rows()).map(|row| (row as f64 + 0.1).ln()).collect();
-        file.solution = Some(Solution::new(numbered.clone(), Some(FrictionModel::pyramid(Law::Relaxed, 6, Fit::Outer).unwrap())));
-        (file.guesses, file.title) = (vec![numbered], title);
+        let file = with_extras(problem, title);
         let desk = Desk::new();
-        let path = desk.path(if json { "p.json" } else { "p.hdf5" });
-        file.write(&path).unwrap();
-        let back = ProblemFile::read(&path).unwrap();
-        prop_assert_eq!((back.problem.hash(), back.problem.blocks()), (file.problem.hash(), file.problem.blocks()));
-        prop_assert_eq!((back.solution, back.guesses, back.title), (file.solution, file.guesses, file.title));
+        file.write(desk.path(name)).unwrap();
+        let back = ProblemFile::read(desk.path(name)).unwrap();
+        prop_assert_eq!(back.problem.hash(), file.problem.hash());
+        prop_assert_eq!(back.problem.blocks(), file.problem.blocks());
+        prop_assert_eq!(back.solution, file.solution);
+        prop_assert_eq!(back.guesses, file.guesses);
+        prop_assert_eq!(back.title, file.title);
     }
 }
 
 #[test]
 fn a_dat_file_and_typed_json_give_one_problem() {
     let typed = parse(r#"{"N": [[2,0.25,0],[0.25,1,0],[0,0,1]], "r": [-0.001,0.5,0], "mu": 0.5}"#);
-    let repeated = r#"{"N": {"rows": 3, "columns": 3, "entries": [[2,2,1],[0,0,1.5],[1,0,0.25],[0,1,0.25],[1,1,1],[0,0,0.5]]}, "r": [-0.001,0.5,0], "mu": [0.5]}"#;
-    assert_eq!(
-        [parse(DAT).hash(), parse(repeated).hash()],
-        [typed.hash(), typed.hash()]
-    );
+    let repeated = r#"{
+        "N": {"rows": 3, "columns": 3,
+              "entries": [[2,2,1],[0,0,1.5],[1,0,0.25],[0,1,0.25],[1,1,1],[0,0,0.5]]},
+        "r": [-0.001,0.5,0], "mu": [0.5]}"#;
+    assert_eq!(parse(DAT).hash(), typed.hash());
+    assert_eq!(parse(repeated).hash(), typed.hash());
     assert!(
         distance(
             &typed.velocities(&[1.0, 0.0, 0.0]).unwrap(),

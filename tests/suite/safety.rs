@@ -5,46 +5,51 @@ use std::process::Stdio;
 use crate::formats::DAT;
 use crate::support::Desk;
 
+/// The command fails with one line that has these words, within 1 GiB of memory.
+#[cfg(target_os = "linux")]
+#[track_caller]
+fn refuse_in_one_gibibyte(desk: &Desk, line: &str, words: &str) {
+    let reply = desk.run_limited("ulimit -v 1048576", line);
+    assert!(
+        reply.status == 2 && reply.err.lines().count() == 1 && reply.err.contains(words),
+        "{line}: {}",
+        reply.err
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[test]
-fn what_is_past_a_limit_is_refused_in_one_gibibyte() {
+fn a_text_that_is_past_a_limit_is_refused_in_one_gibibyte() {
     let desk = Desk::new();
-    let nested = |depth: usize| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
-    let cases = [
-        (
-            "3 2000000000 1 6000000000 6000000000 9000000000 2000000000 2000000000 3 6".to_owned(),
-            "solve",
-            "claims too much",
-        ),
-        (
-            r#"{"N": {"rows": 3000000000, "columns": 3000000000, "entries": []}, "r": [1, 2, 3], "mu": 1}"#.to_owned(),
-            "solve",
-            "need 3 by 3",
-        ),
-        (format!("{{\"mu\": {}}}", nested(100_000)), "solve", "recursion limit"),
-        (format!("step = {}", nested(100_000)), "simulate", "recurs"),
-        (format!("step = \"{}1\"", "(".repeat(100_000)), "simulate", "500"),
-        ("[[body]]\ncount = 1e12\nshape = { kind = 'sphere', radius = 1 }".to_owned(), "simulate", "10000000"),
-        (format!("3 1400 0 4200 4200 4200 4200 {}", "1 ".repeat(4200 * 4200)), "solve", "memory"),
-        (
-            "[[assembly]]\ncount = 1e6\n[[assembly.body]]\ncount = 1e6\nwhen = 'i < 0'".to_owned(),
-            "simulate",
-            "drops more",
-        ),
-        ("\n".repeat(17 << 20), "simulate", "16 MiB"),
-    ];
-    let refuse = |line: &str, words: &str| {
-        let reply = desk.run_limited("ulimit -v 1048576", line);
-        assert!(
-            reply.status == 2 && reply.err.lines().count() == 1 && reply.err.contains(words),
-            "{line}: {}",
-            reply.err
-        );
-    };
-    for (text, command, words) in cases {
+    let refuse = |command: &str, text: &str, words: &str| {
         desk.write("file", text);
-        refuse(&format!("{command} file"), words);
-    }
+        refuse_in_one_gibibyte(&desk, &format!("{command} file"), words);
+    };
+    let nested = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
+
+    let huge_dat = "3 2000000000 1 6000000000 6000000000 9000000000 2000000000 2000000000 3 6";
+    refuse("solve", huge_dat, "claims too much");
+    let huge_json = r#"{"N": {"rows": 3000000000, "columns": 3000000000, "entries": []},
+        "r": [1, 2, 3], "mu": 1}"#;
+    refuse("solve", huge_json, "need 3 by 3");
+    refuse("solve", &format!("{{\"mu\": {nested}}}"), "recursion limit");
+    let dense = format!("3 1400 0 4200 4200 4200 4200 {}", "1 ".repeat(4200 * 4200));
+    refuse("solve", &dense, "memory");
+
+    refuse("simulate", &format!("step = {nested}"), "recurs");
+    let formula = format!("step = \"{}1\"", "(".repeat(100_000));
+    refuse("simulate", &formula, "500");
+    let bodies = "[[body]]\ncount = 1e12\nshape = { kind = 'sphere', radius = 1 }";
+    refuse("simulate", bodies, "10000000");
+    let dropped = "[[assembly]]\ncount = 1e6\n[[assembly.body]]\ncount = 1e6\nwhen = 'i < 0'";
+    refuse("simulate", dropped, "drops more");
+    refuse("simulate", &"\n".repeat(17 << 20), "16 MiB");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_huge_or_endless_file_is_refused_in_one_gibibyte() {
+    let desk = Desk::new();
     desk.write("file", DAT.repeat(1000));
     for (length, words) in [(2 << 30, "memory"), (65 << 30, "65536 MiB")] {
         std::fs::File::options()
@@ -53,11 +58,11 @@ fn what_is_past_a_limit_is_refused_in_one_gibibyte() {
             .unwrap()
             .set_len(length)
             .unwrap();
-        refuse("solve file", words);
+        refuse_in_one_gibibyte(&desk, "solve file", words);
     }
-    ["simulate /dev/zero", "check /dev/zero", "solve /dev/zero"]
-        .iter()
-        .for_each(|line| refuse(line, "text"));
+    for line in ["simulate /dev/zero", "check /dev/zero", "solve /dev/zero"] {
+        refuse_in_one_gibibyte(&desk, line, "text");
+    }
 }
 
 #[cfg(unix)]
@@ -78,7 +83,8 @@ fn a_write_that_fails_leaves_the_old_file_and_no_other() {
             "{}",
             reply.err
         );
-        assert_eq!((desk.text(name).as_str(), desk.entries()), ("old", before));
+        assert_eq!(desk.text(name), "old");
+        assert_eq!(desk.entries(), before);
     }
 }
 
@@ -140,10 +146,10 @@ fn no_command_overwrites_its_input() {
 #[test]
 fn labels_and_file_names_stay_text_in_every_output() {
     let desk = Desk::new();
-    let (file, label) = ("<b>&$x_1$;.dat", "=<i>&\\%#\"");
-    [file, "other.dat"]
-        .iter()
-        .for_each(|name| desk.write(name, DAT));
+    let file = "<b>&$x_1$;.dat";
+    let label = "=<i>&\\%#\"";
+    desk.write(file, DAT);
+    desk.write("other.dat", DAT);
     let spec = format!("pgs:label={label}");
     assert_eq!(
         desk.run_words(&[
