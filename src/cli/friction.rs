@@ -6,16 +6,9 @@ use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::real;
-use crate::common::outputs::check_report_folder;
-use crate::common::{Result, ensure};
-use crate::dynamics::scene::Recipe;
+use crate::commands;
+use crate::common::Result;
 use crate::harness::Bench;
-use crate::harness::source::{Source, named_recipe};
-use crate::solvers::Settings;
-use crate::studies::friction::{Plan, answers, missing, study};
-
-/// A pile small enough for every step to be solved exactly.
-const DEFAULT_SCENE: (&str, [&str; 3]) = ("sphere-stack", ["bodies=12", "width=7.5", "duration=3"]);
 
 #[derive(Args)]
 pub(super) struct Friction {
@@ -23,19 +16,28 @@ pub(super) struct Friction {
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
     /// The velocity error that a pyramid may have
-    #[arg(long, value_name = "E", default_value = "0.01", value_parser = real, allow_hyphen_values = true)]
+    #[arg(long, value_name = "E", default_value = "0.01")]
+    #[arg(value_parser = real, allow_hyphen_values = true)]
     target_error: f64,
     /// The facet counts to try
-    #[arg(long, value_name = "K,…", default_value = "4,8,16,32,64,128", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(3..=4096))]
+    #[arg(
+        long,
+        value_name = "K,…",
+        default_value = "4,8,16,32,64,128",
+        value_delimiter = ','
+    )]
+    #[arg(value_parser = clap::value_parser!(u32).range(3..=4096))]
     facets: Vec<u32>,
-    /// The seeded rotations of the tangent frames, besides the problem's own [default: 200 for one contact, down to 2]
+    /// The seeded rotations of the tangent frames, besides the problem's own [default: 200 for one
+    /// contact, down to 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..1000))]
     rotations: Option<u32>,
     /// The rotations' seed [default: 1]
     #[arg(long)]
     seed: Option<u64>,
     /// The most seconds for a solve; a point that needs more is missing
-    #[arg(long, value_name = "SECONDS", default_value = "4", value_parser = real, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SECONDS", default_value = "4")]
+    #[arg(value_parser = real, allow_hyphen_values = true)]
     time_limit: f64,
     /// Solve this many points at once, each on one thread [default: all cores]
     #[arg(long, value_name = "N")]
@@ -55,63 +57,24 @@ pub(super) struct Friction {
 }
 
 impl Friction {
-    pub fn run(mut self, _bench: &Bench, console: &Console) -> Result<Exit> {
-        ensure!(
-            (1e-5..f64::MAX).contains(&self.target_error),
-            "--target-error must be at least 1e-5, below which errors are not resolved"
-        );
-        ensure!(
-            self.seed.is_none() || self.rotations != Some(0),
-            "--seed has no effect with --rotations 0; drop one"
-        );
-        let default = Settings::default();
-        let settings = Settings {
-            time_limit: Some(self.time_limit),
-            threads: self.threads.unwrap_or(default.threads),
-            ..default
-        };
-        settings.check()?;
-        self.facets.sort_unstable();
-        self.facets.dedup();
-        let recipe = match &self.scene {
-            Some(scene) => named_recipe(scene, console)?,
-            None => Recipe::built_in(DEFAULT_SCENE.0)?,
-        };
-        let (scene, changes) = self.scene.map_or_else(
-            || {
-                (
-                    DEFAULT_SCENE.0.to_owned(),
-                    DEFAULT_SCENE.1.map(str::to_owned).into(),
-                )
-            },
-            |scene| (scene, self.set),
-        );
-        let plan = Plan {
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let request = commands::friction::Friction {
+            problems: self.problems.into_iter().map(Into::into).collect(),
+            target_error: self.target_error,
             facets: self.facets,
             rotations: self.rotations,
-            seed: self.seed.unwrap_or(1),
-            target_error: self.target_error,
+            seed: self.seed,
             time_limit: self.time_limit,
-            jobs: settings.threads,
-            scene,
-            changes,
+            threads: self.threads,
+            scene: self.scene,
+            set: self.set,
+            out: Some(self.out),
         };
-        let sources = Source::all(&self.problems, console)?;
-        check_report_folder(&self.out, sources.iter().filter_map(Source::path))?;
-        let (found, page) = study(&sources, plan, &recipe, &self.out, console)?;
+        let study = request.run(bench)?;
         if self.json {
-            console.print_json(&found)?;
-        } else {
-            let heading = format!(
-                "Facets for a velocity error within {} in the worst of the tried frames",
-                self.target_error
-            );
-            console.print(&format!(
-                "{heading}\n{}{}\nReport: {}\n",
-                answers(&found).text(),
-                missing(&found),
-                page.display()
-            ))?;
+            console.print_json(&study)?;
+        } else if let Some(page) = &study.page {
+            console.print(&format!("{}Report: {}\n", study.text(), page.display()))?;
         }
         Ok(Exit::Done)
     }

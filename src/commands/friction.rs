@@ -1,1 +1,247 @@
-//! The work of `conebench friction`.
+//! Measures how far friction pyramids are from the cone, and how many facets a problem needs.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use crate::common::outputs::check_report_folder;
+use crate::common::{Result, ensure};
+use crate::dynamics::scene::Recipe;
+use crate::harness::source::{Source, named_recipe};
+use crate::harness::{Bench, Input, Limits};
+use crate::solvers::Settings;
+use crate::studies::friction::{self, FrictionPlan};
+pub use crate::studies::friction::{
+    ErrorNorm, FacetingError, FacetsNeeded, FrictionStudy, ProblemErrors,
+};
+
+/// The facet counts that a pyramid may have.
+const FACET_COUNTS: RangeInclusive<u32> = 3..=4096;
+const MOST_ROTATIONS: u32 = 999;
+/// Smaller errors are not resolved.
+const LEAST_TARGET_ERROR: f64 = 1e-5;
+const DEFAULT_SEED: u64 = 1;
+/// A pile small enough for every step to be solved exactly.
+const DEFAULT_SCENE: &str = "sphere-stack";
+const DEFAULT_SCENE_CHANGES: [&str; 3] = ["bodies=12", "width=7.5", "duration=3"];
+
+/// Each problem on the cone and on pyramids, under both laws and in several sets of tangent frames.
+///
+/// ```
+/// use conebench::commands::friction::{FacetsNeeded, Friction};
+/// use conebench::{Bench, Fit, Law, ProblemFile};
+///
+/// // One contact that slides at 45° to its tangents: between two edges of a square, and along an
+/// // edge of an octagon.
+/// let json = r#"{"N": [[1,0,0], [0,1,0], [0,0,1]], "r": [-1, 5, 5], "mu": 0.5}"#;
+/// let mut friction = Friction::new([ProblemFile::parse(json)?]);
+/// friction.facets = vec![4, 8];
+/// friction.rotations = Some(0);
+/// let study = friction.run(&Bench::default())?;
+///
+/// let needed = study.problems[0].facets_needed(Law::Coulomb, Fit::Inner, 0.01);
+/// assert_eq!(needed, FacetsNeeded::Exactly(8));
+/// # Ok::<(), conebench::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Friction {
+    /// With none, the built-in datasets.
+    pub problems: Vec<Input>,
+    /// The velocity error that a pyramid may have; at least 1e-5.
+    pub target_error: f64,
+    /// The facet counts to try, each from 3 to 4096.
+    pub facets: Vec<u32>,
+    /// The seeded rotations of the tangent frames, besides the problem's own; fewer than 1000. With
+    /// `None`, 200 for one contact, down to 2 for many.
+    pub rotations: Option<u32>,
+    /// The rotations' seed. With `None`, 1.
+    pub seed: Option<u64>,
+    /// The most seconds for a solve. A point that needs more is missing.
+    pub time_limit: f64,
+    /// The points that are solved at once, each on one thread. With `None`, as many as there are
+    /// cores.
+    pub threads: Option<usize>,
+    /// The scene whose trajectories the report compares. With `None`, a pile of 12 spheres.
+    pub scene: Option<String>,
+    /// Changes to the parameters of [`Self::scene`], as `KEY=VALUE`.
+    pub set: Vec<String>,
+    /// The folder for `results.json` and the report. With `None`, nothing is written, and the
+    /// motions that only the report shows are not simulated.
+    pub out: Option<PathBuf>,
+}
+
+impl Default for Friction {
+    /// The study of the built-in datasets.
+    fn default() -> Self {
+        Self {
+            problems: Vec::new(),
+            target_error: 0.01,
+            facets: vec![4, 8, 16, 32, 64, 128],
+            rotations: None,
+            seed: None,
+            time_limit: 4.0,
+            threads: None,
+            scene: None,
+            set: Vec::new(),
+            out: None,
+        }
+    }
+}
+
+impl Friction {
+    /// The study of these problems.
+    pub fn new(problems: impl IntoIterator<Item = impl Into<Input>>) -> Self {
+        Self {
+            problems: problems.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Does the study. It uses the built-in solvers, whichever ones the bench offers.
+    pub fn run(&self, bench: &Bench) -> Result<FrictionStudy> {
+        self.check()?;
+        let plan = self.plan()?;
+        let recipe = match &self.scene {
+            Some(scene) => named_recipe(scene, bench.observer())?,
+            None => Recipe::built_in(DEFAULT_SCENE)?,
+        };
+        let sources = Source::all_of(&self.problems, bench.observer())?;
+        if let Some(folder) = &self.out {
+            check_report_folder(folder, sources.iter().filter_map(Source::path))?;
+        }
+        let scene = recipe.scene(&plan.changes)?;
+
+        let mut study = friction::examine_problems(bench, &sources, plan)?;
+        if let Some(folder) = &self.out {
+            study.page = Some(friction::write_report(bench, &study, &scene, folder)?);
+        }
+        Ok(study)
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(
+            (LEAST_TARGET_ERROR..f64::MAX).contains(&self.target_error),
+            "--target-error must be at least {LEAST_TARGET_ERROR:e}, below which errors are not \
+             resolved"
+        );
+        ensure!(
+            self.seed.is_none() || self.rotations != Some(0),
+            "--seed has no effect with --rotations 0; drop one"
+        );
+        let are_valid = self.facets.iter().all(|count| FACET_COUNTS.contains(count));
+        ensure!(
+            are_valid && !self.facets.is_empty(),
+            "--facets needs one or more counts from {} to {}",
+            FACET_COUNTS.start(),
+            FACET_COUNTS.end()
+        );
+        ensure!(
+            self.rotations.is_none_or(|count| count <= MOST_ROTATIONS),
+            "--rotations must be at most {MOST_ROTATIONS}"
+        );
+        ensure!(
+            self.set.is_empty() || self.scene.is_some(),
+            "--set changes a scene; name one with --scene"
+        );
+        Ok(())
+    }
+
+    fn plan(&self) -> Result<FrictionPlan> {
+        let limits = Limits {
+            time_limit: Some(self.time_limit),
+            threads: self.threads,
+            ..Limits::default()
+        };
+        let settings = limits.over(Settings::default())?;
+        let mut facets = self.facets.clone();
+        facets.sort_unstable();
+        facets.dedup();
+        let changes = match self.scene {
+            Some(_) => self.set.clone(),
+            None => DEFAULT_SCENE_CHANGES.map(str::to_owned).to_vec(),
+        };
+        Ok(FrictionPlan {
+            facets,
+            rotations: self.rotations,
+            seed: self.seed.unwrap_or(DEFAULT_SEED),
+            target_error: self.target_error,
+            time_limit: self.time_limit,
+            jobs: settings.threads,
+            scene: self.scene.as_deref().unwrap_or(DEFAULT_SCENE).to_owned(),
+            changes,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::common::{Cancellation, Error};
+    use crate::harness::Observer;
+    use crate::problems::ProblemFile;
+
+    fn one_contact() -> Friction {
+        let json = r#"{"N": [[1,0,0], [0,1,0], [0,0,1]], "r": [-1, 5, 5], "mu": 0.5}"#;
+        let mut friction = Friction::new([ProblemFile::parse(json).unwrap()]);
+        friction.facets = vec![4];
+        friction.rotations = Some(0);
+        friction
+    }
+
+    #[test]
+    fn a_bad_field_is_an_error() {
+        let refuse = |change: fn(&mut Friction), words: &str| {
+            let mut friction = one_contact();
+            change(&mut friction);
+            let message = friction.run(&Bench::default()).unwrap_err().to_string();
+            assert!(message.contains(words), "{message}");
+        };
+        refuse(|friction| friction.facets.clear(), "--facets");
+        refuse(|friction| friction.facets.push(0), "--facets");
+        refuse(
+            |friction| friction.rotations = Some(u32::MAX),
+            "--rotations",
+        );
+        refuse(|friction| friction.target_error = f64::NAN, "at least 1e-5");
+        refuse(|friction| friction.time_limit = 0.0, "time limit");
+        refuse(|friction| friction.threads = Some(0), "threads");
+        refuse(|friction| friction.set.push("steps=1".into()), "--scene");
+    }
+
+    /// Cancels the work as it begins one of its parts.
+    struct CancelAtPart {
+        part: u64,
+        cancellation: Cancellation,
+    }
+
+    impl Observer for CancelAtPart {
+        fn progress(&self, done: u64, _total: u64, _next: &str) {
+            if done == self.part {
+                self.cancellation.cancel();
+            }
+        }
+    }
+
+    #[test]
+    fn a_cancelled_study_is_an_error_and_leaves_no_result() {
+        // The problem is the first part, and the report's own experiments are the second.
+        for part in [0, 1] {
+            let cancellation = Cancellation::default();
+            let observer = Arc::new(CancelAtPart {
+                part,
+                cancellation: cancellation.clone(),
+            });
+            let bench = Bench::default()
+                .with_observer(observer)
+                .with_cancellation(cancellation);
+            let folder = tempfile::tempdir().unwrap();
+            let mut friction = one_contact();
+            friction.out = Some(folder.path().into());
+
+            assert!(matches!(friction.run(&bench), Err(Error::Cancelled)));
+            assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+        }
+    }
+}

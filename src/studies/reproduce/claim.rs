@@ -4,14 +4,17 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::charts::{Cell, Table, Tone};
 use crate::common::named_enum;
-use crate::common::words::{grouped, rounded};
 
 named_enum! {
-    pub(crate) enum Verdict {
+    /// What the runs say of a claim.
+    #[non_exhaustive]
+    pub enum ClaimVerdict {
+        /// The measured number meets the criterion.
         Holds = "holds",
+        /// It does not, or the runs gave no number.
         Fails = "does not hold",
+        /// The runs were too small or too short to tell.
         Untestable = "not testable at this size",
     }
 }
@@ -21,6 +24,7 @@ named_enum! {
 pub(super) enum Criterion {
     Above(f64),
     AtMost(f64),
+    /// Both ends are included.
     Between(f64, f64),
 }
 
@@ -44,211 +48,169 @@ impl fmt::Display for Criterion {
     }
 }
 
+/// A claim as a figure states it. [`Claim::check`] gives the verdict.
 pub(super) struct Claim {
-    finding: Finding,
+    statement: String,
+    quantity: String,
+    measured: f64,
+    criterion: Criterion,
+    from_paper: bool,
+    papers_number: Option<String>,
+    timed: bool,
+    /// What the runs lack for a verdict.
+    unmet_need: Option<String>,
     /// The reason for a failure, shown only if there is one.
     explanation: Option<String>,
 }
 
-/// An entry of `claims` in `results.json`.
-#[derive(Clone, Serialize)]
-pub(crate) struct Finding {
-    pub figure: &'static str,
-    claim: String,
-    /// Whether the paper makes the claim, or else this project.
-    from_paper: bool,
-    /// The paper's number.
-    paper: Option<String>,
-    quantity: String,
-    measured: f64,
-    criterion: String,
-    pub verdict: Verdict,
-    /// Whether `measured` depends on the clock, and so differs from run to run.
-    timed: bool,
-    note: Option<String>,
-}
-
 impl Claim {
-    /// `quantity` says what `measured` is.
-    pub fn new(
-        claim: &str,
-        quantity: impl Into<String>,
-        measured: f64,
-        criterion: Criterion,
-    ) -> Self {
-        let finding = Finding {
-            figure: "",
-            claim: claim.to_owned(),
-            from_paper: true,
-            paper: None,
-            quantity: quantity.into(),
-            measured,
-            criterion: criterion.to_string(),
-            verdict: if criterion.admits(measured) {
-                Verdict::Holds
-            } else {
-                Verdict::Fails
-            },
-            timed: false,
-            note: None,
-        };
+    /// A claim of the paper's. `quantity` says what `measured` is.
+    pub fn new(statement: &str, quantity: &str, measured: f64, criterion: Criterion) -> Self {
         Self {
-            finding,
+            statement: statement.to_owned(),
+            quantity: quantity.to_owned(),
+            measured,
+            criterion,
+            from_paper: true,
+            papers_number: None,
+            timed: false,
+            unmet_need: None,
             explanation: None,
         }
     }
 
+    /// Gives the number that the paper has for the measured quantity.
     pub fn paper(mut self, number: &str) -> Self {
-        self.finding.paper = Some(number.to_owned());
+        self.papers_number = Some(number.to_owned());
         self
     }
 
+    /// Marks the claim as this project's, and not the paper's.
     pub fn ours(mut self) -> Self {
-        self.finding.from_paper = false;
+        self.from_paper = false;
         self
     }
 
+    /// Marks the measured number as one that depends on the clock.
     pub fn timed(mut self) -> Self {
-        self.finding.timed = true;
+        self.timed = true;
         self
     }
 
-    /// Withholds the verdict unless the run is large enough. `need` says what that takes.
-    pub fn needs(mut self, need: &str, met: bool) -> Self {
-        if !met {
-            (self.finding.verdict, self.finding.note) =
-                (Verdict::Untestable, Some(format!("It needs {need}.")));
+    /// Withholds the verdict unless the runs are large enough. `need` says what that takes.
+    pub fn needs(mut self, need: &str, is_met: bool) -> Self {
+        if !is_met {
+            self.unmet_need = Some(need.to_owned());
         }
         self
     }
 
-    pub fn if_it_fails(self, explanation: &str) -> Self {
-        Self {
-            explanation: Some(explanation.to_owned()),
-            ..self
-        }
+    /// Gives the note that is shown if the claim does not hold.
+    pub fn if_it_fails(mut self, explanation: &str) -> Self {
+        self.explanation = Some(explanation.to_owned());
+        self
     }
 
-    pub fn finding(self, figure: &'static str) -> Finding {
-        let note = match self.finding.verdict {
-            Verdict::Fails if self.finding.measured.is_nan() => {
+    /// The claim with its verdict, as one of the claims of `figure`.
+    pub fn check(self, figure: &'static str) -> CheckedClaim {
+        let verdict = self.verdict();
+        let note = match verdict {
+            ClaimVerdict::Holds => None,
+            ClaimVerdict::Untestable => self.unmet_need.map(|need| format!("It needs {need}.")),
+            ClaimVerdict::Fails if self.measured.is_nan() => {
                 Some("The runs gave no number.".to_owned())
             }
-            Verdict::Fails => self.explanation,
-            _ => self.finding.note,
+            ClaimVerdict::Fails => self.explanation,
         };
-        Finding {
+        CheckedClaim {
             figure,
+            claim: self.statement,
+            from_paper: self.from_paper,
+            paper: self.papers_number,
+            quantity: self.quantity,
+            measured: self.measured,
+            criterion: self.criterion.to_string(),
+            verdict,
+            timed: self.timed,
             note,
-            ..self.finding
         }
     }
-}
 
-impl Finding {
-    fn statement(&self) -> String {
-        format!(
-            "{}{}",
-            if self.from_paper { "" } else { "Ours: " },
-            self.claim
-        )
-    }
-
-    fn number(&self) -> Cell {
-        let is_count = self.measured.fract() == 0.0 && self.measured.abs() < 1e9;
-        if is_count {
-            self.measured.into()
+    fn verdict(&self) -> ClaimVerdict {
+        if self.unmet_need.is_some() {
+            ClaimVerdict::Untestable
+        } else if self.criterion.admits(self.measured) {
+            ClaimVerdict::Holds
         } else {
-            rounded(self.measured).into()
+            ClaimVerdict::Fails
         }
     }
-
-    fn verdict(&self) -> Cell {
-        Cell::toned(
-            self.verdict,
-            [Tone::Good, Tone::Bad, Tone::Weak][self.verdict as usize],
-        )
-    }
 }
 
-/// One figure's claims for its page, and the notes on them.
-pub(super) fn details(findings: &[Finding]) -> (Table, Vec<String>) {
-    let mut table = Table::new(
-        &[
-            "claim",
-            "verdict",
-            "measured",
-            "holds if",
-            "paper",
-            "what is measured",
-        ],
-        6,
-    )
-    .prose();
-    for (number, finding) in (1..).zip(findings) {
-        table.rows.push(vec![
-            format!("{number}. {}", finding.statement()).into(),
-            finding.verdict(),
-            finding.number(),
-            (&finding.criterion).into(),
-            finding.paper.as_deref().unwrap_or_default().into(),
-            (&finding.quantity).into(),
-        ]);
-    }
-    let noted = (1..)
-        .zip(findings)
-        .filter_map(|(number, finding)| Some((number, finding.note.as_ref()?)));
-    let note = |sharers: Vec<(usize, &String)>| {
-        let numbers: Vec<String> = sharers
-            .iter()
-            .map(|(number, _)| number.to_string())
-            .collect();
-        format!("On {}: {}", numbers.join(", "), sharers[0].1)
-    };
-    (
-        table,
-        grouped(noted, |(_, note)| *note)
-            .into_iter()
-            .map(note)
-            .collect(),
-    )
-}
-
-/// Every claim on one line, for the terminal.
-pub(super) fn summary(findings: &[Finding]) -> Table {
-    let mut table = Table::new(&["figure", "verdict", "measured", "claim"], 4);
-    let row = |finding: &Finding| {
-        vec![
-            finding.figure.into(),
-            finding.verdict(),
-            finding.number(),
-            finding.statement().into(),
-        ]
-    };
-    table.rows.extend(findings.iter().map(row));
-    table
+/// A claim with its verdict: an entry of `claims` in `results.json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CheckedClaim {
+    /// The name of the figure that tests it.
+    pub figure: &'static str,
+    /// The claim, in this project's words.
+    pub claim: String,
+    /// Whether the paper makes the claim, or else this project.
+    pub from_paper: bool,
+    /// The paper's number, if it gives one.
+    pub paper: Option<String>,
+    /// What `measured` is.
+    pub quantity: String,
+    /// The number that tests the claim; NaN if a run failed.
+    pub measured: f64,
+    /// What `measured` must be for the claim to hold.
+    pub criterion: String,
+    /// Whether it holds.
+    pub verdict: ClaimVerdict,
+    /// Whether `measured` depends on the clock, and so differs from run to run.
+    pub timed: bool,
+    /// Why the claim fails, or what a verdict needs.
+    pub note: Option<String>,
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn claim(measured: f64, criterion: Criterion) -> Claim {
+        Claim::new("", "", measured, criterion)
+    }
+
     #[test]
     fn a_verdict_follows_from_the_number_and_a_missing_number_never_holds() {
-        let verdict =
-            |measured, criterion| Claim::new("", "", measured, criterion).finding("").verdict;
         for (criterion, good, bad) in [
             (Criterion::Above(1.0), 1.1, 1.0),
             (Criterion::AtMost(1.0), 1.0, 1.1),
             (Criterion::Between(1.0, 2.0), 2.0, 0.9),
         ] {
-            assert_eq!(verdict(good, criterion), Verdict::Holds);
-            assert_eq!(
-                [bad, f64::NAN].map(|measured| verdict(measured, criterion)),
-                [Verdict::Fails; 2]
-            );
+            assert_eq!(claim(good, criterion).verdict(), ClaimVerdict::Holds);
+            assert_eq!(claim(bad, criterion).verdict(), ClaimVerdict::Fails);
+            assert_eq!(claim(f64::NAN, criterion).verdict(), ClaimVerdict::Fails);
         }
-        let small = Claim::new("", "", 2.0, Criterion::Above(1.0)).needs("more", false);
-        assert_eq!(small.finding("").verdict, Verdict::Untestable);
+    }
+
+    #[test]
+    fn an_unmet_need_withholds_the_verdict_and_is_named() {
+        let checked = claim(2.0, Criterion::Above(1.0))
+            .needs("more", false)
+            .check("");
+        assert_eq!(checked.verdict, ClaimVerdict::Untestable);
+        assert_eq!(checked.note.as_deref(), Some("It needs more."));
+    }
+
+    #[test]
+    fn only_a_measured_failure_is_explained() {
+        let note = |measured| {
+            let explained = claim(measured, Criterion::Above(1.0)).if_it_fails("Why.");
+            explained.check("").note
+        };
+        assert_eq!(note(2.0), None);
+        assert_eq!(note(0.0).as_deref(), Some("Why."));
+        assert_eq!(note(f64::NAN).as_deref(), Some("The runs gave no number."));
     }
 }

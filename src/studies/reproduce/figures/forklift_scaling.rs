@@ -1,49 +1,189 @@
 //! The time of a step by the number of forklifts, and their joints' errors.
 
 use super::prelude::*;
-use crate::charts::{Cell, Table};
+use crate::charts::Table;
 use crate::common::words::{MISSING, rounded};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "forklift-scaling",
     source: "Tasora & Anitescu 2011, Table 1",
-    origin: Origin::Reconstructed,
-    seconds: [4.0, 20.0],
+    origin: FigureOrigin::Reconstructed,
+    default_seconds: 4.0,
+    full_seconds: 20.0,
     make,
 };
 
-/// The paper's trucks, its solver's and its collision detection's milliseconds, and its rows.
-const TABLE_1: [[f64; 4]; 5] = [
-    [1.0, 0.22, 0.1, 70.0],
-    [400.0, 135.0, 39.0, 28_000.0],
-    [800.0, 268.0, 79.0, 56_000.0],
-    [1200.0, 396.0, 130.0, 84_000.0],
-    [1600.0, 550.0, 200.0, 112_000.0],
-];
 const PGJ: &str = "pgj:omega=0.15";
+const DEFAULT_FLEETS: [u32; 5] = [1, 50, 100, 200, 400];
+/// With its pallet.
+const BODIES_PER_TRUCK: f64 = 8.0;
+const STEPS: u32 = 100;
+/// The recipe's time step.
 const STEP_MILLISECONDS: f64 = 5.0;
+/// In each time step: the paper's usual number, and the one that it tries for more precision.
+const SWEEPS: u32 = 20;
+const MORE_SWEEPS: u32 = 80;
 
-fn trial(spec: &str, trucks: f64, sweeps: u32) -> Trial {
-    Trial::new(
-        "forklift",
-        &format!(
-            "trucks={trucks} steps=100 max_iter={sweeps} stabilization=clamped warm_start=false"
-        ),
-        spec,
-    )
+const TABLE_1: [StepCost; 5] = [
+    StepCost::new(1.0, 70.0, 0.22, 0.1),
+    StepCost::new(400.0, 28_000.0, 135.0, 39.0),
+    StepCost::new(800.0, 56_000.0, 268.0, 79.0),
+    StepCost::new(1200.0, 84_000.0, 396.0, 130.0),
+    StepCost::new(1600.0, 112_000.0, 550.0, 200.0),
+];
+/// The paper's errors with [`SWEEPS`].
+const PAPERS_ERRORS: JointErrors = JointErrors {
+    position: 0.031,
+    speed: 0.024,
+};
+/// The paper's errors with [`MORE_SWEEPS`].
+const PAPERS_FINER_ERRORS: JointErrors = JointErrors {
+    position: 0.006,
+    speed: 0.002,
+};
+
+/// An error may be this many times the paper's.
+const ERROR_ALLOWANCE: f64 = 2.0;
+/// For the exponent of a power law.
+const ABOUT_LINEAR: Criterion = Between(0.8, 1.2);
+/// For the ratio of two errors.
+const UNCHANGED: Criterion = Between(0.9, 1.1);
+
+/// A line of the paper's Table 1: the mean size and times of a step.
+struct StepCost {
+    trucks: f64,
+    rows: f64,
+    solver_ms: f64,
+    collision_ms: f64,
 }
 
-/// A run's line in the form of [`TABLE_1`].
-fn line(trace: &Trace) -> [f64; 4] {
-    [
-        trace.bodies as f64 / 8.0,
-        1e3 * trace.mean(.., |step| step.solve_seconds),
-        1e3 * trace.mean(.., |step| step.collision_seconds),
-        trace.mean(.., |step| (3 * step.contacts + step.bilateral_rows) as f64),
-    ]
+impl StepCost {
+    const fn new(trucks: f64, rows: f64, solver_ms: f64, collision_ms: f64) -> Self {
+        Self {
+            trucks,
+            rows,
+            solver_ms,
+            collision_ms,
+        }
+    }
+
+    fn of(record: &TrialRecord) -> Self {
+        Self {
+            trucks: record.bodies as f64 / BODIES_PER_TRUCK,
+            rows: record.mean(|step| (3 * step.contacts + step.bilateral_rows) as f64),
+            solver_ms: 1e3 * record.mean(|step| step.solve_seconds),
+            collision_ms: 1e3 * record.mean(|step| step.collision_seconds),
+        }
+    }
 }
 
-fn table(runs: &[Vec<Trace>]) -> Table {
+/// The largest errors of any joint in any step.
+struct JointErrors {
+    /// In mm or mrad.
+    position: f64,
+    /// In m/s or rad/s.
+    speed: f64,
+}
+
+impl JointErrors {
+    fn of(record: &TrialRecord) -> Self {
+        Self {
+            position: 1e3 * record.peak(|step| step.joint_error),
+            speed: record.peak(|step| step.joint_speed_error),
+        }
+    }
+}
+
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    let papers_fleets = TABLE_1.map(|line| line.trucks as u32);
+    let fleets = runner.sized(DEFAULT_FLEETS, papers_fleets);
+    let [.., most_trucks] = fleets;
+    describe(section, most_trucks);
+
+    let mut by_solver = Vec::new();
+    for spec in runner.with_user_solvers(&[PGJ]) {
+        let trials = fleets.map(|trucks| trial(spec, trucks, SWEEPS));
+        by_solver.push(runner.simulate_timed(&trials)?);
+    }
+    let trials = [SWEEPS, MORE_SWEEPS].map(|sweeps| trial(PGJ, 1, sweeps).labelled("one truck"));
+    let by_sweeps = runner.simulate(&trials)?;
+
+    plot_times(section, &by_solver);
+    section.table(comparison_table(&by_solver));
+    section.costs(&by_sweeps);
+
+    let pgj = &by_solver[0];
+    let one_truck = &pgj[0];
+    let errors = JointErrors::of(one_truck);
+    let finer_errors = JointErrors::of(&by_sweeps[1]);
+    let fleet_errors = JointErrors::of(&pgj[fleets.len() - 1]);
+    section.claim(time_is_linear_in_the_rows(&pgj[1..]));
+    section.claim(one_truck_runs_in_real_time(one_truck));
+    for claim in joints_hold_closely(&errors, &finer_errors) {
+        section.claim(claim);
+    }
+    section.claim(more_sweeps_are_more_precise(&errors, &finer_errors));
+    section.claim(fleet_size_leaves_the_precision(&errors, &fleet_errors));
+    Ok(())
+}
+
+fn describe(section: &mut FigureSection<'_>, most_trucks: u32) {
+    let set_up = format!(
+        "Up to {most_trucks} trucks with their pallets, for 100 steps of 5 ms with 20 PGJ \
+         iterations each. Times are means over the steps."
+    );
+    section.describe(
+        &set_up,
+        "The trucks' sizes, masses and manoeuvre are ours, with 18 contacts each against the \
+         paper's 12. So are the cold start and ω = 0.15: at 0.2 the pallet's 12 redundant \
+         contacts make PGJ oscillate, although the joints would hold a little better. The paper's \
+         times are from a Centrino T2600 at 2.17 GHz, so they show the trend and are no race.",
+    );
+}
+
+fn trial(spec: &str, trucks: u32, sweeps: u32) -> Trial {
+    Trial::new("forklift", spec)
+        .set("trucks", trucks)
+        .set("steps", STEPS)
+        .set("max_iter", sweeps)
+        .set("stabilization", "clamped")
+        .set("warm_start", false)
+}
+
+fn against_rows(costs: &[StepCost], time: fn(&StepCost) -> f64) -> Vec<[f64; 2]> {
+    costs.iter().map(|cost| [cost.rows, time(cost)]).collect()
+}
+
+fn plot_times(section: &mut FigureSection<'_>, by_solver: &[Vec<TrialRecord>]) {
+    let solver = time_panel(by_solver, "solver time a step (ms)", |cost| cost.solver_ms);
+    let collision = time_panel(by_solver, "collision time a step (ms)", |cost| {
+        cost.collision_ms
+    });
+    section.plot(
+        "Time of a step",
+        vec![solver, collision],
+        "A slope of 1 is linear growth. Solvers of another friction model are in the table only.",
+    );
+}
+
+/// A time against the rows: the paper's, and that of each solver with PGJ's friction model.
+fn time_panel(by_solver: &[Vec<TrialRecord>], label: &str, time: fn(&StepCost) -> f64) -> Panel {
+    let model = by_solver[0][0].model;
+    let papers = against_rows(&TABLE_1, time);
+    let mut curves = vec![Series::marked("the paper's Table 1", 0, papers)];
+    for fleets in by_solver {
+        if fleets[0].model == model {
+            let costs: Vec<StepCost> = fleets.iter().map(StepCost::of).collect();
+            let points = against_rows(&costs, time);
+            curves.push(Series::marked(&fleets[0].label, curves.len(), points));
+        }
+    }
+    let x = Axis::log("rows: 3 a contact, 1 a joint constraint");
+    Panel::new(x, Axis::log(label), curves)
+}
+
+/// Each simulation beside the paper's line for as many trucks.
+fn comparison_table(by_solver: &[Vec<TrialRecord>]) -> Table {
     let headers = [
         "solver",
         "trucks",
@@ -56,170 +196,104 @@ fn table(runs: &[Vec<Trace>]) -> Table {
         "paper",
     ];
     let mut table = Table::new(&headers, 1);
-    for trace in runs.iter().flatten() {
-        let ours = line(trace);
-        let paper = |column: usize| {
-            TABLE_1
-                .iter()
-                .find(|line| line[0] == ours[0])
-                .map_or(MISSING.to_owned(), |line| line[column].to_string())
+    for record in by_solver.iter().flatten() {
+        let ours = StepCost::of(record);
+        let papers_line = TABLE_1.iter().find(|line| line.trucks == ours.trucks);
+        let papers = |column: fn(&StepCost) -> f64| match papers_line {
+            Some(line) => column(line).into(),
+            None => MISSING.into(),
         };
-        let pairs = [3, 1, 2]
-            .into_iter()
-            .flat_map(|column| [rounded(ours[column]), paper(column)]);
-        let cells = [
-            trace.label.clone(),
-            ours[0].to_string(),
-            trace.bodies.to_string(),
-        ]
-        .into_iter()
-        .chain(pairs);
-        table.rows.push(cells.map(Cell::from).collect());
+        table.rows.push(vec![
+            record.label.as_str().into(),
+            ours.trucks.into(),
+            record.bodies.into(),
+            rounded(ours.rows).into(),
+            papers(|line| line.rows),
+            rounded(ours.solver_ms).into(),
+            papers(|line| line.solver_ms),
+            rounded(ours.collision_ms).into(),
+            papers(|line| line.collision_ms),
+        ]);
     }
     table
 }
 
-fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    let counts = lab.sized(
-        [1.0, 50.0, 100.0, 200.0, 400.0],
-        TABLE_1.map(|line| line[0]),
-    );
-    exhibit.describe(
-        &format!(
-            "Up to {} trucks with their pallets, for 100 steps of 5 ms with 20 PGJ iterations each. Times are means over the steps.",
-            counts[4]
-        ),
-        "The trucks' sizes, masses and manoeuvre are ours, with 18 contacts each against the paper's 12. So are the cold start \
-         and ω = 0.15: at 0.2 the pallet's 12 redundant contacts make PGJ oscillate, although the joints would hold a little better. The paper's times are from a Centrino T2600 at 2.17 GHz, so they show the trend and are no race.",
-    );
-    let specs = lab.with_guests(&[PGJ]);
-    let runs: Vec<Vec<Trace>> = specs
-        .iter()
-        .map(|spec| lab.time(&counts.map(|trucks| trial(spec, trucks, 20))))
-        .collect::<Result<_>>()?;
-    let against_rows = |lines: &[[f64; 4]], column: usize| {
-        lines
-            .iter()
-            .map(|line| [line[3], line[column]])
-            .collect::<Vec<_>>()
-    };
-    let panel = |column: usize, quantity: &str, runs: &[&Vec<Trace>]| {
-        let curves = runs.iter().zip(1..).map(|(row, index)| {
-            Series::marked(
-                &row[0].label,
-                index,
-                against_rows(&row.iter().map(line).collect::<Vec<_>>(), column),
-            )
-        });
-        let curves = std::iter::once(Series::marked(
-            "the paper's Table 1",
-            0,
-            against_rows(&TABLE_1, column),
-        ))
-        .chain(curves);
-        Panel::new(
-            Axis::log("rows: 3 a contact, 1 a joint constraint"),
-            Axis::log(quantity),
-            curves.collect(),
-        )
-    };
-    let same_model: Vec<&Vec<Trace>> = runs
-        .iter()
-        .filter(|row| row[0].model == runs[0][0].model)
-        .collect();
-    let panels = vec![
-        panel(1, "solver time a step (ms)", &same_model),
-        panel(2, "collision time a step (ms)", &same_model),
-    ];
-    exhibit.plot(
-        "Time of a step",
-        panels,
-        "A slope of 1 is linear growth. Solvers of another friction model are in the table only.",
-    );
-    exhibit.table(table(&runs));
+fn time_is_linear_in_the_rows(fleets: &[TrialRecord]) -> Claim {
+    let costs: Vec<StepCost> = fleets.iter().map(StepCost::of).collect();
+    Claim::new(
+        "The solver's time grows about linearly with the rows.",
+        "exponent of the fitted power law, without the single truck",
+        exponent(&against_rows(&costs, |cost| cost.solver_ms)),
+        ABOUT_LINEAR,
+    )
+    .paper("1.01, from its table")
+    .timed()
+}
 
-    let own = &runs[0];
-    exhibit.claim(
-        Claim::new(
-            "The solver's time grows about linearly with the rows.",
-            "exponent of the fitted power law, without the single truck",
-            exponent(&against_rows(
-                &own[1..].iter().map(line).collect::<Vec<_>>(),
-                1,
-            )),
-            Between(0.8, 1.2),
-        )
-        .paper("1.01, from its table")
-        .timed(),
-    );
-    let one_truck = 1e3 * own[0].mean(.., |step| step.seconds);
-    exhibit.claim(
-        Claim::new(
-            "One truck runs faster than real time.",
-            "a whole step, in ms",
-            one_truck,
-            AtMost(STEP_MILLISECONDS),
-        )
-        .paper("0.32")
-        .timed(),
-    );
-    let single =
-        lab.simulate(&[20, 80].map(|sweeps| trial(PGJ, 1.0, sweeps).labelled("one truck")))?;
-    exhibit.costs(&single);
-    let errors = |trace: &Trace| {
-        [
-            1e3 * trace.peak(.., |step| step.joint_error),
-            trace.peak(.., |step| step.joint_speed_error),
-        ]
-    };
-    let (coarse, fine) = (errors(&own[0]), errors(&single[1]));
-    let explanation = "The paper gives no masses. Our frame is 48 times as heavy as a wheel, and so few Jacobi sweeps do not carry its weight across the joints. An exact solver holds the same joints to rounding.";
-    for (claim, quantity, measured, paper) in [
-        (
+fn one_truck_runs_in_real_time(one_truck: &TrialRecord) -> Claim {
+    Claim::new(
+        "One truck runs faster than real time.",
+        "a whole step, in ms",
+        1e3 * one_truck.mean(|step| step.seconds),
+        AtMost(STEP_MILLISECONDS),
+    )
+    .paper("0.32")
+    .timed()
+}
+
+fn joints_hold_closely(errors: &JointErrors, finer_errors: &JointErrors) -> [Claim; 4] {
+    [
+        near_the_papers_error(
             "20 iterations hold the joints' positions closely.",
             "largest error, in mm or mrad",
-            coarse[0],
-            0.031,
+            errors.position,
+            PAPERS_ERRORS.position,
         ),
-        (
+        near_the_papers_error(
             "80 iterations hold them more closely.",
             "the same at 80 iterations",
-            fine[0],
-            0.006,
+            finer_errors.position,
+            PAPERS_FINER_ERRORS.position,
         ),
-        (
+        near_the_papers_error(
             "20 iterations hold the joints' speeds closely.",
             "largest error, in m/s or rad/s",
-            coarse[1],
-            0.024,
+            errors.speed,
+            PAPERS_ERRORS.speed,
         ),
-        (
+        near_the_papers_error(
             "80 iterations hold them more closely.",
             "the same at 80 iterations",
-            fine[1],
-            0.002,
+            finer_errors.speed,
+            PAPERS_FINER_ERRORS.speed,
         ),
-    ] {
-        exhibit.claim(
-            Claim::new(claim, quantity, measured, AtMost(2.0 * paper))
-                .paper(&paper.to_string())
-                .if_it_fails(explanation),
-        );
-    }
-    exhibit.claim(
-        Claim::new(
-            "More iterations are more precise.",
-            "position error at 20 iterations over that at 80",
-            coarse[0] / fine[0],
-            Above(1.0),
-        )
-        .paper("5.2"),
-    );
-    exhibit.claim(Claim::new(
+    ]
+}
+
+fn near_the_papers_error(statement: &str, quantity: &str, ours: f64, papers: f64) -> Claim {
+    let explanation = "The paper gives no masses. Our frame is 48 times as heavy as a wheel, and \
+        so few Jacobi sweeps do not carry its weight across the joints. An exact solver holds the \
+        same joints to rounding.";
+    Claim::new(statement, quantity, ours, AtMost(ERROR_ALLOWANCE * papers))
+        .paper(&papers.to_string())
+        .if_it_fails(explanation)
+}
+
+fn more_sweeps_are_more_precise(errors: &JointErrors, finer_errors: &JointErrors) -> Claim {
+    Claim::new(
+        "More iterations are more precise.",
+        "position error at 20 iterations over that at 80",
+        errors.position / finer_errors.position,
+        Above(1.0),
+    )
+    .paper("5.2")
+}
+
+fn fleet_size_leaves_the_precision(one_truck: &JointErrors, fleet: &JointErrors) -> Claim {
+    Claim::new(
         "The precision does not depend on the number of trucks, which do not touch.",
         "position error with the most trucks over that with one",
-        errors(&own[4])[0] / coarse[0],
-        Between(0.9, 1.1),
-    ));
-    Ok(())
+        fleet.position / one_truck.position,
+        UNCHANGED,
+    )
 }

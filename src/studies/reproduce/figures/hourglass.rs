@@ -3,147 +3,206 @@
 use super::prelude::*;
 use crate::common::words::{counted, duration, rounded};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "hourglass",
     source: "Negrut, Tasora & Anitescu, Figure 2",
-    origin: Origin::Reproduced,
-    seconds: [40.0, 1400.0],
+    origin: FigureOrigin::Reproduced,
+    default_seconds: 40.0,
+    full_seconds: 1400.0,
     make,
 };
 
-const ORDERS: [&str; 4] = [
-    "pgs:order=colored,label=coloured",
-    "pgs:order=file,label=sequential",
-    "pgs:order=random,label=random",
-    "pgj:label=Jacobi",
-];
-/// The overlap jumps from step to step, so it is drawn as its mean over each of this many stretches.
-const STRETCHES: usize = 25;
-const DIAMETER: f64 = 0.2;
+const COLOURED: &str = "pgs:order=colored,label=coloured";
+const SEQUENTIAL: &str = "pgs:order=file,label=sequential";
+const RANDOM: &str = "pgs:order=random,label=random";
+const JACOBI: &str = "pgj:label=Jacobi";
+const ORDERS: [&str; 4] = [COLOURED, SEQUENTIAL, RANDOM, JACOBI];
 
-fn fallen(_: &World, world: &World) -> Vec<f64> {
-    vec![
-        world
-            .free_bodies()
-            .filter(|(body, _)| body.centre().z < 0.0)
-            .count() as f64,
-    ]
+struct HourglassSize {
+    spheres: u32,
+    /// The steps of the one long simulation.
+    flow_steps: u32,
+    /// The steps that each order of updating gets.
+    order_steps: u32,
 }
 
-fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    let (bodies, long, short) = lab.sized((2000, 800, 250), (25_000, 3600, 100));
-    let trial = |spec: &str, steps: u32| {
-        Trial::new("hourglass", &format!("bodies={bodies} steps={steps}"), spec).probed(fallen, 50)
-    };
-    let main = [trial(ORDERS[0], long).filmed(3)];
-    let flow = lab.time(&main)?;
-    let (own, orders) = (
-        &flow[0],
-        lab.simulate(
-            &lab.with_guests(&ORDERS)
-                .iter()
-                .map(|spec| trial(spec, short))
-                .collect::<Vec<_>>(),
-        )?,
-    );
-    exhibit.describe(
-        &format!(
-            "{bodies} spheres of 0.2 m with μ = 0.2, at 140 sweeps a step. {} steps of 10 ms simulate {} s, and took {}.",
-            own.steps.len(),
-            rounded(own.duration),
-            duration(own.steps.iter().map(|step| step.seconds).sum())
-        ),
-        "The paper shows one frame of 25,000 spheres from a run of 180 s. The glass, the density, the start as a lattice and \
-         the warm start are ours. So are the plots, and the comparison of the orders of updating.",
-    );
-    exhibit.frames(&main[0], own)?;
-    let panels = |traces: &[Trace]| {
-        let through = by_model(
-            traces,
-            &simulated_time(),
-            &Axis::linear("spheres below the neck"),
-            |trace| trace.probed(0),
-        );
-        let overlap = by_model(
-            traces,
-            &simulated_time(),
-            &Axis::linear("deepest overlap (m)"),
-            |trace| {
-                let stretches = trace
-                    .steps
-                    .chunks(trace.steps.len().div_ceil(STRETCHES).max(1));
-                stretches
-                    .map(|steps| {
-                        [
-                            mean(steps.iter().map(|step| step.time)),
-                            mean(steps.iter().map(|step| step.penetration)),
-                        ]
-                    })
-                    .collect()
-            },
-        );
-        [through, overlap].concat()
-    };
-    exhibit.plot(
+const DEFAULT_SIZE: HourglassSize = HourglassSize {
+    spheres: 2000,
+    flow_steps: 800,
+    order_steps: 250,
+};
+const FULL_SIZE: HourglassSize = HourglassSize {
+    spheres: 25_000,
+    flow_steps: 3600,
+    order_steps: 100,
+};
+
+/// Of a sphere, in metres.
+const DIAMETER: f64 = 0.2;
+const COUNT_INTERVALS: u64 = 50;
+const FRAMES: u64 = 3;
+/// The overlap jumps from step to step, so it is drawn as its mean over each of this many
+/// stretches.
+const OVERLAP_STRETCHES: usize = 25;
+
+/// For overlaps, in % of the diameter.
+const LOW_ON_AVERAGE: Criterion = AtMost(1.0);
+const LOW_EVERYWHERE: Criterion = AtMost(10.0);
+/// For the ratio of two residuals.
+const ABOUT_AS_WELL: Criterion = AtMost(1.25);
+/// For the ratio of two counts of spheres.
+const SAME_FLOW: Criterion = AtMost(1.15);
+/// For a step at the paper's size, in seconds.
+const FAST_STEP: Criterion = AtMost(0.25);
+
+/// The number of spheres below the neck.
+type FallenSpheres = f64;
+type FlowRecord = TrialRecord<FallenSpheres>;
+
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    let size = runner.sized(DEFAULT_SIZE, FULL_SIZE);
+    let flow_trials = [trial(COLOURED, size.spheres, size.flow_steps).filmed(FRAMES)];
+    let flow_records = runner.simulate_timed(&flow_trials)?;
+    let flow = &flow_records[0];
+    let mut order_trials = Vec::new();
+    for spec in runner.with_user_solvers(&ORDERS) {
+        order_trials.push(trial(spec, size.spheres, size.order_steps));
+    }
+    let orders = runner.simulate(&order_trials)?;
+
+    describe(section, size.spheres, flow);
+    section.frames(&flow_trials[0], flow)?;
+    section.plot(
         "The flow",
-        panels(&flow),
+        panels(&flow_records),
         "Coloured Gauss-Seidel. The overlap is averaged over 25 stretches of the run.",
     );
-    exhibit.plot(
+    section.plot(
         "The order of the updates",
         panels(&orders),
         "The first steps again, with each order. Jacobi has ω = 0.2.",
     );
-    exhibit.costs(&orders);
+    section.costs(&orders);
 
-    let claim = "140 iterations keep the penetration low";
-    let percent = |overlap: f64| 100.0 * overlap / DIAMETER;
-    exhibit.claim(Claim::new(
-        &format!("{claim}, on average."),
-        "mean overlap in the worst step, in % of the diameter",
-        percent(own.peak(.., |step| step.mean_penetration)),
-        AtMost(1.0),
-    ));
-    exhibit.claim(Claim::new(
-        &format!("{claim}, everywhere."),
-        "deepest overlap of the run, in % of the diameter",
-        percent(own.peak(.., |step| step.penetration)),
-        AtMost(10.0),
-    ).if_it_fails("Our envelope of 5 mm is at fault more than the sweeps: a struck sphere can reach one that lay outside it. `simulate hourglass --set envelope=0.03` has far less overlap, and a third more contacts."));
-    let residual = |trace: &Trace| trace.mean(.., |step| step.residual);
-    exhibit.claim(
-        Claim::new(
-            "A random order of the updates converges about as well as the sequential one.",
-            "its mean residual over the sequential order's",
-            residual(&orders[2]) / residual(&orders[1]),
-            AtMost(1.25),
-        )
-        .ours(),
-    );
-    let passed = || orders[..ORDERS.len()].iter().map(|trace| trace.ending()[0]);
-    exhibit.claim(
-        Claim::new(
-            "The order hardly changes the flow.",
-            "most spheres below the neck over fewest",
-            largest(passed()) / least(passed()),
-            AtMost(1.15),
-        )
-        .ours(),
-    );
-    exhibit.claim(
-        Claim::new(
-            "A step of 25,000 spheres takes a quarter of a second at most.",
-            format!(
-                "mean seconds of a whole step, on {}",
-                counted(lab.threads(), "thread")
-            ),
-            own.mean(.., |step| step.seconds),
-            AtMost(0.25),
-        )
-        .paper("14, from 70 hours for 18,000 steps")
-        .ours()
-        .timed()
-        .needs("--full", lab.is_full()),
-    );
+    let sequential = &orders[1];
+    let random = &orders[2];
+    section.claim(penetration_is_low_on_average(flow));
+    section.claim(penetration_is_low_everywhere(flow));
+    section.claim(random_order_converges_as_well(random, sequential));
+    section.claim(order_leaves_the_flow(&orders[..ORDERS.len()]));
+    section.claim(steps_are_fast(flow, runner.threads()).needs("--full", runner.is_full()));
     Ok(())
+}
+
+fn trial(spec: &str, spheres: u32, steps: u32) -> Trial<FallenSpheres> {
+    Trial::new("hourglass", spec)
+        .set("bodies", spheres)
+        .set("steps", steps)
+        .probed(fallen_spheres, COUNT_INTERVALS)
+}
+
+/// The neck is at z = 0.
+fn fallen_spheres(_start: &World, world: &World) -> FallenSpheres {
+    let fallen = world
+        .free_bodies()
+        .filter(|(body, _)| body.centre().z < 0.0);
+    fallen.count() as f64
+}
+
+fn describe(section: &mut FigureSection<'_>, spheres: u32, flow: &FlowRecord) {
+    let set_up = format!(
+        "{spheres} spheres of 0.2 m with μ = 0.2, at 140 sweeps a step. {} steps of 10 ms \
+         simulate {} s, and took {}.",
+        flow.steps.len(),
+        rounded(flow.duration),
+        duration(flow.seconds())
+    );
+    section.describe(
+        &set_up,
+        "The paper shows one frame of 25,000 spheres from a run of 180 s. The glass, the density, \
+         the start as a lattice and the warm start are ours. So are the plots, and the comparison \
+         of the orders of updating.",
+    );
+}
+
+fn panels(records: &[FlowRecord]) -> Vec<Panel> {
+    let fallen_axis = Axis::linear("spheres below the neck");
+    let overlap_axis = Axis::linear("deepest overlap (m)");
+    let mut panels = over_time(records, &fallen_axis, |record| {
+        record.probed(|&count| count)
+    });
+    panels.extend(over_time(records, &overlap_axis, averaged_overlap));
+    panels
+}
+
+fn averaged_overlap(record: &FlowRecord) -> Vec<[f64; 2]> {
+    let stretch_length = record.steps.len().div_ceil(OVERLAP_STRETCHES).max(1);
+    let mut points = Vec::new();
+    for stretch in record.steps.chunks(stretch_length) {
+        let time = mean(stretch.iter().map(|step| step.time));
+        let overlap = mean(stretch.iter().map(|step| step.penetration));
+        points.push([time, overlap]);
+    }
+    points
+}
+
+fn percent_of_diameter(overlap: f64) -> f64 {
+    100.0 * overlap / DIAMETER
+}
+
+fn penetration_is_low_on_average(flow: &FlowRecord) -> Claim {
+    Claim::new(
+        "140 iterations keep the penetration low, on average.",
+        "mean overlap in the worst step, in % of the diameter",
+        percent_of_diameter(flow.peak(|step| step.mean_penetration)),
+        LOW_ON_AVERAGE,
+    )
+}
+
+fn penetration_is_low_everywhere(flow: &FlowRecord) -> Claim {
+    Claim::new(
+        "140 iterations keep the penetration low, everywhere.",
+        "deepest overlap of the run, in % of the diameter",
+        percent_of_diameter(flow.peak(|step| step.penetration)),
+        LOW_EVERYWHERE,
+    )
+    .if_it_fails(
+        "Our envelope of 5 mm is at fault more than the sweeps: a struck sphere can reach one \
+         that lay outside it. `simulate hourglass --set envelope=0.03` has far less overlap, and \
+         a third more contacts.",
+    )
+}
+
+fn random_order_converges_as_well(random: &FlowRecord, sequential: &FlowRecord) -> Claim {
+    Claim::new(
+        "A random order of the updates converges about as well as the sequential one.",
+        "its mean residual over the sequential order's",
+        random.mean(|step| step.residual) / sequential.mean(|step| step.residual),
+        ABOUT_AS_WELL,
+    )
+    .ours()
+}
+
+fn order_leaves_the_flow(orders: &[FlowRecord]) -> Claim {
+    let fallen = orders.iter().map(|order| order.at_end(|&count| count));
+    Claim::new(
+        "The order hardly changes the flow.",
+        "most spheres below the neck over fewest",
+        largest(fallen.clone()) / least(fallen),
+        SAME_FLOW,
+    )
+    .ours()
+}
+
+fn steps_are_fast(flow: &FlowRecord, threads: usize) -> Claim {
+    let threads = counted(threads, "thread");
+    Claim::new(
+        "A step of 25,000 spheres takes a quarter of a second at most.",
+        &format!("mean seconds of a whole step, on {threads}"),
+        flow.mean(|step| step.seconds),
+        FAST_STEP,
+    )
+    .paper("14, from 70 hours for 18,000 steps")
+    .ours()
+    .timed()
 }

@@ -1,92 +1,117 @@
-//! PGS by its smoothing parameter.
+//! PGS by its smoothing parameter λ, the share of each update that is kept.
 
 use super::prelude::*;
+use super::shared::settled_stack::{
+    DIFFERENCES, SettledStack, VIOLATION_AND_RESIDUAL, after_sweeps, convergence_panel,
+};
 use crate::harness::report::convergence::Abscissa;
+use crate::solvers::Run;
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "lambda",
     source: "Tasora & Anitescu 2011, Figure 8",
-    origin: Origin::Reconstructed,
-    seconds: [1.0, 1.0],
+    origin: FigureOrigin::Reconstructed,
+    default_seconds: 1.0,
+    full_seconds: 1.0,
     make,
 };
 
+/// In rising order.
 const LAMBDAS: [f64; 5] = [0.2, 0.4, 0.6, 0.8, 1.0];
+const SWEEPS: u64 = 1000;
+/// Two runs with a step length that is too large without smoothing.
+const UNSMOOTHED: &str = "pgs:omega=1.8,lambda=1,label=λ = 1";
+const SMOOTHED: &str = "pgs:omega=1.8,lambda=0.8,label=λ = 0.8";
 
-fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    exhibit.describe(
+/// For the residual of the first of those two over that of the second.
+const FAR_WORSE: Criterion = Above(10.0);
+/// The λ that the paper recommends.
+const NEAR_ONE: Criterion = Between(0.8, 1.0);
+
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    section.describe(
         "PGS with ω = 1 on one time step of 220 settled spheres. The runs with ω = 1.8 are ours.",
-        settled::DIFFERENCES,
+        DIFFERENCES,
     );
-    let stack = Settled::new(lab)?;
-    let runs = stack.run(
-        &LAMBDAS.map(|lambda| format!("pgs:lambda={lambda},label=λ = {lambda}")),
-        1000,
-    )?;
-    let quantities = [Quantity::ApproachSpeed, Quantity::Residual];
-    stack.plot(
-        exhibit,
+    let stack = SettledStack::load()?;
+    let specs = LAMBDAS.map(|lambda| format!("pgs:lambda={lambda},label=λ = {lambda}"));
+    let runs = stack.run(runner, &specs, SWEEPS)?;
+    stack.add_user_runs(runner, &runs)?.plot(
+        section,
         "PGS by smoothing, ω = 1",
-        &runs,
-        &quantities,
-        "The paper's quantity, and the judge's residual. The verdicts rest on the residual, since the violation is one contact's and has plateaus.",
-    )?;
-    let eager = stack.run(
-        &[1.0, 0.8].map(|lambda| format!("pgs:omega=1.8,lambda={lambda},label=λ = {lambda}")),
-        1000,
-    )?;
-    let panel = settled::panel(
-        &[(&eager[0], Style::nth(4)), (&eager[1], Style::nth(3))],
-        Abscissa::Iteration,
-        Quantity::Residual,
+        &VIOLATION_AND_RESIDUAL,
+        "The paper's quantity, and the judge's residual. The verdicts rest on the residual, since \
+         the violation is one contact's and has plateaus.",
     );
-    exhibit.plot(
+    let over_relaxed = stack.run(runner, &[UNSMOOTHED, SMOOTHED], SWEEPS)?;
+    let unsmoothed = &over_relaxed[0];
+    let smoothed = &over_relaxed[1];
+    plot_over_relaxed(section, unsmoothed, smoothed);
+
+    let residuals: Vec<f64> = runs.iter().map(final_residual).collect();
+    section.claim(higher_lambda_is_slower(&residuals));
+    section.claim(lower_lambda_is_slower(&residuals));
+    section.claim(smoothing_prevents_divergence(unsmoothed, smoothed));
+    section.claim(best_lambda_is_near_one(&residuals));
+    Ok(())
+}
+
+fn final_residual(run: &Run) -> f64 {
+    after_sweeps(run, SWEEPS, Quantity::Residual)
+}
+
+fn plot_over_relaxed(section: &mut FigureSection<'_>, unsmoothed: &Run, smoothed: &Run) {
+    // Each λ keeps the style that it has in the first plot.
+    let styled = [(unsmoothed, Style::nth(4)), (smoothed, Style::nth(3))];
+    let panel = convergence_panel(&styled, Abscissa::Iteration, Quantity::Residual);
+    section.plot(
         "PGS by smoothing, ω = 1.8",
         vec![panel],
         "A step length that is too large for λ = 1.",
     );
+}
 
-    let residual = |run| settled::after(run, 1000, Quantity::Residual);
-    let residuals: Vec<f64> = runs.iter().map(residual).collect();
-    exhibit.claim(
-        Claim::new(
-            "A higher λ converges more slowly.",
-            "residual after 1,000 sweeps at λ = 1 over that at λ = 0.2",
-            residuals[4] / residuals[0],
-            Above(1.0),
-        )
-        .if_it_fails(
-            "The paper's sentence is reversed: λ is the share of each update that is kept.",
-        ),
-    );
-    exhibit.claim(
-        Claim::new(
-            "A lower λ converges more slowly.",
-            "least factor by which the residual after 1,000 sweeps falls from one λ to the next higher",
-            least_fall(residuals.iter().copied()),
-            Above(1.0),
-        )
-        .ours(),
-    );
-    exhibit.claim(Claim::new(
+fn higher_lambda_is_slower(residuals: &[f64]) -> Claim {
+    Claim::new(
+        "A higher λ converges more slowly.",
+        "residual after 1,000 sweeps at λ = 1 over that at λ = 0.2",
+        residuals[LAMBDAS.len() - 1] / residuals[0],
+        Above(1.0),
+    )
+    .if_it_fails("The paper's sentence is reversed: λ is the share of each update that is kept.")
+}
+
+fn lower_lambda_is_slower(residuals: &[f64]) -> Claim {
+    Claim::new(
+        "A lower λ converges more slowly.",
+        "least factor by which the residual after 1,000 sweeps falls from one λ to the next higher",
+        least_fall(residuals.iter().copied()),
+        Above(1.0),
+    )
+    .ours()
+}
+
+fn smoothing_prevents_divergence(unsmoothed: &Run, smoothed: &Run) -> Claim {
+    Claim::new(
         "Smoothing lowers the risk of divergence.",
         "residual after 1,000 sweeps with ω = 1.8, at λ = 1 over that at λ = 0.8",
-        residual(&eager[0]) / residual(&eager[1]),
-        Above(10.0),
-    ));
-    let best = LAMBDAS
-        .iter()
-        .zip(&residuals)
-        .min_by(|a, b| a.1.total_cmp(b.1))
-        .map_or(f64::NAN, |(lambda, _)| *lambda);
-    exhibit.claim(
-        Claim::new(
-            "A λ near 1 is a good default.",
-            "the λ with the least residual after 1,000 sweeps",
-            best,
-            Between(0.8, 1.0),
-        )
-        .paper("0.8 to 1"),
-    );
-    Ok(())
+        final_residual(unsmoothed) / final_residual(smoothed),
+        FAR_WORSE,
+    )
+}
+
+fn best_lambda_is_near_one(residuals: &[f64]) -> Claim {
+    let mut best = 0;
+    for (index, residual) in residuals.iter().enumerate() {
+        if residual.total_cmp(&residuals[best]).is_lt() {
+            best = index;
+        }
+    }
+    Claim::new(
+        "A λ near 1 is a good default.",
+        "the λ with the least residual after 1,000 sweeps",
+        LAMBDAS[best],
+        NEAR_ONE,
+    )
+    .paper("0.8 to 1")
 }

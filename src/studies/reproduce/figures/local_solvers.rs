@@ -1,89 +1,117 @@
 //! The cost of block splitting with each local solver.
 
 use super::prelude::*;
+use super::shared::nsgs_variants::{
+    CLEARLY_SLOWER, LEMKE, NEWTON, NEWTON_ON_PYRAMID, PYRAMID_NOTE, QP, SPHERE_FORMULA, slowdown,
+    solver_time_panels,
+};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "local-solvers",
     source: "Renouf & Acary 2006, §5",
-    origin: Origin::Reconstructed,
-    seconds: [15.0, 70.0],
+    origin: FigureOrigin::Reconstructed,
+    default_seconds: 15.0,
+    full_seconds: 70.0,
     make,
 };
 
-/// Newton runs on both friction sets, so that each of the others has its peer.
-pub(super) const SPHERE: &str = "nsgs:local=sphere,label=sphere formula";
-pub(super) const NEWTON: &str = "nsgs:label=Newton";
-pub(super) const ON_PYRAMID: [&str; 3] = [
-    "nsgs:facets=8,label=Newton on the pyramid",
-    "nsgs:local=lemke,label=Lemke",
-    "nsgs:local=qp,label=QP",
-];
-pub(super) const PYRAMID_NOTE: &str = "Lemke and QP need a pyramid, here of 8 facets, so their times are compared with Newton's on that pyramid.";
+const SOLVERS: [&str; 5] = [SPHERE_FORMULA, NEWTON, NEWTON_ON_PYRAMID, LEMKE, QP];
+/// The residual at which a step's sweeps stop.
+const TOLERANCE: &str = "1e-4";
 
-/// A smaller ratio of two times could be noise.
-pub(super) const CLEARLY_SLOWER: f64 = 1.2;
-
-pub(super) fn solver_time(traces: &[Trace]) -> Vec<Panel> {
-    by_model(
-        traces,
-        &simulated_time(),
-        &Axis::linear("solver time so far (s)"),
-        |trace| trace.accumulated(|step| step.solve_seconds),
-    )
+struct PackingSize {
+    spheres: u32,
+    /// Of the box, in metres; `None` for the recipe's.
+    width: Option<f64>,
+    seconds: f64,
 }
 
-/// One run's solver time over another's.
-pub(super) fn slowdown(trace: &Trace, peer: &Trace) -> f64 {
-    trace.mean(.., |step| step.solve_seconds) / peer.mean(.., |step| step.solve_seconds)
-}
+const DEFAULT_SIZE: PackingSize = PackingSize {
+    spheres: 100,
+    width: Some(14.0),
+    seconds: 3.0,
+};
+const FULL_SIZE: PackingSize = PackingSize {
+    spheres: 220,
+    width: None,
+    seconds: 5.0,
+};
 
-fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    let (bodies, size) = lab.sized((100, "width=14 duration=3"), (220, "duration=5"));
-    exhibit.describe(
-        &format!("{bodies} spheres fall into a box and come to rest, by Moreau's scheme with θ = 0.5. Each step has up to 100 sweeps to reach a residual of 1e-4. Most use them all, so the times compare the cost of a sweep."),
-        &format!("The paper gives no numbers for its packing, and its plot is missing. {PYRAMID_NOTE}"),
-    );
-    let changes = format!("bodies={bodies} {size} scheme=moreau stabilization=none tolerance=1e-4");
-    let specs = lab.with_guests(&[&[SPHERE, NEWTON][..], &ON_PYRAMID].concat());
-    let traces = lab.time(
-        &specs
-            .iter()
-            .map(|spec| Trial::new("sphere-stack", &changes, spec))
-            .collect::<Vec<_>>(),
-    )?;
-    exhibit.plot(
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    let size = runner.sized(DEFAULT_SIZE, FULL_SIZE);
+    describe(section, &size);
+    let specs = runner.with_user_solvers(&SOLVERS);
+    let trials: Vec<Trial> = specs.iter().map(|spec| trial(spec, &size)).collect();
+    let records = runner.simulate_timed(&trials)?;
+    section.plot(
         "Time by local solver",
-        solver_time(&traces),
+        solver_time_panels(&records),
         "The contacts, and with them the cost of a step, grow as the spheres land.",
     );
-    exhibit.costs(&traces);
-    let slower = |claim: &str, quantity: &str, trace: usize, peer: usize| {
-        Claim::new(
-            claim,
-            quantity,
-            slowdown(&traces[trace], &traces[peer]),
-            Above(CLEARLY_SLOWER),
-        )
-        .timed()
+    section.costs(&records);
+
+    let [formula, newton, newton_on_pyramid, lemke, qp, ..] = records.as_slice() else {
+        unreachable!("each solver has a record");
     };
-    exhibit.claim(
-        slower(
-            "The formula for spheres is the cheapest.",
-            "Newton's time over the formula's",
-            1,
-            0,
-        )
-        .ours(),
+    section.claim(formula_is_cheapest(formula, newton));
+    section.claim(newton_beats_lemke(newton_on_pyramid, lemke));
+    section.claim(qp_is_slowest(qp, lemke));
+    Ok(())
+}
+
+fn describe(section: &mut FigureSection<'_>, size: &PackingSize) {
+    let set_up = format!(
+        "{} spheres fall into a box and come to rest, by Moreau's scheme with θ = 0.5. Each step \
+         has up to 100 sweeps to reach a residual of {TOLERANCE}. Most use them all, so the times \
+         compare the cost of a sweep.",
+        size.spheres
     );
-    exhibit.claim(slower(
+    let differences = format!(
+        "The paper gives no numbers for its packing, and its plot is missing. {PYRAMID_NOTE}"
+    );
+    section.describe(&set_up, &differences);
+}
+
+fn trial(spec: &str, size: &PackingSize) -> Trial {
+    let mut packing = Trial::new("sphere-stack", spec).set("bodies", size.spheres);
+    if let Some(width) = size.width {
+        packing = packing.set("width", width);
+    }
+    packing
+        .set("duration", size.seconds)
+        .set("scheme", "moreau")
+        .set("stabilization", "none")
+        .set("tolerance", TOLERANCE)
+}
+
+fn formula_is_cheapest(formula: &TrialRecord, newton: &TrialRecord) -> Claim {
+    Claim::new(
+        "The formula for spheres is the cheapest.",
+        "Newton's time over the formula's",
+        slowdown(newton, formula),
+        CLEARLY_SLOWER,
+    )
+    .timed()
+    .ours()
+}
+
+fn newton_beats_lemke(newton: &TrialRecord, lemke: &TrialRecord) -> Claim {
+    Claim::new(
         "Newton is faster than Lemke.",
         "Lemke's time over Newton's",
-        3,
-        2,
-    ));
-    exhibit.claim(
-        slower("QP is the slowest.", "QP's time over Lemke's", 4, 3)
-            .if_it_fails("A difference under 20% could be the machine's noise."),
-    );
-    Ok(())
+        slowdown(lemke, newton),
+        CLEARLY_SLOWER,
+    )
+    .timed()
+}
+
+fn qp_is_slowest(qp: &TrialRecord, lemke: &TrialRecord) -> Claim {
+    Claim::new(
+        "QP is the slowest.",
+        "QP's time over Lemke's",
+        slowdown(qp, lemke),
+        CLEARLY_SLOWER,
+    )
+    .timed()
+    .if_it_fails("A difference under 20% could be the machine's noise.")
 }

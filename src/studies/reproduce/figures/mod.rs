@@ -1,4 +1,8 @@
-//! The figures. Each is one file with a declaration, and one line here.
+//! The figures. Each is one file with a declaration, and one line in [`FIGURES`].
+//!
+//! A figure's `make` reads as its experiment: the set-up, the runs, the plots and the claims. Where
+//! a paper gives no number, a claim's criterion is our reading of its words. A ratio that only has
+//! to show which of two is larger is held against 1.
 
 mod brazil_nut;
 mod brazil_nut_2d;
@@ -16,12 +20,16 @@ mod pebble_bed;
 mod penetration;
 mod pgs_pgj;
 mod post_stabilization;
+mod prelude;
 mod redundancy;
+mod shared;
 mod stack_height;
 
-use super::exhibit::Declaration;
+use super::figure::PaperFigure;
+use crate::common::{Result, ensure, suggestion, text};
 
-pub(crate) const FIGURES: &[Declaration] = &[
+/// In the order of the report.
+pub(crate) const FIGURES: &[PaperFigure] = &[
     omega_residual::FIGURE,
     omega_increment::FIGURE,
     lambda::FIGURE,
@@ -42,19 +50,20 @@ pub(crate) const FIGURES: &[Declaration] = &[
     brazil_nut_2d::FIGURE,
 ];
 
-/// What every figure is written with.
-mod prelude {
-    pub(super) use super::super::claim::Claim;
-    pub(super) use super::super::claim::Criterion::{Above, AtMost, Between};
-    pub(super) use super::super::exhibit::{
-        Declaration, Exhibit, Origin, by_model, simulated_time, swept,
-    };
-    pub(super) use super::super::lab::Lab;
-    pub(super) use super::super::numbers::{exponent, largest, least, least_fall, mean};
-    pub(super) use super::super::settled::{self, Settled};
-    pub(super) use super::super::trial::{Trace, Trial};
-    pub(super) use crate::charts::plot::{Axis, Panel, Series, Style, Trace as Stroke};
-    pub(super) use crate::common::Result;
-    pub(super) use crate::dynamics::world::World;
-    pub(super) use crate::harness::report::convergence::Quantity;
+/// The figures of these names, each once and in the order of the report; with no name, all of them.
+pub(crate) fn figures_named(names: &[String]) -> Result<Vec<&'static PaperFigure>> {
+    let known: Vec<&str> = FIGURES.iter().map(|figure| figure.name).collect();
+    for name in names {
+        ensure!(
+            known.contains(&name.as_str()),
+            "there is no figure `{}`; {}",
+            text::excerpt(name),
+            suggestion(name, &known)
+        );
+    }
+    let mut figures: Vec<&PaperFigure> = FIGURES.iter().collect();
+    if !names.is_empty() {
+        figures.retain(|figure| names.iter().any(|name| name == figure.name));
+    }
+    Ok(figures)
 }

@@ -1,64 +1,89 @@
 //! The change of the impulses in one sweep of PGS, by ω.
 
 use super::prelude::*;
+use super::shared::settled_stack::{DIFFERENCES, SettledStack, after_sweeps};
+use crate::solvers::Run;
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "omega-increment",
     source: "Tasora & Anitescu 2011, Figure 7",
-    origin: Origin::Reconstructed,
-    seconds: [2.0, 2.0],
+    origin: FigureOrigin::Reconstructed,
+    default_seconds: 2.0,
+    full_seconds: 2.0,
     make,
 };
 
+/// In rising order.
 const OMEGAS: [f64; 4] = [0.2, 0.5, 1.0, 1.4];
 const SWEEPS: u64 = 30_000;
+/// About the sweeps that a simulation spends on one time step.
+const TIME_STEP_BUDGET: u64 = 100;
 
-fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    exhibit.describe(
+/// For ‖Δγ‖ of the last sweep over that of the first.
+const DIED_AWAY: Criterion = AtMost(0.01);
+
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    section.describe(
         "PGS with λ = 1 on one time step of 220 settled spheres, for 30,000 sweeps.",
-        settled::DIFFERENCES,
+        DIFFERENCES,
     );
-    let stack = Settled::new(lab)?;
-    let runs = stack.run(
-        &OMEGAS.map(|omega| format!("pgs:omega={omega},label=ω = {omega}")),
-        SWEEPS,
-    )?;
-    let caption = "The Euclidean norm of what one sweep changes, and the judge's residual.";
-    stack.plot(
-        exhibit,
+    let stack = SettledStack::load()?;
+    let specs = OMEGAS.map(|omega| format!("pgs:omega={omega},label=ω = {omega}"));
+    let runs = stack.run(runner, &specs, SWEEPS)?;
+    stack.add_user_runs(runner, &runs)?.plot(
+        section,
         "PGS by step length",
-        &runs,
         &[Quantity::Increment, Quantity::Residual],
-        caption,
-    )?;
+        "The Euclidean norm of what one sweep changes, and the judge's residual.",
+    );
 
-    let increment = |run, sweeps| settled::after(run, sweeps, Quantity::Increment);
-    exhibit.claim(Claim::new(
+    section.claim(increment_dies_away(&runs));
+    section.claim(larger_omega_wins_within_a_budget(&runs));
+    section.claim(larger_omega_wins_in_the_long_run(&runs));
+    Ok(())
+}
+
+fn increment_dies_away(runs: &[Run]) -> Claim {
+    let shares_left = runs
+        .iter()
+        .map(|run| increment(run, SWEEPS) / increment(run, 1));
+    Claim::new(
         "The change of the impulses dies away.",
         "largest ratio of ‖Δγ‖ in the last sweep to that in the first",
-        largest(
-            runs.iter()
-                .map(|run| increment(run, SWEEPS) / increment(run, 1)),
-        ),
-        AtMost(0.01),
-    ));
-    exhibit.claim(
-        Claim::new(
-            "A larger ω makes ‖Δγ‖ small sooner, within a time step's budget of sweeps.",
-            "‖Δγ‖ at ω = 1.4 over that at ω = 0.2, in sweep 100",
-            increment(&runs[3], 100) / increment(&runs[0], 100),
-            AtMost(1.0),
-        )
-        .if_it_fails("Each update is proportional to ω. A small ‖Δγ‖ may thus mean short steps, and is no sign of a good answer."),
-    );
-    exhibit.claim(
-        Claim::new(
-            "A larger ω makes ‖Δγ‖ small sooner, in the long run.",
-            "the same ratio in sweep 30,000",
-            increment(&runs[3], SWEEPS) / increment(&runs[0], SWEEPS),
-            AtMost(1.0),
-        )
-        .if_it_fails("By then the curves have merged, although the residuals have not."),
-    );
-    Ok(())
+        largest(shares_left),
+        DIED_AWAY,
+    )
+}
+
+fn larger_omega_wins_within_a_budget(runs: &[Run]) -> Claim {
+    Claim::new(
+        "A larger ω makes ‖Δγ‖ small sooner, within a time step's budget of sweeps.",
+        "‖Δγ‖ at ω = 1.4 over that at ω = 0.2, in sweep 100",
+        largest_over_smallest_omega(runs, TIME_STEP_BUDGET),
+        AtMost(1.0),
+    )
+    .if_it_fails(
+        "Each update is proportional to ω. A small ‖Δγ‖ may thus mean short steps, and is no sign \
+         of a good answer.",
+    )
+}
+
+fn larger_omega_wins_in_the_long_run(runs: &[Run]) -> Claim {
+    Claim::new(
+        "A larger ω makes ‖Δγ‖ small sooner, in the long run.",
+        "the same ratio in sweep 30,000",
+        largest_over_smallest_omega(runs, SWEEPS),
+        AtMost(1.0),
+    )
+    .if_it_fails("By then the curves have merged, although the residuals have not.")
+}
+
+/// ‖Δγ‖ of one sweep.
+fn increment(run: &Run, sweep: u64) -> f64 {
+    after_sweeps(run, sweep, Quantity::Increment)
+}
+
+/// ‖Δγ‖ of one sweep at the largest ω, over that at the smallest.
+fn largest_over_smallest_omega(runs: &[Run], sweep: u64) -> f64 {
+    increment(&runs[OMEGAS.len() - 1], sweep) / increment(&runs[0], sweep)
 }

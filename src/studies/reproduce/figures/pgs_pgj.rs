@@ -1,80 +1,95 @@
 //! Gauss-Seidel against Jacobi.
 
 use super::prelude::*;
+use super::shared::settled_stack::{
+    DIFFERENCES, OmegaScan, SettledStack, VIOLATION_AND_RESIDUAL, after_sweeps,
+};
+use crate::solvers::Run;
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "pgs-pgj",
     source: "Tasora & Anitescu 2011, Figure 10",
-    origin: Origin::Reconstructed,
-    seconds: [1.0, 1.0],
+    origin: FigureOrigin::Reconstructed,
+    default_seconds: 1.0,
+    full_seconds: 1.0,
     make,
 };
 
-const RUNS: [(&str, f64); 4] = [("pgs", 0.2), ("pgj", 0.2), ("pgs", 0.7), ("pgj", 0.7)];
+/// Both methods at the paper's ω, then at one for which PGJ diverges.
+const SPECS: [&str; 4] = [
+    "pgs:omega=0.2,label=PGS at ω = 0.2",
+    "pgj:omega=0.2,label=PGJ at ω = 0.2",
+    "pgs:omega=0.7,label=PGS at ω = 0.7",
+    "pgj:omega=0.7,label=PGJ at ω = 0.7",
+];
+const SWEEPS: u64 = 1000;
+/// The residual at which the scan's curves are cut, as their runs blow up.
+const SCAN_CEILING: f64 = 100.0;
 
-fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    let differences = format!(
-        "{} The ω of its divergent run is not in its text.",
-        settled::DIFFERENCES
-    );
-    exhibit.describe(
+/// For the difference of two residuals, in %.
+const ALIKE: Criterion = AtMost(10.0);
+/// For the ω at which PGJ stops converging.
+const LOW_OMEGA: Criterion = Between(0.2, 0.8);
+
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    section.describe(
         "PGS and PGJ with λ = 1 on one time step of 220 settled spheres.",
-        &differences,
+        &format!("{DIFFERENCES} The ω of its divergent run is not in its text."),
     );
-    let stack = Settled::new(lab)?;
-    let specs = RUNS.map(|(method, omega)| {
-        format!(
-            "{method}:omega={omega},label={} at ω = {omega}",
-            method.to_uppercase()
-        )
-    });
-    let runs = stack.run(&specs, 1000)?;
-    let quantities = [Quantity::ApproachSpeed, Quantity::Residual];
-    stack.plot(
-        exhibit,
+    let stack = SettledStack::load()?;
+    let runs = stack.run(runner, &SPECS, SWEEPS)?;
+    stack.add_user_runs(runner, &runs)?.plot(
+        section,
         "PGS against PGJ",
-        &runs,
-        &quantities,
+        &VIOLATION_AND_RESIDUAL,
         "At ω = 0.2 the two curves lie on each other.",
-    )?;
+    );
+    let pgs_scan = stack.scan_omega(runner, "pgs")?;
+    let pgj_scan = stack.scan_omega(runner, "pgj")?;
+    plot_scans(section, &pgs_scan, &pgj_scan);
 
-    let (seidel, jacobi) = (stack.scan("pgs")?, stack.scan("pgj")?);
+    section.claim(both_converge_alike_at_low_omega(&runs[0], &runs[1]));
+    section.claim(pgj_diverges_sooner(&pgs_scan, &pgj_scan));
+    section.claim(pgj_needs_low_omega(&pgj_scan));
+    Ok(())
+}
+
+fn plot_scans(section: &mut FigureSection<'_>, pgs: &OmegaScan, pgj: &OmegaScan) {
     let curves = vec![
-        Series::marked("PGS", 0, seidel.0.clone()),
-        Series::marked("PGJ", 1, jacobi.0.clone()),
+        Series::marked("PGS", 0, pgs.points.clone()),
+        Series::marked("PGJ", 1, pgj.points.clone()),
     ];
     let y = Axis {
-        high: Some(100.0),
+        high: Some(SCAN_CEILING),
         ..Axis::log("residual after 3,000 sweeps")
     };
-    let caption = "Ours: where each method stops converging. A curve ends where its runs diverge.";
-    exhibit.plot(
+    section.plot(
         "The range of ω",
         vec![Panel::new(Axis::linear("step length ω"), y, curves)],
-        caption,
+        "Ours: where each method stops converging. A curve ends where its runs diverge.",
     );
+}
 
-    let residual = |run| settled::after(run, 1000, Quantity::Residual);
-    exhibit.claim(Claim::new(
+fn both_converge_alike_at_low_omega(pgs: &Run, pgj: &Run) -> Claim {
+    let residual = |run| after_sweeps(run, SWEEPS, Quantity::Residual);
+    Claim::new(
         "At a low ω, PGJ converges as PGS does.",
         "difference of their residuals after 1,000 sweeps at ω = 0.2, in % of PGS's",
-        100.0 * (residual(&runs[1]) / residual(&runs[0]) - 1.0).abs(),
-        AtMost(10.0),
-    ));
-    exhibit.claim(Claim::new(
+        100.0 * (residual(pgj) / residual(pgs) - 1.0).abs(),
+        ALIKE,
+    )
+}
+
+fn pgj_diverges_sooner(pgs: &OmegaScan, pgj: &OmegaScan) -> Claim {
+    Claim::new(
         "PGJ diverges more readily than PGS.",
-        format!("PGS's limit over PGJ's, each {}", settled::Scan::LIMIT),
-        seidel.limit() / jacobi.limit(),
+        &format!("PGS's limit over PGJ's, each {}", OmegaScan::LIMIT),
+        pgs.limit() / pgj.limit(),
         Above(1.0),
-    ));
-    exhibit.claim(
-        Claim::new(
-            "PGJ needs a low ω.",
-            "PGJ's limit",
-            jacobi.limit(),
-            Between(0.2, 0.8),
-        )
-        .paper("0.2, for example"),
-    );
-    Ok(())
+    )
+}
+
+fn pgj_needs_low_omega(pgj: &OmegaScan) -> Claim {
+    Claim::new("PGJ needs a low ω.", "PGJ's limit", pgj.limit(), LOW_OMEGA)
+        .paper("0.2, for example")
 }

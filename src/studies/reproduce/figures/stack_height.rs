@@ -1,82 +1,119 @@
 //! The precision of a fixed number of sweeps, by the pile's height.
 
+use std::ops::RangeFrom;
+
 use super::prelude::*;
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "stack-height",
     source: "Tasora & Anitescu 2011, Figure 9",
-    origin: Origin::Reconstructed,
-    seconds: [18.0, 18.0],
+    origin: FigureOrigin::Reconstructed,
+    default_seconds: 18.0,
+    full_seconds: 18.0,
     make,
 };
 
+/// Of the box, in metres: from the lowest pile to the tallest.
 const WIDTHS: [f64; 5] = [40.0, 28.0, 20.0, 14.0, 10.5];
+/// In each time step.
 const SWEEPS: [u32; 4] = [40, 80, 160, 320];
+/// In seconds.
+const DURATION: f64 = 10.0;
+/// The last 2 s, as a share of the duration.
+const SETTLED: RangeFrom<f64> = 0.8..;
 
-/// The height of a level pile is twice that of its centre of mass.
-fn height(_: &World, world: &World) -> Vec<f64> {
-    vec![2.0 * mean(world.free_bodies().map(|(body, _)| body.centre().z))]
-}
+/// For the exponent of a power law.
+const PROPORTIONAL: Criterion = Between(0.7, 1.3);
 
-fn make(lab: &Lab<'_>, exhibit: &mut Exhibit<'_>) -> Result<()> {
-    exhibit.describe(
-        "220 spheres settle for 10 s in square boxes 40 to 10.5 m wide, with h = 0.01 s and a fixed number of PGS sweeps a step.",
-        "The widths and sweep counts are ours. Each step starts from zero impulses, since a warm start would hide the \
-         sweeps' error. The violation is the mean over the last 2 s, and the height is twice that of the centre of mass.",
+/// In metres.
+type PileHeight = f64;
+
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    section.describe(
+        "220 spheres settle for 10 s in square boxes 40 to 10.5 m wide, with h = 0.01 s and a \
+         fixed number of PGS sweeps a step.",
+        "The widths and sweep counts are ours. Each step starts from zero impulses, since a warm \
+         start would hide the sweeps' error. The violation is the mean over the last 2 s, and the \
+         height is twice that of the centre of mass.",
     );
-    let (labels, mut panels) = (
-        SWEEPS.map(|count| format!("{count} iterations")),
-        Vec::new(),
-    );
-    for spec in lab.with_approximating_guests("pgs") {
-        let rows = lab.sweep(&SWEEPS, &WIDTHS, |count, width| {
-            Trial::new(
-                "sphere-stack",
-                &format!("duration=10 warm_start=false max_iter={count} width={width}"),
-                spec,
-            )
-            .probed(height, 1)
-        })?;
-        let point = |_, trace: &Trace| {
-            [
-                trace.ending()[0],
-                trace.mean(0.8.., |step| step.approach_speed),
-            ]
-        };
-        panels.push(swept(
-            &rows,
-            &labels,
-            [
-                &Axis::log("height of the pile (m)"),
-                &Axis::log("violation (m/s)"),
-            ],
-            point,
-        ));
+    let mut grids = Vec::new();
+    for spec in runner.with_approximating_user_solvers("pgs") {
+        let grid =
+            runner.simulate_grid(&SWEEPS, &WIDTHS, |sweeps, width| trial(spec, sweeps, width))?;
+        grids.push(grid);
     }
-    let curves = &panels[0].series;
-    exhibit.claim(Claim::new(
-        "A taller pile is solved less precisely.",
-        "violation of the tallest pile over that of the lowest; the least over the sweep counts",
-        least(
-            curves
-                .iter()
-                .map(|curve| curve.points[4][1] / curve.points[0][1]),
-        ),
-        Above(1.0),
-    ));
-    exhibit.claim(
-        Claim::new(
-            "The error is proportional to the height.",
-            "exponent of the fitted power law; the mean over the sweep counts",
-            mean(curves.iter().map(|curve| exponent(&curve.points))),
-            Between(0.7, 1.3),
-        )
-        .paper("1"),
-    );
-    exhibit.plot(
+    section.plot(
         "Precision by the pile's height",
-        panels,
+        grids.iter().map(|grid| panel(grid)).collect(),
         "Each point is one simulation.",
     );
+
+    let pgs = &grids[0];
+    section.claim(taller_piles_are_less_precise(pgs));
+    section.claim(error_is_proportional_to_height(pgs));
     Ok(())
+}
+
+fn trial(spec: &str, sweeps: u32, width: f64) -> Trial<PileHeight> {
+    Trial::new("sphere-stack", spec)
+        .set("duration", DURATION)
+        .set("warm_start", false)
+        .set("max_iter", sweeps)
+        .set("width", width)
+        .probed(pile_height, 1)
+}
+
+/// The height of a level pile is twice that of its centre of mass.
+fn pile_height(_start: &World, world: &World) -> PileHeight {
+    2.0 * mean(world.free_bodies().map(|(body, _)| body.centre().z))
+}
+
+fn violation(record: &TrialRecord<PileHeight>) -> f64 {
+    record.mean_during(SETTLED, |step| step.approach_speed)
+}
+
+fn violation_by_height(piles: &[TrialRecord<PileHeight>]) -> Vec<[f64; 2]> {
+    let heights = piles.iter().map(|pile| pile.at_end(|&height| height));
+    paired(heights, piles.iter().map(violation))
+}
+
+/// One solver's panel, with a curve for each number of sweeps.
+fn panel(grid: &[Vec<TrialRecord<PileHeight>>]) -> Panel {
+    let mut curves = Vec::new();
+    for (index, piles) in grid.iter().enumerate() {
+        let label = format!("{} iterations", SWEEPS[index]);
+        curves.push(Series::marked(&label, index, violation_by_height(piles)));
+    }
+    let x = Axis::log("height of the pile (m)");
+    let y = Axis::log("violation (m/s)");
+    Panel {
+        title: solver_title(grid),
+        ..Panel::new(x, y, curves)
+    }
+}
+
+fn taller_piles_are_less_precise(grid: &[Vec<TrialRecord<PileHeight>>]) -> Claim {
+    let tallest = WIDTHS.len() - 1;
+    let ratios = grid
+        .iter()
+        .map(|piles| violation(&piles[tallest]) / violation(&piles[0]));
+    Claim::new(
+        "A taller pile is solved less precisely.",
+        "violation of the tallest pile over that of the lowest; the least over the sweep counts",
+        least(ratios),
+        Above(1.0),
+    )
+}
+
+fn error_is_proportional_to_height(grid: &[Vec<TrialRecord<PileHeight>>]) -> Claim {
+    let exponents = grid
+        .iter()
+        .map(|piles| exponent(&violation_by_height(piles)));
+    Claim::new(
+        "The error is proportional to the height.",
+        "exponent of the fitted power law; the mean over the sweep counts",
+        mean(exponents),
+        PROPORTIONAL,
+    )
+    .paper("1")
 }

@@ -1,0 +1,126 @@
+//! Takes one trial through the stepping loop, with checkpoints from which it can go on.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::base64_numbers::Base64Numbers;
+use super::record::{ProbeOutput, TrialRecord};
+use super::trial::{Trial, TrialRecorder};
+use crate::common::Result;
+use crate::dynamics::{Simulation, SimulationEnd, Step, StepObserver};
+use crate::harness::Bench;
+use crate::harness::executor::store;
+use crate::harness::results::Provenance;
+use crate::kernels::with_threads;
+use crate::problems::{Law, ModelFields};
+use crate::solvers::{Registry, Settings};
+
+/// A simulation saves its state this often, so an interruption costs no more.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
+
+/// The model for a spec that names no law: the figure's law where the solver can solve that, and
+/// otherwise the solver's default.
+pub(super) fn figure_model(registry: &Registry, spec: &str, law: Law) -> ModelFields {
+    let figures = ModelFields {
+        law: Some(law),
+        ..ModelFields::default()
+    };
+    match registry.contender_with(spec, figures) {
+        Ok(_) => figures,
+        Err(_) => ModelFields::default(),
+    }
+}
+
+/// How a trial is run.
+pub(super) struct TrialStepper<'a> {
+    pub bench: &'a Bench,
+    pub threads: usize,
+    pub device: Option<&'a str>,
+    /// Cuts the scene short.
+    pub most_steps: Option<u64>,
+    /// The file for the record so far and the simulation's state.
+    pub checkpoint: Option<&'a Path>,
+    pub show_progress: &'a (dyn Fn(&str) + Sync),
+}
+
+impl TrialStepper<'_> {
+    /// A step that fails is no error: it ends the record, which says why.
+    pub fn run<M: ProbeOutput>(&self, trial: &Trial<M>) -> Result<TrialRecord<M>> {
+        with_threads(self.threads, || self.run_in_this_pool(trial))
+    }
+
+    fn run_in_this_pool<M: ProbeOutput>(&self, trial: &Trial<M>) -> Result<TrialRecord<M>> {
+        let scene = trial.scene()?;
+        let registry = self.bench.registry();
+        let model = figure_model(registry, &trial.spec, scene.law.unwrap_or(Law::Relaxed));
+        let mut contender = registry.contender_with(&trial.spec, model)?;
+        let settings = Settings {
+            threads: self.threads,
+            device: self.device.map(str::to_owned),
+            ..self.bench.cancellable(&scene.settings(&contender))
+        };
+        let steps = scene.steps.min(self.most_steps.unwrap_or(u64::MAX));
+
+        let mut simulation = Simulation::new(scene);
+        let mut observer = TrialObserver {
+            stepper: self,
+            recorder: TrialRecorder::new(trial, &simulation, &contender, steps),
+            steps,
+            description: format!("{} on {}", trial.spec, trial.description()),
+            last_checkpoint: Instant::now(),
+        };
+        observer.resume(&mut simulation);
+        let end = simulation.run_to(steps, &mut contender, &settings, &mut [&mut observer])?;
+        if let SimulationEnd::CannotStep { number, error } = end {
+            observer.recorder.fail(number, error);
+        }
+        Ok(observer.recorder.record)
+    }
+}
+
+/// Records a trial's steps, shows its progress and writes its checkpoints.
+struct TrialObserver<'a, M> {
+    stepper: &'a TrialStepper<'a>,
+    recorder: TrialRecorder<'a, M>,
+    /// The steps that the simulation is to take.
+    steps: u64,
+    /// The solver and the scene.
+    description: String,
+    last_checkpoint: Instant,
+}
+
+impl<M: ProbeOutput> TrialObserver<'_, M> {
+    /// Goes on from the checkpoint, if an interrupted run has left one.
+    fn resume(&mut self, simulation: &mut Simulation) {
+        let Some(stored) = self.stepper.checkpoint.and_then(store::load) else {
+            return;
+        };
+        let (record, Base64Numbers(state)) = stored.outcome;
+        if simulation.restore(&state) {
+            self.recorder.record = record;
+        }
+    }
+}
+
+impl<M: ProbeOutput> StepObserver for TrialObserver<'_, M> {
+    fn before_step(&mut self, simulation: &Simulation) -> Result<()> {
+        let step = simulation.steps_done + 1;
+        let work = format!("step {step} of {}, {}", self.steps, self.description);
+        (self.stepper.show_progress)(&work);
+
+        if let Some(file) = self.stepper.checkpoint
+            && self.last_checkpoint.elapsed() > CHECKPOINT_INTERVAL
+        {
+            let checkpoint = (&self.recorder.record, Base64Numbers(simulation.state()));
+            store::save(file, Provenance::here(self.stepper.threads), &checkpoint)?;
+            self.last_checkpoint = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn after_step(&mut self, simulation: &Simulation, step: &Step) -> Result<ControlFlow<()>> {
+        self.recorder.add(simulation, step);
+        Ok(ControlFlow::Continue(()))
+    }
+}
