@@ -180,7 +180,7 @@ pub(crate) struct BlockVector {
 impl BlockVector {
     #[inline(always)]
     pub fn of(rows: &[f64]) -> Self {
-        debug_assert!(rows.len() <= MOST_ROWS);
+        assert!(rows.len() <= MOST_ROWS, "MOST_ROWS is too small");
         Self {
             rows: rows.len(),
             values: std::array::from_fn(|row| rows.get(row).copied().unwrap_or(0.0)),

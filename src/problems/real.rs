@@ -1,5 +1,7 @@
-//! The arithmetic that the contact laws need, so that each is written once for plain numbers,
-//! SIMD lanes and dual numbers.
+//! Arithmetic on numbers and vectors.
+//!
+//! [`Real`] is what the contact laws need, so that each is written once for plain numbers, SIMD
+//! lanes and dual numbers. The functions on slices serve vectors of a whole problem.
 //!
 //! There is no fused multiply-add: every lane width and every processor rounds alike.
 
