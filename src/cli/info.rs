@@ -5,13 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{Console, Exit};
+use crate::commands::info::{self, Diagnosis, Spectrum};
 use crate::common::Result;
 use crate::common::words::{counted, rounded, scientific};
 use crate::harness::Bench;
-use crate::harness::Observer;
-use crate::harness::diagnosis::Diagnosis;
-use crate::harness::source::Source;
-use crate::problems::spectrum::Spectrum;
 
 #[derive(Args)]
 pub(super) struct Info {
@@ -24,160 +21,143 @@ pub(super) struct Info {
 }
 
 impl Info {
-    pub fn run(self, _bench: &Bench, console: &Console) -> Result<Exit> {
-        let single = matches!(&self.problems[..], [only] if !only.is_dir());
-        let mut found = Vec::new();
-        for source in Source::all(&self.problems, console)? {
-            match source.load(console) {
-                Ok(file) => found.push(Diagnosis::new(source.name(), &file)),
-                Err(error) => console.skip(&error),
-            }
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let found = info::Info::new(self.problems).run(bench)?;
+        if found.problems.is_empty() {
+            // No problem could be read, and the console has said why.
+            return Ok(Exit::BadInput);
         }
-        match &found[..] {
-            [] => {}
-            [only] if self.json && single => console.print_json(only)?,
-            _ if self.json => console.print_json(&found)?,
-            _ => {
-                for (index, diagnosis) in found.iter().enumerate() {
-                    console.print(if index == 0 { "" } else { "\n" })?;
-                    console.print_facts(&facts(diagnosis))?;
-                }
+        if self.json {
+            console.print_json(&found)?;
+            return Ok(Exit::Done);
+        }
+        for (index, diagnosis) in found.problems.iter().enumerate() {
+            if index > 0 {
+                console.print("\n")?;
             }
+            let mut facts = structure(diagnosis);
+            if let Some(spectrum) = &diagnosis.spectrum {
+                facts.extend(conditioning(spectrum, diagnosis.rows));
+            }
+            facts.extend(advice(diagnosis));
+            console.print_facts(&facts)?;
         }
         Ok(Exit::Done)
     }
 }
 
-fn facts(found: &Diagnosis) -> Vec<(&'static str, String)> {
-    let kinds = [
-        (found.contacts - found.planar_contacts, "3D contact"),
-        (found.planar_contacts, "2D contact"),
-        (found.unilateral_rows, "unilateral row"),
-        (found.bilateral_rows, "bilateral row"),
-    ];
-    let kinds: Vec<String> = kinds
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|&(count, kind)| counted(count, kind))
-        .collect();
-    let form = match (found.degrees_of_freedom, found.rigid_bodies) {
-        (None, _) => "assembled".to_owned(),
-        (Some(dofs), None) => format!("matrix-free, {dofs} degrees of freedom; sweeps assemble N"),
-        (Some(dofs), Some(bodies)) => {
-            format!(
-                "matrix-free, {dofs} degrees of freedom; rigid bodies: {bodies}, sphere contacts: {}",
-                found.sphere_contacts
-            )
-        }
+/// Lines of a name and a value. The console leaves out those whose value is empty.
+type InfoLines = Vec<(&'static str, String)>;
+
+fn structure(found: &Diagnosis) -> InfoLines {
+    let largest_island = counted(found.largest_island_rows, "row");
+    let islands = format!("{}; the largest has {largest_island}", found.islands);
+    let stored_solution = match found.stored_solution_residual {
+        Some(residual) => format!("residual {}", scientific(residual)),
+        None => String::new(),
     };
-    let range = |[low, high]: [f64; 2]| {
-        if low == high {
-            format!("{low:?}")
-        } else {
-            format!("{low:?} to {high:?}")
-        }
+    let stored_guesses = match found.stored_guesses {
+        0 => String::new(),
+        count => count.to_string(),
     };
-    let mass = match (found.definite_mass, found.triangular_mass) {
-        (None, _) => String::new(),
-        (Some(definite), triangular) => format!(
-            "{}{}",
-            if definite {
-                "positive definite"
-            } else {
-                "not positive definite, so the problem is not physical"
-            },
-            if triangular {
-                "; the file holds one triangle, which was mirrored"
-            } else {
-                ""
-            }
-        ),
-    };
-    let advice = found.solvers.iter().map(|advice| {
-        (
-            if advice.suits { "suits" } else { "less suited" },
-            format!("{}: {}", advice.solver, advice.reason),
-        )
-    });
-    let mut advice: Vec<_> = advice.collect();
-    advice.sort_by_key(|(heading, _)| *heading != "suits");
-    let structure = vec![
+    vec![
         ("problem", found.problem.clone()),
         ("title", found.title.clone()),
         ("description", found.description.clone()),
         ("hash", found.problem_hash.clone()),
         ("rows", found.rows.to_string()),
-        ("blocks", kinds.join(", ")),
-        ("form", form),
-        ("friction", found.friction.map(range).unwrap_or_default()),
-        (
-            "islands",
-            format!(
-                "{}; the largest has {}",
-                found.islands,
-                counted(found.largest_island_rows, "row")
-            ),
-        ),
+        ("blocks", blocks(found)),
+        ("form", form(found)),
+        ("friction", friction(found)),
+        ("islands", islands),
         ("asymmetry", scientific(found.asymmetry)),
-        ("mass matrix", mass),
+        ("mass matrix", mass_matrix(found)),
         ("‖r‖", scientific(found.free_velocity_norm)),
-        (
-            "stored solution",
-            found
-                .stored_solution_residual
-                .map(|residual| format!("residual {}", scientific(residual)))
-                .unwrap_or_default(),
-        ),
-        (
-            "stored guesses",
-            if found.stored_guesses == 0 {
-                String::new()
-            } else {
-                found.stored_guesses.to_string()
-            },
-        ),
-    ];
-    [
-        structure,
-        found
-            .spectrum
-            .as_ref()
-            .map_or(Vec::new(), |spectrum| conditioning(spectrum, found.rows)),
-        advice,
+        ("stored solution", stored_solution),
+        ("stored guesses", stored_guesses),
     ]
-    .concat()
 }
 
-fn conditioning(spectrum: &Spectrum, rows: usize) -> Vec<(&'static str, String)> {
-    let (about, at_least) = if spectrum.estimated {
-        ("about ", "at least ")
-    } else {
-        ("", "")
+fn blocks(found: &Diagnosis) -> String {
+    let mut kinds = Vec::new();
+    for (count, kind) in [
+        (found.contacts - found.planar_contacts, "3D contact"),
+        (found.planar_contacts, "2D contact"),
+        (found.unilateral_rows, "unilateral row"),
+        (found.bilateral_rows, "bilateral row"),
+    ] {
+        if count > 0 {
+            kinds.push(counted(count, kind));
+        }
+    }
+    kinds.join(", ")
+}
+
+fn form(found: &Diagnosis) -> String {
+    let Some(degrees) = found.degrees_of_freedom else {
+        return found.form.to_string();
     };
-    let sign = if spectrum.indefinite {
-        "; N is indefinite"
-    } else {
-        ""
+    let spheres = found.sphere_contacts;
+    let sweeps = match found.rigid_bodies {
+        Some(bodies) => format!("rigid bodies: {bodies}, sphere contacts: {spheres}"),
+        None => "sweeps assemble N".to_owned(),
     };
+    format!("{}, {degrees} degrees of freedom; {sweeps}", found.form)
+}
+
+fn friction(found: &Diagnosis) -> String {
+    match found.friction {
+        None => String::new(),
+        Some(range) if range.smallest == range.largest => format!("{:?}", range.smallest),
+        Some(range) => format!("{:?} to {:?}", range.smallest, range.largest),
+    }
+}
+
+fn mass_matrix(found: &Diagnosis) -> String {
+    let definiteness = match found.definite_mass {
+        None => return String::new(),
+        Some(true) => "positive definite",
+        Some(false) => "not positive definite, so the problem is not physical",
+    };
+    if found.triangular_mass {
+        format!("{definiteness}; the file holds one triangle, which was mirrored")
+    } else {
+        definiteness.to_owned()
+    }
+}
+
+fn conditioning(spectrum: &Spectrum, rows: usize) -> InfoLines {
+    let about = if spectrum.estimated { "about " } else { "" };
+    let at_least = if spectrum.estimated { "at least " } else { "" };
+    let smallest = rounded(spectrum.smallest);
+    let largest = rounded(spectrum.largest);
+    let mut eigenvalues = format!("{about}{smallest} to {largest}, of the scaled N");
+    if spectrum.indefinite {
+        eigenvalues += "; N is indefinite";
+    }
+    let redundancy = format!(
+        "{about}{} of {rows} eigenvalues are zero, to within {:.0e} of the largest",
+        spectrum.redundant_rows, spectrum.resolution
+    );
+    let condition = format!("{at_least}{}, without those", rounded(spectrum.condition));
     vec![
-        (
-            "eigenvalues",
-            format!(
-                "{about}{} to {}, of the scaled N{sign}",
-                rounded(spectrum.smallest),
-                rounded(spectrum.largest)
-            ),
-        ),
-        (
-            "redundancy",
-            format!(
-                "{about}{} of {rows} eigenvalues are zero, to within {:.0e} of the largest",
-                spectrum.redundant_rows, spectrum.resolution
-            ),
-        ),
-        (
-            "condition",
-            format!("{at_least}{}, without those", rounded(spectrum.condition)),
-        ),
+        ("eigenvalues", eigenvalues),
+        ("redundancy", redundancy),
+        ("condition", condition),
     ]
+}
+
+/// The solvers that suit the problem, and then the others.
+fn advice(found: &Diagnosis) -> InfoLines {
+    let mut suited = Vec::new();
+    let mut less_suited = Vec::new();
+    for entry in &found.solvers {
+        let text = format!("{}: {}", entry.solver, entry.advice.reason);
+        if entry.advice.suits {
+            suited.push(("suits", text));
+        } else {
+            less_suited.push(("less suited", text));
+        }
+    }
+    [suited, less_suited].concat()
 }

@@ -1,19 +1,29 @@
-//! What a solver has to provide. The driver owns the clock, the limits, the history and the verdict.
+//! What a solver has to provide.
+//!
+//! A [`Solver`] sets a [`Task`] up, and the [`Solve`] that it returns does iterations on request.
+//! The driver owns the clock, the limits, the history and the verdict.
 
 use std::time::Instant;
 
-use super::{Device, Process, Settings, Status};
+use super::{Device, Process, Settings, Stop};
 use crate::problems::{FrictionModel, Problem};
 
 /// A method with its options set. It outlives problems, so it can keep devices and buffers.
 ///
-/// This one is Jacobi's method for problems that have only bilateral rows:
+/// This one is Jacobi's method, γ ← γ − ωu/m, for problems that have only bilateral rows:
 ///
 /// ```
-/// use conebench::*;
+/// use conebench::{Block, Method, Options, Problem, Progress, Registry, Result, Settings};
+/// use conebench::{Solve, Solver, SparseMatrix, Started, Status, Stop, Task};
 ///
-/// struct Jacobi(f64);
-/// struct Sweeps<'a>(f64, &'a Problem, Vec<f64>);
+/// fn build_jacobi(options: &mut Options) -> Result<Box<dyn Solver>> {
+///     let omega = options.number("omega", 0.5, 0.0..=2.0, "the step length")?;
+///     Ok(Box::new(Jacobi { omega }))
+/// }
+///
+/// struct Jacobi {
+///     omega: f64,
+/// }
 ///
 /// impl Solver for Jacobi {
 ///     fn iteration(&self) -> &str {
@@ -24,35 +34,54 @@ use crate::problems::{FrictionModel, Problem};
 ///         if task.problem.blocks().iter().any(|&block| block != Block::Bilateral) {
 ///             return Err(Stop::new(Status::Unsupported, "it takes only bilateral rows"));
 ///         }
-///         let impulses = task.guess.map_or(vec![0.0; task.problem.rows()], <[f64]>::to_vec);
-///         Ok(Started::Stepwise(Box::new(Sweeps(self.0, task.problem, impulses))))
+///         let solve = JacobiSolve {
+///             problem: task.problem,
+///             omega: self.omega,
+///             impulses: task.initial_impulses(),
+///         };
+///         Ok(Started::Stepwise(Box::new(solve)))
 ///     }
 /// }
 ///
-/// impl Solve for Sweeps<'_> {
+/// struct JacobiSolve<'a> {
+///     problem: &'a Problem,
+///     omega: f64,
+///     impulses: Vec<f64>,
+/// }
+///
+/// impl JacobiSolve<'_> {
+///     fn sweep(&mut self) {
+///         let velocities = self.problem.velocities(&self.impulses).expect("one impulse a row");
+///         // Each block is one row, so its scale m is that row's diagonal entry of N.
+///         let diagonal = self.problem.block_scales();
+///         for row in 0..self.impulses.len() {
+///             self.impulses[row] -= self.omega * velocities[row] / diagonal[row];
+///         }
+///     }
+/// }
+///
+/// impl Solve for JacobiSolve<'_> {
 ///     fn advance(&mut self, iterations: u64) -> Progress {
-///         let Self(omega, problem, impulses) = self;
-///         Progress::of_each(iterations, || {
-///             for (row, velocity) in problem.velocities(impulses).ok()?.into_iter().enumerate() {
-///                 impulses[row] -= *omega * velocity / problem.block_scales()[row];
-///             }
-///             None
-///         })
+///         for _ in 0..iterations {
+///             self.sweep();
+///         }
+///         Progress::Continuing
 ///     }
 ///
 ///     fn copy_impulses(&mut self, impulses: &mut [f64]) {
-///         impulses.copy_from_slice(&self.2);
+///         impulses.copy_from_slice(&self.impulses);
 ///     }
 /// }
 ///
 /// let mut registry = Registry::standard();
-/// registry.add(Method::new("jacobi", "Jacobi's method", |options| {
-///     Ok(Box::new(Jacobi(options.number("omega", 0.5, 0.0..=2.0, "the step length")?)))
-/// }))?;
-/// let problem = Problem::assembled(vec![Block::Bilateral], SparseMatrix::from_rows(&[[2.0]])?, vec![1.0])?;
+/// registry.add(Method::new("jacobi", "Jacobi's method", build_jacobi))?;
+///
+/// let delassus = SparseMatrix::from_rows(&[[2.0]])?;
+/// let problem = Problem::assembled(vec![Block::Bilateral], delassus, vec![1.0])?;
 /// let outcome = registry.contender("jacobi:omega=0.8")?.run(&problem, &Settings::default())?;
 /// assert_eq!(outcome.run.status, Status::Solved);
-/// # Ok::<(), Error>(())
+/// assert_eq!(outcome.work.products, outcome.run.iterations);
+/// # Ok::<(), conebench::Error>(())
 /// ```
 pub trait Solver: Send {
     /// What one iteration is, in the singular: "sweep", "pivot", "Newton step".
@@ -63,14 +92,15 @@ pub trait Solver: Send {
         true
     }
 
-    /// Does what needs no problem, such as opening a device and compiling shaders. It is called before
-    /// each [`Self::start`], and is not solver time.
+    /// Does what needs no problem, such as opening a device and compiling shaders. It is called
+    /// before each [`Self::start`], and is not solver time.
     fn prepare(&mut self, _settings: &Settings) -> Result<(), Stop> {
         Ok(())
     }
 
     /// Sets a solve up. This counts as solver time. A problem that does not suit the method is
-    /// refused with [`Status::Unsupported`] or [`Status::TooLarge`].
+    /// refused as [`Unsupported`](crate::Status::Unsupported) or
+    /// [`TooLarge`](crate::Status::TooLarge).
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop>;
 }
 
@@ -84,10 +114,21 @@ pub struct Task<'a> {
     pub model: FrictionModel,
     /// Finite starting impulses, one for each row; `None` for a cold start from zero.
     pub guess: Option<&'a [f64]>,
-    /// The driver applies these; a solver needs them only if it runs to its end in one call.
+    /// The driver applies these. A solver needs them only if it runs to its end in one call, and
+    /// should then also stop when [`Settings::cancellation`] is set.
     pub settings: &'a Settings,
     /// When the time limit runs out.
     pub deadline: Option<Instant>,
+}
+
+impl Task<'_> {
+    /// The guess, or zeros for a cold start.
+    pub fn initial_impulses(&self) -> Vec<f64> {
+        match self.guess {
+            Some(guess) => guess.to_vec(),
+            None => vec![0.0; self.problem.rows()],
+        }
+    }
 }
 
 /// A solve that has been set up.
@@ -101,15 +142,15 @@ pub enum Started<'a> {
 
 /// A solve in progress.
 pub trait Solve {
-    /// Does this many iterations, unless the method ends first. The iterates must not depend on how
-    /// the iterations are split over calls, and the work must be complete when the call returns.
+    /// Does this many iterations, unless the method ends first. The iterates must not depend on
+    /// how the iterations are split over calls, and the work must be complete when a call returns.
     fn advance(&mut self, iterations: u64) -> Progress;
 
     /// Copies the current impulses out, in the problem's row order.
     fn copy_impulses(&mut self, impulses: &mut [f64]);
 
-    /// Whether [`Self::estimate_error`] is much cheaper than copying the impulses out. The driver then
-    /// calls the judge only when the estimate passes, and each time the iterations have doubled.
+    /// Whether [`Self::estimate_error`] is much cheaper than copying the impulses out. The driver
+    /// then calls the judge only when the estimate passes or the iterations have doubled.
     fn has_estimate(&self) -> bool {
         false
     }
@@ -119,8 +160,8 @@ pub trait Solve {
         0.0
     }
 
-    /// What the next iterates depend on besides the impulses, such as multipliers. While this moves, the
-    /// solve has not stalled.
+    /// What the next iterates depend on besides the impulses, such as multipliers. While this
+    /// moves, the solve has not stalled.
     fn hidden_state(&self) -> Vec<f64> {
         Vec::new()
     }
@@ -152,14 +193,15 @@ pub enum Progress {
 impl Progress {
     /// Calls `iterate` up to `iterations` times. An iteration that returns a stop still counts.
     pub fn of_each(iterations: u64, mut iterate: impl FnMut() -> Option<Stop>) -> Self {
-        (1..=iterations)
-            .find_map(|done| {
-                iterate().map(|stop| Self::Ended {
+        for done in 1..=iterations {
+            if let Some(stop) = iterate() {
+                return Self::Ended {
                     iterations: done,
                     stop,
-                })
-            })
-            .unwrap_or(Self::Continuing)
+                };
+            }
+        }
+        Self::Continuing
     }
 }
 
@@ -211,54 +253,6 @@ impl Mark {
     /// The iterate after `iteration` iterations and `seconds` of solver time.
     pub fn new(iteration: u64, seconds: f64) -> Self {
         Self { iteration, seconds }
-    }
-}
-
-/// Why a solve ended. The run is `solved` exactly if the judge agrees, whatever this says.
-#[derive(Clone, Debug)]
-pub struct Stop {
-    pub(super) status: Status,
-    pub(super) reason: String,
-    pub(super) process: Option<Process>,
-    /// The certificate of a ray.
-    pub(super) direction: Option<Vec<f64>>,
-}
-
-impl Stop {
-    /// The status that the run gets if the judge does not accept its answer, and the reason.
-    pub fn new(status: Status, reason: impl Into<String>) -> Self {
-        Self {
-            status: if status == Status::Solved {
-                Status::Inaccurate
-            } else {
-                status
-            },
-            reason: reason.into(),
-            process: None,
-            direction: None,
-        }
-    }
-
-    /// The impulses can grow for ever along `direction`, which has an entry for each row. The run ends as
-    /// `ray` only if the judge confirms that. Otherwise, as for a [`Status::Ray`] with no direction, it
-    /// is `inaccurate`.
-    pub fn ray(direction: Vec<f64>, reason: impl Into<String>) -> Self {
-        Self {
-            direction: Some(direction),
-            ..Self::new(Status::Ray, reason)
-        }
-    }
-
-    pub(super) fn with_process(self, process: Process) -> Self {
-        Self {
-            process: Some(process),
-            ..self
-        }
-    }
-
-    /// The method holds its answer to be a solution. If the judge disagrees, the run is `inaccurate`.
-    pub fn finished(reason: impl Into<String>) -> Self {
-        Self::new(Status::Inaccurate, reason)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::common::{named_enum, nullable};
-use crate::problems::{Assessment, FrictionModel, Measure};
+use crate::problems::{Assessment, FrictionModel, Measure, Work};
 
 named_enum! {
     /// How a run ended.
@@ -41,7 +41,7 @@ impl Status {
     }
 }
 
-/// The record of a run. `solve --json` prints it. Numbers that are not finite are `null` in JSON.
+/// The record of a run, as `solve --json` prints it. Numbers that are not finite are `null` there.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Run {
@@ -72,11 +72,12 @@ pub struct Run {
     pub increment: f64,
     /// The measure of the residual.
     pub measure: Measure,
-    /// The version of that measure's definition. In version 1, `scaled` meant what is now `natural`,
-    /// `siconos` meant `siconos-local`, and `fclib` meant `fclib-pooled`.
+    /// The version of that measure's definition. In version 1, `scaled` means `natural`,
+    /// `siconos` means `siconos-local`, and `fclib` means `fclib-pooled`.
     #[serde(default = "first_version")]
     pub measure_version: u32,
-    /// Where [`Measure::Natural`] would have called the run solved, if the cross-check did not agree there.
+    /// Where [`Measure::Natural`] would have called the run solved, if the cross-check did not
+    /// agree there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub natural_pass: Option<HistoryPoint>,
     /// The tolerance that was asked for.
@@ -104,11 +105,28 @@ pub struct Run {
     pub history: Vec<HistoryPoint>,
 }
 
+/// A run that states no version of its measure has the first.
 fn first_version() -> u32 {
     1
 }
 
+/// Separates the clauses of a reason.
+const CLAUSE_SEPARATOR: char = ';';
+
+/// The reason why a run ended, followed by what keeps the judge from accepting its answer.
+pub(super) fn with_obstacle(reason: &str, obstacle: &str) -> String {
+    format!("{reason}{CLAUSE_SEPARATOR} {obstacle}")
+}
+
 impl Run {
+    /// Whether the reason of a run that met a limit goes on to say what keeps the judge from
+    /// accepting its answer. Stored runs hold only the text, so this reads what [`with_obstacle`]
+    /// wrote.
+    pub(crate) fn names_obstacle(&self) -> bool {
+        let reason = self.reason.as_deref().unwrap_or_default();
+        reason.contains(CLAUSE_SEPARATOR)
+    }
+
     /// The label, with its warning.
     pub(crate) fn shown_label(&self) -> String {
         format!("{}{}", self.label, self.label_warning())
@@ -116,17 +134,17 @@ impl Run {
 
     /// Empty unless the run's times come from a software adapter or from the solver itself.
     pub(crate) fn label_warning(&self) -> &'static str {
-        match (&self.device, &self.process) {
-            (Some(Device { software: true, .. }), _) => " [software adapter]",
-            (
-                _,
-                Some(Process {
-                    self_reported: true,
-                    ..
-                }),
-            ) => " [self-timed]",
-            _ => "",
+        if let Some(device) = &self.device
+            && device.software
+        {
+            return " [software adapter]";
         }
+        if let Some(process) = &self.process
+            && process.self_reported
+        {
+            return " [self-timed]";
+        }
+        ""
     }
 }
 
@@ -138,7 +156,7 @@ pub struct Process {
     pub seconds: f64,
     /// Whether the run's `seconds` are the program's own claim.
     pub self_reported: bool,
-    /// Whether the program gave no count of iterations, so that the run's 1 only stands in for one.
+    /// Whether the program gave no count of iterations, so that the run's 1 is a stand-in.
     #[serde(default)]
     pub uncounted: bool,
     /// The last 4,000 bytes of its standard error.
@@ -187,4 +205,10 @@ pub struct Outcome {
     pub impulses: Vec<f64>,
     /// u = Nγ + r, as the judge computed it.
     pub velocities: Vec<f64>,
+    /// The products with N and the factorisations of the solver's set-up and iterations. The
+    /// driver's judging is outside it, and a history does not change it.
+    ///
+    /// It holds what the solver did through its [`Task`](crate::Task)'s problem or counted there.
+    /// So it does not see inside Clarabel or an external program.
+    pub work: Work,
 }

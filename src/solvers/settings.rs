@@ -1,12 +1,18 @@
 //! The limits of a run.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::common::{Cancellation, Result, ensure};
 use crate::kernels::available_threads;
 use crate::problems::Measure;
 
-const MAX_THREADS: usize = 1024;
+/// A count above this is taken for a slip, since starting so many threads can exhaust the system.
+const MOST_THREADS: usize = 1024;
+
+/// The cores that this process may use. Asking reads files, so it is done once.
+static AVAILABLE_THREADS: LazyLock<usize> = LazyLock::new(available_threads);
 
 /// When a run stops, and how it is judged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,13 +27,15 @@ pub struct Settings {
     pub time_limit: Option<f64>,
     /// The threads on offer to the solver. They never change its answer.
     pub threads: usize,
-    /// The graphics adapter for the GPU solvers: its index, or a part of its name. `None` takes the best.
+    /// The graphics adapter for the GPU solvers: its index, or a part of its name. `None` takes the
+    /// best.
     pub device: Option<String>,
     /// How the residual is measured.
     pub measure: Measure,
     /// Whether to record a history. It never changes the answer either.
     pub history: bool,
-    /// Stops the run from another thread. It is not stored with the settings.
+    /// Stops the run from another thread. An iteration that has begun is finished, and an external
+    /// program is ended. It is not stored with the settings.
     #[serde(skip)]
     pub cancellation: Cancellation,
 }
@@ -35,12 +43,11 @@ pub struct Settings {
 impl Default for Settings {
     /// A tolerance of 1e-8, 100,000 iterations, no time limit, every core and no history.
     fn default() -> Self {
-        static THREADS: std::sync::LazyLock<usize> = std::sync::LazyLock::new(available_threads);
         Self {
             tolerance: 1e-8,
             max_iterations: 100_000,
             time_limit: None,
-            threads: (*THREADS).min(MAX_THREADS),
+            threads: MOST_THREADS.min(*AVAILABLE_THREADS),
             device: None,
             measure: Measure::Scaled,
             history: false,
@@ -50,6 +57,7 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Fails if a value makes no sense.
     pub(crate) fn check(&self) -> Result<()> {
         let Self {
             tolerance,
@@ -68,8 +76,8 @@ impl Settings {
             );
         }
         ensure!(
-            (1..=MAX_THREADS).contains(&threads),
-            "cannot use {threads} threads; give 1 to {MAX_THREADS}"
+            (1..=MOST_THREADS).contains(&threads),
+            "cannot use {threads} threads; give 1 to {MOST_THREADS}"
         );
         Ok(())
     }

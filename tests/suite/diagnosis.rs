@@ -26,24 +26,30 @@ fn suits(found: &Value, solver: &str) -> bool {
 /// Chains of unilateral rows with N = tridiag(−1, 2, −1), in which every row stands twice.
 fn doubled_chains(chains: usize, length: usize) -> Value {
     let rows = 2 * chains * length;
-    let pairs = (0..rows).flat_map(|row| {
-        (row.saturating_sub(3)..rows.min(row + 4)).map(move |column| (row, column))
-    });
-    let entries = pairs
-        .filter(|(i, j)| i / (2 * length) == j / (2 * length))
-        .filter_map(|(i, j)| {
-            [2, -1]
-                .get((i / 2).abs_diff(j / 2))
-                .map(|value| json!([i, j, value]))
-        });
-    json!({"N": {"rows": rows, "columns": rows, "entries": entries.collect::<Vec<_>>()}, "r": vec![-1; rows], "blocks": vec!["unilateral"; rows]})
+    let mut entries = Vec::new();
+    for row in 0..rows {
+        let first_of_chain = row - row % (2 * length);
+        for column in first_of_chain..first_of_chain + 2 * length {
+            match (row / 2).abs_diff(column / 2) {
+                0 => entries.push(json!([row, column, 2])),
+                1 => entries.push(json!([row, column, -1])),
+                _ => {}
+            }
+        }
+    }
+    json!({
+        "N": {"rows": rows, "columns": rows, "entries": entries},
+        "r": vec![-1; rows],
+        "blocks": vec!["unilateral"; rows],
+    })
 }
 
 #[test]
 fn conditioning_and_redundancy_match_the_closed_form() {
     for (chains, length, estimated, tolerance) in [(1, 200, false, 1e-8), (30, 50, true, 0.05)] {
         let found = info(&doubled_chains(chains, length));
-        let (spectrum, angle) = (&found["spectrum"], PI / (2.0 * (length + 1) as f64));
+        let spectrum = &found["spectrum"];
+        let angle = PI / (2.0 * (length + 1) as f64);
         let error =
             |key: &str, expected: f64| (spectrum[key].as_f64().unwrap() / expected - 1.0).abs();
         assert!(
@@ -71,14 +77,12 @@ fn conditioning_and_redundancy_match_the_closed_form() {
 #[test]
 fn a_triangular_or_indefinite_mass_and_an_unsymmetric_n_are_named() {
     let with_mass = |mass: Value| {
-        info(
-            &json!({"M": mass, "D": [[1, 0], [0, 1]], "k": [-1, 0], "b": [0, 0], "mu": 0.5, "dimension": 2}),
-        )
+        info(&json!({
+            "M": mass, "D": [[1, 0], [0, 1]], "k": [-1, 0], "b": [0, 0], "mu": 0.5, "dimension": 2,
+        }))
     };
-    let (triangular, indefinite) = (
-        with_mass(json!([[2, 1], [0, 2]])),
-        with_mass(json!([[1, 2], [2, 1]])),
-    );
+    let triangular = with_mass(json!([[2, 1], [0, 2]]));
+    let indefinite = with_mass(json!([[1, 2], [2, 1]]));
     assert!(
         triangular["triangular_mass"] == true
             && triangular["definite_mass"] == true

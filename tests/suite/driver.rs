@@ -25,9 +25,10 @@ impl Solve for Scripted {
     fn advance(&mut self, iterations: u64) -> Progress {
         Progress::of_each(iterations, || {
             self.done += 1;
-            (self.script)(self.done)
-                .is_none()
-                .then(|| Stop::new(Status::Solved, "trust me"))
+            match (self.script)(self.done) {
+                Some(_) => None,
+                None => Some(Stop::new(Status::Solved, "trust me")),
+            }
         })
     }
 
@@ -91,7 +92,8 @@ fn neither_a_history_nor_a_distant_time_limit_changes_a_run() {
     for spec in ["pgs:order=random", "pgj", "nsgs", "socp", "lemke"] {
         let mut watched = limits(1e-6, 5000);
         let plain = solve_with(&problem, spec, &watched);
-        (watched.history, watched.time_limit) = (true, Some(1e6));
+        watched.history = true;
+        watched.time_limit = Some(1e6);
         let recorded = solve_with(&problem, spec, &watched);
         assert!(
             plain.impulses == recorded.impulses && plain.run.iterations == recorded.run.iterations,

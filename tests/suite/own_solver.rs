@@ -56,7 +56,8 @@ fn the_judge_decides_whatever_a_program_does() {
             "time-limit",
         ),
         (
-            r#"echo '{"impulses": [NaN,0,0,0], "iterations": 2, "history": [{"iteration": 1, "seconds": 0, "impulses": [1,0,0,-2]}]}' > $1"#,
+            r#"echo '{"impulses": [NaN,0,0,0], "iterations": 2,
+                "history": [{"iteration": 1, "seconds": 0, "impulses": [1,0,0,-2]}]}' > $1"#,
             "solved",
         ),
         ("echo garbage > $1", "crashed"),
@@ -87,10 +88,12 @@ fn run_answer(answer: &str) -> Value {
 fn an_answer_is_read_as_programs_write_it() {
     for answer in [
         r#"{"impulses": [1,0,0,-2], "iterations": 12.0, "seconds": 0.01, "history": null}"#,
-        r#"{"impulses": [1,0,0,-2], "history": {"iteration": 12, "seconds": 0.01, "impulses": [1,0,0,-2]}}"#,
+        r#"{"impulses": [1,0,0,-2],
+            "history": {"iteration": 12, "seconds": 0.01, "impulses": [1,0,0,-2]}}"#,
         r#"{"impulses": [1,0,0,-2], "iterations": [12], "seconds": [0.01], "history": {}}"#,
         r#"{"impulses": [[1,0,0],[-2]], "iterations": 1.2e1, "seconds": 0.01, "status": 0}"#,
-        r#"{"impulses": [[1],[0],[0],[-2]], "history": [{"iteration": 12.0, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
+        r#"{"impulses": [[1],[0],[0],[-2]],
+            "history": [{"iteration": 12.0, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
     ] {
         let run = run_answer(answer);
         assert!(
@@ -140,7 +143,8 @@ fn an_answer_is_never_credited_with_the_time_of_an_earlier_iterate() {
     }
     // The last entry is judged too, although the answer after it is worse.
     let run = run_answer(
-        r#"{"impulses": [0,0,0,0], "history": [{"iteration": 5, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
+        r#"{"impulses": [0,0,0,0],
+            "history": [{"iteration": 5, "seconds": 0.01, "impulses": [1,0,0,-2]}]}"#,
     );
     assert!(
         run["status"] == "solved" && run["iterations"] == 5 && run["seconds"] == 0.01,
@@ -153,7 +157,8 @@ fn the_request_has_the_judges_divisors() {
     let desk = Desk::new();
     desk.write(
         "p.json",
-        r#"{"blocks": ["bilateral", "unilateral", "unilateral"], "N": [[4,0,0],[0,16,0],[0,0,1]], "r": [3,-4,99]}"#,
+        r#"{"blocks": ["bilateral", "unilateral", "unilateral"],
+            "N": [[4,0,0],[0,16,0],[0,0,1]], "r": [3,-4,99]}"#,
     );
     run_script(&desk, "cp $2 request.json");
     let request = desk.json("request.json");
@@ -176,8 +181,44 @@ fn a_program_that_hangs_leaves_no_process_behind() {
         run_script(&desk, "sleep 600 & echo $! > child; wait")["status"],
         "time-limit"
     );
-    let state = std::fs::read_to_string(format!("/proc/{}/stat", desk.text("child").trim()))
-        .unwrap_or_default();
+    assert_has_ended(desk.text("child").trim());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_cancellation_ends_a_program_and_its_children() {
+    use conebench::{Bench, Error, Settings};
+
+    let desk = desk();
+    desk.write(
+        "solver.sh",
+        "sleep 600 & echo $! > $1.new; mv $1.new $1; wait",
+    );
+    let child_file = desk.path("child");
+    let command = format!(
+        "sh '{}' '{}' {{solution}}",
+        desk.path("solver.sh").display(),
+        child_file.display()
+    );
+    let mut bench = Bench::default();
+    bench.add_external("mine", &command).unwrap();
+    let mut contender = bench.registry().contender("mine").unwrap();
+    let settings = Settings::default();
+    let cancellation = settings.cancellation.clone();
+    let problem = crate::support::read(&desk.path("p.json"));
+
+    let run = std::thread::spawn(move || contender.run(&problem, &settings));
+    while !child_file.exists() && !run.is_finished() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    cancellation.cancel();
+    assert!(matches!(run.join().unwrap(), Err(Error::Cancelled)));
+    assert_has_ended(desk.text("child").trim());
+}
+
+#[cfg(target_os = "linux")]
+fn assert_has_ended(process_id: &str) {
+    let state = std::fs::read_to_string(format!("/proc/{process_id}/stat")).unwrap_or_default();
     assert!(
         state.is_empty() || state.contains(") Z ") || state.contains(") X "),
         "{state}"
@@ -206,16 +247,17 @@ fn shrink_keeps_the_failure_on_a_few_blocks() {
     );
 }
 
+fn numpy_solver() -> String {
+    let script = project_file("examples/numpy_solver.py");
+    let script = script.display();
+    format!("mine=python3 '{script}' {{problem}} {{request}} {{solution}}")
+}
+
 #[test]
 #[ignore = "needs NumPy, SciPy and h5py"]
 fn the_numpy_example_has_the_iterates_of_pgj() {
-    let (desk, command) = (
-        Desk::new(),
-        format!(
-            "mine=python3 '{}' {{problem}} {{request}} {{solution}}",
-            project_file("examples/numpy_solver.py").display()
-        ),
-    );
+    let desk = Desk::new();
+    let command = numpy_solver();
     let run = desk
         .run_words(&[
             "solve",
@@ -242,6 +284,13 @@ fn the_numpy_example_has_the_iterates_of_pgj() {
         distance(&found, &expected) < 1e-10 * norm(&expected),
         "{run}"
     );
+}
+
+#[test]
+#[ignore = "needs NumPy, SciPy and h5py"]
+fn the_numpy_example_goes_on_until_the_cross_check_passes() {
+    let desk = Desk::new();
+    let command = numpy_solver();
     // The natural residual passes here well before the cross-check does.
     desk.write(
         "slide.json",

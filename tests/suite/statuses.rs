@@ -224,8 +224,10 @@ fn a_jam_that_bears_no_load_makes_no_ray_of_a_solvable_problem() {
 fn newton_is_not_stalled_by_a_long_detour() {
     // It wanders for hundreds of steps, whose number depends on the rounding, and then solves this.
     let problem = parse(
-        r#"{"mu": [0.00047, 2700.0], "k": [0, 0, 0, 0, 0, 0], "b": [-0.33, -1.1, 0.88, 0.057, 0.63, 1.3],
-            "M": {"rows": 6, "columns": 6, "entries": [[0,0,3.4],[1,1,4.3],[2,2,0.14],[3,3,4.6],[4,4,0.13],[5,5,7.6]]},
+        r#"{"mu": [0.00047, 2700.0], "k": [0, 0, 0, 0, 0, 0],
+            "b": [-0.33, -1.1, 0.88, 0.057, 0.63, 1.3],
+            "M": {"rows": 6, "columns": 6,
+                  "entries": [[0,0,3.4],[1,1,4.3],[2,2,0.14],[3,3,4.6],[4,4,0.13],[5,5,7.6]]},
             "D": [[12.0, 5.0, 4.8, 16.0, -1.6, 0.0],
                   [25.0, 22.0, 0.0, -5.8, -8.8, 0.0],
                   [-25.0, -10.0, -2.5, 12.0, 0.0, -6.0],
@@ -242,7 +244,8 @@ fn newton_is_not_stalled_by_a_long_detour() {
 
 #[test]
 fn admm_goes_on_while_only_its_multipliers_move() {
-    // Each contact hardly presses and slides fast, so its impulse stays at zero for over 16 iterations.
+    // Each contact hardly presses and slides fast, so its impulse stays at zero for over 16
+    // iterations.
     for text in [
         r#"{"N": [[12,8,-15],[8,9,-12],[-15,-12,28]], "r": [-0.01,-3,-1], "mu": 0.5}"#,
         r#"{"N": [[13,0,-4],[0,3,-3],[-4,-3,11]], "r": [-0.1,2,-3], "mu": 0.5}"#,
@@ -421,15 +424,21 @@ fn a_problem_from_steps_that_did_not_converge_says_so_wherever_it_goes() {
         "{}",
         reply.err
     );
-    desk.write("s.toml", "solvers = 'pgs'\nmax_iter = 5\n[[problems]]\nscene = 'sphere-stack'\nset = { bodies = 30, width = 8, steps = 200, max_iter = 2 }");
+    desk.write(
+        "s.toml",
+        "solvers = 'pgs'\nmax_iter = 5\n[[problems]]\nscene = 'sphere-stack'\n\
+         set = { bodies = 30, width = 8, steps = 200, max_iter = 2 }",
+    );
     assert!(
         desk.succeed("run s.toml --out r")
             .out
             .contains("did not converge")
     );
     assert!(desk.text("r/index.html").contains("did not converge"));
-    let exported =
-        desk.succeed("simulate sphere-stack --set bodies=30 --set width=8 --steps 200 --max-iter 2 --export p.json");
+    let exported = desk.succeed(
+        "simulate sphere-stack --set bodies=30 --set width=8 --steps 200 --max-iter 2 \
+         --export p.json",
+    );
     assert!(
         exported.err.contains("did not converge")
             && desk.text("p.json").contains("did not converge")

@@ -1,136 +1,179 @@
 //! Reviews a solve that ran in one go.
+//!
+//! The judge would have stopped a stepwise solver at its first iterate that passes, so the review
+//! looks for that one. Iterates are named by their index among the recording's marks.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use super::{Driver, Iterate, timed};
+use super::state::{JudgedIterate, RunState};
 use crate::solvers::{Recording, Status, Stop};
 
-const NEAR_MISS: f64 = 30.0;
-const LOOK_BACK: usize = 12;
+/// Past the end of its accuracy a method can get worse again. So if the last residual is within
+/// this many tolerances, an earlier iterate may pass. The value is empirical.
+const NEAR_MISS_IN_TOLERANCES: f64 = 30.0;
+/// After a near miss this many earlier iterates are tried, each at the cost of a rerun.
+const ITERATES_TRIED_AFTER_NEAR_MISS: usize = 12;
 /// Fetching a history may take this many times the time limit. It decides nothing.
-const HISTORY_BUDGET: f64 = 3.0;
+const HISTORY_BUDGET_IN_TIME_LIMITS: f64 = 3.0;
 
-static REPLAYS: AtomicU64 = AtomicU64::new(0);
+/// Is called before each iterate is fetched from a recording.
+pub(in crate::solvers) type ReplayListener = dyn Fn() + Send + Sync;
 
-/// The iterates fetched from recordings in this process. While it grows, no solver hangs.
-pub(crate) fn replays_so_far() -> u64 {
-    REPLAYS.load(Ordering::Relaxed)
+/// Makes the earliest iterate that is found to pass the run's answer, or else the last one.
+pub(super) fn review(
+    recording: &mut dyn Recording,
+    state: &mut RunState<'_>,
+    on_replay: Option<&ReplayListener>,
+) -> Stop {
+    state.setup_seconds = match recording.marks().first() {
+        Some(mark) if mark.iteration == 0 => mark.seconds,
+        _ => 0.0,
+    };
+    let is_in_memory = recording.is_in_memory();
+    let mut review = RecordingReview {
+        recording,
+        state,
+        on_replay,
+        recorded: BTreeSet::new(),
+    };
+    let reviewed = if is_in_memory {
+        review.judge_in_turn()
+    } else {
+        review.judge_by_bisection()
+    };
+    match reviewed {
+        Ok(()) => recording.stop(),
+        Err(failure) => failure,
+    }
 }
 
-impl Driver<'_> {
-    /// Keeps the last iterate or, if that passes, the earliest that bisection finds to pass: the
-    /// judge would have stopped a stepwise solver there.
-    pub(super) fn review(&mut self, recording: &mut dyn Recording) -> Stop {
-        let marks = recording.marks().to_vec();
-        self.setup_seconds = marks
-            .first()
-            .filter(|mark| mark.iteration == 0)
-            .map_or(0.0, |mark| mark.seconds);
-        if recording.is_in_memory() {
-            return self.review_in_turn(recording, marks.len());
-        }
-        let mut answer = marks.len().saturating_sub(1);
-        let Some(last) = self.replay(recording, answer) else {
-            return Stop::new(
-                Status::Crashed,
-                "the solver did not return one impulse for each row",
-            );
-        };
-        if let Some(divergence) = self.keep(last) {
-            return divergence;
-        }
-        let mut seen = BTreeSet::new();
-        // Past the end of its accuracy a method can get worse again, so a near miss is looked behind.
-        let near_miss = !self.passes(&self.kept)
-            && self.kept.residual.first <= NEAR_MISS * self.task.settings.tolerance;
-        for mark in (0..answer).rev().take(if near_miss && !self.out_of_time() {
-            LOOK_BACK
-        } else {
-            0
-        }) {
-            let Some(iterate) = self.replay(recording, mark) else {
+struct RecordingReview<'run, 'task> {
+    recording: &'run mut dyn Recording,
+    state: &'run mut RunState<'task>,
+    on_replay: Option<&'run ReplayListener>,
+    /// The iterates that have been offered to the history.
+    recorded: BTreeSet<usize>,
+}
+
+impl RecordingReview<'_, '_> {
+    /// For iterates that cost nothing. The run has diverged only if it did not come back.
+    fn judge_in_turn(&mut self) -> Result<(), Stop> {
+        let mut latest_verdict = Ok(());
+        for index in 0..self.recording.marks().len() {
+            let Some(iterate) = self.replay_and_record(index) else {
                 continue;
             };
-            seen.insert(mark);
-            self.record(Some(&iterate));
-            if self.passes(&iterate) {
-                (self.kept, answer) = (iterate, mark);
+            latest_verdict = self.state.accept(iterate);
+            if self.state.answer_passes() {
                 break;
             }
         }
-        let mut first_candidate = if self.passes(&self.kept) { 0 } else { answer };
+        latest_verdict
+    }
+
+    /// For iterates that each cost a rerun.
+    fn judge_by_bisection(&mut self) -> Result<(), Stop> {
+        let mut answer = self.recording.marks().len().saturating_sub(1);
+        let Some(last) = self.replay(answer) else {
+            let reason = "the solver did not return one impulse for each row";
+            return Err(Stop::new(Status::Crashed, reason));
+        };
+        self.state.accept(last)?;
+        if self.is_near_miss() && !self.state.is_out_of_time() {
+            answer = self.look_behind(answer);
+        }
+        if self.state.answer_passes() {
+            answer = self.bisect_up_to(answer);
+        }
+        if self.state.task.settings.history {
+            self.complete_history_up_to(answer);
+        }
+        Ok(())
+    }
+
+    fn is_near_miss(&self) -> bool {
+        let widened_tolerance = NEAR_MISS_IN_TOLERANCES * self.state.task.settings.tolerance;
+        !self.state.answer_passes() && self.state.answer.residual.first <= widened_tolerance
+    }
+
+    /// Goes back from `last` to an iterate that passes, if one is near. Returns the answer's index.
+    fn look_behind(&mut self, last: usize) -> usize {
+        for index in (0..last).rev().take(ITERATES_TRIED_AFTER_NEAR_MISS) {
+            if let Some(iterate) = self.replay_and_record(index)
+                && self.state.passes(&iterate)
+            {
+                self.state.answer = iterate;
+                return index;
+            }
+        }
+        last
+    }
+
+    /// Moves an answer that passes to the earliest that bisection finds, and returns its index.
+    fn bisect_up_to(&mut self, mut answer: usize) -> usize {
+        let mut first_candidate: usize = 0;
         while first_candidate < answer {
             let middle = first_candidate.midpoint(answer);
-            let Some(iterate) = self.replay(recording, middle) else {
+            let Some(iterate) = self.replay_and_record(middle) else {
                 break;
             };
-            seen.insert(middle);
-            self.record(Some(&iterate));
-            if self.passes(&iterate) {
-                (self.kept, answer) = (iterate, middle);
+            if self.state.passes(&iterate) {
+                self.state.answer = iterate;
+                answer = middle;
             } else {
                 first_candidate = middle + 1;
             }
         }
-        if self.task.settings.history {
-            // Coarse to fine, so that the curve is only thinner if time runs out.
-            let mut missing: Vec<usize> = (0..answer).filter(|mark| !seen.contains(mark)).collect();
-            missing.sort_by_key(|mark| std::cmp::Reverse(mark.trailing_zeros()));
-            let (begun, budget) = (
-                Instant::now(),
-                self.task
-                    .settings
-                    .time_limit
-                    .map_or(f64::INFINITY, |limit| HISTORY_BUDGET * limit),
-            );
-            for mark in missing
-                .into_iter()
-                .take_while(|_| begun.elapsed().as_secs_f64() < budget)
-            {
-                let iterate = self.replay(recording, mark);
-                iterate.inspect(|iterate| self.record(Some(iterate)));
-                seen.insert(mark);
-            }
-            if let left_out @ 1.. = (0..answer).filter(|mark| !seen.contains(mark)).count() {
-                self.details.notes.push(format!(
+        answer
+    }
+
+    /// Goes from coarse to fine, so that the curve is only thinner if time runs out.
+    fn complete_history_up_to(&mut self, answer: usize) {
+        let mut missing: Vec<usize> = (0..answer)
+            .filter(|index| !self.recorded.contains(index))
+            .collect();
+        missing.sort_by_key(|index| Reverse(index.trailing_zeros()));
+        let time_limit = self.state.task.settings.time_limit;
+        let budget = HISTORY_BUDGET_IN_TIME_LIMITS * time_limit.unwrap_or(f64::INFINITY);
+        let begun = Instant::now();
+        for (fetched, &index) in missing.iter().enumerate() {
+            if begun.elapsed().as_secs_f64() >= budget {
+                let left_out = missing.len() - fetched;
+                self.state.details.notes.push(format!(
                     "the history lacks {left_out} iterates, whose reruns would take too long"
                 ));
-            }
-            self.history.sort_by_key(|point| point.iteration);
-        }
-        recording.stop()
-    }
-
-    /// Keeps the earliest iterate that passes. The run has diverged only if it did not come back.
-    fn review_in_turn(&mut self, recording: &mut dyn Recording, count: usize) -> Stop {
-        let mut divergence = None;
-        for mark in 0..count {
-            let Some(iterate) = self.replay(recording, mark) else {
-                continue;
-            };
-            self.record(Some(&iterate));
-            divergence = self.keep(iterate);
-            if self.passes(&self.kept) {
                 break;
             }
+            self.replay_and_record(index);
         }
-        divergence.unwrap_or_else(|| recording.stop())
+        self.state.history.sort_by_key(|point| point.iteration);
     }
 
-    fn replay(&mut self, recording: &mut dyn Recording, index: usize) -> Option<Iterate> {
-        REPLAYS.fetch_add(1, Ordering::Relaxed);
+    fn replay_and_record(&mut self, index: usize) -> Option<JudgedIterate> {
+        let iterate = self.replay(index)?;
+        self.state.record(&iterate);
+        self.recorded.insert(index);
+        Some(iterate)
+    }
+
+    /// Fetches an iterate and judges it. `None` if it cannot be had, or the run is cancelled.
+    fn replay(&mut self, index: usize) -> Option<JudgedIterate> {
+        if self.state.is_cancelled() {
+            return None;
+        }
         if let Some(listener) = self.on_replay {
             listener();
         }
-        let mark = *recording.marks().get(index)?;
-        let impulses = timed(&mut self.judge_seconds, || recording.impulses(index))?;
-        if impulses.len() != self.task.problem.rows() {
+        let mark = *self.recording.marks().get(index)?;
+        let state = &mut *self.state;
+        let impulses = state.as_judging(|_| self.recording.impulses(index))?;
+        if impulses.len() != state.task.problem.rows() {
             return None;
         }
-        let iterate = self.judged(mark.iteration, mark.seconds, impulses);
-        self.natural_pass = self.natural_pass_with(&iterate);
+        let iterate = state.judge_iterate(mark.iteration, mark.seconds, impulses);
+        state.note_natural_pass(&iterate);
         Some(iterate)
     }
 }

@@ -1,45 +1,141 @@
 //! When to judge and what to record. Only iteration counts and residuals decide, never the clock.
 
 use crate::solvers::Cadence;
+use crate::solvers::progress::ResidualTrend;
 
-/// With no tolerance to meet, sweeps are judged only to catch a divergence: here, then at each doubling.
-const FIRST_WATCH: u64 = 128;
+/// With no tolerance to meet, sweeps are judged only to catch a divergence: after this many, and
+/// then at each doubling.
+const FIRST_CHECK_WITHOUT_TOLERANCE: u64 = 128;
+/// The next check lies this share of the way to where the residual's trend meets the tolerance,
+/// since the trend may steepen.
+const SHARE_OF_WAY_TO_TOLERANCE: f64 = 0.5;
+/// It lies at least 1% further on, so that judging stays cheap. A run that converges steadily thus
+/// stops about 1% late.
+const SWEEPS_PER_SHORTEST_INTERVAL: u64 = 100;
+/// It lies at most 6% further on, which bounds how late a run stops after a sudden fall.
+const SWEEPS_PER_LONGEST_INTERVAL: u64 = 16;
+/// The history of sweeps goes on by an eighth each time, which gives about 20 points to a decade.
+const SWEEPS_PER_HISTORY_INTERVAL: u64 = 8;
+/// That of other methods goes on by a 32nd, so it holds each of their first 64 iterations.
+const STEPS_PER_HISTORY_INTERVAL: u64 = 32;
 
-/// The iteration at which to judge next, from the last two (iteration, residual).
-///
-/// Sweeps aim half-way to where the residual's trend meets the tolerance, but at least 1% and at
-/// most 6% further. A steadily converging run thus stops about 1% late.
+/// The residual that a check found.
+#[derive(Clone, Copy)]
+pub(super) struct ResidualCheck {
+    pub iteration: u64,
+    pub residual: f64,
+}
+
+/// The iteration at which to judge next, from the last two checks.
 pub(super) fn next_check(
     cadence: Cadence,
     tolerance: f64,
-    earlier: (u64, f64),
-    (iteration, residual): (u64, f64),
+    earlier: ResidualCheck,
+    latest: ResidualCheck,
 ) -> u64 {
-    let step = match cadence {
+    let interval = match cadence {
         Cadence::EveryIteration => 1,
         Cadence::AtEnd => u64::MAX,
-        Cadence::Sweeps if tolerance == 0.0 => iteration.max(FIRST_WATCH),
-        Cadence::Sweeps => {
-            let rate = (earlier.1 / residual).ln() / (iteration - earlier.0) as f64;
-            let remaining = if rate > 0.0 {
-                (residual / tolerance).ln() / rate
-            } else {
-                f64::INFINITY
-            };
-            ((0.5 * remaining) as u64)
-                .clamp(iteration / 100, iteration / 16)
-                .max(1)
-        }
+        Cadence::Sweeps if tolerance == 0.0 => latest.iteration.max(FIRST_CHECK_WITHOUT_TOLERANCE),
+        Cadence::Sweeps => sweeps_to_next_check(tolerance, earlier, latest),
     };
-    iteration.saturating_add(step)
+    latest.iteration.saturating_add(interval)
 }
 
-/// The history's next iteration: each at first, then about 20 to a decade, with every power of ten.
-pub(super) fn next_point(cadence: Cadence, iteration: u64) -> u64 {
-    let thinning = if cadence == Cadence::Sweeps { 8 } else { 32 };
-    let next_decade =
-        10_u64.saturating_pow(iteration.checked_ilog10().map_or(0, |digits| digits + 1));
+fn sweeps_to_next_check(tolerance: f64, earlier: ResidualCheck, latest: ResidualCheck) -> u64 {
+    let trend = ResidualTrend {
+        earlier: earlier.residual,
+        latest: latest.residual,
+        steps_between: latest.iteration - earlier.iteration,
+    };
+    let aim = (SHARE_OF_WAY_TO_TOLERANCE * trend.steps_to_reach(tolerance)) as u64;
+    let shortest = latest.iteration / SWEEPS_PER_SHORTEST_INTERVAL;
+    let longest = latest.iteration / SWEEPS_PER_LONGEST_INTERVAL;
+    aim.clamp(shortest, longest).max(1)
+}
+
+/// The history's next iteration: each at first, then ever fewer, with every power of ten.
+pub(super) fn next_history_point(cadence: Cadence, iteration: u64) -> u64 {
+    let interval = match cadence {
+        Cadence::Sweeps => iteration / SWEEPS_PER_HISTORY_INTERVAL,
+        Cadence::EveryIteration | Cadence::AtEnd => iteration / STEPS_PER_HISTORY_INTERVAL,
+    };
+    let digits = iteration.checked_ilog10().map_or(0, |power| power + 1);
+    let next_power_of_ten = 10_u64.saturating_pow(digits);
     iteration
-        .saturating_add((iteration / thinning).max(1))
-        .min(next_decade)
+        .saturating_add(interval.max(1))
+        .min(next_power_of_ten)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The iterations at which sweeps with this residual are judged, up to the first that passes.
+    fn checks_until_solved(tolerance: f64, residual_after: impl Fn(u64) -> f64) -> Vec<u64> {
+        let check_at = |iteration| ResidualCheck {
+            iteration,
+            residual: residual_after(iteration),
+        };
+        let mut checks = Vec::new();
+        let mut earlier = check_at(0);
+        let mut latest = check_at(0);
+        while latest.residual > tolerance {
+            let next = next_check(Cadence::Sweeps, tolerance, earlier, latest);
+            checks.push(next);
+            earlier = latest;
+            latest = check_at(next);
+        }
+        checks
+    }
+
+    #[test]
+    fn steady_convergence_stops_within_a_percent_and_is_seldom_judged() {
+        for rate in [0.9_f64, 0.999, 0.99999] {
+            let needed = (1e-8_f64.ln() / rate.ln()).ceil();
+            let checks = checks_until_solved(1e-8, |sweeps| rate.powf(sweeps as f64));
+            let last = checks[checks.len() - 1] as f64;
+            assert!(last >= needed && last <= 1.01 * needed, "{rate}: {last}");
+            assert!(checks.len() < 250, "{rate}: {}", checks.len());
+        }
+    }
+
+    #[test]
+    fn a_sudden_fall_is_seen_within_a_sixteenth() {
+        for fall in [5, 100, 12_345] {
+            let residual = |sweeps| if sweeps < fall { 1.0 } else { 0.0 };
+            let checks = checks_until_solved(1e-8, residual);
+            assert!(checks[checks.len() - 1] <= fall + fall / 16, "{fall}");
+        }
+    }
+
+    #[test]
+    fn other_cadences_and_a_tolerance_of_zero_ignore_the_residual() {
+        let next = |cadence, tolerance, iteration| {
+            let check = ResidualCheck {
+                iteration,
+                residual: f64::NAN,
+            };
+            next_check(cadence, tolerance, check, check)
+        };
+        assert_eq!(next(Cadence::EveryIteration, 1e-8, 700), 701);
+        assert_eq!(next(Cadence::AtEnd, 1e-8, 700), u64::MAX);
+        assert_eq!(next(Cadence::Sweeps, 0.0, 0), 128);
+        assert_eq!(next(Cadence::Sweeps, 0.0, 512), 1024);
+    }
+
+    #[test]
+    fn a_history_of_sweeps_has_every_power_of_ten_and_about_twenty_points_between() {
+        let mut points = vec![0];
+        while points[points.len() - 1] < 1_000_000 {
+            points.push(next_history_point(
+                Cadence::Sweeps,
+                points[points.len() - 1],
+            ));
+        }
+        assert_eq!(points[..17], (0..=16).collect::<Vec<_>>());
+        assert!((0..=6).all(|power| points.contains(&10_u64.pow(power))));
+        let last_decade = points.iter().filter(|&&point| point > 100_000).count();
+        assert_eq!(last_decade, 20);
+    }
 }

@@ -1,182 +1,283 @@
 //! Drives a solve that advances on request.
+//!
+//! The solve goes from check to check. At each the driver finds the residual, and from that decides
+//! whether to stop and where to check next. The history's points lie on the way. They are judged
+//! and recorded but decide nothing, so a history never changes a run.
 
 use std::time::Instant;
 
-use super::schedule::{next_check, next_point};
+use super::schedule::{ResidualCheck, next_check, next_history_point};
 use super::stall::StallWatch;
-use super::{Driver, timed};
+use super::state::{JudgedIterate, RunState};
+use crate::problems::Problem;
 use crate::problems::real::{difference, norm};
-use crate::solvers::{Cadence, Progress, Solve, Status, Stop};
+use crate::solvers::{Cadence, Progress, Solve, Stop};
 
-/// Under a time limit, calls to the solver grow until one takes this many seconds.
-const LONGEST_CALL: f64 = 0.02;
+/// The driver sees the clock and the cancellation only between calls to the solver. Calls grow
+/// until one takes this many seconds, beside which the cost of making a call is nothing.
+const LONG_CALL_SECONDS: f64 = 0.02;
+/// Under a time limit calls grow by this factor, so a run overshoots by hundredths of a second.
+const CALL_GROWTH_UNDER_TIME_LIMIT: u64 = 2;
+/// Otherwise by this one, which takes few calls and still meets a cancellation in a third of a
+/// second.
+const CALL_GROWTH_WITHOUT_TIME_LIMIT: u64 = 16;
+/// A solver's own estimate may stand in for the judge until the iterations have grown by this
+/// factor since the judge last looked. A wrong estimate thus costs no more than this factor.
+const LONGEST_TRUST_IN_ESTIMATE: u64 = 2;
 
-/// How far a solve has come.
-struct Odometer {
-    iterations: u64,
-    seconds: f64,
-    /// The most iterations to ask for at once.
-    stride: u64,
+/// Takes a solve to its end. `solved_problem` is the solver's copy, which counts its work.
+pub(super) fn follow(
+    solve: &mut dyn Solve,
+    solved_problem: &Problem,
+    state: &mut RunState<'_>,
+) -> Stop {
+    state.record_guess();
+    let mut run = StepwiseRun {
+        solve,
+        solved_problem,
+        iterations: 0,
+        seconds: state.setup_seconds,
+        iterations_per_call: 1,
+        stall_watch: StallWatch::default(),
+        state,
+    };
+    run.run_to_end()
 }
 
-impl Driver<'_> {
-    pub(super) fn follow(&mut self, solve: &mut dyn Solve) -> Stop {
-        let settings = self.task.settings;
-        let stride = if self.task.deadline.is_some() {
-            1
-        } else {
-            u64::MAX
+struct StepwiseRun<'run, 'task> {
+    solve: &'run mut dyn Solve,
+    solved_problem: &'run Problem,
+    state: &'run mut RunState<'task>,
+    /// The iterations done.
+    iterations: u64,
+    /// Solver time so far, set-up included.
+    seconds: f64,
+    /// The most iterations to ask for at once.
+    iterations_per_call: u64,
+    stall_watch: StallWatch,
+}
+
+/// How an advance to a check or to a point of the history went.
+struct Leg {
+    /// The method's own stop, if it has ended.
+    ending: Option<Stop>,
+    /// The impulses before the last iteration, if they were fetched.
+    previous_impulses: Option<Vec<f64>>,
+}
+
+impl StepwiseRun<'_, '_> {
+    fn run_to_end(&mut self) -> Stop {
+        let settings = self.state.task.settings;
+        let mut latest = ResidualCheck {
+            iteration: 0,
+            residual: self.state.answer.residual.value(),
         };
-        let mut odometer = Odometer {
-            iterations: 0,
-            seconds: self.setup_seconds,
-            stride,
-        };
-        self.kept.seconds = self.setup_seconds;
-        self.natural_pass = self.natural_pass_with(&self.kept);
-        self.record(None);
-        let mut stall_watch = StallWatch::default();
-        // The last two checks, each an iteration and its residual.
-        let (mut earlier, mut latest) = (
-            (0, self.kept.residual.value()),
-            (0, self.kept.residual.value()),
-        );
+        let mut earlier = latest;
         loop {
-            if settings.tolerance > 0.0 && self.passes(&self.kept) {
-                return Stop::finished("the judge accepts it");
-            } else if latest.0 >= settings.max_iterations {
-                return Stop::iteration_limit(settings);
-            } else if self.out_of_time() && self.kept.iteration == latest.0 {
-                return Stop::time_limit(settings);
-            } else if settings.tolerance > 0.0
-                && solve.cadence() == Cadence::Sweeps
-                && let Some(since) = stall_watch.stalled_since(self.task.problem, &self.kept, solve)
-            {
-                let cycling = self.kept.increment > 1e-12 * norm(&self.kept.impulses);
-                let reason = if cycling {
-                    "the iterates go round in a cycle"
-                } else {
-                    "the impulses have not changed"
-                };
-                return Stop::new(Status::Stalled, format!("{reason} since iteration {since}"));
+            if let Some(stop) = self.reason_to_stop() {
+                return stop;
             }
-            let check = next_check(solve.cadence(), settings.tolerance, earlier, latest)
-                .min(settings.max_iterations);
-            match self.reach(solve, &mut odometer, check) {
-                Ok(residual) => (earlier, latest) = (latest, (odometer.iterations, residual)),
+            let due = next_check(self.solve.cadence(), settings.tolerance, earlier, latest);
+            let residual = match self.advance_to_check(due.min(settings.max_iterations)) {
+                Ok(residual) => residual,
                 Err(stop) => return stop,
-            }
+            };
+            earlier = latest;
+            latest = ResidualCheck {
+                iteration: self.iterations,
+                residual,
+            };
         }
     }
 
-    /// Advances to iteration `check`, or until time runs out, and returns the residual there. The
-    /// history's points on the way are recorded but decide nothing.
-    fn reach(
-        &mut self,
-        solve: &mut dyn Solve,
-        odometer: &mut Odometer,
-        check: u64,
-    ) -> Result<f64, Stop> {
-        // A solver's own estimate may stand in for the judge until the iterations have doubled.
-        let settings = self.task.settings;
-        let may_skip = settings.tolerance > 0.0
-            && check < settings.max_iterations.min(2 * self.kept.iteration);
-        let divisor = self
-            .judge
-            .scaled_divisor()
-            .filter(|_| may_skip && solve.has_estimate());
+    /// A tolerance of 0 asks for a run to a limit, so then nothing passes and nothing stalls.
+    fn reason_to_stop(&mut self) -> Option<Stop> {
+        let state = &*self.state;
+        let settings = state.task.settings;
+        let has_tolerance = settings.tolerance > 0.0;
+        if has_tolerance && state.answer_passes() {
+            return Some(Stop::finished("the judge accepts it"));
+        }
+        if self.iterations >= settings.max_iterations {
+            return Some(Stop::iteration_limit(settings));
+        }
+        // After a check that rested on an estimate, the latest iterate has yet to be judged.
+        let answer_is_latest = state.answer.iteration == self.iterations;
+        if state.is_out_of_time() && answer_is_latest {
+            return Some(Stop::time_limit(settings));
+        }
+        if has_tolerance && self.solve.cadence() == Cadence::Sweeps {
+            let problem = state.task.problem;
+            return self.stall_watch.check(problem, &state.answer, self.solve);
+        }
+        None
+    }
+
+    /// Advances to iteration `check`, or until time runs out, and returns the residual there.
+    fn advance_to_check(&mut self, check: u64) -> Result<f64, Stop> {
+        let estimate_divisor = self.divisor_if_estimate_will_do(check);
         loop {
-            let recorded = self.history.last().map_or(0, |point| point.iteration);
-            let point = settings
-                .history
-                .then(|| next_point(solve.cadence(), recorded));
-            let target = point.map_or(check, |point| point.clamp(odometer.iterations + 1, check));
-            let (mut ending, mut previous) = (None, None);
-            if divisor.is_none() || target < check {
-                ending = self.advance(solve, odometer, target - 1);
-                if ending.is_none() {
-                    let unmoved = odometer.iterations == self.kept.iteration;
-                    previous = Some(if unmoved {
-                        self.kept.impulses.clone()
-                    } else {
-                        self.fetch(solve)
-                    });
+            let history_point = self.next_history_point();
+            let target = match history_point {
+                Some(point) => point.clamp(self.iterations + 1, check),
+                None => check,
+            };
+            let leg = if target == check && estimate_divisor.is_some() {
+                self.advance_without_increment(check)
+            } else {
+                self.advance_with_increment(target)
+            };
+            let is_at_check = self.iterations == check;
+            let has_ended = leg.ending.is_some();
+            let is_history_point = history_point.is_some_and(|point| self.iterations >= point);
+            // A method that ends short of the check may not have done the iteration asked of it.
+            let previous_impulses = leg.previous_impulses.filter(|_| is_at_check || !has_ended);
+
+            if let Some(divisor) = estimate_divisor
+                && is_at_check
+                && !has_ended
+                && let Some(estimate) = self.estimate_of_unfinished_solve(divisor)
+            {
+                if is_history_point {
+                    let iterate = self.judge_latest(previous_impulses);
+                    self.state.record(&iterate);
                 }
+                return Ok(estimate);
             }
-            ending = ending.or_else(|| {
-                self.advance(
-                    solve,
-                    odometer,
-                    if previous.is_some() {
-                        odometer.iterations + 1
-                    } else {
-                        check
-                    },
-                )
-            });
-            let mut estimate = None;
-            if let Some(divisor) =
-                divisor.filter(|_| ending.is_none() && odometer.iterations == check)
-            {
-                let residual = timed(&mut self.judge_seconds, || solve.estimate_error()) / divisor;
-                estimate = (residual > settings.tolerance
-                    && residual <= self.first_residual
-                    && !self.out_of_time())
-                .then_some(residual);
+
+            let iterate = self.judge_latest(previous_impulses);
+            if is_history_point {
+                self.state.record(&iterate);
             }
-            let is_point = point.is_some_and(|point| odometer.iterations >= point);
-            if let (Some(residual), false) = (estimate, is_point) {
-                return Ok(residual);
-            }
-            let impulses = self.fetch(solve);
-            let mut iterate = self.judged(odometer.iterations, odometer.seconds, impulses);
-            if let Some(previous) =
-                previous.filter(|_| ending.is_none() || odometer.iterations == check)
-            {
-                iterate.increment = timed(&mut self.judge_seconds, || {
-                    norm(&difference(&iterate.impulses, &previous))
-                });
-            }
-            if is_point {
-                self.record(Some(&iterate));
-            }
-            if let Some(residual) = estimate {
-                return Ok(residual);
-            } else if ending.is_some() || odometer.iterations == check || self.out_of_time() {
-                return self
-                    .keep(iterate)
-                    .or(ending)
-                    .map_or(Ok(self.kept.residual.value()), Err);
+            if is_at_check || has_ended || self.state.is_out_of_time() {
+                self.state.accept(iterate)?;
+                return match leg.ending {
+                    Some(stop) => Err(stop),
+                    None => Ok(self.state.answer.residual.value()),
+                };
             }
         }
     }
 
-    /// Advances to iteration `target`. When time runs out it stops short, after one call at least.
-    fn advance(&self, solve: &mut dyn Solve, odometer: &mut Odometer, target: u64) -> Option<Stop> {
-        while odometer.iterations < target {
-            let asked = odometer.stride.min(target - odometer.iterations);
-            let begun = Instant::now();
-            let progress = solve.advance(asked);
-            let seconds = begun.elapsed().as_secs_f64();
-            odometer.seconds += seconds;
-            if let Progress::Ended { iterations, stop } = progress {
-                odometer.iterations += iterations.min(asked);
+    /// `None` if no history is wanted.
+    fn next_history_point(&self) -> Option<u64> {
+        if !self.state.task.settings.history {
+            return None;
+        }
+        let last_point = self.state.history.last();
+        let recorded = last_point.map_or(0, |point| point.iteration);
+        Some(next_history_point(self.solve.cadence(), recorded))
+    }
+
+    /// What turns the solver's estimate of ‖F‖ into a residual, if that may stand in for the judge
+    /// at iteration `check`.
+    fn divisor_if_estimate_will_do(&self, check: u64) -> Option<f64> {
+        let settings = self.state.task.settings;
+        let judge_is_due = LONGEST_TRUST_IN_ESTIMATE * self.state.answer.iteration;
+        let may_skip_judge =
+            settings.tolerance > 0.0 && check < settings.max_iterations && check < judge_is_due;
+        if may_skip_judge && self.solve.has_estimate() {
+            self.state.judge.scaled_divisor()
+        } else {
+            None
+        }
+    }
+
+    /// The solver's estimate of its residual, unless the run may end here. Only the judge can say
+    /// that a run is solved or has diverged, and it must see the answer of one that is out of time.
+    fn estimate_of_unfinished_solve(&mut self, divisor: f64) -> Option<f64> {
+        let estimate = self.state.as_judging(|_| self.solve.estimate_error()) / divisor;
+        let state = &*self.state;
+        let is_unfinished = estimate > state.task.settings.tolerance
+            && estimate <= state.initial_residual
+            && !state.is_out_of_time();
+        is_unfinished.then_some(estimate)
+    }
+
+    fn advance_without_increment(&mut self, target: u64) -> Leg {
+        Leg {
+            ending: self.advance_to(target),
+            previous_impulses: None,
+        }
+    }
+
+    /// Pauses before the last iteration to fetch the impulses, from which ‖Δγ‖ follows.
+    fn advance_with_increment(&mut self, target: u64) -> Leg {
+        if let Some(stop) = self.advance_to(target - 1) {
+            return Leg {
+                ending: Some(stop),
+                previous_impulses: None,
+            };
+        }
+        let previous_impulses = if self.iterations == self.state.answer.iteration {
+            self.state.answer.impulses.clone()
+        } else {
+            self.fetch_impulses()
+        };
+        Leg {
+            ending: self.advance_to(self.iterations + 1),
+            previous_impulses: Some(previous_impulses),
+        }
+    }
+
+    /// Advances to iteration `target`, unless the solve ends first. When time runs out it stops
+    /// short, after one call at least.
+    fn advance_to(&mut self, target: u64) -> Option<Stop> {
+        while self.iterations < target {
+            if self.state.is_cancelled() {
+                return Some(Stop::cancelled());
+            }
+            let asked = self.iterations_per_call.min(target - self.iterations);
+            if let Progress::Ended { iterations, stop } = self.call_solver(asked) {
+                self.iterations += iterations.min(asked);
                 return Some(stop);
             }
-            odometer.iterations += asked;
-            if self.out_of_time() {
+            self.iterations += asked;
+            if self.state.is_out_of_time() {
                 break;
-            } else if asked == odometer.stride && seconds < LONGEST_CALL {
-                odometer.stride = asked.saturating_mul(2);
             }
         }
         None
     }
 
-    fn fetch(&mut self, solve: &mut dyn Solve) -> Vec<f64> {
-        timed(&mut self.judge_seconds, || {
-            let mut impulses = vec![0.0; self.task.problem.rows()];
-            solve.copy_impulses(&mut impulses);
+    /// Asks for some iterations, and books their time and their work.
+    fn call_solver(&mut self, iterations: u64) -> Progress {
+        let work_before = self.solved_problem.work();
+        let begun = Instant::now();
+        let progress = self.solve.advance(iterations);
+        let seconds = begun.elapsed().as_secs_f64();
+        let work_after = self.solved_problem.work();
+
+        self.seconds += seconds;
+        let work = &mut self.state.work;
+        work.products += work_after.products - work_before.products;
+        work.factorizations += work_after.factorizations - work_before.factorizations;
+
+        if iterations == self.iterations_per_call && seconds < LONG_CALL_SECONDS {
+            let growth = match self.state.task.deadline {
+                Some(_) => CALL_GROWTH_UNDER_TIME_LIMIT,
+                None => CALL_GROWTH_WITHOUT_TIME_LIMIT,
+            };
+            self.iterations_per_call = iterations.saturating_mul(growth);
+        }
+        progress
+    }
+
+    fn judge_latest(&mut self, previous_impulses: Option<Vec<f64>>) -> JudgedIterate {
+        let impulses = self.fetch_impulses();
+        let state = &mut *self.state;
+        let mut iterate = state.judge_iterate(self.iterations, self.seconds, impulses);
+        if let Some(previous) = previous_impulses {
+            let increment = state.as_judging(|_| norm(&difference(&iterate.impulses, &previous)));
+            iterate.increment = increment;
+        }
+        iterate
+    }
+
+    fn fetch_impulses(&mut self) -> Vec<f64> {
+        self.state.as_judging(|state| {
+            let mut impulses = vec![0.0; state.task.problem.rows()];
+            self.solve.copy_impulses(&mut impulses);
             impulses
         })
     }

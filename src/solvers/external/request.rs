@@ -5,9 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::problems::formats::FclibLayout;
-use crate::problems::{CROSS_CHECK_SLACK, Judge, MEASURE_VERSION};
+use crate::problems::{CROSS_CHECK_SLACK, Judge, MEASURE_VERSION, Measure};
 use crate::solvers::Task;
 
+/// The version of the file's format.
+const REQUEST_VERSION: u32 = 1;
+
+/// The model, the limits and the guess, with all that a program needs to judge itself as the judge
+/// will. Vectors are in the rows of its FCLIB file.
 pub(super) fn request(
     task: &Task<'_>,
     layout: &FclibLayout,
@@ -15,47 +20,73 @@ pub(super) fn request(
 ) -> Value {
     let settings = task.settings;
     let judge = Judge::new(task.problem, task.model, settings.measure);
-    // A program that is rerun for an old baseline gets the name that it got then.
-    let earlier_name = settings.measure.name_in_version_1();
-    let cross_check = judge
-        .cross_check_divisors()
-        .map(|divisors| json!({ "divisors": divisors, "slack": CROSS_CHECK_SLACK }));
+    let measure = NamedMeasure::for_program(settings.measure);
+    let guess = task.guess.map(|guess| layout.spread(guess));
     json!({
         "format": "conebench-request",
-        "version": 1,
+        "version": REQUEST_VERSION,
         "law": task.model.law(),
         "facets": task.model.facets(),
         "fit": task.model.fit(),
         "tolerance": settings.tolerance,
-        "measure": earlier_name.unwrap_or(settings.measure),
-        "measure_version": if earlier_name.is_some() { 1 } else { MEASURE_VERSION },
+        "measure": measure.name,
+        "measure_version": measure.version,
         "divisor": judge.fixed_divisor(),
         "joint_divisor": judge.joint_divisor(),
         "row_scales": row_scales(task, layout),
-        "cross_check": cross_check,
+        "cross_check": cross_check(&judge),
         "max_iterations": settings.max_iterations,
         "time_limit": settings.time_limit,
         "threads": settings.threads,
         "history": settings.history,
-        "guess": task.guess.map(|guess| layout.spread(guess)),
+        "guess": guess,
         "options": options,
     })
 }
 
+/// A measure's name, with the version of the definitions in which it has that name.
+struct NamedMeasure {
+    name: Measure,
+    version: u32,
+}
+
+impl NamedMeasure {
+    /// A program that is rerun for a baseline of version 1 gets the name that it got there.
+    fn for_program(measure: Measure) -> Self {
+        match measure.name_in_version_1() {
+            Some(name) => Self { name, version: 1 },
+            None => Self {
+                name: measure,
+                version: MEASURE_VERSION,
+            },
+        }
+    }
+}
+
+/// `None` if the measure has no cross-check.
+fn cross_check(judge: &Judge<'_>) -> Option<Value> {
+    let divisor = judge.cross_check_divisor()?;
+    Some(json!({
+        "divisors": [divisor.plain, divisor.weighted],
+        "slack": CROSS_CHECK_SLACK,
+    }))
+}
+
 /// The m_i of the natural map, for each row of the file.
 fn row_scales(task: &Task<'_>, layout: &FclibLayout) -> Vec<f64> {
-    let problem = task.problem;
     let mut scales = vec![1.0; layout.file_rows()];
-    if task.settings.measure.is_scaled() {
-        for (block, &scale) in problem.block_scales().iter().enumerate() {
-            let first = layout.row_map[problem.block_rows(block).start];
-            let rows = if first < layout.contact_rows() {
-                layout.dimension
-            } else {
-                1
-            };
-            scales[first..first + rows].fill(scale);
-        }
+    if !task.settings.measure.is_scaled() {
+        return scales;
+    }
+    for part in task.problem.block_parts() {
+        let first_row = layout.row_map[part.rows.start];
+        // The file holds a unilateral row as a whole contact.
+        let rows_in_file = if part.block.is_bilateral() {
+            1
+        } else {
+            layout.dimension
+        };
+        scales[first_row..first_row + rows_in_file].fill(part.scale);
     }
     scales
 }

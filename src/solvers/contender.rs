@@ -1,0 +1,159 @@
+//! A solver with its options set, and the running of it.
+
+use std::collections::BTreeMap;
+
+use super::driver::{self, Conclusion, ReplayListener};
+use super::{Method, OptionHelp, Options, Outcome, Run, Settings, Solver, Spec, Task};
+use crate::common::{Result, ensure};
+use crate::kernels::with_threads;
+use crate::problems::{FrictionModel, MEASURE_VERSION, ModelFields, Problem};
+
+/// A solver with its options and its friction model, ready for any number of problems.
+pub struct Contender {
+    pub(crate) solver: Box<dyn Solver>,
+    /// The method's name.
+    pub(crate) name: String,
+    /// The spec as it was given, with its keys sorted.
+    pub(crate) spec: String,
+    pub(crate) label: String,
+    pub(crate) model: FrictionModel,
+    /// Every option of the method, with the value that it took.
+    pub(crate) options: Vec<OptionHelp>,
+    /// False if [`Settings::device`] is known to mean nothing to it.
+    pub(crate) may_use_device: bool,
+    /// Remarks on the options, for each of its runs.
+    option_notes: Vec<String>,
+    on_replay: Option<Box<ReplayListener>>,
+}
+
+impl Contender {
+    /// `shared` fills the parts of the model that the spec does not name.
+    pub(super) fn new(method: &Method, spec: &Spec, shared: ModelFields) -> Result<Self> {
+        let mut options = Options::new(spec, shared)?;
+        let solver = method.build(&mut options)?;
+        let model = options.finish()?;
+        Ok(Self {
+            solver,
+            name: spec.name.clone(),
+            spec: spec.to_string(),
+            label: spec.label(),
+            model,
+            options: options.declared,
+            may_use_device: method.may_use_device(),
+            option_notes: options.notes,
+            on_replay: None,
+        })
+    }
+
+    /// The spec's `label`, or else the spec with its keys sorted.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// The model that it solves and is judged on.
+    pub fn model(&self) -> FrictionModel {
+        self.model
+    }
+
+    /// Solves from zero impulses. A solver's failure is a status, not an error.
+    ///
+    /// It fails if the settings make no sense, and with [`Cancelled`](crate::Error::Cancelled) soon
+    /// after [`Settings::cancellation`] is set.
+    pub fn run(&mut self, problem: &Problem, settings: &Settings) -> Result<Outcome> {
+        self.run_from(problem, None, settings)
+    }
+
+    /// As [`Self::run`], from a guess if there is one. A guess has a finite impulse for each row.
+    pub fn run_from(
+        &mut self,
+        problem: &Problem,
+        guess: Option<&[f64]>,
+        settings: &Settings,
+    ) -> Result<Outcome> {
+        settings.check()?;
+        if let Some(guess) = guess {
+            problem.check_impulses(guess)?;
+            ensure!(
+                guess.iter().all(|value| value.is_finite()),
+                "the guess holds a number that is not finite"
+            );
+        }
+        settings.cancellation.check()?;
+        let task = self.task(problem, guess, settings);
+        let conclusion = with_threads(settings.threads, || {
+            driver::run(self.solver.as_mut(), task, self.on_replay.as_deref())
+        });
+        settings.cancellation.check()?;
+        Ok(self.outcome(&task, conclusion))
+    }
+
+    /// Has `listener` called each time that a run fetches an iterate from a recording. That comes
+    /// after the solve and may outlast its time limit, so it tells a watchdog that nothing hangs.
+    pub(crate) fn on_replay(&mut self, listener: impl Fn() + Send + Sync + 'static) {
+        self.on_replay = Some(Box::new(listener));
+    }
+
+    /// The outcome of a run that was lost before its first iteration.
+    pub(crate) fn unstarted(&self, problem: &Problem, settings: &Settings) -> Outcome {
+        let task = self.task(problem, None, settings);
+        self.outcome(&task, driver::unstarted(task))
+    }
+
+    fn task<'a>(
+        &self,
+        problem: &'a Problem,
+        guess: Option<&'a [f64]>,
+        settings: &'a Settings,
+    ) -> Task<'a> {
+        Task {
+            problem,
+            model: self.model,
+            guess,
+            settings,
+            deadline: None,
+        }
+    }
+
+    fn outcome(&self, task: &Task<'_>, conclusion: Conclusion) -> Outcome {
+        let settings = task.settings;
+        let mut notes = conclusion.details.notes;
+        notes.extend_from_slice(&self.option_notes);
+        notes.extend(settings.measure.caveat(task.problem, task.model));
+        let mut options = BTreeMap::new();
+        for option in &self.options {
+            options.insert(option.key.clone(), option.value.clone());
+        }
+        let run = Run {
+            solver: self.name.clone(),
+            spec: self.spec.clone(),
+            label: self.label.clone(),
+            options,
+            model: self.model,
+            status: conclusion.status,
+            reason: conclusion.reason,
+            iterations: conclusion.answer.iteration,
+            iteration_unit: self.solver.iteration().to_owned(),
+            assessment: conclusion.answer.assessment,
+            increment: conclusion.answer.increment,
+            measure: settings.measure,
+            measure_version: MEASURE_VERSION,
+            natural_pass: conclusion.natural_pass,
+            tolerance: settings.tolerance,
+            contacts: task.problem.contacts(),
+            threads: settings.threads,
+            seconds: conclusion.answer.seconds,
+            setup_seconds: conclusion.setup_seconds,
+            judge_seconds: conclusion.judge_seconds,
+            notes,
+            device: conclusion.details.device,
+            process: conclusion.details.process,
+            history: conclusion.history,
+        };
+        Outcome {
+            run,
+            impulses: conclusion.impulses,
+            velocities: conclusion.velocities,
+            work: conclusion.work,
+        }
+    }
+}

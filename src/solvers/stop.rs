@@ -1,0 +1,68 @@
+//! Why a solve ended, in the solver's own words.
+
+use super::{Process, Settings, Status};
+
+/// Why a solve ended. The run is `solved` exactly if the judge agrees, whatever this says.
+#[derive(Clone, Debug)]
+pub struct Stop {
+    pub(super) status: Status,
+    pub(super) reason: String,
+    /// The external program that failed.
+    pub(super) process: Option<Process>,
+    /// The certificate of a ray.
+    pub(super) direction: Option<Vec<f64>>,
+}
+
+impl Stop {
+    /// The status that the run gets if the judge does not accept its answer, and the reason.
+    pub fn new(status: Status, reason: impl Into<String>) -> Self {
+        let status = match status {
+            Status::Solved => Status::Inaccurate,
+            failure => failure,
+        };
+        Self {
+            status,
+            reason: reason.into(),
+            process: None,
+            direction: None,
+        }
+    }
+
+    /// The method holds its answer to be a solution. If the judge disagrees, the run is
+    /// `inaccurate`.
+    pub fn finished(reason: impl Into<String>) -> Self {
+        Self::new(Status::Inaccurate, reason)
+    }
+
+    /// The impulses can grow for ever along `direction`, which has an entry for each row. The run
+    /// ends as `ray` only if the judge confirms that. Otherwise, as for a [`Status::Ray`] with no
+    /// direction, it is `inaccurate`.
+    pub fn ray(direction: Vec<f64>, reason: impl Into<String>) -> Self {
+        Self {
+            direction: Some(direction),
+            ..Self::new(Status::Ray, reason)
+        }
+    }
+
+    pub(super) fn iteration_limit(settings: &Settings) -> Self {
+        let reason = format!("not solved within {} iterations", settings.max_iterations);
+        Self::new(Status::IterationLimit, reason)
+    }
+
+    pub(super) fn time_limit(settings: &Settings) -> Self {
+        let seconds = settings.time_limit.unwrap_or(f64::INFINITY);
+        Self::new(Status::TimeLimit, format!("not solved within {seconds} s"))
+    }
+
+    /// No result ever holds this stop, since a cancelled run returns an error in place of one.
+    pub(super) fn cancelled() -> Self {
+        Self::new(Status::Crashed, "the run was cancelled")
+    }
+
+    pub(super) fn with_process(self, process: Process) -> Self {
+        Self {
+            process: Some(process),
+            ..self
+        }
+    }
+}
