@@ -23,8 +23,7 @@ const SLIP_SPEED: f64 = 1e4;
 
 /// The headings go once round in this many steps.
 const HEADING_STEPS: u32 = 720;
-/// In degrees. The slip is half a step off each heading, and so never square to a facet, where the
-/// friction jumps from one edge to the next.
+/// In degrees. The slip is taken in the middle of each of those steps.
 const HEADING_OFFSET: f64 = 0.25;
 
 /// In pixels.

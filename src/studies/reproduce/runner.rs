@@ -1,12 +1,14 @@
 //! Hands a figure's runs and simulations to the harness, and notes those that fail.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::plan::{FigurePlan, FigureSize};
 use super::record::{ProbeOutput, TrialRecord};
 use super::stepping::{TrialStepper, figure_model};
 use super::trial::Trial;
 use crate::common::Result;
+use crate::common::words::counted;
 use crate::harness::Bench;
 use crate::harness::executor::{
     Executor, FinishedRun, RunRequest, Runner, Store, Storing, side_by_side, store,
@@ -18,6 +20,8 @@ use crate::solvers::Settings;
 
 /// The steps of a simulation under `--quick`.
 const QUICK_STEPS: u64 = 30;
+/// A simulation saves its state this often, so an interruption costs no more.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Which figure is being made, of how many.
 #[derive(Clone, Copy)]
@@ -179,11 +183,10 @@ impl FigureRunner<'_> {
         } else {
             ThreadSharing::SideBySide
         };
-        let specs: Vec<&str> = specs.iter().map(AsRef::as_ref).collect();
         let threads = self.threads_per_run(sharing);
         let requests: Vec<RunRequest> = specs
             .iter()
-            .map(|spec| self.request(spec, limits, threads))
+            .map(|spec| self.request(spec.as_ref(), limits, threads))
             .collect();
         // Figures that solve the same problem share its stored runs, so its name is not the
         // figure's.
@@ -194,7 +197,7 @@ impl FigureRunner<'_> {
             keeps_impulses: true,
             ..Executor::new(self.bench)
         };
-        self.show_progress(&specs.join(" "));
+        self.show_progress(&counted(specs.len(), "run"));
         let answers = executor.runs_on(&source, &requests)?;
         for answer in &answers {
             self.note_run(answer);
@@ -364,6 +367,7 @@ impl FigureRunner<'_> {
             device: self.plan.device.as_deref(),
             most_steps: self.most_steps(),
             checkpoint,
+            checkpoint_interval: CHECKPOINT_INTERVAL,
             show_progress: &|work| self.show_progress(work),
         };
         stepper.run(trial)

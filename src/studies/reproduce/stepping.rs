@@ -16,9 +16,6 @@ use crate::kernels::with_threads;
 use crate::problems::{Law, ModelFields};
 use crate::solvers::{Registry, Settings};
 
-/// A simulation saves its state this often, so an interruption costs no more.
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
-
 /// The model for a spec that names no law: the figure's law where the solver can solve that, and
 /// otherwise the solver's default.
 pub(super) fn figure_model(registry: &Registry, spec: &str, law: Law) -> ModelFields {
@@ -41,6 +38,8 @@ pub(super) struct TrialStepper<'a> {
     pub most_steps: Option<u64>,
     /// The file for the record so far and the simulation's state.
     pub checkpoint: Option<&'a Path>,
+    /// How often that file is written.
+    pub checkpoint_interval: Duration,
     pub show_progress: &'a (dyn Fn(&str) + Sync),
 }
 
@@ -110,7 +109,7 @@ impl<M: ProbeOutput> StepObserver for TrialObserver<'_, M> {
         (self.stepper.show_progress)(&work);
 
         if let Some(file) = self.stepper.checkpoint
-            && self.last_checkpoint.elapsed() > CHECKPOINT_INTERVAL
+            && self.last_checkpoint.elapsed() >= self.stepper.checkpoint_interval
         {
             let checkpoint = (&self.recorder.record, Base64Numbers(simulation.state()));
             store::save(file, Provenance::here(self.stepper.threads), &checkpoint)?;
@@ -122,5 +121,57 @@ impl<M: ProbeOutput> StepObserver for TrialObserver<'_, M> {
     fn after_step(&mut self, simulation: &Simulation, step: &Step) -> Result<ControlFlow<()>> {
         self.recorder.add(simulation, step);
         Ok(ControlFlow::Continue(()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use super::*;
+    use crate::common::Error;
+    use crate::dynamics::world::World;
+
+    const STEPS: u64 = 12;
+
+    fn height(_start: &World, world: &World) -> f64 {
+        world.free_bodies().map(|(body, _)| body.centre().z).sum()
+    }
+
+    /// The ball's heights and the number of steps that this call began. It is cancelled as it
+    /// begins more than `allowed`.
+    fn heights(checkpoint: Option<&Path>, allowed: u64) -> Result<(Vec<[f64; 2]>, u64)> {
+        let bench = Bench::default();
+        let begun = AtomicU64::new(0);
+        let count_step = |_: &str| {
+            if begun.fetch_add(1, Ordering::Relaxed) == allowed {
+                bench.cancellation().cancel();
+            }
+        };
+        let stepper = TrialStepper {
+            bench: &bench,
+            threads: 1,
+            device: None,
+            most_steps: Some(STEPS),
+            checkpoint,
+            checkpoint_interval: Duration::ZERO,
+            show_progress: &count_step,
+        };
+        let trial = Trial::new("sliding-ball", "nsgs").probed(height, STEPS);
+        let record = stepper.run(&trial)?;
+        Ok((record.probed(|&height| height), begun.into_inner()))
+    }
+
+    #[test]
+    fn an_interrupted_trial_goes_on_from_its_checkpoint_to_the_bit() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("checkpoint.json");
+        let (uninterrupted, _) = heights(None, STEPS).unwrap();
+        assert_eq!(uninterrupted.len() as u64, STEPS + 1);
+
+        assert!(matches!(heights(Some(&file), 5), Err(Error::Cancelled)));
+        let (resumed, steps_left) = heights(Some(&file), STEPS).unwrap();
+        assert_eq!(steps_left, STEPS - 5);
+        assert_eq!(resumed, uninterrupted);
     }
 }
