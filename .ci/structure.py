@@ -31,6 +31,8 @@ FOLDERS = [
 MOST_FUNCTION_LINES = 60
 # rustfmt's default. It leaves long comments and strings as they are.
 MOST_COLUMNS = 100
+# These stay as they were released, to show that they still build.
+RELEASED_PROGRAMS = "tests/released"
 
 USE = re.compile(r"^ *(pub(?:\(\w+\))? )?use ([^;]+);", re.MULTILINE)
 PATH = re.compile(r"\b(\w+(?:::\w+)+)")
@@ -158,7 +160,8 @@ def main() -> int:
     faults = [*import_faults(crate), *shared_type_names(crate)]
     for folder in ("src", "tests", "benches", "examples"):
         for path in sorted(Path(folder).rglob("*.rs")):
-            faults.extend(length_faults(path))
+            if not path.is_relative_to(RELEASED_PROGRAMS):
+                faults.extend(length_faults(path))
     chosen = sys.argv[1:]
     if chosen:
         faults = [fault for fault in faults if any(path in fault for path in chosen)]

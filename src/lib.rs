@@ -1,22 +1,39 @@
 //! A test bench for the solvers of frictional contact: one problem, one judge, many solvers.
 //!
-//! Read a [`ProblemFile`] or build a [`Problem`], take a [`Contender`] from the [`Registry`] and run
-//! it. The [`Judge`] gives every verdict. A method of your own implements [`Solver`] and joins the
-//! registry as a [`Method`]; [`cli`] then gives it every command.
+//! Read a [`ProblemFile`] or build a [`Problem`], take a [`Contender`] from the [`Registry`] and
+//! run it. The [`Judge`] gives every verdict.
 //!
 //! ```
 //! use conebench::{FrictionModel, Judge, Measure, ProblemFile, Registry, Settings, Status};
 //!
-//! let problem = ProblemFile::parse(r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#)?.problem;
+//! let json = r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#;
+//! let problem = ProblemFile::parse(json)?.problem;
 //! let mut settings = Settings::default();
 //! settings.tolerance = 1e-10;
 //! let outcome = Registry::standard().contender("nsgs")?.run(&problem, &settings)?;
-//! assert_eq!((outcome.run.status, outcome.run.assessment.sliding), (Status::Solved, 1));
+//! assert_eq!(outcome.run.status, Status::Solved);
+//! assert_eq!(outcome.run.assessment.sliding, 1);
 //!
 //! // The same impulses are no answer under another friction law.
-//! assert!(Judge::new(&problem, FrictionModel::RELAXED, Measure::Scaled).residual(&outcome.impulses) > 0.1);
+//! let relaxed = Judge::new(&problem, FrictionModel::RELAXED, Measure::Scaled);
+//! assert!(relaxed.residual(&outcome.impulses) > 0.1);
 //! # Ok::<(), conebench::Error>(())
 //! ```
+//!
+//! - A method of your own implements [`Solver`], and joins the registry as a [`Method`].
+//! - [`commands`] has the work of each command as a call, which runs on a [`Bench`].
+//! - [`cli`] gives a program with your registry the whole command line.
+//!
+//! # Features
+//!
+//! All are on by default. Without one the interface is the same, and asking for what is missing
+//! gives a message that names the feature.
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | `gpu` | the solvers `pgs-gpu` and `pgj-gpu` |
+//! | `clarabel` | the solver `socp` |
+//! | `pdf` | figures as PDF |
 
 mod charts;
 pub mod cli;

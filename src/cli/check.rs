@@ -40,19 +40,24 @@ pub(super) struct CheckArgs {
     #[arg(long)]
     json: bool,
     /// The share by which iterations to the tolerance may grow
-    #[arg(long, value_name = "SHARE", default_value = "0.1", value_parser = real, help_heading = "Thresholds")]
+    #[arg(long, value_name = "SHARE", help_heading = "Thresholds")]
+    #[arg(default_value = "0.1", value_parser = real)]
     iteration_growth: f64,
     /// The share by which an unsolved run's residual may grow, at equal iterations
-    #[arg(long, value_name = "SHARE", default_value = "0.1", value_parser = real, help_heading = "Thresholds")]
+    #[arg(long, value_name = "SHARE", help_heading = "Thresholds")]
+    #[arg(default_value = "0.1", value_parser = real)]
     residual_growth: f64,
-    /// How far unique velocities may move, relative to the load [default: 1e-4, or 1000 tolerances if that is more]
-    #[arg(long, value_name = "SHARE", value_parser = real, help_heading = "Thresholds")]
+    /// How far unique velocities may move, relative to the load [default: 1e-4, or 1000 tolerances
+    /// if that is more]
+    #[arg(long, value_name = "SHARE", help_heading = "Thresholds")]
+    #[arg(value_parser = real)]
     velocity_change: Option<f64>,
     /// Gate times too, which needs three repeats on one machine
     #[arg(long, help_heading = "Thresholds")]
     time: bool,
     /// The share by which a median time may grow
-    #[arg(long, value_name = "SHARE", default_value = "0.25", value_parser = real, requires = "time", help_heading = "Thresholds")]
+    #[arg(long, value_name = "SHARE", help_heading = "Thresholds")]
+    #[arg(default_value = "0.25", value_parser = real, requires = "time")]
     time_growth: f64,
     #[command(flatten)]
     machine: MachineFlags,

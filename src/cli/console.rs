@@ -9,6 +9,8 @@ use crate::common::text::readable_json;
 use crate::common::{Error, Result, invalid};
 use crate::harness::Observer;
 
+const BAR_TEMPLATE: &str = "[{bar:28}] {pos}/{len} {elapsed} {wide_msg}";
+
 /// How a command ended, as its exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
@@ -23,75 +25,78 @@ impl Exit {
     }
 }
 
+/// The terminal, as a command's printer and as the observer of its work.
 pub(super) struct Console {
-    /// It draws only on a terminal.
+    /// It draws only on a terminal, and only once it has a length.
     bar: ProgressBar,
-    skipped_input: AtomicBool,
+    /// A refused input makes the exit status 2, although the command goes on.
+    has_skipped_input: AtomicBool,
 }
 
 impl Console {
     pub fn new() -> Self {
         let bar = ProgressBar::no_length();
-        if let Ok(style) =
-            ProgressStyle::with_template("[{bar:28}] {pos}/{len} {elapsed} {wide_msg}")
-        {
+        if let Ok(style) = ProgressStyle::with_template(BAR_TEMPLATE) {
             bar.set_style(style.progress_chars("=> "));
         }
         Self {
             bar,
-            skipped_input: AtomicBool::new(false),
+            has_skipped_input: AtomicBool::new(false),
         }
     }
 
     /// Writes results. The work is over by then, so the progress bar goes.
     pub fn print(&self, text: &str) -> Result<()> {
         self.clear_bar();
+        let unprinted = |error| invalid!("cannot print the result: {error}");
         let mut out = std::io::stdout().lock();
-        out.write_all(text.as_bytes())
-            .and_then(|()| out.flush())
-            .map_err(|error| invalid!("cannot print the result: {error}"))
+        out.write_all(text.as_bytes()).map_err(unprinted)?;
+        out.flush().map_err(unprinted)
     }
 
     pub fn print_json(&self, value: &impl serde::Serialize) -> Result<()> {
         self.print(&readable_json(value)?)
     }
 
-    /// Prints lines of a name and a value.
+    /// Prints lines of a name and a value, aligned. An empty value has no line.
     pub fn print_facts(&self, facts: &[(&str, String)]) -> Result<()> {
-        let width = facts
-            .iter()
-            .map(|(name, _)| name.chars().count())
-            .max()
-            .unwrap_or(0);
-        let lines = facts.iter().filter(|(_, value)| !value.is_empty());
-        self.print(
-            &lines
-                .map(|(name, value)| format!("{name:<width$}  {}\n", one_line(value)))
-                .collect::<String>(),
-        )
+        let name_lengths = facts.iter().map(|(name, _)| name.chars().count());
+        let width = name_lengths.max().unwrap_or(0);
+        let mut text = String::new();
+        for (name, value) in facts {
+            if !value.is_empty() {
+                text += &format!("{name:<width$}  {}\n", one_line(value));
+            }
+        }
+        self.print(&text)
+    }
+
+    /// Prints the command's error, if it has one, and gives its exit status.
+    pub fn finish(&self, result: Result<Exit>) -> Exit {
+        self.clear_bar();
+        match result {
+            Ok(_) if self.has_skipped_input.load(Ordering::Relaxed) => Exit::BadInput,
+            Ok(exit) => exit,
+            Err(error) => {
+                self.print_error(&error);
+                Exit::BadInput
+            }
+        }
+    }
+
+    fn print_error(&self, error: &Error) {
+        self.remark(&format!("error: {}", one_line(&error.to_string())));
+    }
+
+    fn has_bar(&self) -> bool {
+        self.bar.length().is_some()
     }
 
     fn clear_bar(&self) {
-        if self.bar.length().is_some() {
+        if self.has_bar() {
             self.bar.finish_and_clear();
         }
     }
-
-    pub fn finish(&self, result: Result<Exit>) -> Exit {
-        self.clear_bar();
-        if let Err(error) = &result {
-            self.skip(error);
-        }
-        result
-            .ok()
-            .filter(|_| !self.skipped_input.load(Ordering::Relaxed))
-            .unwrap_or(Exit::BadInput)
-    }
-}
-
-/// File names and titles may hold line breaks and terminal escapes.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 impl Observer for Console {
@@ -105,11 +110,11 @@ impl Observer for Console {
 
     fn remark(&self, text: &str) {
         // If stderr is closed too, there is nowhere left to complain.
-        let write = || drop(writeln!(std::io::stderr(), "{text}"));
-        if self.bar.length().is_some() {
-            self.bar.suspend(write)
+        let write = || _ = writeln!(std::io::stderr(), "{text}");
+        if self.has_bar() {
+            self.bar.suspend(write);
         } else {
-            write()
+            write();
         }
     }
 
@@ -118,7 +123,12 @@ impl Observer for Console {
     }
 
     fn skip(&self, error: &Error) {
-        self.skipped_input.store(true, Ordering::Relaxed);
-        self.remark(&format!("error: {}", one_line(&error.to_string())));
+        self.has_skipped_input.store(true, Ordering::Relaxed);
+        self.print_error(error);
     }
+}
+
+/// File names and titles may hold line breaks and terminal escapes.
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

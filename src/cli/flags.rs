@@ -48,7 +48,8 @@ pub(super) struct JudgeFlags {
     /// The residual that counts as solved; 0 runs to a limit [default: 1e-8]
     #[arg(long, value_parser = real, allow_hyphen_values = true)]
     pub tol: Option<f64>,
-    /// scaled; natural, which lacks its cross-check; or a published measure: faf, siconos, fclib [default: scaled]
+    /// scaled; natural, which lacks its cross-check; or a published measure: faf, siconos, fclib
+    /// [default: scaled]
     #[arg(long)]
     pub measure: Option<Measure>,
 }
@@ -80,8 +81,9 @@ pub(super) struct RunFlags {
 }
 
 impl RunFlags {
-    /// Refuses these and the model's flags where they mean nothing to any of the solvers. A part of the
-    /// model that every spec names for itself is only warned of, since the spec is meant to win.
+    /// Refuses these and the model's flags where they mean nothing to any of the solvers. A part of
+    /// the model that every spec names for itself is only warned of, since the spec is meant to
+    /// win.
     pub fn check_used(
         &self,
         model: ModelFlags,

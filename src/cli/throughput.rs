@@ -26,7 +26,8 @@ const TEXT_COLUMNS: usize = 2;
 
 #[derive(Args)]
 #[command(
-    after_help = "Ten million contacts need about 12 GiB of main memory. The status is 1 if any solver disagrees."
+    after_help = "Ten million contacts need about 12 GiB of main memory. The status is 1 if \
+        any solver disagrees."
 )]
 pub(super) struct ThroughputArgs {
     /// About these numbers of contacts [default: 1e3 to 1e7 by tens, or to 1e6 without a real card]

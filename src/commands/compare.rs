@@ -26,7 +26,8 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(10);
 /// use conebench::commands::compare::Compare;
 /// use conebench::{Bench, ProblemFile, Status};
 ///
-/// let problem = ProblemFile::parse(r#"{"N": [[2, 0], [0, 1]], "r": [-1, 2], "mu": 0.5}"#)?;
+/// let json = r#"{"N": [[2, 0, 0], [0, 1, 0], [0, 0, 1]], "r": [-1, 2, 0], "mu": 0.5}"#;
+/// let problem = ProblemFile::parse(json)?;
 /// let folder = tempfile::tempdir()?;
 ///
 /// let mut compare = Compare::new([problem], ["nsgs", "newton"]);

@@ -81,7 +81,8 @@ pub enum Placement {
     Slurm,
 }
 
-/// Every Nth problem of a suite. It parses from `I/N`, where I counts from 1 and 0 is the same as N.
+/// Every Nth problem of a suite. It parses from `I/N`, where I counts from 1 and 0 is the same as
+/// N.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     /// The first problem, counted from 0.

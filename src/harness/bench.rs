@@ -76,7 +76,8 @@ impl Bench {
         }
     }
 
-    /// The same bench, with a program that passes the same registry to [`cli::main`](crate::cli::main).
+    /// The same bench, with a program that passes the same registry to
+    /// [`cli::main`](crate::cli::main).
     ///
     /// A campaign then does its runs in that program, which makes their limits hard, and stored
     /// runs count for as long as the program's file stays the same. Without one, the runs are done

@@ -18,8 +18,11 @@ fn desk() -> Desk {
     }
     desk.write(
         "suite.toml",
-        r#"problems = ["it's a set/*.json", "forklift", { scene = "incline", set = { angle = 40, steps = 3 } }]
-           solvers = ["nsgs", { spec = "pgs", tolerance = 0, max_iter = 3000, grid = { omega = [0.5, 1], law = ["relaxed", "coulomb"] } }]
+        r#"problems = ["it's a set/*.json", "forklift",
+                       { scene = "incline", set = { angle = 40, steps = 3 } }]
+           solvers = ["nsgs",
+                       { spec = "pgs", tolerance = 0, max_iter = 3000,
+                         grid = { omega = [0.5, 1], law = ["relaxed", "coulomb"] } }]
            repeats = 2
            slurm = { shards = 2 }"#,
     );
@@ -45,22 +48,10 @@ fn outcomes(desk: &Desk, folder: &str) -> Vec<Value> {
         .collect()
 }
 
-#[test]
-fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
-    let desk = desk();
-    desk.succeed("run suite.toml --out calm");
-    assert_eq!(outcomes(&desk, "calm").len(), 8 * 5 * 2);
-    assert!(
-        desk.text("calm/runs.csv").lines().count() == 81
-            && desk.text("calm/tables.tex").contains("\\toprule")
-    );
-    assert!(
-        desk.succeed("run suite.toml --out calm --no-report")
-            .err
-            .starts_with("0 runs done")
-    );
-
-    // Each kill comes when more runs are stored, so that it falls inside the campaign on any machine.
+/// Starts and kills a campaign in the folder `killed`, and returns how many runs it has stored.
+fn kill_four_times(desk: &Desk) -> usize {
+    // Each kill comes when more runs are stored, so that it falls inside the campaign on any
+    // machine.
     let stored = || {
         glob::glob(&format!("{}/*/*.json", desk.path("killed/runs").display()))
             .unwrap()
@@ -84,18 +75,36 @@ fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
         child.kill().unwrap();
         child.wait().unwrap();
     }
-    let left = 80 - stored();
+    stored()
+}
+
+#[test]
+fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
+    let desk = desk();
+    desk.succeed("run suite.toml --out calm");
+    assert_eq!(outcomes(&desk, "calm").len(), 8 * 5 * 2);
+    assert!(
+        desk.text("calm/runs.csv").lines().count() == 81
+            && desk.text("calm/tables.tex").contains("\\toprule")
+    );
+    assert!(
+        desk.succeed("run suite.toml --out calm --no-report")
+            .err
+            .starts_with("0 runs done")
+    );
+
+    let left = 80 - kill_four_times(&desk);
     assert!(left > 0 && !desk.path("killed/results.json").exists());
     assert!(
         desk.succeed("run suite.toml --out killed --jobs 2")
             .err
             .starts_with(&format!("{left} runs done"))
     );
-    (1..=3).for_each(|shard| {
-        _ = desk.succeed(&format!(
+    for shard in 1..=3 {
+        desk.succeed(&format!(
             "run suite.toml --out shards --shard {shard}/3 --no-report"
-        ))
-    });
+        ));
+    }
     assert!(
         desk.succeed("run suite.toml --out shards")
             .err
@@ -139,7 +148,10 @@ fn limits_hold_for_a_solver_that_does_not_return() {
     );
     desk.write(
         "time.toml",
-        format!("{problems}time_limit = 0.2\nsolvers = ['nsgs:local=qp,facets=1000', 'ipm:label=next,law=relaxed']"),
+        format!(
+            "{problems}time_limit = 0.2\n\
+             solvers = ['nsgs:local=qp,facets=1000', 'ipm:label=next,law=relaxed']"
+        ),
     );
     desk.write(
         "memory.toml",

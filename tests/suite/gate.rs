@@ -36,7 +36,8 @@ fn edited(desk: &Desk, edit: impl FnOnce(&mut Vec<Value>)) -> &'static str {
 fn an_unchanged_solver_passes_twenty_times_on_any_threads() {
     let desk = Desk::new();
     desk.succeed(
-        "compare forklift --max-iter 500 -s pgs:order=random -s pgj -s nsgs -s lemke -s auto -s socp --out old",
+        "compare forklift --max-iter 500 -s pgs:order=random -s pgj -s nsgs -s lemke -s auto -s socp \
+         --out old",
     );
     for round in 0..20 {
         assert!(
@@ -148,7 +149,10 @@ fn plot_merges_picks_and_sizes() {
     let desk = Desk::new();
     desk.succeed("compare forklift sphere-stack --max-iter 50 -s pgs -s pgj --out a");
     desk.succeed("compare forklift --max-iter 50 -s pgs --out b");
-    desk.succeed("plot a/results.json b/results.json --problem fork -s pgs* --quantity increment --against iteration --ylabel change --out f.svg");
+    desk.succeed(
+        "plot a/results.json b/results.json --problem fork -s pgs* \
+         --quantity increment --against iteration --ylabel change --out f.svg",
+    );
     let svg = desk.text("f.svg");
     assert!(
         svg.contains("width=\"85mm\"")

@@ -1,5 +1,5 @@
-//! Tests through the public interface and the command line. Those marked `#[ignore]` need the public
-//! problems in `../shared`; `.ci/run` runs them too.
+//! Tests through the public interface and the command line. Those marked `#[ignore]` need the
+//! public problems in `../shared`; `.ci/run` runs them too.
 
 mod campaigns;
 mod cases;
@@ -14,6 +14,7 @@ mod gate;
 mod gpu;
 mod inputs;
 mod judge;
+mod library;
 mod modern;
 mod own_solver;
 mod pivoting;

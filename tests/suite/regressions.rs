@@ -47,7 +47,8 @@ fn multiply(run: &mut Value, key: &str, factor: f64) {
     };
 }
 
-/// Checks the baseline of this kind against itself with each run edited. Returns the kinds of its failures.
+/// Checks the baseline of this kind against itself with each run edited. Returns the kinds of its
+/// failures.
 #[track_caller]
 fn failures(desk: &Desk, kind: &str, edit: impl Fn(&mut Value)) -> Vec<String> {
     let mut results = desk.json(&format!("{kind}.json"));
@@ -286,7 +287,8 @@ fn a_solve_that_now_ends_at_a_time_limit_is_red() {
     );
 }
 
-/// A desk with the results `quick` and `slow` of one solver on one row, whose errors fall by 0.5 and 0.9 a sweep.
+/// A desk with the results `quick` and `slow` of one solver on one row, whose errors fall by 0.5
+/// and 0.9 a sweep.
 fn desk_with_quick_and_slow(limits: &str) -> Desk {
     let desk = Desk::new();
     desk.write(
@@ -558,7 +560,8 @@ fn an_updated_baseline_keeps_the_limits_that_it_was_made_with() {
     );
 }
 
-/// The results with only what version 1 of the measures stored, under the name that the measure had then.
+/// The results with only what version 1 of the measures stored, under the name that the measure had
+/// then.
 fn as_version_1(desk: &Desk, folder: &str, name: &str) {
     let mut results = desk.json(&format!("{folder}/results.json"));
     for run in results["runs"].as_array_mut().unwrap() {
@@ -686,8 +689,10 @@ fn twenty_unchanged_reruns_with_a_python_solver_are_green() {
         "p.json",
         r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#,
     );
-    // The time limit is shorter than Python's start. It cuts the program and the sweeps on the pile.
-    let race = "compare p.json sphere-stack -s mine -s pgs -s pgj:omega=1 -s nsgs -s ipm --time-limit 0.1 --out old";
+    // The time limit is shorter than Python's start. It cuts the program and the sweeps on the
+    // pile.
+    let race = "compare p.json sphere-stack -s mine -s pgs -s pgj:omega=1 -s nsgs -s ipm \
+                --time-limit 0.1 --out old";
     let words: Vec<&str> = race.split(' ').chain(["--external", &external]).collect();
     assert_eq!(desk.run_words(&words).status, 0);
     assert_eq!(desk.json("old/results.json")["runs"][0]["status"], "solved");

@@ -89,8 +89,8 @@ pub fn with(spec: &str, options: &str) -> String {
     )
 }
 
-/// Every registered method and local solver that takes this model. Only those that the manual says cannot
-/// are left out, so one that refuses a model by mistake fails the tests that use it.
+/// Every registered method and local solver that takes this model. Only those that the manual says
+/// cannot are left out, so one that refuses a model by mistake fails the tests that use it.
 pub fn specs_for(model: &str) -> Vec<String> {
     let registry = Registry::standard();
     let names_cone = model.contains("facets=0");
@@ -128,8 +128,8 @@ pub fn distance(a: &[f64], b: &[f64]) -> f64 {
     norm(&a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<_>>())
 }
 
-/// A matrix-free problem with every kind of block between bodies with full mass matrices. It has more
-/// degrees of freedom than rows, so N is positive definite.
+/// A matrix-free problem with every kind of block between bodies with full mass matrices. It has
+/// more degrees of freedom than rows, so N is positive definite.
 pub fn random_problem(seed: u64, blocks: usize) -> Problem {
     let mut generator = Pcg64Mcg::seed_from_u64(seed);
     let (bodies, mut mass, mut directions, mut kinds, mut rows) =
@@ -231,7 +231,8 @@ impl Desk {
     /// Builds one of the project's C programs here, against Debian's Siconos and FCLIB.
     pub fn compile_with_siconos(&self, source: &str, name: &str) {
         let line = "cc -O2 -o \"$0\" \"$1\" -I/usr/include/siconos -I/usr/include/siconos/numerics \
-                    -I/usr/include/suitesparse $(pkg-config --cflags --libs hdf5) -lsiconos_numerics -lfclib -lm";
+                    -I/usr/include/suitesparse $(pkg-config --cflags --libs hdf5) \
+                    -lsiconos_numerics -lfclib -lm";
         let reply = Reply::to(
             Command::new("sh")
                 .args(["-c", line])

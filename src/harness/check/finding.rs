@@ -157,7 +157,8 @@ pub struct Thresholds {
     pub iterations: f64,
     /// For an unsolved run at equal iterations, a regression if new > old·(1 + this).
     pub residual: f64,
-    /// A regression if ‖Δu‖ > this·‖r̃‖. By default it follows from the tolerance and the residuals.
+    /// A regression if ‖Δu‖ > this·‖r̃‖. By default it follows from the tolerance and the
+    /// residuals.
     pub velocities: Option<f64>,
     /// A regression if the median time grows by more than this and the ranges do not overlap.
     /// With `None`, times are not compared.

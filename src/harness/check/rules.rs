@@ -197,7 +197,8 @@ impl OldAndNew<'_> {
         }
     }
 
-    /// Whether an unsolved run's extra iterations bought nothing, and no higher limit asked for them.
+    /// Whether an unsolved run's extra iterations bought nothing, and no higher limit asked for
+    /// them.
     fn gains_nothing(&self) -> bool {
         self.new_ending.has_answer()
             && self.new_ending != Ending::Solved

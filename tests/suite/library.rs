@@ -1,0 +1,166 @@
+//! The commands as library calls: the same answers as the program, cancellation and bad requests.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use conebench::commands::check::{Change, Check};
+use conebench::commands::compare::Compare;
+use conebench::commands::run::{Campaign, Placement};
+use conebench::commands::solve::Solve;
+use conebench::{Bench, Cancellation, Error, Input, Observer, Results, Status};
+
+use crate::support::{Desk, contact};
+
+/// Cancels the work just before the run with this number, counted from 0.
+struct CancelBefore {
+    run: u64,
+    seen: AtomicU64,
+    cancellation: Cancellation,
+}
+
+impl Observer for CancelBefore {
+    fn progress(&self, _done: u64, _total: u64, _next: &str) {
+        if self.seen.fetch_add(1, Ordering::Relaxed) == self.run {
+            self.cancellation.cancel();
+        }
+    }
+}
+
+fn cancelled_before(run: u64, bench: &Bench) -> Bench {
+    let cancellation = Cancellation::default();
+    let observer = CancelBefore {
+        run,
+        seen: AtomicU64::new(0),
+        cancellation: cancellation.clone(),
+    };
+    bench
+        .clone()
+        .with_cancellation(cancellation)
+        .with_observer(Arc::new(observer))
+}
+
+fn two_contacts() -> [Input; 2] {
+    [
+        Input::in_memory("sliding", contact(0.5, [-1.0, 2.0, 0.0])),
+        Input::in_memory("sticking", contact(0.5, [-1.0, 0.2, 0.0])),
+    ]
+}
+
+const SUITE: &str = "problems = ['forklift']\nsolvers = ['pgs', 'pgj', 'nsgs']\nmax_iter = 30\n";
+
+#[test]
+fn a_comparison_gives_what_the_program_gives() {
+    let desk = Desk::new();
+    desk.succeed("compare forklift -s pgs -s newton --max-iter 40 --out program");
+    let mut compare = Compare::new(["forklift"], ["pgs", "newton"]);
+    compare.limits.max_iterations = Some(40);
+    let library = compare.run(&Bench::default()).unwrap();
+    let program = Results::read(desk.path("program")).unwrap();
+    assert!(library.page.is_none());
+    assert_eq!(library.results.runs.len(), 2);
+    for (ours, theirs) in library.results.runs.iter().zip(&program.runs) {
+        assert_eq!(ours.run.iterations, theirs.run.iterations);
+        assert_eq!(ours.run.assessment.residual, theirs.run.assessment.residual);
+    }
+}
+
+#[test]
+fn a_cancelled_comparison_keeps_its_whole_problems_only() {
+    let desk = Desk::new();
+    let mut compare = Compare::new(two_contacts(), ["nsgs", "newton"]);
+    compare.out = Some(desk.path("report"));
+    let ending = compare.run(&cancelled_before(3, &Bench::default()));
+    assert!(matches!(ending, Err(Error::Cancelled)));
+    let kept = Results::read(desk.path("report")).unwrap();
+    assert_eq!(kept.runs.len(), 2);
+    for record in &kept.runs {
+        assert_eq!(record.problem, "sliding");
+        assert_eq!(record.run.status, Status::Solved);
+    }
+}
+
+#[test]
+fn cancelling_ends_a_solve_that_has_no_limit() {
+    let cancellation = Cancellation::default();
+    let bench = Bench::default().with_cancellation(cancellation.clone());
+    let mut solve = Solve::new("forklift", "pgj");
+    solve.limits.tolerance = Some(0.0);
+    solve.limits.max_iterations = Some(u64::MAX);
+    let solving = std::thread::spawn(move || solve.run(&bench));
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    cancellation.cancel();
+    assert!(matches!(solving.join().unwrap(), Err(Error::Cancelled)));
+    // Another bench knows nothing of it.
+    let other = Solve::new(contact(0.5, [-1.0, 2.0, 0.0]), "nsgs").run(&Bench::default());
+    assert_eq!(other.unwrap().record.run.status, Status::Solved);
+}
+
+#[test]
+fn a_cancelled_campaign_resumes_on_its_own_bench_and_on_no_other() {
+    let desk = Desk::new();
+    desk.write("suite.toml", SUITE);
+    let campaign = Campaign::new(desk.path("suite.toml"), desk.path("campaign"));
+    let bench = Bench::default();
+    let ending = campaign.run(&cancelled_before(2, &bench));
+    assert!(matches!(ending, Err(Error::Cancelled)));
+    assert_eq!(campaign.run(&bench).unwrap().executed, 1);
+    // Nothing tells whether another bench has the same solvers under these names.
+    assert_eq!(campaign.run(&Bench::default()).unwrap().executed, 3);
+}
+
+#[test]
+fn a_campaign_with_a_worker_shares_its_runs_with_the_program() {
+    let desk = Desk::new();
+    desk.write("suite.toml", SUITE);
+    let campaign = Campaign::new(desk.path("suite.toml"), desk.path("campaign"));
+    let bench = Bench::default().with_worker(env!("CARGO_BIN_EXE_conebench"));
+    assert_eq!(campaign.run(&bench).unwrap().executed, 3);
+    let again = desk.succeed("run suite.toml --out campaign");
+    assert!(again.err.starts_with("0 runs done"), "{}", again.err);
+}
+
+#[test]
+fn problems_in_memory_are_gated_by_their_results_files() {
+    let desk = Desk::new();
+    let bench = Bench::default();
+    for (folder, spec) in [
+        ("old", "pgs:label=mine"),
+        ("new", "pgs:omega=0.3,label=mine"),
+    ] {
+        let mut compare = Compare::new(two_contacts(), [spec]);
+        compare.out = Some(desk.path(folder));
+        compare.run(&bench).unwrap();
+    }
+    let mut check = Check::new(desk.path("old"));
+    check.results = Some(desk.path("new"));
+    let outcome = check.run(&bench).unwrap();
+    assert!(!outcome.passed);
+    assert_eq!(outcome.runs[0].findings[0].kind, Change::MoreIterations);
+}
+
+#[test]
+fn requests_that_cannot_be_honoured_are_refused() {
+    let desk = Desk::new();
+    let bench = Bench::default();
+    let refusal = |result: Result<(), Error>| result.unwrap_err().to_string();
+
+    let mut compare = Compare::new(two_contacts(), ["pgs"]);
+    compare.repeats = 0;
+    assert!(refusal(compare.run(&bench).map(drop)).contains("--repeats"));
+
+    let same_name = [0.1, 0.2].map(|mu| Input::in_memory("twin", contact(mu, [-1.0, 2.0, 0.0])));
+    let compare = Compare::new(same_name, ["pgs"]);
+    assert!(refusal(compare.run(&bench).map(drop)).contains("two problems are named `twin`"));
+
+    let mut solve = Solve::new(contact(0.5, [-1.0, 2.0, 0.0]), "pgs");
+    solve.guess = Some(vec![1.0].into());
+    assert!(refusal(solve.run(&bench).map(drop)).contains("3 rows"));
+
+    desk.write("suite.toml", SUITE);
+    let mut campaign = Campaign::new(desk.path("suite.toml"), desk.path("campaign"));
+    campaign.placement = Placement::Slurm;
+    assert!(refusal(campaign.run(&bench).map(drop)).contains("with_worker"));
+    campaign.placement = Placement::Here;
+    campaign.memory_limit_mib = Some(100);
+    assert!(refusal(campaign.run(&bench).map(drop)).contains("with_worker"));
+}
