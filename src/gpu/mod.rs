@@ -1,12 +1,18 @@
-//! Sweeps on a graphics card, through wgpu.
+//! Sweeps on a graphics card.
+//!
+//! The rest of the crate sees only `interface` and [`choose`]. Behind them stands `backend`, which
+//! uses wgpu, or `no_backend` in a build without the Cargo feature `gpu`.
 
-mod adapter;
-mod context;
-mod gather;
-mod plan;
-mod session;
+#[cfg(feature = "gpu")]
+mod backend;
+#[cfg(not(feature = "gpu"))]
+#[path = "no_backend.rs"]
+mod backend;
+mod choice;
+mod interface;
 
-pub(crate) use adapter::{AdapterEntry, adapters, choose};
-pub(crate) use context::{Context, Precision};
-pub(crate) use plan::{Plan, Schedule};
-pub(crate) use session::{Buffers, Session};
+pub(crate) use backend::{adapters, open};
+pub(crate) use choice::choose;
+pub(crate) use interface::{
+    AdapterEntry, DeviceSchedule, DeviceSweep, DeviceSweeper, OpenDevice, Precision,
+};

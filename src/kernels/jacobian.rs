@@ -1,31 +1,89 @@
-//! A block's Jacobian, as the sweeps see them.
+//! A block's Jacobian as the sweeps store it, and its two products Dᵀv and Dγ.
+//!
+//! General rows are stored in each body's whitened coordinates, where its mass is isotropic, so a
+//! sweep needs only two numbers of M⁻¹ for any body.
 
-use super::lanes::{Lanes, Line};
+use super::lanes::Lanes;
 use crate::problems::real::{add, dot, scale};
 use crate::problems::rigid::{Geometry, Link, RigidSystem};
 use crate::problems::sphere_contact::{SphereContact, Twist};
+use crate::problems::{Block, BlockKind};
 
-/// Every body with no velocity change.
-pub(super) fn resting_bodies(system: &RigidSystem) -> Vec<Line> {
-    system
-        .bodies
-        .iter()
-        .map(|body| Line::resting_body(body.whitened_inverse()))
-        .collect()
+// The first field of each part of a sphere contact.
+const NORMAL: usize = 0;
+const TANGENT: usize = 3;
+const RADII: usize = 6;
+/// A normal, a tangent and two radii.
+pub(crate) const SPHERE_FIELDS: usize = 8;
+
+// The first field of each part of one body's side of a general row.
+const LINEAR: usize = 0;
+const ANGULAR: usize = 3;
+const FIELDS_PER_SIDE: usize = 6;
+/// A linear and an angular part for each of the two bodies.
+pub(crate) const FIELDS_PER_ROW: usize = 2 * FIELDS_PER_SIDE;
+
+/// A block's kind together with the form of its Jacobian. One pack holds one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum PackKind {
+    /// A 3D contact with the compact Jacobian. All the others have general rows.
+    Sphere,
+    Contact,
+    PlanarContact,
+    Unilateral,
+    Bilateral,
 }
 
-/// A way to store a block's Jacobian. Vectors are padded to three rows.
-pub(super) trait Storage {
-    const ROWS: usize;
-    const FIELDS: usize;
+impl PackKind {
+    pub const ALL: [Self; 5] = [
+        Self::Sphere,
+        Self::Contact,
+        Self::PlanarContact,
+        Self::Unilateral,
+        Self::Bilateral,
+    ];
 
-    /// Dᵀv.
-    fn velocity<L: Lanes>(pack: &[f64], bodies: [&Twist<L>; 2]) -> [L; 3];
-    /// Dγ.
-    fn momenta<L: Lanes>(pack: &[f64], impulse: [L; 3]) -> [Twist<L>; 2];
+    #[inline]
+    pub fn of(block: Block, link: &Link) -> Self {
+        if let Geometry::Sphere(_) = link.geometry {
+            return Self::Sphere;
+        }
+        match block.kind() {
+            BlockKind::Contact => Self::Contact,
+            BlockKind::PlanarContact => Self::PlanarContact,
+            BlockKind::Unilateral => Self::Unilateral,
+            BlockKind::Bilateral => Self::Bilateral,
+        }
+    }
+
+    #[inline(always)]
+    pub fn block_kind(self) -> BlockKind {
+        match self {
+            Self::Sphere | Self::Contact => BlockKind::Contact,
+            Self::PlanarContact => BlockKind::PlanarContact,
+            Self::Unilateral => BlockKind::Unilateral,
+            Self::Bilateral => BlockKind::Bilateral,
+        }
+    }
+
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        self.block_kind().rows()
+    }
+
+    /// The fields that [`store_jacobian`] writes.
+    #[inline]
+    pub fn jacobian_fields(self) -> usize {
+        match self {
+            Self::Sphere => SPHERE_FIELDS,
+            Self::Contact | Self::PlanarContact | Self::Unilateral | Self::Bilateral => {
+                FIELDS_PER_ROW * self.rows()
+            }
+        }
+    }
 }
 
-/// Writes the fields of a block's Jacobian, one every `stride` places.
+/// Writes the fields of the Jacobian of a block with this many rows, one every `stride` places.
 #[inline]
 pub(crate) fn store_jacobian(
     system: &RigidSystem,
@@ -34,62 +92,65 @@ pub(crate) fn store_jacobian(
     fields: &mut [f64],
     stride: usize,
 ) {
-    let mut put = |first: usize, values: &[f64]| {
-        values
-            .iter()
-            .enumerate()
-            .for_each(|(offset, &value)| fields[(first + offset) * stride] = value);
-    };
     match link.geometry {
-        Geometry::Sphere(SphereContact {
-            normal: [a, b, c],
-            tangent: [d, e, f],
-            radii: [g, h],
-        }) => {
-            put(0, &[a, b, c, d, e, f, g, h]);
+        Geometry::Sphere(contact) => {
+            store_spaced(&contact.normal, NORMAL, fields, stride);
+            store_spaced(&contact.tangent, TANGENT, fields, stride);
+            store_spaced(&contact.radii, RADII, fields, stride);
         }
-        Geometry::Rows(first) => {
-            for (row, sides) in system.rows[first..first + rows].iter().enumerate() {
+        Geometry::Rows(first_row) => {
+            for row in 0..rows {
                 for side in 0..2 {
-                    put(
-                        12 * row + 6 * side,
-                        &system.bodies[link.bodies[side] as usize].whiten(sides[side]),
-                    );
+                    let body = &system.bodies[link.bodies[side] as usize];
+                    let whitened = body.whiten(system.rows[first_row + row][side]);
+                    let first_field = FIELDS_PER_ROW * row + FIELDS_PER_SIDE * side;
+                    store_spaced(&whitened, first_field, fields, stride);
                 }
             }
         }
     }
 }
 
+/// Writes `values` to the fields from `first` on, of which there is one every `stride` places.
 #[inline(always)]
-fn vector<L: Lanes>(like: L, pack: &[f64], first: usize) -> [L; 3] {
-    [
-        like.field(pack, first),
-        like.field(pack, first + 1),
-        like.field(pack, first + 2),
-    ]
+pub(super) fn store_spaced(values: &[f64], first: usize, fields: &mut [f64], stride: usize) {
+    for (offset, &value) in values.iter().enumerate() {
+        fields[(first + offset) * stride] = value;
+    }
 }
 
-pub(super) struct Sphere;
+/// Reads a pack that starts with what [`store_jacobian`] wrote. Vectors are padded to three rows.
+pub(super) trait StoredJacobian {
+    const ROWS: usize;
+    const FIELDS: usize;
 
-impl Sphere {
+    /// Dᵀv.
+    fn velocity<L: Lanes>(pack: &[f64], first: &Twist<L>, second: &Twist<L>) -> [L; 3];
+
+    /// Dγ, for each of the two bodies.
+    fn momenta<L: Lanes>(pack: &[f64], impulse: [L; 3]) -> [Twist<L>; 2];
+}
+
+/// The eight numbers of a [`SphereContact`].
+pub(super) struct SphereJacobian;
+
+impl SphereJacobian {
     #[inline(always)]
     fn contact<L: Lanes>(like: L, pack: &[f64]) -> SphereContact<L> {
-        let radii = [like.field(pack, 6), like.field(pack, 7)];
         SphereContact {
-            normal: vector(like, pack, 0),
-            tangent: vector(like, pack, 3),
-            radii,
+            normal: three_fields(like, pack, NORMAL),
+            tangent: three_fields(like, pack, TANGENT),
+            radii: [like.field(pack, RADII), like.field(pack, RADII + 1)],
         }
     }
 }
 
-impl Storage for Sphere {
+impl StoredJacobian for SphereJacobian {
     const ROWS: usize = 3;
-    const FIELDS: usize = 8;
+    const FIELDS: usize = SPHERE_FIELDS;
 
     #[inline(always)]
-    fn velocity<L: Lanes>(pack: &[f64], [first, second]: [&Twist<L>; 2]) -> [L; 3] {
+    fn velocity<L: Lanes>(pack: &[f64], first: &Twist<L>, second: &Twist<L>) -> [L; 3] {
         Self::contact(first.linear[0], pack).velocity(first, second)
     }
 
@@ -100,40 +161,51 @@ impl Storage for Sphere {
 }
 
 /// Twelve numbers for each of `N` rows.
-pub(super) struct Rows<const N: usize>;
+pub(super) struct GeneralRows<const N: usize>;
 
-impl<const N: usize> Rows<N> {
-    /// Three entries of Dγ, from field `first` of each row.
+impl<const N: usize> GeneralRows<N> {
+    /// One body's part of a row of Dᵀv. Its side of the row starts at field `first`.
     #[inline(always)]
-    fn combined<L: Lanes>(pack: &[f64], impulse: [L; 3], first: usize) -> [L; 3] {
-        let mut sum = scale(impulse[0], vector(impulse[0], pack, first));
+    fn side_velocity<L: Lanes>(pack: &[f64], first: usize, body: &Twist<L>) -> L {
+        let like = body.linear[0];
+        let linear = dot(three_fields(like, pack, first + LINEAR), body.linear);
+        let angular = dot(three_fields(like, pack, first + ANGULAR), body.angular);
+        linear + angular
+    }
+
+    /// One body's part of Dγ. Its side of each row starts at field `first` of that row.
+    #[inline(always)]
+    fn side_momentum<L: Lanes>(pack: &[f64], first: usize, impulse: [L; 3]) -> Twist<L> {
+        Twist {
+            linear: Self::weighted_rows(pack, first + LINEAR, impulse),
+            angular: Self::weighted_rows(pack, first + ANGULAR, impulse),
+        }
+    }
+
+    /// The sum over the rows of the row's impulse times three of its fields, from `first` on.
+    #[inline(always)]
+    fn weighted_rows<L: Lanes>(pack: &[f64], first: usize, impulse: [L; 3]) -> [L; 3] {
+        let like = impulse[0];
+        let mut sum = scale(impulse[0], three_fields(like, pack, first));
         for row in 1..N {
-            sum = add(
-                sum,
-                scale(impulse[row], vector(impulse[0], pack, 12 * row + first)),
-            );
+            let direction = three_fields(like, pack, FIELDS_PER_ROW * row + first);
+            sum = add(sum, scale(impulse[row], direction));
         }
         sum
     }
-
-    #[inline(always)]
-    fn along<L: Lanes>(pack: &[f64], body: &Twist<L>, first: usize) -> L {
-        let like = body.linear[0];
-        dot(vector(like, pack, first), body.linear)
-            + dot(vector(like, pack, first + 3), body.angular)
-    }
 }
 
-impl<const N: usize> Storage for Rows<N> {
+impl<const N: usize> StoredJacobian for GeneralRows<N> {
     const ROWS: usize = N;
-    const FIELDS: usize = 12 * N;
+    const FIELDS: usize = FIELDS_PER_ROW * N;
 
     #[inline(always)]
-    fn velocity<L: Lanes>(pack: &[f64], [first, second]: [&Twist<L>; 2]) -> [L; 3] {
+    fn velocity<L: Lanes>(pack: &[f64], first: &Twist<L>, second: &Twist<L>) -> [L; 3] {
         let mut velocity = [first.linear[0].constant(0.0); 3];
         for row in 0..N {
-            velocity[row] =
-                Self::along(pack, first, 12 * row) + Self::along(pack, second, 12 * row + 6);
+            let start = FIELDS_PER_ROW * row;
+            velocity[row] = Self::side_velocity(pack, start, first)
+                + Self::side_velocity(pack, start + FIELDS_PER_SIDE, second);
         }
         velocity
     }
@@ -141,14 +213,17 @@ impl<const N: usize> Storage for Rows<N> {
     #[inline(always)]
     fn momenta<L: Lanes>(pack: &[f64], impulse: [L; 3]) -> [Twist<L>; 2] {
         [
-            Twist {
-                linear: Self::combined(pack, impulse, 0),
-                angular: Self::combined(pack, impulse, 3),
-            },
-            Twist {
-                linear: Self::combined(pack, impulse, 6),
-                angular: Self::combined(pack, impulse, 9),
-            },
+            Self::side_momentum(pack, 0, impulse),
+            Self::side_momentum(pack, FIELDS_PER_SIDE, impulse),
         ]
     }
+}
+
+#[inline(always)]
+fn three_fields<L: Lanes>(like: L, pack: &[f64], first: usize) -> [L; 3] {
+    [
+        like.field(pack, first),
+        like.field(pack, first + 1),
+        like.field(pack, first + 2),
+    ]
 }

@@ -1,184 +1,259 @@
 //! A rigid-body problem packed in the order in which a sweep reads it.
 //!
-//! A *stage* holds blocks that share no body. It is made of *runs*, each of one kind of block, and
-//! a run of *packs* of one block, or of as many as the processor has lanes. A pack keeps each field for all of its lanes in turn.
+//! A *stage* holds blocks that share no body. It is made of *runs*, each of one kind of block. A
+//! run is made of *packs* of one block, or of as many as the processor has lanes. A pack keeps each
+//! field for all of its lanes in turn:
+//!
+//! ```text
+//! constants   J₁ J₁ J₁ J₁ | J₂ J₂ J₂ J₂ | … | r₁ r₁ r₁ r₁ | … | μ μ μ μ | η η η η
+//! impulses    γ₁ γ₁ γ₁ γ₁ | γ₂ γ₂ γ₂ γ₂ | …
+//! ```
+//!
 //! A spare lane joins the ground to itself and is all zeros, so it changes nothing.
 
 use std::ops::Range;
 
-use super::jacobian::{Rows, Sphere, Storage, store_jacobian};
-use super::lanes::Line;
-use crate::problems::rigid::{GROUND, Geometry, Link, RigidSystem};
-use crate::problems::{Block, Problem};
+use super::body::{CacheLine, LINE_LENGTH};
+use super::jacobian::{PackKind, store_jacobian, store_spaced};
+use crate::problems::Problem;
+use crate::problems::rigid::{GROUND, RigidSystem};
 
-/// A wide pack costs about as much as this many single blocks.
+/// A run of fewer blocks is not packed: a wide pack costs about as much as this many single blocks.
 const FEWEST_FOR_LANES: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Sphere,
-    Contact,
-    PlanarContact,
-    Unilateral,
-    Bilateral,
+/// The places of a pack's constants that follow its Jacobian.
+#[derive(Clone, Copy)]
+pub(super) struct PackFields {
+    /// r, with one field for each row.
+    pub free_velocity: usize,
+    pub mu: usize,
+    /// η = 1/m_i.
+    pub eta: usize,
+    /// The number of all fields.
+    pub count: usize,
 }
 
-impl Kind {
-    const ALL: [Self; 5] = [
-        Self::Sphere,
-        Self::Contact,
-        Self::PlanarContact,
-        Self::Unilateral,
-        Self::Bilateral,
-    ];
-
-    #[inline]
-    fn of(block: Block, link: &Link) -> Self {
-        match (block, link.geometry) {
-            (_, Geometry::Sphere(_)) => Self::Sphere,
-            (Block::Contact(_), _) => Self::Contact,
-            (Block::PlanarContact(_), _) => Self::PlanarContact,
-            (Block::Unilateral, _) => Self::Unilateral,
-            (Block::Bilateral, _) => Self::Bilateral,
-        }
-    }
-
-    /// A block with this kind's law.
+impl PackFields {
     #[inline(always)]
-    pub fn block(self) -> Block {
-        match self {
-            Self::Sphere | Self::Contact => Block::Contact(0.0),
-            Self::PlanarContact => Block::PlanarContact(0.0),
-            Self::Unilateral => Block::Unilateral,
-            Self::Bilateral => Block::Bilateral,
+    pub const fn new(jacobian_fields: usize, rows: usize) -> Self {
+        let mu = jacobian_fields + rows;
+        Self {
+            free_velocity: jacobian_fields,
+            mu,
+            eta: mu + 1,
+            count: mu + 2,
         }
     }
 
     #[inline]
-    fn jacobian_fields(self) -> usize {
-        if self == Self::Sphere {
-            Sphere::FIELDS
-        } else {
-            Rows::<1>::FIELDS * self.block().rows()
-        }
-    }
-
-    fn fields(self) -> usize {
-        pack_fields(self.jacobian_fields(), self.block().rows())
+    fn of(kind: PackKind) -> Self {
+        Self::new(kind.jacobian_fields(), kind.rows())
     }
 }
 
-/// The Jacobian, then r, μ and η.
-pub(super) const fn pack_fields(jacobian_fields: usize, rows: usize) -> usize {
-    jacobian_fields + rows + 2
-}
-
+/// The blocks of one kind in one stage.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Run {
-    pub kind: Kind,
+pub(super) struct PackRun {
+    pub kind: PackKind,
+    /// The lanes of each pack: a power of two.
     pub width: usize,
     pub packs: usize,
-    /// Where the run starts in [`Layout::constants`], in the packed impulses and in [`Layout::bodies`].
+    pub start: PackedOffsets,
+}
+
+impl PackRun {
+    /// Its blocks and its spare lanes.
+    pub fn lanes(&self) -> usize {
+        self.packs * self.width
+    }
+
+    fn end(&self) -> PackedOffsets {
+        PackedOffsets {
+            constants: self.start.constants + self.lanes() * PackFields::of(self.kind).count,
+            impulses: self.start.impulses + self.lanes() * self.kind.rows(),
+            pairs: self.start.pairs + self.lanes(),
+        }
+    }
+}
+
+/// A place in each of the three packed arrays.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct PackedOffsets {
+    /// In numbers of [`PackedLayout::constants`].
     pub constants: usize,
+    /// In numbers of the packed impulses.
     pub impulses: usize,
-    pub slots: usize,
+    /// In entries of [`PackedLayout::pairs`].
+    pub pairs: usize,
 }
 
 /// Where a block's first impulse lies among the packed ones, and the distance to its next.
 #[derive(Clone, Copy)]
-struct Place {
+struct ImpulsePlace {
     first: usize,
     stride: usize,
 }
 
-#[derive(Default)]
-pub(super) struct Layout {
-    pub runs: Vec<Run>,
-    /// The runs of each stage that has any.
-    pub stages: Vec<Range<usize>>,
-    pub constants: Vec<Line>,
-    /// The two bodies of each lane. All are below `body_count`, and none but the ground is twice in a stage.
-    pub bodies: Vec<[u32; 2]>,
-    pub body_count: usize,
-    pub impulse_lines: usize,
-    places: Vec<Place>,
+/// One number for each [`PackKind`].
+#[derive(Clone, Copy, Default)]
+struct PerPackKind {
+    sphere: usize,
+    contact: usize,
+    planar_contact: usize,
+    unilateral: usize,
+    bilateral: usize,
 }
 
-impl Layout {
-    /// Packs a problem whose block i belongs to stage `stages[i]` of a [`super::schedule`], for `wide` lanes.
+impl PerPackKind {
+    #[inline]
+    fn of(&mut self, kind: PackKind) -> &mut usize {
+        match kind {
+            PackKind::Sphere => &mut self.sphere,
+            PackKind::Contact => &mut self.contact,
+            PackKind::PlanarContact => &mut self.planar_contact,
+            PackKind::Unilateral => &mut self.unilateral,
+            PackKind::Bilateral => &mut self.bilateral,
+        }
+    }
+}
+
+/// All that a sweep reads and never changes.
+#[derive(Default)]
+pub(super) struct PackedLayout {
+    pub runs: Vec<PackRun>,
+    /// The runs of each stage that has any.
+    pub stages: Vec<Range<usize>>,
+    pub constants: Vec<CacheLine>,
+    /// The two bodies of each lane. All are below `body_count`, and none but the ground is twice
+    /// in a stage. The sweeps' `unsafe` code relies on both.
+    pub pairs: Vec<[u32; 2]>,
+    pub body_count: usize,
+    /// The cache lines that the packed impulses take.
+    pub impulse_lines: usize,
+    /// One for each block.
+    places: Vec<ImpulsePlace>,
+}
+
+impl PackedLayout {
+    /// Packs a problem whose block i belongs to stage `stages[i]` of a [`super::schedule`], for a
+    /// processor with `wide` lanes.
     ///
     /// # Panics
     /// If two blocks of one stage share a moving body.
     pub fn new(problem: &Problem, system: &RigidSystem, stages: &[u32], wide: usize) -> Self {
-        let kinds = || {
-            problem
-                .blocks()
-                .iter()
-                .zip(&system.links)
-                .map(|(&block, link)| Kind::of(block, link))
-        };
-        let mut counts = vec![
-            [0_usize; Kind::ALL.len()];
-            stages.iter().max().map_or(0, |&last| last as usize + 1)
-        ];
-        kinds()
-            .zip(stages)
-            .for_each(|(kind, &stage)| counts[stage as usize][kind as usize] += 1);
+        assert_eq!(stages.len(), problem.blocks().len(), "a block has no stage");
+        let kind_of = |block: usize| PackKind::of(problem.blocks()[block], &system.links[block]);
+        let stage_count = stages.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut counts = vec![PerPackKind::default(); stage_count];
+        for (block, &stage) in stages.iter().enumerate() {
+            *counts[stage as usize].of(kind_of(block)) += 1;
+        }
+
         let mut layout = Self {
             body_count: system.bodies.len(),
+            places: Vec::with_capacity(stages.len()),
             ..Self::default()
         };
-        let run_of = layout.reserve(&counts, wide);
-
-        let mut filled = vec![0_usize; layout.runs.len()];
-        let constants: &mut [f64] = bytemuck::cast_slice_mut(&mut layout.constants);
-        layout.places.reserve_exact(stages.len());
-        for (index, (kind, &stage)) in kinds().zip(stages).enumerate() {
-            let run_index = run_of[stage as usize][kind as usize];
-            let (run, position) = (layout.runs[run_index], filled[run_index]);
-            filled[run_index] += 1;
-            let lane = position & (run.width - 1);
-            let (link, rows) = (&system.links[index], problem.block_rows(index));
-            let fields = &mut constants[run.constants + (position - lane) * kind.fields() + lane..];
-            store_jacobian(system, link, rows.len(), fields, run.width);
-            let law = [
-                problem.blocks()[index].friction(),
-                1.0 / problem.block_scales()[index],
-            ];
-            for (field, &value) in problem.free_velocities()[rows.clone()]
-                .iter()
-                .chain(&law)
-                .enumerate()
-            {
-                fields[(kind.jacobian_fields() + field) * run.width] = value;
-            }
-            assert!(
-                link.bodies
-                    .iter()
-                    .all(|&body| (body as usize) < layout.body_count),
-                "a link names a missing body"
-            );
-            layout.bodies[run.slots + position] = link.bodies;
-            layout.places.push(Place {
-                first: run.impulses + (position - lane) * rows.len() + lane,
-                stride: run.width,
-            });
+        let mut runs_by_stage = Vec::with_capacity(stage_count);
+        for counts_of_stage in counts {
+            runs_by_stage.push(layout.add_stage(counts_of_stage, wide));
         }
-        assert_eq!(
-            layout.places.len(),
-            problem.blocks().len(),
-            "a block has no stage"
-        );
+        layout.allocate();
+
+        let mut filled_lanes = vec![0; layout.runs.len()];
+        for (block, &stage) in stages.iter().enumerate() {
+            let run = *runs_by_stage[stage as usize].of(kind_of(block));
+            layout.store_block(problem, system, block, layout.runs[run], filled_lanes[run]);
+            filled_lanes[run] += 1;
+        }
         layout.check_stages();
         layout
     }
 
-    /// Panics if a moving body is twice in a stage. The sweeps' `unsafe` code relies on that never happening.
+    /// Adds empty runs for these counts of blocks, and returns the index of each kind's run.
+    fn add_stage(&mut self, mut counts: PerPackKind, wide: usize) -> PerPackKind {
+        let first_run = self.runs.len();
+        let mut run_indices = PerPackKind::default();
+        for kind in PackKind::ALL {
+            let count = *counts.of(kind);
+            if count == 0 {
+                continue;
+            }
+            let width = if count >= FEWEST_FOR_LANES { wide } else { 1 };
+            // Each field of a pack is one aligned load.
+            let mut start = self.end();
+            start.constants = start.constants.next_multiple_of(width);
+            start.impulses = start.impulses.next_multiple_of(width);
+            *run_indices.of(kind) = self.runs.len();
+            self.runs.push(PackRun {
+                kind,
+                width,
+                packs: count.div_ceil(width),
+                start,
+            });
+        }
+        if self.runs.len() > first_run {
+            self.stages.push(first_run..self.runs.len());
+        }
+        run_indices
+    }
+
+    fn end(&self) -> PackedOffsets {
+        self.runs.last().map(PackRun::end).unwrap_or_default()
+    }
+
+    /// Makes the arrays for all the runs, with every lane spare.
+    fn allocate(&mut self) {
+        let end = self.end();
+        self.constants = bytemuck::zeroed_vec(end.constants.div_ceil(LINE_LENGTH));
+        self.pairs = vec![[GROUND; 2]; end.pairs];
+        self.impulse_lines = end.impulses.div_ceil(LINE_LENGTH);
+    }
+
+    /// Stores the next block of the problem in lane `position` of a run, counted over its packs.
+    #[inline]
+    fn store_block(
+        &mut self,
+        problem: &Problem,
+        system: &RigidSystem,
+        block: usize,
+        run: PackRun,
+        position: usize,
+    ) {
+        let link = &system.links[block];
+        let rows = problem.block_rows(block);
+        let fields = PackFields::of(run.kind);
+        // The remainder by a power of two, without a division.
+        let lane = position & (run.width - 1);
+        let earlier_lanes = position - lane;
+
+        let constants: &mut [f64] = bytemuck::cast_slice_mut(&mut self.constants);
+        let own = &mut constants[run.start.constants + earlier_lanes * fields.count + lane..];
+        let free_velocity = &problem.free_velocities()[rows.clone()];
+        store_jacobian(system, link, rows.len(), own, run.width);
+        store_spaced(free_velocity, fields.free_velocity, own, run.width);
+        own[fields.mu * run.width] = problem.blocks()[block].friction();
+        own[fields.eta * run.width] = 1.0 / problem.block_scales()[block];
+
+        for body in link.bodies {
+            assert!(
+                (body as usize) < self.body_count,
+                "a link names a missing body"
+            );
+        }
+        self.pairs[run.start.pairs + position] = link.bodies;
+        self.places.push(ImpulsePlace {
+            first: run.start.impulses + earlier_lanes * rows.len() + lane,
+            stride: run.width,
+        });
+    }
+
+    /// Panics if a moving body is twice in a stage.
     fn check_stages(&self) {
         let mut latest_stage = vec![u32::MAX; self.body_count];
         for (stage, runs) in (0..).zip(&self.stages) {
             for run in &self.runs[runs.clone()] {
-                let pairs = &self.bodies[run.slots..][..run.packs * run.width];
+                let pairs = &self.pairs[run.start.pairs..][..run.lanes()];
                 for &body in pairs.as_flattened() {
                     let is_repeated = latest_stage[body as usize] == stage;
                     assert!(
@@ -189,50 +264,6 @@ impl Layout {
                 }
             }
         }
-    }
-
-    /// Lays out empty runs for these counts of each kind in each stage, and returns their indices.
-    fn reserve(
-        &mut self,
-        counts: &[[usize; Kind::ALL.len()]],
-        wide: usize,
-    ) -> Vec<[usize; Kind::ALL.len()]> {
-        let (mut constants, mut impulses, mut slots) = (0_usize, 0_usize, 0);
-        let mut run_of = counts.to_vec();
-        for stage in &mut run_of {
-            let first_run = self.runs.len();
-            for (kind, entry) in Kind::ALL
-                .into_iter()
-                .zip(stage)
-                .filter(|(_, count)| **count > 0)
-            {
-                let count = std::mem::replace(entry, self.runs.len());
-                let width = if count >= FEWEST_FOR_LANES { wide } else { 1 };
-                let packs = count.div_ceil(width);
-                (constants, impulses) = (
-                    constants.next_multiple_of(width),
-                    impulses.next_multiple_of(width),
-                );
-                self.runs.push(Run {
-                    kind,
-                    width,
-                    packs,
-                    constants,
-                    impulses,
-                    slots,
-                });
-                constants += packs * width * kind.fields();
-                impulses += packs * width * kind.block().rows();
-                slots += packs * width;
-            }
-            if self.runs.len() > first_run {
-                self.stages.push(first_run..self.runs.len());
-            }
-        }
-        self.constants = bytemuck::zeroed_vec(constants.div_ceil(8));
-        self.bodies = vec![[GROUND; 2]; slots];
-        self.impulse_lines = impulses.div_ceil(8);
-        run_of
     }
 
     /// Calls `visit` with each row of the problem and its place among the packed impulses.

@@ -1,4 +1,14 @@
-//! Sweeps: schedules, packed layouts, SIMD lanes and threads. The crate's only `unsafe` is here.
+//! Projected sweeps on the processor. The crate's only `unsafe` is here.
+//!
+//! [`Sweeper`] is the way in. It picks one of two engines, which give the same bits:
+//!
+//! - `blockwise` takes one block at a time, in any `order`, on any problem.
+//! - `packed` takes rigid bodies on SIMD lanes and threads. `schedule` sorts the blocks into stages
+//!   that share no body, `layout` packs their numbers in that order, and `pass` is the inner loop.
+//!
+//! Code that touches lanes must be inlined into the one function that is compiled for each
+//! instruction set. A closure or an iterator adapter would lose that function's target features, so
+//! such code is `#[inline(always)]` and its loops are spelt out.
 #![allow(unsafe_code)]
 #![allow(
     clippy::needless_range_loop,
@@ -6,24 +16,30 @@
 )]
 
 mod blockwise;
-mod jacobian;
+mod body;
+mod instructions;
+pub(crate) mod jacobian;
 mod lanes;
 mod layout;
+mod lockstep;
+pub(crate) mod matrix3x3;
 mod order;
 mod packed;
 mod pass;
+mod pool;
 pub(crate) mod schedule;
 mod sweeper;
-mod team;
 mod update;
+mod vectors;
 
-pub(crate) use blockwise::{BlockOperator, Matrix3};
-pub(crate) use jacobian::store_jacobian;
-pub(crate) use order::{Itinerary, Order};
-pub(crate) use pass::Instructions;
+pub(crate) use blockwise::BlockwiseSweeps;
+pub(crate) use instructions::Instructions;
+pub(crate) use order::{BlockSequence, SweepOrder};
+pub(crate) use pool::{available_threads, with_threads};
 pub(crate) use sweeper::{REFRESH_PERIOD, Scheme, Sweeper};
-pub(crate) use team::{available_threads, with_threads};
 pub(crate) use update::Relaxation;
 
+#[cfg(test)]
+pub(crate) mod samples;
 #[cfg(test)]
 mod tests;

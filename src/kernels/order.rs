@@ -9,51 +9,79 @@ use crate::common::named_enum;
 use crate::problems::Problem;
 
 named_enum! {
-    pub(crate) enum Order {
+    /// The values of the option `order`.
+    pub(crate) enum SweepOrder {
+        /// The problem's own order.
         File = "file",
-        /// Every other sweep runs backwards.
+        /// As `File`, but every other sweep runs backwards.
         Symmetric = "symmetric",
         /// A new permutation for each sweep.
         Random = "random",
+        /// Colour by colour, where blocks of one colour do not affect each other.
         Colored = "colored",
     }
 }
 
-/// An order as a list of blocks, for sweeps that take one at a time.
-pub(crate) struct Itinerary {
-    order: Order,
-    blocks: Vec<u32>,
-    shuffler: Pcg64Mcg,
+impl SweepOrder {
+    /// The direction of the sweep with this number, counted from 0.
+    pub(super) fn direction(self, number: u64) -> SweepDirection {
+        if self == Self::Symmetric && number % 2 == 1 {
+            SweepDirection::Backward
+        } else {
+            SweepDirection::Forward
+        }
+    }
 }
 
-impl Itinerary {
-    pub fn new(problem: &Problem, order: Order, seed: u64) -> Self {
+/// The end from which a sweep works through its lists.
+#[derive(Clone, Copy)]
+pub(super) enum SweepDirection {
+    Forward,
+    Backward,
+}
+
+impl SweepDirection {
+    /// The item that comes after `step` others.
+    #[inline(always)]
+    pub fn pick<T>(self, items: &[T], step: usize) -> &T {
+        let index = match self {
+            Self::Forward => step,
+            Self::Backward => items.len() - 1 - step,
+        };
+        &items[index]
+    }
+}
+
+/// An order as a list of blocks, for sweeps that take one at a time.
+pub(crate) struct BlockSequence {
+    order: SweepOrder,
+    blocks: Vec<u32>,
+    random: Pcg64Mcg,
+}
+
+impl BlockSequence {
+    /// Only [`SweepOrder::Random`] uses the seed.
+    pub fn new(problem: &Problem, order: SweepOrder, seed: u64) -> Self {
         let blocks = match order {
-            Order::Colored => schedule::sequence(&schedule::colored(problem)),
-            _ => (0..problem.blocks().len() as u32).collect(),
+            SweepOrder::Colored => schedule::sequence(&schedule::colored(problem)),
+            SweepOrder::File | SweepOrder::Symmetric | SweepOrder::Random => {
+                (0..problem.blocks().len() as u32).collect()
+            }
         };
         Self {
             order,
             blocks,
-            shuffler: Pcg64Mcg::seed_from_u64(seed),
+            random: Pcg64Mcg::seed_from_u64(seed),
         }
     }
 
-    /// The blocks of the sweep with this number, counted from 0.
+    /// The blocks of the next sweep, which has this number, counted from 0.
     pub fn of_sweep(&mut self, number: u64) -> impl Iterator<Item = usize> + '_ {
-        if self.order == Order::Random {
-            self.blocks.shuffle(&mut self.shuffler);
+        if self.order == SweepOrder::Random {
+            self.blocks.shuffle(&mut self.random);
         }
-        let (blocks, backwards) = (
-            &self.blocks,
-            self.order == Order::Symmetric && number % 2 == 1,
-        );
-        (0..blocks.len()).map(move |index| {
-            blocks[if backwards {
-                blocks.len() - 1 - index
-            } else {
-                index
-            }] as usize
-        })
+        let blocks = self.blocks.as_slice();
+        let direction = self.order.direction(number);
+        (0..blocks.len()).map(move |step| *direction.pick(blocks, step) as usize)
     }
 }

@@ -2,153 +2,143 @@
 
 use std::ops::Range;
 
-use super::jacobian::resting_bodies;
-use super::lanes::Line;
-use super::layout::Layout;
-use super::pass::{Instructions, Mode, Pass};
-use super::team::in_step;
-use crate::problems::Problem;
-use crate::problems::friction::Friction;
+use super::body::{BodyLine, SweeperState};
+use super::instructions::Instructions;
+use super::layout::{PackRun, PackedLayout};
+use super::lockstep::{Share, in_lockstep};
+use super::order::SweepOrder;
+use super::pass::{PackedArrays, Pass, PassMode};
 use crate::problems::rigid::RigidSystem;
+use crate::problems::{Laws, Problem};
 
 /// A thread needs this many blocks to repay the bodies that travel between the cores' caches.
 const BLOCKS_PER_THREAD: usize = 8192;
 /// A stage with fewer blocks takes less time than the barrier after it.
 const FEWEST_SHARED_BLOCKS: usize = 512;
 
-/// Runs between two barriers: one stage that the threads share, or several that one thread takes.
-struct Phase {
-    runs: Range<usize>,
-    shared: bool,
+/// The runs between two barriers.
+enum SweepPhase {
+    /// One stage, of which each thread takes a share.
+    Shared(Range<usize>),
+    /// Consecutive small stages, which the first thread takes alone.
+    Serial(Range<usize>),
 }
 
-pub(super) struct Packed<'a> {
+/// The impulses and the bodies of a packed problem.
+pub(super) struct PackedSweeps<'a> {
     problem: &'a Problem,
-    layout: Layout,
-    phases: Vec<Phase>,
-    impulses: Vec<Line>,
-    bodies: Vec<Line>,
-    frozen: Vec<Line>,
+    layout: PackedLayout,
+    phases: Vec<SweepPhase>,
+    arrays: PackedArrays,
     instructions: Instructions,
 }
 
-impl<'a> Packed<'a> {
-    /// Starts from zero impulses.
+impl<'a> PackedSweeps<'a> {
+    /// Starts from zero impulses. Block i belongs to stage `stages[i]` of a [`super::schedule`].
     pub fn new(
         problem: &'a Problem,
         system: &RigidSystem,
         stages: &[u32],
         instructions: Instructions,
     ) -> Self {
-        let layout = Layout::new(problem, system, stages, instructions.width());
-        let mut phases: Vec<Phase> = Vec::new();
-        for runs in &layout.stages {
-            let shared = layout.runs[runs.clone()]
-                .iter()
-                .map(|run| run.packs * run.width)
-                .sum::<usize>()
-                >= FEWEST_SHARED_BLOCKS;
-            match phases.last_mut() {
-                Some(last) if !shared && !last.shared => last.runs.end = runs.end,
-                _ => phases.push(Phase {
-                    runs: runs.clone(),
-                    shared,
-                }),
-            }
-        }
-        let (impulses, bodies) = (
-            bytemuck::zeroed_vec(layout.impulse_lines),
-            resting_bodies(system),
-        );
+        let layout = PackedLayout::new(problem, system, stages, instructions.width());
+        let arrays = PackedArrays {
+            impulses: bytemuck::zeroed_vec(layout.impulse_lines),
+            bodies: BodyLine::all_at_rest(system),
+            frozen: Vec::new(),
+        };
         Self {
             problem,
+            phases: phases_of(&layout),
             layout,
-            phases,
-            impulses,
-            bodies,
-            frozen: Vec::new(),
+            arrays,
             instructions,
         }
     }
 
     pub fn copy_impulses(&self, impulses: &mut [f64]) {
-        let packed: &[f64] = bytemuck::cast_slice(&self.impulses);
+        let packed: &[f64] = bytemuck::cast_slice(&self.arrays.impulses);
         self.layout
             .for_each_row(self.problem, |row, place| impulses[row] = packed[place]);
     }
 
-    pub fn set_impulses(&mut self, friction: &Friction, impulses: &[f64]) {
-        let packed: &mut [f64] = bytemuck::cast_slice_mut(&mut self.impulses);
+    pub fn set_impulses(&mut self, laws: &Laws, impulses: &[f64]) {
+        let packed: &mut [f64] = bytemuck::cast_slice_mut(&mut self.arrays.impulses);
         self.layout
             .for_each_row(self.problem, |row, place| packed[place] = impulses[row]);
-        self.refresh(friction);
+        self.refresh(laws);
     }
 
-    pub fn linear_state(&mut self) -> [&mut [f64]; 2] {
-        [
-            bytemuck::cast_slice_mut(&mut self.impulses),
-            bytemuck::cast_slice_mut(&mut self.bodies),
-        ]
+    pub fn state_mut(&mut self) -> SweeperState<'_> {
+        SweeperState {
+            impulses: bytemuck::cast_slice_mut(&mut self.arrays.impulses),
+            bodies: bytemuck::cast_slice_mut(&mut self.arrays.bodies),
+        }
     }
 
     /// Recomputes the bodies' velocities from the impulses.
-    pub fn refresh(&mut self, friction: &Friction) {
-        self.bodies.iter_mut().for_each(Line::bring_to_rest);
-        self.sweep(friction, Mode::Load, 0..1, false);
+    pub fn refresh(&mut self, laws: &Laws) {
+        for body in &mut self.arrays.bodies {
+            body.bring_to_rest();
+        }
+        self.sweep(laws, PassMode::Load, SweepOrder::File, 0..1);
     }
 
-    /// Does the sweeps with these numbers. If `alternate`, those with odd numbers run backwards.
-    pub fn sweep(&mut self, friction: &Friction, mode: Mode, sweeps: Range<u64>, alternate: bool) {
-        let jacobi = matches!(mode, Mode::Jacobi(_));
-        if jacobi {
-            self.frozen.resize(self.bodies.len(), Line::default());
-        }
-        let (phases, instructions) = (&self.phases, self.instructions);
-        let threads = self.problem.blocks().len() / BLOCKS_PER_THREAD;
-        let threads = if phases.iter().any(|phase| phase.shared) {
-            threads
-        } else {
-            1
-        };
-        let pass = Pass::new(
-            &self.layout,
-            friction,
-            mode,
-            &mut self.impulses,
-            &mut self.bodies,
-            &mut self.frozen,
-        );
-        in_step(threads, |member| {
-            for number in sweeps.clone() {
-                if jacobi {
-                    // SAFETY: each member has its own share, between two barriers.
-                    unsafe { pass.freeze(member.index, member.size) };
-                    member.wait_for_all();
+    /// Does the sweeps with these numbers. The stages are fixed, so `order` gives only each sweep's
+    /// direction.
+    pub fn sweep(&mut self, laws: &Laws, mode: PassMode, order: SweepOrder, numbers: Range<u64>) {
+        let threads = self.useful_threads();
+        let instructions = self.instructions;
+        let phases = &self.phases;
+        let pass = Pass::new(&self.layout, laws, mode, &mut self.arrays);
+        in_lockstep(threads, |thread| {
+            for number in numbers.clone() {
+                if let PassMode::Jacobi(_) = mode {
+                    // SAFETY: each thread has its own share, between two barriers.
+                    unsafe { pass.freeze(thread.share) };
+                    thread.wait_for_all();
                 }
-                let backwards = alternate && number % 2 == 1;
-                for index in 0..phases.len() {
-                    let phase = &phases[if backwards {
-                        phases.len() - 1 - index
-                    } else {
-                        index
-                    }];
-                    let parts = if phase.shared { member.size } else { 1 };
-                    if member.index < parts {
-                        // SAFETY: a shared phase is one stage, of which each member has its own
-                        // share. In any other phase, all members but the first wait at the barrier.
-                        unsafe {
-                            pass.sweep(
-                                instructions,
-                                phase.runs.clone(),
-                                backwards,
-                                member.index,
-                                parts,
-                            )
-                        };
+                let direction = order.direction(number);
+                for step in 0..phases.len() {
+                    match direction.pick(phases, step) {
+                        // SAFETY: the runs are of one stage, and each thread has its own share.
+                        SweepPhase::Shared(runs) => unsafe {
+                            pass.sweep(instructions, runs.clone(), direction, thread.share);
+                        },
+                        // SAFETY: all the other threads wait at the barrier.
+                        SweepPhase::Serial(runs) if thread.is_first() => unsafe {
+                            pass.sweep(instructions, runs.clone(), direction, Share::WHOLE);
+                        },
+                        SweepPhase::Serial(_) => {}
                     }
-                    member.wait_for_all();
+                    thread.wait_for_all();
                 }
             }
         });
     }
+
+    /// The most threads that make a sweep quicker.
+    fn useful_threads(&self) -> usize {
+        let is_shared = |phase: &SweepPhase| matches!(phase, SweepPhase::Shared(_));
+        if self.phases.iter().any(is_shared) {
+            self.problem.blocks().len() / BLOCKS_PER_THREAD
+        } else {
+            1
+        }
+    }
+}
+
+fn phases_of(layout: &PackedLayout) -> Vec<SweepPhase> {
+    let mut phases = Vec::new();
+    for runs in &layout.stages {
+        let lanes: usize = layout.runs[runs.clone()].iter().map(PackRun::lanes).sum();
+        if lanes >= FEWEST_SHARED_BLOCKS {
+            phases.push(SweepPhase::Shared(runs.clone()));
+        } else if let Some(SweepPhase::Serial(earlier)) = phases.last_mut() {
+            earlier.end = runs.end;
+        } else {
+            phases.push(SweepPhase::Serial(runs.clone()));
+        }
+    }
+    phases
 }

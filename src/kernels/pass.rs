@@ -1,356 +1,359 @@
 //! One pass over a packed problem: the innermost loop of the tuned sweeps.
 //!
-//! Everything that touches lanes is inlined into one function per instruction set. A closure
-//! would lose that function's target features, so the loops are spelt out.
+//! [`PassShare::work_through`] is that loop. It is written once, and compiled for each instruction
+//! set, each kind of block, and for wide packs and single blocks.
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, f64x4, f64x8};
+use fearless_simd::Simd;
 
-use super::jacobian::{Rows, Sphere, Storage};
-use super::lanes::{Lanes, Line, WIDEST};
-use super::layout::{Kind, Layout, Run, pack_fields};
+use super::body::{BodyLine, CacheLine};
+use super::instructions::Instructions;
+use super::jacobian::{GeneralRows, PackKind, SphereJacobian, StoredJacobian};
+use super::lanes::{LaneKernel, Lanes, WIDEST};
+use super::layout::{PackFields, PackRun, PackedLayout};
+use super::lockstep::Share;
+use super::order::SweepDirection;
 use super::update::Relaxation;
-use crate::problems::friction::Friction;
 use crate::problems::real::{add, sub};
 use crate::problems::rigid::GROUND;
 use crate::problems::sphere_contact::Twist;
+use crate::problems::{BlockLaw, Laws};
 
 /// Packs are taken this many at a time through three short loops: velocities, updates, bodies. The
 /// processor overlaps the turns of a short loop, and so hides the square root and the divisions.
-const BATCH: usize = 8;
+const PACKS_AT_ONCE: usize = 8;
 
-/// The instruction sets that a sweep is compiled for. All give the same bits.
+/// What a pass does with each block.
 #[derive(Clone, Copy)]
-pub(crate) enum Instructions {
-    #[cfg(target_arch = "x86_64")]
-    Avx512(fearless_simd::Avx512),
-    #[cfg(target_arch = "x86_64")]
-    Avx2(fearless_simd::Avx2),
-    /// What every processor of this architecture has: SSE2 or NEON.
-    Baseline,
-}
-
-impl Instructions {
-    /// Those that this processor has, from the fastest.
-    pub fn available() -> impl Iterator<Item = Self> {
-        let sets = [
-            #[cfg(target_arch = "x86_64")]
-            Level::new().as_avx512().map(Self::Avx512),
-            #[cfg(target_arch = "x86_64")]
-            Level::new().as_avx2().map(Self::Avx2),
-            Some(Self::Baseline),
-        ];
-        sets.into_iter().flatten()
-    }
-
-    pub fn best() -> Self {
-        Self::available().next().unwrap_or(Self::Baseline)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => "AVX-512",
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2(_) => "AVX2",
-            Self::Baseline => "baseline SIMD",
-        }
-    }
-
-    /// The blocks in a wide pack.
-    pub(super) fn width(self) -> usize {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => 8,
-            _ => 4,
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Mode {
+pub(super) enum PassMode {
     /// Adds M⁻¹Dγ to the bodies.
     Load,
-    /// Updates each block from the bodies, and the bodies from it.
+    /// Updates the block from the bodies, and the bodies from it.
     GaussSeidel(Relaxation),
     /// As `GaussSeidel`, but velocities are read from the frozen copy of the bodies.
     Jacobi(Relaxation),
 }
 
-/// The arrays of a pass, shared by its threads.
-pub(super) struct Pass<'a> {
-    layout: &'a Layout,
-    friction: &'a Friction,
-    mode: Mode,
-    impulses: *mut f64,
-    bodies: *mut Line,
-    frozen: *mut Line,
-    borrow: PhantomData<&'a mut [Line]>,
+/// All that a pass writes.
+pub(super) struct PackedArrays {
+    pub impulses: Vec<CacheLine>,
+    pub bodies: Vec<BodyLine>,
+    /// The bodies at the start of a Jacobi sweep; empty until there is one.
+    pub frozen: Vec<BodyLine>,
 }
 
-// SAFETY: the pointers come from exclusive borrows that last for 'a, and only the unsafe methods
+/// The arrays of a pass, shared by its threads.
+pub(super) struct Pass<'a> {
+    layout: &'a PackedLayout,
+    laws: &'a Laws,
+    mode: PassMode,
+    impulses: *mut f64,
+    bodies: *mut BodyLine,
+    frozen: *mut BodyLine,
+    arrays: PhantomData<&'a mut PackedArrays>,
+}
+
+// SAFETY: the pointers come from an exclusive borrow that lasts for 'a, and only the unsafe methods
 // use them, whose callers keep threads on different blocks and bodies.
 unsafe impl Sync for Pass<'_> {}
 
 impl<'a> Pass<'a> {
     pub fn new(
-        layout: &'a Layout,
-        friction: &'a Friction,
-        mode: Mode,
-        impulses: &'a mut [Line],
-        bodies: &'a mut [Line],
-        frozen: &'a mut [Line],
+        layout: &'a PackedLayout,
+        laws: &'a Laws,
+        mode: PassMode,
+        arrays: &'a mut PackedArrays,
     ) -> Self {
-        assert!(impulses.len() == layout.impulse_lines && bodies.len() == layout.body_count);
-        assert!(frozen.len() == bodies.len() || !matches!(mode, Mode::Jacobi(_)));
-        let (impulses, bodies, frozen) = (
-            impulses.as_mut_ptr().cast(),
-            bodies.as_mut_ptr(),
-            frozen.as_mut_ptr(),
-        );
+        assert_eq!(arrays.impulses.len(), layout.impulse_lines);
+        assert_eq!(arrays.bodies.len(), layout.body_count);
+        if let PassMode::Jacobi(_) = mode {
+            arrays.frozen.resize(layout.body_count, BodyLine::ZERO);
+        }
         Self {
             layout,
-            friction,
+            laws,
             mode,
-            impulses,
-            bodies,
-            frozen,
-            borrow: PhantomData,
+            impulses: arrays.impulses.as_mut_ptr().cast(),
+            bodies: arrays.bodies.as_mut_ptr(),
+            frozen: arrays.frozen.as_mut_ptr(),
+            arrays: PhantomData,
         }
     }
 
-    /// Starts a Jacobi sweep by copying share `part` of `parts` of the bodies.
+    /// Starts a Jacobi sweep by copying a share of the bodies. In other modes it does nothing.
     ///
     /// # Safety
-    /// Meanwhile other threads may only freeze other shares. `part` is below `parts`.
-    pub unsafe fn freeze(&self, part: usize, parts: usize) {
-        if let Mode::Jacobi(_) = self.mode {
-            let span = share(self.layout.body_count, part, parts);
-            // SAFETY: `new` checked that both arrays hold every body, and the span is this thread's alone.
+    /// Meanwhile other threads may only freeze other shares.
+    pub unsafe fn freeze(&self, share: Share) {
+        if let PassMode::Jacobi(_) = self.mode {
+            let span = share.of(self.layout.body_count);
+            // SAFETY: `new` saw to it that both arrays hold every body, and the span is this
+            // thread's alone.
             unsafe {
-                self.frozen
-                    .add(span.start)
-                    .copy_from_nonoverlapping(self.bodies.add(span.start), span.len())
-            };
+                let source = self.bodies.add(span.start);
+                let target = self.frozen.add(span.start);
+                target.copy_from_nonoverlapping(source, span.len());
+            }
         }
     }
 
-    /// Works through share `part` of `parts` of each of these runs, from the last if `backwards`.
+    /// Works through a share of each of these runs.
     ///
     /// # Safety
     /// Meanwhile other threads may only work on other shares, and then the runs are of one stage.
-    /// `part` is below `parts`.
     pub unsafe fn sweep(
         &self,
         instructions: Instructions,
         runs: Range<usize>,
-        backwards: bool,
-        part: usize,
-        parts: usize,
+        direction: SweepDirection,
+        share: Share,
     ) {
-        let job = Job {
+        instructions.run(&PassShare {
             pass: self,
             runs: &self.layout.runs[runs],
-            backwards,
-            part,
-            parts,
-        };
-        match instructions {
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512(simd) => job.run_with(simd, f64x8::splat(simd, 0.0)),
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2(simd) => job.run_with(simd, f64x4::splat(simd, 0.0)),
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Baseline if let Some(simd) = Level::baseline().as_sse2() => {
-                job.run_with(simd, f64x4::splat(simd, 0.0))
-            }
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Baseline => unreachable!("every x86-64 processor has SSE2"),
-            #[cfg(not(target_arch = "x86_64"))]
-            Instructions::Baseline => {
-                fearless_simd::dispatch!(Level::baseline(), simd => job.run_with(simd, f64x4::splat(simd, 0.0)))
-            }
-        }
-    }
-}
-
-fn share(length: usize, part: usize, parts: usize) -> Range<usize> {
-    if parts == 1 {
-        0..length
-    } else {
-        length * part / parts..length * (part + 1) / parts
+            direction,
+            share,
+        });
     }
 }
 
 /// The arguments of [`Pass::sweep`], whose caller vouches for every access that they lead to.
-struct Job<'a> {
+struct PassShare<'a> {
     pass: &'a Pass<'a>,
-    runs: &'a [Run],
-    backwards: bool,
-    part: usize,
-    parts: usize,
+    runs: &'a [PackRun],
+    direction: SweepDirection,
+    share: Share,
 }
 
-impl Job<'_> {
-    fn run_with<S: Simd, L: Lanes>(&self, simd: S, zero: L) {
+impl LaneKernel for PassShare<'_> {
+    fn run<S: Simd, L: Lanes>(&self, simd: S, zero: L) {
         simd.vectorize(
             #[inline(always)]
             || {
-                for index in 0..self.runs.len() {
-                    let run = &self.runs[if self.backwards {
-                        self.runs.len() - 1 - index
-                    } else {
-                        index
-                    }];
+                for step in 0..self.runs.len() {
+                    let run = self.direction.pick(self.runs, step);
                     if run.width == 1 {
-                        self.single(run)
+                        self.single_blocks(run);
                     } else {
-                        self.any_kind(zero, run)
+                        self.any_kind(zero, run);
                     }
                 }
             },
         );
     }
+}
 
+impl PassShare<'_> {
+    /// All instruction sets share this one copy.
     #[inline(never)]
-    fn single(&self, run: &Run) {
+    fn single_blocks(&self, run: &PackRun) {
         self.any_kind(0.0, run);
     }
 
+    /// Each arm names its kind again, so that the law is known where the loop is compiled.
     #[inline(always)]
-    fn any_kind<L: Lanes>(&self, zero: L, run: &Run) {
+    fn any_kind<L: Lanes>(&self, zero: L, run: &PackRun) {
+        use PackKind::{Bilateral, Contact, PlanarContact, Sphere, Unilateral};
+
         match run.kind {
-            Kind::Sphere => self.packs::<L, Sphere>(zero, run, Kind::Sphere),
-            Kind::Contact => self.packs::<L, Rows<3>>(zero, run, Kind::Contact),
-            Kind::PlanarContact => self.packs::<L, Rows<2>>(zero, run, Kind::PlanarContact),
-            Kind::Unilateral | Kind::Bilateral => self.packs::<L, Rows<1>>(zero, run, run.kind),
+            Sphere => self.work_through::<L, SphereJacobian>(zero, run, Sphere),
+            Contact => self.work_through::<L, GeneralRows<3>>(zero, run, Contact),
+            PlanarContact => self.work_through::<L, GeneralRows<2>>(zero, run, PlanarContact),
+            Unilateral => self.work_through::<L, GeneralRows<1>>(zero, run, Unilateral),
+            Bilateral => self.work_through::<L, GeneralRows<1>>(zero, run, Bilateral),
         }
     }
 
+    /// For each block: u = Dᵀv + r, then γ⁺ from u, then v += M⁻¹D(γ⁺ − γ).
     #[inline(always)]
-    fn packs<L: Lanes, J: Storage>(&self, zero: L, run: &Run, kind: Kind) {
+    fn work_through<L: Lanes, J: StoredJacobian>(&self, zero: L, run: &PackRun, kind: PackKind) {
+        let mode = self.pass.mode;
+        // The packs hold μ, so the block's own does not matter.
+        let law = self.pass.laws.of(kind.block_kind().with_friction(0.0));
+        let written_bodies = self.pass.bodies;
+        let read_bodies = match mode {
+            PassMode::Jacobi(_) => self.pass.frozen,
+            PassMode::Load | PassMode::GaussSeidel(_) => written_bodies,
+        };
+        let mut packs = self.packs_of::<L, J>(zero, run);
+        // For each of the packs at hand: first Dᵀv, and then the change of its impulses.
+        let mut work = [[zero; 3]; PACKS_AT_ONCE];
+        while !packs.pairs.is_empty() {
+            let count = PACKS_AT_ONCE.min(packs.pairs.len() / L::WIDTH);
+            if let PassMode::GaussSeidel(relaxation) | PassMode::Jacobi(relaxation) = mode {
+                for pack in 0..count {
+                    // SAFETY: the layout's bodies are in bounds, and no other pack of the stage
+                    // has these.
+                    work[pack] = unsafe { packs.response(pack, read_bodies) };
+                }
+                for pack in 0..count {
+                    work[pack] = packs.update(pack, work[pack], law, relaxation);
+                }
+            } else {
+                for pack in 0..count {
+                    work[pack] = packs.impulse(pack);
+                }
+            }
+            for pack in 0..count {
+                // SAFETY: as for the response.
+                unsafe { packs.push_bodies(pack, work[pack], written_bodies) };
+            }
+            packs = packs.without_first(count);
+        }
+    }
+
+    /// This share of a run.
+    #[inline(always)]
+    fn packs_of<L: Lanes, J: StoredJacobian>(&self, zero: L, run: &PackRun) -> Packs<'_, L, J> {
         assert_eq!(
             run.width,
             L::WIDTH,
             "the layout was made for other instructions"
         );
-        let Pass {
-            layout,
-            friction,
-            mode,
-            impulses,
-            bodies,
-            frozen,
-            ..
-        } = *self.pass;
-        let law = friction.law_of(kind.block());
-        let (pack_length, impulse_length) = (
-            pack_fields(J::FIELDS, J::ROWS) * L::WIDTH,
-            J::ROWS * L::WIDTH,
-        );
-        let read_from = if let Mode::Jacobi(_) = mode {
-            frozen
-        } else {
-            bodies
-        };
-        let span = share(run.packs, self.part, self.parts);
+        let layout = self.pass.layout;
+        let span = self.share.of(run.packs);
+        let skipped_lanes = span.start * L::WIDTH;
+        let lanes = span.len() * L::WIDTH;
+        let fields = Packs::<L, J>::FIELDS.count;
         let constants: &[f64] = bytemuck::cast_slice(&layout.constants);
-        let mut constants =
-            &constants[run.constants + span.start * pack_length..][..span.len() * pack_length];
-        let mut pairs =
-            &layout.bodies[run.slots + span.start * L::WIDTH..][..span.len() * L::WIDTH];
-        // SAFETY: the layout reserved these impulses for these packs, which are this thread's share.
-        let mut stored = unsafe {
-            let first = impulses.add(run.impulses + span.start * impulse_length);
-            std::slice::from_raw_parts_mut(first, span.len() * impulse_length)
+        let first_impulse = run.start.impulses + skipped_lanes * J::ROWS;
+        // SAFETY: the layout reserved these impulses for these packs, which are this thread's
+        // share, and it works through one run at a time.
+        let impulses = unsafe {
+            std::slice::from_raw_parts_mut(self.pass.impulses.add(first_impulse), lanes * J::ROWS)
         };
-        // The velocities of a batch, and then the changes of its impulses.
-        let mut work = [[zero; 3]; BATCH];
-        while !pairs.is_empty() {
-            let count = BATCH.min(pairs.len() / L::WIDTH);
-            if let Mode::GaussSeidel(relaxation) | Mode::Jacobi(relaxation) = mode {
-                for index in 0..count {
-                    let (pack, pairs) = (
-                        part(constants, index, pack_length),
-                        part(pairs, index, L::WIDTH),
-                    );
-                    // SAFETY: the layout's bodies are in bounds, and no other pack of the stage has these.
-                    let [first, second] = unsafe {
-                        [
-                            gather(zero, read_from, pairs, 0),
-                            gather(zero, read_from, pairs, 1),
-                        ]
-                    };
-                    work[index] = J::velocity(pack, [&first, &second]);
-                }
-                for index in 0..count {
-                    let (pack, stored) = (
-                        part(constants, index, pack_length),
-                        &mut stored[index * impulse_length..][..impulse_length],
-                    );
-                    let (impulse, free) = (
-                        rows::<L, J>(zero, stored, 0),
-                        rows::<L, J>(zero, pack, J::FIELDS),
-                    );
-                    let (mu, eta) = (
-                        zero.field(pack, J::FIELDS + J::ROWS),
-                        zero.field(pack, J::FIELDS + J::ROWS + 1),
-                    );
-                    let updated = relaxation.update(law, impulse, add(work[index], free), mu, eta);
-                    for row in 0..J::ROWS {
-                        updated[row].store_field(stored, row);
-                    }
-                    work[index] = sub(updated, impulse);
-                }
-            } else {
-                for index in 0..count {
-                    work[index] = rows::<L, J>(zero, part(stored, index, impulse_length), 0);
-                }
-            }
-            for index in 0..count {
-                let momenta = J::momenta(part(constants, index, pack_length), work[index]);
-                for side in 0..2 {
-                    // SAFETY: as for the gather.
-                    unsafe { push(&momenta[side], bodies, part(pairs, index, L::WIDTH), side) };
-                }
-            }
-            (constants, pairs) = (
-                &constants[count * pack_length..],
-                &pairs[count * L::WIDTH..],
-            );
-            stored = &mut stored[count * impulse_length..];
+        Packs {
+            constants: &constants[run.start.constants + skipped_lanes * fields..][..lanes * fields],
+            pairs: &layout.pairs[run.start.pairs + skipped_lanes..][..lanes],
+            impulses,
+            zero,
+            jacobian: PhantomData,
         }
     }
 }
 
-#[inline(always)]
-fn part<T>(items: &[T], index: usize, length: usize) -> &[T] {
-    &items[index * length..][..length]
+/// Consecutive packs of one run.
+struct Packs<'a, L, J> {
+    constants: &'a [f64],
+    pairs: &'a [[u32; 2]],
+    impulses: &'a mut [f64],
+    zero: L,
+    jacobian: PhantomData<J>,
 }
 
-/// A vector with a field for each row, from field `first` on.
-#[inline(always)]
-fn rows<L: Lanes, J: Storage>(zero: L, pack: &[f64], first: usize) -> [L; 3] {
-    let mut vector = [zero.constant(0.0); 3];
-    for row in 0..J::ROWS {
-        vector[row] = zero.field(pack, first + row);
+impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
+    const FIELDS: PackFields = PackFields::new(J::FIELDS, J::ROWS);
+    const CONSTANTS_PER_PACK: usize = Self::FIELDS.count * L::WIDTH;
+    const IMPULSES_PER_PACK: usize = J::ROWS * L::WIDTH;
+
+    /// Dᵀv.
+    ///
+    /// # Safety
+    /// `bodies` holds every body of the pack, and no other thread writes those.
+    #[inline(always)]
+    unsafe fn response(&self, pack: usize, bodies: *const BodyLine) -> [L; 3] {
+        let constants = self.constants_of(pack);
+        let pairs = self.pairs_of(pack);
+        // SAFETY: the caller's promise.
+        let first = unsafe { gather(self.zero, bodies, pairs, 0) };
+        // SAFETY: the caller's promise.
+        let second = unsafe { gather(self.zero, bodies, pairs, 1) };
+        J::velocity(constants, &first, &second)
     }
-    vector
+
+    /// Stores γ⁺ for the velocity u = `response` + r, and returns γ⁺ − γ.
+    #[inline(always)]
+    fn update(
+        &mut self,
+        pack: usize,
+        response: [L; 3],
+        law: BlockLaw<'_>,
+        relaxation: Relaxation,
+    ) -> [L; 3] {
+        let zero = self.zero;
+        let constants = self.constants_of(pack);
+        let stored = self.impulses_of(pack);
+        let impulse = Self::block_vector(zero, stored, 0);
+        let free_velocity = Self::block_vector(zero, constants, Self::FIELDS.free_velocity);
+        let mu = zero.field(constants, Self::FIELDS.mu);
+        let eta = zero.field(constants, Self::FIELDS.eta);
+        let updated = relaxation.update(law, impulse, add(response, free_velocity), mu, eta);
+        for row in 0..J::ROWS {
+            updated[row].store_field(stored, row);
+        }
+        sub(updated, impulse)
+    }
+
+    /// γ.
+    #[inline(always)]
+    fn impulse(&mut self, pack: usize) -> [L; 3] {
+        Self::block_vector(self.zero, self.impulses_of(pack), 0)
+    }
+
+    /// v += M⁻¹D·`impulse`.
+    ///
+    /// # Safety
+    /// `bodies` holds every body of the pack, and no other thread uses those, the ground apart.
+    #[inline(always)]
+    unsafe fn push_bodies(&self, pack: usize, impulse: [L; 3], bodies: *mut BodyLine) {
+        let momenta = J::momenta(self.constants_of(pack), impulse);
+        for side in 0..2 {
+            // SAFETY: the caller's promise.
+            unsafe { scatter(&momenta[side], bodies, self.pairs_of(pack), side) };
+        }
+    }
+
+    #[inline(always)]
+    fn without_first(self, count: usize) -> Self {
+        Self {
+            constants: &self.constants[count * Self::CONSTANTS_PER_PACK..],
+            pairs: &self.pairs[count * L::WIDTH..],
+            impulses: &mut self.impulses[count * Self::IMPULSES_PER_PACK..],
+            zero: self.zero,
+            jacobian: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    fn constants_of(&self, pack: usize) -> &'a [f64] {
+        &self.constants[pack * Self::CONSTANTS_PER_PACK..][..Self::CONSTANTS_PER_PACK]
+    }
+
+    #[inline(always)]
+    fn pairs_of(&self, pack: usize) -> &'a [[u32; 2]] {
+        &self.pairs[pack * L::WIDTH..][..L::WIDTH]
+    }
+
+    #[inline(always)]
+    fn impulses_of(&mut self, pack: usize) -> &mut [f64] {
+        &mut self.impulses[pack * Self::IMPULSES_PER_PACK..][..Self::IMPULSES_PER_PACK]
+    }
+
+    /// A vector with one field for each row, from field `first` on, padded with zeros.
+    #[inline(always)]
+    fn block_vector(zero: L, fields: &[f64], first: usize) -> [L; 3] {
+        let mut vector = [zero.constant(0.0); 3];
+        for row in 0..J::ROWS {
+            vector[row] = zero.field(fields, first + row);
+        }
+        vector
+    }
 }
 
+/// The velocity change of each lane's body on one side.
+///
 /// # Safety
 /// `bodies` holds every body of `pairs`, and no other thread writes those.
 #[inline(always)]
 unsafe fn gather<L: Lanes>(
     zero: L,
-    bodies: *const Line,
+    bodies: *const BodyLine,
     pairs: &[[u32; 2]],
     side: usize,
 ) -> Twist<L> {
-    let mut lines = [&Line([0.0; 8]); WIDEST];
+    let mut lines = [&BodyLine::ZERO; WIDEST];
     for lane in 0..L::WIDTH {
         // SAFETY: the caller's promise.
         lines[lane] = unsafe { &*bodies.add(pairs[lane][side] as usize) };
@@ -358,17 +361,24 @@ unsafe fn gather<L: Lanes>(
     zero.gather(lines)
 }
 
-/// Gives each lane's body its momentum. The ground, which all lanes and threads share, is never written.
+/// Gives each lane's body on one side its momentum. The ground, which all lanes and threads share,
+/// is never written.
 ///
 /// # Safety
 /// `bodies` holds every body of `pairs`, and no other thread uses those, the ground apart.
 #[inline(always)]
-unsafe fn push<L: Lanes>(momentum: &Twist<L>, bodies: *mut Line, pairs: &[[u32; 2]], side: usize) {
+unsafe fn scatter<L: Lanes>(
+    momentum: &Twist<L>,
+    bodies: *mut BodyLine,
+    pairs: &[[u32; 2]],
+    side: usize,
+) {
     let momenta = L::by_lane(momentum);
     for lane in 0..L::WIDTH {
-        if pairs[lane][side] != GROUND {
+        let body = pairs[lane][side];
+        if body != GROUND {
             // SAFETY: the caller's promise.
-            let line = unsafe { &mut *bodies.add(pairs[lane][side] as usize) };
+            let line = unsafe { &mut *bodies.add(body as usize) };
             *line = L::received(line, momenta[lane]);
         }
     }

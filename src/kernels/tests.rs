@@ -1,24 +1,179 @@
-//! Every lane width and instruction set gives the same bits.
+//! The schedules, the packing and the sweeps against plain loops and dense algebra.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f64x4, f64x8};
+use nalgebra::{DMatrix, DVector};
 
-use super::lanes::{Lanes, Line};
-use super::packed::Packed;
-use super::pass::Mode;
-use super::{BlockOperator, Instructions, Itinerary, Order, Relaxation, schedule};
-use crate::problems::friction::Friction;
-use crate::problems::{Fit, FrictionModel, Law, ProblemFile};
+use super::body::BodyLine;
+use super::lanes::{Lanes, WIDEST};
+use super::lockstep::in_lockstep;
+use super::packed::PackedSweeps;
+use super::pass::PassMode;
+use super::samples::{dataset, mixed_problem, random_vector};
+use super::schedule::{self, COLORS};
+use super::{
+    BlockSequence, BlockwiseSweeps, Instructions, REFRESH_PERIOD, Relaxation, Scheme, SweepOrder,
+    Sweeper, with_threads,
+};
+use crate::problems::real::{difference, norm};
+use crate::problems::{Fit, FrictionModel, Law, Laws, Problem};
+
+const RELAXATION: Relaxation = Relaxation {
+    omega: 0.9,
+    lambda: 0.8,
+};
+
+fn gauss_seidel(order: SweepOrder) -> Scheme {
+    Scheme::GaussSeidel { order, seed: 0 }
+}
+
+fn impulses_of(problem: &Problem, sweeper: &Sweeper<'_>) -> Vec<f64> {
+    let mut impulses = vec![f64::NAN; problem.rows()];
+    sweeper.copy_impulses(&mut impulses);
+    impulses
+}
+
+/// The pairs of different blocks that N couples, with the earlier block first.
+fn coupled_blocks(problem: &Problem) -> Vec<[usize; 2]> {
+    let owners = problem.row_owners();
+    let mut pairs = Vec::new();
+    for (row, column, _) in problem.delassus().triplets() {
+        if owners[row] < owners[column] {
+            pairs.push([owners[row], owners[column]]);
+        }
+    }
+    pairs
+}
+
+#[test]
+fn coupled_blocks_never_share_a_color_even_when_the_colors_run_out() {
+    let sparse = mixed_problem(1, 30, 80);
+    let crowded = mixed_problem(2, 2, 100);
+    assert!(schedule::colored(&sparse).iter().all(|&stage| stage < 20));
+    assert!(schedule::colored(&crowded).contains(&(COLORS + 1)));
+    for problem in [sparse, crowded] {
+        let stages = schedule::colored(&problem);
+        assert_eq!(stages, schedule::colored(&problem.to_assembled().unwrap()));
+        for [earlier, later] in coupled_blocks(&problem) {
+            assert_ne!(stages[earlier], stages[later]);
+        }
+    }
+}
+
+#[test]
+fn the_stages_of_the_file_order_keep_coupled_blocks_in_that_order() {
+    let problem = mixed_problem(3, 30, 80);
+    let stages = schedule::file_order(problem.rigid_system().unwrap());
+    for [earlier, later] in coupled_blocks(&problem) {
+        assert!(stages[earlier] < stages[later]);
+    }
+}
+
+#[test]
+fn packing_keeps_every_impulse() {
+    let problem = mixed_problem(4, 40, 90);
+    let system = problem.rigid_system().unwrap();
+    let laws = Laws::new(FrictionModel::RELAXED);
+    let impulses = random_vector(5, problem.rows());
+    for instructions in Instructions::available() {
+        for stages in [schedule::colored(&problem), schedule::file_order(system)] {
+            let mut packed = PackedSweeps::new(&problem, system, &stages, instructions);
+            packed.set_impulses(&laws, &impulses);
+            let mut copy = vec![f64::NAN; problem.rows()];
+            packed.copy_impulses(&mut copy);
+            assert_eq!(copy, impulses);
+        }
+    }
+}
+
+/// One relaxed sweep as the paper writes it, on a dense N.
+fn dense_sweep(problem: &Problem, scheme: Scheme, number: u64, impulses: &mut DVector<f64>) {
+    let mut delassus = DMatrix::zeros(problem.rows(), problem.rows());
+    for (row, column, value) in problem.delassus().triplets() {
+        delassus[(row, column)] = value;
+    }
+    let free_velocities = DVector::from_column_slice(problem.free_velocities());
+    let mut blocks: Vec<usize> = (0..problem.blocks().len()).collect();
+    if scheme == gauss_seidel(SweepOrder::Colored) {
+        let colors = schedule::colored(problem);
+        blocks.sort_by_key(|&block| colors[block]);
+    } else if scheme == gauss_seidel(SweepOrder::Symmetric) && number % 2 == 1 {
+        blocks.reverse();
+    }
+    let laws = Laws::new(FrictionModel::RELAXED);
+    let Relaxation { omega, lambda } = RELAXATION;
+    let mut velocities = &delassus * &*impulses + &free_velocities;
+    for block in blocks {
+        if scheme != Scheme::Jacobi {
+            velocities = &delassus * &*impulses + &free_velocities;
+        }
+        let rows = problem.block_rows(block);
+        let trace: f64 = rows.clone().map(|row| delassus[(row, row)]).sum();
+        let trial = &*impulses - omega * rows.len() as f64 / trace * &velocities;
+        let projected = problem.projection(&laws, trial.as_slice());
+        for row in rows {
+            impulses[row] = lambda * projected[row] + (1.0 - lambda) * impulses[row];
+        }
+    }
+}
+
+#[test]
+fn sweeps_agree_with_dense_algebra_on_both_forms() {
+    let problem = mixed_problem(6, 8, 16);
+    let guess = random_vector(7, problem.rows());
+    for scheme in [
+        gauss_seidel(SweepOrder::File),
+        gauss_seidel(SweepOrder::Symmetric),
+        gauss_seidel(SweepOrder::Colored),
+        Scheme::Jacobi,
+    ] {
+        let mut expected = DVector::from_column_slice(&guess);
+        for number in 0..3 {
+            dense_sweep(&problem, scheme, number, &mut expected);
+        }
+        for form in [&problem, &problem.to_assembled().unwrap()] {
+            let mut sweeper = Sweeper::new(form, FrictionModel::RELAXED, scheme);
+            sweeper.set_impulses(&guess);
+            sweeper.sweep(RELAXATION, 3);
+            let error = difference(&impulses_of(form, &sweeper), expected.as_slice());
+            assert!(norm(&error) < 1e-12 * expected.norm(), "{scheme:?}");
+        }
+    }
+}
+
+#[test]
+fn splitting_the_sweeps_over_calls_changes_neither_a_bit_nor_the_count_of_products() {
+    let problem = mixed_problem(8, 3, 8);
+    for order in [SweepOrder::Symmetric, SweepOrder::Random] {
+        let after = |counts: &[u64]| {
+            let problem = problem.with_own_count();
+            let mut sweeper = Sweeper::new(&problem, FrictionModel::COULOMB, gauss_seidel(order));
+            for &count in counts {
+                sweeper.sweep(RELAXATION, count);
+            }
+            assert_eq!(problem.work().products, REFRESH_PERIOD + 6);
+            impulses_of(&problem, &sweeper)
+        };
+        assert_eq!(
+            after(&[REFRESH_PERIOD + 6]),
+            after(&[1, REFRESH_PERIOD - 2, 0, 4, 3])
+        );
+    }
+}
 
 fn moves_bodies_as_single_lines_do<L: Lanes>(zero: L) {
-    let lines: [Line; 8] =
-        std::array::from_fn(|lane| Line(std::array::from_fn(|at| ((8 * lane + at) as f64).sin())));
+    let numbers = random_vector(9, 8 * WIDEST);
+    let lines: [BodyLine; WIDEST] =
+        std::array::from_fn(|lane| BodyLine::from_numbers(numbers.as_chunks().0[lane]));
     let changes = zero.gather(lines.each_ref());
     let momenta = L::by_lane(&changes);
     for lane in 0..L::WIDTH {
-        let mut expected = lines[7 - lane];
+        let body = &lines[WIDEST - 1 - lane];
+        let mut expected = *body;
         expected.receive(&lines[lane].change());
-        assert_eq!(L::received(&lines[7 - lane], momenta[lane]).0, expected.0);
+        assert_eq!(L::received(body, momenta[lane]), expected);
     }
 }
 
@@ -30,66 +185,43 @@ fn wide_lanes_gather_and_push_as_one_lane_does() {
     });
 }
 
-#[test]
-fn packed_sweeps_have_the_bits_of_a_plain_loop() {
-    let relaxation = Relaxation {
-        omega: 0.9,
-        lambda: 0.8,
+fn assert_packed_sweeps_have_plain_bits(problem: &Problem, laws: &Laws, order: SweepOrder) {
+    const SWEEPS: u64 = 20;
+    let mut plain = BlockwiseSweeps::new(problem);
+    let mut sequence = BlockSequence::new(problem, order, 0);
+    for number in 0..SWEEPS {
+        plain.gauss_seidel(sequence.of_sweep(number), |index, impulse, velocity| {
+            let block = problem.blocks()[index];
+            let eta = 1.0 / problem.block_scales()[index];
+            RELAXATION.update(laws.of(block), impulse, velocity, block.friction(), eta)
+        });
+    }
+    let system = problem.rigid_system().unwrap();
+    let stages = match order {
+        SweepOrder::Colored => schedule::colored(problem),
+        _ => schedule::file_order(system),
     };
-    for name in ["sphere-stack", "forklift"] {
-        let problem = ProblemFile::read(format!(
-            "{}/datasets/{name}.hdf5",
-            env!("CARGO_MANIFEST_DIR")
-        ))
-        .unwrap()
-        .problem;
-        let system = problem.rigid_system().unwrap();
-        for model in [
-            FrictionModel::RELAXED,
-            FrictionModel::pyramid(Law::Coulomb, 7, Fit::Inner).unwrap(),
-        ] {
-            for order in [Order::File, Order::Symmetric, Order::Colored] {
-                let friction = Friction::new(model);
-                let (mut plain, mut itinerary) = (
-                    BlockOperator::new(&problem),
-                    Itinerary::new(&problem, order, 0),
-                );
-                for sweep in 0..20 {
-                    plain.gauss_seidel(itinerary.of_sweep(sweep), |index, impulse, velocity| {
-                        let (block, eta) =
-                            (problem.blocks()[index], 1.0 / problem.block_scales()[index]);
-                        relaxation.update(
-                            friction.law_of(block),
-                            impulse,
-                            velocity,
-                            block.friction(),
-                            eta,
-                        )
-                    });
-                }
-                let stages = if order == Order::Colored {
-                    schedule::colored(&problem)
-                } else {
-                    schedule::file_order(system)
-                };
-                for instructions in Instructions::available() {
-                    let (mut packed, mut impulses) = (
-                        Packed::new(&problem, system, &stages, instructions),
-                        vec![0.0; problem.rows()],
-                    );
-                    packed.sweep(
-                        &friction,
-                        Mode::GaussSeidel(relaxation),
-                        0..20,
-                        order == Order::Symmetric,
-                    );
-                    packed.copy_impulses(&mut impulses);
-                    assert!(
-                        impulses == plain.impulses(),
-                        "{name}, {model}, {order}, {}",
-                        instructions.name()
-                    );
-                }
+    for instructions in Instructions::available() {
+        let mut packed = PackedSweeps::new(problem, system, &stages, instructions);
+        packed.sweep(laws, PassMode::GaussSeidel(RELAXATION), order, 0..SWEEPS);
+        let mut impulses = vec![0.0; problem.rows()];
+        packed.copy_impulses(&mut impulses);
+        let name = instructions.name();
+        assert!(impulses == plain.impulses(), "{laws:?}, {order}, {name}");
+    }
+}
+
+#[test]
+fn packed_sweeps_have_the_bits_of_a_plain_loop_at_every_width() {
+    let pyramid = FrictionModel::pyramid(Law::Coulomb, 7, Fit::Inner).unwrap();
+    for problem in [
+        dataset("sphere-stack"),
+        dataset("forklift"),
+        mixed_problem(10, 40, 90),
+    ] {
+        for model in [FrictionModel::RELAXED, pyramid] {
+            for order in [SweepOrder::File, SweepOrder::Symmetric, SweepOrder::Colored] {
+                assert_packed_sweeps_have_plain_bits(&problem, &Laws::new(model), order);
             }
         }
     }
@@ -98,19 +230,31 @@ fn packed_sweeps_have_the_bits_of_a_plain_loop() {
 #[test]
 #[should_panic(expected = "two blocks of one stage share a body")]
 fn a_layout_refuses_stages_that_would_let_threads_race() {
-    let problem = ProblemFile::read(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/datasets/sphere-stack.hdf5"
-    ))
-    .unwrap()
-    .problem;
+    let problem = dataset("sphere-stack");
     let mut stages = schedule::colored(&problem);
     // The greedy colouring gave this block colour 1 because a neighbour has colour 0.
-    *stages.iter_mut().find(|stage| **stage == 1).unwrap() = 0;
-    Packed::new(
-        &problem,
-        problem.rigid_system().unwrap(),
-        &stages,
-        Instructions::best(),
-    );
+    let block = stages.iter().position(|&stage| stage == 1).unwrap();
+    stages[block] = 0;
+    let system = problem.rigid_system().unwrap();
+    PackedSweeps::new(&problem, system, &stages, Instructions::best());
+}
+
+#[test]
+fn threads_in_lockstep_share_the_work_and_see_all_of_it_after_a_barrier() {
+    const ITEMS: usize = 10;
+    let visits: [AtomicUsize; ITEMS] = Default::default();
+    with_threads(3, || {
+        in_lockstep(8, |thread| {
+            for round in 1..=5 {
+                for item in thread.share.of(ITEMS) {
+                    visits[item].fetch_add(1, Ordering::Relaxed);
+                }
+                thread.wait_for_all();
+                for count in &visits {
+                    assert_eq!(count.load(Ordering::Relaxed), round);
+                }
+                thread.wait_for_all();
+            }
+        });
+    });
 }

@@ -1,198 +1,237 @@
-//! `pgs-gpu` and `pgj-gpu`: the sweeps of `pgs:order=colored` and `pgj` on a graphics adapter.
+//! `pgs-gpu` and `pgj-gpu`: the sweeps of `pgs:order=colored` and `pgj` on a graphics adapter,
+//! after Negrut, Tasora & Anitescu, "Large-scale parallel multibody dynamics on the GPU".
+//!
+//! One invocation of a shader gives one block the update
+//!
+//! ```text
+//! γ_i ← λ Π_K(γ_i − ωη_i û_i) + (1 − λ)γ_i,     η_i = 1/m_i.
+//! ```
+//!
+//! The problem and the iterate stay on the device. The device also estimates the residual, so that
+//! the impulses are seldom fetched for the judge.
 
-use std::sync::Arc;
-
-use super::projected::read_relaxation;
+use super::projected::{GAUSS_SEIDEL_OMEGA, JACOBI_OMEGA, read_relaxation};
 use super::{
-    Details, Device, Method, Options, Progress, Settings, Solve, Solver, Started, Status, Stop,
-    Task,
+    Advice, Details, Device, Method, Options, ProblemProperties, Progress, Settings, Solve, Solver,
+    Started, Status, Stop, Task,
 };
-use crate::common::Result;
-use crate::gpu::{self, Buffers, Context, Plan, Precision, Schedule, Session};
-use crate::kernels::{REFRESH_PERIOD, Relaxation};
+use crate::common::{Result, named_enum};
+use crate::gpu::{
+    self, AdapterEntry, DeviceSchedule, DeviceSweep, DeviceSweeper, OpenDevice, Precision,
+};
+use crate::kernels::REFRESH_PERIOD;
 use crate::problems::{FrictionModel, Judge, Measure};
 
-/// In f32, ‖F‖ does not get below this many roundings of ‖mγ‖.
+/// In f32, ‖F‖/‖mγ‖ does not get below this: two roundings.
 const SINGLE_FLOOR: f64 = 2.0 * f32::EPSILON as f64;
-/// Sums of f32 increments drift much sooner than the processor's.
+/// The sweeps between two refreshes of the bodies in f32, whose sums of increments drift much
+/// sooner than the processor's.
 const SINGLE_REFRESH_PERIOD: u64 = 64;
+/// From about this many rows, sweeps keep a graphics card busy.
+const FEWEST_ROWS_FOR_A_CARD: usize = 300_000;
 
 pub(super) fn pgs() -> Method {
-    Method::new(
-        "pgs-gpu",
-        "Coloured projected Gauss-Seidel on a graphics adapter",
-        |options| {
-            let order = options.choice(
-                "order",
-                &["colored", "racy"],
-                "racy is unsynchronised, and does not repeat",
-            )?;
-            OnDevice::build(
-                options,
-                if order == "racy" {
-                    Schedule::Racy
-                } else {
-                    Schedule::Colored
-                },
-                1.0,
-            )
-        },
-    )
+    let summary = "Coloured projected Gauss-Seidel on a graphics adapter";
+    Method::new("pgs-gpu", summary, build_pgs)
+        .available_if(has_adapter)
+        .with_advice(advice)
+        .with_advice_rank(5)
 }
 
 pub(super) fn pgj() -> Method {
-    Method::new(
-        "pgj-gpu",
-        "Projected Jacobi on a graphics adapter",
-        |options| OnDevice::build(options, Schedule::Jacobi, 0.2),
-    )
+    let summary = "Projected Jacobi on a graphics adapter";
+    Method::new("pgj-gpu", summary, build_pgj).available_if(has_adapter)
 }
 
-struct OnDevice {
-    schedule: Schedule,
-    relaxation: Relaxation,
-    /// `None` takes f64 where the adapter has it.
-    precision: Option<Precision>,
-    refresh: u64,
-    /// The most bytes in a binding; 0 for the adapter's limit.
-    binding_bytes: u64,
-    context: Option<Arc<Context>>,
-    buffers: Buffers,
+fn has_adapter() -> bool {
+    !gpu::adapters().is_empty()
 }
 
-impl OnDevice {
-    fn build(options: &mut Options, schedule: Schedule, omega: f64) -> Result<Box<dyn Solver>> {
-        options.model(FrictionModel::RELAXED)?;
-        Ok(Box::new(Self {
-            schedule,
-            relaxation: read_relaxation(options, omega)?,
-            precision: options
-                .choice(
-                    "precision",
-                    &["auto", "f64", "f32"],
-                    "auto is f64 where the adapter has it",
-                )?
-                .parse()
-                .ok(),
-            refresh: options.count(
-                "refresh",
-                0,
-                "recompute the bodies from the impulses every N sweeps; 0 is 1024, or 64 in f32",
-            )?,
-            binding_bytes: options.count(
-                "binding_bytes",
-                0,
-                "split the problem into smaller buffers; 0 is the adapter's limit",
-            )?,
-            context: None,
-            buffers: Buffers::default(),
-        }))
+fn advice(problem: &ProblemProperties) -> Option<Advice> {
+    if problem.rows < FEWEST_ROWS_FOR_A_CARD {
+        return None;
+    }
+    let advice = Advice::suits("there are enough blocks for a graphics card");
+    Some(advice.unless_indefinite(problem))
+}
+
+named_enum! {
+    /// The values of the option `order`.
+    enum DeviceOrder {
+        Colored = "colored",
+        Racy = "racy",
     }
 }
 
-impl Solver for OnDevice {
+named_enum! {
+    /// The values of the option `precision`.
+    enum PrecisionChoice {
+        Auto = "auto",
+        Double = "f64",
+        Single = "f32",
+    }
+}
+
+impl PrecisionChoice {
+    fn on(self, adapter: &AdapterEntry) -> Precision {
+        match self {
+            Self::Double => Precision::Double,
+            Self::Auto if adapter.f64 => Precision::Double,
+            Self::Auto | Self::Single => Precision::Single,
+        }
+    }
+}
+
+fn build_pgs(options: &mut Options) -> Result<Box<dyn Solver>> {
+    let order = options.variant("order", "racy is unsynchronised, and does not repeat")?;
+    let schedule = match order {
+        DeviceOrder::Colored => DeviceSchedule::Colored,
+        DeviceOrder::Racy => DeviceSchedule::Racy,
+    };
+    let solver = DeviceSolver::read(options, schedule, GAUSS_SEIDEL_OMEGA)?;
+    Ok(Box::new(solver))
+}
+
+fn build_pgj(options: &mut Options) -> Result<Box<dyn Solver>> {
+    let solver = DeviceSolver::read(options, DeviceSchedule::Jacobi, JACOBI_OMEGA)?;
+    Ok(Box::new(solver))
+}
+
+/// `pgs-gpu` or `pgj-gpu` with its options.
+struct DeviceSolver {
+    sweep: DeviceSweep,
+    precision: PrecisionChoice,
+    /// The sweeps between two refreshes of the bodies. `None` takes what suits the precision.
+    refresh_period: Option<u64>,
+    /// The device of the last solve.
+    device: Option<Box<dyn OpenDevice>>,
+}
+
+impl DeviceSolver {
+    fn read(options: &mut Options, schedule: DeviceSchedule, default_omega: f64) -> Result<Self> {
+        options.model(FrictionModel::RELAXED)?;
+        let relaxation = read_relaxation(options, default_omega)?;
+        let precision = options.variant("precision", "auto is f64 where the adapter has it")?;
+        let refresh_period = options.count(
+            "refresh",
+            0,
+            "recompute the bodies from the impulses every N sweeps; 0 is 1024, or 64 in f32",
+        )?;
+        let binding_bytes = options.count(
+            "binding_bytes",
+            0,
+            "split the problem into smaller buffers; 0 is the adapter's limit",
+        )?;
+        Ok(Self {
+            sweep: DeviceSweep {
+                schedule,
+                relaxation,
+                binding_bytes: (binding_bytes > 0).then_some(binding_bytes),
+            },
+            precision,
+            refresh_period: (refresh_period > 0).then_some(refresh_period),
+            device: None,
+        })
+    }
+
+    /// Keeps the last device, and so its buffers, if that is the one wanted.
+    fn open_device(&mut self, wanted: Option<&str>) -> Result<()> {
+        let adapter = gpu::choose(wanted)?;
+        let precision = self.precision.on(adapter);
+        if let Some(device) = &self.device
+            && device.adapter().index == adapter.index
+        {
+            return Ok(());
+        }
+        self.device = Some(gpu::open(adapter, precision)?);
+        Ok(())
+    }
+}
+
+impl Solver for DeviceSolver {
     fn iteration(&self) -> &str {
         "sweep"
     }
 
     fn prepare(&mut self, settings: &Settings) -> Result<(), Stop> {
-        let context = gpu::choose(settings.device.as_deref()).and_then(|adapter| {
-            Context::shared(
-                adapter,
-                self.precision.unwrap_or(if adapter.f64 {
-                    Precision::Double
-                } else {
-                    Precision::Single
-                }),
-            )
-        });
-        let context = context.map_err(|error| Stop::new(Status::Unsupported, error.to_string()))?;
-        if !self
-            .context
-            .as_ref()
-            .is_some_and(|known| Arc::ptr_eq(known, &context))
-        {
-            (self.buffers, self.context) = (Buffers::default(), Some(context));
-        }
-        Ok(())
+        self.open_device(settings.device.as_deref())
+            .map_err(|error| Stop::new(Status::Unsupported, error.to_string()))
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let context = self
-            .context
-            .as_deref()
-            .ok_or_else(|| Stop::new(Status::Crashed, "the device was not prepared"))?;
-        let single = context.precision == Precision::Single;
-        let wanted = (self.binding_bytes > 0)
-            .then(|| self.binding_bytes as usize / context.precision.bytes());
-        let session = Plan::new(
-            task.problem,
-            self.schedule,
-            context.capacity().min(wanted.unwrap_or(usize::MAX)),
-        )
-        .and_then(|plan| {
-            Session::new(
-                context,
-                &mut self.buffers,
-                task.problem,
-                plan,
-                (task.model, self.relaxation),
-                task.guess,
-            )
-        })
-        .map_err(|error| {
-            Stop::new(
-                Status::TooLarge,
-                format!("{error}; use precision=f32, or pgs:order=colored"),
-            )
-        })?;
-        let refresh = if self.refresh > 0 {
-            self.refresh
-        } else if single {
-            SINGLE_REFRESH_PERIOD
-        } else {
-            REFRESH_PERIOD
+        let Some(device) = &mut self.device else {
+            return Err(Stop::new(Status::Crashed, "the device was not prepared"));
         };
-        Ok(Started::Stepwise(Box::new(Sweeping {
+        let adapter = device.adapter();
+        let precision = device.precision();
+        let sweeper = match device.upload(task.problem, task.model, task.guess, self.sweep) {
+            Ok(sweeper) => sweeper,
+            Err(error) => {
+                let reason = format!("{error}; use precision=f32, or pgs:order=colored");
+                return Err(Stop::new(Status::TooLarge, reason));
+            }
+        };
+        let default_refresh_period = match precision {
+            Precision::Double => REFRESH_PERIOD,
+            Precision::Single => SINGLE_REFRESH_PERIOD,
+        };
+        Ok(Started::Stepwise(Box::new(DeviceSolve {
             task: *task,
-            context,
-            session,
-            schedule: self.schedule,
-            refresh,
+            adapter,
+            precision,
+            schedule: self.sweep.schedule,
+            sweeper,
+            refresh_period: self.refresh_period.unwrap_or(default_refresh_period),
             sweeps_done: 0,
-            at_floor: false,
+            is_at_floor: false,
         })))
     }
 }
 
-struct Sweeping<'a> {
+struct DeviceSolve<'a> {
     task: Task<'a>,
-    context: &'a Context,
-    session: Session<'a>,
-    schedule: Schedule,
-    refresh: u64,
+    adapter: &'static AdapterEntry,
+    precision: Precision,
+    schedule: DeviceSchedule,
+    sweeper: Box<dyn DeviceSweeper + 'a>,
+    refresh_period: u64,
     sweeps_done: u64,
-    at_floor: bool,
+    /// The last estimate was as small as f32 allows.
+    is_at_floor: bool,
 }
 
-impl Solve for Sweeping<'_> {
+impl DeviceSolve<'_> {
+    /// Says where the accuracy of f32 ends on this problem.
+    fn floor_note(&self) -> String {
+        let judge = Judge::new(self.task.problem, self.task.model, Measure::Scaled);
+        let load = judge.scaled_divisor().unwrap_or(1.0);
+        let floor = SINGLE_FLOOR * self.sweeper.norms().scaled_impulses / load;
+        let place = if floor > 0.0 && floor < 1.0 {
+            format!("about {floor:.0e}")
+        } else {
+            "1e-7·‖mγ‖/‖r̃‖".to_owned()
+        };
+        format!("in f32 the scaled residual cannot go below {place}")
+    }
+}
+
+impl Solve for DeviceSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
-        if self.at_floor {
+        if self.is_at_floor {
             return Progress::Ended {
                 iterations: 0,
                 stop: Stop::finished("the accuracy of f32 ends here; use precision=f64"),
             };
         }
-        self.session.sweep(
-            self.sweeps_done..self.sweeps_done + iterations,
-            self.refresh,
-        );
+        let numbers = self.sweeps_done..self.sweeps_done + iterations;
+        self.sweeper.sweep(numbers, self.refresh_period);
+        self.task.problem.count_products(iterations);
         self.sweeps_done += iterations;
         Progress::Continuing
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {
-        self.session.copy_impulses(impulses);
+        self.sweeper.copy_impulses(impulses);
     }
 
     fn has_estimate(&self) -> bool {
@@ -200,47 +239,35 @@ impl Solve for Sweeping<'_> {
     }
 
     fn estimate_error(&mut self) -> f64 {
-        let [error, size] = self.session.norms();
-        self.at_floor = self.context.precision == Precision::Single
-            && error <= SINGLE_FLOOR * size
-            && size.is_finite();
-        error
+        let norms = self.sweeper.norms();
+        self.is_at_floor = self.precision == Precision::Single
+            && norms.error <= SINGLE_FLOOR * norms.scaled_impulses
+            && norms.scaled_impulses.is_finite();
+        norms.error
     }
 
     fn describe(&self, details: &mut Details) {
-        let Context {
-            adapter, precision, ..
-        } = self.context;
+        let upload = self.sweeper.upload_summary();
         details.device = Some(Device {
-            name: adapter.description(),
-            software: adapter.software,
-            precision: precision.to_string(),
-            upload_seconds: self.session.upload_seconds,
-            sweep_bytes: self.session.sweep_bytes,
+            name: self.adapter.description(),
+            software: self.adapter.software,
+            precision: self.precision.to_string(),
+            upload_seconds: upload.seconds,
+            sweep_bytes: upload.sweep_bytes,
         });
-        if *precision == Precision::Single {
-            let load = Judge::new(self.task.problem, self.task.model, Measure::Scaled)
-                .scaled_divisor()
-                .unwrap_or(1.0);
-            let floor = SINGLE_FLOOR * self.session.norms()[1] / load;
-            let place = if floor > 0.0 && floor < 1.0 {
-                format!("about {floor:.0e}")
-            } else {
-                "1e-7·‖mγ‖/‖r̃‖".to_owned()
-            };
-            details.notes.push(format!(
-                "in f32 the scaled residual cannot go below {place}"
-            ));
+        if self.precision == Precision::Single {
+            details.notes.push(self.floor_note());
         }
-        if self.schedule == Schedule::Racy {
-            details.notes.push(
-                "order=racy loses updates where blocks share a body, so its runs do not repeat"
-                    .to_owned(),
-            );
+        if self.schedule == DeviceSchedule::Racy {
+            let note =
+                "order=racy loses updates where blocks share a body, so its runs do not repeat";
+            details.notes.push(note.to_owned());
         }
-        if let split @ 1.. = self.session.split_blocks() {
+        if upload.split_blocks > 0 {
             details.notes.push(format!(
-                "{split} blocks on crowded bodies are updated together with split masses, unlike on the processor"
+                "{} blocks on crowded bodies are updated together with split masses, \
+                 unlike on the processor",
+                upload.split_blocks
             ));
         }
     }

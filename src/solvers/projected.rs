@@ -1,88 +1,150 @@
-//! `pgs` and `pgj`: Algorithms 2 and 1 of Tasora & Anitescu (2011).
+//! `pgs` and `pgj`: projected Gauss-Seidel and Jacobi, which are Algorithms 2 and 1 of Tasora &
+//! Anitescu (2011), "A matrix-free cone complementarity approach".
 //!
-//! Each block takes γ_i ← λ Π_K(γ_i − ωη_i û_i) + (1 − λ)γ_i with η_i = 1/m_i. Gauss-Seidel reads
-//! the newest velocities, and Jacobi those of the last sweep.
+//! In a sweep, each block takes
+//!
+//! ```text
+//! γ_i ← λ Π_K(γ_i − ωη_i û_i) + (1 − λ)γ_i,     η_i = 1/m_i.
+//! ```
+//!
+//! Gauss-Seidel reads the newest velocities, and Jacobi those of the last sweep. The sweeps
+//! themselves are the kernels' [`Sweeper`]. This file adds the paper's two tests on a sweep's
+//! change Δγ: its assumption A3, under which the iteration converges, and its stopping rule.
 
 use std::ops::Bound;
 
 use super::options::POSITIVE;
-use super::{Cadence, Details, Method, Options, Progress, Solve, Solver, Started, Stop, Task};
+use super::{
+    Advice, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Stop,
+    Task,
+};
 use crate::common::Result;
-use crate::kernels::{BlockOperator, Matrix3, Order, Relaxation, Scheme, Sweeper};
+use crate::kernels::matrix3x3::{Matrix3x3, times};
+use crate::kernels::{BlockwiseSweeps, Relaxation, Scheme, SweepOrder, Sweeper};
 use crate::problems::block::padded;
 use crate::problems::real::{difference, dot, inner, norm};
 use crate::problems::{FrictionModel, Problem};
 
-/// Small, so that ω is halved only where a sweep all but fails to descend.
-const USUAL_MARGIN: f64 = 1e-3;
+/// The paper's ω for Gauss-Seidel. On sphere piles, PGS gains with ω until it stops converging near
+/// 1.5.
+pub(super) const GAUSS_SEIDEL_OMEGA: f64 = 1.0;
+/// The paper's ω for Jacobi. On sphere piles, PGJ diverges above about 0.5.
+pub(super) const JACOBI_OMEGA: f64 = 0.2;
+/// β of A3, relative to m_i. It is small, so that ω is halved only where a sweep all but fails to
+/// descend.
+const DEFAULT_MARGIN: f64 = 1e-3;
 
 pub(super) fn pgs() -> Method {
-    Method::new(
+    let summary = "Projected Gauss-Seidel (Tasora & Anitescu 2011, Algorithm 2)";
+    // The paper's setting, two that are tuned for piles, and one under Coulomb's law.
+    let lineup = [
         "pgs",
-        "Projected Gauss-Seidel (Tasora & Anitescu 2011, Algorithm 2)",
-        |options| {
-            let (order, seed) = read_order(options)?;
-            Projected::build(options, Scheme::GaussSeidel { order, seed }, 1.0)
-        },
-    )
+        "pgs:omega=1.4",
+        "pgs:omega=1.4,order=colored",
+        "pgs:law=coulomb,order=colored",
+    ];
+    Method::new("pgs", summary, build_pgs)
+        .with_lineup(&lineup)
+        .without_device()
+        .with_advice(gauss_seidel_advice)
+        .with_advice_rank(3)
 }
 
 pub(super) fn pgj() -> Method {
-    Method::new(
-        "pgj",
-        "Projected Jacobi (Tasora & Anitescu 2011, Algorithm 1)",
-        |options| Projected::build(options, Scheme::Jacobi, 0.2),
-    )
+    let summary = "Projected Jacobi (Tasora & Anitescu 2011, Algorithm 1)";
+    Method::new("pgj", summary, build_pgj)
+        .without_device()
+        .with_advice(jacobi_advice)
+        .with_advice_rank(4)
 }
 
-pub(super) fn read_order(options: &mut Options) -> Result<(Order, u64)> {
+/// It holds for `nsgs` too.
+pub(super) fn gauss_seidel_advice(problem: &ProblemProperties) -> Option<Advice> {
+    let advice = Advice::suits("the problem is well conditioned")
+        .unless_indefinite(problem)
+        .unless_ill_conditioned(problem);
+    Some(advice)
+}
+
+fn jacobi_advice(problem: &ProblemProperties) -> Option<Advice> {
+    let largest_omega = 2.0 / problem.largest_eigenvalue;
+    let step =
+        format!("with omega below {largest_omega:.3}, which is 2 over the largest eigenvalue");
+    let mut advice = Advice::suits(&step)
+        .unless_indefinite(problem)
+        .unless_ill_conditioned(problem);
+    if !advice.suits {
+        advice.reason = format!("{}; use it {step}", advice.reason);
+    }
+    Some(advice)
+}
+
+fn build_pgs(options: &mut Options) -> Result<Box<dyn Solver>> {
+    let SeededOrder { order, seed } = read_order(options)?;
+    let scheme = Scheme::GaussSeidel { order, seed };
+    let solver = ProjectedSolver::read(options, scheme, GAUSS_SEIDEL_OMEGA)?;
+    Ok(Box::new(solver))
+}
+
+fn build_pgj(options: &mut Options) -> Result<Box<dyn Solver>> {
+    let solver = ProjectedSolver::read(options, Scheme::Jacobi, JACOBI_OMEGA)?;
+    Ok(Box::new(solver))
+}
+
+/// The options `order` and `seed` of a Gauss-Seidel method.
+#[derive(Clone, Copy)]
+pub(super) struct SeededOrder {
+    pub order: SweepOrder,
+    pub seed: u64,
+}
+
+pub(super) fn read_order(options: &mut Options) -> Result<SeededOrder> {
     let order = options.variant("order", "the order of the blocks in a sweep")?;
     let seed = options.count("seed", 0, "the seed of order=random")?;
-    if seed != 0 && order != Order::Random {
+    if seed != 0 && order != SweepOrder::Random {
         options.note_no_effect("seed", "order=random");
     }
-    Ok((order, seed))
+    Ok(SeededOrder { order, seed })
 }
 
-pub(super) fn read_relaxation(options: &mut Options, omega: f64) -> Result<Relaxation> {
-    let unit_interval = (Bound::Excluded(0.0), Bound::Included(1.0));
-    Ok(Relaxation {
-        omega: options.number("omega", omega, POSITIVE, "the step length ω")?,
-        lambda: options.number(
-            "lambda",
-            1.0,
-            unit_interval,
-            "the smoothing λ; lower is slower and safer",
-        )?,
-    })
+/// The options `omega` and `lambda`.
+pub(super) fn read_relaxation(options: &mut Options, default_omega: f64) -> Result<Relaxation> {
+    let omega = options.number("omega", default_omega, POSITIVE, "the step length ω")?;
+    let lambda = options.number(
+        "lambda",
+        1.0,
+        (Bound::Excluded(0.0), Bound::Included(1.0)),
+        "the smoothing λ; lower is slower and safer",
+    )?;
+    Ok(Relaxation { omega, lambda })
 }
 
-#[derive(Clone, Copy)]
-struct Projected {
+/// `pgs` or `pgj` with its options.
+struct ProjectedSolver {
     scheme: Scheme,
     relaxation: Relaxation,
-    /// β of assumption A3, if ω is to be halved where it fails.
+    /// β of assumption A3, if ω is to be halved where that fails.
     margin: Option<f64>,
-    /// Stop when ‖Δv‖ of a sweep is below this, in the problem's velocity unit. 0 never stops.
-    update_tolerance: f64,
+    /// Stop when a sweep's ‖Δv‖ is below this, in the problem's unit of velocity.
+    update_tolerance: Option<f64>,
 }
 
-impl Projected {
-    fn build(options: &mut Options, scheme: Scheme, omega: f64) -> Result<Box<dyn Solver>> {
+impl ProjectedSolver {
+    fn read(options: &mut Options, scheme: Scheme, default_omega: f64) -> Result<Self> {
         options.model(FrictionModel::RELAXED)?;
-        let relaxation = read_relaxation(options, omega)?;
-        let halve = options.flag(
+        let relaxation = read_relaxation(options, default_omega)?;
+        let halves = options.flag(
             "halve",
             false,
             "undo a sweep that breaks the paper's assumption A3, and halve ω",
         )?;
-        let beta = options.number(
+        let margin = options.number(
             "beta",
-            USUAL_MARGIN,
+            DEFAULT_MARGIN,
             POSITIVE,
             "the margin β of A3, relative to each block's m_i",
         )?;
-        if beta != USUAL_MARGIN && !halve {
+        if margin != DEFAULT_MARGIN && !halves {
             options.note_no_effect("beta", "halve=true");
         }
         let update_tolerance = options.number(
@@ -91,16 +153,16 @@ impl Projected {
             0.0..,
             "also stop when a sweep's velocity update ‖Δv‖ is below this",
         )?;
-        Ok(Box::new(Self {
+        Ok(Self {
             scheme,
             relaxation,
-            margin: halve.then_some(beta),
-            update_tolerance,
-        }))
+            margin: halves.then_some(margin),
+            update_tolerance: (update_tolerance > 0.0).then_some(update_tolerance),
+        })
     }
 }
 
-impl Solver for Projected {
+impl Solver for ProjectedSolver {
     fn iteration(&self) -> &str {
         "sweep"
     }
@@ -111,94 +173,76 @@ impl Solver for Projected {
         if let Some(guess) = task.guess {
             sweeper.set_impulses(guess);
         }
-        let diagonal = (self.margin.is_some() && self.scheme != Scheme::Jacobi).then(|| {
-            let operator = BlockOperator::new(problem);
-            (0..problem.blocks().len())
-                .map(|block| operator.diagonal_block(block))
-                .collect()
-        });
-        Ok(Started::Stepwise(Box::new(Sweeping {
+        let descent_test = self
+            .margin
+            .map(|margin| DescentTest::new(problem, self.scheme, margin));
+        Ok(Started::Stepwise(Box::new(ProjectedSolve {
             problem,
-            method: *self,
             sweeper,
-            diagonal,
+            relaxation: self.relaxation,
+            descent_test,
+            update_tolerance: self.update_tolerance,
             halvings: 0,
         })))
     }
 }
 
-struct Sweeping<'a> {
+struct ProjectedSolve<'a> {
     problem: &'a Problem,
-    method: Projected,
     sweeper: Sweeper<'a>,
-    /// The N_ii, for Gauss-Seidel's form of A3.
-    diagonal: Option<Vec<Matrix3>>,
+    /// Its ω is halved each time that the descent test fails.
+    relaxation: Relaxation,
+    descent_test: Option<DescentTest>,
+    update_tolerance: Option<f64>,
     halvings: u32,
 }
 
-impl Sweeping<'_> {
+impl ProjectedSolve<'_> {
     /// One sweep, with the tests that need its Δγ.
-    fn watched_sweep(&mut self) -> Option<Stop> {
-        let [mut before, mut after] = [(); 2].map(|()| vec![0.0; self.problem.rows()]);
-        self.sweeper.copy_impulses(&mut before);
-        self.sweeper.sweep(self.method.relaxation, 1);
-        self.sweeper.copy_impulses(&mut after);
-        let change = difference(&after, &before);
-        if self
-            .method
-            .margin
-            .is_some_and(|margin| !self.descends(&change, margin))
+    fn tested_sweep(&mut self) -> Option<Stop> {
+        let before = self.impulses();
+        self.sweeper.sweep(self.relaxation, 1);
+        let change = difference(&self.impulses(), &before);
+
+        if let Some(test) = &self.descent_test
+            && !test.holds(self.problem, self.relaxation, &change)
         {
             self.sweeper.set_impulses(&before);
-            self.method.relaxation.omega *= 0.5;
+            self.relaxation.omega *= 0.5;
             self.halvings += 1;
             return None;
         }
-        let threshold = self.method.update_tolerance;
-        if threshold == 0.0 {
-            return None;
+        if let Some(tolerance) = self.update_tolerance {
+            let update = self.velocity_update(&change);
+            if update < tolerance {
+                let reason = format!("the velocity update {update:.1e} fell below update_tol");
+                return Some(Stop::finished(reason));
+            }
         }
-        let update = norm(
-            &self
-                .problem
-                .body_response(&change)
-                .unwrap_or_else(|| self.problem.response(&change)),
-        );
-        (update < threshold).then(|| {
-            Stop::finished(format!(
-                "the velocity update {update:.1e} fell below update_tol"
-            ))
-        })
+        None
     }
 
-    /// Assumption A3, Δᵀ((λωB)⁻¹ + K − N/2)Δ ≥ βΔᵀB⁻¹Δ with B = diag(η_i). K is the block lower
-    /// triangle of N for Gauss-Seidel, which leaves only −N_ii/2 in the form, and zero for Jacobi.
-    fn descends(&self, change: &[f64], margin: f64) -> bool {
-        let problem = self.problem;
-        let parts =
-            || (0..problem.blocks().len()).map(|block| padded(&change[problem.block_rows(block)]));
-        let weighted: f64 = parts()
-            .zip(problem.block_scales())
-            .map(|(part, scale)| scale * dot(part, part))
-            .sum();
-        let curvature: f64 = match &self.diagonal {
-            Some(blocks) => parts()
-                .zip(blocks)
-                .map(|(part, block)| dot(part, block.map(|row| dot(row, part))))
-                .sum(),
-            None => inner(change, &problem.response(change)),
-        };
-        let Relaxation { omega, lambda } = self.method.relaxation;
-        weighted / (lambda * omega) - 0.5 * curvature >= margin * weighted
+    fn impulses(&self) -> Vec<f64> {
+        let mut impulses = vec![0.0; self.problem.rows()];
+        self.sweeper.copy_impulses(&mut impulses);
+        impulses
+    }
+
+    /// ‖Δv‖ = ‖M⁻¹DΔγ‖, or ‖Δu‖ = ‖NΔγ‖ if the problem has no bodies.
+    fn velocity_update(&self, change: &[f64]) -> f64 {
+        match self.problem.body_response(change) {
+            Some(body_update) => norm(&body_update),
+            None => norm(&self.problem.response(change)),
+        }
     }
 }
 
-impl Solve for Sweeping<'_> {
+impl Solve for ProjectedSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
-        if self.method.margin.is_some() || self.method.update_tolerance > 0.0 {
-            return Progress::of_each(iterations, || self.watched_sweep());
+        if self.descent_test.is_some() || self.update_tolerance.is_some() {
+            return Progress::of_each(iterations, || self.tested_sweep());
         }
-        self.sweeper.sweep(self.method.relaxation, iterations);
+        self.sweeper.sweep(self.relaxation, iterations);
         Progress::Continuing
     }
 
@@ -208,19 +252,137 @@ impl Solve for Sweeping<'_> {
 
     /// A sweep that is undone changes only ω.
     fn hidden_state(&self) -> Vec<f64> {
-        vec![self.method.relaxation.omega]
-    }
-
-    fn cadence(&self) -> Cadence {
-        Cadence::Sweeps
+        vec![self.relaxation.omega]
     }
 
     fn describe(&self, details: &mut Details) {
         if self.halvings > 0 {
-            let (count, omega) = (self.halvings, self.method.relaxation.omega);
             details.notes.push(format!(
-                "assumption A3 failed in {count} of the sweeps; omega ended at {omega}"
+                "assumption A3 failed in {} of the sweeps; omega ended at {}",
+                self.halvings, self.relaxation.omega
             ));
         }
+    }
+}
+
+/// The paper's assumption A3 on a sweep's change Δ of the impulses:
+///
+/// ```text
+/// Δᵀ((λωB)⁻¹ + K − N/2)Δ ≥ βΔᵀB⁻¹Δ,     B = diag(η_i).
+/// ```
+struct DescentTest {
+    /// β.
+    margin: f64,
+    curvature: SweepCurvature,
+}
+
+/// What is left of N − 2K in the quadratic form of A3.
+enum SweepCurvature {
+    /// Gauss-Seidel's K is the block lower triangle of N, which leaves the N_ii.
+    DiagonalBlocks(Vec<Matrix3x3>),
+    /// Jacobi's K is zero, which leaves N.
+    WholeMatrix,
+}
+
+impl DescentTest {
+    fn new(problem: &Problem, scheme: Scheme, margin: f64) -> Self {
+        let curvature = match scheme {
+            Scheme::GaussSeidel { .. } => {
+                let sweeps = BlockwiseSweeps::new(problem);
+                let blocks = 0..problem.blocks().len();
+                let diagonal = blocks.map(|block| sweeps.diagonal_block(block)).collect();
+                SweepCurvature::DiagonalBlocks(diagonal)
+            }
+            Scheme::Jacobi => SweepCurvature::WholeMatrix,
+        };
+        Self { margin, curvature }
+    }
+
+    fn holds(&self, problem: &Problem, relaxation: Relaxation, change: &[f64]) -> bool {
+        // ΔᵀB⁻¹Δ.
+        let mut size = 0.0;
+        for part in problem.block_parts() {
+            let block_change = padded(&change[part.rows]);
+            size += part.scale * dot(block_change, block_change);
+        }
+        let step = relaxation.lambda * relaxation.omega;
+        size / step - 0.5 * self.curvature_along(problem, change) >= self.margin * size
+    }
+
+    /// Δᵀ(N − 2K)Δ.
+    fn curvature_along(&self, problem: &Problem, change: &[f64]) -> f64 {
+        let SweepCurvature::DiagonalBlocks(diagonal) = &self.curvature else {
+            return inner(change, &problem.response(change));
+        };
+        let mut curvature = 0.0;
+        for (part, matrix) in problem.block_parts().zip(diagonal) {
+            let block_change = padded(&change[part.rows]);
+            curvature += dot(block_change, times(matrix, block_change));
+        }
+        curvature
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::problems::{Block, Problem, SparseMatrix};
+    use crate::solvers::{Outcome, Registry, Settings};
+
+    /// Two joints with N = [2 1; 1 2] and r = (−3, −3), whose solution is (1, 1).
+    fn after(spec: &str, sweeps: u64) -> Outcome {
+        let delassus = SparseMatrix::from_rows(&[[2.0, 1.0], [1.0, 2.0]]).unwrap();
+        let problem =
+            Problem::assembled(vec![Block::Bilateral; 2], delassus, vec![-3.0; 2]).unwrap();
+        let settings = Settings {
+            tolerance: 0.0,
+            max_iterations: sweeps,
+            ..Settings::default()
+        };
+        let mut contender = Registry::standard().contender(spec).unwrap();
+        contender.run(&problem, &settings).unwrap()
+    }
+
+    #[test]
+    fn gauss_seidel_quarters_the_error_and_jacobi_halves_it() {
+        assert_eq!(after("pgs", 1).impulses, [1.5, 0.75]);
+        assert_eq!(after("pgs", 2).impulses, [1.125, 0.9375]);
+        assert_eq!(after("pgj:omega=1", 1).impulses, [1.5, 1.5]);
+        assert_eq!(after("pgj:omega=1", 2).impulses, [0.75, 0.75]);
+    }
+
+    #[test]
+    fn the_second_symmetric_sweep_runs_backwards() {
+        // The second row is met already, so only the first moves.
+        assert_eq!(after("pgs:order=symmetric", 2).impulses, [1.125, 0.75]);
+    }
+
+    #[test]
+    fn lambda_blends_the_step_with_the_old_impulse() {
+        assert_eq!(after("pgj:omega=1,lambda=0.5", 1).impulses, [0.75, 0.75]);
+    }
+
+    #[test]
+    fn omega_is_halved_until_the_classical_bound_holds() {
+        // Gauss-Seidel descends for ω < 2, and Jacobi for ω < 2/λ_max(BN) = 4/3.
+        for (spec, ending) in [
+            (
+                "pgs:omega=6,halve=true",
+                "2 of the sweeps; omega ended at 1.5",
+            ),
+            (
+                "pgj:omega=6,halve=true",
+                "3 of the sweeps; omega ended at 0.75",
+            ),
+        ] {
+            let notes = after(spec, 8).run.notes;
+            assert!(notes[0].ends_with(ending), "{notes:?}");
+        }
+    }
+
+    #[test]
+    fn the_stopping_rule_ends_the_first_sweep_with_a_small_update() {
+        // Sweep k changes u by 4.5·√2/2^(k−1), which is 0.2 for k = 6 and 0.099 for k = 7.
+        let run = after("pgj:omega=1,update_tol=0.1", 100).run;
+        assert_eq!(run.iterations, 7);
     }
 }

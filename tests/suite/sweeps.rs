@@ -6,58 +6,77 @@ use crate::support::{
     Desk, MODELS, dataset, distance, limits, norm, random_problem, read, solve, solve_with, with,
 };
 
-/// Algorithms 1 and 2 of Tasora & Anitescu on the relaxed cone, with the velocities recomputed each time.
-fn paper(problem: &Problem, jacobi: bool, omega: f64, lambda: f64, sweeps: usize) -> Vec<f64> {
-    let (mut impulses, delassus) = (vec![0.0; problem.rows()], problem.delassus());
-    for _ in 0..sweeps {
+/// Which impulses the velocities of an update come from.
+#[derive(Clone, Copy)]
+enum Algorithm {
+    Jacobi,
+    GaussSeidel,
+}
+
+/// Seven sweeps of Algorithm 1 or 2 of Tasora & Anitescu on the relaxed cone, with the velocities
+/// recomputed each time.
+fn paper(problem: &Problem, algorithm: Algorithm, omega: f64, lambda: f64) -> Vec<f64> {
+    let delassus = problem.delassus();
+    let mut impulses = vec![0.0; problem.rows()];
+    for _ in 0..7 {
         let old = impulses.clone();
         for (index, &block) in problem.blocks().iter().enumerate() {
-            let (rows, mu) = (problem.block_rows(index), block.friction());
-            let velocities = problem
-                .velocities(if jacobi { &old } else { &impulses })
-                .unwrap();
+            let rows = problem.block_rows(index);
+            let seen = match algorithm {
+                Algorithm::Jacobi => &old,
+                Algorithm::GaussSeidel => &impulses,
+            };
+            let velocities = problem.velocities(seen).unwrap();
             let trace: f64 = delassus
                 .triplets()
                 .filter(|(row, column, _)| row == column && rows.contains(row))
-                .map(|entry| entry.2)
+                .map(|(_, _, value)| value)
                 .sum();
+            let step = omega * rows.len() as f64 / trace;
             let mut trial: Vec<f64> = rows
                 .clone()
-                .map(|row| impulses[row] - omega * rows.len() as f64 / trace * velocities[row])
+                .map(|row| impulses[row] - step * velocities[row])
                 .collect();
-            let slip = norm(&trial[1..]);
-            if block != Block::Bilateral && mu * slip <= -trial[0] {
-                trial.fill(0.0);
-            } else if block != Block::Bilateral && slip > mu * trial[0] {
-                let normal = (slip * mu + trial[0]) / (mu * mu + 1.0);
-                trial = std::iter::once(normal)
-                    .chain(trial[1..].iter().map(|part| part * mu * normal / slip))
-                    .collect();
+            if block != Block::Bilateral {
+                project_on_cone(&mut trial, block.friction());
             }
-            rows.zip(trial).for_each(|(row, value)| {
-                impulses[row] = lambda * value + (1.0 - lambda) * impulses[row]
-            });
+            for (row, value) in rows.zip(trial) {
+                impulses[row] = lambda * value + (1.0 - lambda) * impulses[row];
+            }
         }
     }
     impulses
 }
 
+/// The paper's (46), with the polar cone tested first.
+fn project_on_cone(impulse: &mut [f64], mu: f64) {
+    let slip = norm(&impulse[1..]);
+    if mu * slip <= -impulse[0] {
+        impulse.fill(0.0);
+    } else if slip > mu * impulse[0] {
+        let normal = (slip * mu + impulse[0]) / (mu * mu + 1.0);
+        impulse[0] = normal;
+        for tangent in &mut impulse[1..] {
+            *tangent *= mu * normal / slip;
+        }
+    }
+}
+
+fn after_sweeps(problem: &Problem, spec: &str, sweeps: u64) -> Vec<f64> {
+    solve_with(problem, spec, &limits(0.0, sweeps)).impulses
+}
+
 #[test]
 fn the_iterates_are_the_papers() {
     let problem = random_problem(1, 30);
-    for (spec, jacobi, omega, lambda) in [
-        ("pgs", false, 1.0, 1.0),
-        ("pgs:omega=0.8,lambda=0.9", false, 0.8, 0.9),
-        ("pgj:lambda=0.7", true, 0.2, 0.7),
+    for (spec, algorithm, omega, lambda) in [
+        ("pgs", Algorithm::GaussSeidel, 1.0, 1.0),
+        ("pgs:omega=0.8,lambda=0.9", Algorithm::GaussSeidel, 0.8, 0.9),
+        ("pgj:lambda=0.7", Algorithm::Jacobi, 0.2, 0.7),
     ] {
-        let expected = paper(&problem, jacobi, omega, lambda, 7);
-        assert!(
-            distance(
-                &solve_with(&problem, spec, &limits(0.0, 7)).impulses,
-                &expected
-            ) < 1e-13 * norm(&expected),
-            "{spec}"
-        );
+        let expected = paper(&problem, algorithm, omega, lambda);
+        let error = distance(&after_sweeps(&problem, spec, 7), &expected);
+        assert!(error < 1e-13 * norm(&expected), "{spec}");
     }
 }
 
@@ -74,8 +93,8 @@ fn both_forms_give_the_same_iterates() {
             "nsgs",
         ] {
             for spec in MODELS.map(|model| with(method, model)) {
-                let [free, formed] = [&problem, &assembled]
-                    .map(|form| solve_with(form, &spec, &limits(0.0, 30)).impulses);
+                let free = after_sweeps(&problem, &spec, 30);
+                let formed = after_sweeps(&assembled, &spec, 30);
                 assert!(distance(&free, &formed) < 1e-10 * norm(&free), "{spec}");
             }
         }
@@ -117,8 +136,8 @@ fn a_body_with_more_contacts_than_colours_is_swept_whole() {
         bias,
     )
     .unwrap();
-    let [colored, filed] = ["pgs:order=colored", "pgs"]
-        .map(|spec| solve_with(&problem, spec, &limits(0.0, 3)).impulses);
+    let colored = after_sweeps(&problem, "pgs:order=colored", 3);
+    let filed = after_sweeps(&problem, "pgs", 3);
     assert!(colored == filed && colored[99] > 0.0);
 }
 
@@ -126,19 +145,14 @@ fn a_body_with_more_contacts_than_colours_is_swept_whole() {
 fn a_warm_start_continues_a_run() {
     let problem = dataset("forklift");
     for spec in ["pgs", "pgj", "pgs:order=colored", "nsgs"] {
-        let half = solve_with(&problem, spec, &limits(0.0, 20)).impulses;
+        let half = after_sweeps(&problem, spec, 20);
         let resumed = Registry::standard()
             .contender(spec)
             .unwrap()
             .run_from(&problem, Some(&half), &limits(0.0, 20))
             .unwrap();
-        assert!(
-            distance(
-                &resumed.impulses,
-                &solve_with(&problem, spec, &limits(0.0, 40)).impulses
-            ) < 1e-10 * norm(&half),
-            "{spec}"
-        );
+        let error = distance(&resumed.impulses, &after_sweeps(&problem, spec, 40));
+        assert!(error < 1e-10 * norm(&half), "{spec}");
     }
 }
 

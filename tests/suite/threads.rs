@@ -37,7 +37,8 @@ fn a_solve_has_its_own_threads_also_inside_the_callers_pool() {
         .unwrap();
     for threads in 1..=3 {
         let seen = Arc::new(Mutex::new(Vec::new()));
-        let (mut registry, log) = (Registry::standard(), Arc::clone(&seen));
+        let log = Arc::clone(&seen);
+        let mut registry = Registry::standard();
         registry
             .add(Method::new("witness", "", move |_| {
                 Ok(Box::new(Witness(Arc::clone(&log))))

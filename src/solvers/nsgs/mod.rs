@@ -1,145 +1,193 @@
-//! `nsgs`: block Gauss-Seidel that solves each contact exactly (Renouf & Acary 2006, §4).
+//! `nsgs`: nonsmooth block Gauss-Seidel, from Renouf & Acary (2006), "Comparison and coupling of
+//! algorithms", §4.
+//!
+//! A sweep takes the blocks in turn. With all the others held still, block i has the small problem
+//!
+//! ```text
+//! u_i = N_ii γ_i + q_i,     q_i = r_i + Σ_{j≠i} N_ij γ_j,     K ∋ γ_i ⊥ û_i ∈ K*,
+//! ```
+//!
+//! which is solved exactly, where `pgs` would take one projected step towards its solution.
+//! `local_problem` states it and `local_solver` solves it, by `newton`, `sphere`, `qp` or Lemke's
+//! method, with `slip` in reserve.
 
-mod contact;
-mod local;
+mod local_problem;
+mod local_solver;
 mod newton;
 mod qp;
 mod slip;
 mod sphere;
 
-use contact::{Contact, LocalProblem};
-use local::{Local, LocalSolver};
-pub(super) use newton::alart_curnier;
+use local_problem::{LocalBlock, LocalProblem};
+use local_solver::{LocalMethod, LocalSolver};
+pub(super) use newton::AlartCurnier;
 
 use super::lemke::read_pyramid;
-use super::projected::read_order;
-use super::{Details, Method, Progress, Solve, Solver, Started, Status, Stop, Task};
-use crate::kernels::{BlockOperator, Itinerary, Order, REFRESH_PERIOD};
-use crate::problems::friction::Friction;
-use crate::problems::{FrictionModel, Problem};
+use super::projected::{SeededOrder, gauss_seidel_advice, read_order};
+use super::{Details, Method, Options, Progress, Solve, Solver, Started, Status, Stop, Task};
+use crate::common::Result;
+use crate::kernels::{BlockSequence, BlockwiseSweeps, REFRESH_PERIOD, SweepOrder};
+use crate::problems::{FrictionModel, Laws, Problem};
 
 pub(super) fn method() -> Method {
-    Method::new(
+    let summary = "Block Gauss-Seidel with an exact solve of each contact (Renouf & Acary 2006)";
+    // Each of the paper's local solvers, and Newton's also on the pyramid of the last two.
+    let lineup = [
         "nsgs",
-        "Block Gauss-Seidel with an exact solve of each contact (Renouf & Acary 2006)",
-        |options| {
-            let local = options.variant("local", "the solver of one contact")?;
-            match local {
-                Local::Newton | Local::Sphere => options.model(FrictionModel::COULOMB)?,
-                Local::Lemke | Local::Qp => read_pyramid(options)?,
-            };
-            let (order, seed) = read_order(options)?;
-            Ok(Box::new(Nsgs { local, order, seed }))
+        "nsgs:local=sphere",
+        "nsgs:local=lemke",
+        "nsgs:local=qp",
+        "nsgs:facets=8",
+    ];
+    Method::new("nsgs", summary, build)
+        .with_lineup(&lineup)
+        .without_device()
+        .with_advice(gauss_seidel_advice)
+        .with_advice_rank(2)
+}
+
+fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
+    let local_method = options.variant("local", "the solver of one contact")?;
+    match local_method {
+        LocalMethod::Newton | LocalMethod::Sphere => options.model(FrictionModel::COULOMB)?,
+        LocalMethod::Lemke | LocalMethod::Qp => read_pyramid(options)?,
+    };
+    let order = read_order(options)?;
+    Ok(Box::new(NsgsSolver {
+        local_method,
+        order,
+    }))
+}
+
+#[deprecated(note = "use AlartCurnier::at")]
+#[inline(always)]
+pub(super) fn alart_curnier<R: crate::problems::real::Real>(
+    impulse: [R; 3],
+    velocity: [R; 3],
+    mu: f64,
+    [normal_rho, tangent_rho]: [f64; 2],
+) -> [R; 3] {
+    AlartCurnier {
+        mu,
+        normal_rho,
+        tangent_rho,
+    }
+    .at(impulse, velocity)
+}
+
+/// The sweeps in file order, with the quickest local solver that suits every block.
+pub(super) fn sweeping<'a>(task: &Task<'a>, guess: Option<&[f64]>) -> Started<'a> {
+    let options = NsgsSolver {
+        local_method: LocalMethod::Newton,
+        order: SeededOrder {
+            order: SweepOrder::File,
+            seed: 0,
         },
-    )
+    };
+    let mut solve = NsgsSolve::new(task, guess, &options);
+    if solve.first_block_unlike_a_sphere().is_none() {
+        solve.local_solver.method = LocalMethod::Sphere;
+    }
+    Started::Stepwise(Box::new(solve))
 }
 
-struct Nsgs {
-    local: Local,
-    order: Order,
-    seed: u64,
+/// `nsgs` with its options.
+struct NsgsSolver {
+    local_method: LocalMethod,
+    order: SeededOrder,
 }
 
-impl Solver for Nsgs {
+impl Solver for NsgsSolver {
     fn iteration(&self) -> &str {
         "sweep"
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let sweeping = Sweeping::new(task, task.guess, self);
-        if let Some(index) = sweeping
-            .contacts
-            .iter()
-            .position(|contact| self.local == Local::Sphere && !sphere::applies(contact))
+        let solve = NsgsSolve::new(task, task.guess, self);
+        if self.local_method == LocalMethod::Sphere
+            && let Some(index) = solve.first_block_unlike_a_sphere()
         {
             let reason = format!(
-                "block {index} is not diagonal with equal tangents, as local=sphere needs; use local=newton"
+                "block {index} is not diagonal with equal tangents, as local=sphere needs; \
+                 use local=newton"
             );
             return Err(Stop::new(Status::Unsupported, reason));
         }
-        Ok(Started::Stepwise(Box::new(sweeping)))
+        Ok(Started::Stepwise(Box::new(solve)))
     }
 }
 
-/// The sweeps in file order, with the quickest local solver that suits every contact.
-pub(super) fn sweeping<'a>(task: &Task<'a>, guess: Option<&[f64]>) -> Started<'a> {
-    let mut sweeping = Sweeping::new(
-        task,
-        guess,
-        &Nsgs {
-            local: Local::Newton,
-            order: Order::File,
-            seed: 0,
-        },
-    );
-    if sweeping.contacts.iter().all(sphere::applies) {
-        sweeping.local_solver.kind = Local::Sphere;
-    }
-    Started::Stepwise(Box::new(sweeping))
-}
-
-impl<'a> Sweeping<'a> {
-    fn new(task: &Task<'a>, guess: Option<&[f64]>, options: &Nsgs) -> Self {
-        let problem = task.problem;
-        let mut operator = BlockOperator::new(problem);
-        guess.inspect(|guess| operator.set_impulses(guess));
-        let contacts = problem.blocks().iter().enumerate().map(|(index, block)| {
-            Contact::new(
-                operator.diagonal_block(index),
-                block.rows(),
-                block.friction(),
-                problem.block_scales()[index],
-            )
-        });
-        Self {
-            problem,
-            friction: Friction::new(task.model),
-            contacts: contacts.collect(),
-            operator,
-            itinerary: Itinerary::new(problem, options.order, options.seed),
-            local_solver: LocalSolver::new(options.local, problem.blocks().len()),
-            sweeps_done: 0,
-        }
-    }
-}
-
-struct Sweeping<'a> {
+struct NsgsSolve<'a> {
     problem: &'a Problem,
-    friction: Friction,
-    contacts: Vec<Contact>,
-    operator: BlockOperator<'a>,
-    itinerary: Itinerary,
+    laws: Laws,
+    /// One for each block of the problem.
+    blocks: Vec<LocalBlock>,
+    sweeps: BlockwiseSweeps<'a>,
+    sequence: BlockSequence,
     local_solver: LocalSolver,
     sweeps_done: u64,
 }
 
-impl Solve for Sweeping<'_> {
+impl<'a> NsgsSolve<'a> {
+    fn new(task: &Task<'a>, guess: Option<&[f64]>, options: &NsgsSolver) -> Self {
+        let problem = task.problem;
+        let mut sweeps = BlockwiseSweeps::new(problem);
+        if let Some(guess) = guess {
+            sweeps.set_impulses(guess);
+        }
+        let mut blocks = Vec::with_capacity(problem.blocks().len());
+        for (index, part) in problem.block_parts().enumerate() {
+            let diagonal_block = sweeps.diagonal_block(index);
+            blocks.push(LocalBlock::new(part.block, diagonal_block, part.scale));
+        }
+        let SeededOrder { order, seed } = options.order;
+        Self {
+            problem,
+            laws: Laws::new(task.model),
+            blocks,
+            sweeps,
+            sequence: BlockSequence::new(problem, order, seed),
+            local_solver: LocalSolver::new(options.local_method, problem.blocks().len()),
+            sweeps_done: 0,
+        }
+    }
+
+    fn first_block_unlike_a_sphere(&self) -> Option<usize> {
+        self.blocks.iter().position(|block| !sphere::applies(block))
+    }
+
+    /// Solves each block in turn.
+    fn sweep(&mut self) {
+        let indices = self.sequence.of_sweep(self.sweeps_done);
+        let solve_block = |index: usize, impulse: [f64; 3], velocity: [f64; 3]| {
+            let local = LocalProblem::new(&self.blocks[index], &self.laws, impulse, velocity);
+            self.local_solver.solve(index, &local, &self.laws)
+        };
+        self.sweeps.gauss_seidel(indices, solve_block);
+        self.sweeps_done += 1;
+    }
+}
+
+impl Solve for NsgsSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
         for _ in 0..iterations {
-            self.operator.gauss_seidel(
-                self.itinerary.of_sweep(self.sweeps_done),
-                |index, impulse, velocity| {
-                    let law = self.friction.law_of(self.problem.blocks()[index]);
-                    self.local_solver.solve(
-                        index,
-                        &LocalProblem::new(&self.contacts[index], law, impulse, velocity),
-                        &self.friction,
-                    )
-                },
-            );
-            self.sweeps_done += 1;
+            self.sweep();
             if self.sweeps_done.is_multiple_of(REFRESH_PERIOD) {
-                self.operator.refresh();
+                self.sweeps.refresh();
             }
         }
+        self.problem.count_products(iterations);
         Progress::Continuing
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {
-        impulses.copy_from_slice(self.operator.impulses());
+        impulses.copy_from_slice(self.sweeps.impulses());
     }
 
     fn describe(&self, details: &mut Details) {
         details.notes.extend(self.local_solver.note());
     }
 }
+
+#[cfg(test)]
+mod tests;

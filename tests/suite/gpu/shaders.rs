@@ -9,10 +9,12 @@ use crate::support::{
     solve, solve_with, with,
 };
 
+/// Each GPU solver, and the processor's solver that has the same iterates.
 const TWINS: [(&str, &str); 2] = [("pgs-gpu", "pgs:order=colored"), ("pgj-gpu", "pgj")];
 
-/// Whether there is an adapter with f64. Without one a test says that it is skipped, or fails if CI asks.
-pub fn has_adapter() -> bool {
+/// Whether there is an adapter with f64. Without one a test says that it is skipped, or fails if CI
+/// asks.
+fn has_adapter() -> bool {
     let run = solve(&contact(0.5, [-1.0, 0.0, 0.0]), "pgs-gpu:precision=f64").run;
     if run.status == Status::Unsupported {
         assert!(
@@ -40,7 +42,8 @@ fn assert_twins(problem: &Problem, options: &str, guess: Option<&[f64]>) {
             .unwrap()
     };
     for (device, twin) in TWINS {
-        // Iterates that run away amplify rounding without bound, so those are compared at a shorter step.
+        // Iterates that run away amplify rounding without bound, so those are compared at a shorter
+        // step.
         let steps = ["", ",omega=0.1", ",omega=0.01"]
             .into_iter()
             .map(|step| format!("{options}{step}"));
@@ -89,39 +92,38 @@ fn the_iterates_match_the_processors_in_every_model_and_form() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_iterates_match_on_the_corpus_and_at_a_million_contacts() {
-    if has_adapter() {
-        ["corpus/3d", "corpus/2d"]
-            .into_iter()
-            .flat_map(shared_files)
-            .for_each(|path| assert_twins(&read(&path), "lambda=0.9", None));
-        let reply = Desk::new().succeed("throughput --contacts 1e6 --threads 1");
-        // A solver that declines the size does not fail the command, so each row is read.
-        let rows: Vec<&str> = reply
-            .out
-            .lines()
-            .filter(|line| line.contains("-gpu"))
-            .collect();
-        assert!(
-            rows.len() >= TWINS.len() && rows.iter().all(|row| row.contains("agrees")),
-            "{}",
-            reply.out
-        );
-        println!("{}", reply.out);
+    if !has_adapter() {
+        return;
     }
+    for folder in ["corpus/3d", "corpus/2d"] {
+        for path in shared_files(folder) {
+            assert_twins(&read(&path), "lambda=0.9", None);
+        }
+    }
+    let table = Desk::new()
+        .succeed("throughput --contacts 1e6 --threads 1")
+        .out;
+    // A solver that declines the size does not fail the command, so each row is read.
+    let rows: Vec<&str> = table.lines().filter(|line| line.contains("-gpu")).collect();
+    assert!(rows.len() >= TWINS.len(), "{table}");
+    assert!(rows.iter().all(|row| row.contains("agrees")), "{table}");
+    println!("{table}");
 }
 
 #[test]
 fn a_split_problem_has_the_same_iterates_and_one_that_cannot_be_split_is_too_large() {
+    if !has_adapter() {
+        return;
+    }
     let problem = dataset("brazil-nut");
-    for (device, _) in TWINS.into_iter().filter(|_| has_adapter()) {
-        let [whole, again, split] = ["0", "0", "60000"].map(|bytes| {
-            solve_with(
-                &problem,
-                &format!("{device}:binding_bytes={bytes}"),
-                &limits(0.0, 50),
-            )
-            .impulses
-        });
+    for (device, _) in TWINS {
+        let impulses_with = |bytes: u64| {
+            let spec = format!("{device}:binding_bytes={bytes}");
+            solve_with(&problem, &spec, &limits(0.0, 50)).impulses
+        };
+        let whole = impulses_with(0);
+        let again = impulses_with(0);
+        let split = impulses_with(60_000);
         assert!(
             whole == again && distance(&whole, &split) < 1e-12 * norm(&whole),
             "{device}"
@@ -137,6 +139,9 @@ fn a_split_problem_has_the_same_iterates_and_one_that_cannot_be_split_is_too_lar
 
 #[test]
 fn a_body_with_thousands_of_contacts_is_solved_in_few_stages() {
+    if !has_adapter() {
+        return;
+    }
     // Unit masses press on one plate, which rests on the ground.
     let count = 3000;
     let mass = SparseMatrix::from_triplets(
@@ -160,7 +165,7 @@ fn a_body_with_thousands_of_contacts_is_solved_in_few_stages() {
         vec![0.0; count + 1],
     )
     .unwrap();
-    for (device, _) in TWINS.into_iter().filter(|_| has_adapter()) {
+    for (device, _) in TWINS {
         let outcome = solve(&problem, device);
         assert!(
             outcome.run.status == Status::Solved && (outcome.impulses[0] - 3001.0).abs() < 1e-2,
@@ -179,7 +184,8 @@ fn the_judge_has_the_last_word_and_f32_says_where_it_ends() {
     if !has_adapter() {
         return;
     }
-    let (problem, mut settings) = (random_problem(5, 40), limits(1e-11, 100_000));
+    let problem = random_problem(5, 40);
+    let mut settings = limits(1e-11, 100_000);
     let plain = solve_with(&problem, "pgs-gpu", &settings);
     settings.history = true;
     assert!(
@@ -206,32 +212,31 @@ fn the_judge_has_the_last_word_and_f32_says_where_it_ends() {
 
 #[test]
 fn a_simulation_on_the_device_follows_the_processors() {
+    if !has_adapter() {
+        return;
+    }
     let desk = Desk::new();
-    if has_adapter() {
-        let energy = |spec: &str| {
-            desk.succeed(&format!(
-                "simulate sphere-stack --steps 60 --max-iter 20 -s {spec} --json"
-            ))
-            .json()["kinetic_energy"]
-                .as_f64()
-                .unwrap()
-        };
-        assert!((energy("pgs-gpu") / energy("pgs:order=colored") - 1.0).abs() < 1e-8);
-        desk.refuse(
-            "solve forklift -s pgs-gpu --device no-such-card",
-            "choose from",
+    let energy = |spec: &str| {
+        let line = format!("simulate sphere-stack --steps 60 --max-iter 20 -s {spec} --json");
+        desk.succeed(&line).json()["kinetic_energy"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!((energy("pgs-gpu") / energy("pgs:order=colored") - 1.0).abs() < 1e-8);
+    desk.refuse(
+        "solve forklift -s pgs-gpu --device no-such-card",
+        "choose from",
+    );
+    desk.refuse("solve forklift -s pgs --device 0", "no effect");
+    desk.succeed("compare forklift -s lemke --out old");
+    for line in [
+        "check old --device 0",
+        "reproduce lift-off --quick --device 0",
+    ] {
+        assert!(
+            desk.succeed(line).err.contains("--device has no effect"),
+            "{line}"
         );
-        desk.refuse("solve forklift -s pgs --device 0", "no effect");
-        desk.succeed("compare forklift -s lemke --out old");
-        for line in [
-            "check old --device 0",
-            "reproduce lift-off --quick --device 0",
-        ] {
-            assert!(
-                desk.succeed(line).err.contains("--device has no effect"),
-                "{line}"
-            );
-        }
     }
 }
 

@@ -1,0 +1,158 @@
+// The friction laws of `problems/`, for the device. `real` is f64 or f32.
+//
+// A block's vectors have three rows: the normal and two tangents. Those that it lacks stay zero.
+
+alias vec = vec3<real>;
+alias tangent = vec2<real>;
+
+// The kinds of block.
+const UNILATERAL = 0u;
+const BILATERAL = 1u;
+const PLANAR_CONTACT = 2u;
+const CONTACT = 3u;
+
+// What all blocks share, at the places below.
+@group(0) @binding(0) var<storage, read> model: array<real>;
+
+const OMEGA = 0u;
+const LAMBDA = 1u;
+// 1 for Coulomb's law, 0 for the relaxed one.
+const IS_COULOMB = 2u;
+// The mirrors that fold the pyramid's section onto one half of a facet; 0 for the cone.
+const MIRROR_COUNT = 3u;
+// This many of the first mirrors act only on a point in front of them. Any other always acts.
+const CONDITIONAL_MIRROR_COUNT = 4u;
+// For μγ_n = 1, the facet's distance from the axis and half of its width.
+const REACH = 5u;
+const HALF_WIDTH = 6u;
+// The mirrors' normals, two numbers each.
+const MIRRORS = 7u;
+
+struct Law {
+    mu: real,
+    kind: u32,
+}
+
+struct Projection {
+    point: vec,
+    // The argument lay in the set, and `point` is it.
+    inside: bool,
+}
+
+struct Folded {
+    point: tangent,
+    // One bit for each mirror that acted.
+    acted: u32,
+}
+
+// max(x, 0). NaN stays NaN, as on the processor.
+fn positive_part(value: real) -> real {
+    return select(value, real(0), value < 0);
+}
+
+fn is_pyramid(law: Law) -> bool {
+    return law.kind == CONTACT && model[MIRROR_COUNT] > 0;
+}
+
+fn mirror(index: u32) -> tangent {
+    return tangent(model[MIRRORS + 2 * index], model[MIRRORS + 1 + 2 * index]);
+}
+
+// Reflects a point until it faces the half facet that runs from (reach, 0) to (reach, half-width).
+fn fold(start: tangent) -> Folded {
+    var folded = Folded(start, 0);
+    for (var index = 0u; index < u32(model[MIRROR_COUNT]); index++) {
+        let height = dot(folded.point, mirror(index));
+        if height > 0 || index >= u32(model[CONDITIONAL_MIRROR_COUNT]) {
+            folded.point -= 2 * height * mirror(index);
+            folded.acted |= 1u << index;
+        }
+    }
+    return folded;
+}
+
+// The inverse of `fold`.
+fn unfold(folded: Folded) -> tangent {
+    var point = folded.point;
+    for (var remaining = u32(model[MIRROR_COUNT]); remaining > 0; remaining--) {
+        let index = remaining - 1;
+        if (folded.acted & (1u << index)) != 0 {
+            point -= 2 * dot(point, mirror(index)) * mirror(index);
+        }
+    }
+    return point;
+}
+
+fn project_on_pyramid(z: vec, mu: real) -> Projection {
+    let folded = fold(z.yz);
+    let reach = mu * model[REACH];
+    let half_width = mu * model[HALF_WIDTH];
+    if folded.point.x <= reach * z.x && z.x >= 0 {
+        return Projection(z, true);
+    }
+    // The nearest point of the facet's plane.
+    let facet_dot = z.x + reach * folded.point.x;
+    let facet_square = 1 + reach * reach;
+    var normal = facet_dot / facet_square;
+    var along = folded.point.y;
+    // If that lies off the facet, the nearest point is on its edge, or is the apex.
+    if !(normal > 0 && along <= half_width * normal) {
+        let edge_dot = facet_dot + half_width * along;
+        let edge_square = facet_square + half_width * half_width;
+        normal = positive_part(edge_dot / edge_square);
+        along = half_width * normal;
+    }
+    let friction = unfold(Folded(tangent(reach * normal, along), folded.acted));
+    return Projection(vec(normal, friction), false);
+}
+
+// With μ = 0, or without tangents, the cone is the half-line of a unilateral row.
+fn project_on_cone(z: vec, mu: real) -> Projection {
+    let slip = sqrt(dot(z.yz, z.yz));
+    if slip <= mu * z.x && z.x >= 0 {
+        return Projection(z, true);
+    }
+    let normal = positive_part((z.x + mu * slip) / (1 + mu * mu));
+    let shrink = normal * mu / select(real(1), slip, slip > 0);
+    return Projection(vec(normal, z.yz * shrink), false);
+}
+
+// Π_K(z).
+fn project(z: vec, law: Law) -> Projection {
+    if law.kind == BILATERAL {
+        return Projection(z, true);
+    }
+    if is_pyramid(law) {
+        return project_on_pyramid(z, law.mu);
+    }
+    return project_on_cone(z, law.mu);
+}
+
+// The slip speed as the shape sees it: max_j(−d_j·u_T), or ‖u_T‖.
+fn slip_speed(velocity: vec, law: Law) -> real {
+    if is_pyramid(law) {
+        return dot(fold(-velocity.yz).point, tangent(model[REACH], model[HALF_WIDTH]));
+    }
+    return sqrt(dot(velocity.yz, velocity.yz));
+}
+
+// û.
+fn modified(velocity: vec, law: Law) -> vec {
+    if model[IS_COULOMB] == 0 {
+        return velocity;
+    }
+    return vec(velocity.x + law.mu * slip_speed(velocity, law), velocity.yz);
+}
+
+// γ⁺ = λ Π_K(γ − ωηû) + (1 − λ)γ.
+fn relax(impulse: vec, velocity: vec, eta: real, law: Law) -> vec {
+    let projected = project(impulse - model[OMEGA] * eta * modified(velocity, law), law).point;
+    return model[LAMBDA] * projected + (1 - model[LAMBDA]) * impulse;
+}
+
+// F = x − Π_K(x − û) for x = mγ. Inside K it is û itself, however large x is.
+fn natural_map(x: vec, velocity: vec, law: Law) -> vec {
+    let shifted = modified(velocity, law);
+    let nearest = project(x - shifted, law);
+    return select(x - nearest.point, shifted, nearest.inside);
+}

@@ -1,0 +1,53 @@
+//! The thread pools in which solves run.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// As much as a main thread has, since a whole solve runs in the pool.
+const STACK_BYTES: usize = 8 << 20;
+
+thread_local! {
+    /// Whether this thread belongs to a pool of [`with_threads`].
+    static IN_OWN_POOL: Cell<bool> = const { Cell::new(false) };
+    /// This thread's idle pools by their size, so that a short solve does not pay for starting one.
+    static IDLE_POOLS: RefCell<BTreeMap<usize, ThreadPool>> = RefCell::default();
+}
+
+/// The threads that this process can run at once.
+pub(crate) fn available_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Runs `work` in a rayon pool of `threads` threads that nothing else uses. If the system refuses
+/// the threads it runs here, and its sweeps take one.
+pub(crate) fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    if own_pool_size() == Some(threads) {
+        return work();
+    }
+    // The pool leaves the map while it works. A caller in another rayon pool takes up that pool's
+    // work while it waits, and so may come here again.
+    let idle = IDLE_POOLS.with_borrow_mut(|pools| pools.remove(&threads));
+    let Some(pool) = idle.or_else(|| start_pool(threads)) else {
+        return work();
+    };
+    let result = pool.install(work);
+    IDLE_POOLS.with_borrow_mut(|pools| pools.insert(threads, pool));
+    result
+}
+
+/// The size of this thread's pool, if that is one of [`with_threads`]. A sweep needs all of its
+/// pool's threads at once, which another program's pool, busy with its own work, cannot promise.
+pub(super) fn own_pool_size() -> Option<usize> {
+    IN_OWN_POOL.get().then(rayon::current_num_threads)
+}
+
+fn start_pool(threads: usize) -> Option<ThreadPool> {
+    ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES)
+        .start_handler(|_| IN_OWN_POOL.set(true))
+        .build()
+        .ok()
+}
