@@ -1,53 +1,93 @@
-//! `newton`: a proximal point method whose subproblems are solved by semismooth Newton on all contacts
-//! at once (Acary, Brémond & Huber 2018).
+//! `newton`: a proximal point method whose subproblems are solved by semismooth Newton on all
+//! contacts at once (Acary, Brémond & Huber 2018).
 //!
-//! Around a centre c, the velocity is replaced by Ñy + r̃ + σ(y − c), which makes the Jacobian regular
-//! although contacts are redundant. Once that problem's error has fallen well, its solution becomes the
-//! centre and σ shrinks; if Newton's method makes no headway, σ grows.
+//! On the scaled problem, and around a centre c, a subproblem is
 //!
-//! There is no line search. Steps must cross the kinks between open, sticking and sliding to be of use,
-//! and on redundant boxes a search that stops at them fails twice as often. The centre is the safeguard.
+//!   F(y, u) = 0,   u = Ñy + r̃ + σ(y − c),
+//!
+//! where F is zero exactly where each block's law holds. A Newton step is
+//!
+//!   y ← y − (∂F/∂y + σ ∂F/∂u + ∂F/∂u Ñ)⁻¹F,
+//!
+//! and σ makes that matrix regular although contacts are redundant. Once the subproblem's error has
+//! fallen well, its solution becomes the centre and σ shrinks. If the error does not fall, σ grows.
+//!
+//! There is no line search. Steps must cross the kinks between open, sticking and sliding to be of
+//! use, and on redundant boxes a search that stops at them fails twice as often. The centre is the
+//! safeguard.
 
 use std::rc::Rc;
 
+use nalgebra::{Matrix3, Vector3};
+
 use super::dual::Dual;
-use super::linear::{Matrix, Row, ScaledProblem, Vector, size, stepped};
-use super::newtonian::{Iterate, Stepwise};
-use super::nsgs::alart_curnier;
+use super::linear::{BlockCoefficients, Factorization, PaddedVector, ScaledProblem};
+use super::nsgs::AlartCurnier;
 use super::options::POSITIVE;
 use super::progress::ProgressWatch;
-use super::{Method, Solver, Started, Stop, Task};
+use super::{
+    Advice, Cadence, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Stop,
+    Task,
+};
 use crate::common::Result;
-use crate::problems::FrictionModel;
-use crate::problems::friction::BlockLaw;
 use crate::problems::real::Real;
+use crate::problems::{Block, BlockLaw, FrictionModel, Law};
 
+/// The σ of a cold start, relative to Ñ's diagonal of 1. Empirical.
 pub(super) const FIRST_SIGMA: f64 = 0.1;
+/// The least σ, which still keeps the Jacobian of redundant contacts regular.
 const SMALLEST_SIGMA: f64 = 1e-11;
+/// The largest σ, at which a subproblem's solution hardly leaves its centre.
+const LARGEST_SIGMA: f64 = 1e3;
 /// A subproblem is solved when its error is this share of the one that it began with.
-const INNER_REDUCTION: f64 = 0.1;
-const MOST_INNER_STEPS: u32 = 12;
-/// The method has stalled when its error has made no progress in this many steps. It is not monotone: on
-/// a badly scaled problem it can climb and wander for 700 steps before it finds the solution.
-const PATIENCE: u32 = 1000;
+const SUBPROBLEM_REDUCTION: f64 = 0.1;
+/// A subproblem is given up after this many steps.
+const MOST_SUBPROBLEM_STEPS: u32 = 12;
+
+/// A subproblem that is solved in so many steps counts as easy, or as fair; beyond that, as hard.
+const STEPS_IF_EASY: u32 = 2;
+const STEPS_IF_FAIR: u32 = 5;
+/// The factors on σ after each kind of subproblem, and after one that was given up. Empirical.
+const SIGMA_FACTOR_IF_EASY: f64 = 0.1;
+const SIGMA_FACTOR_IF_FAIR: f64 = 0.4;
+const SIGMA_FACTOR_IF_HARD: f64 = 0.8;
+const SIGMA_FACTOR_IF_UNSOLVED: f64 = 3.0;
+
+/// The relative residual of a step's linear solve. It is far below what a subproblem has to gain.
+const STEP_ACCURACY: f64 = 1e-4;
+/// The method has stalled when its error has made no progress in this many steps. It is not
+/// monotone: on a badly scaled problem it can climb and wander for 700 steps before it finds the
+/// solution.
+const STEPS_TO_STALL: u32 = 1000;
 
 pub(super) fn method() -> Method {
-    Method::new(
-        "newton",
-        "Proximal semismooth Newton on all contacts at once",
-        |options| {
-            options.model(FrictionModel::COULOMB)?;
-            Ok(Box::new(Newton(options.number(
-                "sigma",
-                FIRST_SIGMA,
-                POSITIVE,
-                "the first proximal weight σ, relative to each block's m_i",
-            )?)))
-        },
-    )
+    let summary = "Proximal semismooth Newton on all contacts at once";
+    Method::new("newton", summary, build)
+        .without_device()
+        .with_advice(advice)
+        .with_advice_rank(9)
 }
 
-struct Newton(f64);
+fn advice(problem: &ProblemProperties) -> Option<Advice> {
+    let advice = Advice::suits("for the last digits, also with redundant contacts")
+        .unless_too_large_to_factor(problem);
+    Some(advice)
+}
+
+fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
+    options.model(FrictionModel::COULOMB)?;
+    let first_sigma = options.number(
+        "sigma",
+        FIRST_SIGMA,
+        POSITIVE,
+        "the first proximal weight σ, relative to each block's m_i",
+    )?;
+    Ok(Box::new(Newton { first_sigma }))
+}
+
+struct Newton {
+    first_sigma: f64,
+}
 
 impl Solver for Newton {
     fn iteration(&self) -> &str {
@@ -55,40 +95,28 @@ impl Solver for Newton {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let progress = ProgressWatch::of_method(task.settings, PATIENCE);
-        Ok(Stepwise::started(
-            NewtonSolve::new(
-                Rc::new(ScaledProblem::new(task)?),
-                task.guess,
-                self.0,
-                progress,
-            ),
-            None,
-        ))
+        let scaled = Rc::new(ScaledProblem::new(task)?);
+        let progress = ProgressWatch::of_method(task.settings, STEPS_TO_STALL);
+        let solve = NewtonSolve::new(scaled, task.guess, self.first_sigma, progress);
+        Ok(Started::Stepwise(Box::new(solve)))
     }
 }
 
 pub(super) struct NewtonSolve<'a> {
     scaled: Rc<ScaledProblem<'a>>,
-    centre: Vec<Vector>,
-    point: Vec<Vector>,
-    sigma: f64,
-    /// The error at the centre, which is that of the problem itself.
+    /// y.
+    point: PaddedVector,
+    /// c.
+    centre: PaddedVector,
+    /// ‖F‖ at the centre, which is the error of the problem itself.
     centre_error: f64,
-    inner_steps: u32,
-    /// The best point of this subproblem, and its error.
-    best: (Vec<Vector>, f64),
+    sigma: f64,
+    /// The steps taken on this subproblem, its best y so far, and ‖F‖ there.
+    subproblem_steps: u32,
+    best_point: PaddedVector,
+    best_error: f64,
+    pub jacobian: Factorization<'a>,
     progress: ProgressWatch,
-}
-
-/// Zero exactly where the block's law holds.
-fn equation<R: Real>(law: BlockLaw<'_>, mu: f64, impulse: [R; 3], velocity: [R; 3]) -> [R; 3] {
-    if law.coulomb && law.pyramid.is_none() {
-        alart_curnier(impulse, velocity, mu, [1.0; 2])
-    } else {
-        law.natural_map(impulse, velocity, impulse[0].constant(mu))
-            .0
-    }
 }
 
 impl<'a> NewtonSolve<'a> {
@@ -98,144 +126,200 @@ impl<'a> NewtonSolve<'a> {
         sigma: f64,
         progress: ProgressWatch,
     ) -> Self {
-        let point = scaled.scaled(guess);
-        let mut this = Self {
+        let start = scaled.scale_guess(guess);
+        let mut solve = Self {
+            jacobian: Factorization::new(&scaled),
             scaled,
-            centre: point.clone(),
-            point,
+            point: start.clone(),
+            centre: start.clone(),
+            centre_error: f64::INFINITY,
             sigma,
-            centre_error: 0.0,
-            inner_steps: 0,
-            best: (Vec::new(), 0.0),
+            subproblem_steps: 0,
+            best_point: start,
+            best_error: f64::INFINITY,
             progress,
         };
-        this.recentre();
-        this
+        solve.centre_on_best_point();
+        solve
     }
 
-    fn recentre(&mut self) {
-        self.centre.clone_from(&self.point);
-        (self.centre_error, self.inner_steps) = (
-            size(&self.errors(&self.point, &self.velocities(&self.point))),
-            0,
-        );
-        self.best = (self.point.clone(), self.centre_error);
-    }
-
-    /// Of the subproblem.
-    fn velocities(&self, point: &[Vector]) -> Vec<Vector> {
-        stepped(
-            &self.scaled.velocities(point),
-            self.sigma,
-            &stepped(point, -1.0, &self.centre),
-        )
-    }
-
-    fn errors(&self, point: &[Vector], velocities: &[Vector]) -> Vec<Vector> {
-        let parts = self.scaled.laws().zip(point.iter().zip(velocities));
-        parts
-            .map(|((law, mu), (&impulse, &velocity))| {
-                equation(law, mu, impulse.into(), velocity.into()).into()
-            })
-            .collect()
-    }
-
-    fn rows(&self, velocities: &[Vector]) -> Vec<Row> {
-        let row = |(block, (law, mu)): (usize, (BlockLaw<'_>, f64))| {
-            let (impulse, velocity, rows) = (
-                self.point[block].into(),
-                velocities[block].into(),
-                self.scaled.problem.blocks()[block].rows(),
-            );
-            let slope = |by_impulse, by_velocity| {
-                let found = equation(
-                    law,
-                    mu,
-                    Dual::vector(impulse, by_impulse),
-                    Dual::vector(velocity, by_velocity),
-                );
-                Matrix::from_fn(|row, column| {
-                    if row.max(column) < rows {
-                        found[row].slope[column]
-                    } else {
-                        0.0
-                    }
-                })
-            };
-            let response = slope([[0.0; 3]; 3], Dual::IDENTITY);
-            let padding = Matrix::from_fn(|row, column| f64::from(row == column && row >= rows));
-            Row {
-                own: slope(Dual::IDENTITY, [[0.0; 3]; 3]) + response * self.sigma + padding,
-                response,
-                scaling: Vector::repeat(1.0),
-            }
-        };
-        self.scaled.laws().enumerate().map(row).collect()
-    }
-}
-
-impl Iterate for NewtonSolve<'_> {
-    fn step(&mut self) -> Option<Stop> {
-        let velocities = self.velocities(&self.point);
-        let errors = self.errors(&self.point, &velocities);
-        let system = self.scaled.factor(self.rows(&velocities));
-        self.point = stepped(
-            &self.point,
-            -1.0,
-            &self.scaled.solve_refined(&system, &errors, 1e-4),
-        );
-        let error = size(&self.errors(&self.point, &self.velocities(&self.point)));
-        self.inner_steps += 1;
-        if error < self.best.1 {
-            self.best = (self.point.clone(), error);
+    fn iterate(&mut self) -> Option<Stop> {
+        self.take_newton_step();
+        let error = self.error();
+        if error < self.best_error {
+            self.best_point = self.point.clone();
+            self.best_error = error;
         }
-        let solved = error <= INNER_REDUCTION * self.centre_error;
-        if solved || !error.is_finite() || self.inner_steps >= MOST_INNER_STEPS {
-            let factor = match self.inner_steps {
-                _ if !solved => 3.0,
-                ..=2 => 0.1,
-                3..=5 => 0.4,
-                _ => 0.8,
-            };
-            self.sigma = (self.sigma * factor).clamp(SMALLEST_SIGMA, 1e3);
-            self.point = std::mem::take(&mut self.best.0);
-            self.recentre();
+
+        if error <= SUBPROBLEM_REDUCTION * self.centre_error {
+            self.begin_next_subproblem(sigma_factor_if_solved(self.subproblem_steps));
+        } else if !error.is_finite() || self.subproblem_steps >= MOST_SUBPROBLEM_STEPS {
+            self.begin_next_subproblem(SIGMA_FACTOR_IF_UNSOLVED);
         }
-        if self.centre_error <= f64::EPSILON * size(&self.centre) {
-            return Some(Stop::finished(
-                "the error is at the limit of double precision",
-            ));
+
+        if self.centre_error <= f64::EPSILON * self.centre.norm() {
+            let reason = "the error is at the limit of double precision";
+            return Some(Stop::finished(reason));
         }
         self.progress.observe(self.centre_error);
         self.progress.stop("steps")
     }
 
-    fn scaled(&self) -> &ScaledProblem<'_> {
-        &self.scaled
+    fn take_newton_step(&mut self) {
+        let velocities = self.velocities();
+        let coefficients = (0..velocities.len())
+            .map(|block| self.linearise(block, velocities[block]))
+            .collect();
+        self.jacobian.factor(coefficients);
+        let errors = self.errors(&velocities);
+        self.point = &self.point - &self.jacobian.solve_refined(&errors, STEP_ACCURACY);
+        self.subproblem_steps += 1;
     }
 
-    fn impulses(&self) -> Vec<Vector> {
-        self.best.0.clone()
+    fn begin_next_subproblem(&mut self, sigma_factor: f64) {
+        self.sigma = (self.sigma * sigma_factor).clamp(SMALLEST_SIGMA, LARGEST_SIGMA);
+        self.centre_on_best_point();
+    }
+
+    fn centre_on_best_point(&mut self) {
+        self.point.copy_from_slice(&self.best_point);
+        self.centre.copy_from_slice(&self.best_point);
+        self.centre_error = self.error();
+        self.best_error = self.centre_error;
+        self.subproblem_steps = 0;
+    }
+
+    /// The subproblem's u at the current y.
+    fn velocities(&self) -> PaddedVector {
+        let from_centre = &self.point - &self.centre;
+        let velocities = self.scaled.velocities(&self.point);
+        velocities.plus_scaled(self.sigma, &from_centre)
+    }
+
+    /// F at the current y.
+    fn errors(&self, velocities: &PaddedVector) -> PaddedVector {
+        let mut errors = PaddedVector::zeros(velocities.len());
+        for (index, &block) in self.scaled.blocks().iter().enumerate() {
+            let impulse: [f64; 3] = self.point[index].into();
+            let error = self.block_error(block, impulse, velocities[index].into());
+            errors[index] = error.into();
+        }
+        errors
+    }
+
+    /// ‖F‖ at the current y.
+    fn error(&self) -> f64 {
+        self.errors(&self.velocities()).norm()
+    }
+
+    /// One block's F: Alart and Curnier's function for Coulomb's law on a round cone or in the
+    /// plane, and otherwise the natural map.
+    fn block_error<R: Real>(&self, block: Block, impulse: [R; 3], velocity: [R; 3]) -> [R; 3] {
+        let law = self.scaled.law_of(block);
+        let mu = block.friction();
+        if matches!(
+            law,
+            BlockLaw::Cone(Law::Coulomb) | BlockLaw::Wedge(Law::Coulomb)
+        ) {
+            let function = AlartCurnier {
+                mu,
+                normal_rho: 1.0,
+                tangent_rho: 1.0,
+            };
+            function.at(impulse, velocity)
+        } else {
+            let mu = impulse[0].constant(mu);
+            law.natural_map(impulse, velocity, mu).error
+        }
+    }
+
+    /// One block's rows of the Newton step: A = ∂F/∂y + σ ∂F/∂u and B = ∂F/∂u.
+    fn linearise(&self, index: usize, velocity: Vector3<f64>) -> BlockCoefficients {
+        let block = self.scaled.blocks()[index];
+        let impulse: [f64; 3] = self.point[index].into();
+        let velocity: [f64; 3] = velocity.into();
+        let of_impulse =
+            self.block_error(block, Dual::variables(impulse), velocity.map(Dual::fixed));
+        let of_velocity =
+            self.block_error(block, impulse.map(Dual::fixed), Dual::variables(velocity));
+        let by_impulse = jacobian_of(of_impulse, block.rows());
+        let by_velocity = jacobian_of(of_velocity, block.rows());
+        let padding =
+            Matrix3::from_fn(|row, column| f64::from(row == column && row >= block.rows()));
+        let own = by_impulse + by_velocity * self.sigma + padding;
+        BlockCoefficients::on_impulses(own, by_velocity)
     }
 }
 
-impl super::Solve for NewtonSolve<'_> {
-    fn advance(&mut self, iterations: u64) -> super::Progress {
-        super::Progress::of_each(iterations, || self.step())
+/// The easier a subproblem was, the less the next one needs σ.
+fn sigma_factor_if_solved(steps: u32) -> f64 {
+    if steps <= STEPS_IF_EASY {
+        SIGMA_FACTOR_IF_EASY
+    } else if steps <= STEPS_IF_FAIR {
+        SIGMA_FACTOR_IF_FAIR
+    } else {
+        SIGMA_FACTOR_IF_HARD
+    }
+}
+
+/// The Jacobian of a block's function, with zeros beyond the block's rows.
+fn jacobian_of(function: [Dual; 3], rows: usize) -> Matrix3<f64> {
+    let mut jacobian = Matrix3::zeros();
+    for row in 0..rows {
+        for column in 0..rows {
+            jacobian[(row, column)] = function[row].slope[column];
+        }
+    }
+    jacobian
+}
+
+impl Solve for NewtonSolve<'_> {
+    fn advance(&mut self, iterations: u64) -> Progress {
+        Progress::of_each(iterations, || self.iterate())
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {
-        Iterate::copy_impulses(self, impulses);
+        self.scaled.unscale(&self.best_point, impulses);
     }
 
-    fn hidden_state(&self) -> Vec<f64> {
-        Iterate::hidden_state(self)
-    }
-
-    fn cadence(&self) -> super::Cadence {
-        Self::CADENCE
+    fn cadence(&self) -> Cadence {
+        Cadence::EveryIteration
     }
 }
 
-#[deprecated(note = "use NewtonSolve")]
-pub(super) type Proximal<'a> = NewtonSolve<'a>;
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problems::{Fit, Problem, SparseMatrix};
+    use crate::solvers::linear::test_problems::{SLIDING_IMPULSE, TestTask, sliding_contact};
+
+    fn started(task: &TestTask, sigma: f64) -> NewtonSolve<'_> {
+        let progress = ProgressWatch::of_stage(STEPS_TO_STALL);
+        NewtonSolve::new(task.scaled(), None, sigma, progress)
+    }
+
+    #[test]
+    fn on_redundant_joints_one_step_solves_the_subproblem() {
+        let delassus = SparseMatrix::from_rows(&[[1.0, 1.0], [1.0, 1.0]]).unwrap();
+        let problem = Problem::assembled(vec![Block::Bilateral; 2], delassus, vec![-1.0; 2]);
+        let task = TestTask::new(problem.unwrap(), FrictionModel::COULOMB);
+        let mut solve = started(&task, 0.5);
+        // (N + σI)γ = −r.
+        assert!(task.distance_after(&mut solve, 1, &[0.4, 0.4]) < 1e-15);
+        assert_eq!(solve.sigma, 0.5 * SIGMA_FACTOR_IF_EASY);
+        assert_eq!(task.problem.work().factorizations, 1);
+    }
+
+    #[test]
+    fn a_sliding_contact_has_its_closed_form_on_the_cone_and_in_box_friction() {
+        let box_friction = FrictionModel::pyramid(Law::Coulomb, 4, Fit::Outer).unwrap();
+        for (model, expected) in [
+            (FrictionModel::COULOMB, SLIDING_IMPULSE),
+            (box_friction, [1.0, -0.5, -0.5]),
+        ] {
+            let task = TestTask::new(sliding_contact(), model);
+            let distance = task.distance_after(&mut started(&task, FIRST_SIGMA), 20, &expected);
+            assert!(distance < 1e-14, "{model}: {distance}");
+        }
+    }
+}

@@ -1,284 +1,337 @@
 //! A basis of w = Mz + dz₀ + q, with the inverse of its dense core.
 //!
-//! Let Z be the basic z (z₀ among them) and R the rows whose w is not basic. Then z_Z = −Cq_R with
-//! C = M[R, Z]⁻¹, and the basic w follow from the sparse M. Only C is stored, so a pivot costs |Z|²
-//! and not the square of the problem's size.
+//! Let Z be the basic z (z₀ among them) and R the *tight* rows, whose w is not basic. Then
+//!
+//!   z_Z = −Cq_R,   C = M[R, Z]⁻¹,
+//!
+//! and the basic w follow from the sparse M. Only C is stored, so a pivot costs |Z|² and not the
+//! square of the problem's size.
 
-use super::lcp::Lcp;
+use super::index_set::IndexSet;
+use super::lcp::{Lcp, add_multiple};
 use crate::problems::factors::dense_inverse;
 use crate::problems::real::max_abs;
 
-/// A solve with C is refined while its residual exceeds this share of its size.
+/// A solve with C is refined while its residual exceeds this share of its size: one for the
+/// variables' values, and one for their rates.
 const VALUE_ACCURACY: f64 = 1e-14;
 const RATE_ACCURACY: f64 = 1e-13;
-/// If the first residual exceeds this, C has drifted and is computed anew.
-const REFACTOR_ABOVE: f64 = 1e-7;
-const ABSENT: usize = usize::MAX;
+/// The most products with C in one solve: the solve itself and three refinements.
+const MOST_ROUNDS: usize = 4;
+/// If the first product leaves a residual above this share, C has drifted and is computed anew.
+const DRIFT: f64 = 1e-7;
+/// Computing a large C anew costs as much as many pivots. Beyond `SMALL_CORE` rows it therefore
+/// waits one pivot for each `ROWS_PER_PIVOT_WAITED` more. Both are empirical.
+const SMALL_CORE: usize = 256;
+const ROWS_PER_PIVOT_WAITED: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Variable {
+pub(super) enum LcpVariable {
     W(usize),
-    /// `Z(size)` is the artificial z₀.
+    /// z₀ is the one at [`Lcp::artificial`].
     Z(usize),
 }
 
-/// A value for each basic z, by its place, and for every w, by its row.
+impl LcpVariable {
+    /// The other variable of the pair z_i ⊥ w_i.
+    pub fn complement(self) -> Self {
+        match self {
+            Self::W(index) => Self::Z(index),
+            Self::Z(index) => Self::W(index),
+        }
+    }
+}
+
+/// A number for each basic variable.
 #[derive(Default)]
-pub(super) struct Values {
+pub(super) struct BasicValues {
+    /// By position in Z.
     pub z: Vec<f64>,
+    /// By row. A tight row has 0.
     pub w: Vec<f64>,
 }
 
 #[derive(Default)]
 pub(super) struct Basis {
-    /// Z and R, and the place of each index in them.
-    pub basic: Vec<usize>,
-    pub tight: Vec<usize>,
-    basic_place: Vec<usize>,
-    tight_place: Vec<usize>,
-    /// The columns of C, one for each tight row: ∂z_Z/∂w_r. Spare ones follow, to be reused.
+    /// Z.
+    basic: IndexSet,
+    /// R.
+    tight: IndexSet,
+    /// The columns of C, one for each tight row r: ∂z_Z/∂w_r. Spare ones follow, to be reused.
     core: Vec<Vec<f64>>,
+    /// Scratch for a change of z_Z.
+    correction: Vec<f64>,
     pivots_since_refactoring: usize,
-}
-
-/// Adds `factor` times a column of [M d].
-fn add_column(lcp: &Lcp, column: usize, factor: f64, sum: &mut [f64]) {
-    if column == lcp.size() {
-        add_scaled(sum, factor, &lcp.cover);
-    } else {
-        lcp.columns
-            .row(column)
-            .for_each(|(row, value)| sum[row] += factor * value);
-    }
-}
-
-fn add_scaled(sum: &mut [f64], factor: f64, addend: &[f64]) {
-    if factor != 0.0 {
-        sum.iter_mut()
-            .zip(addend)
-            .for_each(|(sum, addend)| *sum += factor * addend);
-    }
-}
-
-fn zeroed(vector: &mut Vec<f64>, length: usize) {
-    vector.clear();
-    vector.resize(length, 0.0);
+    /// How often C has been computed anew, until the caller takes the count.
+    pub factorizations: u64,
 }
 
 impl Basis {
     /// Makes every w basic.
-    pub fn reset(&mut self, size: usize) {
-        for (members, places) in [
-            (&mut self.basic, &mut self.basic_place),
-            (&mut self.tight, &mut self.tight_place),
-        ] {
-            members.clear();
-            places.clear();
-            places.resize(size + 1, ABSENT);
-        }
+    pub fn reset(&mut self, lcp: &Lcp) {
+        self.basic.reset(lcp.artificial() + 1);
+        self.tight.reset(lcp.size());
         self.pivots_since_refactoring = 0;
     }
 
     pub fn is_basic(&self, column: usize) -> bool {
-        self.basic_place[column] != ABSENT
+        self.basic.contains(column)
     }
 
     pub fn is_tight(&self, row: usize) -> bool {
-        self.tight_place[row] != ABSENT
+        self.tight.contains(row)
     }
 
-    /// A basic variable's entry; 0 for any other.
-    pub fn entry(&self, values: &Values, variable: Variable) -> f64 {
+    /// The index of each basic z, with its number.
+    pub fn z_entries(&self, values: &BasicValues) -> impl Iterator<Item = (usize, f64)> {
+        let indices = self.basic.members().iter().copied();
+        indices.zip(values.z.iter().copied())
+    }
+
+    /// A basic variable's number; 0 for any other.
+    #[inline]
+    pub fn entry(&self, values: &BasicValues, variable: LcpVariable) -> f64 {
         match variable {
-            Variable::W(row) => values.w[row],
-            Variable::Z(column) => values
-                .z
-                .get(self.basic_place[column])
-                .copied()
-                .unwrap_or(0.0),
+            LcpVariable::W(row) => values.w[row],
+            LcpVariable::Z(column) => self.basic.entry(&values.z, column),
         }
     }
 
     /// The basic variables for the constant q, refined from the z in `values`.
-    pub fn solve(&mut self, lcp: &Lcp, constant: &[f64], values: &mut Values) {
+    pub fn solve(&mut self, lcp: &Lcp, constant: &[f64], values: &mut BasicValues) {
         values.w.clear();
-        values.w.extend(constant);
-        self.basic
-            .iter()
-            .zip(&values.z)
-            .for_each(|(&column, &value)| add_column(lcp, column, value, &mut values.w));
-        self.settle(lcp, values, VALUE_ACCURACY);
-    }
-
-    /// If rounding has left a variable below zero, shifts q by as little to put it at zero. Pivoting on
-    /// it as it is would step backwards, by a distance that a small pivot can make large.
-    pub fn lift_to_zero(
-        &self,
-        lcp: &Lcp,
-        variable: Variable,
-        values: &mut Values,
-        constant: &mut [f64],
-    ) {
-        let value = self.entry(values, variable);
-        match variable {
-            _ if value >= 0.0 => {}
-            Variable::W(row) => (constant[row], values.w[row]) = (constant[row] - value, 0.0),
-            Variable::Z(column) => {
-                add_column(lcp, column, value, constant);
-                values.z[self.basic_place[column]] = 0.0;
-            }
+        values.w.extend_from_slice(constant);
+        for (&column, &value) in self.basic.members().iter().zip(&values.z) {
+            lcp.add_column(column, value, &mut values.w);
         }
+        self.zero_tight_rows(lcp, values, VALUE_ACCURACY);
     }
 
     /// How fast each basic variable changes as `entering` grows.
-    pub fn rates(&mut self, lcp: &Lcp, entering: Variable, rates: &mut Values) {
-        zeroed(&mut rates.w, lcp.size());
+    pub fn rates(&mut self, lcp: &Lcp, entering: LcpVariable, rates: &mut BasicValues) {
+        set_to_zeros(&mut rates.z, self.basic.len());
+        set_to_zeros(&mut rates.w, lcp.size());
         match entering {
-            Variable::Z(column) => add_column(lcp, column, 1.0, &mut rates.w),
-            Variable::W(row) => rates.w[row] = -1.0,
+            LcpVariable::Z(column) => lcp.add_column(column, 1.0, &mut rates.w),
+            LcpVariable::W(row) => rates.w[row] = -1.0,
         }
-        rates.z.clear();
-        self.settle(lcp, rates, RATE_ACCURACY);
+        self.zero_tight_rows(lcp, rates, RATE_ACCURACY);
     }
 
-    /// Finds the z that bring the tight rows of `values.w` to zero, and adds their effect to it. What
-    /// is left on those rows is the residual, so repeating the step is iterative refinement.
-    fn settle(&mut self, lcp: &Lcp, values: &mut Values, accuracy: f64) {
-        let count = self.basic.len();
-        values.z.resize(2 * count, 0.0);
-        for round in 0..4 {
-            let (total, correction) = values.z.split_at_mut(count);
-            let residual = self
-                .tight
-                .iter()
-                .fold(0.0, |largest: f64, &row| largest.max(values.w[row].abs()));
-            if residual <= accuracy * max_abs(total) {
+    /// Changes z_Z so that the tight rows of `values.w` become zero. What a round leaves on those
+    /// rows is its residual, so the later rounds are iterative refinement.
+    fn zero_tight_rows(&mut self, lcp: &Lcp, values: &mut BasicValues, accuracy: f64) {
+        for round in 0..MOST_ROUNDS {
+            let tight_values = self.tight.members().iter().map(|&row| values.w[row].abs());
+            let residual = tight_values.fold(0.0, f64::max);
+            let size = max_abs(&values.z);
+            if residual <= accuracy * size {
                 break;
             }
-            // Refactoring a large core costs as much as many pivots, so it must not come at each.
-            let drifted = round == 1 && residual > REFACTOR_ABOVE * max_abs(total);
-            if drifted && self.pivots_since_refactoring > count.saturating_sub(256) / 16 {
+            let has_drifted = round == 1 && residual > DRIFT * size;
+            if has_drifted && self.may_refactor() {
                 self.refactor(lcp);
             }
-            correction.fill(0.0);
-            self.tight
-                .iter()
-                .zip(&self.core)
-                .for_each(|(&row, column)| add_scaled(correction, -values.w[row], column));
-            for (&column, &change) in self
-                .basic
-                .iter()
-                .zip(&*correction)
-                .filter(|(_, change)| **change != 0.0)
-            {
-                add_column(lcp, column, change, &mut values.w);
-            }
-            add_scaled(total, 1.0, correction);
+            self.correct(lcp, values);
         }
-        values.z.truncate(count);
-        self.tight.iter().for_each(|&row| values.w[row] = 0.0);
+        for &row in self.tight.members() {
+            values.w[row] = 0.0;
+        }
     }
 
+    /// z_Z ← z_Z − Cw_R, with its effect on w.
+    fn correct(&mut self, lcp: &Lcp, values: &mut BasicValues) {
+        set_to_zeros(&mut self.correction, self.basic.len());
+        for (&row, column) in self.tight.members().iter().zip(&self.core) {
+            add_multiple(&mut self.correction, -values.w[row], column);
+        }
+        for (&column, &change) in self.basic.members().iter().zip(&self.correction) {
+            if change != 0.0 {
+                lcp.add_column(column, change, &mut values.w);
+            }
+        }
+        add_multiple(&mut values.z, 1.0, &self.correction);
+    }
+
+    fn may_refactor(&self) -> bool {
+        let wait = self.basic.len().saturating_sub(SMALL_CORE) / ROWS_PER_PIVOT_WAITED;
+        self.pivots_since_refactoring > wait
+    }
+
+    /// Computes C from M. If that is singular to rounding, the C at hand stays.
     fn refactor(&mut self, lcp: &Lcp) {
         self.pivots_since_refactoring = 0;
-        let (count, mut whole) = (self.basic.len(), Vec::new());
+        self.factorizations += 1;
+        let count = self.basic.len();
         let mut matrix = faer::Mat::<f64>::zeros(count, count);
-        for (place, &column) in self.basic.iter().enumerate() {
-            zeroed(&mut whole, lcp.size());
-            add_column(lcp, column, 1.0, &mut whole);
-            self.tight
-                .iter()
-                .enumerate()
-                .for_each(|(at, &row)| matrix[(at, place)] = whole[row]);
+        let mut whole_column = Vec::new();
+        for (j, &column) in self.basic.members().iter().enumerate() {
+            set_to_zeros(&mut whole_column, lcp.size());
+            lcp.add_column(column, 1.0, &mut whole_column);
+            for (i, &row) in self.tight.members().iter().enumerate() {
+                matrix[(i, j)] = whole_column[row];
+            }
         }
         let inverse = dense_inverse(matrix);
-        if (0..count).all(|place| max_abs(inverse.col_as_slice(place)).is_finite()) {
-            (0..count)
-                .for_each(|place| self.core[place].copy_from_slice(inverse.col_as_slice(place)));
+        if (0..count).all(|j| max_abs(inverse.col_as_slice(j)).is_finite()) {
+            for j in 0..count {
+                self.core[j].copy_from_slice(inverse.col_as_slice(j));
+            }
+        }
+    }
+
+    /// If rounding has left a variable below zero, shifts q by as little to put it at zero.
+    /// Pivoting on it as it is would step backwards, by a distance that a small pivot can make
+    /// large.
+    pub fn lift_to_zero(
+        &self,
+        lcp: &Lcp,
+        variable: LcpVariable,
+        values: &mut BasicValues,
+        constant: &mut [f64],
+    ) {
+        let value = self.entry(values, variable);
+        if value >= 0.0 {
+            return;
+        }
+        match variable {
+            LcpVariable::W(row) => {
+                constant[row] -= value;
+                values.w[row] = 0.0;
+            }
+            LcpVariable::Z(column) => {
+                lcp.add_column(column, value, constant);
+                values.z[self.basic.position(column)] = 0.0;
+            }
         }
     }
 
     /// ∂(a basic variable)/∂w_r for the tight row r.
-    pub fn slope(&self, lcp: &Lcp, variable: Variable, row: usize) -> f64 {
-        let column = &self.core[self.tight_place[row]];
-        let of_z = |index: usize| column.get(self.basic_place[index]).copied().unwrap_or(0.0);
+    pub fn slope(&self, lcp: &Lcp, variable: LcpVariable, tight_row: usize) -> f64 {
+        let z_slopes = &self.core[self.tight.position(tight_row)];
         match variable {
-            Variable::Z(index) => of_z(index),
-            Variable::W(own) => {
-                let cover = lcp.cover[own] * of_z(lcp.size());
-                lcp.matrix()
-                    .row(own)
-                    .fold(cover, |sum, (index, value)| sum + value * of_z(index))
+            LcpVariable::Z(column) => self.basic.entry(z_slopes, column),
+            LcpVariable::W(row) => {
+                let mut slope = lcp.cover()[row] * self.basic.entry(z_slopes, lcp.artificial());
+                for (column, value) in lcp.matrix().row(row) {
+                    slope += value * self.basic.entry(z_slopes, column);
+                }
+                slope
             }
         }
     }
 
     /// Swaps two variables, given the rates of the entering one, and moves the z of `values` along.
-    /// It is a Gauss-Jordan exchange on C.
     pub fn exchange(
         &mut self,
         lcp: &Lcp,
-        entering: Variable,
-        leaving: Variable,
-        rates: &Values,
-        values: &mut Values,
+        entering: LcpVariable,
+        leaving: LcpVariable,
+        rates: &BasicValues,
+        values: &mut BasicValues,
     ) {
-        let (pivot, count) = (self.entry(rates, leaving), self.basic.len());
+        let count = self.basic.len();
+        let pivot = self.entry(rates, leaving);
         let length = -self.entry(values, leaving) / pivot;
-        add_scaled(&mut values.z, length, &rates.z);
+        add_multiple(&mut values.z, length, &rates.z);
         values.z.push(length);
-        for place in 0..count {
-            let factor = -self.slope(lcp, leaving, self.tight[place]) / pivot;
-            add_scaled(&mut self.core[place], factor, &rates.z);
-            self.core[place].push(factor);
+        self.border_core(lcp, leaving, rates, pivot);
+
+        // C has gained a row for the entering variable and a column for the leaving one. But only
+        // a basic z has a row, and only the w of a tight row has a column.
+        match entering {
+            LcpVariable::Z(column) => self.basic.push(column),
+            LcpVariable::W(_) => remove_row(&mut self.core[..=count], &mut values.z, count),
+        }
+        match leaving {
+            LcpVariable::W(row) => self.tight.push(row),
+            LcpVariable::Z(column) => {
+                let position = self.basic.position(column);
+                remove_row(&mut self.core[..=count], &mut values.z, position);
+                self.basic.swap_remove(position);
+            }
+        }
+        if let LcpVariable::W(row) = entering {
+            let position = self.tight.position(row);
+            self.core.swap(position, self.tight.len() - 1);
+            self.tight.swap_remove(position);
+        }
+        self.pivots_since_refactoring += 1;
+    }
+
+    /// The Gauss-Jordan step on C. It adds a last row for the entering variable, and a last column
+    /// for the leaving one.
+    fn border_core(&mut self, lcp: &Lcp, leaving: LcpVariable, rates: &BasicValues, pivot: f64) {
+        let count = self.tight.len();
+        for (position, &row) in self.tight.members().iter().enumerate() {
+            let factor = -self.slope(lcp, leaving, row) / pivot;
+            add_multiple(&mut self.core[position], factor, &rates.z);
+            self.core[position].push(factor);
         }
         if self.core.len() == count {
             self.core.push(Vec::new());
         }
-        self.core[count].clear();
-        self.core[count].extend(rates.z.iter().chain(&[1.0]).map(|rate| rate / pivot));
-
-        // C now has a row for the entering variable and a column for the leaving one. A w has no row
-        // and a z no column, so one of each goes again.
-        let index = |variable: Variable| match variable {
-            Variable::W(index) | Variable::Z(index) => index,
-        };
-        let dropped_rows = [
-            matches!(entering, Variable::W(_)).then_some(count),
-            matches!(leaving, Variable::Z(_)).then(|| self.basic_place[index(leaving)]),
-        ];
-        let dropped_columns = [
-            matches!(leaving, Variable::Z(_)).then_some(count),
-            matches!(entering, Variable::W(_)).then(|| self.tight_place[index(entering)]),
-        ];
-        if dropped_rows[0].is_none() {
-            self.basic_place[index(entering)] = count;
-            self.basic.push(index(entering));
-        }
-        if dropped_columns[0].is_none() {
-            self.tight_place[index(leaving)] = count;
-            self.tight.push(index(leaving));
-        }
-        for place in dropped_rows.into_iter().flatten() {
-            self.core[..=count]
-                .iter_mut()
-                .chain([&mut values.z])
-                .for_each(|column| _ = column.swap_remove(place));
-        }
-        if let Some(place) = dropped_rows[1] {
-            remove(&mut self.basic, &mut self.basic_place, place);
-        }
-        if let Some(place) = dropped_columns[1] {
-            self.core.swap(place, self.tight.len() - 1);
-            remove(&mut self.tight, &mut self.tight_place, place);
-        }
-        self.pivots_since_refactoring += 1;
+        let last_column = &mut self.core[count];
+        last_column.clear();
+        last_column.extend(rates.z.iter().map(|rate| rate / pivot));
+        last_column.push(1.0 / pivot);
     }
 }
 
-fn remove(members: &mut Vec<usize>, places: &mut [usize], place: usize) {
-    places[members.swap_remove(place)] = ABSENT;
-    if let Some(&moved) = members.get(place) {
-        places[moved] = place;
+/// Removes a row of C, and the z that goes with it. The last one takes its place.
+fn remove_row(columns: &mut [Vec<f64>], z: &mut Vec<f64>, position: usize) {
+    for column in columns {
+        column.swap_remove(position);
+    }
+    z.swap_remove(position);
+}
+
+fn set_to_zeros(vector: &mut Vec<f64>, length: usize) {
+    vector.clear();
+    vector.resize(length, 0.0);
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::DMatrix;
+    use rand::{RngExt, SeedableRng};
+
+    use super::LcpVariable::{W, Z};
+    use super::*;
+    use crate::problems::{Block, FrictionModel, Laws, SparseMatrix};
+
+    #[test]
+    fn after_each_kind_of_exchange_the_core_is_the_inverse_of_its_submatrix() {
+        let mut generator = rand_pcg::Pcg64Mcg::seed_from_u64(3);
+        let mut random_row = || -> [f64; 5] { std::array::from_fn(|_| generator.random()) };
+        let rows: Vec<[f64; 5]> = (0..5).map(|_| random_row()).collect();
+        let constant = random_row();
+        let matrix = SparseMatrix::from_rows(&rows).unwrap();
+        let laws = Laws::new(FrictionModel::COULOMB);
+        let lcp = Lcp::new(&[Block::Unilateral; 5], &[1.0; 5], &matrix, &laws);
+
+        let mut basis = Basis::default();
+        let mut values = BasicValues::default();
+        let mut rates = BasicValues::default();
+        basis.reset(&lcp);
+        basis.solve(&lcp, &constant, &mut values);
+        let growing = [(Z(0), W(1)), (Z(2), W(3)), (Z(4), W(0))];
+        let others = [(Z(1), Z(0)), (W(1), W(2)), (W(3), Z(1))];
+        for (entering, leaving) in growing.into_iter().chain(others) {
+            basis.rates(&lcp, entering, &mut rates);
+            basis.exchange(&lcp, entering, leaving, &rates, &mut values);
+
+            let count = basis.basic.len();
+            let tight = basis.tight.members();
+            let basic = basis.basic.members();
+            let part = DMatrix::from_fn(count, count, |i, j| rows[tight[i]][basic[j]]);
+            let core = DMatrix::from_fn(count, count, |i, j| basis.core[j][i]);
+            assert!((core * &part - DMatrix::identity(count, count)).norm() < 1e-11);
+            let z = DMatrix::from_column_slice(count, 1, &values.z);
+            let tight_constant = DMatrix::from_fn(count, 1, |i, _| constant[tight[i]]);
+            assert!((part * z + tight_constant).norm() < 1e-11);
+            basis.solve(&lcp, &constant, &mut values);
+        }
+        assert_eq!(basis.factorizations, 0);
     }
 }

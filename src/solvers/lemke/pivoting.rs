@@ -1,31 +1,40 @@
-//! Lemke's complementary pivoting with the lexicographic rule (Cottle, Pang & Stone 1992, §4.4 and §4.9).
+//! Lemke's complementary pivoting (Cottle, Pang & Stone 1992, §4.4) on
+//!
+//!   w = Mz + dz₀ + q.
+//!
+//! 1. Each joint's z enters the basis for good, and holds a joint's w at zero.
+//! 2. The artificial z₀ enters just far enough to lift the most negative w to zero.
+//! 3. The complement of the variable that has just left enters, until another reaches zero and
+//!    leaves. This goes on until z₀ is zero.
 //!
 //! M has a diagonal near 1 and q is scaled to a load near 1, so the tolerances are plain numbers.
 
-use super::basis::{Basis, Values, Variable};
+use super::basis::{BasicValues, Basis, LcpVariable};
+use super::cycle::CycleWatch;
 use super::lcp::Lcp;
-use crate::problems::real::{max_abs, unit_scale};
+use super::ratio_test::{RatioTest, TieRule, least_covered_w};
+use crate::problems::load_unit;
+use crate::problems::real::max_abs;
 
-/// A rate below this share of the largest is taken for a rounded zero, as redundant contacts give.
-const SMALLEST_PIVOT: f64 = 1e-9;
-/// Before a ray is believed, rates down to this share get a chance to block it.
-const LAST_RESORT_PIVOT: f64 = 1e-13;
-/// Variables that reach zero within this distance of each other are tied.
-const TIE: f64 = 1e-12;
-/// Among tied variables, one whose rate is below this share of the fastest would ruin the basis.
-const SMALLEST_TIED_PIVOT: f64 = 1e-4;
-/// The tie of the entries of the lexicographic comparison, relative to their size.
-const LEXICOGRAPHIC_TIE: f64 = 1e-9;
 /// With z₀ below this, the basis solves the problem to rounding although z₀ has not left it.
-const NEGLIGIBLE_COVER: f64 = 1e-12;
-/// A basic variable this far below zero, relative to the largest, shows that rounding has lost the path.
-const LOST: f64 = 1e-7;
-/// Joints enter in rounds, the best conditioned first. Those below the last bound are redundant.
+const NEGLIGIBLE_ARTIFICIAL: f64 = 1e-12;
+/// A basic variable this far below zero, relative to the largest z, shows that rounding has lost
+/// the path.
+const INFEASIBLE: f64 = 1e-7;
+/// In that test the largest z counts for at most this, so that a runaway z cannot excuse any error.
+const LARGEST_EXCUSING_Z: f64 = 1e6;
+/// Joints enter in rounds, the best conditioned first. Each round takes pivots down to its entry
+/// here, and the joints that are left after the last are redundant.
 const JOINT_PIVOTS: [f64; 4] = [1e-1, 1e-4, 1e-8, 1e-12];
+/// A joint's z holds its own row unless another's pivot is this many times larger, as only an
+/// unsymmetric or indefinite N allows.
+const OWN_ROW_PREFERENCE: f64 = 100.0;
 
+/// How the method ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PivotingEnd {
     Solved,
+    /// Nothing stops the entering variable.
     Ray,
     /// A basis came back.
     Cycle,
@@ -33,329 +42,320 @@ pub(crate) enum PivotingEnd {
     Breakdown,
 }
 
+/// Where the search for the next joint goes on.
+#[derive(Clone, Copy, Default)]
+struct JointSearch {
+    /// An index of [`JOINT_PIVOTS`].
+    round: usize,
+    first_column: usize,
+}
+
 #[derive(Clone, Copy)]
-enum Stage {
-    /// The round of [`JOINT_PIVOTS`] and the next unknown to try.
-    Joints(usize, usize),
-    /// The next entering variable.
-    Complementary(Variable),
+enum PivotingPhase {
+    /// The joints enter, and then z₀.
+    Joints(JointSearch),
+    /// This variable enters next.
+    Complementary(LcpVariable),
     Ended(PivotingEnd),
 }
 
 /// One run of the method. It keeps its buffers from one problem to the next.
 pub(crate) struct Pivoting {
+    phase: PivotingPhase,
     basis: Basis,
     /// q times `unit`.
     constant: Vec<f64>,
+    /// The power of two that brings the load near 1.
     unit: f64,
-    stage: Stage,
-    values: Values,
-    rates: Values,
-    /// Each with the rate at which it falls.
-    blockers: Vec<(Variable, f64)>,
-    /// The entering variable of a ray, which `rates` belong to.
-    unblocked: Option<Variable>,
-    lexicographic: bool,
-    watch: CycleWatch,
-}
-
-/// Brent's cycle detection on a hash of the basis.
-#[derive(Default)]
-struct CycleWatch {
-    hash: u64,
-    remembered: u64,
-    pivots: u64,
-}
-
-impl CycleWatch {
-    fn repeats(&mut self, exchanged: [Variable; 2]) -> bool {
-        for variable in exchanged {
-            let (Variable::W(index) | Variable::Z(index)) = variable;
-            self.hash ^= twox_hash::XxHash64::oneshot(
-                u64::from(variable == Variable::W(index)),
-                &index.to_le_bytes(),
-            );
-        }
-        self.pivots += 1;
-        let repeats = self.hash == self.remembered;
-        if self.pivots.is_power_of_two() {
-            self.remembered = self.hash;
-        }
-        repeats
-    }
+    values: BasicValues,
+    /// How fast the values change as the entering variable grows.
+    rates: BasicValues,
+    /// After a ray, the entering variable that `rates` belong to.
+    unblocked: Option<LcpVariable>,
+    ratio_test: RatioTest,
+    cycle_watch: CycleWatch,
 }
 
 impl Default for Pivoting {
     fn default() -> Self {
-        Self {
-            basis: Basis::default(),
-            constant: Vec::new(),
-            unit: 1.0,
-            stage: Stage::Ended(PivotingEnd::Solved),
-            values: Values::default(),
-            rates: Values::default(),
-            blockers: Vec::new(),
-            unblocked: None,
-            lexicographic: true,
-            watch: CycleWatch::default(),
-        }
+        Self::new(TieRule::Lexicographic)
     }
 }
 
 impl Pivoting {
-    /// With the rule off, a tie goes to the first of the tied, and the method can cycle.
-    pub fn with_rule(lexicographic: bool) -> Self {
+    pub(super) fn new(tie_rule: TieRule) -> Self {
         Self {
-            lexicographic,
-            ..Self::default()
+            phase: PivotingPhase::Ended(PivotingEnd::Solved),
+            basis: Basis::default(),
+            constant: Vec::new(),
+            unit: 1.0,
+            values: BasicValues::default(),
+            rates: BasicValues::default(),
+            unblocked: None,
+            ratio_test: RatioTest::new(tie_rule),
+            cycle_watch: CycleWatch::default(),
         }
     }
 
-    /// Starts on q = Gᵀr.
+    /// Starts from z = 0, on q = Gᵀr.
     pub fn begin(&mut self, lcp: &Lcp, free_velocities: &[f64]) {
-        let entry = |index: usize| lcp.constant(index, free_velocities);
         self.constant.clear();
-        self.constant.extend((0..lcp.size()).map(entry));
-        let load = self
-            .constant
-            .iter()
-            .zip(&lcp.free)
-            .map(|(&value, &free)| if free { value.abs() } else { -value });
-        self.unit = unit_scale(load.fold(0.0, f64::max));
-        self.constant
-            .iter_mut()
-            .for_each(|value| *value *= self.unit);
-        self.basis.reset(lcp.size());
+        for row in 0..lcp.size() {
+            self.constant.push(lcp.constant(row, free_velocities));
+        }
+        let loads = (0..lcp.size()).map(|row| lcp.load(row, self.constant[row]));
+        self.unit = load_unit(loads);
+        for value in &mut self.constant {
+            *value *= self.unit;
+        }
+        self.basis.reset(lcp);
         self.values.z.clear();
-        self.watch = CycleWatch::default();
         self.basis.solve(lcp, &self.constant, &mut self.values);
-        self.stage = Stage::Joints(
-            if lcp.free.contains(&true) {
-                0
-            } else {
-                JOINT_PIVOTS.len()
-            },
-            0,
-        );
+        self.cycle_watch = CycleWatch::default();
+        self.phase = PivotingPhase::Joints(JointSearch::default());
     }
 
     /// Makes one pivot, or else says how the method has ended.
     pub fn pivot(&mut self, lcp: &Lcp) -> Option<PivotingEnd> {
-        let cover = Variable::Z(lcp.size());
-        let (entering, leaving) = match self.stage {
-            Stage::Ended(ending) => return Some(ending),
-            Stage::Joints(round, next) => match self.next_joint(lcp, round, next) {
-                Some(pair) => pair,
-                None => {
-                    // z₀ enters just far enough to lift the most negative w to zero.
-                    let rows = || (0..lcp.size()).filter(|&row| !lcp.free[row]);
-                    let lowest = rows()
-                        .map(|row| self.values.w[row] / lcp.cover[row])
-                        .fold(0.0, f64::min);
-                    if lowest >= 0.0 {
-                        return self.end(PivotingEnd::Solved);
-                    }
-                    self.basis.rates(lcp, cover, &mut self.rates);
-                    let tied =
-                        rows().filter(|&row| self.values.w[row] / lcp.cover[row] <= lowest + TIE);
-                    self.blockers.clear();
-                    self.blockers
-                        .extend(tied.map(|row| (Variable::W(row), lcp.cover[row])));
-                    (cover, self.break_tie(lcp))
+        match self.phase {
+            PivotingPhase::Joints(search) => {
+                if self.bring_in_joint(lcp, search) {
+                    return None;
                 }
-            },
-            Stage::Complementary(entering) => {
-                self.basis.rates(lcp, entering, &mut self.rates);
-                match self
-                    .blocking(lcp, SMALLEST_PIVOT)
-                    .or_else(|| self.blocking(lcp, LAST_RESORT_PIVOT))
-                {
-                    Some(leaving) => (entering, leaving),
-                    None => {
-                        self.unblocked = Some(entering);
-                        return self.end(PivotingEnd::Ray);
-                    }
-                }
+                self.bring_in_artificial(lcp)
             }
-        };
-        if let Stage::Complementary(_) = self.stage {
-            self.basis
-                .lift_to_zero(lcp, leaving, &mut self.values, &mut self.constant);
-        }
-        self.basis
-            .exchange(lcp, entering, leaving, &self.rates, &mut self.values);
-        // Values are checked against q itself, so that no error is handed from one pivot to the next.
-        self.basis.solve(lcp, &self.constant, &mut self.values);
-        let repeats = self.watch.repeats([entering, leaving]);
-        self.stage = match leaving {
-            Variable::W(row) if lcp.free[row] => self.stage,
-            _ if !self.is_feasible(lcp) => Stage::Ended(PivotingEnd::Breakdown),
-            _ if self.basis.entry(&self.values, cover) <= NEGLIGIBLE_COVER => {
-                Stage::Ended(PivotingEnd::Solved)
-            }
-            _ if repeats => Stage::Ended(PivotingEnd::Cycle),
-            Variable::W(index) => Stage::Complementary(Variable::Z(index)),
-            Variable::Z(index) => Stage::Complementary(Variable::W(index)),
-        };
-        None
-    }
-
-    fn is_feasible(&self, lcp: &Lcp) -> bool {
-        let floor = -LOST * max_abs(&self.values.z).clamp(1.0, 1e6);
-        let mut values = self
-            .basis
-            .basic
-            .iter()
-            .copied()
-            .zip(&self.values.z)
-            .chain(self.values.w.iter().enumerate());
-        values.all(|(index, &value)| value >= floor || lcp.free.get(index) == Some(&true))
-    }
-
-    /// How the method has ended, if that is known without another try at a pivot.
-    pub fn ending(&self) -> Option<PivotingEnd> {
-        if let Stage::Ended(ending) = self.stage {
-            Some(ending)
-        } else {
-            None
+            PivotingPhase::Complementary(entering) => self.bring_in_complement(lcp, entering),
+            PivotingPhase::Ended(end) => Some(end),
         }
     }
 
-    fn end(&mut self, ending: PivotingEnd) -> Option<PivotingEnd> {
-        self.stage = Stage::Ended(ending);
-        Some(ending)
-    }
-
-    /// The next joint impulse to enter for good, and the row that it holds at zero: its own unless
-    /// another is a far better pivot, as only an unsymmetric or indefinite N allows.
-    fn next_joint(
-        &mut self,
-        lcp: &Lcp,
-        first_round: usize,
-        next: usize,
-    ) -> Option<(Variable, Variable)> {
-        for (round, &smallest) in JOINT_PIVOTS.iter().enumerate().skip(first_round) {
-            for column in (if round == first_round { next } else { 0 }..lcp.size())
-                .filter(|&column| lcp.free[column])
-            {
-                if self.basis.is_basic(column) {
+    /// Pivots on the next joint that is not redundant. Returns false if there is none.
+    fn bring_in_joint(&mut self, lcp: &Lcp, mut search: JointSearch) -> bool {
+        while let Some(&smallest_pivot) = JOINT_PIVOTS.get(search.round) {
+            for column in search.first_column..lcp.size() {
+                if !lcp.is_joint(column) || self.basis.is_basic(column) {
                     continue;
                 }
-                self.basis.rates(lcp, Variable::Z(column), &mut self.rates);
-                let size =
-                    |row: usize| self.rates.w[row].abs() * if row == column { 100.0 } else { 1.0 };
-                let rows =
-                    (0..lcp.size()).filter(|&row| lcp.free[row] && !self.basis.is_tight(row));
-                let best = rows.max_by(|&a, &b| size(a).total_cmp(&size(b)));
-                if let Some(row) = best.filter(|&row| {
-                    self.rates.w[row].abs() >= smallest * max_abs(&self.rates.z).max(1.0)
-                }) {
-                    self.stage = Stage::Joints(round, column + 1);
-                    return Some((Variable::Z(column), Variable::W(row)));
+                self.basis
+                    .rates(lcp, LcpVariable::Z(column), &mut self.rates);
+                if let Some(row) = self.row_for_joint(lcp, column, smallest_pivot) {
+                    search.first_column = column + 1;
+                    self.phase = PivotingPhase::Joints(search);
+                    self.exchange(lcp, LcpVariable::Z(column), LcpVariable::W(row));
+                    return true;
                 }
             }
+            search.round += 1;
+            search.first_column = 0;
         }
+        false
+    }
+
+    /// The row that an entering joint would hold at zero; `None` if its pivot is too small.
+    fn row_for_joint(&self, lcp: &Lcp, column: usize, smallest_pivot: f64) -> Option<usize> {
+        let merit = |row: usize| {
+            let preference = if row == column {
+                OWN_ROW_PREFERENCE
+            } else {
+                1.0
+            };
+            self.rates.w[row].abs() * preference
+        };
+        let open_rows = lcp.joint_rows().filter(|&row| !self.basis.is_tight(row));
+        let best = open_rows.max_by(|&a, &b| merit(a).total_cmp(&merit(b)))?;
+        let least_pivot = smallest_pivot * max_abs(&self.rates.z).max(1.0);
+        (self.rates.w[best].abs() >= least_pivot).then_some(best)
+    }
+
+    fn bring_in_artificial(&mut self, lcp: &Lcp) -> Option<PivotingEnd> {
+        if least_covered_w(lcp, &self.values) >= 0.0 {
+            return self.end(PivotingEnd::Solved);
+        }
+        let entering = LcpVariable::Z(lcp.artificial());
+        self.basis.rates(lcp, entering, &mut self.rates);
+        let leaving = self
+            .ratio_test
+            .last_to_reach_zero(lcp, &self.basis, &self.values);
+        self.exchange(lcp, entering, leaving);
+        self.phase = self.phase_after(lcp, leaving);
         None
     }
 
-    /// The ratio test: the variable that reaches zero first. z₀ wins any tie.
-    fn blocking(&mut self, lcp: &Lcp, smallest_pivot: f64) -> Option<Variable> {
-        let Self {
-            basis,
-            rates,
-            values,
-            blockers,
-            ..
-        } = self;
-        let smallest = smallest_pivot * max_abs(&rates.z).max(max_abs(&rates.w));
-        let bounded = |index: usize| lcp.free.get(index) != Some(&true);
-        let of_w = rates
-            .w
-            .iter()
-            .enumerate()
-            .filter(|&(row, _)| bounded(row))
-            .map(|(row, &rate)| (Variable::W(row), -rate));
-        let of_z = basis
-            .basic
-            .iter()
-            .zip(&rates.z)
-            .filter(|&(&index, _)| bounded(index))
-            .map(|(&index, &rate)| (Variable::Z(index), -rate));
-        blockers.clear();
-        blockers.extend(of_w.chain(of_z).filter(|&(_, fall)| fall > smallest));
-        let (value, slack) = (
-            |variable| basis.entry(values, variable).max(0.0),
-            TIE * max_abs(&values.z).max(1.0),
-        );
-        let longest = blockers
-            .iter()
-            .map(|&(variable, fall)| (value(variable) + slack) / fall)
-            .reduce(f64::min)?;
-        blockers.retain(|&(variable, fall)| value(variable) / fall <= longest);
-        let cover = Variable::Z(lcp.size());
-        if blockers.iter().any(|&(variable, _)| variable == cover) {
-            return Some(cover);
-        }
-        let fastest = blockers.iter().map(|&(_, fall)| fall).reduce(f64::max)?;
-        blockers.retain(|&(_, fall)| fall >= SMALLEST_TIED_PIVOT * fastest);
-        Some(self.break_tie(lcp))
+    fn bring_in_complement(&mut self, lcp: &Lcp, entering: LcpVariable) -> Option<PivotingEnd> {
+        self.basis.rates(lcp, entering, &mut self.rates);
+        let blocking =
+            self.ratio_test
+                .first_to_reach_zero(lcp, &self.basis, &self.values, &self.rates);
+        let Some(leaving) = blocking else {
+            self.unblocked = Some(entering);
+            return self.end(PivotingEnd::Ray);
+        };
+        self.basis
+            .lift_to_zero(lcp, leaving, &mut self.values, &mut self.constant);
+        self.exchange(lcp, entering, leaving);
+        self.phase = self.phase_after(lcp, leaving);
+        None
     }
 
-    /// The blocker that would reach zero first if q were q + (ε, ε², …).
-    fn break_tie(&mut self, lcp: &Lcp) -> Variable {
-        let Self {
-            basis, blockers, ..
-        } = self;
-        for row in (0..lcp.size()).filter(|&row| self.lexicographic && !lcp.free[row]) {
-            if blockers.len() == 1 {
-                break;
-            } else if !basis.is_tight(row) {
-                // This ε raises that row's own w and nothing else.
-                blockers.retain(|&(variable, _)| variable != Variable::W(row));
+    fn exchange(&mut self, lcp: &Lcp, entering: LcpVariable, leaving: LcpVariable) {
+        self.basis
+            .exchange(lcp, entering, leaving, &self.rates, &mut self.values);
+        // The values are checked against q itself, so that no pivot hands its error to the next.
+        self.basis.solve(lcp, &self.constant, &mut self.values);
+        self.cycle_watch.observe(entering, leaving);
+    }
+
+    /// What follows a pivot along the path.
+    fn phase_after(&self, lcp: &Lcp, left: LcpVariable) -> PivotingPhase {
+        let artificial = self
+            .basis
+            .entry(&self.values, LcpVariable::Z(lcp.artificial()));
+        if !self.is_feasible(lcp) {
+            PivotingPhase::Ended(PivotingEnd::Breakdown)
+        } else if artificial <= NEGLIGIBLE_ARTIFICIAL {
+            PivotingPhase::Ended(PivotingEnd::Solved)
+        } else if self.cycle_watch.has_cycled() {
+            PivotingPhase::Ended(PivotingEnd::Cycle)
+        } else {
+            PivotingPhase::Complementary(left.complement())
+        }
+    }
+
+    /// Whether every variable but the joints' is non-negative, to rounding.
+    fn is_feasible(&self, lcp: &Lcp) -> bool {
+        let floor = -INFEASIBLE * max_abs(&self.values.z).clamp(1.0, LARGEST_EXCUSING_Z);
+        let is_allowed = |(index, value): (usize, f64)| value >= floor || lcp.is_joint(index);
+        let mut w_entries = self.values.w.iter().copied().enumerate();
+        self.basis.z_entries(&self.values).all(is_allowed) && w_entries.all(is_allowed)
+    }
+
+    fn end(&mut self, end: PivotingEnd) -> Option<PivotingEnd> {
+        self.phase = PivotingPhase::Ended(end);
+        Some(end)
+    }
+
+    /// Whether the basis is known to be a solution, without another try at a pivot.
+    pub(super) fn is_solved(&self) -> bool {
+        matches!(self.phase, PivotingPhase::Ended(PivotingEnd::Solved))
+    }
+
+    /// How often the basis has been factored since the last call.
+    pub(super) fn take_factorizations(&mut self) -> u64 {
+        std::mem::take(&mut self.basis.factorizations)
+    }
+
+    /// Calls `add` with the row and the value of each term of γ = Gz, in the current basis.
+    pub fn add_impulses(&self, lcp: &Lcp, mut add: impl FnMut(usize, f64)) {
+        for (index, value) in self.basis.z_entries(&self.values) {
+            if index == lcp.artificial() {
                 continue;
             }
-            let ratio =
-                |&(variable, fall): &(Variable, f64)| -basis.slope(lcp, variable, row) / fall;
-            let least = blockers.iter().map(ratio).fold(f64::INFINITY, f64::min);
-            let bound = least + LEXICOGRAPHIC_TIE * least.abs().max(1.0);
-            if bound.is_finite() {
-                blockers.retain(|blocker| ratio(blocker) <= bound);
+            for (row, weight) in lcp.generators().row(index) {
+                add(row, weight * value / self.unit);
             }
         }
-        blockers[0].0
     }
 
-    /// After a ray, calls `add` with the terms of the direction of γ = Gz along it, each with its row.
-    pub fn add_ray(&self, lcp: &Lcp, mut add: impl FnMut(usize, f64)) {
-        let mut rates: Vec<(usize, f64)> = self
-            .basis
-            .basic
-            .iter()
-            .copied()
-            .zip(self.rates.z.iter().copied())
-            .collect();
-        if let Some(Variable::Z(entering)) = self.unblocked {
-            rates.push((entering, 1.0));
+    /// After a ray, as [`Self::add_impulses`] for the direction of γ along it.
+    pub(super) fn add_ray(&self, lcp: &Lcp, mut add: impl FnMut(usize, f64)) {
+        let mut z_rates: Vec<(usize, f64)> = self.basis.z_entries(&self.rates).collect();
+        if let Some(LcpVariable::Z(entering)) = self.unblocked {
+            z_rates.push((entering, 1.0));
         }
-        for (index, rate) in rates.into_iter().filter(|&(index, _)| index < lcp.size()) {
-            for (row, weight) in lcp.generators.row(index) {
+        z_rates.retain(|&(index, _)| index != lcp.artificial());
+        for (index, rate) in z_rates {
+            for (row, weight) in lcp.generators().row(index) {
                 add(row, weight * rate);
             }
         }
     }
+}
 
-    /// Calls `add` with the terms of γ = Gz in the current basis, each with its row.
-    pub fn add_impulses(&self, lcp: &Lcp, mut add: impl FnMut(usize, f64)) {
-        for (&index, &value) in self
-            .basis
-            .basic
-            .iter()
-            .zip(&self.values.z)
-            .filter(|&(&index, _)| index < lcp.size())
-        {
-            lcp.generators
-                .row(index)
-                .for_each(|(row, weight)| add(row, weight * value / self.unit));
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problems::{Block, Fit, FrictionModel, Law, Laws, SparseMatrix};
+
+    struct Solved {
+        end: PivotingEnd,
+        pivots: usize,
+        impulses: Vec<f64>,
+        ray: Vec<f64>,
+    }
+
+    /// In box friction.
+    fn solve<const ROWS: usize>(
+        blocks: &[Block],
+        delassus: [[f64; ROWS]; ROWS],
+        free_velocities: [f64; ROWS],
+    ) -> Solved {
+        let laws = Laws::new(FrictionModel::pyramid(Law::Coulomb, 4, Fit::Outer).unwrap());
+        let delassus = SparseMatrix::from_rows(&delassus).unwrap();
+        let lcp = Lcp::new(blocks, &vec![1.0; blocks.len()], &delassus, &laws);
+        let mut pivoting = Pivoting::default();
+        pivoting.begin(&lcp, &free_velocities);
+        let mut pivots = 0;
+        let end = loop {
+            match pivoting.pivot(&lcp) {
+                Some(end) => break end,
+                None => pivots += 1,
+            }
+        };
+        let mut impulses = vec![0.0; ROWS];
+        pivoting.add_impulses(&lcp, |row, value| impulses[row] += value);
+        let mut ray = vec![0.0; ROWS];
+        pivoting.add_ray(&lcp, |row, value| ray[row] += value);
+        Solved {
+            end,
+            pivots,
+            impulses,
+            ray,
         }
+    }
+
+    fn assert_solution(solved: &Solved, expected: &[f64]) {
+        assert_eq!(solved.end, PivotingEnd::Solved);
+        for (found, expected) in solved.impulses.iter().zip(expected) {
+            assert!((found - expected).abs() < 1e-14, "{:?}", solved.impulses);
+        }
+    }
+
+    #[test]
+    fn each_loaded_row_of_a_definite_lcp_takes_one_pivot_after_that_of_z0() {
+        let delassus = [[2.0, 1.0], [1.0, 2.0]];
+        let both = solve(&[Block::Unilateral; 2], delassus, [-5.0, -6.0]);
+        assert_solution(&both, &[4.0 / 3.0, 7.0 / 3.0]);
+        assert_eq!(both.pivots, 3);
+        let neither = solve(&[Block::Unilateral; 2], delassus, [5.0, 0.0]);
+        assert_solution(&neither, &[0.0, 0.0]);
+        assert_eq!(neither.pivots, 0);
+    }
+
+    #[test]
+    fn box_friction_slides_along_one_tangent_and_sticks_along_the_other() {
+        let identity = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+        let solved = solve(&[Block::Contact(0.5)], identity, [-1.0, 3.0, 0.2]);
+        assert_solution(&solved, &[1.0, -0.5, -0.2]);
+    }
+
+    #[test]
+    fn a_joint_with_a_zero_diagonal_holds_another_joints_row() {
+        let solved = solve(
+            &[Block::Bilateral; 2],
+            [[0.0, 1.0], [1.0, 0.0]],
+            [2.0, -3.0],
+        );
+        assert_solution(&solved, &[3.0, -2.0]);
+    }
+
+    #[test]
+    fn a_body_that_is_crushed_between_two_walls_gives_the_ray_of_equal_pushes() {
+        let solved = solve(
+            &[Block::Unilateral; 2],
+            [[1.0, -1.0], [-1.0, 1.0]],
+            [-1.0, -2.0],
+        );
+        assert_eq!(solved.end, PivotingEnd::Ray);
+        assert_eq!(solved.ray, [1.0, 1.0]);
     }
 }

@@ -1,93 +1,64 @@
-//! `socp`: the relaxed problem as a conic program, through Clarabel's interior point, and Coulomb's
-//! as a sequence of them.
+//! `socp`: the relaxed problem as a conic program (Negrut, Serban & Tasora 2017), through
+//! Clarabel's interior point:
+//!
+//!   minimise ½γᵀNγ + rᵀγ   over γ ∈ K.
+//!
+//! Under Coulomb's law it solves a sequence of them, in each of which r has the slip term of the
+//! one before (Cadoux 2009).
+//!
+//! Clarabel is behind the Cargo feature `clarabel`. The two modules here have one interface.
 
-mod engine;
-mod fixed_point;
-mod program;
-mod unloaded;
+#[cfg(feature = "clarabel")]
+mod compiled_in;
+#[cfg(not(feature = "clarabel"))]
+mod compiled_out;
 
-use std::time::Instant;
+#[cfg(feature = "clarabel")]
+use compiled_in as backend;
+#[cfg(not(feature = "clarabel"))]
+use compiled_out as backend;
 
-use engine::{Attempt, Engine, MOST_STEPS};
-use fixed_point::FixedPoint;
-use program::Program;
-use unloaded::Unloaded;
-
-use super::{Details, Mark, Method, Recording, Solver, Started, Stop, Task};
+use super::{Advice, Method, Options, ProblemProperties, Solver, Started, Stop, Task};
+use crate::common::Result;
 use crate::problems::{FrictionModel, Law};
 
 pub(super) fn method() -> Method {
-    Method::new(
-        "socp",
-        "Clarabel's interior point on the conic program (Negrut, Serban & Tasora 2017)",
-        |options| Ok(Box::new(Socp(options.model(FrictionModel::RELAXED)?.law()))),
-    )
+    let summary = "Clarabel's interior point on the conic program (Negrut, Serban & Tasora 2017)";
+    Method::new("socp", summary, build)
+        .without_device()
+        .available_if(|| backend::IS_AVAILABLE)
+        .with_lineup(&["socp", "socp:law=coulomb"])
+        .with_advice(advice)
+        .with_advice_rank(10)
 }
 
-struct Socp(Law);
+fn advice(problem: &ProblemProperties) -> Option<Advice> {
+    let advice = Advice::suits("for the relaxed law, as an outside reference")
+        .unless(!backend::IS_AVAILABLE, "it was compiled out of this build")
+        .unless_indefinite(problem)
+        .unless_unsymmetric(problem)
+        .unless_too_large_to_factor(problem);
+    Some(advice)
+}
+
+fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
+    let law = options.model(FrictionModel::RELAXED)?.law();
+    Ok(Box::new(Socp { law }))
+}
+
+struct Socp {
+    law: Law,
+}
 
 impl Solver for Socp {
     fn iteration(&self) -> &str {
-        if self.0 == Law::Relaxed {
-            "interior-point step"
-        } else {
-            "conic program"
+        match self.law {
+            Law::Relaxed => "interior-point step",
+            Law::Coulomb => "conic program",
         }
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let begun = Instant::now();
-        if let Some(unloaded) = Unloaded::of(task) {
-            return Ok(Started::Stepwise(Box::new(unloaded)));
-        }
-        let mut engine = Engine::new(
-            Program::new(task.problem, task.model),
-            task.problem.free_velocities(),
-        )?;
-        if self.0 == Law::Coulomb {
-            return Ok(Started::Stepwise(Box::new(FixedPoint::new(task, engine))));
-        }
-        let attempt =
-            engine.checked_attempt(task, task.settings.max_iterations.min(MOST_STEPS), begun)?;
-        Ok(Started::Recorded(Box::new(Reruns {
-            task: *task,
-            engine,
-            attempt,
-        })))
-    }
-}
-
-/// Clarabel shows no iterate while it runs, so an earlier one comes from a rerun that stops there.
-struct Reruns<'a> {
-    task: Task<'a>,
-    engine: Engine,
-    attempt: Attempt,
-}
-
-impl Recording for Reruns<'_> {
-    fn marks(&self) -> &[Mark] {
-        &self.attempt.marks
-    }
-
-    fn impulses(&mut self, mark: usize) -> Option<Vec<f64>> {
-        if mark + 1 == self.attempt.marks.len() {
-            return Some(self.attempt.impulses.clone());
-        }
-        let steps = self.attempt.marks[mark].iteration;
-        let rerun = self.engine.attempt(steps, Instant::now(), None);
-        (rerun.steps() == steps).then_some(rerun.impulses)
-    }
-
-    fn stop(&self) -> Stop {
-        self.attempt.stop(self.task.settings)
-    }
-
-    fn describe(&self, details: &mut Details) {
-        details.notes.extend(self.engine.notes());
-        if self.task.guess.is_some() {
-            details
-                .notes
-                .push("an interior point cannot use the guess".to_owned());
-        }
+        backend::start(task)
     }
 }

@@ -1,0 +1,181 @@
+//! One block's equations of the central path, linearised.
+//!
+//! With the defect d = S(ÑSx + r̃) + ‖z_T‖e − z, the first equation gives
+//!
+//!   Δz = L((SÑS + δI)Δx + d),
+//!
+//! where L undoes the derivative of z − ‖z_T‖e, and δ is a regularisation. The second is taken as
+//! (Wx)∘(W⁻¹z) = target. With its derivatives P_x and P_z, and Δz put in, it reads
+//!
+//!   (P_x + δP_z L)Δx + P_z L SÑSΔx = target − P_z(z + Ld).
+//!
+//! That is the block's row of (A + BÑC)Δx = b. A joint's row is ÑSΔx = −d.
+
+use nalgebra::{Matrix3, Vector3};
+
+use super::cone::{ConeScaling, arrow};
+use crate::solvers::linear::BlockCoefficients;
+
+/// The least δ, relative to Ñ's diagonal of 1. It keeps the Jacobian regular although contacts and
+/// joints are redundant.
+const LEAST_REGULARISATION: f64 = 1e-11;
+/// The largest δ: as large as Ñ's diagonal.
+const MOST_REGULARISATION: f64 = 1.0;
+/// δ grows by this factor after a short step, and shrinks by it after a long one. Empirical.
+const REGULARISATION_FACTOR: f64 = 10.0;
+/// The share of its trust that the slip term's derivative keeps after a short step. Empirical.
+const TRUST_KEPT: f64 = 0.5;
+/// A block whose ‖(x∘z)_T‖ is above this many x·z can make the plain linearisation singular.
+const MISALIGNED: f64 = 1.5;
+
+/// How far the linearisation departs from the true derivative.
+///
+/// Coulomb's law is not monotone, so its path can turn back. After a short step, these two make the
+/// linearisation more like a convex problem's.
+#[derive(Clone, Copy)]
+pub(super) struct Convexification {
+    /// The share of the slip term's derivative that L has.
+    slip_trust: f64,
+    /// δ.
+    pub regularisation: f64,
+}
+
+impl Convexification {
+    pub const LEAST: Self = Self {
+        slip_trust: 1.0,
+        regularisation: LEAST_REGULARISATION,
+    };
+
+    /// After a short step. δ becomes at least the defect over ‖x‖.
+    pub fn increase(&mut self, relative_defect: f64) {
+        self.slip_trust *= TRUST_KEPT;
+        let wanted = (self.regularisation * REGULARISATION_FACTOR).max(relative_defect);
+        self.regularisation = wanted.min(MOST_REGULARISATION);
+    }
+
+    /// After a long step.
+    pub fn decrease(&mut self) {
+        self.slip_trust = self.slip_trust.midpoint(1.0);
+        let wanted = self.regularisation * (1.0 / REGULARISATION_FACTOR);
+        self.regularisation = wanted.max(LEAST_REGULARISATION);
+    }
+}
+
+/// What a block with a cone is linearised at.
+pub(super) struct ConePoint {
+    pub x: Vector3<f64>,
+    pub z: Vector3<f64>,
+    /// The block's diagonal of S.
+    pub friction_scaling: Vector3<f64>,
+    /// The block's part of ÑSx + r̃.
+    pub velocity: Vector3<f64>,
+    /// ‖z_T‖ under Coulomb's law, and 0 under the relaxed one.
+    pub slip: f64,
+}
+
+/// What is needed of a block, besides its A, B and C, to find b and Δz.
+pub(super) struct LinearisedBlock {
+    /// d. A joint's is its velocity.
+    pub defect: Vector3<f64>,
+    /// `None` for a joint, whose x is free and whose z stays zero.
+    cone: Option<LinearisedCone>,
+}
+
+struct LinearisedCone {
+    z: Vector3<f64>,
+    /// L.
+    slip_inverse: Matrix3<f64>,
+    /// W.
+    scaling: ConeScaling,
+    /// P_z.
+    by_z: Matrix3<f64>,
+    /// The factor on the block's rows. Rows of one size let the factorisation pick its pivots well.
+    row_weight: f64,
+}
+
+impl LinearisedBlock {
+    pub fn of_joint(velocity: Vector3<f64>) -> (Self, BlockCoefficients) {
+        let own = Matrix3::from_diagonal(&Vector3::new(LEAST_REGULARISATION, 1.0, 1.0));
+        let coefficients = BlockCoefficients::on_impulses(own, Matrix3::identity());
+        let joint = Self {
+            defect: velocity,
+            cone: None,
+        };
+        (joint, coefficients)
+    }
+
+    pub fn of_cone(
+        point: &ConePoint,
+        convexification: Convexification,
+    ) -> (Self, BlockCoefficients) {
+        let ConePoint { x, z, slip, .. } = *point;
+        let mut slip_inverse = Matrix3::identity();
+        if slip > 0.0 {
+            slip_inverse.m12 = convexification.slip_trust * z.y / slip;
+            slip_inverse.m13 = convexification.slip_trust * z.z / slip;
+        }
+        let scaling = scaling_at(&x, &z);
+        let by_x = arrow(&(scaling.inverse * z)) * scaling.matrix;
+        let by_z = arrow(&(scaling.matrix * x)) * scaling.inverse;
+        let own = by_x + by_z * slip_inverse * convexification.regularisation;
+        let response = by_z * slip_inverse * Matrix3::from_diagonal(&point.friction_scaling);
+        let row_weight = 1.0 / (own.amax() + response.amax());
+
+        let cone = LinearisedCone {
+            z,
+            slip_inverse,
+            scaling,
+            by_z,
+            row_weight,
+        };
+        let scaled_velocity = point.friction_scaling.component_mul(&point.velocity);
+        let block = Self {
+            defect: scaled_velocity + Vector3::x() * slip - z,
+            cone: Some(cone),
+        };
+        let coefficients = BlockCoefficients {
+            own: own * row_weight,
+            response: response * row_weight,
+            scaling: point.friction_scaling,
+        };
+        (block, coefficients)
+    }
+
+    /// The block's part of b, for this target of its product.
+    pub fn right_side(&self, target: Vector3<f64>) -> Vector3<f64> {
+        match &self.cone {
+            None => -self.defect,
+            Some(cone) => {
+                let reached = cone.by_z * (cone.z + cone.slip_inverse * self.defect);
+                (target - reached) * cone.row_weight
+            }
+        }
+    }
+
+    /// Δz, from the block's part of (SÑS + δI)Δx.
+    pub fn slack_change(&self, response: Vector3<f64>) -> Vector3<f64> {
+        match &self.cone {
+            None => Vector3::zeros(),
+            Some(cone) => cone.slip_inverse * (response + self.defect),
+        }
+    }
+
+    /// (WΔx)∘(W⁻¹Δz), which the linearisation leaves out.
+    pub fn second_order_term(&self, dx: Vector3<f64>, dz: Vector3<f64>) -> Vector3<f64> {
+        match &self.cone {
+            None => Vector3::zeros(),
+            Some(cone) => arrow(&(cone.scaling.matrix * dx)) * (cone.scaling.inverse * dz),
+        }
+    }
+}
+
+/// W: the identity, unless x and z have lost their alignment.
+fn scaling_at(x: &Vector3<f64>, z: &Vector3<f64>) -> ConeScaling {
+    let product = arrow(x) * z;
+    if product.yz().norm() > MISALIGNED * product.x
+        && let Some(scaling) = ConeScaling::nesterov_todd(x, z)
+    {
+        return scaling;
+    }
+    ConeScaling::identity()
+}

@@ -1,0 +1,407 @@
+//! `ipm`: a primal-dual interior point applied to the friction law itself, with Mehrotra's (1992)
+//! predictor-corrector.
+//!
+//! On the scaled problem, and with S = diag(1, μ, μ), the impulse is y = Sx and the slack is z =
+//! Sû. Both x and z lie in the cone ‖·_T‖ ≤ ·_n, whose axis is e. The central path is
+//!
+//!   z = S(ÑSx + r̃) + ‖z_T‖e,   x∘z = τe,   τ → 0,
+//!
+//! with the slip term ‖z_T‖e under Coulomb's law only, and ∘ the cone's Jordan product.
+//!
+//! Both equations are linearised as they stand, slip term included. Unlike a scaled direction, this
+//! one keeps x and z aligned, so the natural residual falls as τ and not as its root. A block that
+//! has lost its alignment takes Nesterov and Todd's scaling for that step.
+
+mod cone;
+mod linearised;
+
+use std::rc::Rc;
+
+use cone::step_to_boundary;
+use linearised::{ConePoint, Convexification, LinearisedBlock};
+use nalgebra::Vector3;
+
+use super::linear::{Factorization, PaddedVector, ScaledProblem};
+use super::progress::ProgressWatch;
+use super::{
+    Advice, Cadence, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started,
+    Stop, Task,
+};
+use crate::common::{Result, ensure};
+use crate::problems::FrictionModel;
+
+/// The first impulses, in loads. A pile's are far above its load, and shrinking is quicker than
+/// growing.
+pub(super) const FIRST_IMPULSE: f64 = 100.0;
+/// Steps go this share of the way to the boundary of the cones.
+const TO_BOUNDARY: f64 = 0.9;
+/// Below this share of a full step, the linearisation was poor. Empirical.
+const SHORT_STEP: f64 = 0.2;
+/// Above this share of a full step, the linearisation was good. Empirical.
+const LONG_STEP: f64 = 0.5;
+/// Below this share of a full step, the path cannot be followed.
+const SHORTEST_STEP: f64 = 1e-8;
+/// The relative residual of the predictor's solve, which only guides the corrector.
+const PREDICTOR_ACCURACY: f64 = 1e-2;
+/// The relative residual of the corrector's solve, which is the step.
+const CORRECTOR_ACCURACY: f64 = 1e-7;
+
+/// The method has stalled after this many steps without progress. Under a mass ratio of 10¹² the
+/// impulses creep for up to a hundred steps before the error falls again.
+const STEPS_TO_STALL: u32 = 150;
+/// The growth of ‖x‖ counts as progress up to this many loads, which such a mass ratio needs.
+const LARGEST_IMPULSES: f64 = 1e12;
+/// The path has ended when gap + `DEFECT_WEIGHT`·defect < `SMALLEST_GAP`, in units of the load.
+/// Both are empirical.
+const SMALLEST_GAP: f64 = 1e-24;
+const DEFECT_WEIGHT: f64 = 1e-10;
+/// It has also ended when the defect is this many times the gap, and the error has not halved in
+/// `STEPS_AT_END` steps. Both are empirical.
+const STUCK_DEFECT: f64 = 1e12;
+const STEPS_AT_END: u32 = 3;
+
+pub(super) fn method() -> Method {
+    let summary = "Primal-dual interior point on the friction law itself";
+    Method::new("ipm", summary, build)
+        .without_device()
+        .with_lineup(&["ipm:law=relaxed", "ipm"])
+        .with_advice(advice)
+        .with_advice_rank(7)
+}
+
+fn advice(problem: &ProblemProperties) -> Option<Advice> {
+    let advice = Advice::suits("for cones; conditioning hardly slows it")
+        .unless_indefinite(problem)
+        .unless_too_large_to_factor(problem);
+    Some(advice)
+}
+
+fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
+    let model = options.model(FrictionModel::COULOMB)?;
+    ensure!(
+        model.facets().is_none(),
+        "it works on round cones only; use newton or lemke on a pyramid"
+    );
+    Ok(Box::new(Ipm))
+}
+
+struct Ipm;
+
+impl Solver for Ipm {
+    fn iteration(&self) -> &str {
+        "interior-point step"
+    }
+
+    fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        let scaled = Rc::new(ScaledProblem::new(task)?);
+        let progress = ProgressWatch::of_method(task.settings, STEPS_TO_STALL);
+        let mut solve = IpmSolve::new(scaled, FIRST_IMPULSE, progress);
+        solve.has_ignored_guess = task.guess.is_some();
+        Ok(Started::Stepwise(Box::new(solve)))
+    }
+}
+
+/// A point (x, z), or a direction (Δx, Δz).
+struct PrimalDual {
+    x: PaddedVector,
+    z: PaddedVector,
+}
+
+impl PrimalDual {
+    fn moved(&self, length: f64, direction: &Self) -> Self {
+        Self {
+            x: self.x.plus_scaled(length, &direction.x),
+            z: self.z.plus_scaled(length, &direction.z),
+        }
+    }
+
+    fn is_finite(&self) -> bool {
+        (self.x.norm() + self.z.norm()).is_finite()
+    }
+}
+
+pub(super) struct IpmSolve<'a> {
+    scaled: Rc<ScaledProblem<'a>>,
+    /// Each block's diagonal of S; `None` for a joint's row, which has no cone.
+    friction_scalings: Vec<Option<Vector3<f64>>>,
+    /// Whether some contact obeys Coulomb's law.
+    has_slip_term: bool,
+    point: PrimalDual,
+    convexification: Convexification,
+    /// The linearisation at `point`, block by block, and its factors.
+    linearised: Vec<LinearisedBlock>,
+    pub jacobian: Factorization<'a>,
+    /// Both watch the error: one for a stall, and one for the end of the path.
+    progress: ProgressWatch,
+    progress_at_end: ProgressWatch,
+    has_ignored_guess: bool,
+}
+
+impl<'a> IpmSolve<'a> {
+    /// Starts on the cones' axes, with impulses `first_impulse` times the load.
+    pub fn new(scaled: Rc<ScaledProblem<'a>>, first_impulse: f64, progress: ProgressWatch) -> Self {
+        let blocks = scaled.blocks();
+        let mut friction_scalings = vec![None; blocks.len()];
+        let mut x = PaddedVector::zeros(blocks.len());
+        let mut z = PaddedVector::zeros(blocks.len());
+        for (index, block) in blocks.iter().enumerate() {
+            if block.is_bilateral() {
+                continue;
+            }
+            friction_scalings[index] = Some(Vector3::new(1.0, block.friction(), block.friction()));
+            // A wide gap starts with its own slack, and as much less impulse.
+            let slack = scaled.free_velocities()[index].x.max(1.0);
+            z[index] = Vector3::x() * slack;
+            x[index] = Vector3::x() * (first_impulse / slack);
+        }
+        Self {
+            has_slip_term: blocks
+                .iter()
+                .any(|&block| scaled.law_of(block).is_coulomb()),
+            jacobian: Factorization::new(&scaled),
+            scaled,
+            friction_scalings,
+            point: PrimalDual { x, z },
+            convexification: Convexification::LEAST,
+            linearised: Vec::new(),
+            progress,
+            progress_at_end: ProgressWatch::of_stage(STEPS_AT_END),
+            has_ignored_guess: false,
+        }
+    }
+
+    fn iterate(&mut self) -> Option<Stop> {
+        self.linearise_and_factor();
+        let gap = self.gap_at(&self.point);
+        let defect = self.defect();
+
+        let predictor = self.predictor();
+        let corrector = self.corrector(&predictor, gap);
+        let length = (TO_BOUNDARY * self.longest_step(&corrector)).min(1.0);
+        if !corrector.is_finite() || length < SHORTEST_STEP {
+            let reason = "the path cannot be followed further in double precision";
+            return Some(Stop::finished(reason));
+        }
+        self.point = self.point.moved(length, &corrector);
+
+        if length < SHORT_STEP && self.has_slip_term {
+            self.convexification.increase(defect / self.point.x.norm());
+        } else if length > LONG_STEP {
+            self.convexification.decrease();
+        }
+        self.check_progress(gap, defect)
+    }
+
+    fn linearise_and_factor(&mut self) {
+        let velocities = self.scaled.velocities(&self.impulses());
+        let mut coefficients = Vec::with_capacity(velocities.len());
+        self.linearised.clear();
+        for (block, &velocity) in velocities.iter().enumerate() {
+            let z = self.point.z[block];
+            let (linearised, row) = match self.friction_scalings[block] {
+                None => LinearisedBlock::of_joint(velocity),
+                Some(friction_scaling) => {
+                    let point = ConePoint {
+                        x: self.point.x[block],
+                        z,
+                        friction_scaling,
+                        velocity,
+                        slip: if self.has_slip_term {
+                            z.yz().norm()
+                        } else {
+                            0.0
+                        },
+                    };
+                    LinearisedBlock::of_cone(&point, self.convexification)
+                }
+            };
+            self.linearised.push(linearised);
+            coefficients.push(row);
+        }
+        self.jacobian.factor(coefficients);
+    }
+
+    /// The direction that aims at τ = 0.
+    fn predictor(&self) -> PrimalDual {
+        self.direction(|_| Vector3::zeros(), PREDICTOR_ACCURACY)
+    }
+
+    /// The direction that aims at τ = gap·(the share of the gap that the predictor would leave)²,
+    /// and allows for the predictor's second-order term.
+    fn corrector(&self, predictor: &PrimalDual, gap: f64) -> PrimalDual {
+        let length = self.longest_step(predictor).min(1.0);
+        let predicted_gap = self.gap_at(&self.point.moved(length, predictor));
+        let tau = if gap > 0.0 {
+            gap * (predicted_gap / gap).clamp(0.0, 1.0).powi(2)
+        } else {
+            0.0
+        };
+        // The second-order term of a predictor that was cut short would mislead.
+        let weight = if length < LONG_STEP { length } else { 1.0 };
+        let target = |block: usize| {
+            let linearised = &self.linearised[block];
+            let term = linearised.second_order_term(predictor.x[block], predictor.z[block]);
+            Vector3::x() * tau - term * weight
+        };
+        self.direction(target, CORRECTOR_ACCURACY)
+    }
+
+    /// The Δx and Δz that bring each block's product x∘z to its target.
+    fn direction(&self, target: impl Fn(usize) -> Vector3<f64>, accuracy: f64) -> PrimalDual {
+        let right_side = (0..self.linearised.len())
+            .map(|block| self.linearised[block].right_side(target(block)))
+            .collect();
+        let dx = self.jacobian.solve_refined(&right_side, accuracy);
+
+        let response = self.times_s(&self.scaled.response(&self.times_s(&dx)));
+        let regularised = response.plus_scaled(self.convexification.regularisation, &dx);
+        let dz = (0..self.linearised.len())
+            .map(|block| self.linearised[block].slack_change(regularised[block]))
+            .collect();
+        PrimalDual { x: dx, z: dz }
+    }
+
+    /// How far the point can move along a direction before an x or a z leaves its cone.
+    fn longest_step(&self, direction: &PrimalDual) -> f64 {
+        let mut longest = f64::INFINITY;
+        for (block, scaling) in self.friction_scalings.iter().enumerate() {
+            if scaling.is_some() {
+                longest = longest.min(step_to_boundary(&self.point.x[block], &direction.x[block]));
+                longest = longest.min(step_to_boundary(&self.point.z[block], &direction.z[block]));
+            }
+        }
+        longest
+    }
+
+    /// Stops at the end of the path, or at a stall. The gap and defect are those before the step.
+    fn check_progress(&mut self, gap: f64, defect: f64) -> Option<Stop> {
+        // Under a wide mass ratio the impulses must first grow for many steps, which is progress
+        // too.
+        let size = self.point.x.norm().clamp(1.0, LARGEST_IMPULSES);
+        let error = (gap + defect) / size.powi(2);
+        self.progress.observe(error);
+        self.progress_at_end.observe(error);
+
+        let has_vanished = gap + DEFECT_WEIGHT * defect < SMALLEST_GAP;
+        let is_stuck = defect > STUCK_DEFECT * gap && self.progress_at_end.has_stalled();
+        if has_vanished || is_stuck {
+            let reason = "the path has ended, at the limit of double precision";
+            return Some(Stop::finished(reason));
+        }
+        self.progress.stop("steps")
+    }
+
+    /// The mean of x·z over the cones, which is τ on the path.
+    fn gap_at(&self, point: &PrimalDual) -> f64 {
+        let cones = self.friction_scalings.iter().flatten().count();
+        point.x.dot(&point.z) / cones.max(1) as f64
+    }
+
+    /// The norm of the error in the path's first equation.
+    fn defect(&self) -> f64 {
+        let defects: PaddedVector = self.linearised.iter().map(|block| block.defect).collect();
+        defects.norm()
+    }
+
+    /// y = Sx.
+    fn impulses(&self) -> PaddedVector {
+        self.times_s(&self.point.x)
+    }
+
+    fn times_s(&self, vector: &PaddedVector) -> PaddedVector {
+        let mut product = vector.clone();
+        for (part, scaling) in product.iter_mut().zip(&self.friction_scalings) {
+            if let Some(scaling) = scaling {
+                part.component_mul_assign(scaling);
+            }
+        }
+        product
+    }
+}
+
+impl Solve for IpmSolve<'_> {
+    fn advance(&mut self, iterations: u64) -> Progress {
+        Progress::of_each(iterations, || self.iterate())
+    }
+
+    fn copy_impulses(&mut self, impulses: &mut [f64]) {
+        self.scaled.unscale(&self.impulses(), impulses);
+    }
+
+    fn cadence(&self) -> Cadence {
+        Cadence::EveryIteration
+    }
+
+    fn describe(&self, details: &mut Details) {
+        if self.has_ignored_guess {
+            let note = "an interior point cannot use the guess";
+            details.notes.push(note.to_owned());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cone::arrow;
+    use super::*;
+    use crate::solvers::linear::test_problems::{
+        SLIDING_IMPULSE, TestTask, sliding_contact, two_bodies,
+    };
+
+    fn started(task: &TestTask) -> IpmSolve<'_> {
+        let progress = ProgressWatch::of_stage(STEPS_TO_STALL);
+        IpmSolve::new(task.scaled(), FIRST_IMPULSE, progress)
+    }
+
+    #[test]
+    fn the_path_ends_at_a_sliding_contacts_closed_form_under_each_law() {
+        // With N = I, the relaxed answer is the projection of −r on the cone.
+        let relaxed = [2.8, -0.84, -1.12];
+        for (model, expected) in [
+            (FrictionModel::COULOMB, SLIDING_IMPULSE),
+            (FrictionModel::RELAXED, relaxed),
+        ] {
+            let task = TestTask::new(sliding_contact(), model);
+            let distance = task.distance_after(&mut started(&task), 40, &expected);
+            assert!(distance < 1e-11, "{model}: {distance}");
+        }
+    }
+
+    #[test]
+    fn every_iterate_lies_strictly_inside_the_cones() {
+        let task = TestTask::new(two_bodies(), FrictionModel::COULOMB);
+        let mut solve = started(&task);
+        for _ in 0..8 {
+            assert!(solve.iterate().is_none());
+            for (index, block) in task.problem.blocks().iter().enumerate() {
+                for vector in [solve.point.x[index], solve.point.z[index]] {
+                    assert!(block.is_bilateral() || vector.yz().norm() < vector.x);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_predictor_is_newtons_direction_for_both_equations() {
+        const LENGTH: f64 = 1e-6;
+        let task = TestTask::new(two_bodies(), FrictionModel::COULOMB);
+        let mut solve = started(&task);
+        // One step leaves the axes, where the slip term has a kink.
+        solve.iterate();
+        solve.convexification = Convexification::LEAST;
+        let mut step_and_linearise = |length: f64| {
+            solve.linearise_and_factor();
+            solve.point = solve.point.moved(length, &solve.predictor());
+            solve.linearise_and_factor();
+            let product = arrow(&solve.point.x[0]) * solve.point.z[0];
+            [solve.defect(), product.x]
+        };
+        // Along Newton's direction, every error shrinks by the share that the step has.
+        let before = step_and_linearise(0.0);
+        let after = step_and_linearise(LENGTH);
+        for (before, after) in before.into_iter().zip(after) {
+            let rate = (1.0 - after / before) / LENGTH;
+            assert!((rate - 1.0).abs() < 1e-3, "{rate}");
+        }
+    }
+}
