@@ -1,5 +1,6 @@
 //! Charts, tables, films and pages. Nothing here knows of solvers.
 
+mod escape;
 pub(crate) mod film;
 mod page;
 pub(crate) mod plot;

@@ -1,7 +1,10 @@
-//! A table of text, for the terminal and for pages.
+//! A table of text, for the terminal, Markdown, LaTeX and HTML.
 
 use maud::{Markup, html};
 
+use super::escape::{escape_latex, escape_markdown};
+
+/// How a page shades a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tone {
     #[default]
@@ -11,17 +14,13 @@ pub(crate) enum Tone {
     Bad,
 }
 
+/// One entry of a table. Anything that can be displayed converts to a plain one.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cell {
+    /// One line, with no control characters.
     pub text: String,
     /// Colour only repeats what the text says.
     pub tone: Tone,
-}
-
-impl<T: ToString> From<T> for Cell {
-    fn from(content: T) -> Self {
-        Self::toned(content, Tone::Plain)
-    }
 }
 
 impl Cell {
@@ -33,6 +32,13 @@ impl Cell {
     }
 }
 
+impl<T: ToString> From<T> for Cell {
+    fn from(content: T) -> Self {
+        Self::toned(content, Tone::Plain)
+    }
+}
+
+/// Rows of cells under a row of headers.
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
     headers: Vec<String>,
@@ -44,18 +50,18 @@ pub(crate) struct Table {
 }
 
 impl Table {
+    /// An empty table whose first `word_columns` columns align left.
     pub fn new(headers: &[impl AsRef<str>], word_columns: usize) -> Self {
+        let headers = headers.iter().map(|header| header.as_ref().to_owned());
         Self {
-            headers: headers
-                .iter()
-                .map(|header| header.as_ref().to_owned())
-                .collect(),
+            headers: headers.collect(),
             word_columns,
             prose: false,
             rows: Vec::new(),
         }
     }
 
+    /// The same table, whose cells a page may wrap.
     pub fn prose(self) -> Self {
         Self {
             prose: true,
@@ -63,140 +69,176 @@ impl Table {
         }
     }
 
-    fn lines(&self) -> impl Iterator<Item = Vec<&str>> {
-        let header = self.headers.iter().map(String::as_str).collect();
-        std::iter::once(header).chain(
-            self.rows
-                .iter()
-                .map(|row| row.iter().map(|cell| cell.text.as_str()).collect()),
-        )
+    fn holds_numbers(&self, column: usize) -> bool {
+        column >= self.word_columns
     }
 
-    /// Aligned columns, indented by two spaces.
-    pub fn text(&self) -> String {
-        let mut widths = vec![0; self.headers.len()];
-        for line in self.lines() {
-            widths
-                .iter_mut()
-                .zip(line)
-                .for_each(|(width, text)| *width = text.chars().count().max(*width));
-        }
-        let aligned = |(column, (text, width)): (usize, (&str, &usize))| -> String {
-            if column < self.word_columns {
-                format!("  {text:<width$}")
+    /// For each column in turn, the code for its alignment.
+    fn alignments(&self, left: &str, right: &str) -> String {
+        let code = |column| {
+            if self.holds_numbers(column) {
+                right
             } else {
-                format!("  {text:>width$}")
+                left
             }
         };
-        let line = |texts: Vec<&str>| {
-            texts
-                .into_iter()
-                .zip(&widths)
-                .enumerate()
-                .map(aligned)
-                .collect::<String>()
-        };
-        self.lines()
-            .map(line)
-            .filter(|line| !line.trim().is_empty())
-            .map(|line| format!("{}\n", line.trim_end()))
-            .collect()
+        (0..self.headers.len()).map(code).collect()
+    }
+
+    fn header_texts(&self) -> Vec<&str> {
+        self.headers.iter().map(String::as_str).collect()
+    }
+
+    /// Aligned columns, indented by two spaces. Blank lines are left out.
+    pub fn text(&self) -> String {
+        let mut lines = vec![self.header_texts()];
+        lines.extend(self.rows.iter().map(|row| texts(row)));
+        let mut widths = vec![0; self.headers.len()];
+        for line in &lines {
+            for (width, text) in widths.iter_mut().zip(line) {
+                *width = text.chars().count().max(*width);
+            }
+        }
+
+        let mut table = String::new();
+        for line in &lines {
+            let mut padded = String::new();
+            for (column, (text, &width)) in line.iter().zip(&widths).enumerate() {
+                if self.holds_numbers(column) {
+                    padded += &format!("  {text:>width$}");
+                } else {
+                    padded += &format!("  {text:<width$}");
+                }
+            }
+            if !padded.trim().is_empty() {
+                table += padded.trim_end();
+                table.push('\n');
+            }
+        }
+        table
     }
 
     pub fn markdown(&self) -> String {
-        let mut lines: Vec<String> = self
-            .lines()
-            .map(|line| {
-                format!(
-                    "| {} |\n",
-                    line.into_iter()
-                        .map(escape_markdown)
-                        .collect::<Vec<_>>()
-                        .join(" | ")
-                )
-            })
-            .collect();
-        let rule = (0..self.headers.len()).map(|column| {
-            if column < self.word_columns {
-                "|---"
-            } else {
-                "|--:"
-            }
-        });
-        lines.insert(1, rule.chain(["|\n"]).collect());
-        lines.concat()
+        let mut table = markdown_line(&self.header_texts());
+        table += &self.alignments("|---", "|--:");
+        table += "|\n";
+        for row in &self.rows {
+            table += &markdown_line(&texts(row));
+        }
+        table
     }
 
+    /// A `tabular` with the rules of the package booktabs.
     pub fn latex(&self) -> String {
-        let row = |line: Vec<&str>| {
-            format!(
-                "{} \\\\\n",
-                line.into_iter()
-                    .map(escape_latex)
-                    .collect::<Vec<_>>()
-                    .join(" & ")
-            )
-        };
-        let mut lines: Vec<String> = self.lines().map(row).collect();
-        lines.insert(1, "\\midrule\n".to_owned());
-        let columns: String = (0..self.headers.len())
-            .map(|column| if column < self.word_columns { 'l' } else { 'r' })
-            .collect();
-        format!(
-            "\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\\bottomrule\n\\end{{tabular}}\n",
-            lines.concat()
-        )
+        let columns = self.alignments("l", "r");
+        let mut table = format!("\\begin{{tabular}}{{{columns}}}\n\\toprule\n");
+        table += &latex_line(&self.header_texts());
+        table += "\\midrule\n";
+        for row in &self.rows {
+            table += &latex_line(&texts(row));
+        }
+        table + "\\bottomrule\n\\end{tabular}\n"
     }
 
     pub fn html(&self) -> Markup {
-        let class = |column: usize, tone: Tone| -> Option<&str> {
-            match tone {
-                Tone::Plain => (column >= self.word_columns).then_some("number"),
-                Tone::Good => Some("good"),
-                Tone::Weak => Some("weak"),
-                Tone::Bad => Some("bad"),
-            }
-        };
         html! {
-            div.scroll { table.prose[self.prose] {
-                thead { tr { @for (column, header) in self.headers.iter().enumerate() { th class=[class(column, Tone::Plain)] { (header) } } } }
-                tbody { @for row in &self.rows {
-                    tr { @for (column, cell) in row.iter().enumerate() { td class=[class(column, cell.tone)] { (cell.text) } } }
-                } }
-            } }
+            div.scroll {
+                table.prose[self.prose] {
+                    thead {
+                        tr {
+                            @for (column, header) in self.headers.iter().enumerate() {
+                                th class=[self.css_class(column, Tone::Plain)] { (header) }
+                            }
+                        }
+                    }
+                    tbody {
+                        @for row in &self.rows {
+                            tr {
+                                @for (column, cell) in row.iter().enumerate() {
+                                    td class=[self.css_class(column, cell.tone)] { (cell.text) }
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn css_class(&self, column: usize, tone: Tone) -> Option<&'static str> {
+        match tone {
+            Tone::Plain if self.holds_numbers(column) => Some("number"),
+            Tone::Plain => None,
+            Tone::Good => Some("good"),
+            Tone::Weak => Some("weak"),
+            Tone::Bad => Some("bad"),
         }
     }
 }
 
-/// Text in which nothing is markup, but for pairs of backticks.
-pub(super) fn escape_markdown(text: &str) -> String {
-    let escaped = |letter: char| {
-        "\\|*_[]<>&"
-            .contains(letter)
-            .then_some('\\')
-            .into_iter()
-            .chain([letter])
-    };
-    text.chars()
-        .filter(|letter| !letter.is_control())
-        .flat_map(escaped)
-        .collect()
+fn texts(row: &[Cell]) -> Vec<&str> {
+    row.iter().map(|cell| cell.text.as_str()).collect()
 }
 
-fn escape_latex(text: &str) -> String {
-    let escaped = |letter: char| match letter {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
-        // A bracket or a star after a row's end would be read as its argument.
-        '[' | ']' | '*' => format!("{{{letter}}}"),
-        '\\' => "\\textbackslash{}".to_owned(),
-        '~' | '^' => format!("\\{letter}{{}}"),
-        '<' | '>' | '|' => format!("${letter}$"),
-        'µ' => "$\\mu$".to_owned(),
-        '‖' => "$\\|$".to_owned(),
-        'Δ' => "$\\Delta$".to_owned(),
-        'γ' => "$\\gamma$".to_owned(),
-        _ if letter.is_control() => String::new(),
-        _ => letter.to_string(),
-    };
-    text.chars().map(escaped).collect()
+fn markdown_line(texts: &[&str]) -> String {
+    let cells: Vec<String> = texts.iter().copied().map(escape_markdown).collect();
+    format!("| {} |\n", cells.join(" | "))
+}
+
+fn latex_line(texts: &[&str]) -> String {
+    let cells: Vec<String> = texts.iter().copied().map(escape_latex).collect();
+    format!("{} \\\\\n", cells.join(" & "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table() -> Table {
+        let mut table = Table::new(&["solver", "‖Δγ‖"], 1);
+        let hostile = Cell::toned("<a|b>\n&_", Tone::Bad);
+        table.rows.push(vec![hostile, 7.into()]);
+        table.rows.push(vec!["[x]".into(), "".into()]);
+        table
+    }
+
+    #[test]
+    fn columns_align_by_letters_and_not_by_bytes() {
+        assert_eq!(
+            table().text(),
+            "  solver    ‖Δγ‖\n  <a|b> &_     7\n  [x]\n"
+        );
+    }
+
+    #[test]
+    fn no_cell_is_markup_in_markdown() {
+        let expected = [
+            "| solver | ‖Δγ‖ |",
+            "|---|--:|",
+            r"| \<a\|b\> \&\_ | 7 |",
+            r"| \[x\] |  |",
+        ];
+        assert_eq!(table().markdown(), expected.join("\n") + "\n");
+    }
+
+    #[test]
+    fn no_cell_is_markup_in_latex() {
+        let expected = [
+            r"\begin{tabular}{lr}",
+            r"\toprule",
+            r"solver & $\|$$\Delta$$\gamma$$\|$ \\",
+            r"\midrule",
+            r"$<$a$|$b$>$ \&\_ & 7 \\",
+            r"{[}x{]} &  \\",
+            r"\bottomrule",
+            r"\end{tabular}",
+        ];
+        assert_eq!(table().latex(), expected.join("\n") + "\n");
+    }
+
+    #[test]
+    fn no_cell_is_markup_in_html() {
+        let row = r#"<td class="bad">&lt;a|b&gt; &amp;_</td><td class="number">7</td>"#;
+        assert!(table().html().into_string().contains(row));
+    }
 }

@@ -2,63 +2,103 @@
 
 use std::f64::consts::{PI, TAU};
 
+use parry3d_f64::shape::SharedShape;
+
 use crate::dynamics::Vector;
 use crate::dynamics::shape::{Shape, from_parry};
 
+/// The sides of a round body, and the bands of an ellipsoid from pole to pole. Chosen by eye.
+const BODY_SECTORS: u32 = 24;
+/// The sides of a vessel, which fills the picture and so needs more.
+const VESSEL_SECTORS: u32 = 64;
+
+/// A surface in its shape's own frame.
 #[derive(Default)]
 pub(super) struct Mesh {
     pub corners: Vec<Vector>,
+    /// Indices of corners.
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// Empty for spheres and planes.
-pub(super) fn mesh(shape: &Shape) -> Mesh {
-    match shape {
-        Shape::Sphere(_) | Shape::Plane => Mesh::default(),
-        Shape::Vessel(profile) => revolved(profile, 64),
-        Shape::Ellipsoid(axes) => {
-            let meridian: Vec<[f64; 2]> = (0..=24)
-                .map(|step| (PI * f64::from(step) / 24.0).sin_cos().into())
-                .collect();
-            let mut sphere = revolved(&meridian, 24);
-            sphere
-                .corners
-                .iter_mut()
-                .for_each(|corner| corner.component_mul_assign(axes));
-            sphere
+impl Mesh {
+    /// Empty for spheres and planes.
+    pub fn of(shape: &Shape) -> Self {
+        match shape {
+            Shape::Sphere(_) | Shape::Plane => Self::default(),
+            Shape::Vessel(profile) => Self::revolved(profile, VESSEL_SECTORS),
+            Shape::Ellipsoid(semi_axes) => Self::ellipsoid(semi_axes),
+            Shape::Convex(convex) => Self::convex(convex),
         }
-        Shape::Convex(convex) => {
-            let found = convex.as_cuboid().map(|cuboid| cuboid.to_trimesh());
-            let found =
-                found.or_else(|| convex.as_cylinder().map(|cylinder| cylinder.to_trimesh(24)));
-            let (corners, triangles) = found
-                .or_else(|| convex.as_convex_polyhedron().map(|hull| hull.to_trimesh()))
-                .unwrap_or_default();
-            Mesh {
-                corners: corners.into_iter().map(from_parry).collect(),
-                triangles,
+    }
+
+    fn ellipsoid(semi_axes: &Vector) -> Self {
+        let mut meridian = Vec::new();
+        for band in 0..=BODY_SECTORS {
+            let (sin, cos) = (PI * f64::from(band) / f64::from(BODY_SECTORS)).sin_cos();
+            meridian.push([sin, cos]);
+        }
+        let mut mesh = Self::revolved(&meridian, BODY_SECTORS);
+        for corner in &mut mesh.corners {
+            corner.component_mul_assign(semi_axes);
+        }
+        mesh
+    }
+
+    fn convex(convex: &SharedShape) -> Self {
+        let (corners, triangles) = if let Some(cuboid) = convex.as_cuboid() {
+            cuboid.to_trimesh()
+        } else if let Some(cylinder) = convex.as_cylinder() {
+            cylinder.to_trimesh(BODY_SECTORS)
+        } else if let Some(hull) = convex.as_convex_polyhedron() {
+            hull.to_trimesh()
+        } else {
+            return Self::default();
+        };
+        Self {
+            corners: corners.into_iter().map(from_parry).collect(),
+            triangles,
+        }
+    }
+
+    /// A polyline of (radius, z), turned about the z axis.
+    fn revolved(profile: &[[f64; 2]], sectors: u32) -> Self {
+        let mut mesh = Self::default();
+        for &[radius, z] in profile {
+            for sector in 0..sectors {
+                let (sin, cos) = (TAU * f64::from(sector) / f64::from(sectors)).sin_cos();
+                mesh.corners
+                    .push(Vector::new(radius * cos, radius * sin, z));
             }
         }
+        // Two triangles join each side of a ring to the same side of the next.
+        for ring in 0..profile.len() as u32 - 1 {
+            for sector in 0..sectors {
+                let here = ring * sectors + sector;
+                let beside = ring * sectors + (sector + 1) % sectors;
+                mesh.triangles.push([here, beside, here + sectors]);
+                mesh.triangles
+                    .push([beside, beside + sectors, here + sectors]);
+            }
+        }
+        mesh
     }
 }
 
-fn revolved(profile: &[[f64; 2]], sectors: u32) -> Mesh {
-    let ring = |&[radius, z]: &[f64; 2]| {
-        (0..sectors)
-            .map(move |sector| (TAU * f64::from(sector) / f64::from(sectors)).sin_cos())
-            .map(move |(sin, cos)| Vector::new(radius * cos, radius * sin, z))
-    };
-    let quad = |here: u32| {
-        let beside = here - here % sectors + (here + 1) % sectors;
-        [
-            [here, beside, here + sectors],
-            [beside, beside + sectors, here + sectors],
-        ]
-    };
-    Mesh {
-        corners: profile.iter().flat_map(ring).collect(),
-        triangles: (0..(profile.len() as u32 - 1) * sectors)
-            .flat_map(quad)
-            .collect(),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ellipsoids_mesh_is_closed_and_nearly_fills_it() {
+        let mesh = Mesh::of(&Shape::Ellipsoid(Vector::new(1.0, 2.0, 3.0)));
+        // By the divergence theorem, a closed surface has this volume about any point.
+        let apex = Vector::new(10.0, 20.0, -30.0);
+        let mut volume = 0.0;
+        for triangle in &mesh.triangles {
+            let [a, b, c] = triangle.map(|corner| mesh.corners[corner as usize] - apex);
+            volume += a.dot(&b.cross(&c)) / 6.0;
+        }
+        let share = volume.abs() / (4.0 / 3.0 * PI * 6.0);
+        assert!((0.98..1.0).contains(&share), "{share}");
     }
 }

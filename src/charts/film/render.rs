@@ -1,145 +1,203 @@
 //! Draws one frame. Walls that would hide the bodies are left out.
 
 use super::camera::Camera;
-use super::mesh::{Mesh, mesh};
-use super::picture::{Picture, Raster, shaded};
+use super::mesh::Mesh;
+use super::palette::Shades;
+use super::picture::Picture;
+use super::raster::{Fragment, NO_OUTLINE, Raster};
 use crate::dynamics::shape::Shape;
-use crate::dynamics::world::World;
-use crate::dynamics::{Pose, Vector, placed};
+use crate::dynamics::world::{Prototype, World};
+use crate::dynamics::{Pose, Vector, transform_point};
 
-/// Shapes with a smaller radius in pixels get no outline, and spheres no pattern that shows their turning.
+/// In pixels. A shape with a smaller radius would be all outline, so it gets none.
 const SMALLEST_OUTLINED: f64 = 4.0;
+/// In pixels. A sphere with a smaller radius gets no pattern that shows its turning.
 const SMALLEST_PATTERNED: f64 = 14.0;
+/// In pixels: √½, the least radius at which a sphere always covers the centre of some pixel.
+const SMALLEST_RADIUS: f64 = 0.71;
 
-/// Of a surface with this unit normal in the camera's axes, lit from the upper left.
+/// The unit vector to the light, which is at the viewer's upper left, in the camera's axes.
+const LIGHT: Vector = Vector::new(-0.3, -0.6, 0.742);
+/// The brightnesses here are chosen by eye. This is that of a surface in shadow.
+const AMBIENT_BRIGHTNESS: f64 = 0.45;
+/// What the light adds to a surface that faces it.
+const DIFFUSE_BRIGHTNESS: f64 = 0.55;
+/// Every other octant of a sphere is darkened by this factor.
+const PATTERN_DARKENING: f64 = 0.86;
+/// Planes are paler than bodies: they get the ambient light again, and this share of their own.
+const PLANE_CONTRAST: f64 = 0.6;
+/// Of the solid behind a plane that is seen edge on.
+const SECTION_BRIGHTNESS: f64 = 0.85;
+
+/// A plane is seen edge on if its unit normal has less than this towards the viewer.
+const EDGE_ON: f64 = 1e-9;
+/// In pixels. A point this far below a plane still counts as on it, in spite of rounding.
+const PLANE_SLACK: f64 = 0.01;
+
+/// Of a surface with this unit normal in the camera's axes.
 fn brightness(normal: Vector) -> f64 {
-    0.45 + 0.55 * normal.dot(&Vector::new(-0.3, -0.6, 0.742)).max(0.0)
+    AMBIENT_BRIGHTNESS + DIFFUSE_BRIGHTNESS * normal.dot(&LIGHT).max(0.0)
 }
 
-pub(super) fn picture(world: &World, poses: &[Pose], camera: &Camera) -> Picture {
-    let meshes: Vec<Vec<Mesh>> = world
-        .prototypes
-        .iter()
-        .map(|made| made.parts.iter().map(|(_, shape)| mesh(shape)).collect())
-        .collect();
-    let (mut raster, mut planes, mut owner) = (Raster::new(camera.size), Vec::new(), 0);
-    let mut copies = vec![0_usize; world.prototypes.len()];
-    world
-        .free_bodies()
-        .for_each(|(body, _)| copies[body.prototype as usize] += 1);
-    let middle = camera.bounds[0].lerp(&camera.bounds[1], 0.5);
+/// One shape, where it is in this frame.
+#[derive(Clone, Copy)]
+struct ShapeInView {
+    pose: Pose,
+    shades: Shades,
+    /// Its number among all shapes, or [`NO_OUTLINE`].
+    number: u32,
+}
+
+/// The picture of the world's bodies at these poses.
+pub(super) fn render(world: &World, poses: &[Pose], camera: &Camera) -> Picture {
+    let prototypes = world.prototypes.iter().map(AsRef::as_ref);
+    let meshes: Vec<Vec<Mesh>> = prototypes.map(meshes_of).collect();
+    let copies = free_copies(world);
+    let middle = camera.bounds.centre();
+    let mut raster = Raster::new(camera.width, camera.height);
+    let mut planes = Vec::new();
+    let mut shapes_so_far = 0;
+
     for (body, pose) in world.bodies.iter().zip(poses) {
-        let prototype = world.prototype(body);
-        if camera.cutaway
-            && copies[body.prototype as usize] > 1
-            && camera.is_in_front(pose.translation.vector, middle)
-        {
+        let is_in_fill = copies[body.prototype as usize] > 1;
+        if camera.cutaway && is_in_fill && camera.is_in_front(pose.translation.vector, middle) {
             continue;
         }
-        for ((offset, shape), mesh) in prototype.parts.iter().zip(&meshes[body.prototype as usize])
+        let prototype = world.prototype(body);
+        for (part, mesh) in prototype
+            .shapes
+            .iter()
+            .zip(&meshes[body.prototype as usize])
         {
-            let pose = pose * offset;
-            owner += 1;
-            let owner = if (SMALLEST_OUTLINED..f64::MAX)
-                .contains(&(shape.reach(world.planar) * camera.scale))
-            {
-                owner
-            } else {
-                0
+            shapes_so_far += 1;
+            let pixel_radius = part.shape.bounding_radius(world.planar) * camera.scale;
+            let is_outlined = (SMALLEST_OUTLINED..f64::MAX).contains(&pixel_radius);
+            let seen = ShapeInView {
+                pose: pose * part.offset,
+                shades: Shades::of(prototype.color()),
+                number: if is_outlined {
+                    shapes_so_far
+                } else {
+                    NO_OUTLINE
+                },
             };
-            match shape {
-                Shape::Sphere(radius) => {
-                    sphere(&mut raster, camera, &pose, *radius, owner, prototype.color)
-                }
-                Shape::Plane => planes.push((pose, prototype.color)),
-                _ => {
-                    for corners in mesh.triangles.iter().map(|triangle| {
-                        triangle.map(|corner| placed(&pose, mesh.corners[corner as usize]))
-                    }) {
-                        let centre = corners.iter().sum::<Vector>() / 3.0;
-                        if !(matches!(shape, Shape::Vessel(_))
-                            && camera.is_in_front(centre, pose.translation.vector))
-                        {
-                            let corners = corners.map(|corner| camera.project(corner));
-                            let normal = (corners[1] - corners[0])
-                                .cross(&(corners[2] - corners[0]))
-                                .normalize();
-                            raster.triangle(
-                                corners,
-                                owner,
-                                shaded(prototype.color, brightness(normal * normal.z.signum())),
-                            );
-                        }
-                    }
+            match part.shape {
+                Shape::Sphere(radius) => draw_sphere(&mut raster, camera, &seen, radius),
+                Shape::Plane => planes.push(seen),
+                Shape::Vessel(_) => draw_far_half(&mut raster, camera, &seen, mesh),
+                Shape::Ellipsoid(_) | Shape::Convex(_) => {
+                    draw_mesh(&mut raster, camera, &seen, mesh)
                 }
             }
         }
     }
-    for (pose, color) in &planes {
-        plane(&mut raster, camera, pose, *color, &planes);
+    for plane in &planes {
+        draw_plane(&mut raster, camera, plane, &planes);
     }
     raster.outlined()
 }
 
-fn sphere(
-    raster: &mut Raster,
-    camera: &Camera,
-    pose: &Pose,
-    radius: f64,
-    owner: u32,
-    color: usize,
-) {
-    let (centre, radius) = (
-        camera.project(pose.translation.vector),
-        (radius * camera.scale).max(0.71),
-    );
-    let to_body = (camera.axes * pose.rotation.to_rotation_matrix().into_inner()).transpose();
-    raster.fill(
-        centre.add_scalar(-radius),
-        centre.add_scalar(radius),
-        owner,
-        |x, y| {
-            let (x, y) = ((x - centre.x) / radius, (y - centre.y) / radius);
-            let normal = Vector::new(x, y, (1.0 - x * x - y * y).sqrt());
-            let darker = radius >= SMALLEST_PATTERNED && (to_body * normal).product() > 0.0;
-            (normal.z >= 0.0).then(|| {
-                (
-                    centre.z + radius * normal.z,
-                    shaded(color, brightness(normal) * if darker { 0.86 } else { 1.0 }),
-                )
-            })
-        },
-    );
+fn meshes_of(prototype: &Prototype) -> Vec<Mesh> {
+    let shapes = prototype.shapes.iter();
+    shapes.map(|part| Mesh::of(&part.shape)).collect()
+}
+
+/// The number of free bodies of each prototype.
+fn free_copies(world: &World) -> Vec<usize> {
+    let mut copies = vec![0; world.prototypes.len()];
+    for (body, _) in world.free_bodies() {
+        copies[body.prototype as usize] += 1;
+    }
+    copies
+}
+
+/// The mesh's triangles in the world.
+fn triangles(mesh: &Mesh, pose: &Pose) -> impl Iterator<Item = [Vector; 3]> {
+    let place = |corner: u32| transform_point(pose, mesh.corners[corner as usize]);
+    mesh.triangles.iter().map(move |corners| corners.map(place))
+}
+
+fn draw_mesh(raster: &mut Raster, camera: &Camera, seen: &ShapeInView, mesh: &Mesh) {
+    for corners in triangles(mesh, &seen.pose) {
+        draw_triangle(raster, camera, seen, corners);
+    }
+}
+
+/// Leaves out the half of a vessel that would hide what is in it.
+fn draw_far_half(raster: &mut Raster, camera: &Camera, seen: &ShapeInView, mesh: &Mesh) {
+    for corners in triangles(mesh, &seen.pose) {
+        let centre = corners.iter().sum::<Vector>() / 3.0;
+        if !camera.is_in_front(centre, seen.pose.translation.vector) {
+            draw_triangle(raster, camera, seen, corners);
+        }
+    }
+}
+
+fn draw_triangle(raster: &mut Raster, camera: &Camera, seen: &ShapeInView, corners: [Vector; 3]) {
+    let [a, b, c] = corners.map(|corner| camera.project(corner));
+    let normal = (b - a).cross(&(c - a)).normalize();
+    let facing_viewer = normal * normal.z.signum();
+    let color = seen.shades.at(brightness(facing_viewer));
+    raster.triangle([a, b, c], seen.number, color);
+}
+
+fn draw_sphere(raster: &mut Raster, camera: &Camera, seen: &ShapeInView, radius: f64) {
+    let centre = camera.project(seen.pose.translation.vector);
+    let radius = (radius * camera.scale).max(SMALLEST_RADIUS);
+    let body_axes = seen.pose.rotation.to_rotation_matrix().into_inner();
+    let camera_to_body = (camera.axes * body_axes).transpose();
+    let surface = |column: f64, row: f64| {
+        let x = (column - centre.x) / radius;
+        let y = (row - centre.y) / radius;
+        let normal = Vector::new(x, y, (1.0 - x * x - y * y).sqrt());
+        if normal.z.is_nan() {
+            // The pixel is outside the sphere's disc.
+            return None;
+        }
+        let mut light = brightness(normal);
+        if radius >= SMALLEST_PATTERNED && (camera_to_body * normal).product() > 0.0 {
+            light *= PATTERN_DARKENING;
+        }
+        Some(Fragment {
+            nearness: centre.z + radius * normal.z,
+            color: seen.shades.at(light),
+        })
+    };
+    let low = centre.add_scalar(-radius);
+    let high = centre.add_scalar(radius);
+    raster.fill(low, high, seen.number, surface);
 }
 
 /// The part of a plane that faces the viewer and that the other planes leave free. Seen edge on, as
 /// in a planar scene, it is drawn as the solid behind it.
-fn plane(
-    raster: &mut Raster,
-    camera: &Camera,
-    pose: &Pose,
-    color: usize,
-    planes: &[(Pose, usize)],
-) {
-    let (origin, normal) = (
-        camera.project(pose.translation.vector),
-        camera.axes * (pose.rotation * Vector::z()),
-    );
-    let corner = Vector::new(camera.size[0] as f64, camera.size[1] as f64, 0.0);
-    raster.fill(Vector::zeros(), corner, 0, |x, y| {
-        let height = normal.x * (x - origin.x) + normal.y * (y - origin.y);
-        if normal.z.abs() < 1e-9 {
-            return (height <= 0.0).then(|| (f64::MIN, shaded(color, 0.85)));
-        }
-        let nearness = origin.z - height / normal.z;
-        let point = camera.unproject(Vector::new(x, y, nearness));
-        let is_clear = |(other, _): &(Pose, usize)| {
-            other.inverse_transform_point(&point.into()).z * camera.scale >= -0.01
-        };
-        let shown = normal.z > 0.0
-            && point >= camera.bounds[0]
-            && point <= camera.bounds[1]
-            && planes.iter().all(is_clear);
-        shown.then(|| (nearness, shaded(color, 0.45 + 0.6 * brightness(normal))))
-    });
+fn draw_plane(raster: &mut Raster, camera: &Camera, seen: &ShapeInView, planes: &[ShapeInView]) {
+    let origin = camera.project(seen.pose.translation.vector);
+    let normal = camera.axes * (seen.pose.rotation * Vector::z());
+    // Of a pixel at the origin's nearness, above the plane.
+    let height = |x: f64, y: f64| normal.x * (x - origin.x) + normal.y * (y - origin.y);
+    let far_corner = Vector::new(camera.width as f64, camera.height as f64, 0.0);
+
+    if normal.z.abs() < EDGE_ON {
+        let color = seen.shades.at(SECTION_BRIGHTNESS);
+        raster.fill(Vector::zeros(), far_corner, NO_OUTLINE, |x, y| {
+            let nearness = f64::MIN;
+            (height(x, y) <= 0.0).then_some(Fragment { nearness, color })
+        });
+    } else if normal.z > 0.0 {
+        let light = AMBIENT_BRIGHTNESS + PLANE_CONTRAST * brightness(normal);
+        let color = seen.shades.at(light);
+        raster.fill(Vector::zeros(), far_corner, NO_OUTLINE, |x, y| {
+            let nearness = origin.z - height(x, y) / normal.z;
+            let point = camera.unproject(Vector::new(x, y, nearness));
+            let is_shown = camera.bounds.contains(point) && is_above_all(point, planes, camera);
+            is_shown.then_some(Fragment { nearness, color })
+        });
+    }
+}
+
+fn is_above_all(point: Vector, planes: &[ShapeInView], camera: &Camera) -> bool {
+    planes.iter().all(|plane| {
+        let height = plane.pose.inverse_transform_point(&point.into()).z;
+        height * camera.scale >= -PLANE_SLACK
+    })
 }

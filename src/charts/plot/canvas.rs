@@ -1,146 +1,249 @@
-//! The SVG elements that plots are made of. Coordinates are CSS pixels, with y downwards.
+//! The SVG document that plotters draws into.
+//!
+//! Plotters' SVG has whole-number coordinates and knows no dash patterns, exponents or physical
+//! sizes. So it draws in hundredths of a pixel, and the canvas sets what it drew into a document
+//! that adds these.
 
-use std::sync::LazyLock;
+use maud::{PreEscaped, html};
+use plotters::coord::{CoordTranslate, Shift};
+use plotters::prelude::{
+    Circle, Color, Cross, DrawingArea, DrawingAreaErrorKind, IntoDrawingArea, IntoFont,
+    PathElement, RGBColor, Rectangle, SVGBackend, ShapeStyle, TextStyle, WHITE,
+};
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use maud::{Markup, PreEscaped, html};
+use super::clip::PlotPoint;
+use super::style::{EndMarker, Pen};
+use super::text::{EXPONENT_END, EXPONENT_START, FONT_FAMILIES, printable, text_width};
+use crate::common::{Result, invalid};
 
-use super::style::{EndMarker, Style};
+/// Plotters' units to a CSS pixel: fine enough that no zoom shows a step in a curve.
+const UNITS_PER_PIXEL: f64 = 100.0;
+/// Plotters divides every font size by this.
+const FONT_SIZE_DIVISOR: f64 = 1.24;
+/// In ems: how far plotters puts a text's baseline below its top.
+const ASCENT: f64 = 0.76;
+const TEXT_COLOR: RGBColor = RGBColor(0x11, 0x11, 0x11);
+const EXPONENT_TAG: &str = r#"<tspan dy="-0.56em" font-size="75%">"#;
 
-const FONT_FAMILY: &str = "DejaVu Sans";
-const INK: &str = "#111111";
+/// In CSS pixels: the outer radius of the dot and the ring, and the width of the ring's line.
+const END_RADIUS: f64 = 3.65;
+const RING_WIDTH: f64 = 1.3;
+/// In CSS pixels: half the cross's side, and the width of its lines.
+const CROSS_RADIUS: f64 = 4.5;
+const CROSS_WIDTH: f64 = 2.2;
 
-/// The width of a text in the plots' font.
-pub(super) fn text_width(text: &str, size: f64) -> f64 {
-    static FACE: LazyLock<Option<ttf_parser::Face<'static>>> =
-        LazyLock::new(|| ttf_parser::Face::parse(dejavu::sans::regular(), 0).ok());
-    let advance = |letter: char| -> Option<f64> {
-        let face = FACE.as_ref()?;
-        Some(
-            f64::from(face.glyph_hor_advance(face.glyph_index(letter)?)?)
-                / f64::from(face.units_per_em()),
-        )
-    };
-    size * text
-        .chars()
-        .map(|letter| advance(letter).unwrap_or(1.0))
-        .sum::<f64>()
+pub(super) type SvgArea<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type DrawResult<T> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
+
+/// A way to place points on the canvas.
+pub(super) trait Coordinates: CoordTranslate<From = PlotPoint> + Clone {}
+
+impl<T: CoordTranslate<From = PlotPoint> + Clone> Coordinates for T {}
+
+/// CSS pixels from the canvas' upper left corner, with y downwards.
+#[derive(Clone)]
+pub(super) struct CssPixels;
+
+impl CoordTranslate for CssPixels {
+    type From = PlotPoint;
+
+    fn translate(&self, &(x, y): &PlotPoint) -> (i32, i32) {
+        (units(x), units(y))
+    }
 }
 
-/// The text, cut in its middle if it is wider than `room`. Control characters, which XML forbids, go.
-pub(super) fn fitted(text: &str, size: f64, room: f64) -> String {
-    let letters: Vec<char> = text.chars().filter(|letter| !letter.is_control()).collect();
-    let cut = |kept: usize| -> String {
-        letters[..kept / 2]
-            .iter()
-            .chain(&['…'])
-            .chain(&letters[letters.len() - kept.div_ceil(2)..])
-            .collect()
-    };
-    let shorter = (0..letters.len().min(400)).rev().map(cut);
-    std::iter::once(letters.iter().collect())
-        .chain(shorter)
-        .find(|text: &String| text_width(text, size) <= room)
-        .unwrap_or_default()
+/// A rectangle on the canvas, in [`CssPixels`].
+#[derive(Clone, Copy)]
+pub(super) struct Viewport {
+    pub left: f64,
+    pub top: f64,
+    pub width: f64,
+    pub height: f64,
 }
 
-fn number(value: f64) -> String {
-    format!("{}", (value * 100.0).round() / 100.0)
+impl Viewport {
+    pub fn centre_x(&self) -> f64 {
+        self.left + 0.5 * self.width
+    }
+
+    /// This part of the whole canvas' area.
+    pub fn area<'a>(&self, canvas: &SvgArea<'a>) -> SvgArea<'a> {
+        let corner = (units(self.left), units(self.top));
+        let size = (units(self.width), units(self.height));
+        canvas.clone().shrink(corner, size)
+    }
 }
 
-#[derive(Default)]
-pub(super) struct Canvas(String);
+/// A length in CSS pixels, in plotters' units.
+pub(super) fn units(pixels: f64) -> i32 {
+    (pixels * UNITS_PER_PIXEL).round() as i32
+}
+
+/// The pen without its dashes.
+pub(super) fn stroke(pen: Pen) -> ShapeStyle {
+    pen.color.stroke_width(units(pen.width).unsigned_abs())
+}
+
+/// Text of this size in CSS pixels.
+pub(super) fn font(size: f64) -> TextStyle<'static> {
+    let size = size * UNITS_PER_PIXEL * FONT_SIZE_DIVISOR;
+    (FONT_FAMILIES, size).into_font().color(&TEXT_COLOR)
+}
+
+pub(super) struct Canvas {
+    /// In CSS pixels.
+    width: f64,
+    height: f64,
+    /// What is drawn so far, as SVG.
+    elements: String,
+}
 
 impl Canvas {
-    fn add(&mut self, element: Markup) {
-        self.0.push_str(&element.into_string());
-        self.0.push('\n');
+    pub fn new(width: f64, height: f64) -> Self {
+        Self {
+            width,
+            height,
+            elements: String::new(),
+        }
     }
 
-    /// `anchor` is start, middle or end; `y` is the baseline.
-    pub fn text(&mut self, [x, y]: [f64; 2], size: f64, anchor: &str, text: &str) {
-        self.add(html! { text x=(number(x)) y=(number(y)) font-size=(size) text-anchor=(anchor) { (text) } });
+    /// Lets plotters draw on the whole canvas.
+    pub fn draw<T>(&mut self, draw: impl FnOnce(&SvgArea<'_>) -> DrawResult<T>) -> Result<T> {
+        let width = units(self.width).unsigned_abs();
+        let height = units(self.height).unsigned_abs();
+        let mut document = String::new();
+        let area = SVGBackend::with_string(&mut document, (width, height)).into_drawing_area();
+        let drawn = draw(&area).map_err(|error| invalid!("cannot draw the plot: {error}"))?;
+        drop(area);
+        self.elements.push_str(content_of_root(&document));
+        Ok(drawn)
     }
 
-    /// As [`Self::text`], with what follows a `^` raised.
-    pub fn tick_label(&mut self, [x, y]: [f64; 2], size: f64, anchor: &str, text: &str) {
-        let (base, exponent) = text.split_once('^').unwrap_or((text, ""));
-        self.add(html! {
-            text x=(number(x)) y=(number(y)) font-size=(size) text-anchor=(anchor) {
-                (base) @if !exponent.is_empty() { tspan dy=(number(-0.42 * size)) font-size=(number(0.75 * size)) { (exponent) } }
+    /// Unconnected lines in one pen.
+    pub fn lines(
+        &mut self,
+        coordinates: &impl Coordinates,
+        lines: &[Vec<PlotPoint>],
+        pen: Pen,
+    ) -> Result<()> {
+        // Plotters' own dashed line has one length of dash, and writes an element for each.
+        let dashes: Vec<String> = pen
+            .dashes
+            .iter()
+            .map(|&dash| units(dash).to_string())
+            .collect();
+        let pattern = if dashes.is_empty() {
+            "none".to_owned()
+        } else {
+            dashes.join(" ")
+        };
+        self.elements += &format!("<g stroke-dasharray=\"{pattern}\">\n");
+        self.draw(|area| {
+            let area = area.apply_coord_spec(coordinates.clone());
+            for line in lines.iter().filter(|line| line.len() > 1) {
+                area.draw(&PathElement::new(line.as_slice(), stroke(pen)))?;
             }
-        });
+            Ok(())
+        })?;
+        self.elements += "</g>\n";
+        Ok(())
     }
 
-    /// A centred text on a white ground, for a label that stands among lines.
-    pub fn boxed_text(&mut self, [x, y]: [f64; 2], size: f64, text: &str) {
-        let width = text_width(text, size) + 2.0;
-        self.add(html! { rect x=(number(x - 0.5 * width)) y=(number(y - 0.9 * size)) width=(number(width)) height=(number(1.1 * size)) fill="#ffffff" {} });
-        self.text([x, y], size, "middle", text);
+    /// Filled circles, whose `radius` is in CSS pixels.
+    pub fn dots(
+        &mut self,
+        coordinates: &impl Coordinates,
+        centres: &[PlotPoint],
+        radius: f64,
+        color: RGBColor,
+    ) -> Result<()> {
+        self.draw(|area| {
+            let area = area.apply_coord_spec(coordinates.clone());
+            for &centre in centres {
+                area.draw(&Circle::new(centre, units(radius), color.filled()))?;
+            }
+            Ok(())
+        })
     }
 
-    /// A centred text that reads upwards.
-    pub fn upright_text(&mut self, [x, y]: [f64; 2], size: f64, text: &str) {
-        let transform = format!("translate({} {}) rotate(-90)", number(x), number(y));
-        self.add(
-            html! { text transform=(transform) font-size=(size) text-anchor="middle" { (text) } },
-        );
-    }
-
-    /// Unconnected polylines in one style.
-    pub fn lines(&mut self, pieces: &[Vec<[f64; 2]>], color: &str, width: f64, dashes: &str) {
-        let mut path = String::new();
-        for (index, &[x, y]) in pieces.iter().flat_map(|piece| piece.iter().enumerate()) {
-            path.push_str(&format!(
-                "{}{} {}",
-                if index == 0 { 'M' } else { 'L' },
-                number(x),
-                number(y)
-            ));
-        }
-        if !path.is_empty() {
-            self.add(html! {
-                path d=(path) fill="none" stroke=(color) stroke-width=(width) stroke-dasharray=(dashes) stroke-linejoin="round" {}
-            });
-        }
-    }
-
-    pub fn dot(&mut self, [x, y]: [f64; 2], radius: f64, fill: &str, stroke: &str) {
-        self.add(
-            html! { circle cx=(number(x)) cy=(number(y)) r=(radius) fill=(fill) stroke=(stroke) stroke-width="1.3" {} },
-        );
-    }
-
-    pub fn ending(&mut self, [x, y]: [f64; 2], style: &Style) {
-        match style.ending {
-            EndMarker::None => {}
-            EndMarker::Dot => self.dot([x, y], 3.0, style.color, style.color),
-            EndMarker::Ring => self.dot([x, y], 3.0, "#ffffff", style.color),
+    pub fn end_marker(
+        &mut self,
+        coordinates: &impl Coordinates,
+        centre: PlotPoint,
+        marker: EndMarker,
+        color: RGBColor,
+    ) -> Result<()> {
+        match marker {
+            EndMarker::None => Ok(()),
+            EndMarker::Dot => self.dots(coordinates, &[centre], END_RADIUS, color),
+            EndMarker::Ring => {
+                self.dots(coordinates, &[centre], END_RADIUS, color)?;
+                self.dots(coordinates, &[centre], END_RADIUS - RING_WIDTH, WHITE)
+            }
             EndMarker::Cross => {
-                let strokes =
-                    [4.5, -4.5].map(|rise| vec![[x - 4.5, y - rise], [x + 4.5, y + rise]]);
-                self.lines(&strokes, style.color, 2.2, "none");
+                let style = stroke(Pen::solid(color, CROSS_WIDTH));
+                let cross = Cross::new(centre, units(CROSS_RADIUS), style);
+                self.draw(|area| area.apply_coord_spec(coordinates.clone()).draw(&cross))
             }
         }
     }
 
-    pub fn into_svg(
-        self,
-        [width, height]: [f64; 2],
-        millimetres_per_pixel: Option<f64>,
-        title: &str,
-    ) -> String {
-        let shown = [width, height].map(|length| {
-            millimetres_per_pixel.map_or(number(length), |factor| number(length * factor) + "mm")
-        });
-        let [width, height] = [width, height].map(number);
+    /// Writes a text whose baseline goes through `(x, y)`, in [`CssPixels`].
+    pub fn text(&mut self, text: &str, size: f64, (x, y): PlotPoint, anchor: HPos) -> Result<()> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        let style = font(size).pos(Pos::new(anchor, VPos::Top));
+        let top = CssPixels.translate(&(x, y - ASCENT * size));
+        self.draw(|area| area.draw_text(text, &style, top))
+    }
+
+    /// A centred [`Self::text`] on a white ground, for a label that stands among lines.
+    pub fn text_on_white(&mut self, text: &str, size: f64, (x, y): PlotPoint) -> Result<()> {
+        let half_width = 0.5 * text_width(text, size) + 1.0;
+        let upper_left = (x - half_width, y - 0.9 * size);
+        let lower_right = (x + half_width, y + 0.2 * size);
+        let ground = Rectangle::new([upper_left, lower_right], WHITE.filled());
+        self.draw(|area| area.apply_coord_spec(CssPixels).draw(&ground))?;
+        self.text(text, size, (x, y), HPos::Center)
+    }
+
+    /// The document. Its size is in millimetres if there is a factor, and else in pixels.
+    pub fn into_svg(self, title: &str, millimetres_per_pixel: Option<f64>) -> String {
+        let length = |pixels: f64| match millimetres_per_pixel {
+            Some(factor) => format!("{}mm", to_hundredths(pixels * factor)),
+            None => to_hundredths(pixels).to_string(),
+        };
+        let width = units(self.width);
+        let height = units(self.height);
+        let elements = self.elements.replace(EXPONENT_START, EXPONENT_TAG);
+        let elements = elements.replace(EXPONENT_END, "</tspan>");
         let document = html! {
-            svg xmlns="http://www.w3.org/2000/svg" width=(shown[0]) height=(shown[1]) viewBox={ "0 0 " (width) " " (height) }
-                font-family={ (FONT_FAMILY) ", Verdana, sans-serif" } fill=(INK) role="img" {
-                title { (fitted(title, 1.0, f64::INFINITY)) }
+            svg xmlns="http://www.w3.org/2000/svg"
+                width=(length(self.width))
+                height=(length(self.height))
+                viewBox={ "0 0 " (width) " " (height) }
+                stroke-linejoin="round"
+                role="img"
+            {
+                title { (printable(title)) }
                 rect width=(width) height=(height) fill="#ffffff" {}
-                (PreEscaped(self.0))
+                "\n"
+                (PreEscaped(elements))
             }
         };
         document.into_string() + "\n"
     }
+}
+
+fn to_hundredths(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
+}
+
+/// What stands between the first and the last tag of a document.
+fn content_of_root(document: &str) -> &str {
+    let start = document.find('>').map_or(0, |index| index + 1);
+    let end = document.rfind('<').unwrap_or(0);
+    document.get(start..end).unwrap_or("").trim_start()
 }

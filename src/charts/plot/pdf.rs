@@ -1,98 +1,44 @@
-//! A plot as PDF. Letters become outlines, so the file needs no font.
+//! SVG to PDF. Text stays text, and the file holds the letters of the font that it uses.
 
-use pdf_writer::{Content, Finish, Pdf, Rect, Ref};
-use resvg::tiny_skia::{PathSegment, Point};
-use resvg::usvg::{Group, Node, Paint, Path};
+use svg2pdf::{ConversionOptions, PageOptions};
 
-use crate::common::Result;
+use super::raster::parse;
+use crate::common::{Result, invalid};
 
-const POINTS_PER_PIXEL: f32 = 72.0 / 96.0;
+/// SVG's own convention, by which a figure in millimetres gets a page of the same size.
+const PIXELS_PER_INCH: f32 = 96.0;
 
 pub(crate) fn pdf(svg: &str) -> Result<Vec<u8>> {
-    let tree = super::raster::parse(svg)?;
-    let [width, height] =
-        [tree.size().width(), tree.size().height()].map(|pixels| pixels * POINTS_PER_PIXEL);
-    let mut content = Content::new();
-    content.transform([POINTS_PER_PIXEL, 0.0, 0.0, -POINTS_PER_PIXEL, 0.0, height]);
-    content.set_line_join(pdf_writer::types::LineJoinStyle::RoundJoin);
-    group(tree.root(), &mut content);
-    let ([catalog, pages, page, stream], mut file) = ([1, 2, 3, 4].map(Ref::new), Pdf::new());
-    file.catalog(catalog).pages(pages);
-    file.pages(pages).kids([page]).count(1);
-    let mut only = file.page(page);
-    only.parent(pages)
-        .media_box(Rect::new(0.0, 0.0, width, height))
-        .contents(stream)
-        .resources();
-    only.finish();
-    file.stream(stream, &content.finish());
-    Ok(file.finish())
+    let page = PageOptions {
+        dpi: PIXELS_PER_INCH,
+    };
+    svg2pdf::to_pdf(&parse(svg)?, ConversionOptions::default(), page)
+        .map_err(|error| invalid!("cannot write the plot as PDF: {error}"))
 }
 
-fn group(parent: &Group, content: &mut Content) {
-    let turn = parent.transform();
-    content
-        .save_state()
-        .transform([turn.sx, turn.ky, turn.kx, turn.sy, turn.tx, turn.ty]);
-    for node in parent.children() {
-        match node {
-            Node::Group(inner) => group(inner, content),
-            Node::Text(text) => group(text.flattened(), content),
-            Node::Path(shape) => path(shape, content),
-            Node::Image(_) => {}
-        }
-    }
-    content.restore_state();
-}
+#[cfg(test)]
+mod tests {
+    use super::pdf;
+    use crate::charts::plot::{Axis, Figure, Panel, Series};
 
-fn path(shape: &Path, content: &mut Content) {
-    let rgb = |paint: &Paint| {
-        if let Paint::Color(color) = paint {
-            [color.red, color.green, color.blue].map(|part| f32::from(part) / 255.0)
-        } else {
-            [0.0; 3]
-        }
-    };
-    if let Some([red, green, blue]) = shape.fill().map(|fill| rgb(fill.paint())) {
-        content.set_fill_rgb(red, green, blue);
+    #[test]
+    fn a_pdf_has_the_figures_size_and_its_text_as_text() {
+        let series = vec![Series::marked("", 0, vec![[1.0, 1.0], [2.0, 3.0]])];
+        let panel = Panel::new(Axis::linear("γ"), Axis::log("y"), series);
+        let figure = Figure {
+            panel_size: [400.0, 300.0],
+            millimetres_per_pixel: Some(0.254),
+            ..Figure::new("", vec![panel])
+        };
+        let bytes = pdf(&figure.svg().unwrap()).unwrap();
+        let file = String::from_utf8_lossy(&bytes);
+
+        // 400 pixels are 101.6 mm, which is four inches of 72 points.
+        let (_, media_box) = file.split_once("/MediaBox [0 0 ").unwrap();
+        let width: f64 = media_box.split(' ').next().unwrap().parse().unwrap();
+        assert!((width - 288.0).abs() < 0.01, "{width}");
+        assert!(file.contains("/FontFile2") && file.contains("DejaVuSans"));
+        // The map from the font's glyphs back to Unicode lets a reader copy the γ.
+        assert!(file.contains("/ToUnicode") && file.contains("<03B3>"));
     }
-    if let Some(stroke) = shape.stroke() {
-        let [red, green, blue] = rgb(stroke.paint());
-        content
-            .set_stroke_rgb(red, green, blue)
-            .set_line_width(stroke.width().get());
-        content.set_dash_pattern(stroke.dasharray().unwrap_or_default().iter().copied(), 0.0);
-    }
-    let mut at = Point::zero();
-    for segment in shape.data().segments() {
-        match segment {
-            PathSegment::MoveTo(to) => (_, at) = (content.move_to(to.x, to.y), to),
-            PathSegment::LineTo(to) => (_, at) = (content.line_to(to.x, to.y), to),
-            PathSegment::CubicTo(first, second, to) => {
-                (_, at) = (
-                    content.cubic_to(first.x, first.y, second.x, second.y, to.x, to.y),
-                    to,
-                )
-            }
-            PathSegment::QuadTo(control, to) => {
-                let [first, second] = [at, to].map(|end| {
-                    Point::from_xy(
-                        (end.x + 2.0 * control.x) / 3.0,
-                        (end.y + 2.0 * control.y) / 3.0,
-                    )
-                });
-                (_, at) = (
-                    content.cubic_to(first.x, first.y, second.x, second.y, to.x, to.y),
-                    to,
-                );
-            }
-            PathSegment::Close => _ = content.close_path(),
-        }
-    }
-    match (shape.fill(), shape.stroke()) {
-        (Some(_), Some(_)) => content.fill_nonzero_and_stroke(),
-        (Some(_), None) => content.fill_nonzero(),
-        (None, Some(_)) => content.stroke(),
-        (None, None) => content.end_path(),
-    };
 }

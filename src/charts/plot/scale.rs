@@ -1,157 +1,176 @@
-//! An axis' range and ticks.
+//! An axis' range, as a coordinate for plotters.
+//!
+//! A value has a *position*, which is itself or on a log axis its exponent, and a *fraction*, which
+//! is 0 at the axis' low end and 1 at its high end. Plotters is given only fractions: its own
+//! coordinates hang on a range that is infinite or spans hundreds of decades.
 
-use super::Axis;
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use plotters::coord::types::RangedCoordf64;
+
+use super::clip::is_within_axis;
+use super::figure::Axis;
+use super::ticks::{Tick, linear_ticks, log_ticks};
 
 /// Larger magnitudes would overflow when differences are taken.
-const LARGEST: f64 = 1e300;
+const LARGEST_POSITION: f64 = 1e300;
+/// The steps of a shorter range would underflow.
+const SHORTEST_SPAN: f64 = 1e-300;
+/// Relative to its ends, a shorter range counts as one value: its labels would need ten digits.
+const SHORTEST_RELATIVE_SPAN: f64 = 1e-9;
+/// A single value is shown with this share of itself on each side.
+const RELATIVE_PADDING: f64 = 0.1;
+/// Or with this much, if it is zero or an exponent.
+const ABSOLUTE_PADDING: f64 = 0.5;
+/// An end that follows the data stands off from it by this share of the range.
+const MARGIN: f64 = 0.04;
+/// In decades. A log axis that follows the data is widened to this, so that it has some labels.
+const SHORTEST_LOG_SPAN: f64 = 0.8;
+/// In axis lengths. A point farther out is brought to this distance, at which a line to it is
+/// still clipped to a fraction of a pixel.
+const FARTHEST_FRACTION: f64 = 1e9;
+/// Fewer would not say what the scale is.
+const FEWEST_LABELS: f64 = 2.0;
 
+/// An axis whose range and ticks are settled.
+#[derive(Clone)]
 pub(super) struct Scale {
-    logarithmic: bool,
-    /// The ends, as exponents on a log axis.
-    low: f64,
-    high: f64,
-    pub ticks: Vec<Tick>,
-}
-
-pub(super) struct Tick {
-    /// 0 at the low end, 1 at the high one.
-    pub fraction: f64,
-    /// Empty for a minor tick. A `^` starts an exponent.
-    pub label: String,
+    axis: Axis,
+    /// The positions of the ends; finite and apart.
+    ends: Range<f64>,
+    /// Those between the ends.
+    ticks: Vec<Tick>,
 }
 
 impl Scale {
-    /// `room` is about how many labels fit.
-    pub fn new(axis: &Axis, values: impl Iterator<Item = f64>, room: f64) -> Self {
-        let place = |value: f64| {
-            if axis.logarithmic {
-                value.log10()
-            } else {
-                value.clamp(-LARGEST, LARGEST)
-            }
-        };
-        let ends = [axis.low, axis.high].map(|end| end.filter(|&end| axis.shows(end)).map(place));
-        let shown = values.filter(|&value| axis.shows(value)).map(place);
-        let (least, most) = shown.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), at| {
-            (low.min(at), high.max(at))
-        });
-        let (least, most) = if least <= most {
-            (least, most)
+    /// The scale that holds the values, where `axis` does not fix its ends.
+    pub fn new(axis: &Axis, values: impl Iterator<Item = f64>, most_labels: f64) -> Self {
+        let ends = ends(axis, values);
+        let most_labels = most_labels.max(FEWEST_LABELS);
+        let mut ticks = if axis.logarithmic {
+            log_ticks(ends.start, ends.end, most_labels)
         } else {
-            (0.0, 1.0)
+            linear_ticks(ends.start, ends.end, most_labels)
         };
-        let (mut low, mut high) = (ends[0].unwrap_or(least), ends[1].unwrap_or(most));
-        if high - low <= 1e-9 * low.abs().max(high.abs()) {
-            let middle = ends[0].or(ends[1]).unwrap_or(low);
-            let half = if axis.logarithmic || middle == 0.0 {
-                0.5
-            } else {
-                0.1 * middle.abs()
-            };
-            (low, high) = (
-                middle - if ends[0].is_some() { 0.0 } else { half },
-                middle + half,
-            );
-        }
-        let margin = (0.04 * (high - low)).max(if axis.logarithmic {
-            0.5 * (0.8 - (high - low))
-        } else {
-            0.0
-        });
-        let [low, high] = [
-            low - if ends[0].is_some() { 0.0 } else { margin },
-            high + if ends[1].is_some() { 0.0 } else { margin },
-        ];
-        let marks = if axis.logarithmic {
-            log_ticks(low, high, room)
-        } else {
-            linear_ticks(low, high, room)
-        };
-        let ticks = marks.into_iter().map(|(at, label)| Tick {
-            fraction: (at - low) / (high - low),
-            label,
-        });
-        let ticks = ticks
-            .filter(|tick| (-1e-9..=1.0 + 1e-9).contains(&tick.fraction))
-            .collect();
+        ticks.retain(|tick| is_within_axis(fraction_between(&ends, tick.position)));
         Self {
-            logarithmic: axis.logarithmic,
-            low,
-            high,
+            axis: axis.clone(),
+            ends,
             ticks,
         }
     }
 
-    pub fn fraction(&self, value: f64) -> f64 {
-        let place = if self.logarithmic {
-            value.log10()
-        } else {
-            value.clamp(-LARGEST, LARGEST)
-        };
-        ((place - self.low) / (self.high - self.low)).clamp(-1e9, 1e9)
+    /// `None` for a value that the axis cannot show.
+    pub fn fraction(&self, value: f64) -> Option<f64> {
+        let fraction = fraction_between(&self.ends, position(&self.axis, value)?);
+        Some(fraction.clamp(-FARTHEST_FRACTION, FARTHEST_FRACTION))
+    }
+
+    pub fn position_at(&self, fraction: f64) -> f64 {
+        self.ends.start + fraction * (self.ends.end - self.ends.start)
+    }
+
+    /// The fraction and the label of each tick that has one.
+    pub fn major_ticks(&self) -> impl Iterator<Item = (f64, &str)> {
+        let ticks = self.ticks.iter();
+        ticks.filter_map(|tick| Some((self.fraction_of(tick), tick.label.as_deref()?)))
+    }
+
+    /// The fractions of the ticks without a label.
+    pub fn minor_ticks(&self) -> impl Iterator<Item = f64> {
+        let minor = self.ticks.iter().filter(|tick| tick.label.is_none());
+        minor.map(|tick| self.fraction_of(tick))
+    }
+
+    fn fraction_of(&self, tick: &Tick) -> f64 {
+        fraction_between(&self.ends, tick.position).clamp(0.0, 1.0)
     }
 }
 
-/// The smallest of 1, 2 and 5 times a power of ten that is at least `least`.
-fn round_step(least: f64) -> f64 {
-    let power = 10.0_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0]
-        .into_iter()
-        .map(|digit| digit * power)
-        .find(|&step| step >= least)
-        .unwrap_or(10.0 * power)
+impl Ranged for Scale {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn range(&self) -> Range<f64> {
+        0.0..1.0
+    }
+
+    fn map(&self, fraction: &f64, pixels: (i32, i32)) -> i32 {
+        RangedCoordf64::from(self.range()).map(fraction, pixels)
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
+        self.major_ticks().map(|(fraction, _)| fraction).collect()
+    }
 }
 
-fn linear_ticks(low: f64, high: f64, room: f64) -> Vec<(f64, String)> {
-    let step = round_step((high - low) / room.max(2.0));
-    let (largest, last_digit) = (low.abs().max(high.abs()), (step.log10() + 1e-9).floor());
-    let label = |value: f64| -> String {
-        let text = if value == 0.0 {
-            "0".to_owned()
-        } else if (1e-3..1e6).contains(&largest) {
-            format!("{value:.*}", (-last_digit).max(0.0) as usize)
-        } else {
-            let digits = ((value.abs().log10() + 1e-9).floor() - last_digit).max(0.0) as usize;
-            format!("{value:.digits$e}").replace('e', "×10^")
-        };
-        text.replace('-', "−")
-    };
-    ((low / step).floor() as i64..=(high / step).ceil() as i64)
-        .map(|index| index as f64 * step)
-        .map(|at| (at, label(at)))
-        .collect()
+impl ValueFormatter<f64> for Scale {
+    fn format_ext(&self, key_point: &f64) -> String {
+        let tick = self
+            .major_ticks()
+            .find(|(fraction, _)| fraction == key_point);
+        tick.map_or("", |(_, label)| label).to_owned()
+    }
 }
 
-fn log_ticks(low: f64, high: f64, room: f64) -> Vec<(f64, String)> {
-    let span = high - low;
-    let stride = if span <= room {
-        1
+fn position(axis: &Axis, value: f64) -> Option<f64> {
+    if !axis.can_show(value) {
+        None
+    } else if axis.logarithmic {
+        Some(value.log10())
     } else {
-        round_step(span / room) as i32
-    };
-    let plain = span < 2.0 && low > -4.0 && high < 5.0;
-    let mut ticks = Vec::new();
-    for exponent in low.floor() as i32..=high.ceil() as i32 {
-        for digit in 1..=if span <= 7.0 && stride == 1 { 9 } else { 1 } {
-            let label = match digit {
-                1 | 2 | 5 if plain => {
-                    format!(
-                        "{:.*}",
-                        (-exponent).max(0) as usize,
-                        f64::from(digit) * 10.0_f64.powi(exponent)
-                    )
-                }
-                1 if exponent % stride == 0 => format!("10^{exponent}"),
-                3 if span < 2.0 && !plain => format!("3×10^{exponent}"),
-                _ => String::new(),
-            };
-            if !label.is_empty() || span <= 40.0 {
-                ticks.push((
-                    f64::from(exponent) + f64::from(digit).log10(),
-                    label.replace('-', "−"),
-                ));
-            }
-        }
+        Some(value.clamp(-LARGEST_POSITION, LARGEST_POSITION))
     }
-    ticks
+}
+
+fn fraction_between(ends: &Range<f64>, position: f64) -> f64 {
+    (position - ends.start) / (ends.end - ends.start)
+}
+
+/// From the least to the greatest position of the values; 0 to 1 if there is none.
+fn extent(axis: &Axis, values: impl Iterator<Item = f64>) -> Range<f64> {
+    let mut least = f64::INFINITY;
+    let mut greatest = f64::NEG_INFINITY;
+    for position in values.filter_map(|value| position(axis, value)) {
+        least = least.min(position);
+        greatest = greatest.max(position);
+    }
+    if least <= greatest {
+        least..greatest
+    } else {
+        0.0..1.0
+    }
+}
+
+/// The positions of the axis' ends. A fixed end that the axis cannot show counts as not given.
+fn ends(axis: &Axis, values: impl Iterator<Item = f64>) -> Range<f64> {
+    let fixed_low = axis.low.and_then(|low| position(axis, low));
+    let fixed_high = axis.high.and_then(|high| position(axis, high));
+    let data = extent(axis, values);
+    let mut low = fixed_low.unwrap_or(data.start);
+    let mut high = fixed_high.unwrap_or(data.end);
+
+    let shortest = SHORTEST_RELATIVE_SPAN * low.abs().max(high.abs());
+    if high - low <= shortest.max(SHORTEST_SPAN) {
+        let middle = fixed_low.or(fixed_high).unwrap_or(low);
+        let mut padding = RELATIVE_PADDING * middle.abs();
+        if axis.logarithmic || padding <= SHORTEST_SPAN {
+            padding = ABSOLUTE_PADDING;
+        }
+        low = fixed_low.unwrap_or(middle - padding);
+        high = middle + padding;
+    }
+
+    let mut margin = MARGIN * (high - low);
+    if axis.logarithmic {
+        margin = margin.max(0.5 * (SHORTEST_LOG_SPAN - (high - low)));
+    }
+    if fixed_low.is_none() {
+        low -= margin;
+    }
+    if fixed_high.is_none() {
+        high += margin;
+    }
+    low..high
 }

@@ -1,4 +1,4 @@
-//! Runs sorted into what may be compared: by problem, then by what counts as solved, then by solver.
+//! Runs sorted into what may be compared: by problem, by what counts as solved, and by solver.
 
 use crate::common::words::{counted, grouped};
 use crate::harness::results::Record;

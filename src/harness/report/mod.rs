@@ -4,8 +4,6 @@ pub(crate) mod comparison;
 pub(crate) mod convergence;
 pub(crate) mod groups;
 pub(crate) mod overview;
-pub(crate) mod race;
 mod ranking;
 mod runs_csv;
-pub(crate) mod standings;
 pub(crate) mod styles;

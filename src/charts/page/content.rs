@@ -1,0 +1,194 @@
+//! What a page holds, in reading order.
+
+use std::collections::BTreeSet;
+
+use crate::charts::film::{Picture, Still};
+use crate::charts::plot::Figure;
+use crate::charts::table::{Cell, Table};
+use crate::common::words::slug;
+
+pub(super) enum PageItem {
+    /// A heading that the list of contents links to.
+    Section {
+        title: String,
+        anchor: String,
+    },
+    Heading(String),
+    Paragraph(String),
+    /// A command line.
+    Code(String),
+    Remarks(Vec<String>),
+    Table(Table),
+    /// Folded away until it is asked for, so that a browser need not lay it out.
+    LongTable {
+        summary: String,
+        table: Table,
+    },
+    /// Files beside the page.
+    Links(Vec<String>),
+    Gallery(Vec<NamedStill>),
+    Plot(NamedPlot),
+}
+
+pub(super) struct NamedStill {
+    /// Of its file, without the extension.
+    pub name: String,
+    pub still: Still,
+}
+
+pub(super) struct NamedPlot {
+    /// Of its files, without their extensions.
+    pub name: String,
+    pub figure: Figure,
+    pub caption: String,
+}
+
+/// A report that is built from top to bottom, and then [written](Page::write).
+pub(crate) struct Page {
+    pub(super) title: String,
+    pub(super) items: Vec<PageItem>,
+    /// The files' names and the anchors that are taken.
+    names: BTreeSet<String>,
+}
+
+impl Page {
+    pub fn new(title: &str) -> Self {
+        Self {
+            title: title.to_owned(),
+            items: Vec::new(),
+            names: BTreeSet::new(),
+        }
+    }
+
+    /// Takes a slug of `wanted` that nothing else on the page has.
+    fn take_name(&mut self, wanted: &str) -> String {
+        let base = slug(wanted);
+        let mut name = base.clone();
+        let mut number = 1;
+        while !self.names.insert(name.clone()) {
+            number += 1;
+            name = format!("{base}-{number}");
+        }
+        name
+    }
+
+    /// A heading that the list of contents links to.
+    pub fn section(&mut self, title: &str) {
+        let anchor = self.take_name(&format!("section {title}"));
+        let title = title.to_owned();
+        self.items.push(PageItem::Section { title, anchor });
+    }
+
+    /// A heading inside a section.
+    pub fn heading(&mut self, text: impl Into<String>) {
+        self.items.push(PageItem::Heading(text.into()));
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<String>) {
+        self.items.push(PageItem::Paragraph(text.into()));
+    }
+
+    /// A command line.
+    pub fn code(&mut self, line: &str) {
+        let line = line.replace(char::is_control, " ");
+        self.items.push(PageItem::Code(line));
+    }
+
+    /// A list in small print.
+    pub fn remarks(&mut self, lines: Vec<String>) {
+        if !lines.is_empty() {
+            self.items.push(PageItem::Remarks(lines));
+        }
+    }
+
+    pub fn table(&mut self, table: Table) {
+        self.items.push(PageItem::Table(table));
+    }
+
+    /// A table that can be folded away under its `summary`.
+    pub fn long_table(&mut self, summary: &str, table: Table) {
+        let summary = summary.to_owned();
+        self.items.push(PageItem::LongTable { summary, table });
+    }
+
+    /// Links to files beside the page.
+    pub fn links(&mut self, files: &[&str]) {
+        let files = files.iter().map(|&file| file.to_owned()).collect();
+        self.items.push(PageItem::Links(files));
+    }
+
+    #[deprecated(note = "use gallery")]
+    pub fn stills(&mut self, name: &str, pictures: impl IntoIterator<Item = (String, Picture)>) {
+        let stills = pictures.into_iter();
+        self.gallery(
+            name,
+            stills
+                .map(|(caption, picture)| Still { caption, picture })
+                .collect(),
+        );
+    }
+
+    /// Pictures side by side. Their files are named after `name`, and numbered from 1.
+    pub fn gallery(&mut self, name: &str, stills: Vec<Still>) {
+        let mut named = Vec::new();
+        for (number, still) in (1..).zip(stills) {
+            let name = self.take_name(&format!("{name} {number}"));
+            named.push(NamedStill { name, still });
+        }
+        self.items.push(PageItem::Gallery(named));
+    }
+
+    /// A plot whose files are named after `name`.
+    pub fn plot(&mut self, name: &str, figure: Figure, caption: impl Into<String>) {
+        let plot = NamedPlot {
+            name: self.take_name(name),
+            figure,
+            caption: caption.into(),
+        };
+        self.items.push(PageItem::Plot(plot));
+    }
+
+    /// Adds the content of a page whose files have other names than this one's.
+    pub fn append(&mut self, other: Self) {
+        self.items.extend(other.items);
+        self.names.extend(other.names);
+    }
+
+    /// The number of items before the first section. A list of contents follows them.
+    pub(super) fn introduction_length(&self) -> usize {
+        let is_section = |item: &PageItem| matches!(item, PageItem::Section { .. });
+        let first_section = self.items.iter().position(is_section);
+        first_section.unwrap_or(self.items.len())
+    }
+
+    /// The title and the anchor of each section.
+    pub(super) fn sections(&self) -> Vec<(&str, &str)> {
+        let mut sections = Vec::new();
+        for item in &self.items {
+            if let PageItem::Section { title, anchor } = item {
+                sections.push((title.as_str(), anchor.as_str()));
+            }
+        }
+        sections
+    }
+
+    /// Every table, each under a comment with its headings.
+    pub fn latex(&self) -> String {
+        let mut latex = "% These tables need \\usepackage{booktabs}.\n".to_owned();
+        for item in &self.items {
+            match item {
+                PageItem::Section { title, .. } | PageItem::Heading(title) => {
+                    // A line break would end the comment.
+                    let one_line = Cell::from(title).text;
+                    latex += &format!("% {one_line}\n");
+                }
+                PageItem::Table(table) | PageItem::LongTable { table, .. } => {
+                    latex += &table.latex();
+                    latex.push('\n');
+                }
+                _ => {}
+            }
+        }
+        latex
+    }
+}

@@ -1,0 +1,112 @@
+//! A page as HTML with its pictures inside it, each of which is also written as a file.
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rayon::prelude::*;
+
+use super::content::{NamedPlot, NamedStill, Page, PageItem};
+use crate::charts::plot::raster;
+use crate::common::{Result, atomic};
+
+/// PNG pixels to a CSS pixel: 300 dots per inch at a journal's full text width.
+const PNG_ZOOM: f32 = 2.5;
+/// A page with more sections than this lists them first.
+const MOST_SECTIONS_WITHOUT_CONTENTS: usize = 2;
+/// A long table with more rows than this starts folded.
+const MOST_UNFOLDED_ROWS: usize = 100;
+
+/// The files of a plot. A still has only the PNG.
+pub(super) const PLOT_EXTENSIONS: [&str; 3] = ["svg", "png", "csv"];
+
+/// Writes the plots' and the stills' files into `folder`, and returns the page.
+pub(super) fn document(page: &Page, folder: &Path) -> Result<String> {
+    let elements = page.items.par_iter().map(|item| element(item, folder));
+    let elements: Vec<Markup> = elements.collect::<Result<_>>()?;
+    let (introduction, rest) = elements.split_at(page.introduction_length());
+    let sections = page.sections();
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (page.title) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { (page.title) }
+                @for element in introduction { (element) "\n" }
+                @if sections.len() > MOST_SECTIONS_WITHOUT_CONTENTS {
+                    nav {
+                        @for (title, anchor) in sections { a href={ "#" (anchor) } { (title) } }
+                    }
+                }
+                @for element in rest { (element) "\n" }
+            }
+        }
+    };
+    Ok(document.into_string())
+}
+
+fn element(item: &PageItem, folder: &Path) -> Result<Markup> {
+    let element = match item {
+        PageItem::Section { title, anchor } => html! { h2 id=(anchor) { (title) } },
+        PageItem::Heading(text) => html! { h3 { (text) } },
+        PageItem::Paragraph(text) => html! { p { (text) } },
+        PageItem::Code(line) => html! { pre { (line) } },
+        PageItem::Remarks(lines) => html! { ul { @for line in lines { li { (line) } } } },
+        PageItem::Table(table) => table.html(),
+        PageItem::LongTable { summary, table } => html! {
+            details open[table.rows.len() <= MOST_UNFOLDED_ROWS] {
+                summary { (summary) }
+                (table.html())
+            }
+        },
+        PageItem::Links(files) => html! {
+            p { "Files:" @for file in files { " " a href=(file) { (file) } } }
+        },
+        PageItem::Gallery(stills) => html! {
+            div.stills { @for still in stills { (write_still(still, folder)?) } }
+        },
+        PageItem::Plot(plot) => write_plot(plot, folder)?,
+    };
+    Ok(element)
+}
+
+/// Writes the picture's file, and returns its element.
+fn write_still(NamedStill { name, still }: &NamedStill, folder: &Path) -> Result<Markup> {
+    let png = still.picture.png()?;
+    atomic::write(&folder.join(format!("{name}.png")), &png)?;
+    let source = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png));
+    Ok(html! {
+        figure {
+            img src=(source) alt=(still.caption);
+            figcaption { (still.caption) }
+        }
+    })
+}
+
+/// Writes the plot's files, and returns its element.
+fn write_plot(plot: &NamedPlot, folder: &Path) -> Result<Markup> {
+    let path = |extension: &str| folder.join(format!("{}.{extension}", plot.name));
+    let svg = plot.figure.svg()?;
+    let png = raster::png(&svg, PNG_ZOOM)?;
+    let csv = plot.figure.csv()?;
+    atomic::write(&path("svg"), svg.as_bytes())?;
+    atomic::write(&path("png"), &png)?;
+    atomic::write(&path("csv"), &csv)?;
+    Ok(html! {
+        figure {
+            div.scroll.wide[plot.figure.columns > 1] { (PreEscaped(svg)) }
+            figcaption {
+                (plot.caption)
+                @for extension in PLOT_EXTENSIONS {
+                    " "
+                    a href={ (plot.name) "." (extension) } { (extension.to_uppercase()) }
+                }
+            }
+        }
+    })
+}

@@ -1,0 +1,68 @@
+//! A page as Markdown, which shows the SVG and PNG files beside it.
+
+use super::content::{NamedPlot, NamedStill, Page, PageItem};
+use crate::charts::escape::escape_markdown;
+use crate::common::words::slug;
+
+/// A page with more sections than this lists them first.
+const MOST_SECTIONS_WITHOUT_CONTENTS: usize = 10;
+/// More would each be too small to see.
+const STILLS_IN_A_ROW: usize = 5;
+
+pub(super) fn document(page: &Page) -> String {
+    let (introduction, rest) = page.items.split_at(page.introduction_length());
+    let mut blocks = vec![format!("# {}\n", escape_markdown(&page.title))];
+    blocks.extend(introduction.iter().map(block));
+    if page.sections().len() > MOST_SECTIONS_WITHOUT_CONTENTS {
+        blocks.push(contents(page));
+    }
+    blocks.extend(rest.iter().map(block));
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
+}
+
+/// A viewer of Markdown makes a heading's anchor from its text.
+fn contents(page: &Page) -> String {
+    let mut links = Vec::new();
+    for (title, _) in page.sections() {
+        links.push(format!("[{}](#{})", escape_markdown(title), slug(title)));
+    }
+    links.join(" · ") + "\n"
+}
+
+fn block(item: &PageItem) -> String {
+    match item {
+        PageItem::Section { title, .. } => format!("## {}\n", escape_markdown(title)),
+        PageItem::Heading(text) => format!("### {}\n", escape_markdown(text)),
+        PageItem::Paragraph(text) => format!("{}\n", escape_markdown(text)),
+        PageItem::Code(line) => format!("    {line}\n"),
+        PageItem::Remarks(lines) => {
+            let bullet = |line: &String| format!("- {}\n", escape_markdown(line));
+            lines.iter().map(bullet).collect()
+        }
+        PageItem::Table(table) | PageItem::LongTable { table, .. } => table.markdown(),
+        PageItem::Links(_) => String::new(),
+        PageItem::Gallery(stills) => {
+            let rows: Vec<String> = stills.chunks(STILLS_IN_A_ROW).map(row_of_stills).collect();
+            rows.join("\n")
+        }
+        PageItem::Plot(NamedPlot { name, caption, .. }) => {
+            let caption = escape_markdown(caption);
+            format!("![{name}]({name}.svg)\n\n{caption} ([data]({name}.csv))\n")
+        }
+    }
+}
+
+/// A table, which is the one way to set pictures side by side under their captions.
+fn row_of_stills(stills: &[NamedStill]) -> String {
+    let mut captions = String::new();
+    let mut rules = String::new();
+    let mut pictures = String::new();
+    for NamedStill { name, still } in stills {
+        let caption = escape_markdown(&still.caption);
+        captions += &format!("| {caption} ");
+        rules += "| --- ";
+        pictures += &format!("| ![{caption}]({name}.png) ");
+    }
+    format!("{captions}|\n{rules}|\n{pictures}|\n")
+}
