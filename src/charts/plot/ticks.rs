@@ -117,7 +117,8 @@ impl LogLabels {
 pub(super) fn log_ticks(low: f64, high: f64, most_labels: f64) -> Vec<Tick> {
     let span = high - low;
     let stride = round_step((span / most_labels).max(1.0)) as i32;
-    let labels = if span >= SHORT_SPAN {
+    let half_decades_fit = 2.0 * span <= most_labels;
+    let labels = if span >= SHORT_SPAN || !half_decades_fit {
         LogLabels::Powers { stride }
     } else if low > PLAIN_EXPONENTS.start && high < PLAIN_EXPONENTS.end {
         LogLabels::Decimals

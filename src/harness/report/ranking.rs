@@ -157,5 +157,5 @@ pub(super) fn remarks(group: &ComparableRuns<'_>) -> Vec<String> {
 /// A limit needs no remark, unless the reason also says what kept the judge from agreeing.
 fn status_says_all(run: &Run) -> bool {
     let is_limit = matches!(run.status, Status::IterationLimit | Status::TimeLimit);
-    is_limit && !run.reason.iter().any(|reason| reason.contains(';'))
+    is_limit && !run.names_obstacle()
 }
