@@ -1,22 +1,15 @@
 //! `conebench simulate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::{ModelFlags, RunFlags, count};
-use crate::common::outputs::{check_output, check_report_folder};
+use crate::commands::simulate::{self, Simulated, SimulationSummary};
+use crate::common::Result;
 use crate::common::words::{duration, rounded, scientific};
-use crate::common::{Result, ensure};
-use crate::harness::Bench;
-use crate::harness::Observer;
-use crate::harness::simulation::{self, DEFAULT_SOLVER, Job, Summary};
-use crate::harness::source::named_recipe;
-use crate::kernels::with_threads;
-use crate::problems::ModelFields;
-use crate::problems::formats::OutputFormat;
-use crate::solvers::Settings;
+use crate::harness::{Bench, Observer};
 
 /// The flags that mean nothing unless the scene is stepped.
 const RUN_FLAGS: [&str; 16] = [
@@ -40,7 +33,8 @@ const RUN_FLAGS: [&str; 16] = [
 
 #[derive(Args)]
 #[command(
-    after_help = "--tol, --max-iter and --time-limit hold for each step. The scene sets the defaults of the first two."
+    after_help = "--tol, --max-iter and --time-limit hold for each step. The scene sets the \
+    defaults of the first two."
 )]
 pub(super) struct Simulate {
     /// A built-in scene (see `list`) or a TOML file
@@ -58,7 +52,8 @@ pub(super) struct Simulate {
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
     /// Save every Nth step's problem instead, with its number in the file's name
-    #[arg(long, value_name = "N", requires = "export", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", requires = "export")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     export_every: Option<u64>,
     /// Write tables, plots, pictures, an animation and VTK files to this folder
     #[arg(long, value_name = "DIR")]
@@ -81,139 +76,91 @@ impl Simulate {
     }
 
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let registry = bench.registry();
-        let recipe = named_recipe(&self.scene, console)?;
-        if self.print_recipe {
-            return console.print(&recipe.text).map(|()| Exit::Done);
-        }
-        let mut scene = with_threads(self.limits.over(Settings::default())?.threads, || {
-            recipe.scene(&self.set)
-        })?;
-        scene.steps = self.steps.unwrap_or(scene.steps);
-        let scene_law = ModelFields {
-            law: scene.law,
-            ..ModelFields::default()
-        };
-        let spec = self.solver.as_deref().unwrap_or(DEFAULT_SOLVER);
-        let mut contender =
-            registry.contender_with(spec, ModelFields::from(self.model).or(scene_law))?;
-        let settings = self.limits.over(scene.settings(&contender))?;
-        self.limits
-            .check_used(self.model, std::slice::from_ref(&contender), console)?;
-        let (export, out) = (self.export.as_deref(), self.out.as_deref());
-        out.map(|folder| check_report_folder(folder, [Path::new(&self.scene)]))
-            .transpose()?;
-        if let Some(path) = export {
-            OutputFormat::of(path)?;
-            let needed = self.export_every.unwrap_or(1);
-            ensure!(
-                needed <= scene.steps,
-                "a run of {} steps has nothing to export; raise --steps to {needed}",
-                scene.steps
-            );
-            // The export may go into the report's folder, which does not exist yet.
-            if out.is_none() || path.parent() != out || path.exists() {
-                check_output(path, [Path::new(&self.scene)])?;
-            }
-        }
-        let job = Job {
-            name: &self.scene,
-            changes: &self.set,
-            settings,
-            export,
+        let defaults = simulate::Simulate::new(self.scene);
+        let request = simulate::Simulate {
+            set: self.set,
+            steps: self.steps,
+            solver: self.solver.unwrap_or(defaults.solver),
+            limits: self.limits.into(),
+            model: self.model.into(),
+            export: self.export,
             export_every: self.export_every,
-            out,
+            out: self.out,
+            ..defaults
         };
-        let (summary, page) = simulation::run(&job, scene, &mut contender, console)?;
+        if self.print_recipe {
+            console.print(&request.recipe(bench)?)?;
+            return Ok(Exit::Done);
+        }
+
+        let simulated = request.run(bench)?;
         if self.json {
-            console.print_json(&summary)?;
+            console.print_json(&simulated)?;
         } else {
-            console.print_facts(&facts(&summary, page.as_deref()))?;
+            console.print_facts(&facts(&simulated))?;
         }
-        if summary.too_fast_steps > 0 {
-            console.warn(&format!(
-                "in {} steps a body outran the look-ahead, and may have passed through another; use a smaller step",
-                summary.too_fast_steps
-            ));
-        }
+        let summary = &simulated.summary;
         if let Some(failure) = &summary.failure {
-            let saved = summary
-                .failed_problem
-                .as_ref()
-                .map(|path| format!("; that step's problem is in {}", path.display()));
-            console.remark(&format!(
-                "error: the run stopped at {failure}{}",
-                saved.unwrap_or_default()
-            ));
+            let mut message = format!("error: the run stopped at {failure}");
+            if let Some(path) = &summary.failed_problem {
+                message += &format!("; that step's problem is in {}", path.display());
+            }
+            console.remark(&message);
         }
         Ok(Exit::done_if(summary.failure.is_none()))
     }
 }
 
-fn facts(summary: &Summary, page: Option<&Path>) -> Vec<(&'static str, String)> {
-    let [seconds, solving, colliding] = [
-        summary.seconds,
-        summary.solve_seconds,
-        summary.collision_seconds,
-    ]
-    .map(duration);
-    let [last, deepest] =
-        [summary.max_penetration, summary.max_penetration_over_run].map(scientific);
-    vec![
-        (
-            "solver",
-            format!(
-                "{}, {}, at most {} iterations a step",
-                summary.solver, summary.model, summary.max_iterations
-            ),
-        ),
-        (
-            "steps",
-            format!("{}, to t = {} s", summary.steps, rounded(summary.time)),
-        ),
+/// The lines of the text output, each with its label.
+fn facts(simulated: &Simulated) -> Vec<(&'static str, String)> {
+    let summary = &simulated.summary;
+    let solver = format!(
+        "{}, {}, at most {} iterations a step",
+        summary.solver, summary.model, summary.max_iterations
+    );
+    let steps = format!("{}, to t = {} s", summary.steps, rounded(summary.time));
+    let last_step = format!(
+        "{} contacts, {} bilateral rows, residual {}",
+        summary.contacts,
+        summary.bilateral_rows,
+        scientific(summary.residual)
+    );
+    let penetration = format!(
+        "{} at the end, {} at most",
+        scientific(summary.max_penetration),
+        scientific(summary.max_penetration_over_run)
+    );
+    let time = format!(
+        "{}: solver {}, collision {}",
+        duration(summary.seconds),
+        duration(summary.solve_seconds),
+        duration(summary.collision_seconds)
+    );
+
+    let mut facts = vec![
+        ("solver", solver),
+        ("steps", steps),
         ("bodies", summary.bodies.to_string()),
-        (
-            "last step",
-            format!(
-                "{} contacts, {} bilateral rows, residual {}",
-                summary.contacts,
-                summary.bilateral_rows,
-                scientific(summary.residual)
-            ),
-        ),
-        (
-            "all steps",
-            format!(
-                "largest residual {}{}",
-                scientific(summary.max_residual),
-                summary
-                    .unsolved_steps
-                    .map_or(String::new(), |count| format!(
-                        "; {count} did not reach the tolerance"
-                    ))
-            ),
-        ),
-        (
-            "penetration",
-            format!("{last} at the end, {deepest} at most"),
-        ),
-        (
-            "joint error",
-            if summary.bilateral_rows == 0 {
-                String::new()
-            } else {
-                format!("{} at most", scientific(summary.max_joint_error))
-            },
-        ),
-        ("kinetic energy", scientific(summary.kinetic_energy)),
-        (
-            "time",
-            format!("{seconds}: solver {solving}, collision {colliding}"),
-        ),
-        (
-            "report",
-            page.map(|path| path.display().to_string())
-                .unwrap_or_default(),
-        ),
-    ]
+        ("last step", last_step),
+        ("all steps", convergence_line(summary)),
+        ("penetration", penetration),
+    ];
+    if summary.bilateral_rows > 0 {
+        let error = scientific(summary.max_joint_error);
+        facts.push(("joint error", format!("{error} at most")));
+    }
+    facts.push(("kinetic energy", scientific(summary.kinetic_energy)));
+    facts.push(("time", time));
+    if let Some(page) = &simulated.page {
+        facts.push(("report", page.display().to_string()));
+    }
+    facts
+}
+
+fn convergence_line(summary: &SimulationSummary) -> String {
+    let mut line = format!("largest residual {}", scientific(summary.max_residual));
+    if let Some(unsolved) = summary.unsolved_steps {
+        line += &format!("; {unsolved} did not reach the tolerance");
+    }
+    line
 }

@@ -1,1 +1,197 @@
-//! The work of `conebench simulate`.
+//! Steps a scene with any solver, and saves its problems and a report.
+
+use std::path::{Path, PathBuf};
+
+use crate::common::outputs::{check_output, check_report_folder};
+use crate::common::{Result, ensure};
+use crate::dynamics::Scene;
+use crate::harness::simulation::{DEFAULT_SOLVER, SimulationJob, simulate};
+pub use crate::harness::simulation::{Simulated, SimulationSummary};
+use crate::harness::source::named_recipe;
+use crate::harness::{Bench, Limits};
+use crate::kernels::with_threads;
+use crate::problems::ModelFields;
+use crate::problems::formats::OutputFormat;
+use crate::solvers::Settings;
+
+/// One run of a scene.
+///
+/// ```
+/// use conebench::commands::simulate::Simulate;
+/// use conebench::{Bench, ProblemFile};
+///
+/// let folder = tempfile::tempdir()?;
+/// let export = folder.path().join("block.json");
+///
+/// // A block on a slope that is flatter than its friction angle stays where it is.
+/// let mut simulate = Simulate::new("incline");
+/// simulate.set = vec!["angle=20".to_owned()];
+/// simulate.steps = Some(10);
+/// simulate.solver = "nsgs".to_owned();
+/// simulate.export = Some(export.clone());
+/// let summary = simulate.run(&Bench::default())?.summary;
+///
+/// assert_eq!(summary.failure, None);
+/// assert_eq!(summary.steps, 10);
+/// assert!(summary.kinetic_energy < 1e-12);
+/// assert_eq!(ProblemFile::read(&export)?.problem.contacts(), summary.contacts);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Simulate {
+    /// A built-in scene's name, or the path of a TOML file.
+    pub scene: String,
+    /// Changes to the scene's parameters or settings, each as `KEY=VALUE`.
+    pub set: Vec<String>,
+    /// In place of the scene's number of steps.
+    pub steps: Option<u64>,
+    /// The solver's spec; `pgs:order=colored` by default.
+    pub solver: String,
+    /// They hold for each step. The scene gives the default tolerance and iterations.
+    pub limits: Limits,
+    /// The friction model, where the spec names none. The scene may give the default law.
+    pub model: ModelFields,
+    /// The `.hdf5` or `.json` file for the last step's problem.
+    pub export: Option<PathBuf>,
+    /// Exports every so many steps instead, each with its number in the file's name.
+    pub export_every: Option<u64>,
+    /// The folder for tables, plots, pictures, an animation and VTK files.
+    pub out: Option<PathBuf>,
+}
+
+impl Simulate {
+    /// The scene as its recipe has it, with the default solver and no files.
+    pub fn new(scene: impl Into<String>) -> Self {
+        Self {
+            scene: scene.into(),
+            set: Vec::new(),
+            steps: None,
+            solver: DEFAULT_SOLVER.to_owned(),
+            limits: Limits::default(),
+            model: ModelFields::default(),
+            export: None,
+            export_every: None,
+            out: None,
+        }
+    }
+
+    /// The scene's TOML, without the changes: what `--print-recipe` prints.
+    pub fn recipe(&self, bench: &Bench) -> Result<String> {
+        Ok(named_recipe(&self.scene, bench.observer())?.text)
+    }
+
+    /// Steps the scene.
+    ///
+    /// A step that fails is no error, but ends the run with a [`SimulationSummary::failure`]. If
+    /// the solver is at fault, that step's problem is saved: in [`Self::out`], else beside
+    /// [`Self::export`], else in the working folder.
+    pub fn run(&self, bench: &Bench) -> Result<Simulated> {
+        bench.cancellation().check()?;
+        let scene = self.build_scene(bench)?;
+        let steps = self.steps.unwrap_or(scene.steps);
+        let model = self.model.or(scene.model());
+        let mut contender = bench.registry().contender_with(&self.solver, model)?;
+        let settings = self.limits.over(scene.settings(&contender))?;
+        let contenders = std::slice::from_ref(&contender);
+        self.limits
+            .check_used(self.model, contenders, bench.observer())?;
+        if let Some(folder) = &self.out {
+            check_report_folder(folder, [Path::new(&self.scene)])?;
+        }
+        self.check_export(steps)?;
+
+        let job = SimulationJob {
+            scene_name: &self.scene,
+            changes: &self.set,
+            steps,
+            settings: bench.cancellable(&settings),
+            export: self.export.as_deref(),
+            export_every: self.export_every,
+            out: self.out.as_deref(),
+        };
+        with_threads(settings.threads, || {
+            simulate(&job, scene, &mut contender, bench.observer())
+        })
+    }
+
+    fn build_scene(&self, bench: &Bench) -> Result<Scene> {
+        let recipe = named_recipe(&self.scene, bench.observer())?;
+        let threads = self.limits.over(Settings::default())?.threads;
+        with_threads(threads, || recipe.scene(&self.set))
+    }
+
+    /// Refuses an export that could not be written, before any time is spent on the steps.
+    fn check_export(&self, steps: u64) -> Result<()> {
+        let Some(path) = &self.export else {
+            ensure!(self.export_every.is_none(), "--export-every needs --export");
+            return Ok(());
+        };
+        OutputFormat::of(path)?;
+        let least_steps = self.export_every.unwrap_or(1);
+        ensure!(least_steps > 0, "--export-every must be at least 1");
+        ensure!(
+            least_steps <= steps,
+            "a run of {steps} steps has nothing to export; raise --steps to {least_steps}"
+        );
+        // The export may go into the report's folder, which does not exist yet.
+        let is_in_report = self.out.is_some() && path.parent() == self.out.as_deref();
+        if !is_in_report || path.exists() {
+            check_output(path, [Path::new(&self.scene)])?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::common::{Cancellation, Error};
+    use crate::harness::Observer;
+
+    /// Cancels the work when it is about to take its third step.
+    struct CancelsThirdStep(Cancellation);
+
+    impl Observer for CancelsThirdStep {
+        fn progress(&self, done: u64, _total: u64, _next: &str) {
+            if done == 2 {
+                self.0.cancel();
+            }
+        }
+    }
+
+    #[test]
+    fn a_cancelled_run_is_an_error_and_leaves_no_summary() {
+        let cancellation = Cancellation::default();
+        let bench = Bench::default()
+            .with_observer(Arc::new(CancelsThirdStep(cancellation.clone())))
+            .with_cancellation(cancellation);
+        let folder = tempfile::tempdir().unwrap();
+        let mut request = Simulate::new("incline");
+        request.out = Some(folder.path().join("report"));
+        assert!(matches!(request.run(&bench), Err(Error::Cancelled)));
+        assert!(!folder.path().join("report/simulation.json").exists());
+    }
+
+    #[test]
+    fn an_export_interval_needs_a_file_and_cannot_be_zero() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut request = Simulate::new("incline");
+        request.export_every = Some(2);
+        assert!(request.run(&Bench::default()).is_err());
+        request.export = Some(folder.path().join("step.json"));
+        request.export_every = Some(0);
+        assert!(request.run(&Bench::default()).is_err());
+    }
+
+    #[test]
+    fn the_last_problem_is_the_one_that_the_summary_counts() {
+        let mut request = Simulate::new("cannonballs");
+        request.steps = Some(3);
+        let simulated = request.run(&Bench::default()).unwrap();
+        let contacts = simulated.last_problem.unwrap().contacts();
+        assert!(contacts > 0 && contacts == simulated.summary.contacts);
+    }
+}

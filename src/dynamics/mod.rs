@@ -1,14 +1,22 @@
 //! Rigid bodies, joints, collision detection, time stepping and scenes.
+//!
+//! A [`scene::Recipe`] is TOML text. With its parameters fixed it gives a [`Scene`]: a world of
+//! bodies and joints, and the way to integrate it. A [`Simulation`] steps that scene, and poses one
+//! frictional-contact problem a step. Start reading at `stepper.rs`.
 
 mod assemble;
+mod body;
 mod collision;
+mod failure;
 mod formula;
 mod geometry;
+mod integration;
 mod joint;
 mod recycle;
-mod rules;
 pub(crate) mod scene;
 pub(crate) mod shape;
+mod state;
+mod step;
 mod stepper;
 mod stepping_loop;
 #[cfg(test)]
@@ -16,13 +24,12 @@ mod tests;
 mod warm_start;
 pub(crate) mod world;
 
-pub(crate) use scene::Scene;
-pub(crate) use stepper::{Simulation, Step, StepStatistics};
-
-use geometry::perpendicular;
 pub(crate) use geometry::{
-    Pose, Rotation, Vector, pose_from_numbers, pose_to_numbers, transform_point,
+    Pose, Rotation, Space, Vector, pose_from_numbers, pose_to_numbers, transform_point,
 };
+pub(crate) use scene::Scene;
+pub(crate) use step::{Step, StepStatistics};
+pub(crate) use stepper::Simulation;
 pub(crate) use stepping_loop::{SimulationEnd, StepObserver};
 
 #[deprecated(note = "use transform_point")]

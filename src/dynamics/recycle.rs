@@ -2,89 +2,112 @@
 
 use std::f64::consts::TAU;
 
-use super::Vector;
 use super::formula::random;
+use super::geometry::{BoundingSphere, SpatialVector};
 use super::world::World;
+use super::{Space, Vector};
 
-/// After this many occupied spots, a body enters one layer higher.
+/// After this many occupied spots, a body tries to enter one diameter higher.
 const TRIES_PER_LAYER: u32 = 16;
+/// After this many in all it stays where it is, so that the search always ends.
+const MOST_TRIES: u32 = 1 << 20;
 
+/// Takes the fallen bodies of one prototype, and puts them at rest on a ring about the z axis.
 #[derive(Clone, Debug)]
-pub(crate) struct Recycler {
+pub(super) struct Recycler {
     /// The bodies that it takes.
     pub prototype: u32,
     /// A body is taken when its centre is below this height.
     pub below: f64,
-    /// It enters at rest at this height, between these distances from the z axis.
+    /// The ring's height and radii.
     pub height: f64,
-    pub ring: [f64; 2],
+    pub inner_radius: f64,
+    pub outer_radius: f64,
+    /// The scene's seed, and the index of the latest pair of random numbers.
     pub seed: f64,
     pub draws: u64,
 }
 
 impl Recycler {
     /// Moves the fallen bodies to free spots, and returns how many there were.
-    pub(super) fn apply(&mut self, world: &mut World) -> usize {
-        let reach = |world: &World, index: usize| {
-            world
-                .prototype(&world.bodies[index])
-                .bounding_radius(world.planar)
-        };
-        let all = 0..world.bodies.len();
-        let has_fallen = |&index: &usize| {
-            world.bodies[index].prototype == self.prototype
-                && world.bodies[index].centre().z < self.below
-        };
-        let fallen: Vec<usize> = all.clone().filter(has_fallen).collect();
-        let Some(size) = fallen.first().map(|&index| reach(world, index)) else {
+    pub fn recycle(&mut self, world: &mut World) -> usize {
+        let mut fallen = Vec::new();
+        for (index, body) in world.bodies.iter().enumerate() {
+            if body.prototype == self.prototype && body.centre().z < self.below {
+                fallen.push(index);
+            }
+        }
+        if fallen.is_empty() {
             return 0;
-        };
-        let free = all.filter(|&index| world.inertial(&world.bodies[index]).is_some());
-        let mut overhead: Vec<(Vector, f64)> = free
-            .map(|index| (world.bodies[index].centre(), reach(world, index)))
-            .filter(|(centre, other)| centre.z + other + size > self.height)
-            .collect();
+        }
+
+        let radius = world.prototypes[self.prototype as usize].bounding_radius(world.space);
+        let mut obstacles = self.bodies_in_the_way(world, radius);
         for &index in &fallen {
-            let spots = (0..).map(|attempt| {
-                self.spot(
-                    world.planar,
-                    2.0 * size * f64::from(attempt / TRIES_PER_LAYER),
-                )
-            });
-            let is_free = |spot: &Vector| {
-                overhead
-                    .iter()
-                    .all(|(centre, other)| (centre - spot).norm() >= size + other)
-            };
-            let spot = spots
-                .take(1 << 20)
-                .find(is_free)
-                .unwrap_or_else(|| world.bodies[index].centre());
-            overhead.push((spot, size));
+            let spot = self.free_spot(world.space, radius, &obstacles);
             let body = &mut world.bodies[index];
-            (body.pose.translation.vector, body.velocity, body.spin) =
-                (spot, Vector::zeros(), Vector::zeros());
+            let centre = spot.unwrap_or(body.centre());
+            body.pose.translation.vector = centre;
+            body.set_twist(SpatialVector::default());
+            obstacles.push(BoundingSphere { centre, radius });
         }
         fallen.len()
     }
 
-    /// A point that is uniformly distributed over the ring.
-    fn spot(&mut self, planar: bool, lift: f64) -> Vector {
-        self.draws += 2;
-        let [share, turn] = [0, 1].map(|offset| random(self.seed, (self.draws + offset) as f64));
-        let [inner, outer] = self.ring;
-        if planar {
-            return Vector::new(
-                (inner + share * (outer - inner)).copysign(turn - 0.5),
-                0.0,
-                self.height + lift,
-            );
+    /// The free bodies that are high enough to touch one of this radius on the ring or above it.
+    fn bodies_in_the_way(&self, world: &World, radius: f64) -> Vec<BoundingSphere> {
+        let mut obstacles = Vec::new();
+        for (body, _) in world.free_bodies() {
+            let obstacle = BoundingSphere {
+                centre: body.centre(),
+                radius: world.bounding_radius(body),
+            };
+            if obstacle.centre.z + obstacle.radius + radius > self.height {
+                obstacles.push(obstacle);
+            }
         }
-        let radius = (inner * inner + share * (outer * outer - inner * inner)).sqrt();
-        Vector::new(
-            radius * (TAU * turn).cos(),
-            radius * (TAU * turn).sin(),
-            self.height + lift,
-        )
+        obstacles
+    }
+
+    /// A random place where a sphere of this radius is clear of the obstacles.
+    fn free_spot(
+        &mut self,
+        space: Space,
+        radius: f64,
+        obstacles: &[BoundingSphere],
+    ) -> Option<Vector> {
+        for attempt in 0..MOST_TRIES {
+            let layer = f64::from(attempt / TRIES_PER_LAYER);
+            let spot = self.random_spot(space, self.height + 2.0 * radius * layer);
+            let is_clear = obstacles
+                .iter()
+                .all(|obstacle| (obstacle.centre - spot).norm() >= radius + obstacle.radius);
+            if is_clear {
+                return Some(spot);
+            }
+        }
+        None
+    }
+
+    /// A point at this height that is uniformly distributed over the ring. In the plane, the ring
+    /// is two intervals of x.
+    fn random_spot(&mut self, space: Space, height: f64) -> Vector {
+        self.draws += 2;
+        let area_share = random(self.seed, self.draws as f64);
+        let turn_share = random(self.seed, (self.draws + 1) as f64);
+        let inner = self.inner_radius;
+        let outer = self.outer_radius;
+        match space {
+            Space::Planar => {
+                let distance = inner + area_share * (outer - inner);
+                Vector::new(distance.copysign(turn_share - 0.5), 0.0, height)
+            }
+            Space::Spatial => {
+                let squared = inner * inner + area_share * (outer * outer - inner * inner);
+                let distance = squared.sqrt();
+                let angle = TAU * turn_share;
+                Vector::new(distance * angle.cos(), distance * angle.sin(), height)
+            }
+        }
     }
 }

@@ -6,16 +6,20 @@ use std::sync::Arc;
 use nalgebra::Matrix3;
 use parry3d_f64::math::Vector as ParryVector;
 use parry3d_f64::shape::SharedShape;
+use parry3d_f64::transformation::try_convex_hull;
 
-use super::Vector;
+use super::{Space, Vector};
 
-/// A planar scene's polygons are prisms this many times deeper than wide, so that the nearest way out
-/// of an overlap never leaves the plane.
+/// A planar scene's polygons are prisms this many times deeper than wide, so that the nearest way
+/// out of an overlap never leaves the plane.
 const PRISM_DEPTH: f64 = 8.0;
+
+/// A hull is flat, up to rounding, if its volume is at most this share of its radius cubed.
+const FLAT_HULL_VOLUME: f64 = 1e-9;
 
 #[derive(Clone)]
 pub(crate) enum Shape {
-    /// A disk in a planar scene.
+    /// The radius. A disk in a planar scene.
     Sphere(f64),
     /// The semi-axes. An ellipse in a planar scene.
     Ellipsoid(Vector),
@@ -23,14 +27,16 @@ pub(crate) enum Shape {
     Convex(SharedShape),
     /// Everything below z = 0.
     Plane,
-    /// A thin wall: the (radius, z) polyline turned about the z axis. It holds spheres only.
+    /// A thin wall: the polyline of [radius, z] turned about the z axis. It holds spheres only.
     Vessel(Arc<[[f64; 2]]>),
 }
 
-/// Mass, centre and inertia about the centre, at unit density.
-pub(super) struct Bulk {
-    pub mass: f64,
+/// A shape's mass and inertia at unit density, in its own frame.
+pub(super) struct MassProperties {
+    /// The volume, or in a planar scene the area.
+    pub volume: f64,
     pub centre: Vector,
+    /// About the centre. In a planar scene only the moment about y counts.
     pub inertia: Matrix3<f64>,
 }
 
@@ -43,32 +49,48 @@ pub(crate) fn from_parry(vector: ParryVector) -> Vector {
 }
 
 impl Shape {
-    pub(super) fn cuboid(mut size: Vector, planar: bool) -> Self {
-        if planar {
+    /// A box with these full lengths.
+    pub(super) fn cuboid(mut size: Vector, space: Space) -> Self {
+        if space.is_planar() {
             size.y = PRISM_DEPTH * size.x.max(size.z);
         }
-        Self::Convex(SharedShape::cuboid(
-            0.5 * size.x,
-            0.5 * size.y,
-            0.5 * size.z,
-        ))
+        let half = 0.5 * size;
+        Self::Convex(SharedShape::cuboid(half.x, half.y, half.z))
+    }
+
+    /// A cylinder along y.
+    pub(super) fn cylinder(length: f64, radius: f64) -> Self {
+        Self::Convex(SharedShape::cylinder(0.5 * length, radius))
     }
 
     /// `None` if the points enclose no volume, or in a planar scene no area.
-    pub(super) fn hull(points: &[Vector], planar: bool) -> Option<Self> {
-        let size = points.iter().map(|point| point.norm()).fold(0.0, f64::max);
-        let ends = |point: &Vector| {
-            [-1.0, 1.0].map(|side| Vector::new(point.x, side * PRISM_DEPTH * size, point.z))
-        };
-        let corners: Vec<Vector> = if planar {
-            points.iter().flat_map(ends).collect()
-        } else {
-            points.to_vec()
-        };
-        let corners: Vec<ParryVector> = corners.into_iter().map(to_parry).collect();
-        let (vertices, faces) = parry3d_f64::transformation::try_convex_hull(&corners).ok()?;
+    pub(super) fn hull(points: &[Vector], space: Space) -> Option<Self> {
+        let radius = points.iter().map(|point| point.norm()).fold(0.0, f64::max);
+        let half_depth = PRISM_DEPTH * radius;
+        let mut corners = Vec::new();
+        for &point in points {
+            match space {
+                Space::Spatial => corners.push(to_parry(point)),
+                Space::Planar => {
+                    corners.push(ParryVector::new(point.x, -half_depth, point.z));
+                    corners.push(ParryVector::new(point.x, half_depth, point.z));
+                }
+            }
+        }
+        let (vertices, faces) = try_convex_hull(&corners).ok()?;
         let hull = SharedShape::convex_mesh(vertices, &faces)?;
-        (hull.mass_properties(1.0).mass() > 1e-9 * size.powi(3)).then_some(Self::Convex(hull))
+        let volume = hull.mass_properties(1.0).mass();
+        let is_solid = volume > FLAT_HULL_VOLUME * radius.powi(3);
+        is_solid.then_some(Self::Convex(hull))
+    }
+
+    pub(super) fn is_sphere(&self) -> bool {
+        matches!(self, Self::Sphere(_))
+    }
+
+    /// Whether it is a plane or a vessel, which has no bounding sphere and no mass.
+    pub(super) fn is_wall(&self) -> bool {
+        matches!(self, Self::Plane | Self::Vessel(_))
     }
 
     #[deprecated(note = "use bounding_radius")]
@@ -76,69 +98,75 @@ impl Shape {
         self.bounding_radius(planar)
     }
 
-    /// The distance from the origin to the farthest point; ∞ for planes and vessels.
-    pub fn bounding_radius(&self, planar: bool) -> f64 {
+    /// The distance from the origin to the farthest point; ∞ for a wall.
+    pub fn bounding_radius(&self, space: impl Into<Space>) -> f64 {
+        let space: Space = space.into();
         match self {
             Self::Sphere(radius) => *radius,
-            Self::Ellipsoid(axes) => axes.max(),
+            Self::Ellipsoid(semi_axes) => semi_axes.max(),
+            Self::Convex(convex) => convex_bounding_radius(convex, space),
             Self::Plane | Self::Vessel(_) => f64::INFINITY,
-            Self::Convex(convex) => {
-                if let Some(cylinder) = convex.as_cylinder() {
-                    return cylinder.radius.hypot(cylinder.half_height);
-                }
-                let corner = [convex.compute_local_aabb().maxs];
-                let corners = convex
-                    .as_convex_polyhedron()
-                    .map_or(&corner[..], |hull| hull.points());
-                corners
-                    .iter()
-                    .map(|corner| {
-                        if planar {
-                            corner.x.hypot(corner.z)
-                        } else {
-                            corner.length()
-                        }
-                    })
-                    .fold(0.0, f64::max)
-            }
         }
     }
 
-    /// In a planar scene the mass is per unit area, and only the inertia about y counts.
-    pub(super) fn bulk(&self, planar: bool) -> Bulk {
-        let ellipsoid = |axes: Vector| -> Bulk {
-            let (mass, spread) = if planar {
-                (PI * axes.x * axes.z, 0.25)
-            } else {
-                (4.0 / 3.0 * PI * axes.product(), 0.2)
-            };
-            let [x, y, z]: [f64; 3] = axes.component_mul(&axes).into();
-            let inertia =
-                Matrix3::from_diagonal(&Vector::new(y + z, z + x, x + y)) * (spread * mass);
-            Bulk {
-                mass,
-                centre: Vector::zeros(),
-                inertia,
-            }
-        };
+    pub(super) fn mass_properties(&self, space: Space) -> MassProperties {
         match self {
-            Self::Sphere(radius) => ellipsoid(Vector::repeat(*radius)),
-            Self::Ellipsoid(axes) => ellipsoid(*axes),
-            Self::Plane | Self::Vessel(_) => ellipsoid(Vector::zeros()),
-            Self::Convex(convex) => {
-                let found = convex.mass_properties(if planar {
-                    1.0 / convex.compute_local_aabb().extents().y
-                } else {
-                    1.0
-                });
-                let inertia =
-                    Matrix3::from_column_slice(&found.reconstruct_inertia_matrix().to_cols_array());
-                Bulk {
-                    mass: found.mass(),
-                    centre: from_parry(found.local_com),
-                    inertia,
-                }
-            }
+            Self::Sphere(radius) => MassProperties::of_ellipsoid(Vector::repeat(*radius), space),
+            Self::Ellipsoid(semi_axes) => MassProperties::of_ellipsoid(*semi_axes, space),
+            Self::Convex(convex) => MassProperties::of_convex(convex, space),
+            Self::Plane | Self::Vessel(_) => MassProperties::of_ellipsoid(Vector::zeros(), space),
+        }
+    }
+}
+
+fn convex_bounding_radius(convex: &SharedShape, space: Space) -> f64 {
+    if let Some(cylinder) = convex.as_cylinder() {
+        return cylinder.radius.hypot(cylinder.half_height);
+    }
+    // A prism's depth is no part of its polygon.
+    let distance = |corner: &ParryVector| match space {
+        Space::Planar => corner.x.hypot(corner.z),
+        Space::Spatial => corner.length(),
+    };
+    match convex.as_convex_polyhedron() {
+        Some(hull) => hull.points().iter().map(distance).fold(0.0, f64::max),
+        // All the corners of a box are equally far.
+        None => distance(&convex.compute_local_aabb().maxs),
+    }
+}
+
+impl MassProperties {
+    /// About the third axis the moment is m(a² + b²)/5, or for an ellipse m(a² + b²)/4.
+    fn of_ellipsoid(semi_axes: Vector, space: Space) -> Self {
+        let volume = match space {
+            Space::Planar => PI * semi_axes.x * semi_axes.z,
+            Space::Spatial => 4.0 / 3.0 * PI * semi_axes.product(),
+        };
+        let moment_factor = match space {
+            Space::Planar => 0.25,
+            Space::Spatial => 0.2,
+        };
+        let [xx, yy, zz] = semi_axes.component_mul(&semi_axes).into();
+        let sums = Vector::new(yy + zz, zz + xx, xx + yy);
+        Self {
+            volume,
+            centre: Vector::zeros(),
+            inertia: Matrix3::from_diagonal(&sums) * (moment_factor * volume),
+        }
+    }
+
+    fn of_convex(convex: &SharedShape, space: Space) -> Self {
+        // A prism of this density has the mass of its polygon.
+        let density = match space {
+            Space::Planar => 1.0 / convex.compute_local_aabb().extents().y,
+            Space::Spatial => 1.0,
+        };
+        let properties = convex.mass_properties(density);
+        let inertia = properties.reconstruct_inertia_matrix().to_cols_array();
+        Self {
+            volume: properties.mass(),
+            centre: from_parry(properties.local_com),
+            inertia: Matrix3::from_column_slice(&inertia),
         }
     }
 }

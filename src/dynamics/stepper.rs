@@ -1,349 +1,249 @@
 //! The time stepper (Tasora & Anitescu 2011, §2 and §5.2), with any solver.
+//!
+//! A step of length h takes the positions q and the velocities v to q⁺ and v⁺:
+//!
+//! ```text
+//! M(v⁺ − v) = Dγ + hf             momentum, with the impulses γ of the contacts and joints
+//! u = Dᵀv⁺ + b                    γ and u obey each block's law
+//! q⁺ = q + h(θv⁺ + (1 − θ)v)      θ = 1 in the plastic scheme
+//! ```
+//!
+//! The first two lines are one frictional-contact problem, with N = DᵀM⁻¹D. `assemble.rs` builds it
+//! from the contacts at q, and `integration.rs` says what b holds.
 
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-
-use super::assemble::{position_problem, twist, velocity_problem};
-use super::collision::Detector;
+use super::assemble::{VelocityProblem, position_problem, velocity_problem};
+use super::body::BodyKind;
+use super::collision::CollisionDetector;
+use super::failure::reason_to_reject;
+use super::geometry::SpatialVector;
+use super::integration::{IntegrationParameters, Stabilization, StepInterval};
 use super::recycle::Recycler;
-use super::rules::{Rules, Stabilization};
-use super::warm_start::Memory;
-use super::world::{Mobility, World};
-use super::{Scene, Vector, pose_from_numbers, pose_to_numbers};
-use crate::common::{Result, nullable};
-use crate::problems::Problem;
-use crate::solvers::{Contender, Outcome, Run, Settings, Status};
+use super::warm_start::{ImpulseCache, StepContacts};
+use super::world::World;
+use super::{Scene, Space, Step, StepStatistics};
+use crate::common::Result;
+use crate::problems::{BlockKind, Problem};
+use crate::solvers::{Contender, Run, Settings};
 
-/// A step has blown up if its residual is above this, and its impulses carry as many times the energy
-/// of its load. Neither alone is a sign: a tiny load gives the first, and a tall pile the second.
-const BLOW_UP: f64 = 1e3;
-
-/// A method without usable intermediate iterates must get its residual below this.
-const EXACT_ENOUGH: f64 = 1e-4;
-
-/// A pose and a twist.
-const BODY_NUMBERS: usize = 13;
-
+/// A scene in motion.
 pub(crate) struct Simulation {
     pub world: World,
-    pub rules: Rules,
     pub steps_done: u64,
-    recyclers: Vec<Recycler>,
-    pub(super) detector: Detector,
-    memory: Memory,
+    pub(super) integration: IntegrationParameters,
+    pub(super) recyclers: Vec<Recycler>,
+    /// Between steps it holds the contacts of the present positions.
+    pub(super) detector: CollisionDetector,
+    pub(super) cache: ImpulseCache,
 }
 
-/// What one step solved, and how it went.
-pub(crate) struct Step {
-    pub problem: Problem,
-    pub run: Run,
-    pub impulses: Vec<f64>,
-    pub statistics: StepStatistics,
-    /// Why the simulation cannot go on. The answer at fault has not been applied to the bodies.
-    pub failure: Option<String>,
-    /// The impulses that a failed step started from.
-    pub failed_guess: Option<Vec<f64>>,
-}
-
-/// Errors and energies are those after the step.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct StepStatistics {
-    pub step: u64,
-    pub time: f64,
-    pub contacts: usize,
-    pub bilateral_rows: usize,
-    pub status: Status,
-    pub iterations: u64,
-    #[serde(deserialize_with = "nullable::or_infinity")]
-    pub residual: f64,
-    /// The deepest overlap.
-    pub penetration: f64,
-    /// The mean over the contacts that overlap.
-    pub mean_penetration: f64,
-    /// The largest speed at which the solver's answer lets two bodies close in on an overlap.
-    pub approach_speed: f64,
-    /// The largest |Ψ| over the joints' rows: metres for a translation, radians for a rotation.
-    pub joint_error: f64,
-    /// The largest error of a joint row's velocity.
-    pub joint_speed_error: f64,
-    pub kinetic_energy: f64,
-    /// Of gravity, from the origin.
-    pub potential_energy: f64,
-    pub recycled: usize,
-    /// Shapes too fast for the look-ahead, which may pass through others.
-    pub too_fast: usize,
-    /// The solver's time, post-stabilisation included.
-    pub solve_seconds: f64,
-    pub collision_seconds: f64,
-    /// The whole step.
-    pub seconds: f64,
+/// What a step adds up as it goes.
+struct StepTally {
+    number: u64,
+    begun: Instant,
+    recycled: usize,
+    solve_seconds: f64,
+    collision_seconds: f64,
 }
 
 impl Simulation {
+    /// The scene at t = 0.
     pub fn new(scene: Scene) -> Self {
-        let Scene {
-            mut world,
-            rules,
-            recyclers,
-            ..
-        } = scene;
-        world.drive(0.0, rules.step);
-        let mut detector = Detector::new(&world);
-        detector.detect(&world, &rules);
+        let mut world = scene.world;
+        world.drive(scene.integration.interval_after(0));
+        let mut detector = CollisionDetector::new(&world);
+        detector.detect(&world, &scene.integration);
         Self {
             world,
-            rules,
             steps_done: 0,
-            recyclers,
+            integration: scene.integration,
+            recyclers: scene.recyclers,
             detector,
-            memory: Memory::default(),
+            cache: ImpulseCache::default(),
         }
     }
 
     /// h, in seconds.
     pub fn step_size(&self) -> f64 {
-        self.rules.step
+        self.integration.step
     }
 
+    /// The simulated seconds so far.
     pub fn time(&self) -> f64 {
         self.steps_done as f64 * self.step_size()
     }
 
-    /// All that changes from step to step, as numbers.
-    pub fn state(&self) -> Vec<f64> {
-        let counters = std::iter::once(self.steps_done)
-            .chain(self.recyclers.iter().map(|recycler| recycler.draws));
-        let bodies = self.world.bodies.iter().flat_map(|body| {
-            pose_to_numbers(&body.pose)
-                .into_iter()
-                .chain(twist([body.velocity, body.spin]))
-        });
-        counters
-            .map(|count| count as f64)
-            .chain(bodies)
-            .chain(self.memory.numbers())
-            .collect()
+    fn next_interval(&self) -> StepInterval {
+        self.integration.interval_after(self.steps_done)
     }
 
-    /// Goes on from a [`Self::state`] of the same scene, to the bit. Returns false, and changes nothing, if it is too short.
-    pub fn restore(&mut self, state: &[f64]) -> bool {
-        let parts =
-            state
-                .split_at_checked(1 + self.recyclers.len())
-                .and_then(|(counters, rest)| {
-                    let (bodies, memory) =
-                        rest.split_at_checked(BODY_NUMBERS * self.world.bodies.len())?;
-                    Some((counters, bodies, Memory::from_numbers(memory)?))
-                });
-        let Some((counters, bodies, memory)) = parts else {
-            return false;
-        };
-        (self.steps_done, self.memory) = (counters[0] as u64, memory);
-        self.recyclers
-            .iter_mut()
-            .zip(&counters[1..])
-            .for_each(|(recycler, &draws)| recycler.draws = draws as u64);
-        for (body, &[pose @ .., x, y, z, p, q, r]) in self
-            .world
-            .bodies
-            .iter_mut()
-            .zip(bodies.as_chunks::<BODY_NUMBERS>().0)
-        {
-            (body.pose, body.velocity, body.spin) = (
-                pose_from_numbers(&pose),
-                Vector::new(x, y, z),
-                Vector::new(p, q, r),
-            );
-        }
-        self.detect();
-        true
-    }
-
+    /// Takes one step. A solver's failure is no error, but the step's [`Step::failure`].
     pub fn step(&mut self, contender: &mut Contender, settings: &Settings) -> Result<Step> {
-        let (begun, rules, number) = (Instant::now(), self.rules, self.steps_done + 1);
-        self.world.check_formulas(self.time(), rules.step)?;
-        let assembly = velocity_problem(&self.world, &self.detector, &rules, self.time())?;
-        let guess = rules
-            .warm_start
-            .then(|| self.memory.recall(&self.world, &self.detector, &assembly));
-        let outcome = contender.run_from(&assembly.problem, guess.as_deref(), settings)?;
-        let run = &outcome.run;
-        let velocities = assembly
-            .problem
-            .body_velocities(&outcome.impulses)
-            .unwrap_or_default();
-        let mut failure = failure_of(&assembly.problem, &outcome, contender);
-        let failed_guess = guess.filter(|_| failure.is_some());
-        let (mut solve_seconds, mut collision_seconds, mut recycled) = (run.seconds, 0.0, 0);
-        if failure.is_none() {
-            if rules.warm_start {
-                self.memory
-                    .remember(&self.world, &self.detector, &assembly, &outcome.impulses);
-            }
-            self.advance(&velocities);
-            recycled = self
-                .recyclers
-                .iter_mut()
-                .map(|recycler| recycler.apply(&mut self.world))
-                .sum();
-            collision_seconds += self.detect();
-            if rules.stabilization == Stabilization::Post {
-                let correction = self.correct_positions(contender, settings)?;
-                (failure, solve_seconds) = (correction.0, solve_seconds + correction.1);
-                collision_seconds += self.detect();
+        let mut tally = StepTally {
+            number: self.steps_done + 1,
+            begun: Instant::now(),
+            recycled: 0,
+            solve_seconds: 0.0,
+            collision_seconds: 0.0,
+        };
+        let interval = self.next_interval();
+        self.world.check_formulas(interval)?;
+
+        let posed = velocity_problem(&self.world, &self.detector, &self.integration, interval)?;
+        let guess = self.warm_start(&posed);
+        let outcome = contender.run_from(&posed.problem, guess.as_deref(), settings)?;
+        tally.solve_seconds = outcome.run.seconds;
+
+        let mut failure = reason_to_reject(&posed.problem, &outcome, contender);
+        let mut failed_guess = None;
+        if failure.is_some() {
+            failed_guess = guess;
+        } else {
+            self.cache_impulses(&posed, &outcome.impulses);
+            self.advance_bodies(&posed.problem, &outcome.impulses);
+            self.recycle_fallen_bodies(&mut tally);
+            self.detect_contacts(&mut tally);
+            if self.integration.stabilization == Stabilization::Post {
+                failure = self.correct_positions(contender, settings, &mut tally)?;
+                self.detect_contacts(&mut tally);
             }
         }
-        let joint_rows = self
-            .world
-            .joints
-            .iter()
-            .flat_map(|joint| joint.rows(&self.world, self.time(), rules.step, 1.0));
-        let statistics = StepStatistics {
-            step: number,
+
+        Ok(Step {
+            statistics: self.statistics(&posed, &outcome.run, &tally),
+            problem: posed.problem,
+            run: outcome.run,
+            impulses: outcome.impulses,
+            failure,
+            failed_guess,
+        })
+    }
+
+    /// The impulses of the step before, on this step's blocks. `None` if the scene starts cold.
+    fn warm_start(&self, posed: &VelocityProblem) -> Option<Vec<f64>> {
+        if !self.integration.warm_start {
+            return None;
+        }
+        let contacts = StepContacts {
+            world: &self.world,
+            detector: &self.detector,
+            posed,
+        };
+        Some(self.cache.guess(&contacts))
+    }
+
+    fn cache_impulses(&mut self, posed: &VelocityProblem, impulses: &[f64]) {
+        if !self.integration.warm_start {
+            return;
+        }
+        let contacts = StepContacts {
+            world: &self.world,
+            detector: &self.detector,
+            posed,
+        };
+        self.cache.store(&contacts, impulses);
+    }
+
+    /// Gives the free bodies v⁺, and moves all bodies to q⁺ = q + h(θv⁺ + (1 − θ)v).
+    fn advance_bodies(&mut self, problem: &Problem, impulses: &[f64]) {
+        let IntegrationParameters { step, theta, .. } = self.integration;
+        let velocities = problem.body_velocities(impulses).unwrap_or_default();
+        let mut new_twists = body_motions(&velocities, self.world.space);
+        for body in &mut self.world.bodies {
+            let old_twist = body.twist();
+            let new_twist = match self.world.prototypes[body.prototype as usize].kind {
+                BodyKind::Fixed => continue,
+                BodyKind::Driven(_) => old_twist,
+                BodyKind::Free(_) => new_twists.next().unwrap_or(old_twist),
+            };
+            body.set_twist(new_twist);
+            body.displace(old_twist.lerp(&new_twist, theta) * step);
+        }
+        self.steps_done += 1;
+        self.world.drive(self.next_interval());
+    }
+
+    fn recycle_fallen_bodies(&mut self, tally: &mut StepTally) {
+        for recycler in &mut self.recyclers {
+            tally.recycled += recycler.recycle(&mut self.world);
+        }
+    }
+
+    fn detect_contacts(&mut self, tally: &mut StepTally) {
+        let begun = Instant::now();
+        self.detector.detect(&self.world, &self.integration);
+        tally.collision_seconds += begun.elapsed().as_secs_f64();
+    }
+
+    /// Post-stabilisation: moves the bodies out of their overlaps and back on their joints, and
+    /// leaves their velocities. Returns the reason if the solver's answer cannot be applied.
+    fn correct_positions(
+        &mut self,
+        contender: &mut Contender,
+        settings: &Settings,
+        tally: &mut StepTally,
+    ) -> Result<Option<String>> {
+        let problem = position_problem(&self.world, &self.detector, self.next_interval())?;
+        let mut settings = settings.clone();
+        if contender.solver.approximates() {
+            settings.max_iterations = self.integration.position_iterations;
+        }
+        let outcome = contender.run(&problem, &settings)?;
+        tally.solve_seconds += outcome.run.seconds;
+        if let Some(reason) = reason_to_reject(&problem, &outcome, contender) {
+            return Ok(Some(format!("in post-stabilisation, {reason}")));
+        }
+
+        // What the problem calls the bodies' velocities are the displacements Δq.
+        let displacements = problem.body_velocities(&outcome.impulses);
+        let displacements = displacements.unwrap_or_default();
+        let mut motions = body_motions(&displacements, self.world.space);
+        for body in &mut self.world.bodies {
+            if let BodyKind::Free(_) = self.world.prototypes[body.prototype as usize].kind
+                && let Some(motion) = motions.next()
+            {
+                body.displace(motion);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The largest |Ψ| at the present positions.
+    fn joint_error(&self) -> f64 {
+        let rows = self.world.joint_rows(self.next_interval().implicit());
+        rows.iter().map(|row| row.error.abs()).fold(0.0, f64::max)
+    }
+
+    fn statistics(&self, posed: &VelocityProblem, run: &Run, tally: &StepTally) -> StepStatistics {
+        StepStatistics {
+            step: tally.number,
             time: self.time(),
-            contacts: assembly.contacts.len(),
-            bilateral_rows: assembly.problem.blocks().len() - assembly.contacts.len(),
+            contacts: posed.contacts.len(),
+            bilateral_rows: posed.problem.count_of(BlockKind::Bilateral),
             status: run.status,
             iterations: run.iterations,
             residual: run.assessment.residual,
             penetration: self.detector.max_penetration(),
             mean_penetration: self.detector.mean_penetration(),
             approach_speed: run.assessment.approach_speed,
-            joint_error: joint_rows.map(|row| row.error.abs()).fold(0.0, f64::max),
+            joint_error: self.joint_error(),
             joint_speed_error: run.assessment.joint_violation,
-            kinetic_energy: self
-                .world
-                .free_bodies()
-                .map(|(body, inertial)| inertial.kinetic_energy(body))
-                .sum(),
-            potential_energy: self
-                .world
-                .free_bodies()
-                .map(|(body, inertial)| -inertial.mass * rules.gravity.dot(&body.centre()))
-                .sum(),
-            recycled,
+            kinetic_energy: self.world.kinetic_energy(),
+            potential_energy: self.world.potential_energy(self.integration.gravity),
+            recycled: tally.recycled,
             too_fast: self.detector.too_fast,
-            solve_seconds,
-            collision_seconds,
-            seconds: begun.elapsed().as_secs_f64(),
-        };
-        Ok(Step {
-            problem: assembly.problem,
-            run: outcome.run,
-            impulses: outcome.impulses,
-            statistics,
-            failure,
-            failed_guess,
-        })
-    }
-
-    /// Takes the free bodies' new velocities, and moves all bodies through the step.
-    fn advance(&mut self, velocities: &[f64]) {
-        let Rules { step, theta, .. } = self.rules;
-        let mut twists = twists(velocities, self.world.planar);
-        for body in &mut self.world.bodies {
-            let before = [body.velocity, body.spin];
-            match self.world.prototypes[body.prototype as usize].mobility {
-                Mobility::Fixed => continue,
-                Mobility::Driven(_) => {}
-                Mobility::Free(_) => [body.velocity, body.spin] = twists.next().unwrap_or(before),
-            }
-            body.displace(
-                before[0].lerp(&body.velocity, theta) * step,
-                before[1].lerp(&body.spin, theta) * step,
-            );
+            solve_seconds: tally.solve_seconds,
+            collision_seconds: tally.collision_seconds,
+            seconds: tally.begun.elapsed().as_secs_f64(),
         }
-        self.steps_done += 1;
-        self.world.drive(self.time(), step);
-    }
-
-    /// Finds the contacts, and returns the seconds that it took.
-    fn detect(&mut self) -> f64 {
-        let begun = Instant::now();
-        self.detector.detect(&self.world, &self.rules);
-        begun.elapsed().as_secs_f64()
-    }
-
-    /// Post-stabilisation. Returns its failure, if any, and the solver's seconds.
-    fn correct_positions(
-        &mut self,
-        contender: &mut Contender,
-        settings: &Settings,
-    ) -> Result<(Option<String>, f64)> {
-        let problem = position_problem(&self.world, &self.detector, &self.rules, self.time())?;
-        let max_iterations = if contender.solver.approximates() {
-            self.rules.position_iterations
-        } else {
-            settings.max_iterations
-        };
-        let outcome = contender.run(
-            &problem,
-            &Settings {
-                max_iterations,
-                ..settings.clone()
-            },
-        )?;
-        let failure = failure_of(&problem, &outcome, contender)
-            .map(|reason| format!("in post-stabilisation, {reason}"));
-        if failure.is_none() {
-            let displacements = problem
-                .body_velocities(&outcome.impulses)
-                .unwrap_or_default();
-            let (prototypes, planar) = (&self.world.prototypes, self.world.planar);
-            let free = self.world.bodies.iter_mut().filter(|body| {
-                matches!(
-                    prototypes[body.prototype as usize].mobility,
-                    Mobility::Free(_)
-                )
-            });
-            free.zip(twists(&displacements, planar))
-                .for_each(|(body, [shift, turn])| body.displace(shift, turn));
-        }
-        Ok((failure, outcome.run.seconds))
     }
 }
 
-/// Each body's linear and angular part. In a planar scene nothing resists motion out of the plane, so
-/// the rounding errors in that direction are cut off before they can grow.
-fn twists(flat: &[f64], planar: bool) -> impl Iterator<Item = [Vector; 2]> + '_ {
-    flat.as_chunks().0.iter().map(move |&[x, y, z, p, q, r]| {
-        if planar {
-            [Vector::new(x, 0.0, z), Vector::new(0.0, q, 0.0)]
-        } else {
-            [Vector::new(x, y, z), Vector::new(p, q, r)]
-        }
-    })
-}
-
-/// Why an answer must not be applied to the bodies. One that is merely unfinished is applied, if it approximates.
-fn failure_of(problem: &Problem, outcome: &Outcome, contender: &Contender) -> Option<String> {
-    let run = &outcome.run;
-    let unusable = !contender.solver.approximates()
-        && run.assessment.residual > run.tolerance.max(EXACT_ENOUGH);
-    if unusable
-        || run.status.declined()
-        || matches!(run.status, Status::Diverged | Status::Crashed | Status::Ray)
-    {
-        return Some(format!(
-            "the solver ended as {}: {}",
-            run.status,
-            run.reason.as_deref().unwrap_or_default()
-        ));
-    }
-    let residual = run.assessment.residual;
-    if residual <= BLOW_UP {
-        return None;
-    }
-    // γᵀNγ is twice the kinetic energy of the change in velocity, and Σ r²/m_i is the load's.
-    let energy: f64 =
-        crate::problems::real::inner(&outcome.impulses, &problem.response(&outcome.impulses));
-    let load: f64 = problem
-        .row_owners()
+/// Each free body's motion, from a problem's six numbers a body.
+fn body_motions(numbers: &[f64], space: Space) -> impl Iterator<Item = SpatialVector> + '_ {
+    let (bodies, _) = numbers.as_chunks();
+    bodies
         .iter()
-        .zip(problem.free_velocities())
-        .map(|(&block, free)| free * free / problem.block_scales()[block])
-        .sum();
-    (energy > BLOW_UP * load || !energy.is_finite())
-        .then(|| format!("the solver diverged: its residual is {residual:.1e}"))
+        .map(move |&body| SpatialVector::from_array(body).within(space))
 }

@@ -3,129 +3,160 @@
 //! A contact is known by its two colliders and, where they touch at several points, by which point
 //! is nearest. Impulses are kept in world axes, so a turning tangent frame does not matter.
 
+use std::ops::Range;
+
 use nalgebra::Vector3;
 
 use super::Vector;
-use super::assemble::{Assembly, frame};
-use super::collision::{Contact, Detector};
+use super::assemble::VelocityProblem;
+use super::collision::{CollisionDetector, DetectedContact};
 use super::world::World;
 
-struct Remembered {
+/// The impulses of the latest step.
+#[derive(Default)]
+pub(super) struct ImpulseCache {
+    /// Those that carried a load, sorted as the detector's contacts are.
+    contacts: Vec<CachedImpulse>,
+    /// One for each of the joints' rows.
+    joints: Vec<f64>,
+}
+
+struct CachedImpulse {
     colliders: [u32; 2],
-    /// From the first body's centre.
+    /// From the first body's centre to the contact point.
     arm: Vector3<f32>,
     impulse: Vector,
 }
 
-#[derive(Default)]
-pub(super) struct Memory {
-    /// Sorted as the detector's contacts are.
-    contacts: Vec<Remembered>,
-    joints: Vec<f64>,
-}
+impl CachedImpulse {
+    /// Two colliders, the arm and the impulse.
+    const NUMBERS: usize = 8;
 
-fn arm(world: &World, detector: &Detector, contact: &Contact) -> Vector3<f32> {
-    let body = &world.bodies[detector.colliders[contact.colliders[0] as usize].body as usize];
-    (contact.touch.point - body.centre()).cast()
-}
-
-impl Memory {
-    /// The number of joint rows, their impulses, then eight numbers for each contact.
-    pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        let contacts = self.contacts.iter().flat_map(
-            |&Remembered {
-                 colliders: [first, second],
-                 arm,
-                 impulse,
-             }| {
-                [
-                    first.into(),
-                    second.into(),
-                    arm.x.into(),
-                    arm.y.into(),
-                    arm.z.into(),
-                    impulse.x,
-                    impulse.y,
-                    impulse.z,
-                ]
-            },
-        );
-        std::iter::once(self.joints.len() as f64)
-            .chain(self.joints.iter().copied())
-            .chain(contacts)
+    fn to_numbers(&self) -> [f64; Self::NUMBERS] {
+        let [first, second] = self.colliders;
+        let [a, b, c] = self.arm.cast::<f64>().into();
+        let [x, y, z] = self.impulse.into();
+        [first.into(), second.into(), a, b, c, x, y, z]
     }
 
-    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
-        let (&count, rest) = numbers.split_first()?;
-        let (joints, contacts) = rest.split_at_checked(count as usize)?;
-        let contact = |&[first, second, a, b, c, x, y, z]: &[f64; 8]| Remembered {
+    fn from_numbers(&[first, second, a, b, c, x, y, z]: &[f64; Self::NUMBERS]) -> Self {
+        Self {
             colliders: [first as u32, second as u32],
             arm: Vector::new(a, b, c).cast(),
             impulse: Vector::new(x, y, z),
-        };
-        Some(Self {
-            contacts: contacts.as_chunks().0.iter().map(contact).collect(),
-            joints: joints.to_vec(),
-        })
+        }
+    }
+}
+
+/// The contacts of a step's problem, by their place in it.
+pub(super) struct StepContacts<'a> {
+    pub world: &'a World,
+    pub detector: &'a CollisionDetector,
+    pub posed: &'a VelocityProblem,
+}
+
+impl StepContacts<'_> {
+    fn count(&self) -> usize {
+        self.posed.contacts.len()
     }
 
-    pub fn remember(
-        &mut self,
-        world: &World,
-        detector: &Detector,
-        assembly: &Assembly,
-        impulses: &[f64],
-    ) {
-        let rows = if world.planar { 2 } else { 3 };
-        let (on_contacts, on_joints) = impulses.split_at(rows * assembly.contacts.len());
+    fn contact(&self, place: usize) -> &DetectedContact {
+        &self.detector.contacts[self.posed.contacts[place] as usize]
+    }
+
+    /// A contact's rows in the problem.
+    fn rows(&self, place: usize) -> Range<usize> {
+        let size = self.world.space.contact_kind().rows();
+        size * place..size * (place + 1)
+    }
+
+    fn first_joint_row(&self) -> usize {
+        self.rows(self.count()).start
+    }
+
+    fn axes(&self, place: usize) -> [Vector; 3] {
+        let normal = self.contact(place).point.normal;
+        self.world.space.contact_axes(normal)
+    }
+
+    /// From the first body's centre to the contact point.
+    fn arm(&self, place: usize) -> Vector3<f32> {
+        let contact = self.contact(place);
+        let collider = &self.detector.colliders[contact.colliders[0] as usize];
+        (contact.point.on_first - collider.body(self.world).centre()).cast()
+    }
+
+    /// The contact of the cached one's colliders that is nearest to it. If they have any, the first
+    /// is at `first_place`.
+    fn nearest(&self, cached: &CachedImpulse, first_place: usize) -> Option<usize> {
+        let distance = |place: usize| (self.arm(place) - cached.arm).norm_squared();
+        (first_place..self.count())
+            .take_while(|&place| self.contact(place).colliders == cached.colliders)
+            .min_by(|&one, &other| distance(one).total_cmp(&distance(other)))
+    }
+}
+
+impl ImpulseCache {
+    /// Keeps the answer to a step's problem. The bodies must not have moved yet.
+    pub fn store(&mut self, step: &StepContacts<'_>, impulses: &[f64]) {
         self.contacts.clear();
-        let loaded = assembly
-            .contacts
-            .iter()
-            .zip(on_contacts.chunks(rows))
-            .filter(|(_, impulse)| impulse[0] != 0.0);
-        self.contacts.extend(loaded.map(|(&index, impulse)| {
-            let contact = &detector.contacts[index as usize];
-            let impulse = frame(contact.touch.normal, world.planar)
-                .iter()
-                .zip(impulse)
-                .map(|(axis, &size)| axis * size)
-                .sum();
-            Remembered {
-                colliders: contact.colliders,
-                arm: arm(world, detector, contact),
-                impulse,
+        for place in 0..step.count() {
+            let components = &impulses[step.rows(place)];
+            if components[0] == 0.0 {
+                continue;
             }
-        }));
-        on_joints.clone_into(&mut self.joints);
+            let mut impulse = Vector::zeros();
+            for (axis, &component) in step.axes(place).iter().zip(components) {
+                impulse += axis * component;
+            }
+            self.contacts.push(CachedImpulse {
+                colliders: step.contact(place).colliders,
+                arm: step.arm(place),
+                impulse,
+            });
+        }
+        impulses[step.first_joint_row()..].clone_into(&mut self.joints);
     }
 
-    /// A guess in which each remembered impulse goes to the nearest contact of its pair.
-    pub fn recall(&self, world: &World, detector: &Detector, assembly: &Assembly) -> Vec<f64> {
-        let rows = if world.planar { 2 } else { 3 };
-        let contact = |place: usize| &detector.contacts[assembly.contacts[place] as usize];
-        let mut guess = vec![0.0; assembly.problem.rows()];
-        let (mut first, count) = (0, assembly.contacts.len());
-        for old in &self.contacts {
-            while first < count && contact(first).colliders < old.colliders {
-                first += 1;
+    /// A guess in which each cached impulse goes to the nearest contact of its two colliders.
+    pub fn guess(&self, step: &StepContacts<'_>) -> Vec<f64> {
+        let mut guess = vec![0.0; step.posed.problem.rows()];
+        // Both lists are sorted by colliders, so one pass merges them.
+        let mut next = 0;
+        for cached in &self.contacts {
+            while next < step.count() && step.contact(next).colliders < cached.colliders {
+                next += 1;
             }
-            let distance =
-                |place: &usize| (arm(world, detector, contact(*place)) - old.arm).norm_squared();
-            let same_pair =
-                (first..count).take_while(|&place| contact(place).colliders == old.colliders);
-            if let Some(place) = same_pair.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-                let axes = frame(contact(place).touch.normal, world.planar);
-                guess[rows * place..][..rows]
-                    .iter_mut()
-                    .zip(axes)
-                    .for_each(|(part, axis)| *part += axis.dot(&old.impulse));
+            if let Some(place) = step.nearest(cached, next) {
+                for (row, axis) in step.rows(place).zip(step.axes(place)) {
+                    guess[row] += axis.dot(&cached.impulse);
+                }
             }
         }
-        guess[rows * count..]
-            .iter_mut()
-            .zip(&self.joints)
-            .for_each(|(part, &impulse)| *part = impulse);
+        let joint_guess = &mut guess[step.first_joint_row()..];
+        for (guessed, &impulse) in joint_guess.iter_mut().zip(&self.joints) {
+            *guessed = impulse;
+        }
         guess
+    }
+
+    /// Appends the number of joint rows, their impulses, and then the contacts.
+    pub fn push_numbers(&self, numbers: &mut Vec<f64>) {
+        numbers.push(self.joints.len() as f64);
+        numbers.extend(&self.joints);
+        for contact in &self.contacts {
+            numbers.extend(contact.to_numbers());
+        }
+    }
+
+    /// The inverse of [`Self::push_numbers`]. `None` if there are too few.
+    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
+        let (&joint_rows, rest) = numbers.split_first()?;
+        let (joints, contacts) = rest.split_at_checked(joint_rows as usize)?;
+        let (contacts, _) = contacts.as_chunks();
+        Some(Self {
+            contacts: contacts.iter().map(CachedImpulse::from_numbers).collect(),
+            joints: joints.to_vec(),
+        })
     }
 }

@@ -2,6 +2,12 @@
 
 use crate::support::{Desk, read};
 
+/// The hash of the final state that these arguments of `simulate` lead to.
+fn state_hash(desk: &Desk, arguments: &str) -> String {
+    let summary = desk.succeed(&format!("simulate {arguments} --json")).json();
+    summary["state_hash"].as_str().unwrap().to_owned()
+}
+
 #[test]
 fn a_seed_gives_the_same_bits_on_any_thread_count() {
     let desk = Desk::new();
@@ -10,53 +16,38 @@ fn a_seed_gives_the_same_bits_on_any_thread_count() {
         "sphere-stack --set bodies=5000 --steps 8",
         "forklift --set trucks=500 --steps 3 --max-iter 20",
     ] {
-        let hashes = [1, 2, 3].map(|threads| {
-            desk.succeed(&format!("simulate {scene} --threads {threads} --json"))
-                .json()["state_hash"]
-                .clone()
-        });
-        assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2], "{scene}");
+        let on_one_thread = state_hash(&desk, &format!("{scene} --threads 1"));
+        for threads in [2, 3] {
+            let hash = state_hash(&desk, &format!("{scene} --threads {threads}"));
+            assert_eq!(hash, on_one_thread, "{scene}");
+        }
     }
-    let [first, second] = [1, 2].map(|seed| {
-        desk.succeed(&format!(
-            "simulate sphere-stack --steps 1 --set seed={seed} --json"
-        ))
-        .json()
-    });
-    assert_ne!(first["state_hash"], second["state_hash"]);
+    assert_ne!(
+        state_hash(&desk, "sphere-stack --steps 1 --set seed=1"),
+        state_hash(&desk, "sphere-stack --steps 1 --set seed=2")
+    );
 }
 
 #[test]
 fn the_output_folder_and_the_exports_hold_the_run() {
     let desk = Desk::new();
-    let summary = desk
-        .succeed("simulate forklift --steps 20 --out o --export o/s.hdf5 --export-every 10 --json")
-        .json();
-    assert!(summary["bodies"] == 8 && summary["bilateral_rows"] == 34 && summary["steps"] == 20);
-    assert_eq!(
-        read(&desk.path("o/s-000020.hdf5")).rows() as u64,
-        3 * summary["contacts"].as_u64().unwrap() + 34
-    );
+    let line = "simulate forklift --steps 20 --out o --export o/s.hdf5 --export-every 10 --json";
+    let summary = desk.succeed(line).json();
+    assert_eq!(summary["bodies"], 8);
+    assert_eq!(summary["bilateral_rows"], 34);
+    assert_eq!(summary["steps"], 20);
+
+    let exported = read(&desk.path("o/s-000020.hdf5"));
+    let contacts = summary["contacts"].as_u64().unwrap();
+    assert_eq!(exported.rows() as u64, 3 * contacts + 34);
     assert_eq!(desk.text("o/steps.csv").lines().count(), 21);
-    assert!(
-        desk.text("o/scene.pvd").contains("vtk/step-000020.vtp")
-            && desk.text("o/vtk/step-000020.vtp").contains("<Polys>")
-    );
-    assert!(
-        std::fs::read(desk.path("o/animation.gif"))
-            .unwrap()
-            .starts_with(b"GIF89a")
-    );
-    assert!(
-        [
-            "o/s-000010.hdf5",
-            "o/frame-6.png",
-            "o/history.svg",
-            "o/index.html"
-        ]
-        .iter()
-        .all(|name| desk.path(name).is_file())
-    );
+    assert!(desk.text("o/scene.pvd").contains("vtk/step-000020.vtp"));
+    assert!(desk.text("o/vtk/step-000020.vtp").contains("<Polys>"));
+    let animation = std::fs::read(desk.path("o/animation.gif")).unwrap();
+    assert!(animation.starts_with(b"GIF89a"));
+    for name in ["s-000010.hdf5", "frame-6.png", "history.svg", "index.html"] {
+        assert!(desk.path("o").join(name).is_file(), "{name}");
+    }
 }
 
 #[test]
@@ -79,15 +70,14 @@ fn a_step_that_diverges_stops_the_run_and_saves_its_problem() {
 #[test]
 fn a_printed_recipe_is_the_scene() {
     let desk = Desk::new();
-    desk.write(
-        "mine.toml",
-        desk.succeed("simulate cannonballs --print-recipe").out,
+    let recipe = desk.succeed("simulate cannonballs --print-recipe").out;
+    desk.write("mine.toml", recipe);
+    let mine = desk.succeed("simulate mine.toml --steps 5 --json").json();
+    assert_eq!(mine["bodies"], 21);
+    assert_eq!(
+        mine["state_hash"],
+        state_hash(&desk, "cannonballs --steps 5")
     );
-    let [mine, built_in] = ["mine.toml", "cannonballs"].map(|scene| {
-        desk.succeed(&format!("simulate {scene} --steps 5 --json"))
-            .json()
-    });
-    assert!(mine["state_hash"] == built_in["state_hash"] && mine["bodies"] == 21);
 }
 
 #[test]
@@ -131,7 +121,8 @@ fn a_mistake_in_a_scene_is_named_with_its_line() {
 #[test]
 fn unfinished_pivoting_is_never_applied() {
     let desk = Desk::new();
-    let line = "simulate sphere-stack -s lemke:facets=4 --set bodies=40 --set start=dense --steps 2 --json";
+    let line = "simulate sphere-stack -s lemke:facets=4 --set bodies=40 --set start=dense \
+                --steps 2 --json";
     assert!(desk.succeed(line).json()["max_residual"].as_f64().unwrap() < 1e-8);
     assert_eq!(desk.run(&format!("{line} --max-iter 5")).status, 1);
 }
@@ -141,7 +132,8 @@ fn a_formula_that_stops_being_finite_ends_the_run_and_keeps_its_report() {
     let desk = Desk::new();
     desk.write(
         "s.toml",
-        "duration = 2\n[[body]]\nname = 'kite'\nmass = 1\ninertia = 1\nforce = ['sqrt(0.1 - t)', 0, 0]\n",
+        "duration = 2\n[[body]]\nname = 'kite'\nmass = 1\ninertia = 1\n\
+         force = ['sqrt(0.1 - t)', 0, 0]\n",
     );
     let reply = desk.run("simulate s.toml --out o");
     assert!(
@@ -162,12 +154,7 @@ fn a_scenes_law_holds_for_any_solver_that_names_none() {
             .json()["law"]
             .clone()
     };
-    assert_eq!(
-        [
-            law("-s pgs"),
-            law("-s nsgs --set law=relaxed"),
-            law("--law relaxed")
-        ],
-        ["coulomb", "relaxed", "relaxed"]
-    );
+    assert_eq!(law("-s pgs"), "coulomb");
+    assert_eq!(law("-s nsgs --set law=relaxed"), "relaxed");
+    assert_eq!(law("--law relaxed"), "relaxed");
 }

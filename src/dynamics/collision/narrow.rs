@@ -1,211 +1,172 @@
-//! The contact points of two shapes.
+//! The contact points of two shapes: in closed form against walls, and otherwise by parry.
 
 use parry3d_f64::math::{Pose as ParryPose, Rotation as ParryRotation, Vector as ParryVector};
 use parry3d_f64::query::details::contact_support_map_support_map;
 use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
-use parry3d_f64::shape::{Ball, HalfSpace, Shape as ParryShape, SupportMap};
+use parry3d_f64::shape::{Ball, HalfSpace, Shape as AnyParryShape, SharedShape, SupportMap};
 
+use super::contact::ContactPoint;
+use super::wall::{contact_with_plane, plane_normal, push_sphere_in_vessel};
 use crate::dynamics::shape::{Shape, from_parry, to_parry};
 use crate::dynamics::{Pose, Vector, transform_point};
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Touch {
-    /// From the first shape to the second.
-    pub normal: Vector,
-    /// On the first shape. The second's is `gap` further along the normal.
-    pub point: Vector,
-    /// Φ: negative for an overlap.
-    pub gap: f64,
-}
-
-impl Touch {
-    pub fn points(&self) -> [Vector; 2] {
-        [self.point, self.point + self.normal * self.gap]
-    }
-
-    /// A sphere and a point, or another sphere whose radius is added to `clearance`.
-    #[inline]
-    pub fn of_sphere(centre: Vector, radius: f64, other: Vector, clearance: f64) -> Self {
-        let distance = (other - centre).norm();
-        let normal = if distance > 0.0 {
-            (other - centre) / distance
-        } else {
-            Vector::z()
-        };
-        Self {
-            normal,
-            point: centre + normal * radius,
-            gap: distance - clearance,
-        }
-    }
-}
-
-/// The distance from a point to a vessel, or its height above a plane.
-pub(crate) fn wall_distance(pose: &Pose, wall: &Shape, point: Vector) -> f64 {
-    let local = pose.inverse_transform_point(&point.into()).coords;
-    match wall {
-        Shape::Vessel(profile) => nearest_on_vessel(profile, local)
-            .map(|(nearest, _)| (nearest - local).norm())
-            .fold(f64::INFINITY, f64::min),
-        _ => local.z,
-    }
-}
-
-/// The nearest point of each segment of the profile, and where on the segment it is, from 0 to 1.
-fn nearest_on_vessel(
-    profile: &[[f64; 2]],
-    point: Vector,
-) -> impl Iterator<Item = (Vector, f64)> + '_ {
-    let radius = point.xy().norm();
-    let outwards = if radius > 0.0 {
-        Vector::new(point.x, point.y, 0.0) / radius
-    } else {
-        Vector::x()
-    };
-    profile
-        .array_windows()
-        .map(move |[[start_radius, start_z], [end_radius, end_z]]| {
-            let (widening, rise) = (end_radius - start_radius, end_z - start_z);
-            let share = ((radius - start_radius) * widening + (point.z - start_z) * rise)
-                / (widening * widening + rise * rise);
-            let share = share.clamp(0.0, 1.0);
-            (
-                outwards * (start_radius + share * widening)
-                    + Vector::z() * (start_z + share * rise),
-                share,
-            )
-        })
-}
-
-/// A contact wherever the distance along the profile has a local minimum, so that a sphere in a
-/// groove touches both sides and one on a ridge touches it once.
-fn sphere_in_vessel(
-    centre: Vector,
-    radius: f64,
-    pose: &Pose,
-    profile: &[[f64; 2]],
-    found: &mut Vec<Touch>,
-) {
-    let mut segments =
-        nearest_on_vessel(profile, pose.inverse_transform_point(&centre.into()).coords)
-            .enumerate()
-            .peekable();
-    while let Some((index, (nearest, share))) = segments.next() {
-        let next_is_nearer =
-            share == 1.0 && segments.peek().is_some_and(|(_, (_, share))| *share > 0.0);
-        if !next_is_nearer && (share > 0.0 || index == 0) {
-            found.push(Touch::of_sphere(
-                centre,
-                radius,
-                transform_point(pose, nearest),
-                radius,
-            ));
-        }
-    }
-}
-
-struct Ellipsoid(Vector);
-
-impl SupportMap for Ellipsoid {
-    fn local_support_point(&self, direction: ParryVector) -> ParryVector {
-        let stretched = self.0.component_mul(&from_parry(direction));
-        to_parry(
-            self.0
-                .component_mul(&stretched.try_normalize(0.0).unwrap_or_else(Vector::x)),
-        )
-    }
-}
-
-fn parry_pose(pose: &Pose) -> ParryPose {
-    ParryPose::from_parts(
-        to_parry(pose.translation.vector),
-        ParryRotation::from_array(pose.rotation.coords.into()),
-    )
-}
-
-fn with_parry_shape<T>(shape: &Shape, work: impl FnOnce(&dyn ParryShape) -> T) -> Option<T> {
-    match shape {
-        Shape::Sphere(radius) => Some(work(&Ball::new(*radius))),
-        Shape::Convex(convex) => Some(work(&*convex.0)),
-        Shape::Plane => Some(work(&HalfSpace::new(ParryVector::Z))),
-        Shape::Ellipsoid(_) | Shape::Vessel(_) => None,
-    }
-}
-
-fn with_support_map<T>(
-    shape: &Shape,
-    work: impl FnOnce(&dyn SupportMap) -> Option<T>,
-) -> Option<T> {
-    match shape {
-        Shape::Ellipsoid(axes) => work(&Ellipsoid(*axes)),
-        _ => with_parry_shape(shape, |shape| work(shape.as_support_map()?))?,
-    }
+/// A shape, and its pose in the world.
+pub(super) struct PosedShape<'a> {
+    pub pose: Pose,
+    pub shape: &'a Shape,
 }
 
 /// Adds every contact with a gap up to `range`, and perhaps wider ones. Only the second shape may
 /// be a plane or a vessel.
-pub(super) fn touches(
-    [first_pose, second_pose]: [&Pose; 2],
-    shapes: [&Shape; 2],
+pub(super) fn push_contact_points(
+    first: &PosedShape<'_>,
+    second: &PosedShape<'_>,
     range: f64,
-    found: &mut Vec<Touch>,
+    points: &mut Vec<ContactPoint>,
 ) {
-    let (centre, up) = (
-        first_pose.translation.vector,
-        second_pose.rotation * Vector::z(),
+    let centre = first.pose.translation.vector;
+    match (first.shape, second.shape) {
+        (Shape::Sphere(radius), Shape::Plane) => {
+            let lowest = centre - plane_normal(&second.pose) * *radius;
+            points.push(contact_with_plane(lowest, &second.pose));
+        }
+        (Shape::Sphere(radius), Shape::Vessel(profile)) => {
+            push_sphere_in_vessel(centre, *radius, &second.pose, profile, points);
+        }
+        (&Shape::Ellipsoid(semi_axes), Shape::Plane) => {
+            let down = to_parry(-plane_normal(&second.pose));
+            let lowest = Ellipsoid { semi_axes }.support_point(&parry_pose(&first.pose), down);
+            points.push(contact_with_plane(from_parry(lowest), &second.pose));
+        }
+        (Shape::Ellipsoid(_), _) | (_, Shape::Ellipsoid(_)) => {
+            points.extend(nearest_point(first, second, range));
+        }
+        _ => push_manifold(first, second, range, points),
+    }
+}
+
+/// The one nearest or deepest point of two convex shapes, by GJK and EPA.
+fn nearest_point(
+    first: &PosedShape<'_>,
+    second: &PosedShape<'_>,
+    range: f64,
+) -> Option<ContactPoint> {
+    let first_shape = ParryShape::of(first.shape)?;
+    let second_shape = ParryShape::of(second.shape)?;
+    let contact = contact_support_map_support_map(
+        &relative_pose(first, second),
+        first_shape.as_support_map()?,
+        second_shape.as_support_map()?,
+        range,
+    )?;
+    Some(first.contact_point(contact.normal1, contact.point1, contact.dist))
+}
+
+/// Adds parry's contact manifold: up to several points where faces or edges meet.
+fn push_manifold(
+    first: &PosedShape<'_>,
+    second: &PosedShape<'_>,
+    range: f64,
+    points: &mut Vec<ContactPoint>,
+) {
+    let Some(manifold) = manifold(first, second, range) else {
+        return;
+    };
+    for point in &manifold.points {
+        points.push(first.contact_point(manifold.local_n1, point.local_p1, point.dist));
+    }
+}
+
+fn manifold(
+    first: &PosedShape<'_>,
+    second: &PosedShape<'_>,
+    range: f64,
+) -> Option<ContactManifold<(), ()>> {
+    let first_shape = ParryShape::of(first.shape)?;
+    let second_shape = ParryShape::of(second.shape)?;
+    let mut manifold = ContactManifold::new();
+    let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
+        &relative_pose(first, second),
+        first_shape.as_native()?,
+        second_shape.as_native()?,
+        None,
+        None,
+        range,
+        &mut manifold,
     );
-    let on_plane = |point: Vector| Touch {
-        normal: -up,
-        point,
-        gap: up.dot(&(point - second_pose.translation.vector)),
-    };
-    let relative = || parry_pose(&first_pose.inv_mul(second_pose));
-    let from_local = |normal: ParryVector, point: ParryVector, gap: f64| Touch {
-        normal: (first_pose.rotation * from_parry(normal)).normalize(),
-        point: transform_point(first_pose, from_parry(point)),
-        gap,
-    };
-    match shapes {
-        [Shape::Sphere(radius), Shape::Plane] => found.push(on_plane(centre - up * *radius)),
-        [Shape::Sphere(radius), Shape::Vessel(profile)] => {
-            sphere_in_vessel(centre, *radius, second_pose, profile, found)
+    outcome.is_ok().then_some(manifold)
+}
+
+impl PosedShape<'_> {
+    /// A contact that parry gives in this shape's frame, in the world.
+    fn contact_point(&self, normal: ParryVector, point: ParryVector, gap: f64) -> ContactPoint {
+        ContactPoint {
+            normal: (self.pose.rotation * from_parry(normal)).normalize(),
+            on_first: transform_point(&self.pose, from_parry(point)),
+            gap,
         }
-        [Shape::Ellipsoid(axes), Shape::Plane] => {
-            found.push(on_plane(from_parry(
-                Ellipsoid(*axes).support_point(&parry_pose(first_pose), to_parry(-up)),
-            )));
+    }
+}
+
+fn parry_pose(pose: &Pose) -> ParryPose {
+    let translation = to_parry(pose.translation.vector);
+    let rotation = ParryRotation::from_array(pose.rotation.coords.into());
+    ParryPose::from_parts(translation, rotation)
+}
+
+/// The second shape's pose in the first one's frame.
+fn relative_pose(first: &PosedShape<'_>, second: &PosedShape<'_>) -> ParryPose {
+    parry_pose(&first.pose.inv_mul(&second.pose))
+}
+
+/// A shape as parry takes it.
+enum ParryShape<'a> {
+    Ball(Ball),
+    HalfSpace(HalfSpace),
+    Convex(&'a SharedShape),
+    Ellipsoid(Ellipsoid),
+}
+
+impl<'a> ParryShape<'a> {
+    /// `None` for a vessel, which is not convex.
+    fn of(shape: &'a Shape) -> Option<Self> {
+        match *shape {
+            Shape::Sphere(radius) => Some(Self::Ball(Ball::new(radius))),
+            Shape::Plane => Some(Self::HalfSpace(HalfSpace::new(ParryVector::Z))),
+            Shape::Convex(ref convex) => Some(Self::Convex(convex)),
+            Shape::Ellipsoid(semi_axes) => Some(Self::Ellipsoid(Ellipsoid { semi_axes })),
+            Shape::Vessel(_) => None,
         }
-        [Shape::Ellipsoid(_), _] | [_, Shape::Ellipsoid(_)] => {
-            let contact = with_support_map(shapes[0], |first| {
-                with_support_map(shapes[1], |second| {
-                    contact_support_map_support_map(&relative(), first, second, range)
-                })
-            });
-            found.extend(
-                contact.map(|contact| from_local(contact.normal1, contact.point1, contact.dist)),
-            );
+    }
+
+    /// `None` for an ellipsoid, which is not one of parry's own shapes.
+    fn as_native(&self) -> Option<&dyn AnyParryShape> {
+        match self {
+            Self::Ball(ball) => Some(ball),
+            Self::HalfSpace(half_space) => Some(half_space),
+            Self::Convex(convex) => Some(&*convex.0),
+            Self::Ellipsoid(_) => None,
         }
-        _ => {
-            let mut manifold = ContactManifold::<(), ()>::new();
-            with_parry_shape(shapes[0], |first| {
-                with_parry_shape(shapes[1], |second| {
-                    DefaultQueryDispatcher.contact_manifold_convex_convex(
-                        &relative(),
-                        first,
-                        second,
-                        None,
-                        None,
-                        range,
-                        &mut manifold,
-                    )
-                })
-            });
-            found.extend(
-                manifold
-                    .points
-                    .iter()
-                    .map(|point| from_local(manifold.local_n1, point.local_p1, point.dist)),
-            );
+    }
+
+    /// `None` for a half-space, which has no farthest point.
+    fn as_support_map(&self) -> Option<&dyn SupportMap> {
+        match self {
+            Self::Ellipsoid(ellipsoid) => Some(ellipsoid),
+            _ => self.as_native()?.as_support_map(),
         }
+    }
+}
+
+struct Ellipsoid {
+    semi_axes: Vector,
+}
+
+impl SupportMap for Ellipsoid {
+    /// With A = diag(semi-axes), the farthest point along d is A²d/‖Ad‖.
+    fn local_support_point(&self, direction: ParryVector) -> ParryVector {
+        let stretched = self.semi_axes.component_mul(&from_parry(direction));
+        let unit = stretched.try_normalize(0.0).unwrap_or_else(Vector::x);
+        to_parry(self.semi_axes.component_mul(&unit))
     }
 }

@@ -1,23 +1,26 @@
-//! Reads a scene's bodies and joints into a world.
+//! Reads a scene's bodies, joints and assemblies into a world.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::fill::Fill;
-use super::prototype::{self, read_pose};
+use super::fill::fill_centres;
+use super::joints::{JOINT_KEYS, read_joint};
+use super::names::Namespace;
+use super::prototype::{BodyDescription, read_body};
 use super::scope::Scope;
+use crate::common::Result;
 use crate::common::document::Node;
-use crate::common::{Result, suggestion};
-use crate::dynamics::joint::{Joint, JointKind, Motor};
+use crate::dynamics::body::{Body, NO_GROUP, Prototype};
 use crate::dynamics::recycle::Recycler;
 use crate::dynamics::shape::Shape;
-use crate::dynamics::world::{Body, World};
-use crate::dynamics::{Pose, Rotation, Vector, perpendicular, transform_point};
+use crate::dynamics::world::World;
+use crate::dynamics::{Pose, Space, Vector, transform_point};
 
 /// About 30 GiB when they all touch.
 const MOST_BODIES: u64 = 10_000_000;
-const MOST_LEFT_OUT: u64 = 1_000_000;
+/// Copies that a `when` drops take no memory but time, and nested counts multiply.
+const MOST_DROPPED_COPIES: u64 = 1_000_000;
 
+const ASSEMBLY_KEYS: &[&str] = &["count", "position", "rotation", "body", "joint"];
 const BODY_KEYS: &[&str] = &[
     "name",
     "shape",
@@ -42,122 +45,76 @@ const BODY_KEYS: &[&str] = &[
     "when",
 ];
 
-/// The names within the scene or within one copy of an assembly.
-#[derive(Default)]
-struct Names {
-    /// `None` for a name that several bodies share.
-    bodies: HashMap<String, Option<usize>>,
-    groups: HashMap<String, u32>,
+/// What a body or a joint belongs to: the scene itself, or one copy of an assembly.
+struct Parent<'a> {
+    /// The frame in which its contents are placed.
+    origin: Pose,
+    names: Namespace<'a>,
 }
 
-pub(super) struct Builder {
+pub(super) struct WorldBuilder {
     pub world: World,
     pub recyclers: Vec<Recycler>,
+    /// Of a body that gives none.
     friction: f64,
     seed: u64,
-    groups: u32,
-    /// The copies that a `when` has dropped.
-    left_out: u64,
+    /// The number of the latest group.
+    last_group: u32,
+    dropped_copies: u64,
 }
 
-impl Builder {
-    pub fn build(root: &Node, scope: &Scope, friction: f64, seed: u64) -> Result<Self> {
-        let mut builder = Self {
-            world: World::new(scope.planar),
+impl WorldBuilder {
+    pub fn new(space: Space, friction: f64, seed: u64) -> Self {
+        Self {
+            world: World::new(space),
             recyclers: Vec::new(),
             friction,
             seed,
-            groups: 0,
-            left_out: 0,
+            last_group: NO_GROUP,
+            dropped_copies: 0,
+        }
+    }
+
+    /// Adds the scene's own bodies and joints, and then each copy of each assembly.
+    pub fn add_scene(&mut self, root: &Node, scope: &Scope) -> Result<()> {
+        let mut scene = Parent {
+            origin: Pose::identity(),
+            names: Namespace::of_scene(),
         };
-        let mut outer = Names::default();
-        outer.bodies.insert("ground".to_owned(), Some(0));
-        builder.add_all(
-            root,
-            scope,
-            &Pose::identity(),
-            &mut outer,
-            &Names::default(),
-        )?;
+        self.add_contents(root, scope, &mut scene)?;
+
         for assembly in root.items_of("assembly") {
-            assembly.check_keys(&["count", "position", "rotation", "body", "joint"])?;
-            for copy in 0..builder.read_count(assembly, scope)? {
+            assembly.check_keys(ASSEMBLY_KEYS)?;
+            for copy in 0..self.read_count(assembly, scope)? {
                 let scope = scope.with("copy", copy as f64);
-                builder.add_all(
-                    assembly,
-                    &scope,
-                    &read_pose(assembly, &scope)?,
-                    &mut Names::default(),
-                    &outer,
-                )?;
+                let mut parent = Parent {
+                    origin: scope.pose(assembly)?,
+                    names: Namespace::of_assembly(&scene.names),
+                };
+                self.add_contents(assembly, &scope, &mut parent)?;
             }
         }
-        let world = &builder.world;
-        let has_vessel = world
-            .prototypes
-            .iter()
-            .flat_map(|made| &made.part_pairs)
-            .any(|(_, shape)| matches!(shape, Shape::Vessel(_)));
-        let angular = |body: &Body| {
-            world
-                .prototype(body)
-                .part_pairs
-                .iter()
-                .any(|(_, shape)| !matches!(shape, Shape::Sphere(_)))
-        };
-        if has_vessel && world.free_bodies().any(|(body, _)| angular(body)) {
-            return Err(root
-                .error("a vessel holds spheres only, but a free body has another shape; build the walls from boxes"));
-        } else if world.free_bodies().next().is_none() {
-            return Err(root.error("the scene has no free body; add a [[body]] that is not fixed"));
-        }
-        Ok(builder)
+        check_world(&self.world, root)
     }
 
-    fn read_count(&self, table: &Node, scope: &Scope) -> Result<u64> {
-        let room = MOST_BODIES.checked_sub(self.world.bodies.len() as u64);
-        let room = room
-            .ok_or_else(|| table.error(format!("a scene can have at most {MOST_BODIES} bodies")))?;
-        table.read_or("count", 1, |node| scope.count(node, room + 1))
-    }
-
-    /// Copies that are dropped take no room but time, and nested counts multiply, so they have a limit too.
-    fn includes(&mut self, table: &Node, scope: &Scope) -> Result<bool> {
-        let included = scope.includes(table)?;
-        self.left_out += u64::from(!included);
-        if self.left_out > MOST_LEFT_OUT {
-            return Err(table.error(format!(
-                "`when` drops more than {MOST_LEFT_OUT} copies; lower the counts"
-            )));
-        }
-        Ok(included)
-    }
-
-    fn add_all(
-        &mut self,
-        table: &Node,
-        scope: &Scope,
-        origin: &Pose,
-        names: &mut Names,
-        outer: &Names,
-    ) -> Result<()> {
+    /// Adds a table's bodies, and then its joints.
+    fn add_contents(&mut self, table: &Node, scope: &Scope, parent: &mut Parent<'_>) -> Result<()> {
         for body in table.items_of("body") {
             body.check_keys(BODY_KEYS)?;
+            let count = self.read_count(body, scope)?;
             if body.get("fill").is_some() {
-                let count = self.read_count(body, scope)?;
-                self.add_bodies(body, scope, origin, names, count as usize)?;
-                continue;
-            }
-            for index in 0..self.read_count(body, scope)? {
-                self.add_bodies(body, &scope.with("i", index as f64), origin, names, 1)?;
+                self.add_bodies(body, scope, parent, count as usize)?;
+            } else {
+                // Each copy's formulas see its `i`, so each has a prototype of its own.
+                for index in 0..count {
+                    self.add_bodies(body, &scope.with("i", index as f64), parent, 1)?;
+                }
             }
         }
         for joint in table.items_of("joint") {
-            joint.check_keys(&[
-                "kind", "bodies", "anchor", "axis", "position", "speed", "effort", "when",
-            ])?;
+            joint.check_keys(JOINT_KEYS)?;
             if self.includes(joint, scope)? {
-                let joint = self.read_joint(joint, scope, origin, [names, outer])?;
+                let joint = read_joint(joint, scope, &parent.origin, &parent.names, &self.world)?;
                 self.world.joints.push(joint);
             }
         }
@@ -169,156 +126,129 @@ impl Builder {
         &mut self,
         table: &Node,
         scope: &Scope,
-        origin: &Pose,
-        names: &mut Names,
+        parent: &mut Parent<'_>,
         count: usize,
     ) -> Result<()> {
         if !self.includes(table, scope)? {
             return Ok(());
         }
-        let (prototype, centre) = prototype::read(table, scope, self.friction)?;
-        let pose = origin * read_pose(table, scope)?;
+        let BodyDescription {
+            prototype,
+            centre_of_mass,
+        } = read_body(table, scope, self.friction)?;
+        let pose = parent.origin * scope.pose(table)?;
         let centres = match table.get("fill") {
-            None => vec![transform_point(&pose, centre)],
-            Some(fill) if *origin != Pose::identity() || table.get("position").is_some() => {
-                return Err(fill.error("a fill places its bodies itself; remove `position`"));
+            None => vec![transform_point(&pose, centre_of_mass)],
+            Some(fill) => {
+                if parent.origin != Pose::identity() || table.get("position").is_some() {
+                    return Err(fill.error("a fill places its bodies itself; remove `position`"));
+                }
+                let radius = prototype.bounding_radius(scope.space);
+                fill_centres(fill, scope, &self.world, count, radius, self.seed)?
             }
-            Some(fill) => Fill::centres(
-                fill,
-                scope,
-                &self.world,
-                count,
-                prototype.bounding_radius(scope.planar),
-                self.seed,
-            )?,
         };
-        if !prototype.name.is_empty() {
-            let only = (count == 1 && !names.bodies.contains_key(&prototype.name))
-                .then_some(self.world.bodies.len());
-            names.bodies.insert(prototype.name.clone(), only);
-        }
-        let group = table.read_or("group", 0, |node| {
-            Ok(*names
-                .groups
-                .entry(node.text()?.to_owned())
-                .or_insert_with(|| {
-                    self.groups += 1;
-                    self.groups
-                }))
-        })?;
+
+        let first_index = self.world.bodies.len();
+        let indices = first_index..first_index + count;
+        parent.names.name_bodies(&prototype.name, indices);
         let template = Body {
             pose,
-            velocity: origin.rotation * scope.vector_of(table, "velocity")?,
-            spin: origin.rotation * scope.axial_of(table, "spin")?,
             prototype: self.world.prototypes.len() as u32,
-            group,
+            group: self.read_group(table, &mut parent.names)?,
+            velocity: parent.origin.rotation * scope.vector_or_zero(table, "velocity")?,
+            spin: parent.origin.rotation * scope.axial_or_zero(table, "spin")?,
         };
         if let Some(recycle) = table.get("recycle") {
-            self.recyclers
-                .push(self.read_recycler(recycle, scope, template.prototype)?);
+            let recycler = read_recycler(recycle, scope, template.prototype, self.seed)?;
+            self.recyclers.push(recycler);
         }
-        self.world.prototypes.push(Arc::new(prototype));
-        self.world
-            .bodies
-            .extend(centres.into_iter().map(|centre| Body {
-                pose: Pose::from_parts(centre.into(), pose.rotation),
-                ..template
-            }));
+        self.push_bodies(prototype, template, &centres);
         Ok(())
     }
 
-    fn read_recycler(&self, table: &Node, scope: &Scope, prototype: u32) -> Result<Recycler> {
-        table.check_keys(&["below", "height", "ring"])?;
-        let below = scope.number(table.require("below")?)?;
-        let ring = table.require("ring")?;
-        let [inner, outer] = ring.items() else {
-            return Err(ring.error("expected [inner radius, outer radius]"));
-        };
-        let inner = scope.within(inner, 0.0, f64::INFINITY)?;
-        Ok(Recycler {
-            prototype,
-            below,
-            height: scope.within(table.require("height")?, below, f64::INFINITY)?,
-            ring: [inner, scope.within(outer, inner, f64::INFINITY)?],
-            seed: self.seed as f64,
-            draws: u64::from(prototype) << 32,
-        })
+    /// Adds a prototype, and a copy of the template at each centre.
+    fn push_bodies(&mut self, prototype: Prototype, template: Body, centres: &[Vector]) {
+        self.world.prototypes.push(Arc::new(prototype));
+        self.world.bodies.reserve(centres.len());
+        for &centre in centres {
+            let mut body = template;
+            body.pose.translation.vector = centre;
+            self.world.bodies.push(body);
+        }
     }
 
-    fn read_joint(
-        &self,
-        table: &Node,
-        scope: &Scope,
-        origin: &Pose,
-        names: [&Names; 2],
-    ) -> Result<Joint> {
-        let kind: JointKind = scope.variant(table.require("kind")?)?;
-        let listed = table.require("bodies")?;
-        let find = |node: &Node| -> Result<usize> {
-            let name = node.text()?;
-            let found = names
-                .iter()
-                .find_map(|names| names.bodies.get(name))
-                .ok_or_else(|| {
-                    let mut known: Vec<&String> =
-                        names.iter().flat_map(|names| names.bodies.keys()).collect();
-                    known.sort();
-                    node.error(format!(
-                        "there is no body `{name}`; {}",
-                        suggestion(name, &known)
-                    ))
-                })?;
-            found.ok_or_else(|| {
-                node.error(format!(
-                    "several bodies are named `{name}`; give each a name of its own"
-                ))
-            })
+    fn read_count(&self, table: &Node, scope: &Scope) -> Result<u64> {
+        let Some(bodies_left) = MOST_BODIES.checked_sub(self.world.bodies.len() as u64) else {
+            return Err(table.error(format!("a scene can have at most {MOST_BODIES} bodies")));
         };
-        let [first, second] = listed.items() else {
-            return Err(listed.error("expected two names; the world's is \"ground\""));
-        };
-        let bodies = [find(first)?, find(second)?];
-        if bodies[0] == bodies[1]
-            || bodies
-                .iter()
-                .all(|&body| self.world.inertial(&self.world.bodies[body]).is_none())
-        {
-            return Err(listed.error("a joint needs two different bodies, and one of them free"));
-        }
-        let has_axis = kind == JointKind::Prismatic || kind == JointKind::Revolute && !scope.planar;
-        let axis = match (has_axis, table.get("axis")) {
-            (true, _) => scope.direction(table.require("axis")?)?,
-            (false, None) => -Vector::y(),
-            (false, Some(axis)) => {
-                return Err(axis.error("this joint has no axis to choose; remove it"));
-            }
-        };
-        // With y as one of its axes, each row of a planar joint is wholly in the plane or out of it.
-        let across = if scope.planar && has_axis {
-            Vector::y()
-        } else {
-            perpendicular(axis)
-        };
-        let turn = Rotation::from_basis_unchecked(&[across, axis.cross(&across), axis]);
-        let frame = origin * Pose::from_parts(scope.vector(table.require("anchor")?)?.into(), turn);
-        let mut motor = None;
-        for (key, make) in [
-            ("position", Motor::Position as fn(_) -> _),
-            ("speed", Motor::Speed),
-            ("effort", Motor::Effort),
-        ] {
-            let Some(node) = table.get(key) else { continue };
-            if motor.is_some() || !matches!(kind, JointKind::Revolute | JointKind::Prismatic) {
-                return Err(node
-                    .error("a revolute or prismatic joint takes one of position, speed and effort; others take none"));
-            }
-            motor = Some(make(scope.formula(node, &["t"])?));
-        }
-        Ok(Joint {
-            kind,
-            bodies,
-            frames: bodies.map(|body| self.world.bodies[body].pose.inv_mul(&frame)),
-            motor,
-        })
+        // The ground does not count.
+        scope.count_or(table, "count", 1, bodies_left + 1)
     }
+
+    /// Whether a table's `when` holds. Fails if too many have not.
+    fn includes(&mut self, table: &Node, scope: &Scope) -> Result<bool> {
+        if scope.includes(table)? {
+            return Ok(true);
+        }
+        self.dropped_copies += 1;
+        if self.dropped_copies > MOST_DROPPED_COPIES {
+            return Err(table.error(format!(
+                "`when` drops more than {MOST_DROPPED_COPIES} copies; lower the counts"
+            )));
+        }
+        Ok(false)
+    }
+
+    /// The number of a body's group. A name that is new to its parent starts a new group.
+    fn read_group(&mut self, table: &Node, names: &mut Namespace<'_>) -> Result<u32> {
+        let Some(node) = table.get("group") else {
+            return Ok(NO_GROUP);
+        };
+        let name = node.text()?;
+        if let Some(&group) = names.groups.get(name) {
+            return Ok(group);
+        }
+        self.last_group += 1;
+        names.groups.insert(name.to_owned(), self.last_group);
+        Ok(self.last_group)
+    }
+}
+
+fn read_recycler(table: &Node, scope: &Scope, prototype: u32, seed: u64) -> Result<Recycler> {
+    table.check_keys(&["below", "height", "ring"])?;
+    let below = scope.number(table.require("below")?)?;
+    let ring = table.require("ring")?;
+    let [inner, outer] = ring.items() else {
+        return Err(ring.error("expected [inner radius, outer radius]"));
+    };
+    let inner_radius = scope.at_least(inner, 0.0)?;
+    Ok(Recycler {
+        prototype,
+        below,
+        height: scope.at_least(table.require("height")?, below)?,
+        inner_radius,
+        outer_radius: scope.at_least(outer, inner_radius)?,
+        seed: seed as f64,
+        // Each recycler draws from its own stretch of the seed's numbers.
+        draws: u64::from(prototype) << u32::BITS,
+    })
+}
+
+/// Refuses a world that cannot be stepped.
+fn check_world(world: &World, root: &Node) -> Result<()> {
+    let mut all_shapes = world.prototypes.iter().flat_map(|made| &made.shapes);
+    let has_vessel = all_shapes.any(|placed| matches!(placed.shape, Shape::Vessel(_)));
+    let mut free_shapes = world
+        .free_bodies()
+        .flat_map(|(body, _)| &world.prototype(body).shapes);
+    if has_vessel && free_shapes.any(|placed| !placed.shape.is_sphere()) {
+        return Err(root.error(
+            "a vessel holds spheres only, but a free body has another shape; \
+             build the walls from boxes",
+        ));
+    }
+    if world.free_bodies().next().is_none() {
+        return Err(root.error("the scene has no free body; add a [[body]] that is not fixed"));
+    }
+    Ok(())
 }

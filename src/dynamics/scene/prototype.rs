@@ -1,262 +1,116 @@
-//! Reads what a `[[body]]` is made of: shapes, mass and how it moves.
+//! Reads what a `[[body]]` is made of: its shapes, its mass and what moves it.
 
-use nalgebra::Matrix3;
-use parry3d_f64::shape::SharedShape;
-
-use super::scope::Scope;
+use super::inertia::read_mass;
+use super::scope::{Scope, TIME};
+use super::shapes::read_shapes;
+use crate::common::Result;
 use crate::common::document::Node;
-use crate::common::{Result, named_enum};
-use crate::dynamics::formula::Formula;
-use crate::dynamics::shape::Shape;
-use crate::dynamics::world::{BodyColor, Drive, Inertial, Mobility, PlacedShape, Prototype};
-use crate::dynamics::{Pose, Rotation, Vector, transform_point};
+use crate::dynamics::Vector;
+use crate::dynamics::body::{BodyColor, BodyKind, Drive, Inertial, Prototype};
+use crate::dynamics::formula::VectorFormula;
 
-const DEFAULT_DENSITY: f64 = 1000.0;
+/// The keys that mean something only for a free body.
+const FREE_BODY_KEYS: &[&str] = &[
+    "mass", "density", "inertia", "velocity", "spin", "force", "torque", "recycle",
+];
 
-named_enum! {
-    enum ShapeKind {
-        Sphere = "sphere",
-        Box = "box",
-        Cylinder = "cylinder",
-        Hull = "hull",
-        Ellipse = "ellipse",
-        Plane = "plane",
-        Vessel = "vessel",
+/// A `[[body]]` before it is placed.
+pub(super) struct BodyDescription {
+    pub prototype: Prototype,
+    /// In the frame in which the table places its shapes; zero for a fixed or driven body.
+    pub centre_of_mass: Vector,
+}
+
+pub(super) fn read_body(
+    table: &Node,
+    scope: &Scope,
+    default_friction: f64,
+) -> Result<BodyDescription> {
+    let mut shapes = read_shapes(table, scope)?;
+    let mut centre_of_mass = Vector::zeros();
+    let kind = match read_prescribed_motion(table, scope)? {
+        Some(prescribed) => prescribed,
+        None => {
+            let force = vector_of_time(table, "force", scope)?;
+            let torque = axial_of_time(table, "torque", scope)?;
+            let distribution = read_mass(table, scope, &shapes)?;
+            centre_of_mass = distribution.centre;
+            BodyKind::Free(Box::new(Inertial {
+                mass: distribution.mass,
+                inertia: distribution.inertia,
+                force,
+                torque,
+            }))
+        }
+    };
+    for shape in &mut shapes {
+        shape.offset.translation.vector -= centre_of_mass;
     }
-}
 
-/// The turn that takes z to `direction`. It is about y where that can be, as planar scenes need.
-pub(super) fn facing(direction: Vector) -> Rotation {
-    Rotation::rotation_between(&Vector::z(), &direction)
-        .unwrap_or_else(|| Rotation::from_scaled_axis(Vector::y() * std::f64::consts::PI))
-}
-
-pub(super) fn read_pose(table: &Node, scope: &Scope) -> Result<Pose> {
-    Ok(Pose::new(
-        scope.vector_of(table, "position")?,
-        scope.axial_of(table, "rotation")?,
-    ))
-}
-
-fn read_part(table: &Node, scope: &Scope) -> Result<(Pose, Shape)> {
-    let kind: ShapeKind = scope.variant(table.require("kind")?)?;
-    let own_keys: &[&str] = match kind {
-        ShapeKind::Sphere => &["radius"],
-        ShapeKind::Box | ShapeKind::Ellipse => &["size"],
-        ShapeKind::Cylinder => &["radius", "length", "axis"],
-        ShapeKind::Hull => &["points"],
-        ShapeKind::Plane => &["normal"],
-        ShapeKind::Vessel => &["profile"],
+    let default_color = match kind {
+        BodyKind::Free(_) => BodyColor::Blue,
+        BodyKind::Fixed | BodyKind::Driven(_) => BodyColor::Grey,
     };
-    table.check_keys(&[own_keys, &["kind", "position", "rotation", "when"]].concat())?;
-    let mut pose = read_pose(table, scope)?;
-    let length = |key: &str| scope.positive(table.require(key)?);
-    let direction = |key: &str| table.read_or(key, Vector::z(), |node| scope.direction(node));
-    let shape = match kind {
-        ShapeKind::Sphere => Shape::Sphere(length("radius")?),
-        ShapeKind::Box => Shape::cuboid(scope.extents(table.require("size")?)?, scope.planar),
-        ShapeKind::Ellipse => Shape::Ellipsoid(0.5 * scope.extents(table.require("size")?)?),
-        ShapeKind::Cylinder if scope.planar => {
-            return Err(table.error("a planar scene has no cylinders; use a sphere for a disk"));
-        }
-        ShapeKind::Cylinder => {
-            pose.rotation *= facing(direction("axis")?) * facing(Vector::y()).inverse();
-            Shape::Convex(SharedShape::cylinder(
-                0.5 * length("length")?,
-                length("radius")?,
-            ))
-        }
-        ShapeKind::Hull => {
-            let listed = table.require("points")?;
-            let points: Vec<Vector> = listed
-                .items()
-                .iter()
-                .map(|point| scope.vector(point))
-                .collect::<Result<_>>()?;
-            Shape::hull(&points, scope.planar).ok_or_else(|| {
-                listed.error("these points enclose nothing; add some off their plane or line")
-            })?
-        }
-        ShapeKind::Plane => {
-            pose.rotation *= facing(direction("normal")?);
-            Shape::Plane
-        }
-        ShapeKind::Vessel => Shape::Vessel(read_profile(table.require("profile")?, scope)?.into()),
+    let name = table.get("name").map_or(Ok(""), Node::text)?;
+    let friction = scope.non_negative_or(table, "friction", default_friction)?;
+    let color = table.read_or("color", default_color, Node::variant)?;
+    let prototype = Prototype {
+        name: name.to_owned(),
+        parts: shapes
+            .iter()
+            .map(|placed| (placed.offset, placed.shape.clone()))
+            .collect(),
+        color: color as usize,
+        shapes,
+        kind,
+        friction,
+        body_color: color,
     };
-    Ok((pose, shape))
+    Ok(BodyDescription {
+        prototype,
+        centre_of_mass,
+    })
 }
 
-fn read_profile(node: &Node, scope: &Scope) -> Result<Vec<[f64; 2]>> {
-    let corner = |corner: &Node| match corner.items() {
-        [radius, height] => Ok([
-            scope.within(radius, 0.0, f64::INFINITY)?,
-            scope.number(height)?,
-        ]),
-        _ => Err(corner.error("expected [radius, z]")),
-    };
-    let mut profile: Vec<[f64; 2]> = node.items().iter().map(corner).collect::<Result<_>>()?;
-    profile.dedup();
-    if profile.len() < 2 {
-        Err(node.error("give at least two different points"))
+/// The kind of a fixed or driven body; `None` for a free one.
+fn read_prescribed_motion(table: &Node, scope: &Scope) -> Result<Option<BodyKind>> {
+    let is_driven = table.get("displacement").is_some() || table.get("turn").is_some();
+    let kind = if is_driven {
+        BodyKind::Driven(Box::new(read_drive(table, scope)?))
+    } else if table.read_or("fixed", false, Node::flag)? {
+        BodyKind::Fixed
     } else {
-        Ok(profile)
+        return Ok(None);
+    };
+    if let Some(node) = FREE_BODY_KEYS.iter().find_map(|key| table.get(key)) {
+        return Err(node.error("this has no effect on a fixed or driven body; remove it"));
     }
+    Ok(Some(kind))
 }
 
-/// The prototype, and its centre of mass in the frame in which the table places its shapes.
-pub(super) fn read(table: &Node, scope: &Scope, friction: f64) -> Result<(Prototype, Vector)> {
-    let mut parts = Vec::new();
-    for shape in table.items_of("shape") {
-        if scope.includes(shape)? {
-            parts.push(read_part(shape, scope)?);
-        }
-    }
-    let linear = |key: &str| {
-        table
-            .get(key)
-            .map(|node| scope.formulas(node, &["t"]))
-            .transpose()
-    };
-    let axial = |key: &str| {
-        table
-            .get(key)
-            .map(|node| scope.axial_formulas(node, &["t"]))
-            .transpose()
-    };
-    let drive = Drive {
-        displacement: linear("displacement")?,
-        turn: axial("turn")?,
-    };
-    let driven = drive.displacement.is_some() || drive.turn.is_some();
-    if let Some(fixed) = table.get("fixed").filter(|_| driven) {
+fn read_drive(table: &Node, scope: &Scope) -> Result<Drive> {
+    let displacement = vector_of_time(table, "displacement", scope)?;
+    let turn = axial_of_time(table, "turn", scope)?;
+    if let Some(fixed) = table.get("fixed") {
         return Err(
             fixed.error("a body with a displacement or a turn is driven; remove one or the other")
         );
     }
-    let (mobility, centre) = if driven || table.read_or("fixed", false, Node::flag)? {
-        let idle = [
-            "mass", "density", "inertia", "velocity", "spin", "force", "torque", "recycle",
-        ];
-        if let Some(node) = idle.iter().find_map(|key| table.get(key)) {
-            return Err(node.error("this has no effect on a fixed or driven body; remove it"));
-        }
-        (
-            if driven {
-                Mobility::Driven(Box::new(drive))
-            } else {
-                Mobility::Fixed
-            },
-            Vector::zeros(),
-        )
-    } else {
-        let (inertial, centre) =
-            read_inertial(table, scope, &parts, [linear("force")?, axial("torque")?])?;
-        (Mobility::Free(Box::new(inertial)), centre)
-    };
-    parts
-        .iter_mut()
-        .for_each(|(pose, _)| pose.translation.vector -= centre);
-    let default_color = if matches!(mobility, Mobility::Free(_)) {
-        BodyColor::Blue
-    } else {
-        BodyColor::Grey
-    };
-    let mut prototype = Prototype {
-        name: table.read_or("name", String::new(), |node| node.text().map(str::to_owned))?,
-        part_pairs: parts.clone(),
-        shapes: parts
-            .iter()
-            .cloned()
-            .map(|(offset, shape)| PlacedShape { offset, shape })
-            .collect(),
-        parts,
-        mobility,
-        friction: table.read_or("friction", friction, |node| {
-            scope.within(node, 0.0, f64::INFINITY)
-        })?,
-        body_color: table.read_or("color", default_color, Node::variant)?,
-        color: 0,
-    };
-    prototype.color = prototype.body_color as usize;
-    Ok((prototype, centre))
+    Ok(Drive { displacement, turn })
 }
 
-/// The mass is spread evenly over the shapes, unless `inertia` says otherwise.
-fn read_inertial(
-    table: &Node,
-    scope: &Scope,
-    parts: &[(Pose, Shape)],
-    [force, torque]: [Option<[Formula; 3]>; 2],
-) -> Result<(Inertial, Vector)> {
-    if parts
-        .iter()
-        .any(|(_, shape)| shape.bounding_radius(scope.planar).is_infinite())
-    {
-        return Err(table.error("a plane or a vessel cannot move freely; add fixed = true"));
+/// The formulas under a key, or zero.
+fn vector_of_time(table: &Node, key: &str, scope: &Scope) -> Result<VectorFormula> {
+    match table.get(key) {
+        Some(node) => scope.vector_formula(node, TIME),
+        None => Ok(VectorFormula::ZERO),
     }
-    if let (Some(_), Some(density)) = (table.get("mass"), table.get("density")) {
-        return Err(density.error("the body also has a mass; keep one of the two"));
-    }
-    let bulks: Vec<_> = parts
-        .iter()
-        .map(|(pose, shape)| (pose, shape.bulk(scope.planar)))
-        .collect();
-    let volume: f64 = bulks.iter().map(|(_, bulk)| bulk.mass).sum();
-    let centre: Vector = bulks
-        .iter()
-        .map(|(pose, bulk)| transform_point(pose, bulk.centre) * (bulk.mass / volume))
-        .sum();
-    let spread = bulks.iter().map(|(pose, bulk)| {
-        let (axes, arm) = (
-            pose.rotation.to_rotation_matrix().into_inner(),
-            transform_point(pose, bulk.centre) - centre,
-        );
-        axes * bulk.inertia * axes.transpose() - arm.cross_matrix() * arm.cross_matrix() * bulk.mass
-    });
-    let density = table.read_or("density", DEFAULT_DENSITY, |node| scope.positive(node))?;
-    let mass = table.read_or("mass", density * volume, |node| scope.positive(node))?;
-    let mut inertia = table.read_or(
-        "inertia",
-        spread.sum::<Matrix3<f64>>() * (mass / volume),
-        |node| read_inertia(node, scope),
-    )?;
-    if parts.is_empty() && (table.get("mass").is_none() || table.get("inertia").is_none()) {
-        return Err(table.error("a free body needs a shape, or else both mass and inertia"));
-    }
-    let isotropic = Matrix3::from_diagonal_element(inertia.m22);
-    if scope.planar || (inertia - isotropic).amax() <= 1e-12 * inertia.m22 {
-        inertia = isotropic;
-    }
-    Ok((
-        Inertial {
-            mass,
-            inertia,
-            force,
-            torque,
-        },
-        centre,
-    ))
 }
 
-/// One moment, three about the body's axes, or the whole symmetric matrix.
-fn read_inertia(node: &Node, scope: &Scope) -> Result<Matrix3<f64>> {
-    match node.items() {
-        [moment] => Ok(Matrix3::from_diagonal_element(scope.positive(moment)?)),
-        _ if scope.planar => Err(node.error("expected one number in a planar scene")),
-        rows @ [first, _, _] if first.items().len() > 1 => {
-            let matrix = Matrix3::from_columns(
-                &rows
-                    .iter()
-                    .map(|row| scope.vector(row))
-                    .collect::<Result<Vec<_>>>()?,
-            );
-            let valid = matrix == matrix.transpose() && matrix.cholesky().is_some();
-            if valid {
-                Ok(matrix)
-            } else {
-                Err(node.error("the matrix must be symmetric and positive definite"))
-            }
-        }
-        _ => Ok(Matrix3::from_diagonal(&scope.extents(node)?)),
+/// The same for a rotation or a torque.
+fn axial_of_time(table: &Node, key: &str, scope: &Scope) -> Result<VectorFormula> {
+    match table.get(key) {
+        Some(node) => scope.axial_formula(node, TIME),
+        None => Ok(VectorFormula::ZERO),
     }
 }

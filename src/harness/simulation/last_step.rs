@@ -4,7 +4,7 @@ use super::convergence::{Convergence, as_note};
 use crate::common::{Cancellation, Result, invalid};
 use crate::dynamics::scene::Recipe;
 use crate::dynamics::{Simulation, SimulationEnd};
-use crate::problems::{ModelFields, ProblemFile};
+use crate::problems::ProblemFile;
 use crate::solvers::{Registry, Settings};
 
 /// The solver of a simulation that names none.
@@ -18,11 +18,7 @@ pub(crate) fn last_step_problem(
     cancellation: &Cancellation,
 ) -> Result<ProblemFile> {
     let scene = Recipe::find(name)?.scene(changes)?;
-    let scene_model = ModelFields {
-        law: scene.law,
-        ..ModelFields::default()
-    };
-    let mut contender = Registry::standard().contender_with(DEFAULT_SOLVER, scene_model)?;
+    let mut contender = Registry::standard().contender_with(DEFAULT_SOLVER, scene.model())?;
     let settings = Settings {
         cancellation: cancellation.clone(),
         ..scene.settings(&contender)

@@ -1,0 +1,120 @@
+//! A collider: one shape of one body, with what detection needs of it close at hand.
+
+use crate::dynamics::body::{Body, NO_GROUP, PlacedShape};
+use crate::dynamics::shape::Shape;
+use crate::dynamics::world::World;
+use crate::dynamics::{Pose, Vector, transform_point};
+
+/// The colliders, or the pairs of them, that one thread takes at a time.
+pub(crate) const ITEMS_PER_TASK: usize = 4096;
+
+pub(crate) struct Collider {
+    /// Indices into the world's bodies, and into that body's shapes.
+    pub body: u32,
+    shape: u32,
+    /// Its body's group.
+    group: u32,
+    /// Whether its body moves under forces.
+    pub is_free: bool,
+    pub is_sphere: bool,
+    /// Whether the compact Jacobian of two spheres serves for it: impulses do not move it, or it is
+    /// a sphere about the centre of an isotropic body.
+    pub fits_sphere_contact: bool,
+    /// Of a sphere about its origin that holds it; ∞ for a wall.
+    pub bounding_radius: f64,
+    pub friction: f64,
+}
+
+/// Where a collider is, and how far it may go in the coming step.
+#[derive(Clone, Copy)]
+pub(super) struct ColliderMotion {
+    /// The origin of its shape.
+    pub centre: Vector,
+    /// How far its surface may advance; 0 without look-ahead.
+    pub travel: f64,
+    /// Whether it goes further than `travel`, which has a limit.
+    pub is_too_fast: bool,
+}
+
+impl Collider {
+    /// The colliders of all the bodies, in order.
+    pub(super) fn all_of(world: &World) -> Vec<Self> {
+        let mut colliders = Vec::with_capacity(world.bodies.len());
+        for (body_index, body) in world.bodies.iter().enumerate() {
+            let prototype = world.prototype(body);
+            let inertial = world.inertial(body);
+            for (shape_index, PlacedShape { offset, shape }) in prototype.shapes.iter().enumerate()
+            {
+                let is_centred = offset.translation.vector == Vector::zeros();
+                let fits_sphere_contact = inertial.is_none_or(|inertial| {
+                    shape.is_sphere() && is_centred && inertial.isotropic_moment().is_some()
+                });
+                colliders.push(Self {
+                    body: body_index as u32,
+                    shape: shape_index as u32,
+                    group: body.group,
+                    is_free: inertial.is_some(),
+                    is_sphere: shape.is_sphere(),
+                    fits_sphere_contact,
+                    bounding_radius: shape.bounding_radius(world.space),
+                    friction: prototype.friction,
+                });
+            }
+        }
+        colliders
+    }
+
+    pub fn body<'w>(&self, world: &'w World) -> &'w Body {
+        &world.bodies[self.body as usize]
+    }
+
+    fn placed_shape<'w>(&self, world: &'w World) -> &'w PlacedShape {
+        &world.prototype(self.body(world)).shapes[self.shape as usize]
+    }
+
+    pub(super) fn shape<'w>(&self, world: &'w World) -> &'w Shape {
+        &self.placed_shape(world).shape
+    }
+
+    /// Its shape's pose in the world.
+    pub(super) fn pose(&self, world: &World) -> Pose {
+        self.body(world).pose * self.placed_shape(world).offset
+    }
+
+    pub(super) fn is_wall(&self) -> bool {
+        self.bounding_radius.is_infinite()
+    }
+
+    pub(super) fn shares_group_with(&self, other: &Self) -> bool {
+        self.group != NO_GROUP && self.group == other.group
+    }
+
+    /// Its lever arm in the compact Jacobian, in which the ground has none.
+    pub fn lever_radius(&self) -> f64 {
+        if self.is_free {
+            self.bounding_radius
+        } else {
+            0.0
+        }
+    }
+
+    /// Its motion over `horizon` seconds, followed for at most `most_radii` of its own radii.
+    pub(super) fn motion(&self, world: &World, horizon: f64, most_radii: f64) -> ColliderMotion {
+        let body = self.body(world);
+        let offset = self.placed_shape(world).offset.translation.vector;
+        let centre = transform_point(&body.pose, offset);
+        // Turning about its own centre brings no part of a sphere nearer to anything.
+        let turning_speed = if self.is_sphere || self.is_wall() {
+            0.0
+        } else {
+            body.spin.norm() * self.bounding_radius
+        };
+        let travel = horizon * (body.velocity_at(centre).norm() + turning_speed);
+        let longest_travel = most_radii * self.bounding_radius;
+        ColliderMotion {
+            centre,
+            travel: travel.min(longest_travel),
+            is_too_fast: travel > longest_travel,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A simulation's state as numbers, from which it can go on to the bit.
+//!
+//! They are the steps done, each recycler's draws, each body's pose and twist, and the impulses
+//! for the warm start.
+
+use super::geometry::SpatialVector;
+use super::warm_start::ImpulseCache;
+use super::{Simulation, pose_from_numbers, pose_to_numbers};
+
+/// A pose's seven, and a twist's six.
+const NUMBERS_PER_BODY: usize = 13;
+
+/// A state, split into its parts.
+struct SavedState<'a> {
+    steps_done: u64,
+    draws: &'a [f64],
+    bodies: &'a [[f64; NUMBERS_PER_BODY]],
+    cache: ImpulseCache,
+}
+
+impl<'a> SavedState<'a> {
+    /// `None` if there are too few numbers for this simulation.
+    fn split(numbers: &'a [f64], simulation: &Simulation) -> Option<Self> {
+        let body_numbers = NUMBERS_PER_BODY * simulation.world.bodies.len();
+        let (&steps_done, rest) = numbers.split_first()?;
+        let (draws, rest) = rest.split_at_checked(simulation.recyclers.len())?;
+        let (bodies, rest) = rest.split_at_checked(body_numbers)?;
+        let (bodies, _) = bodies.as_chunks();
+        Some(Self {
+            steps_done: steps_done as u64,
+            draws,
+            bodies,
+            cache: ImpulseCache::from_numbers(rest)?,
+        })
+    }
+}
+
+impl Simulation {
+    /// All that changes from step to step.
+    pub fn state(&self) -> Vec<f64> {
+        let mut numbers = vec![self.steps_done as f64];
+        for recycler in &self.recyclers {
+            numbers.push(recycler.draws as f64);
+        }
+        for body in &self.world.bodies {
+            numbers.extend(pose_to_numbers(&body.pose));
+            numbers.extend(body.twist().to_array());
+        }
+        self.cache.push_numbers(&mut numbers);
+        numbers
+    }
+
+    /// Goes on from a [`Self::state`] of the same scene. Returns false, and changes nothing, if the
+    /// state is too short.
+    pub fn restore(&mut self, state: &[f64]) -> bool {
+        let Some(saved) = SavedState::split(state, self) else {
+            return false;
+        };
+        self.steps_done = saved.steps_done;
+        for (recycler, &draws) in self.recyclers.iter_mut().zip(saved.draws) {
+            recycler.draws = draws as u64;
+        }
+        for (body, numbers) in self.world.bodies.iter_mut().zip(saved.bodies) {
+            let [pose @ .., x, y, z, p, q, r] = *numbers;
+            body.pose = pose_from_numbers(&pose);
+            body.set_twist(SpatialVector::from_array([x, y, z, p, q, r]));
+        }
+        self.cache = saved.cache;
+        self.detector.detect(&self.world, &self.integration);
+        true
+    }
+}

@@ -1,0 +1,8 @@
+//! The stepper against closed forms and the papers' scenes.
+
+mod collisions;
+mod contacts;
+mod joints;
+mod scenes;
+mod stepping;
+mod support;

@@ -1,0 +1,120 @@
+//! Saves the problems of a simulation's steps: those that `--export` asks for, and a failed one.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use super::SimulationJob;
+use super::convergence::{Convergence, as_note};
+use crate::common::Result;
+use crate::common::words::slug;
+use crate::dynamics::{Simulation, Step, StepObserver};
+use crate::problems::{FrictionModel, ProblemFile, Solution};
+use crate::solvers::Contender;
+
+pub(super) struct ProblemExporter<'a> {
+    job: &'a SimulationJob<'a>,
+    /// The scene's name, without its folder and extension.
+    title: String,
+    solver_label: String,
+    model: FrictionModel,
+    convergence: Convergence,
+    /// What the user should know of the latest export.
+    warning: Option<String>,
+}
+
+impl<'a> ProblemExporter<'a> {
+    pub fn new(job: &'a SimulationJob<'a>, contender: &Contender) -> Self {
+        let stem = Path::new(job.scene_name).file_stem().unwrap_or_default();
+        Self {
+            job,
+            title: stem.to_string_lossy().into_owned(),
+            solver_label: contender.label().to_owned(),
+            model: contender.model(),
+            convergence: Convergence::new(&job.settings),
+            warning: None,
+        }
+    }
+
+    /// Says so if the steps before the latest export did not converge.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
+    }
+
+    /// Saves the problem of the step that ended the run, and returns its path. If the step had a
+    /// warm start, its guess and its answer are saved too, so that the failure can be repeated.
+    pub fn save_failed(&self, step: &Step) -> Result<PathBuf> {
+        let mut file = self.problem_file(step);
+        if let Some(guess) = &step.failed_guess {
+            file.solution = Some(Solution::new(step.impulses.clone(), Some(self.model)));
+            file.guesses.push(guess.clone());
+        }
+        let path = self.failure_path(step.statistics.step);
+        file.write(&path)?;
+        Ok(path)
+    }
+
+    /// The problem of the latest step, with a description of where it comes from.
+    fn problem_file(&self, step: &Step) -> ProblemFile {
+        let mut scene = self.title.clone();
+        for change in self.job.changes {
+            scene += &format!(" --set {change}");
+        }
+        let mut file = ProblemFile::from(step.problem.clone());
+        file.title = self.title.clone();
+        file.description = format!(
+            "Step {} of the conebench scene {scene}, stepped with {} ({}), at most {} iterations a \
+             step. Each body has its velocity and angular velocity in world axes.",
+            step.statistics.step, self.solver_label, self.model, self.job.settings.max_iterations
+        );
+        if let Some(warning) = self.convergence.warning() {
+            file.description += &format!(" {}", as_note(&warning));
+        }
+        file
+    }
+
+    /// Where the problem of the step with this number goes, if it is wanted.
+    fn export_path(&self, number: u64) -> Option<PathBuf> {
+        let path = self.job.export?;
+        match self.job.export_every {
+            None if number == self.job.steps => Some(path.to_owned()),
+            Some(every) if number.is_multiple_of(every) => Some(numbered(path, number)),
+            _ => None,
+        }
+    }
+
+    /// A name that no file has, beside the other outputs or else in the working folder.
+    fn failure_path(&self, number: u64) -> PathBuf {
+        let export_folder = self.job.export.and_then(Path::parent);
+        let folder = self.job.out.or(export_folder).unwrap_or(Path::new(""));
+        let stem = format!("{}-failed-step-{number}", slug(&self.title));
+        let mut path = folder.join(format!("{stem}.hdf5"));
+        let mut copy: u64 = 1;
+        while path.exists() {
+            copy += 1;
+            path = folder.join(format!("{stem}-{copy}.hdf5"));
+        }
+        path
+    }
+}
+
+impl StepObserver for ProblemExporter<'_> {
+    fn after_step(&mut self, _simulation: &Simulation, step: &Step) -> Result<ControlFlow<()>> {
+        self.convergence.add(step);
+        if step.failure.is_none()
+            && let Some(path) = self.export_path(step.statistics.step)
+        {
+            self.problem_file(step).write(&path)?;
+            let warning = self.convergence.warning();
+            self.warning = warning.map(|warning| format!("{}: {warning}", path.display()));
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+/// `steps.hdf5` becomes `steps-000120.hdf5`.
+fn numbered(path: &Path, step: u64) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{step:06}."));
+    name.push(path.extension().unwrap_or_default());
+    path.with_file_name(name)
+}

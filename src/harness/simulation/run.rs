@@ -1,0 +1,112 @@
+//! Steps a scene with the observers that a job asks for.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::export::ProblemExporter;
+use super::report::SimulationReport;
+use super::{SimulationJob, SimulationSummary};
+use crate::common::Result;
+use crate::dynamics::{Scene, Simulation, SimulationEnd, Step, StepObserver};
+use crate::harness::Observer;
+use crate::problems::Problem;
+use crate::solvers::Contender;
+
+/// A simulation that has ended, perhaps early. It is serialised as its summary.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct Simulated {
+    /// What `--json` prints.
+    pub summary: SimulationSummary,
+    /// The problem of the last step, or of the step that the solver failed on. `None` if there was
+    /// no step, or if the last could not be posed.
+    #[serde(skip)]
+    pub last_problem: Option<Problem>,
+    /// The report's `index.html`, if there is a folder for it.
+    #[serde(skip)]
+    pub page: Option<PathBuf>,
+}
+
+/// Runs the job. A step that fails is no error: it ends the run, and the summary says so.
+pub(crate) fn simulate(
+    job: &SimulationJob<'_>,
+    scene: Scene,
+    contender: &mut Contender,
+    observer: &dyn Observer,
+) -> Result<Simulated> {
+    let view = scene.view;
+    let begun = Instant::now();
+    let mut simulation = Simulation::new(scene);
+    let first_detection_seconds = begun.elapsed().as_secs_f64();
+
+    let mut progress = StepProgress {
+        observer,
+        steps: job.steps,
+        contacts: 0,
+    };
+    let mut summary =
+        SimulationSummary::new(job, &simulation.world, contender, first_detection_seconds);
+    let mut report = None;
+    if let Some(folder) = job.out {
+        report = Some(SimulationReport::new(folder, &simulation, view, job.steps)?);
+    }
+    let mut exporter = ProblemExporter::new(job, contender);
+
+    let mut observers: Vec<&mut dyn StepObserver> = vec![&mut progress, &mut summary];
+    if let Some(report) = &mut report {
+        observers.push(report);
+    }
+    observers.push(&mut exporter);
+    let end = simulation.run_to(job.steps, contender, &job.settings, &mut observers)?;
+
+    summary.finish(&simulation, &end);
+    let last_step = match end {
+        SimulationEnd::Completed { last_step } => last_step,
+        SimulationEnd::SolverFailed { step, .. } => {
+            summary.failed_problem = Some(exporter.save_failed(&step)?);
+            Some(step)
+        }
+        SimulationEnd::Stopped | SimulationEnd::CannotStep { .. } => None,
+    };
+    if let Some(warning) = exporter.warning() {
+        observer.warn(warning);
+    }
+    let mut page = None;
+    if let Some(report) = report {
+        page = Some(report.write(&simulation.world, &summary)?);
+    }
+    if let Some(warning) = summary.too_fast_warning() {
+        observer.warn(&warning);
+    }
+    Ok(Simulated {
+        summary,
+        last_problem: last_step.map(|step| step.problem),
+        page,
+    })
+}
+
+/// Tells the bench's observer how far the run has come.
+struct StepProgress<'a> {
+    observer: &'a dyn Observer,
+    steps: u64,
+    /// Those of the latest step.
+    contacts: usize,
+}
+
+impl StepObserver for StepProgress<'_> {
+    fn before_step(&mut self, simulation: &Simulation) -> Result<()> {
+        let state = format!("t = {:.3} s, {} contacts", simulation.time(), self.contacts);
+        self.observer
+            .progress(simulation.steps_done, self.steps, &state);
+        Ok(())
+    }
+
+    fn after_step(&mut self, _simulation: &Simulation, step: &Step) -> Result<ControlFlow<()>> {
+        self.contacts = step.statistics.contacts;
+        Ok(ControlFlow::Continue(()))
+    }
+}
