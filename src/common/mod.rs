@@ -8,7 +8,6 @@ pub(crate) mod limits;
 mod named;
 pub(crate) mod nullable;
 pub(crate) mod outputs;
-pub(crate) mod spelling;
 pub(crate) mod text;
 pub(crate) mod words;
 

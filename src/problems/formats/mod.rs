@@ -23,6 +23,3 @@ pub(crate) use fclib::FclibLayout;
 pub use problem_file::ProblemFile;
 pub use solution::Solution;
 pub(crate) use write::OutputFormat;
-
-#[deprecated(note = "use ProblemFile::has_mirrored_mass")]
-pub(crate) const MIRRORED_MASS: &str = "M holds only one triangle; it was mirrored to be symmetric";
