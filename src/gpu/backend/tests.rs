@@ -13,7 +13,7 @@ use crate::problems::rigid::GROUND;
 use crate::problems::{Block, FrictionModel, Problem, SparseMatrix};
 
 /// Numbers in a binding: few enough to cut the problems here into several segments.
-const SMALL_BINDING: usize = 2000;
+const SMALL_BINDING: usize = 3072;
 const LARGE_BINDING: usize = 1 << 24;
 
 fn plan(problem: &Problem, schedule: DeviceSchedule, capacity: usize) -> Result<DevicePlan> {
