@@ -87,12 +87,6 @@ impl<'a> Sweeper<'a> {
         }
     }
 
-    #[deprecated(note = "use state_mut")]
-    pub fn linear_state(&mut self) -> [&mut [f64]; 2] {
-        let state = self.state_mut();
-        [state.impulses, state.bodies]
-    }
-
     /// Does `count` sweeps, each of which counts as one product with N. The iterates do not depend
     /// on how the sweeps are split over calls.
     pub fn sweep(&mut self, relaxation: Relaxation, count: u64) {

@@ -59,22 +59,6 @@ fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
     }))
 }
 
-#[deprecated(note = "use AlartCurnier::at")]
-#[inline(always)]
-pub(super) fn alart_curnier<R: crate::problems::real::Real>(
-    impulse: [R; 3],
-    velocity: [R; 3],
-    mu: f64,
-    [normal_rho, tangent_rho]: [f64; 2],
-) -> [R; 3] {
-    AlartCurnier {
-        mu,
-        normal_rho,
-        tangent_rho,
-    }
-    .at(impulse, velocity)
-}
-
 /// The sweeps in file order, with the quickest local solver that suits every block.
 pub(super) fn sweeping<'a>(task: &Task<'a>, guess: Option<&[f64]>) -> Started<'a> {
     let options = NsgsSolver {
