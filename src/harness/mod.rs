@@ -1,6 +1,5 @@
 //! Datasets, the executor of runs, their results and reports, the regression gate and campaigns.
 
-mod advice;
 mod bench;
 pub(crate) mod campaign;
 pub(crate) mod check;
@@ -12,7 +11,6 @@ mod folder_scan;
 mod fuzz;
 mod impulses;
 mod input;
-pub(crate) mod jobs;
 pub(crate) mod limits;
 pub(crate) mod lineup;
 mod paths;
@@ -21,7 +19,6 @@ pub(crate) mod results;
 pub(crate) mod shrink;
 pub(crate) mod simulation;
 pub(crate) mod source;
-pub(crate) mod store;
 pub(crate) mod throughput;
 
 pub use bench::{Bench, Observer};

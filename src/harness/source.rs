@@ -83,17 +83,6 @@ impl Source {
         })
     }
 
-    #[deprecated(note = "use Source::all_of")]
-    pub fn all(arguments: &[PathBuf], observer: &dyn Observer) -> Result<Vec<Self>> {
-        let inputs: Vec<Input> = arguments.iter().cloned().map(Input::Named).collect();
-        Self::all_of(&inputs, observer)
-    }
-
-    #[deprecated(note = "use Source::read(bench)")]
-    pub fn load(&self, _: &dyn Observer) -> Result<ProblemFile> {
-        self.read(&Bench::default())
-    }
-
     /// The problems that these inputs stand for, each once. With no input, the datasets.
     pub fn all_of(inputs: &[Input], observer: &dyn Observer) -> Result<Vec<Self>> {
         if inputs.is_empty() {

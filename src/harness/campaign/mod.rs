@@ -3,7 +3,7 @@
 mod grid;
 pub(crate) mod slurm;
 mod stored_results;
-pub(crate) mod suite;
+mod suite;
 mod values;
 
 pub(crate) use stored_results::collect_stored_results;

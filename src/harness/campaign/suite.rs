@@ -153,23 +153,6 @@ impl Suite {
         })
     }
 
-    #[deprecated(note = "use requests(registry, default, &Limits::default())")]
-    #[cfg(test)]
-    pub fn entrants(
-        &self,
-        registry: &Registry,
-        default: &Settings,
-        _: &dyn Fn(Settings) -> Result<Settings>,
-    ) -> Result<Vec<RunRequest>> {
-        self.requests(registry, default.clone(), &Limits::default())
-    }
-
-    #[deprecated(note = "use slurm_options")]
-    #[cfg(test)]
-    pub fn slurm(&self) -> Result<SlurmOptions> {
-        self.slurm_options()
-    }
-
     /// Paths and commands in a suite start from here.
     fn folder(&self) -> &Path {
         folder_of(&self.path)
