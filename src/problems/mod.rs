@@ -6,9 +6,7 @@
 
 pub(crate) mod block;
 pub(crate) mod formats;
-pub(crate) mod friction;
 pub(crate) mod identity;
-pub(crate) mod islands;
 mod judge;
 mod law;
 mod model;

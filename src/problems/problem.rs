@@ -257,11 +257,6 @@ impl Problem {
         blocks.filter(|block| block.kind() == kind).count()
     }
 
-    #[deprecated(note = "use count_of(BlockKind)")]
-    pub(crate) fn count(&self, block: Block) -> usize {
-        self.count_of(block.kind())
-    }
-
     /// For each row, the index of its block.
     pub(crate) fn row_owners(&self) -> Vec<usize> {
         let mut owners = Vec::with_capacity(self.rows());

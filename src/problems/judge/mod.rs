@@ -134,17 +134,6 @@ impl<'a> Judge<'a> {
         assessment::contact_states(self.problem, &self.laws, impulses, velocities).collect()
     }
 
-    #[deprecated(note = "use states")]
-    pub(crate) fn contact_states(&self, x: &[f64], u: &[f64]) -> impl Iterator<Item = usize> {
-        self.states(x, u).into_iter().map(|state| state as usize)
-    }
-
-    #[deprecated(note = "use cross_check_divisor")]
-    pub(crate) fn cross_check_divisors(&self) -> Option<[f64; 2]> {
-        let divisor = self.cross_check_divisor()?;
-        Some([divisor.plain, divisor.weighted])
-    }
-
     /// What this direction proves once it is moved into the friction sets.
     pub(crate) fn ray_proof(&self, direction: &[f64]) -> RayProof {
         ray::proof(self.problem, &self.laws, direction)

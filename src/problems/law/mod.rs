@@ -5,7 +5,7 @@
 //! beneath it, which the kernels run on SIMD lanes and Newton's methods on dual numbers.
 
 mod block_law;
-pub(super) mod cone;
+mod cone;
 mod constraint;
 mod laws;
 pub(crate) mod pyramid;

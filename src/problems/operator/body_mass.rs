@@ -96,13 +96,6 @@ impl BodyMass {
             },
         }
     }
-
-    #[deprecated(note = "use whitened_mobility")]
-    #[inline]
-    pub fn whitened_inverse(&self) -> [f64; 2] {
-        let mobility = self.whitened_mobility();
-        [mobility.linear, mobility.angular]
-    }
 }
 
 /// The vector with its linear and its angular half each multiplied by a factor.
