@@ -7,3 +7,5 @@ pub(crate) mod overview;
 mod ranking;
 mod runs_csv;
 pub(crate) mod styles;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,75 @@
+//! Rankings and overviews of runs whose times are chosen so that the answers are known.
+
+use std::path::Path;
+
+use super::groups::{by_problem, repeated_runs};
+use super::overview::overviews;
+use super::ranking::{self, RankingWidth};
+use crate::charts::Table;
+use crate::harness::results::{Record, Results};
+use crate::solvers::Status;
+
+/// A stored run with these facts, and a time limit of 7.999 s.
+fn record(problem: &str, label: &str, status: Status, seconds: f64) -> Record {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let stored = Results::read(&root.join("tests/fixtures/version-1/results.json")).unwrap();
+    let mut record = stored.runs[0].clone();
+    record.problem = problem.to_owned();
+    record.time_limit = Some(7.999);
+    record.run.label = label.to_owned();
+    record.run.status = status;
+    record.run.seconds = seconds;
+    record
+}
+
+fn column(table: &Table, index: usize) -> Vec<&str> {
+    let cells = table.rows.iter().map(|row| &row[index]);
+    cells.map(|cell| cell.text.as_str()).collect()
+}
+
+#[test]
+fn the_median_repeat_stands_for_all_unless_one_failed() {
+    let solved = |seconds| record("p", "a", Status::Solved, seconds);
+    let mut records = vec![solved(4.0), solved(1.0), solved(3.0), solved(2.0)];
+    assert_eq!(repeated_runs(&records)[0].run().seconds, 3.0);
+    records.push(record("p", "a", Status::TimeLimit, 9.0));
+    let problems = by_problem(&records);
+    let table = ranking::table(&problems[0].groups[0], RankingWidth::Terminal);
+    assert_eq!(column(&table, 1), ["time-limit (4 of 5 solved)"]);
+    assert_eq!(column(&table, 3), ["9.00 s [1.00 s, 9.00 s]"]);
+}
+
+#[test]
+fn a_fast_failure_ranks_below_a_slow_success_and_another_tolerance_apart() {
+    let mut records = vec![
+        record("p", "declined", Status::Unsupported, 0.0),
+        record("p", "failed", Status::Stalled, 0.1),
+        record("p", "slow", Status::Solved, 5.0),
+        record("p", "fast", Status::Solved, 1.0),
+        record("p", "loose", Status::Solved, 0.5),
+    ];
+    records[4].run.tolerance *= 10.0;
+    let problems = by_problem(&records);
+    let table = ranking::table(&problems[0].groups[0], RankingWidth::Full);
+    assert_eq!(column(&table, 0), ["fast", "slow", "failed", "declined"]);
+    assert_eq!(problems[0].groups.len(), 2);
+}
+
+#[test]
+fn the_mean_charges_the_time_limit_and_skips_what_not_all_ran() {
+    let records = [
+        record("set/x/p", "a", Status::Solved, 1.999),
+        record("set/x/p", "b", Status::Solved, 0.999),
+        record("set/y/q", "a", Status::Stalled, 0.001),
+        record("set/y/q", "b", Status::Solved, 3.999),
+        record("set/y/r", "a", Status::Solved, 0.001),
+    ];
+    let problems = by_problem(&records);
+    let overview = &overviews(&problems)[0];
+    assert_eq!(column(&overview.status_grid(), 0), ["x/p", "y/q"]);
+    // With the shift of 1 ms, these are √(1 · 4) and √(2 · 8).
+    let means = overview.means();
+    assert_eq!(column(&means, 3), ["2.00 s", "4.00 s"]);
+    assert_eq!(column(&means, 1), ["2 of 2", "1 of 2"]);
+    assert_eq!(column(&means, 2), ["2", "0"]);
+}
