@@ -39,17 +39,17 @@ enum Command {
     /// Judge a saved answer
     Verify(verify::VerifyArgs),
     /// Measure how far pyramids are from the cone, and how many facets are needed
-    Friction(friction::Friction),
+    Friction(friction::FrictionArgs),
     /// Step a scene through time
-    Simulate(simulate::Simulate),
+    Simulate(simulate::SimulateArgs),
     /// Make the papers' figures, with a verdict on each claim
-    Reproduce(reproduce::Reproduce),
+    Reproduce(reproduce::ReproduceArgs),
     /// Gate a change: compare results with a baseline
     Check(check::CheckArgs),
     /// Run a suite of problems and solvers, resumably, here or on a cluster
     Run(run::RunArgs),
     /// Redraw saved results
-    Plot(plot::Plot),
+    Plot(plot::PlotArgs),
     /// Cut a problem down to a few contacts on which a solver still fails
     Shrink(shrink::ShrinkArgs),
     /// Serves `run`
@@ -58,12 +58,12 @@ enum Command {
     /// Check the GPU solvers against the processor, and measure sweeps from small to large
     Throughput(throughput::ThroughputArgs),
     /// Diagnose problems: size, conditioning, redundancy, and the solvers that suit
-    Info(info::Info),
+    Info(info::InfoArgs),
     /// Write a problem in another format
-    Convert(convert::Convert),
+    Convert(convert::ConvertArgs),
     /// Show the solvers with their options, the datasets, the scenes, the figures and the graphics
     /// adapters
-    List(list::List),
+    List(list::ListArgs),
     /// Print a script that completes commands and flags in your shell
     Completions(completions::CompletionsArgs),
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{Console, Exit};
-use crate::commands::convert::{self, FrictionCoefficients};
+use crate::commands::convert::{Convert, FrictionCoefficients};
 use crate::common::Result;
 use crate::common::text::real;
 use crate::harness::Bench;
 
 #[derive(Args)]
-pub(super) struct Convert {
+pub(super) struct ConvertArgs {
     /// A file or a dataset; or N as a Matrix Market file, with --r and --mu
     problem: PathBuf,
     /// The file to write: .hdf5 for FCLIB, or .json
@@ -34,14 +34,14 @@ pub(super) struct Convert {
     dimension: Option<u8>,
 }
 
-impl Convert {
+impl ConvertArgs {
     pub fn run(self, bench: &Bench, _console: &Console) -> Result<Exit> {
-        let request = convert::Convert {
+        let request = Convert {
             assemble: self.assemble,
             free_velocities: self.free_velocities,
             mu: self.mu.map(number_or_file),
             dimension: self.dimension.map(usize::from),
-            ..convert::Convert::new(self.problem, self.output)
+            ..Convert::new(self.problem, self.output)
         };
         request.run(bench)?;
         Ok(Exit::Done)

@@ -2,13 +2,9 @@
 
 use clap::Args;
 
-use super::Console;
-use crate::common::{Result, ensure, text};
-use crate::harness::{Limits, Observer};
+use crate::common::text;
+use crate::harness::Limits;
 use crate::problems::{Fit, Law, Measure, ModelFields};
-use crate::solvers::{Contender, Settings};
-
-const UNUSED_DEVICE: &str = "--device has no effect, since no solver here uses a graphics adapter; drop it, or use pgs-gpu or pgj-gpu";
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Friction model, for every solver that names none")]
@@ -30,18 +26,6 @@ impl From<ModelFlags> for ModelFields {
     }
 }
 
-impl ModelFlags {
-    /// Refuses a `--fit` that applies to none of these models, since the user expects a pyramid.
-    pub fn check_used(
-        self,
-        models: impl IntoIterator<Item = crate::problems::FrictionModel>,
-    ) -> Result<()> {
-        let used = self.fit.is_none() || models.into_iter().any(|model| model.facets().is_some());
-        ensure!(used, "--fit applies to pyramids only; add --facets K");
-        Ok(())
-    }
-}
-
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Judging and limits")]
 pub(super) struct JudgeFlags {
@@ -52,17 +36,6 @@ pub(super) struct JudgeFlags {
     /// [default: scaled]
     #[arg(long)]
     pub measure: Option<Measure>,
-}
-
-impl JudgeFlags {
-    pub fn over(self, default: Settings) -> Result<Settings> {
-        let settings = Settings {
-            tolerance: self.tol.unwrap_or(default.tolerance),
-            measure: self.measure.unwrap_or(default.measure),
-            ..default
-        };
-        settings.check().map(|()| settings)
-    }
 }
 
 #[derive(Args, Clone)]
@@ -80,51 +53,6 @@ pub(super) struct RunFlags {
     machine: MachineFlags,
 }
 
-impl RunFlags {
-    /// Refuses these and the model's flags where they mean nothing to any of the solvers. A part of
-    /// the model that every spec names for itself is only warned of, since the spec is meant to
-    /// win.
-    pub fn check_used(
-        &self,
-        model: ModelFlags,
-        contenders: &[Contender],
-        console: &Console,
-    ) -> Result<()> {
-        let models = || contenders.iter().map(Contender::model);
-        model.check_used(models())?;
-        self.check_device_used(contenders.iter().any(|contender| contender.may_use_device))?;
-        if model
-            .law
-            .is_some_and(|law| models().all(|used| used.law() != law))
-        {
-            console.warn("--law has no effect, since every solver's spec names its own");
-        }
-        if model
-            .facets
-            .is_some_and(|facets| models().all(|used| used.facets().unwrap_or(0) != facets))
-        {
-            console.warn("--facets has no effect, since every solver's spec names its own");
-        }
-        if model.fit.is_some() && models().all(|used| used.fit() != model.fit) {
-            console.warn("--fit has no effect, since every solver's spec names its own");
-        }
-        Ok(())
-    }
-
-    pub fn check_device_used(&self, is_used: bool) -> Result<()> {
-        ensure!(is_used || self.machine.device.is_none(), "{UNUSED_DEVICE}");
-        Ok(())
-    }
-
-    pub fn over(&self, default: Settings) -> Result<Settings> {
-        self.machine.over(self.judge.over(Settings {
-            max_iterations: self.max_iter.unwrap_or(default.max_iterations),
-            time_limit: self.time_limit.or(default.time_limit),
-            ..default
-        })?)
-    }
-}
-
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Machine")]
 pub(super) struct MachineFlags {
@@ -134,27 +62,6 @@ pub(super) struct MachineFlags {
     /// The GPU solvers' adapter: its number in `list`, or a part of its name [default: the best]
     #[arg(long, value_name = "ADAPTER")]
     pub device: Option<String>,
-}
-
-impl MachineFlags {
-    /// For a command whose line may serve several baselines or sets of solvers.
-    pub fn warn_of_unused_device(&self, is_used: bool, console: &Console) {
-        if self.device.is_some() && !is_used {
-            console.warn(UNUSED_DEVICE);
-        }
-    }
-
-    pub fn over(&self, default: Settings) -> Result<Settings> {
-        if self.device.is_some() {
-            crate::gpu::choose(self.device.as_deref())?;
-        }
-        let settings = Settings {
-            threads: self.threads.unwrap_or(default.threads),
-            device: self.device.clone().or(default.device),
-            ..default
-        };
-        settings.check().map(|()| settings)
-    }
 }
 
 impl From<JudgeFlags> for Limits {

@@ -6,12 +6,12 @@ use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::real;
-use crate::commands;
+use crate::commands::friction::Friction;
 use crate::common::Result;
 use crate::harness::Bench;
 
 #[derive(Args)]
-pub(super) struct Friction {
+pub(super) struct FrictionArgs {
     /// Files, folders of files or datasets [default: the built-in datasets]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
@@ -56,9 +56,9 @@ pub(super) struct Friction {
     json: bool,
 }
 
-impl Friction {
+impl FrictionArgs {
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let request = commands::friction::Friction {
+        let request = Friction {
             problems: self.problems.into_iter().map(Into::into).collect(),
             target_error: self.target_error,
             facets: self.facets,

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{Console, Exit};
-use crate::commands::info::{self, Diagnosis, Spectrum};
+use crate::commands::info::{Diagnosis, Info, Spectrum};
 use crate::common::Result;
 use crate::common::words::{counted, rounded, scientific};
 use crate::harness::Bench;
 
 #[derive(Args)]
-pub(super) struct Info {
+pub(super) struct InfoArgs {
     /// Files, folders of files or datasets
     #[arg(value_name = "PROBLEM", required = true)]
     problems: Vec<PathBuf>,
@@ -20,9 +20,9 @@ pub(super) struct Info {
     json: bool,
 }
 
-impl Info {
+impl InfoArgs {
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let found = info::Info::new(self.problems).run(bench)?;
+        let found = Info::new(self.problems).run(bench)?;
         if found.problems.is_empty() {
             // No problem could be read, and the console has said why.
             return Ok(Exit::BadInput);

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::console::{Console, Exit};
 use crate::charts::Table;
-use crate::commands::list::{self, Catalogue, ListedAdapter, ListedName, ListedSolver};
+use crate::commands::list::{Catalogue, List, ListedAdapter, ListedName, ListedSolver};
 use crate::common::Result;
 use crate::harness::Bench;
 
@@ -16,15 +16,15 @@ const NO_ADAPTER: &str =
     "  none, since this build has no GPU support; build it again with `--features gpu`\n";
 
 #[derive(Args)]
-pub(super) struct List {
+pub(super) struct ListArgs {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-impl List {
+impl ListArgs {
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let catalogue = list::List::new().run(bench)?;
+        let catalogue = List::new().run(bench)?;
         if self.json {
             console.print_json(&catalogue)?;
         } else {

@@ -6,12 +6,12 @@ use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::real;
-use crate::commands::plot::{self, Abscissa, AxisRange, PlotFiles, Quantity};
+use crate::commands::plot::{Abscissa, AxisRange, Plot, PlotFiles, Quantity};
 use crate::common::Result;
 use crate::harness::Bench;
 
 #[derive(Args)]
-pub(super) struct Plot {
+pub(super) struct PlotArgs {
     /// One or more results.json files
     #[arg(value_name = "RESULTS", required = true)]
     results: Vec<PathBuf>,
@@ -80,7 +80,7 @@ fn range_end(word: &str) -> Result<Option<f64>, String> {
     real(word).map(Some)
 }
 
-impl Plot {
+impl PlotArgs {
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
         let text = match self.into_request().run(bench)? {
             PlotFiles::Figure { image, data } => {
@@ -92,9 +92,9 @@ impl Plot {
         Ok(Exit::Done)
     }
 
-    fn into_request(self) -> plot::Plot {
+    fn into_request(self) -> Plot {
         let (pairs, _) = self.rename.as_chunks::<2>();
-        plot::Plot {
+        Plot {
             results: self.results,
             out: self.out,
             problems: self.problem,

@@ -6,8 +6,7 @@ use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::MachineFlags;
-use crate::commands;
-use crate::commands::reproduce::FigureSize;
+use crate::commands::reproduce::{FigureSize, Reproduce};
 use crate::common::Result;
 use crate::harness::{Bench, Limits};
 
@@ -17,7 +16,7 @@ use crate::harness::{Bench, Limits};
     kept in DIR/runs: repeat an interrupted command to go on, and delete that folder to start \
     afresh."
 )]
-pub(super) struct Reproduce {
+pub(super) struct ReproduceArgs {
     /// Names from `conebench list` [default: all]
     #[arg(value_name = "FIGURE")]
     figures: Vec<String>,
@@ -41,7 +40,7 @@ pub(super) struct Reproduce {
     machine: MachineFlags,
 }
 
-impl Reproduce {
+impl ReproduceArgs {
     pub fn specs(&self) -> &[String] {
         &self.solvers
     }
@@ -59,7 +58,7 @@ impl Reproduce {
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
         let size = self.size();
         let machine = Limits::from(self.machine);
-        let request = commands::reproduce::Reproduce {
+        let request = Reproduce {
             figures: self.figures,
             size,
             solvers: self.solvers,

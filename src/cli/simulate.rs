@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::{ModelFlags, RunFlags, count};
-use crate::commands::simulate::{self, Simulated, SimulationSummary};
+use crate::commands::simulate::{Simulate, Simulated, SimulationSummary};
 use crate::common::Result;
 use crate::common::words::{duration, rounded, scientific};
 use crate::harness::{Bench, Observer};
@@ -36,7 +36,7 @@ const RUN_FLAGS: [&str; 16] = [
     after_help = "--tol, --max-iter and --time-limit hold for each step. The scene sets the \
     defaults of the first two."
 )]
-pub(super) struct Simulate {
+pub(super) struct SimulateArgs {
     /// A built-in scene (see `list`) or a TOML file
     scene: String,
     /// Change one of the scene's parameters or settings; repeat the flag for more
@@ -70,14 +70,14 @@ pub(super) struct Simulate {
     model: ModelFlags,
 }
 
-impl Simulate {
+impl SimulateArgs {
     pub fn specs(&self) -> &[String] {
         self.solver.as_slice()
     }
 
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let defaults = simulate::Simulate::new(self.scene);
-        let request = simulate::Simulate {
+        let defaults = Simulate::new(self.scene);
+        let request = Simulate {
             set: self.set,
             steps: self.steps,
             solver: self.solver.unwrap_or(defaults.solver),

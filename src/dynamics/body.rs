@@ -71,26 +71,12 @@ pub(crate) struct Prototype {
     pub(super) kind: BodyKind,
     /// A contact has the smaller of its two bodies' coefficients.
     pub(super) friction: f64,
-    pub(super) body_color: BodyColor,
-    #[deprecated(note = "use shapes, whose items have an offset and a shape")]
-    pub parts: Vec<(Pose, Shape)>,
-    #[deprecated(note = "use color(), a BodyColor")]
-    pub color: usize,
+    pub color: BodyColor,
 }
 
 impl Prototype {
-    pub fn color(&self) -> BodyColor {
-        self.body_color
-    }
-
-    #[deprecated(note = "use bounding_radius")]
-    pub fn reach(&self, planar: bool) -> f64 {
-        self.bounding_radius(planar)
-    }
-
     /// The radius of a sphere about the centre that holds every shape.
-    pub fn bounding_radius(&self, space: impl Into<Space>) -> f64 {
-        let space: Space = space.into();
+    pub fn bounding_radius(&self, space: Space) -> f64 {
         let mut radius: f64 = 0.0;
         for PlacedShape { offset, shape } in &self.shapes {
             radius = radius.max(offset.translation.vector.norm() + shape.bounding_radius(space));

@@ -24,12 +24,6 @@ pub(crate) enum Space {
     Spatial,
 }
 
-impl From<bool> for Space {
-    fn from(planar: bool) -> Self {
-        if planar { Self::Planar } else { Self::Spatial }
-    }
-}
-
 impl Space {
     pub fn is_planar(self) -> bool {
         self == Self::Planar

@@ -31,18 +31,3 @@ pub(crate) use scene::Scene;
 pub(crate) use step::{Step, StepStatistics};
 pub(crate) use stepper::Simulation;
 pub(crate) use stepping_loop::{SimulationEnd, StepObserver};
-
-#[deprecated(note = "use transform_point")]
-pub(crate) fn placed(pose: &Pose, point: Vector) -> Vector {
-    transform_point(pose, point)
-}
-
-#[deprecated(note = "use pose_to_numbers")]
-pub(crate) fn pose_numbers(pose: &Pose) -> [f64; 7] {
-    pose_to_numbers(pose)
-}
-
-#[deprecated(note = "use pose_from_numbers")]
-pub(crate) fn pose_from(numbers: &[f64; 7]) -> Pose {
-    pose_from_numbers(numbers)
-}

@@ -93,14 +93,8 @@ impl Shape {
         matches!(self, Self::Plane | Self::Vessel(_))
     }
 
-    #[deprecated(note = "use bounding_radius")]
-    pub fn reach(&self, planar: bool) -> f64 {
-        self.bounding_radius(planar)
-    }
-
     /// The distance from the origin to the farthest point; ∞ for a wall.
-    pub fn bounding_radius(&self, space: impl Into<Space>) -> f64 {
-        let space: Space = space.into();
+    pub fn bounding_radius(&self, space: Space) -> f64 {
         match self {
             Self::Sphere(radius) => *radius,
             Self::Ellipsoid(semi_axes) => semi_axes.max(),

@@ -21,8 +21,6 @@ pub(crate) struct World {
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
     pub space: Space,
-    #[deprecated(note = "use space, or space.is_planar()")]
-    pub planar: bool,
 }
 
 impl World {
@@ -33,9 +31,7 @@ impl World {
             shapes: Vec::new(),
             kind: BodyKind::Fixed,
             friction: 0.0,
-            body_color: BodyColor::Grey,
-            parts: Vec::new(),
-            color: 0,
+            color: BodyColor::Grey,
         };
         let ground = Body {
             pose: Pose::identity(),
@@ -49,7 +45,6 @@ impl World {
             bodies: vec![ground],
             joints: Vec::new(),
             space,
-            planar: space.is_planar(),
         }
     }
 

@@ -93,13 +93,6 @@ impl Block {
             Self::Bilateral => free_velocities[0].abs(),
         }
     }
-
-    #[deprecated(note = "use BlockKind::contact_in_dimension and with_friction")]
-    pub(crate) fn contact(rows: usize, mu: f64) -> Self {
-        BlockKind::contact_in_dimension(rows)
-            .unwrap_or(BlockKind::Contact)
-            .with_friction(mu)
-    }
 }
 
 /// The power of two that brings the largest of the blocks' [`Block::load`]s near 1. Open gaps,

@@ -23,7 +23,7 @@ pub(crate) use block::{BlockKind, BlockPart, BlockVector, load_unit};
 pub use formats::{ProblemFile, Solution};
 pub use judge::{Assessment, Judge, Measure};
 pub(crate) use judge::{CROSS_CHECK_SLACK, MEASURE_VERSION, RayProof, Residual};
-pub(crate) use law::{BlockLaw, ContactState, Laws, pyramid};
+pub(crate) use law::{BlockLaw, ContactState, Laws};
 pub use model::{Fit, FrictionModel, Law, ModelFields};
 pub use operator::Work;
 pub(crate) use operator::{factors, global, rigid, sphere_contact};

@@ -12,7 +12,6 @@ mod external;
 mod interface;
 mod linear;
 mod method;
-mod newtonian;
 mod options;
 pub(crate) mod process;
 mod progress;

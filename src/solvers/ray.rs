@@ -14,9 +14,6 @@ const MOST_REFINEMENT_STEPS: u32 = 300;
 /// A block whose part of a direction is below this share of the largest holds only the solver's
 /// error. Such blocks are set to zero, since they would leave every later iterate on a kink.
 const NEGLIGIBLE_SHARE: f64 = 1e-7;
-/// Impulses may lie on a ray if mγ is over this many times Nγ. Ordinary piles reach some thousands,
-/// and an interior point on a ray ends near 10¹⁵.
-const RUNAWAY_RATIO: f64 = 1e10;
 
 /// A direction in which the impulses may grow for ever, with what the judge finds that it proves.
 pub(super) struct Ray {
@@ -63,15 +60,6 @@ pub(super) fn check_claim(mut stop: Stop, task: &Task<'_>) -> Stop {
     }
     stop.reason = format!("{}; {finding}", stop.reason);
     stop
-}
-
-/// Whether impulses are so much larger than the velocities that they cause that they may lie on a
-/// ray.
-pub(super) fn has_run_away(problem: &Problem, impulses: &[f64]) -> bool {
-    let largest_response = max_abs(&problem.response(impulses));
-    problem
-        .block_parts()
-        .any(|part| part.scale * max_abs(&impulses[part.rows]) > RUNAWAY_RATIO * largest_response)
 }
 
 /// A direction near this one that rules out every solution.

@@ -36,8 +36,8 @@ fn edited(desk: &Desk, edit: impl FnOnce(&mut Vec<Value>)) -> &'static str {
 fn an_unchanged_solver_passes_twenty_times_on_any_threads() {
     let desk = Desk::new();
     desk.succeed(
-        "compare forklift --max-iter 500 -s pgs:order=random -s pgj -s nsgs -s lemke -s auto -s socp \
-         --out old",
+        "compare forklift --max-iter 500 -s pgs:order=random -s pgj -s nsgs -s lemke -s auto \
+         -s socp --out old",
     );
     for round in 0..20 {
         assert!(

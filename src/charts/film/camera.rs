@@ -144,7 +144,7 @@ fn shown_box(world: &World, frames: &[FilmFrame]) -> AlignedBox {
         bounds.low = Vector::repeat(-1.0);
         bounds.high = Vector::repeat(1.0);
     }
-    if world.planar {
+    if world.space.is_planar() {
         bounds.low.y = 0.0;
         bounds.high.y = 0.0;
     }

@@ -11,5 +11,5 @@ mod render;
 pub(crate) mod vtk;
 
 pub(crate) use frame::FilmFrame;
-pub(crate) use picture::{Picture, Still};
+pub(crate) use picture::Still;
 pub(crate) use recording::Film;

@@ -47,11 +47,6 @@ impl Film {
         }
     }
 
-    #[deprecated(note = "use `(last || film.is_due(step)) && film.capture(world, step, time)`")]
-    pub fn offer(&mut self, world: &World, step: u64, time: f64, last: bool) -> bool {
-        (last || self.is_due(step)) && self.capture(world, step, time)
-    }
-
     /// Whether this is one of the evenly spaced steps that get a frame.
     pub fn is_due(&self, step: u64) -> bool {
         step.is_multiple_of(self.interval)
@@ -65,13 +60,6 @@ impl Film {
         let poses = world.bodies.iter().map(|body| body.pose).collect();
         self.frames.push(FilmFrame { step, time, poses });
         true
-    }
-
-    #[deprecated(note = "use page.gallery(name, film.captioned_stills(world, count, size))")]
-    pub fn stills(&self, world: &World, count: usize, size: f64) -> Vec<(&FilmFrame, Picture)> {
-        let frames = self.evenly_spaced(count);
-        let pictures = self.pictures(world, &frames, size);
-        frames.into_iter().zip(pictures).collect()
     }
 
     /// Up to `count` evenly spaced frames with their times, each at most `size` pixels wide and

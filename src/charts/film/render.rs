@@ -70,11 +70,11 @@ pub(super) fn render(world: &World, poses: &[Pose], camera: &Camera) -> Picture 
             .zip(&meshes[body.prototype as usize])
         {
             shapes_so_far += 1;
-            let pixel_radius = part.shape.bounding_radius(world.planar) * camera.scale;
+            let pixel_radius = part.shape.bounding_radius(world.space) * camera.scale;
             let is_outlined = (SMALLEST_OUTLINED..f64::MAX).contains(&pixel_radius);
             let seen = ShapeInView {
                 pose: pose * part.offset,
-                shades: Shades::of(prototype.color()),
+                shades: Shades::of(prototype.color),
                 number: if is_outlined {
                     shapes_so_far
                 } else {

@@ -22,11 +22,6 @@ pub(crate) fn file_name(step: u64) -> String {
     format!("step-{step:06}.vtp")
 }
 
-#[deprecated(note = "use vtk::poly_data(world)?, which gives the bytes")]
-pub(crate) fn snapshot(world: &World) -> String {
-    String::from_utf8_lossy(&poly_data(world).unwrap_or_default()).into_owned()
-}
-
 /// The world as a `.vtp` file.
 pub(crate) fn poly_data(world: &World) -> Result<Vec<u8>> {
     let file = Vtk {

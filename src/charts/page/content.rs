@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::charts::film::{Picture, Still};
+use crate::charts::film::Still;
 use crate::charts::plot::Figure;
 use crate::charts::table::{Cell, Table};
 use crate::common::words::slug;
@@ -115,17 +115,6 @@ impl Page {
     pub fn links(&mut self, files: &[&str]) {
         let files = files.iter().map(|&file| file.to_owned()).collect();
         self.items.push(PageItem::Links(files));
-    }
-
-    #[deprecated(note = "use gallery")]
-    pub fn stills(&mut self, name: &str, pictures: impl IntoIterator<Item = (String, Picture)>) {
-        let stills = pictures.into_iter();
-        self.gallery(
-            name,
-            stills
-                .map(|(caption, picture)| Still { caption, picture })
-                .collect(),
-        );
     }
 
     /// Pictures side by side. Their files are named after `name`, and numbered from 1.

@@ -56,15 +56,10 @@ pub(super) fn read_body(
     let color = table.read_or("color", default_color, Node::variant)?;
     let prototype = Prototype {
         name: name.to_owned(),
-        parts: shapes
-            .iter()
-            .map(|placed| (placed.offset, placed.shape.clone()))
-            .collect(),
-        color: color as usize,
         shapes,
         kind,
         friction,
-        body_color: color,
+        color,
     };
     Ok(BodyDescription {
         prototype,

@@ -12,7 +12,7 @@ use crate::solvers::Status;
 /// A stored run with these facts, and a time limit of 7.999 s.
 fn record(problem: &str, label: &str, status: Status, seconds: f64) -> Record {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let stored = Results::read(&root.join("tests/fixtures/version-1/results.json")).unwrap();
+    let stored = Results::read(root.join("tests/fixtures/version-1/results.json")).unwrap();
     let mut record = stored.runs[0].clone();
     record.problem = problem.to_owned();
     record.time_limit = Some(7.999);

@@ -8,7 +8,7 @@ mod block_law;
 mod cone;
 mod constraint;
 mod laws;
-pub(crate) mod pyramid;
+mod pyramid;
 
 pub(crate) use block_law::BlockLaw;
 pub(crate) use constraint::ContactState;

@@ -25,12 +25,11 @@ mod whitened;
 mod work;
 
 pub(crate) use block_sparse::BlockSparse;
-pub(crate) use body_mass::Mobility;
 pub(crate) use delassus::ProductScratch;
 pub(super) use delassus::{Delassus, GlobalForm, RigidForm};
 pub(super) use graph::connected_components;
 pub(crate) use tiled::{Tile, TiledMatrix};
-pub(crate) use whitened::{BodyJacobian, WhitenedJacobian};
+pub(crate) use whitened::WhitenedJacobian;
 pub use work::Work;
 pub(super) use work::WorkCounter;
 

@@ -114,7 +114,7 @@ impl<'a, M> TrialRecorder<'a, M> {
         steps: u64,
     ) -> Self {
         // In the plane, a pyramid and the cone are one friction set.
-        let model = if simulation.world.planar {
+        let model = if simulation.world.space.is_planar() {
             FrictionModel::cone(contender.model().law())
         } else {
             contender.model()

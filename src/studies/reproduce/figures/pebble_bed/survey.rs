@@ -91,7 +91,7 @@ fn is_in_slab(point: Vector, silo_radius: f64) -> bool {
 }
 
 fn pebble_radius(world: &World, pebble: &Body) -> f64 {
-    world.prototype(pebble).bounding_radius(false)
+    world.prototype(pebble).bounding_radius(world.space)
 }
 
 /// How far from the axis the graphite reaches.
