@@ -45,7 +45,8 @@ const PNG_ZOOM: f32 = 6.25;
 ///
 /// let bench = Bench::default();
 /// let folder = tempfile::tempdir()?;
-/// let problem = ProblemFile::parse(r#"{"N": [[2, 1], [1, 3]], "r": [-1, 0.1], "mu": 0.5}"#)?;
+/// let json = r#"{"dimension": 2, "N": [[2, 1], [1, 3]], "r": [-1, 0.1], "mu": 0.5}"#;
+/// let problem = ProblemFile::parse(json)?;
 /// let mut compare = Compare::new([problem], ["pgs", "pgj"]);
 /// compare.out = Some(folder.path().into());
 /// compare.run(&bench)?;

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use conebench::ProblemFile;
 use serde_json::{Value, json};
 
 use crate::formats::DAT;
@@ -142,6 +143,8 @@ fn a_latin_1_letter_is_harmless_in_a_title_or_a_comment_and_refused_in_a_number(
     for name in ["p.json", "p.dat", "q.json"] {
         assert_eq!(hash(&desk, name), parse(DAT).hash(), "{name}");
     }
+    let titled = ProblemFile::read(desk.path("p.json")).unwrap();
+    assert!(titled.warnings[0].contains("save the file as UTF-8"));
     write_latin_1("scene.toml", &format!("# une sphère\n{SCENE}"));
     desk.succeed("simulate scene.toml");
 

@@ -1,4 +1,4 @@
-//! The plan, which needs no adapter. `tests/suite/gpu.rs` runs the shaders.
+//! The plan, which needs no adapter. `tests/suite/gpu` runs the shaders.
 
 use std::collections::HashSet;
 

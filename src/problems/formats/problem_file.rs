@@ -87,6 +87,19 @@ impl ProblemFile {
         self.warnings.push(warning.into());
     }
 
+    /// Warns if the words that are kept with the problem lost a letter when they were decoded.
+    pub(super) fn warn_of_undecoded_words(&mut self) {
+        let has_lost_letter = [&self.title, &self.description, &self.math_info]
+            .iter()
+            .any(|words| words.contains(char::REPLACEMENT_CHARACTER));
+        if has_lost_letter {
+            self.warn(
+                "the title or description has letters that are not UTF-8; save the file as UTF-8 \
+                 to keep them",
+            );
+        }
+    }
+
     /// The impulses of the solution, if there is one, and of each guess.
     pub(super) fn stored_impulses(&self) -> impl Iterator<Item = &Vec<f64>> {
         let solution = self.solution.iter().map(|solution| &solution.impulses);

@@ -33,11 +33,13 @@ impl ProblemFile {
             "the file is empty; expected FCLIB HDF5, Siconos .dat or JSON"
         );
         limits::check_numbers(text, 1)?;
-        if text.trim_start().starts_with(['{', '[']) {
-            json::parse(text)
+        let mut file = if text.trim_start().starts_with(['{', '[']) {
+            json::parse(text)?
         } else {
-            dat::parse(text)
-        }
+            dat::parse(text)?
+        };
+        file.warn_of_undecoded_words();
+        Ok(file)
     }
 }
 
