@@ -2,7 +2,7 @@
 
 use crate::problems::Problem;
 use crate::problems::real::inner;
-use crate::solvers::{Contender, Outcome, Status};
+use crate::solvers::{Contender, Outcome};
 
 /// A step has blown up if its residual is above this, and its impulses carry as many times the
 /// energy of its load. Neither alone is a sign: a tiny load gives the first, and a tall pile the
@@ -22,10 +22,9 @@ pub(super) fn reason_to_reject(
     let run = &outcome.run;
     let residual = run.assessment.residual;
 
-    let has_broken_down = matches!(run.status, Status::Diverged | Status::Crashed | Status::Ray);
     let is_unfinished = residual > run.tolerance.max(FINISHED_RESIDUAL);
     let is_meaningless = is_unfinished && !contender.solver.approximates();
-    if run.status.declined() || has_broken_down || is_meaningless {
+    if run.status.declined() || run.status.broke_down() || is_meaningless {
         let reason = run.reason.as_deref().unwrap_or_default();
         return Some(format!("the solver ended as {}: {reason}", run.status));
     }

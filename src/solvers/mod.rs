@@ -5,6 +5,7 @@
 //! then appears in `list`, in the default line-up and in every test that runs over all solvers.
 
 mod advice;
+mod block_equation;
 mod contender;
 mod driver;
 mod dual;
@@ -19,6 +20,7 @@ mod ray;
 mod registry;
 mod run;
 mod settings;
+mod slices;
 mod spec;
 mod stop;
 

@@ -20,9 +20,9 @@ use std::rc::Rc;
 
 use nalgebra::{Matrix3, Vector3};
 
+use super::block_equation::{AlartCurnier, BlockEquation};
 use super::dual::Dual;
 use super::linear::{BlockCoefficients, Factorization, PaddedVector, ScaledProblem};
-use super::nsgs::AlartCurnier;
 use super::options::POSITIVE;
 use super::progress::ProgressWatch;
 use super::{
@@ -30,8 +30,7 @@ use super::{
     Task,
 };
 use crate::common::Result;
-use crate::problems::real::Real;
-use crate::problems::{Block, BlockLaw, FrictionModel, Law};
+use crate::problems::{Block, FrictionModel};
 
 /// The σ of a cold start, relative to Ñ's diagonal of 1. Empirical.
 pub(super) const FIRST_SIGMA: f64 = 0.1;
@@ -110,9 +109,11 @@ pub(super) struct NewtonSolve<'a> {
     centre: PaddedVector,
     /// ‖F‖ at the centre, which is the error of the problem itself.
     centre_error: f64,
+    /// σ.
     sigma: f64,
-    /// The steps taken on this subproblem, its best y so far, and ‖F‖ there.
+    /// The steps taken on this subproblem.
     subproblem_steps: u32,
+    /// The subproblem's best y so far, and ‖F‖ there.
     best_point: PaddedVector,
     best_error: f64,
     pub jacobian: Factorization<'a>,
@@ -201,7 +202,7 @@ impl<'a> NewtonSolve<'a> {
         let mut errors = PaddedVector::zeros(velocities.len());
         for (index, &block) in self.scaled.blocks().iter().enumerate() {
             let impulse: [f64; 3] = self.point[index].into();
-            let error = self.block_error(block, impulse, velocities[index].into());
+            let error = self.equation_of(block).at(impulse, velocities[index].into());
             errors[index] = error.into();
         }
         errors
@@ -212,24 +213,18 @@ impl<'a> NewtonSolve<'a> {
         self.errors(&self.velocities()).norm()
     }
 
-    /// One block's F: Alart and Curnier's function for Coulomb's law on a round cone or in the
-    /// plane, and otherwise the natural map.
-    fn block_error<R: Real>(&self, block: Block, impulse: [R; 3], velocity: [R; 3]) -> [R; 3] {
+    /// One block's F. Ñ has a diagonal near 1, so Alart and Curnier's function takes ρ = 1.
+    fn equation_of(&self, block: Block) -> BlockEquation<'_> {
         let law = self.scaled.law_of(block);
         let mu = block.friction();
-        if matches!(
-            law,
-            BlockLaw::Cone(Law::Coulomb) | BlockLaw::Wedge(Law::Coulomb)
-        ) {
-            let function = AlartCurnier {
+        if AlartCurnier::applies_to(law) {
+            BlockEquation::AlartCurnier(AlartCurnier {
                 mu,
                 normal_rho: 1.0,
                 tangent_rho: 1.0,
-            };
-            function.at(impulse, velocity)
+            })
         } else {
-            let mu = impulse[0].constant(mu);
-            law.natural_map(impulse, velocity, mu).error
+            BlockEquation::NaturalMap { law, mu }
         }
     }
 
@@ -238,12 +233,12 @@ impl<'a> NewtonSolve<'a> {
         let block = self.scaled.blocks()[index];
         let impulse: [f64; 3] = self.point[index].into();
         let velocity: [f64; 3] = velocity.into();
-        let of_impulse =
-            self.block_error(block, Dual::variables(impulse), velocity.map(Dual::fixed));
-        let of_velocity =
-            self.block_error(block, impulse.map(Dual::fixed), Dual::variables(velocity));
+        let equation = self.equation_of(block);
+        let of_impulse = equation.at(Dual::variables(impulse), velocity.map(Dual::fixed));
+        let of_velocity = equation.at(impulse.map(Dual::fixed), Dual::variables(velocity));
         let by_impulse = jacobian_of(of_impulse, block.rows());
         let by_velocity = jacobian_of(of_velocity, block.rows());
+        // The rows that the block lacks are those of the identity.
         let padding =
             Matrix3::from_fn(|row, column| f64::from(row == column && row >= block.rows()));
         let own = by_impulse + by_velocity * self.sigma + padding;
@@ -290,7 +285,7 @@ impl Solve for NewtonSolve<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problems::{Fit, Problem, SparseMatrix};
+    use crate::problems::{Fit, Law, Problem, SparseMatrix};
     use crate::solvers::linear::test_problems::{SLIDING_IMPULSE, TestTask, sliding_contact};
 
     fn started(task: &TestTask, sigma: f64) -> NewtonSolve<'_> {

@@ -39,6 +39,11 @@ impl Status {
     pub(crate) fn declined(self) -> bool {
         matches!(self, Self::Unsupported | Self::TooLarge)
     }
+
+    /// Whether the method broke down, so that the run's impulses approximate no solution.
+    pub(crate) fn broke_down(self) -> bool {
+        matches!(self, Self::Diverged | Self::Crashed | Self::Ray)
+    }
 }
 
 /// The record of a run, as `solve --json` prints it. Numbers that are not finite are `null` there.

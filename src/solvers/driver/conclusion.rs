@@ -67,11 +67,7 @@ impl Conclusion {
 
 /// Why the run ended, and what keeps its answer from passing if the residual does not show that.
 fn reason_for_failure(state: &RunState<'_>, stop: &Stop) -> String {
-    let has_broken_down = matches!(
-        stop.status,
-        Status::Diverged | Status::Crashed | Status::Ray
-    );
-    let has_answer = !stop.status.declined() && !has_broken_down;
+    let has_answer = !stop.status.declined() && !stop.status.broke_down();
     let tolerance = state.task.settings.tolerance;
     match state.answer.residual.obstacle(tolerance) {
         Some(obstacle) if has_answer => with_obstacle(&stop.reason, &obstacle),

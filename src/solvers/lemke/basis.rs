@@ -8,9 +8,10 @@
 //! square of the problem's size.
 
 use super::index_set::IndexSet;
-use super::lcp::{Lcp, add_multiple};
+use super::lcp::Lcp;
 use crate::problems::factors::dense_inverse;
 use crate::problems::real::max_abs;
+use crate::solvers::slices::{add_multiple, set_to_zeros};
 
 /// A solve with C is refined while its residual exceeds this share of its size: one for the
 /// variables' values, and one for their rates.
@@ -284,11 +285,6 @@ fn remove_row(columns: &mut [Vec<f64>], z: &mut Vec<f64>, position: usize) {
         column.swap_remove(position);
     }
     z.swap_remove(position);
-}
-
-fn set_to_zeros(vector: &mut Vec<f64>, length: usize) {
-    vector.clear();
-    vector.resize(length, 0.0);
 }
 
 #[cfg(test)]

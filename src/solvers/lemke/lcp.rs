@@ -14,6 +14,7 @@ use std::ops::Range;
 use rand::{RngExt, SeedableRng};
 
 use crate::problems::{Block, BlockLaw, Laws, SparseMatrix, Triplet};
+use crate::solvers::slices::add_multiple;
 
 /// The two edges of a 2D contact's wedge, which are exact.
 const WEDGE_EDGES: [[f64; 2]; 2] = [[1.0, 0.0], [-1.0, 0.0]];
@@ -167,17 +168,6 @@ impl Lcp {
                 *entry = generator.random_range(VARIED_COVER);
             }
         }
-    }
-}
-
-/// sum ← sum + factor·addend. Most factors are zero, and cost nothing.
-#[inline]
-pub(super) fn add_multiple(sum: &mut [f64], factor: f64, addend: &[f64]) {
-    if factor == 0.0 {
-        return;
-    }
-    for (sum, addend) in sum.iter_mut().zip(addend) {
-        *sum += factor * addend;
     }
 }
 

@@ -20,7 +20,6 @@ mod sphere;
 
 use local_problem::{LocalBlock, LocalProblem};
 use local_solver::{LocalMethod, LocalSolver};
-pub(super) use newton::AlartCurnier;
 
 use super::lemke::read_pyramid;
 use super::projected::{SeededOrder, gauss_seidel_advice, read_order};

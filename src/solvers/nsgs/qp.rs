@@ -14,6 +14,7 @@
 
 use crate::problems::real::{inner, max_abs, unit_scale};
 use crate::solvers::lemke::Lcp;
+use crate::solvers::slices::set_to_zeros;
 
 /// A derivative or a violation below this is zero. The problem is scaled so that its numbers are
 /// near 1.
@@ -306,9 +307,4 @@ impl ActiveSet {
         }
         impulse
     }
-}
-
-fn set_to_zeros(vector: &mut Vec<f64>, length: usize) {
-    vector.clear();
-    vector.resize(length, 0.0);
 }

@@ -1,0 +1,68 @@
+//! One block's law as an equation F(γ, u) = 0, for semismooth Newton.
+//!
+//! `nsgs` solves it block by block, and `newton` for all blocks at once. F is generic over its
+//! numbers, so dual numbers give its Jacobian.
+
+use crate::problems::BlockLaw;
+use crate::problems::real::{Real, sub, tangential_norm};
+
+/// The function of Alart & Curnier (1991), which is zero exactly where Coulomb's law holds:
+///
+/// ```text
+/// F_n = γ_n − p,     F_T = γ_T − Π_{disc(μp)}(γ_T − ρ_T u_T),     p = max(0, γ_n − ρ_n u_n).
+/// ```
+#[derive(Clone, Copy)]
+pub(super) struct AlartCurnier {
+    pub mu: f64,
+    /// ρ_n > 0, which turns a velocity into an impulse.
+    pub normal_rho: f64,
+    /// ρ_T > 0.
+    pub tangent_rho: f64,
+}
+
+impl AlartCurnier {
+    /// Whether it states this law: Coulomb's, on a round cone or in the plane. The others take the
+    /// natural map.
+    #[inline(always)]
+    pub fn applies_to(law: BlockLaw<'_>) -> bool {
+        law.is_coulomb() && law.pyramid().is_none()
+    }
+
+    /// F(γ, u).
+    #[inline(always)]
+    fn at<R: Real>(self, impulse: [R; 3], velocity: [R; 3]) -> [R; 3] {
+        let constant = |value: f64| impulse[0].constant(value);
+        let step = [
+            velocity[0] * constant(self.normal_rho),
+            velocity[1] * constant(self.tangent_rho),
+            velocity[2] * constant(self.tangent_rho),
+        ];
+        let trial = sub(impulse, step);
+        let pressure = trial[0].positive_part();
+        let radius = pressure * constant(self.mu);
+        let friction = tangential_norm(trial);
+        let shrink = R::pick(radius.below(friction), radius / friction, constant(1.0));
+        sub(impulse, [pressure, shrink * trial[1], shrink * trial[2]])
+    }
+}
+
+/// An F(γ, u) that is zero exactly where one block's law holds.
+#[derive(Clone, Copy)]
+pub(super) enum BlockEquation<'a> {
+    AlartCurnier(AlartCurnier),
+    NaturalMap { law: BlockLaw<'a>, mu: f64 },
+}
+
+impl BlockEquation<'_> {
+    /// F(γ, u).
+    #[inline(always)]
+    pub fn at<R: Real>(self, impulse: [R; 3], velocity: [R; 3]) -> [R; 3] {
+        match self {
+            Self::AlartCurnier(function) => function.at(impulse, velocity),
+            Self::NaturalMap { law, mu } => {
+                let mu = impulse[0].constant(mu);
+                law.natural_map(impulse, velocity, mu).error
+            }
+        }
+    }
+}
