@@ -58,8 +58,7 @@ pub(super) fn pgj() -> Method {
         .with_advice_rank(4)
 }
 
-/// It holds for `nsgs` too.
-pub(super) fn gauss_seidel_advice(problem: &ProblemProperties) -> Option<Advice> {
+fn gauss_seidel_advice(problem: &ProblemProperties) -> Option<Advice> {
     let advice = Advice::suits("the problem is well conditioned")
         .unless_indefinite(problem)
         .unless_ill_conditioned(problem);

@@ -11,8 +11,9 @@ use crate::solvers::ipm::{FIRST_IMPULSE, IpmSolve};
 use crate::solvers::lemke::LemkeSolve;
 use crate::solvers::linear::ScaledProblem;
 use crate::solvers::newton::{FIRST_SIGMA, NewtonSolve};
+use crate::solvers::nsgs::NsgsSolve;
 use crate::solvers::progress::ProgressWatch;
-use crate::solvers::{Solve, Started, Task, nsgs};
+use crate::solvers::{Solve, Task};
 
 /// Each cycle's effort is this many times that of the one before.
 const EFFORT_GROWTH: f64 = 2.0;
@@ -160,8 +161,8 @@ impl<'a> Cycle<'a> {
         let guess = Some(best_impulses);
         let scaled = self.scaled.clone();
         let solve: Box<dyn Solve + 'a> = match stage {
-            AutoStage::Probe => sweeps(task, task.guess)?,
-            AutoStage::Sweeps => sweeps(task, guess)?,
+            AutoStage::Probe => Box::new(NsgsSolve::with_quickest_local_method(task, task.guess)),
+            AutoStage::Sweeps => Box::new(NsgsSolve::with_quickest_local_method(task, guess)),
             AutoStage::AcceleratedGradient => Box::new(ApgdSolve::new(task, guess)),
             AutoStage::InteriorPoint => {
                 let first_impulse = FIRST_IMPULSE * self.interior_point_start_factor();
@@ -223,11 +224,4 @@ pub(super) fn stages_of_cycle(law: Law, factorization_in_sweeps: Option<f64>) ->
         stages.insert(0, first_order);
     }
     stages
-}
-
-fn sweeps<'a>(task: &Task<'a>, guess: Option<&[f64]>) -> Option<Box<dyn Solve + 'a>> {
-    match nsgs::sweeping(task, guess) {
-        Started::Stepwise(solve) => Some(solve),
-        Started::Recorded(_) => None,
-    }
 }

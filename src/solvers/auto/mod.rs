@@ -28,6 +28,10 @@
 //!    - On a pyramid, cycle 1 has `lemke` as its third stage, with a budget of 20 pivots a row. It
 //!      is passed over if the problem is too large for `LemkeSolve::if_small`.
 //!
+//!    `nsgs` sweeps in file order, with `local=sphere` if every block allows it and otherwise with
+//!    `local=newton`. `ipm` knows only round cones, so on a pyramid it solves the cone's problem.
+//!    Its iterates are judged on the pyramid like any others.
+//!
 //! 3. **A round** (`attempt.rs`) is one iteration of `auto`: a batch of the current stage's steps,
 //!    whose result is then judged. For `ipm` and `newton` a batch is one step. For the others it is
 //!    a quarter of the stage's steps so far, at most 2,000 and at most 2·10⁷ / the rows, but at
@@ -105,7 +109,7 @@ struct AutoSolve<'a> {
     best_impulses: Vec<f64>,
     /// Infinite while `best_impulses` are the zeros of a cold start.
     best_residual: f64,
-    /// Room for the iterate that is being judged.
+    /// The iterate that is being judged.
     trial_impulses: Vec<f64>,
     cycle: Cycle<'a>,
     /// The stages of this cycle that have not begun.

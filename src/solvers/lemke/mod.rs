@@ -1,7 +1,11 @@
 //! `lemke`: Lemke's method with the lexicographic rule (Cottle, Pang & Stone 1992, §4.4 and §4.9),
-//! on the mixed linear complementarity problem of Hart & Anitescu:
+//! on the mixed linear complementarity problem of Hart & Anitescu, "A hard-constraint time-stepping
+//! approach for rigid multibody dynamics with joints, contact, and friction":
 //!
 //!   w = Mz + q,   0 ≤ z ⊥ w ≥ 0,   or w = 0 on a joint's row.
+//!
+//! An artificial unknown z₀ adds dz₀ to w, which makes z = 0 feasible. Each pivot then brings in
+//! the complement of the variable that has just left the basis, until z₀ is zero.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -9,6 +13,7 @@
 //! | `pivoting` | the method, one pivot at a time |
 //! | `ratio_test` | which variable leaves the basis |
 //! | `basis` | the basis and its linear algebra |
+//! | `index_set` | the lists of the basic z and of the tight rows |
 //! | `cycle` | the detection of a basis that comes back |
 //! | `solve` | the whole problem, one island after another |
 

@@ -9,7 +9,7 @@ use super::ratio_test::TieRule;
 use crate::problems::{Block, Laws, Problem, SparseMatrix};
 use crate::solvers::{Cadence, Details, Progress, Solve, Status, Stop, Task};
 
-/// An island of up to this many unknowns takes about a second.
+/// `auto` pivots only on islands of up to this many unknowns, which take about a second.
 const SMALL_SIZE: u64 = 2500;
 /// The LCP's matrix may have this many entries for each unknown that `max_size` allows.
 const ENTRIES_PER_UNKNOWN: u64 = 2000;
@@ -107,62 +107,65 @@ impl<'a> LemkeSolve<'a> {
 
     /// Makes one pivot, on the next island if need be. Returns false when all have ended.
     fn pivot(&mut self) -> bool {
-        loop {
-            let Some(island) = &mut self.current else {
-                let Some(blocks) = self.waiting.pop_front() else {
-                    return false;
-                };
-                self.begin_island(&blocks);
-                continue;
-            };
+        while let Some(island) = self.current.take().or_else(|| self.begin_next_island()) {
             let end = self.pivoting.pivot(&island.lcp);
             let factorizations = self.pivoting.take_factorizations();
             self.problem.count_factorizations(factorizations);
             let Some(end) = end else {
+                self.current = Some(island);
                 return true;
             };
             if island.has_gone_astray(end) && island.restarts_left > 0 {
-                self.restarts += 1;
-                island.restarts_left -= 1;
-                island.lcp.vary_cover(island.restarts_left);
-                self.pivoting.begin(&island.lcp, &island.free_velocities);
-                continue;
+                self.restart(island);
+            } else {
+                self.finish(&island, end);
             }
-            island.add_impulses(&self.pivoting, &mut self.impulses);
-            if self.first_failure.is_none() {
-                self.first_failure = failure(end, island, &self.pivoting, self.problem);
-            }
-            self.current = None;
+        }
+        false
+    }
+
+    /// Starts an island again from z = 0, with another covering vector.
+    fn restart(&mut self, mut island: IslandLcp) {
+        self.restarts += 1;
+        island.restarts_left -= 1;
+        island.lcp.vary_cover(island.restarts_left);
+        self.pivoting.begin(&island.lcp, &island.free_velocities);
+        self.current = Some(island);
+    }
+
+    /// Keeps an island's impulses, solved or not, and its failure if it is the first.
+    fn finish(&mut self, island: &IslandLcp, end: PivotingEnd) {
+        island.add_impulses(&self.pivoting, &mut self.impulses);
+        if self.first_failure.is_none() {
+            self.first_failure = failure(end, island, &self.pivoting, self.problem);
         }
     }
 
-    fn begin_island(&mut self, island: &[usize]) {
+    /// Builds the next island's LCP and starts the pivoting on it. `None` if no island is left.
+    fn begin_next_island(&mut self) -> Option<IslandLcp> {
+        let island = self.waiting.pop_front()?;
         let problem = self.problem;
         let mut blocks: Vec<Block> = Vec::new();
         let mut scales = Vec::new();
         let mut rows = Vec::new();
-        for &index in island {
+        for index in island {
             blocks.push(problem.blocks()[index]);
             scales.push(problem.block_scales()[index]);
             rows.extend(problem.block_rows(index));
         }
-        let lcp = Lcp::new(
-            &blocks,
-            &scales,
-            &self.delassus.principal(&rows),
-            &self.laws,
-        );
+        let delassus = self.delassus.principal(&rows);
+        let lcp = Lcp::new(&blocks, &scales, &delassus, &self.laws);
         let free_velocities: Vec<f64> = rows
             .iter()
             .map(|&row| problem.free_velocities()[row])
             .collect();
         self.pivoting.begin(&lcp, &free_velocities);
-        self.current = Some(IslandLcp {
+        Some(IslandLcp {
             lcp,
             rows,
             free_velocities,
             restarts_left: self.restarts_per_island,
-        });
+        })
     }
 
     fn ended_after(&self, iterations: u64) -> Progress {

@@ -8,8 +8,13 @@
 //! ```
 //!
 //! which is solved exactly, where `pgs` would take one projected step towards its solution.
-//! `local_problem` states it and `local_solver` solves it, by `newton`, `sphere`, `qp` or Lemke's
-//! method, with `slip` in reserve.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `local_problem` | one block's problem |
+//! | `local_solver` | its solve by the method that `local=` names, and what follows a failure |
+//! | `newton`, `sphere`, `qp` | three of those methods; the fourth is the pivoting of `lemke` |
+//! | `slip` | a search over the slip angle, for where a method fails on the cone or in the plane |
 
 mod local_problem;
 mod local_solver;
@@ -22,8 +27,8 @@ use local_problem::{LocalBlock, LocalProblem};
 use local_solver::{LocalMethod, LocalSolver};
 
 use super::lemke::read_pyramid;
-use super::projected::{SeededOrder, gauss_seidel_advice, read_order};
-use super::{Details, Method, Options, Progress, Solve, Solver, Started, Status, Stop, Task};
+use super::projected::{SeededOrder, read_order};
+use super::{Advice, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Status, Stop, Task};
 use crate::common::Result;
 use crate::kernels::{BlockSequence, BlockwiseSweeps, REFRESH_PERIOD, SweepOrder};
 use crate::problems::{FrictionModel, Laws, Problem};
@@ -41,8 +46,15 @@ pub(super) fn method() -> Method {
     Method::new("nsgs", summary, build)
         .with_lineup(&lineup)
         .without_device()
-        .with_advice(gauss_seidel_advice)
+        .with_advice(advice)
         .with_advice_rank(2)
+}
+
+fn advice(problem: &ProblemProperties) -> Option<Advice> {
+    let advice = Advice::suits("the problem is well conditioned")
+        .unless_indefinite(problem)
+        .unless_ill_conditioned(problem);
+    Some(advice)
 }
 
 fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
@@ -56,22 +68,6 @@ fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
         local_method,
         order,
     }))
-}
-
-/// The sweeps in file order, with the quickest local solver that suits every block.
-pub(super) fn sweeping<'a>(task: &Task<'a>, guess: Option<&[f64]>) -> Started<'a> {
-    let options = NsgsSolver {
-        local_method: LocalMethod::Newton,
-        order: SeededOrder {
-            order: SweepOrder::File,
-            seed: 0,
-        },
-    };
-    let mut solve = NsgsSolve::new(task, guess, &options);
-    if solve.first_block_unlike_a_sphere().is_none() {
-        solve.local_solver.method = LocalMethod::Sphere;
-    }
-    Started::Stepwise(Box::new(solve))
 }
 
 /// `nsgs` with its options.
@@ -100,7 +96,7 @@ impl Solver for NsgsSolver {
     }
 }
 
-struct NsgsSolve<'a> {
+pub(super) struct NsgsSolve<'a> {
     problem: &'a Problem,
     laws: Laws,
     /// One for each block of the problem.
@@ -133,6 +129,23 @@ impl<'a> NsgsSolve<'a> {
             local_solver: LocalSolver::new(options.local_method, problem.blocks().len()),
             sweeps_done: 0,
         }
+    }
+
+    /// Sweeps in file order, with the closed form for spheres if every block allows it, and
+    /// otherwise with the local Newton method.
+    pub fn with_quickest_local_method(task: &Task<'a>, guess: Option<&[f64]>) -> Self {
+        let options = NsgsSolver {
+            local_method: LocalMethod::Newton,
+            order: SeededOrder {
+                order: SweepOrder::File,
+                seed: 0,
+            },
+        };
+        let mut solve = Self::new(task, guess, &options);
+        if solve.first_block_unlike_a_sphere().is_none() {
+            solve.local_solver.method = LocalMethod::Sphere;
+        }
+        solve
     }
 
     fn first_block_unlike_a_sphere(&self) -> Option<usize> {
