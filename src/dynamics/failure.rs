@@ -6,11 +6,11 @@ use crate::solvers::{Contender, Outcome};
 
 /// A step has blown up if its residual is above this, and its impulses carry as many times the
 /// energy of its load. Neither alone is a sign: a tiny load gives the first, and a tall pile the
-/// second.
+/// second. The value is empirical.
 const BLOW_UP_FACTOR: f64 = 1e3;
 
 /// A method whose unfinished iterates mean nothing, such as pivoting, has finished if its residual
-/// is at most this or the tolerance.
+/// is at most this or the tolerance. The value is empirical.
 const FINISHED_RESIDUAL: f64 = 1e-4;
 
 /// Why an answer must not be applied. One that is merely unfinished is applied, if it approximates.

@@ -135,8 +135,8 @@ impl Joint {
     ) -> Option<JointRow> {
         match motor.kind {
             MotorKind::Position => {
-                let at_start = motor.formula.at(&[interval.start]);
-                let at_end = motor.formula.at(&[interval.end()]);
+                let at_start = motor.formula.at_time(interval.start);
+                let at_end = motor.formula.at_time(interval.end());
                 let mut error = free_row.error - at_start;
                 if self.kind == JointKind::Revolute {
                     // The angle is known only up to whole turns.
@@ -150,7 +150,7 @@ impl Joint {
             }
             MotorKind::Speed => Some(JointRow {
                 error: 0.0,
-                rate: -motor.formula.at(&[interval.middle()]),
+                rate: -motor.formula.at_time(interval.middle()),
                 ..free_row
             }),
             MotorKind::Effort => None,
@@ -163,7 +163,7 @@ impl Joint {
         if motor.kind != MotorKind::Effort {
             return None;
         }
-        let effort = motor.formula.at(&[time]);
+        let effort = motor.formula.at_time(time);
         let row = JointFrames::new(self, bodies).row(self.kind.motor_coordinate());
         Some(row.gradients.map(|gradient| gradient * effort))
     }

@@ -172,5 +172,5 @@ fn check_body_formula(
 fn time_without_value(formula: &Formula, interval: StepInterval) -> Option<f64> {
     [interval.start, interval.middle(), interval.end()]
         .into_iter()
-        .find(|&time| !formula.at(&[time]).is_finite())
+        .find(|&time| !formula.at_time(time).is_finite())
 }

@@ -202,7 +202,9 @@ impl<'a> NewtonSolve<'a> {
         let mut errors = PaddedVector::zeros(velocities.len());
         for (index, &block) in self.scaled.blocks().iter().enumerate() {
             let impulse: [f64; 3] = self.point[index].into();
-            let error = self.equation_of(block).at(impulse, velocities[index].into());
+            let error = self
+                .equation_of(block)
+                .at(impulse, velocities[index].into());
             errors[index] = error.into();
         }
         errors
@@ -289,7 +291,7 @@ mod tests {
     use crate::solvers::linear::test_problems::{SLIDING_IMPULSE, TestTask, sliding_contact};
 
     fn started(task: &TestTask, sigma: f64) -> NewtonSolve<'_> {
-        let progress = ProgressWatch::of_stage(STEPS_TO_STALL);
+        let progress = ProgressWatch::of_halving(STEPS_TO_STALL);
         NewtonSolve::new(task.scaled(), None, sigma, progress)
     }
 

@@ -1,5 +1,6 @@
 //! `pgs-gpu` and `pgj-gpu`: the sweeps of `pgs:order=colored` and `pgj` on a graphics adapter,
-//! after Negrut, Tasora & Anitescu, "Large-scale parallel multibody dynamics on the GPU".
+//! after Negrut, Tasora & Anitescu, "Large-scale parallel multibody dynamics with frictional
+//! contact on the GPU".
 //!
 //! One invocation of a shader gives one block the update
 //!

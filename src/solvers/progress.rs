@@ -5,8 +5,8 @@ use super::{Settings, Status, Stop};
 /// A method on its own goes on for as long as its error still falls to this share of its least.
 /// Rounding sets a new low now and then, but seldom one by a tenth.
 const ANY_PROGRESS: f64 = 0.9;
-/// A stage of `auto` gives way to the next unless its error keeps halving.
-const BRISK_PROGRESS: f64 = 0.5;
+/// The stricter share, for a method that is to end as soon as it slows, such as a stage of `auto`.
+const HALVING: f64 = 0.5;
 
 /// Two residuals of one solve, some steps apart.
 pub(super) struct ResidualTrend {
@@ -54,9 +54,9 @@ impl ProgressWatch {
         }
     }
 
-    /// For a stage of `auto`: only a fall by half is progress.
-    pub fn of_stage(steps_to_stall: u32) -> Self {
-        Self::new(BRISK_PROGRESS, steps_to_stall)
+    /// Only a fall by half is progress.
+    pub fn of_halving(steps_to_stall: u32) -> Self {
+        Self::new(HALVING, steps_to_stall)
     }
 
     fn new(required_share: f64, steps_to_stall: u32) -> Self {
@@ -114,8 +114,8 @@ mod tests {
         // 0.98⁶ < 0.9 < 0.98⁵, and 0.8⁴ < 0.5 < 0.8³.
         assert!(!stalls(ProgressWatch::of_any_progress(6), 0.98));
         assert!(stalls(ProgressWatch::of_any_progress(5), 0.98));
-        assert!(!stalls(ProgressWatch::of_stage(4), 0.8));
-        assert!(stalls(ProgressWatch::of_stage(3), 0.8));
+        assert!(!stalls(ProgressWatch::of_halving(4), 0.8));
+        assert!(stalls(ProgressWatch::of_halving(3), 0.8));
     }
 
     #[test]

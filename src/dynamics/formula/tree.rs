@@ -47,6 +47,11 @@ impl Formula {
             }
         }
     }
+
+    /// The value of a formula whose one variable is the time.
+    pub fn at_time(&self, time: f64) -> f64 {
+        self.at(&[time])
+    }
 }
 
 /// A formula for each of x, y and z.

@@ -15,7 +15,7 @@ use crate::dynamics::shape::Shape;
 use crate::dynamics::world::World;
 use crate::dynamics::{Pose, Space, Vector, transform_point};
 
-/// About 30 GiB when they all touch.
+/// This many bodies take about 30 GiB when they all touch.
 const MOST_BODIES: u64 = 10_000_000;
 /// Copies that a `when` drops take no memory but time, and nested counts multiply.
 const MOST_DROPPED_COPIES: u64 = 1_000_000;

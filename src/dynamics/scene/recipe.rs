@@ -97,7 +97,8 @@ impl Recipe {
         path.is_file() && path.to_str().and_then(built_in_text).is_some()
     }
 
-    /// The recipe of this text. Only its outermost keys are checked yet.
+    /// The recipe of this text. Only its outermost keys are checked here, and the rest by
+    /// [`Self::scene`].
     pub fn parse(name: &str, text: String) -> Result<Self> {
         let root = parse_root(&text).map_err(|error| error.in_file(Path::new(name)))?;
         Ok(Self {

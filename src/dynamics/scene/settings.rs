@@ -65,11 +65,12 @@ mod default {
 /// has its key, if any does.
 pub(super) fn read_scene(root: &Node, parameters: &[Node], values: &[Node]) -> Result<Scene> {
     let is_planar = root.read_or("planar", false, Node::flag)?;
-    let mut scope = Scope::new(if is_planar {
+    let space = if is_planar {
         Space::Planar
     } else {
         Space::Spatial
-    });
+    };
+    let mut scope = Scope::new(space);
     let seed = scope.count_or(root, "seed", default::SEED, LARGEST_COUNT)?;
     scope.define("seed", seed as f64);
     for declared in parameters {

@@ -1,4 +1,5 @@
-//! Anderson's acceleration of a fixed-point iteration v ← T(v).
+//! Anderson's (1965) acceleration of a fixed-point iteration v ← T(v), in the form of Walker & Ni
+//! (2011).
 //!
 //! With the steps f = T(v) − v, and Δ for the difference between consecutive iterations,
 //!

@@ -166,17 +166,17 @@ impl<'a> Cycle<'a> {
             AutoStage::AcceleratedGradient => Box::new(ApgdSolve::new(task, guess)),
             AutoStage::InteriorPoint => {
                 let first_impulse = FIRST_IMPULSE * self.interior_point_start_factor();
-                let watch = ProgressWatch::of_stage(INTERIOR_POINT_STEPS_TO_STALL);
+                let watch = ProgressWatch::of_halving(INTERIOR_POINT_STEPS_TO_STALL);
                 Box::new(IpmSolve::new(scaled?, first_impulse, watch))
             }
             AutoStage::Polish => {
                 let sigma = best_residual.clamp(SMALLEST_POLISH_SIGMA, LARGEST_POLISH_SIGMA);
-                let watch = ProgressWatch::of_stage(POLISH_STEPS_TO_STALL);
+                let watch = ProgressWatch::of_halving(POLISH_STEPS_TO_STALL);
                 Box::new(NewtonSolve::new(scaled?, guess, sigma, watch))
             }
             AutoStage::Newton => {
                 let steps_to_stall = (NEWTON_STEPS_TO_STALL * self.effort()) as u32;
-                let watch = ProgressWatch::of_stage(steps_to_stall);
+                let watch = ProgressWatch::of_halving(steps_to_stall);
                 Box::new(NewtonSolve::new(scaled?, guess, FIRST_SIGMA, watch))
             }
             AutoStage::Admm => Box::new(AdmmSolve::new(scaled?, guess, AdmmOptions::DEFAULT)),

@@ -29,10 +29,10 @@ pub(super) fn has_diverged(
 fn largest_speed(problem: &Problem) -> f64 {
     let mut root_energies = Vec::new();
     let mut largest_scale = 0.0_f64;
-    for (block, &scale) in problem.block_scales().iter().enumerate() {
-        let speed = norm(&problem.free_velocities()[problem.block_rows(block)]);
-        root_energies.push(speed / scale.sqrt());
-        largest_scale = largest_scale.max(scale);
+    for part in problem.block_parts() {
+        let speed = norm(&problem.free_velocities()[part.rows]);
+        root_energies.push(speed / part.scale.sqrt());
+        largest_scale = largest_scale.max(part.scale);
     }
     largest_scale.sqrt() * norm(&root_energies)
 }

@@ -85,9 +85,9 @@ fn is_at_rest(before: &[f64], after: &[f64]) -> bool {
 /// mγ, which does not depend on the blocks' masses.
 fn as_velocities(problem: &Problem, impulses: &[f64]) -> Vec<f64> {
     let mut velocities = impulses.to_vec();
-    for (block, scale) in problem.block_scales().iter().enumerate() {
-        for value in &mut velocities[problem.block_rows(block)] {
-            *value *= scale;
+    for part in problem.block_parts() {
+        for value in &mut velocities[part.rows] {
+            *value *= part.scale;
         }
     }
     velocities

@@ -58,7 +58,7 @@ struct StepwiseRun<'run, 'task> {
 }
 
 /// How an advance to a check or to a point of the history went.
-struct Leg {
+struct AdvanceOutcome {
     /// The method's own stop, if it has ended.
     ending: Option<Stop>,
     /// The impulses before the last iteration, if they were fetched.
@@ -113,7 +113,9 @@ impl StepwiseRun<'_, '_> {
         None
     }
 
-    /// Advances to iteration `check`, or until time runs out, and returns the residual there.
+    /// Advances to iteration `check`, or until time runs out, and returns the residual there. Each
+    /// turn of the loop goes as far as the history's next point. Fails if the solve ends or
+    /// diverges.
     fn advance_to_check(&mut self, check: u64) -> Result<f64, Stop> {
         let estimate_divisor = self.divisor_if_estimate_will_do(check);
         loop {
@@ -122,16 +124,18 @@ impl StepwiseRun<'_, '_> {
                 Some(point) => point.clamp(self.iterations + 1, check),
                 None => check,
             };
-            let leg = if target == check && estimate_divisor.is_some() {
+            let advance = if target == check && estimate_divisor.is_some() {
                 self.advance_without_increment(check)
             } else {
                 self.advance_with_increment(target)
             };
             let is_at_check = self.iterations == check;
-            let has_ended = leg.ending.is_some();
+            let has_ended = advance.ending.is_some();
             let is_history_point = history_point.is_some_and(|point| self.iterations >= point);
             // A method that ends short of the check may not have done the iteration asked of it.
-            let previous_impulses = leg.previous_impulses.filter(|_| is_at_check || !has_ended);
+            let previous_impulses = advance
+                .previous_impulses
+                .filter(|_| is_at_check || !has_ended);
 
             if let Some(divisor) = estimate_divisor
                 && is_at_check
@@ -151,7 +155,7 @@ impl StepwiseRun<'_, '_> {
             }
             if is_at_check || has_ended || self.state.is_out_of_time() {
                 self.state.accept(iterate)?;
-                return match leg.ending {
+                return match advance.ending {
                     Some(stop) => Err(stop),
                     None => Ok(self.state.answer.residual.value()),
                 };
@@ -194,17 +198,17 @@ impl StepwiseRun<'_, '_> {
         is_unfinished.then_some(estimate)
     }
 
-    fn advance_without_increment(&mut self, target: u64) -> Leg {
-        Leg {
+    fn advance_without_increment(&mut self, target: u64) -> AdvanceOutcome {
+        AdvanceOutcome {
             ending: self.advance_to(target),
             previous_impulses: None,
         }
     }
 
     /// Pauses before the last iteration to fetch the impulses, from which ‖Δγ‖ follows.
-    fn advance_with_increment(&mut self, target: u64) -> Leg {
+    fn advance_with_increment(&mut self, target: u64) -> AdvanceOutcome {
         if let Some(stop) = self.advance_to(target - 1) {
-            return Leg {
+            return AdvanceOutcome {
                 ending: Some(stop),
                 previous_impulses: None,
             };
@@ -214,7 +218,7 @@ impl StepwiseRun<'_, '_> {
         } else {
             self.fetch_impulses()
         };
-        Leg {
+        AdvanceOutcome {
             ending: self.advance_to(self.iterations + 1),
             previous_impulses: Some(previous_impulses),
         }

@@ -1,8 +1,8 @@
 //! `ipm`: a primal-dual interior point applied to the friction law itself, with Mehrotra's (1992)
 //! predictor-corrector.
 //!
-//! On the scaled problem, and with S = diag(1, μ, μ), the impulse is y = Sx and the slack is z =
-//! Sû. Both x and z lie in the cone ‖·_T‖ ≤ ·_n, whose axis is e. The central path is
+//! On the scaled problem, and with S = diag(1, μ, μ), the impulse is y = Sx and the slack is
+//! z = Sû. Both x and z lie in the cone ‖·_T‖ ≤ ·_n, whose axis is e. The central path is
 //!
 //!   z = S(ÑSx + r̃) + ‖z_T‖e,   x∘z = τe,   τ → 0,
 //!
@@ -165,7 +165,7 @@ impl<'a> IpmSolve<'a> {
             convexification: Convexification::LEAST,
             linearised: Vec::new(),
             progress,
-            progress_at_end: ProgressWatch::of_stage(STEPS_AT_END),
+            progress_at_end: ProgressWatch::of_halving(STEPS_AT_END),
             has_ignored_guess: false,
         }
     }
@@ -184,12 +184,17 @@ impl<'a> IpmSolve<'a> {
         }
         self.point = self.point.moved(length, &corrector);
 
+        self.adapt_convexification(length, defect);
+        self.check_progress(gap, defect)
+    }
+
+    /// A short step shows that the linearisation was poor, and a long one that it was good.
+    fn adapt_convexification(&mut self, length: f64, defect: f64) {
         if length < SHORT_STEP && self.has_slip_term {
             self.convexification.increase(defect / self.point.x.norm());
         } else if length > LONG_STEP {
             self.convexification.decrease();
         }
-        self.check_progress(gap, defect)
     }
 
     fn linearise_and_factor(&mut self) {
@@ -201,16 +206,17 @@ impl<'a> IpmSolve<'a> {
             let (linearised, row) = match self.friction_scalings[block] {
                 None => LinearisedBlock::of_joint(velocity),
                 Some(friction_scaling) => {
+                    let slip = if self.has_slip_term {
+                        z.yz().norm()
+                    } else {
+                        0.0
+                    };
                     let point = ConePoint {
                         x: self.point.x[block],
                         z,
                         friction_scaling,
                         velocity,
-                        slip: if self.has_slip_term {
-                            z.yz().norm()
-                        } else {
-                            0.0
-                        },
+                        slip,
                     };
                     LinearisedBlock::of_cone(&point, self.convexification)
                 }
@@ -349,7 +355,7 @@ mod tests {
     };
 
     fn started(task: &TestTask) -> IpmSolve<'_> {
-        let progress = ProgressWatch::of_stage(STEPS_TO_STALL);
+        let progress = ProgressWatch::of_halving(STEPS_TO_STALL);
         IpmSolve::new(task.scaled(), FIRST_IMPULSE, progress)
     }
 

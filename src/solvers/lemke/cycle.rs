@@ -1,4 +1,4 @@
-//! Brent's detection of a cycle, on a hash of the basis.
+//! Brent's (1980) detection of a cycle, on a hash of the basis.
 
 use twox_hash::XxHash64;
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use nalgebra::Matrix3;
 
-use super::equation::BlockCoefficients;
+use super::coefficients::BlockCoefficients;
 use super::frontal::FrontalLu;
 use super::padded::PaddedVector;
 use super::scaled::{ScaledProblem, SystemForm};

@@ -7,7 +7,7 @@
 //! where Ñ is the scaled N, A and B are block-diagonal and C is diagonal. A [`ScaledProblem`]
 //! analyses the pattern of that matrix once. A [`Factorization`] holds its numbers.
 
-mod equation;
+mod coefficients;
 mod factorization;
 mod frontal;
 mod on_blocks;
@@ -19,7 +19,7 @@ mod scaled;
 #[cfg(test)]
 pub(super) mod test_problems;
 
-pub(super) use equation::BlockCoefficients;
+pub(super) use coefficients::BlockCoefficients;
 pub(super) use factorization::Factorization;
 pub(super) use padded::PaddedVector;
 pub(super) use scaled::ScaledProblem;

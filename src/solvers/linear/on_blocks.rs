@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::equation::BlockCoefficients;
+use super::coefficients::BlockCoefficients;
 use super::frontal::{AssemblyTree, FrontalLu, TileAddress};
 use super::padded::PaddedVector;
 use crate::problems::Problem;

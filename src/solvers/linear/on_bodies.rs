@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use nalgebra::{Matrix3, Vector3, Vector6};
 
-use super::equation::BlockCoefficients;
+use super::coefficients::BlockCoefficients;
 use super::frontal::{AssemblyTree, FrontalLu, TileAddress};
 use super::padded::PaddedVector;
 use crate::problems::operator::WhitenedJacobian;

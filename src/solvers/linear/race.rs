@@ -215,7 +215,7 @@ fn compare_on(path: &Path) -> [LuComparison; 3] {
     let problem = ProblemFile::read(path).unwrap().problem;
     let task = TestTask::new(problem, FrictionModel::COULOMB);
     let scaled = task.scaled();
-    let watch = || ProgressWatch::of_stage(STEP);
+    let watch = || ProgressWatch::of_halving(STEP);
     let admm = AdmmSolve::new(Rc::clone(&scaled), None, AdmmOptions::DEFAULT);
     let mut ipm = IpmSolve::new(Rc::clone(&scaled), FIRST_IMPULSE, watch());
     ipm.advance(STEP.into());

@@ -28,7 +28,10 @@ use local_solver::{LocalMethod, LocalSolver};
 
 use super::lemke::read_pyramid;
 use super::projected::{SeededOrder, read_order};
-use super::{Advice, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Status, Stop, Task};
+use super::{
+    Advice, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Status,
+    Stop, Task,
+};
 use crate::common::Result;
 use crate::kernels::{BlockSequence, BlockwiseSweeps, REFRESH_PERIOD, SweepOrder};
 use crate::problems::{FrictionModel, Laws, Problem};

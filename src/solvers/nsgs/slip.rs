@@ -16,6 +16,7 @@ const INTERVALS: u32 = 96;
 
 /// Every impulse on the cone's surface whose slip is parallel to it. The caller judges them.
 pub(super) fn candidates_on_cone(local: &LocalProblem<'_>) -> Vec<[f64; 3]> {
+    // The grid is shifted by half an interval, so none of its directions lies on a tangent axis.
     let grid_angle = |step: u32| TAU * (f64::from(step) + 0.5) / f64::from(INTERVALS);
     let mut candidates = Vec::new();
     let mut low = SlidingTrial::at_angle(local, grid_angle(0));

@@ -16,7 +16,7 @@ const PROJECTION_ROUNDING: f64 = 8.0 * f64::EPSILON;
 pub(super) fn needs_no_impulse(task: &Task<'_>) -> bool {
     let laws = Laws::new(task.model);
     for part in task.problem.block_parts() {
-        let velocity = padded(&part.of(task.problem.free_velocities()));
+        let velocity = padded(&task.problem.free_velocities()[part.rows]);
         // A huge μ shrinks the natural map of an approach to the size of rounding.
         let approaches = velocity[0] < 0.0;
         let law = laws.of(part.block);
