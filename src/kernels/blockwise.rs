@@ -7,7 +7,7 @@ use crate::problems::Problem;
 use crate::problems::block::{padded, store_unpadded};
 use crate::problems::operator::BlockSparse;
 use crate::problems::real::{add, sub};
-use crate::problems::rigid::RigidSystem;
+use crate::problems::operator::rigid::RigidSystem;
 
 /// The impulses, and what it takes to find one block's velocity from them. A block's vectors are
 /// padded to three rows.

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::problems::real::{add, scale};
-use crate::problems::rigid::RigidSystem;
-use crate::problems::sphere_contact::Twist;
+use crate::problems::operator::rigid::RigidSystem;
+use crate::problems::operator::sphere_contact::Twist;
 
 /// The numbers in a cache line of 64 bytes.
 pub(super) const LINE_LENGTH: usize = 8;

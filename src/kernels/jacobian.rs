@@ -5,8 +5,8 @@
 
 use super::lanes::Lanes;
 use crate::problems::real::{add, dot, scale};
-use crate::problems::rigid::{Geometry, Link, RigidSystem};
-use crate::problems::sphere_contact::{SphereContact, Twist};
+use crate::problems::operator::rigid::{Geometry, Link, RigidSystem};
+use crate::problems::operator::sphere_contact::{SphereContact, Twist};
 use crate::problems::{Block, BlockKind};
 
 // The first field of each part of a sphere contact.

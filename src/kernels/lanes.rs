@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::body::BodyLine;
 use crate::problems::real::Real;
-use crate::problems::sphere_contact::Twist;
+use crate::problems::operator::sphere_contact::Twist;
 
 /// The most blocks in a pack.
 pub(super) const WIDEST: usize = 8;

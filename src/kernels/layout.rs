@@ -16,7 +16,7 @@ use std::ops::Range;
 use super::body::{CacheLine, LINE_LENGTH};
 use super::jacobian::{PackKind, store_jacobian, store_spaced};
 use crate::problems::Problem;
-use crate::problems::rigid::{GROUND, RigidSystem};
+use crate::problems::operator::rigid::{GROUND, RigidSystem};
 
 /// A run of fewer blocks is not packed: a wide pack costs about as much as this many single blocks.
 const FEWEST_FOR_LANES: usize = 2;

@@ -8,7 +8,7 @@ use super::layout::{PackRun, PackedLayout};
 use super::lockstep::{Share, in_lockstep};
 use super::order::SweepOrder;
 use super::pass::{PackedArrays, Pass, PassMode};
-use crate::problems::rigid::RigidSystem;
+use crate::problems::operator::rigid::RigidSystem;
 use crate::problems::{Laws, Problem};
 
 /// A thread needs this many blocks to repay the bodies that travel between the cores' caches.

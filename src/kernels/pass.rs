@@ -17,8 +17,8 @@ use super::lockstep::Share;
 use super::order::SweepDirection;
 use super::update::Relaxation;
 use crate::problems::real::{add, sub};
-use crate::problems::rigid::GROUND;
-use crate::problems::sphere_contact::Twist;
+use crate::problems::operator::rigid::GROUND;
+use crate::problems::operator::sphere_contact::Twist;
 use crate::problems::{BlockLaw, Laws};
 
 /// Packs are taken this many at a time through three short loops: velocities, updates, bodies. The

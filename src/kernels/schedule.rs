@@ -4,7 +4,7 @@
 //! order and the result keeps its bits.
 
 use crate::problems::Problem;
-use crate::problems::rigid::{GROUND, RigidSystem};
+use crate::problems::operator::rigid::{GROUND, RigidSystem};
 
 /// A set of colours is the bits of one word. Blocks that find none free form an overflow set, which
 /// is swept last and in file order, in the stages from this number on.

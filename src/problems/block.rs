@@ -120,6 +120,28 @@ impl BlockKind {
         }
     }
 
+    /// The number that stands for this kind in a problem's hash and in FCLIB's
+    /// `/conebench/block_kinds`. Stored files hold both, so it never changes.
+    pub fn code(self) -> usize {
+        match self {
+            Self::Bilateral => 0,
+            Self::Unilateral => 1,
+            Self::PlanarContact => 2,
+            Self::Contact => 3,
+        }
+    }
+
+    /// The inverse of [`Self::code`].
+    pub fn from_code(code: usize) -> Option<Self> {
+        match code {
+            0 => Some(Self::Bilateral),
+            1 => Some(Self::Unilateral),
+            2 => Some(Self::PlanarContact),
+            3 => Some(Self::Contact),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub const fn rows(self) -> usize {
         match self {
@@ -160,7 +182,7 @@ impl BlockPart {
 }
 
 /// The rows of the largest kind of block.
-const MOST_ROWS: usize = BlockKind::Contact.rows();
+pub(super) const MOST_ROWS: usize = BlockKind::Contact.rows();
 
 /// One number for each row of a block, held on the stack. It reads as a slice of that length.
 #[derive(Clone, Copy, Debug)]

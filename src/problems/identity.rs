@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use twox_hash::XxHash64;
 
-use super::{BlockKind, Problem, SparseMatrix};
+use super::{Problem, SparseMatrix};
 
 /// With 32 sums, the distance between two fingerprints has a standard error of about 13%.
 const FINGERPRINT_LENGTH: usize = 32;
@@ -18,7 +18,7 @@ impl Problem {
         let mut digest = Digest(XxHash64::with_seed(0));
         digest.word(self.blocks().len() as u64);
         for &block in self.blocks() {
-            digest.word(kind_code(block.kind()));
+            digest.word(block.kind().code() as u64);
             digest.numbers(&[block.friction()]);
         }
         if let Some(system) = self.global_system() {
@@ -31,17 +31,6 @@ impl Problem {
             digest.numbers(self.free_velocities());
         }
         format!("{:016x}", digest.0.finish())
-    }
-}
-
-/// The word that stands for a kind of block in the hash. Stored results hold hashes, so these are
-/// part of the file format.
-fn kind_code(kind: BlockKind) -> u64 {
-    match kind {
-        BlockKind::Bilateral => 0,
-        BlockKind::Unilateral => 1,
-        BlockKind::PlanarContact => 2,
-        BlockKind::Contact => 3,
     }
 }
 

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::global::GlobalSystem;
+use super::operator::global::GlobalSystem;
 use super::operator::{
     BlockSparse, Delassus, GlobalForm, ProductScratch, RigidForm, TiledMatrix, WhitenedJacobian,
     WorkCounter,
 };
 use super::real::add_to;
-use super::rigid::RigidSystem;
+use super::operator::rigid::RigidSystem;
 use super::validation::{check_friction, check_shape, check_vector};
 use super::{Block, BlockKind, BlockPart, FrictionModel, Laws, SparseMatrix, Work};
 use crate::common::{Result, ensure};

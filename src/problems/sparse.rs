@@ -20,6 +20,16 @@ pub struct SparseMatrix(CsrMatrix<f64>);
 /// Row, column and value.
 pub(crate) type Triplet = (usize, usize, f64);
 
+/// Appends the mirror image of each entry off the diagonal.
+pub(super) fn add_other_triangle(entries: &mut Vec<Triplet>) {
+    for index in 0..entries.len() {
+        let (row, column, value) = entries[index];
+        if row != column {
+            entries.push((column, row, value));
+        }
+    }
+}
+
 impl SparseMatrix {
     /// Builds a matrix from (row, column, value) in any order. Duplicates add up.
     pub fn from_triplets(
@@ -178,11 +188,7 @@ impl SparseMatrix {
             return None;
         }
         let mut entries: Vec<Triplet> = self.triplets().collect();
-        for (row, column, value) in self.triplets() {
-            if row != column {
-                entries.push((column, row, value));
-            }
-        }
+        add_other_triangle(&mut entries);
         Some(Self::assemble(self.rows(), self.rows(), entries))
     }
 

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 
-use super::factors::is_positive_definite;
+use super::operator::factors::is_positive_definite;
 use super::real::{inner, max_abs, norm};
 use super::{Problem, SparseMatrix};
 

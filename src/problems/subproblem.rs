@@ -1,6 +1,6 @@
 //! Problems made from a problem: its islands, a subset of its blocks, and a change of frames.
 
-use super::global::GlobalSystem;
+use super::operator::global::GlobalSystem;
 use super::operator::connected_components;
 use super::{Problem, SparseMatrix};
 use crate::common::Result;

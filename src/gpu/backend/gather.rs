@@ -3,7 +3,7 @@
 //! Each block writes to slots of its own, and a body sums its slots. A body with many sums them in
 //! a tree, so that it holds nothing up.
 
-use crate::problems::rigid::GROUND;
+use crate::problems::operator::rigid::GROUND;
 
 /// The most slots that one invocation sums.
 const FAN_IN: u32 = 32;

@@ -9,7 +9,7 @@ use crate::common::Result;
 use crate::gpu::interface::DeviceSchedule::{self, Colored, Jacobi, Racy};
 use crate::kernels::Relaxation;
 use crate::kernels::samples::{mixed_problem, random_vector};
-use crate::problems::rigid::GROUND;
+use crate::problems::operator::rigid::GROUND;
 use crate::problems::{Block, FrictionModel, Problem, SparseMatrix};
 
 /// Numbers in a binding: few enough to cut the problems here into several segments.

@@ -37,7 +37,7 @@ pub struct ProblemFile {
     /// What the reader had to repair or skip.
     pub warnings: Vec<String>,
     /// Whether the file held only one triangle of M.
-    pub(crate) mirrored_mass: bool,
+    mirrored_mass: bool,
 }
 
 impl From<Problem> for ProblemFile {

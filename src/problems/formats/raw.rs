@@ -1,6 +1,7 @@
 //! A matrix as a file states it, before its claimed size is trusted.
 
 use crate::common::{Result, ensure, invalid};
+use crate::problems::sparse::add_other_triangle;
 use crate::problems::{SparseMatrix, Triplet};
 
 /// A matrix whose size and indices have not been checked.
@@ -40,13 +41,7 @@ impl RawMatrix {
             !(has_upper && has_lower),
             "has entries in both triangles; remove the mark or one triangle"
         );
-        let mut other_triangle = Vec::new();
-        for &(row, column, value) in &self.entries {
-            if row != column {
-                other_triangle.push((column, row, value));
-            }
-        }
-        self.entries.extend(other_triangle);
+        add_other_triangle(&mut self.entries);
         Ok(())
     }
 

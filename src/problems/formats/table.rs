@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::common::{Result, ensure};
-
-/// The most rows that a block has, and so the most columns of a table with a block to a row.
-const LARGEST_BLOCK: usize = 3;
+use crate::problems::block::MOST_ROWS;
 
 /// Impulses as JSON has them. `null` is how JSON writers spell NaN. Such an answer is not malformed
 /// but wrong: its residual is ∞.
@@ -69,7 +67,7 @@ impl ImpulseTable {
     /// enough to be contacts.
     pub fn flattened(&self) -> Vec<f64> {
         match self.columns() {
-            Some(columns) if columns > LARGEST_BLOCK && self.rows() <= LARGEST_BLOCK => {
+            Some(columns) if columns > MOST_ROWS && self.rows() <= MOST_ROWS => {
                 self.by_columns(columns)
             }
             _ => self.values.clone(),

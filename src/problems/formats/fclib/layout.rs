@@ -110,24 +110,3 @@ impl FclibLayout {
         origins
     }
 }
-
-/// A kind's entry in `/conebench/block_kinds`.
-pub(super) fn code_of_kind(kind: BlockKind) -> usize {
-    match kind {
-        BlockKind::Bilateral => 0,
-        BlockKind::Unilateral => 1,
-        BlockKind::PlanarContact => 2,
-        BlockKind::Contact => 3,
-    }
-}
-
-/// The inverse of [`code_of_kind`].
-pub(super) fn kind_of_code(code: usize) -> Option<BlockKind> {
-    match code {
-        0 => Some(BlockKind::Bilateral),
-        1 => Some(BlockKind::Unilateral),
-        2 => Some(BlockKind::PlanarContact),
-        3 => Some(BlockKind::Contact),
-        _ => None,
-    }
-}

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 use std::path::Path;
 
 use super::inventory::{Inventory, holds_values};
-use super::layout::{FclibLayout, kind_of_code};
+use super::layout::FclibLayout;
 use super::matrix::{read_indices, read_matrix};
 use super::names::{
     BLOCK_KINDS_PATH, FclibForm, IMPULSES, LOWER_COUPLING_PATH, MODEL_PATH, ROW_MAP_PATH,
@@ -129,7 +129,7 @@ fn restore_blocks(codes: &[usize], friction: &[f64], dimension: usize) -> Option
     let mut friction = friction.iter().copied();
     let mut blocks = Vec::new();
     for &code in codes {
-        let kind = kind_of_code(code)?;
+        let kind = BlockKind::from_code(code)?;
         let mu = match kind {
             BlockKind::Bilateral => 0.0,
             BlockKind::Unilateral => friction.next().filter(|&mu| mu == 0.0)?,

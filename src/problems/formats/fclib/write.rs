@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::layout::{FclibLayout, code_of_kind};
+use super::layout::FclibLayout;
 use super::matrix::write_matrix;
 use super::names::{
     BLOCK_KINDS_PATH, FclibForm, IMPULSES, LOWER_COUPLING_PATH, MODEL_PATH, ROW_MAP_PATH,
@@ -11,7 +11,7 @@ use super::names::{
 };
 use crate::common::{Result, invalid};
 use crate::problems::formats::hdf5::Hdf5Writer;
-use crate::problems::global::GlobalSystem;
+use crate::problems::operator::global::GlobalSystem;
 use crate::problems::{Problem, ProblemFile, SparseMatrix, Triplet};
 
 /// Writes a matrix-free problem in the global form, and an assembled one in the local form.
@@ -44,7 +44,7 @@ impl FclibWriter<'_> {
             return Ok(());
         }
         let blocks = self.problem.blocks().iter();
-        let codes: Vec<usize> = blocks.map(|block| code_of_kind(block.kind())).collect();
+        let codes: Vec<usize> = blocks.map(|block| block.kind().code()).collect();
         self.file.indices(BLOCK_KINDS_PATH, &codes)?;
         self.file.indices(ROW_MAP_PATH, &self.layout.row_map)
     }
