@@ -330,6 +330,11 @@ impl Problem {
         Some(self.global_system()?.bias.clone())
     }
 
+    /// Whether it was given by M, D, k and b.
+    pub(crate) fn is_matrix_free(&self) -> bool {
+        self.degrees_of_freedom().is_some()
+    }
+
     /// ‖A − Aᵀ‖/‖A‖ of N if it is given, else of M.
     pub(crate) fn asymmetry(&self) -> f64 {
         self.data.delassus.asymmetry()
@@ -426,7 +431,7 @@ impl Problem {
 
     /// Nᵀγ.
     pub(crate) fn transposed_response(&self, impulses: &[f64]) -> Vec<f64> {
-        let has_symmetric_mass = self.degrees_of_freedom().is_some() && self.asymmetry() == 0.0;
+        let has_symmetric_mass = self.is_matrix_free() && self.asymmetry() == 0.0;
         if has_symmetric_mass {
             return self.response(impulses);
         }

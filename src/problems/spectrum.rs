@@ -25,6 +25,9 @@ const LEAST_MULTIPLICITY: f64 = 0.01;
 const ROUNDING: f64 = 1e-11;
 /// Files with seven digits leave a zero eigenvalue below this share of the largest.
 const WIDEST_SCATTER: f64 = 1e-6;
+/// Such files scatter their zero eigenvalues to both sides. The scatter is taken to reach this many
+/// times as far as the most negative one. The factor is empirical.
+const SCATTER_MARGIN: f64 = 2.0;
 /// The dense eigensolver is given only entries below this, whose squares are far from overflow.
 const LARGEST_ENTRY: f64 = 1e100;
 
@@ -78,8 +81,7 @@ impl Spectrum {
             largest = largest.max(eigenvalue.value);
         }
         let size = max_abs(&[smallest, largest]);
-        // Files with few digits scatter their zero eigenvalues to both sides.
-        let scatter = -2.0 * smallest / size;
+        let scatter = -SCATTER_MARGIN * smallest / size;
         if scatter <= WIDEST_SCATTER {
             resolution = resolution.max(scatter);
         }
@@ -118,9 +120,10 @@ struct SymmetricOperator<'a> {
 
 impl<'a> SymmetricOperator<'a> {
     fn new(problem: &'a Problem) -> Self {
-        let symmetric_part = match problem.degrees_of_freedom() {
-            None => Some(problem.delassus().symmetric_part()),
-            Some(_) => None,
+        let symmetric_part = if problem.is_matrix_free() {
+            None
+        } else {
+            Some(problem.delassus().symmetric_part())
         };
         let scales = problem.row_scales();
         Self {
@@ -239,7 +242,7 @@ fn random_signs(rows: usize) -> Vec<f64> {
 
 /// Whether M's symmetric part has a Cholesky factor; `None` for an assembled problem.
 pub(crate) fn has_definite_mass(problem: &Problem) -> Option<bool> {
-    // Rigid bodies are recognised only if theirs has.
+    // Rigid bodies are recognised only if each one's mass matrix is positive definite.
     if problem.rigid_system().is_some() {
         return Some(true);
     }

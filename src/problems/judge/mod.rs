@@ -10,23 +10,25 @@
 //! `cross_check` has the second measure, and `residual` joins the two.
 
 mod assessment;
+mod caveat;
 mod cross_check;
 mod divisor;
 mod measure;
 mod natural;
 mod ray;
 mod residual;
+mod versions;
 
 use std::sync::OnceLock;
 
 pub use assessment::Assessment;
 use cross_check::{ByWeighting, CrossCheck};
 use divisor::Divisor;
-pub(crate) use measure::MEASURE_VERSION;
 pub use measure::Measure;
 use natural::NaturalMeasure;
 pub(crate) use ray::RayProof;
 pub(crate) use residual::{CROSS_CHECK_SLACK, Residual};
+pub(crate) use versions::MEASURE_VERSION;
 
 use super::{ContactState, FrictionModel, Laws, Problem};
 use crate::common::Result;
