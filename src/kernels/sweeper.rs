@@ -111,6 +111,7 @@ impl<'a> Sweeper<'a> {
                     packed.sweep(laws, PassMode::GaussSeidel(relaxation), order, numbers);
                 }
                 Scheme::Jacobi => {
+                    // Its stages are the colours, always taken forwards.
                     let order = SweepOrder::Colored;
                     packed.sweep(laws, PassMode::Jacobi(relaxation), order, numbers);
                 }

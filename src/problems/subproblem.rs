@@ -55,9 +55,13 @@ impl Problem {
 
     /// How many consecutive degrees of freedom make a body; 1 unless there are rigid bodies.
     fn dofs_per_body(&self) -> usize {
-        let bodies = self.rigid_system().map_or(0, |rigid| rigid.moving_bodies());
-        let dofs = self.degrees_of_freedom().unwrap_or(0);
-        dofs.checked_div(bodies).unwrap_or(1)
+        if let Some(rigid) = self.rigid_system()
+            && let Some(dofs) = self.degrees_of_freedom()
+            && rigid.moving_bodies() > 0
+        {
+            return dofs / rigid.moving_bodies();
+        }
+        1
     }
 
     /// The problem whose impulses and velocities are this one's times an orthogonal matrix.

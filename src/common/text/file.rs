@@ -38,7 +38,16 @@ pub(crate) fn read_rest(mut file: File, mut bytes: Vec<u8>, most_bytes: u64) -> 
     let mut rest = file.take(most_bytes);
     rest.read_to_end(&mut bytes).map_err(unreadable)?;
     check_length(bytes.len() as u64, most_bytes)?;
-    Ok(decode(&bytes))
+    Ok(with_line_feeds(decode(&bytes)))
+}
+
+/// Some programs end every line in a carriage return alone, which [`str::lines`] does not split at.
+fn with_line_feeds(text: String) -> String {
+    if text.contains('\n') {
+        text
+    } else {
+        text.replace('\r', "\n")
+    }
 }
 
 fn check_length(length: u64, most_bytes: u64) -> Result<()> {
@@ -65,12 +74,7 @@ pub(crate) fn is_binary(head: &[u8]) -> bool {
 /// which does no harm in a comment or a title and is never part of a number.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     let (text, _encoding, _had_errors) = UTF_8.decode(bytes);
-    if text.contains('\n') {
-        text.into_owned()
-    } else {
-        // Lines may end in a carriage return alone.
-        text.replace('\r', "\n")
-    }
+    text.into_owned()
 }
 
 #[cfg(test)]

@@ -57,16 +57,26 @@ impl Solution {
     }
 }
 
-/// `take_from` picks the answer if the file turns out to hold a whole problem.
-fn read_answer(path: &Path, take_from: fn(ProblemFile) -> Result<Solution>) -> Result<Solution> {
+/// Picks the answer from a file that turns out to hold a whole problem.
+type AnswerPicker = fn(ProblemFile) -> Result<Solution>;
+
+fn read_answer(path: &Path, take_from: AnswerPicker) -> Result<Solution> {
     let answer = match Content::of(path)? {
         Content::Hdf5 => fclib::read(path).and_then(take_from),
-        Content::Text(text) => match parse_answer(&text) {
-            Ok(solution) => Ok(solution),
-            Err(error) => json::parse(&text).map_or(Err(error), take_from),
-        },
+        Content::Text(text) => answer_in_text(&text, take_from),
     };
     answer.map_err(|error| error.in_file(path))
+}
+
+/// A text that is neither an answer nor a problem gets the error of an answer.
+fn answer_in_text(text: &str, take_from: AnswerPicker) -> Result<Solution> {
+    let answer = parse_answer(text);
+    if answer.is_err()
+        && let Ok(file) = json::parse(text)
+    {
+        return take_from(file);
+    }
+    answer
 }
 
 /// A text that holds an answer and no problem.

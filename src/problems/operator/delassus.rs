@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::global::{GlobalSystem, InverseMass};
 use super::recognise;
-use super::rigid::RigidSystem;
+use super::rigid::{BODY_DOFS, RigidSystem};
 use crate::common::Result;
 use crate::problems::real::add_to;
 use crate::problems::{Block, SparseMatrix};
@@ -198,7 +198,8 @@ impl RigidForm {
         impulses: &[f64],
         scratch: &'a mut ProductScratch,
     ) -> &'a [[f64; 6]] {
-        scratch.motion.resize(6 * self.system.bodies.len(), 0.0);
+        let length = BODY_DOFS * self.system.bodies.len();
+        scratch.motion.resize(length, 0.0);
         let (bodies, _) = scratch.motion.as_chunks_mut();
         self.system.apply_directions(blocks, bodies, impulses);
         self.system.apply_inverse_mass(bodies);

@@ -102,6 +102,7 @@ fn split_between_bodies(
     for row in span {
         let mut sides = JacobianRow::default();
         for (dof, value) in jacobian.row(row) {
+            // The ground is body 0, and marks a side that is still free.
             let body = u32::try_from(dof / dofs + 1).ok()?;
             let side = bodies
                 .iter()

@@ -9,7 +9,7 @@ use crate::problems::{Block, SparseMatrix};
 /// Body 0 stands for everything that impulses do not move.
 pub(crate) const GROUND: u32 = 0;
 /// The degrees of freedom of a body.
-const BODY_DOFS: usize = 6;
+pub(super) const BODY_DOFS: usize = 6;
 
 /// One row of Dᵀ: six entries for each of the two bodies.
 pub(crate) type JacobianRow = [[f64; 6]; 2];

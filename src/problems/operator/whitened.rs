@@ -28,10 +28,14 @@ impl WhitenedJacobian {
     pub fn new(system: &RigidSystem, blocks: &[Block], weights: &[f64], work: WorkCounter) -> Self {
         let mut sides = Vec::with_capacity(blocks.len());
         for (index, link) in system.links.iter().enumerate() {
-            let moving = (0..2).filter(|&side| link.bodies[side] != GROUND);
             let rows = blocks[index].rows();
-            let parts = moving.map(|side| body_jacobian(system, link, side, rows, weights[index]));
-            sides.push(parts.collect());
+            let mut parts = Vec::with_capacity(link.bodies.len());
+            for (side, &body) in link.bodies.iter().enumerate() {
+                if body != GROUND {
+                    parts.push(body_jacobian(system, link, side, rows, weights[index]));
+                }
+            }
+            sides.push(parts);
         }
         Self {
             sides,

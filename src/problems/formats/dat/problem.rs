@@ -14,6 +14,8 @@ use crate::problems::{Block, BlockKind, Problem, ProblemFile};
 const SHORTEST_HEADER: usize = 4;
 /// The whole numbers that tell the layouts apart.
 const LONGEST_HEADER: usize = 5;
+/// The whole numbers that a matrix starts with: its storage, its rows and its columns.
+const MATRIX_HEADER: usize = 3;
 
 /// Siconos' codes for the blocks of a mixed problem.
 const LCP_BLOCK: usize = 0;
@@ -153,7 +155,9 @@ fn read_contacts(tokens: &mut Tokens<'_>, kind: BlockKind) -> Result<ProblemFile
         count,
         rows: count.saturating_mul(kind.rows()),
     };
-    let could_be_local = tokens.rest().nth(1) == Some(&contacts.rows.to_string());
+    // A matrix states its storage and then its rows, and W has those of the contacts.
+    let stated_rows = tokens.rest().nth(1);
+    let could_be_local = stated_rows == Some(&contacts.rows.to_string());
     let name = if could_be_local { "W" } else { "M" };
     let first = read_matrix(tokens, name)?.matrix;
     if could_be_local && !second_matrix_follows(tokens, &first, &contacts) {
@@ -170,7 +174,7 @@ fn second_matrix_follows(
     first: &RawMatrix,
     contacts: &StatedContacts,
 ) -> bool {
-    let [DENSE..=SPARSE, rows, columns] = tokens.peek_counts(3)[..] else {
+    let [DENSE..=SPARSE, rows, columns] = tokens.peek_counts(MATRIX_HEADER)[..] else {
         return false;
     };
     if rows != first.rows || columns != contacts.rows {
@@ -199,7 +203,7 @@ fn read_global(
 ) -> Result<ProblemFile> {
     let dofs = mass.rows;
     ensure!(
-        matches!(tokens.peek_counts(3)[..], [DENSE..=SPARSE, rows, _] if rows == dofs),
+        matches!(tokens.peek_counts(MATRIX_HEADER)[..], [DENSE..=SPARSE, rows, _] if rows == dofs),
         "the first matrix has {dofs} rows, not the {} that {} contacts need, and no matrix H \
          follows it; the header is wrong or the file is truncated",
         contacts.rows,

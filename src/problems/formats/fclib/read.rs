@@ -201,6 +201,7 @@ impl FclibReader<'_> {
             parts.push(Submatrix::at(contact_rows, contact_rows, on_equalities));
         }
 
+        // Entries move to the problem's rows. Those in rows that only the file has are dropped.
         let origins = self.layout.origins();
         let entries = parts
             .iter()

@@ -77,6 +77,7 @@ pub(super) fn parse(text: &str) -> Result<RawMatrix> {
         ));
     };
     if banner.is_symmetric {
+        // Mirroring makes two entries of each number.
         check_numbers(text, 2)?;
     }
 

@@ -30,9 +30,10 @@ pub(crate) fn read(
 ) -> Result<ProblemFile> {
     let mut warnings = Vec::new();
     let delassus = read_delassus(delassus_path, &mut warnings)?;
-    // The header's size alone is not trusted with memory: each entry vouches for one contact.
-    let vouched_rows = BlockKind::Contact.rows() * delassus.entries.len();
-    let longest = delassus.rows.min(vouched_rows);
+    // A sparse vector may be as long as N's header says. But a header alone is not trusted with
+    // memory, so at most one contact is allowed for each entry that N really has.
+    let most_rows = BlockKind::Contact.rows() * delassus.entries.len();
+    let longest = delassus.rows.min(most_rows);
 
     let free_velocities = read_vector(free_velocities_path, longest, &mut warnings)?;
     let rows = free_velocities.len();
