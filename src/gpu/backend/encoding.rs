@@ -17,11 +17,15 @@ pub(super) const NUMBERS_PER_STATE_ENTRY: usize = 4;
 const NUMBERS_PER_SLOT: usize = 6;
 /// An entry of N is 3×3, whatever its blocks' kinds.
 const NUMBERS_PER_TILE: usize = 9;
-/// After r, a block's constants hold μ, η and m.
-const LAW_FIELDS: usize = 3;
 /// The most entries in a block's row of N. Software adapters silently end an invocation's loops
 /// after 65,535 turns in all.
 const LONGEST_ROW: usize = 60_000;
+
+// The fields of a block's constants, counted from the end of r as in `sweep.wgsl`.
+const MU: usize = 0;
+const ETA: usize = 1;
+const SCALE: usize = 2;
+const JACOBIAN: usize = 3;
 
 /// The device's velocities and N are the problem's times these powers of two, which brings both
 /// near 1 and so within the range of f32.
@@ -48,7 +52,7 @@ pub(super) fn model_numbers(model: FrictionModel, relaxation: Relaxation) -> Vec
     let mut numbers = vec![relaxation.omega, relaxation.lambda, is_coulomb];
     match law.pyramid() {
         Some(pyramid) => numbers.extend(pyramid.numbers()),
-        // The cone has no mirrors, and no reach or width.
+        // The cone has zero for both counts of mirrors, the inradius and the half side.
         None => numbers.extend([0.0; 4]),
     }
     numbers
@@ -153,7 +157,7 @@ impl<'a> BatchEncoder<'a> {
         let problem = self.problem;
         let rows = kind.block.rows();
         let stride = stride_of(blocks.len());
-        let mut constants = vec![0.0; (rows + LAW_FIELDS + kind.jacobian_fields()) * stride];
+        let mut constants = vec![0.0; (rows + JACOBIAN + kind.jacobian_fields()) * stride];
         for (item, &block) in blocks.iter().enumerate() {
             let block = block as usize;
             let fields = &mut constants[item..];
@@ -162,11 +166,11 @@ impl<'a> BatchEncoder<'a> {
                 fields[row * stride] = free * self.units.velocity;
             }
             let eta = 1.0 / (self.units.mobility * self.step_scales[block]);
-            fields[rows * stride] = problem.blocks()[block].friction();
-            fields[(rows + 1) * stride] = eta;
-            fields[(rows + 2) * stride] = self.units.mobility * problem.block_scales()[block];
+            fields[(rows + MU) * stride] = problem.blocks()[block].friction();
+            fields[(rows + ETA) * stride] = eta;
+            fields[(rows + SCALE) * stride] = self.units.mobility * problem.block_scales()[block];
             if let DeviceCoupling::Bodies(system) = self.coupling {
-                let jacobian = &mut fields[(rows + LAW_FIELDS) * stride..];
+                let jacobian = &mut fields[(rows + JACOBIAN) * stride..];
                 store_jacobian(system, &system.links[block], rows, jacobian, stride);
             }
         }

@@ -1,4 +1,4 @@
-// The friction laws of `problems/`, for the device. `real` is f64 or f32.
+// The friction laws of `problems/law/`, for the device. `real` is f64 or f32.
 //
 // A block's vectors have three rows: the normal and two tangents. Those that it lacks stay zero.
 
@@ -22,9 +22,9 @@ const IS_COULOMB = 2u;
 const MIRROR_COUNT = 3u;
 // This many of the first mirrors act only on a point in front of them. Any other always acts.
 const CONDITIONAL_MIRROR_COUNT = 4u;
-// For μγ_n = 1, the facet's distance from the axis and half of its width.
-const REACH = 5u;
-const HALF_WIDTH = 6u;
+// For μγ_n = 1, the distance from the polygon's centre to its sides, and half a side's length.
+const INRADIUS = 5u;
+const HALF_SIDE = 6u;
 // The mirrors' normals, two numbers each.
 const MIRRORS = 7u;
 
@@ -58,7 +58,7 @@ fn mirror(index: u32) -> tangent {
     return tangent(model[MIRRORS + 2 * index], model[MIRRORS + 1 + 2 * index]);
 }
 
-// Reflects a point until it faces the half facet that runs from (reach, 0) to (reach, half-width).
+// Reflects a point until it faces the half facet from (inradius, 0) to (inradius, half_side).
 fn fold(start: tangent) -> Folded {
     var folded = Folded(start, 0);
     for (var index = 0u; index < u32(model[MIRROR_COUNT]); index++) {
@@ -85,24 +85,24 @@ fn unfold(folded: Folded) -> tangent {
 
 fn project_on_pyramid(z: vec, mu: real) -> Projection {
     let folded = fold(z.yz);
-    let reach = mu * model[REACH];
-    let half_width = mu * model[HALF_WIDTH];
-    if folded.point.x <= reach * z.x && z.x >= 0 {
+    let inradius = mu * model[INRADIUS];
+    let half_side = mu * model[HALF_SIDE];
+    if folded.point.x <= inradius * z.x && z.x >= 0 {
         return Projection(z, true);
     }
     // The nearest point of the facet's plane.
-    let facet_dot = z.x + reach * folded.point.x;
-    let facet_square = 1 + reach * reach;
+    let facet_dot = z.x + inradius * folded.point.x;
+    let facet_square = 1 + inradius * inradius;
     var normal = facet_dot / facet_square;
     var along = folded.point.y;
     // If that lies off the facet, the nearest point is on its edge, or is the apex.
-    if !(normal > 0 && along <= half_width * normal) {
-        let edge_dot = facet_dot + half_width * along;
-        let edge_square = facet_square + half_width * half_width;
+    if !(normal > 0 && along <= half_side * normal) {
+        let edge_dot = facet_dot + half_side * along;
+        let edge_square = facet_square + half_side * half_side;
         normal = positive_part(edge_dot / edge_square);
-        along = half_width * normal;
+        along = half_side * normal;
     }
-    let friction = unfold(Folded(tangent(reach * normal, along), folded.acted));
+    let friction = unfold(Folded(tangent(inradius * normal, along), folded.acted));
     return Projection(vec(normal, friction), false);
 }
 
@@ -131,7 +131,7 @@ fn project(z: vec, law: Law) -> Projection {
 // The slip speed as the shape sees it: max_j(−d_j·u_T), or ‖u_T‖.
 fn slip_speed(velocity: vec, law: Law) -> real {
     if is_pyramid(law) {
-        return dot(fold(-velocity.yz).point, tangent(model[REACH], model[HALF_WIDTH]));
+        return dot(fold(-velocity.yz).point, tangent(model[INRADIUS], model[HALF_SIDE]));
     }
     return sqrt(dot(velocity.yz, velocity.yz));
 }

@@ -22,7 +22,8 @@ struct PlacedBatch {
 }
 
 impl PlanSegment {
-    /// Whether each buffer stays within `capacity` numbers with this batch added.
+    /// Whether each buffer stays within `capacity` numbers with this batch added. A block has
+    /// more constants than impulses, so the impulses need no check.
     pub fn has_space_for(&self, batch: &EncodedBatch, capacity: usize) -> bool {
         self.constants.len() + batch.constants.len() <= capacity
             && self.links.len() + batch.links.len() <= capacity

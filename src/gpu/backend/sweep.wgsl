@@ -12,6 +12,10 @@ const SLICE = 32u;
 const GROUND = 0u;
 // Marks the destination of a sum as a body.
 const TO_BODY = 0x80000000u;
+// A slot holds a linear and an angular momentum.
+const NUMBERS_PER_SLOT = 6u;
+// An entry of N is 3×3, whatever its blocks' kinds.
+const NUMBERS_PER_TILE = 9u;
 
 // A batch's form: its blocks act on the others through a sphere contact's compact Jacobian,
 // through general rows of Dᵀ, or through the assembled N.
@@ -45,7 +49,7 @@ struct Batch {
 @group(0) @binding(3) var<storage, read_write> impulses: array<real>;
 // Two entries for each body: (Δv, 1/m) and (Δω, 1/I). For a matrix, each block's impulse.
 @group(0) @binding(4) var<storage, read_write> state: array<vec4<real>>;
-// Slots of six numbers, where momenta wait to be gathered.
+// Slots, where momenta wait to be gathered.
 @group(0) @binding(5) var<storage, read_write> momenta: array<real>;
 // Σ‖F‖² and Σ‖mγ‖²: the total, then each workgroup's.
 @group(0) @binding(6) var<storage, read_write> sums: array<vec2<real>>;
@@ -62,6 +66,7 @@ const NORMAL = 0u;
 const TANGENT = 3u;
 const RADII = 6u;
 // A general row has a linear and an angular part for each of its two bodies.
+const ANGULAR = 3u;
 const FIELDS_PER_SIDE = 6u;
 const FIELDS_PER_ROW = 12u;
 
@@ -164,14 +169,14 @@ fn receive(index: u32, momentum: Twist) {
 }
 
 fn momentum_in(slot: u32) -> Twist {
-    let at = batch.momenta + 6 * slot;
+    let at = batch.momenta + NUMBERS_PER_SLOT * slot;
     let linear = vec(momenta[at], momenta[at + 1], momenta[at + 2]);
     let angular = vec(momenta[at + 3], momenta[at + 4], momenta[at + 5]);
     return Twist(linear, angular);
 }
 
 fn store_momentum(slot: u32, momentum: Twist) {
-    let at = batch.momenta + 6 * slot;
+    let at = batch.momenta + NUMBERS_PER_SLOT * slot;
     momenta[at] = momentum.linear.x;
     momenta[at + 1] = momentum.linear.y;
     momenta[at + 2] = momentum.linear.z;
@@ -196,7 +201,7 @@ fn matrix_response(item: u32) -> vec {
     var sum = vec(0);
     for (var entry = first; entry < end; entry++) {
         let other = state[links[columns + entry * SLICE]].xyz;
-        let at = values + entry * 9 * SLICE;
+        let at = values + entry * NUMBERS_PER_TILE * SLICE;
         sum += matrix_column(at) * other.x
             + matrix_column(at + 3 * SLICE) * other.y
             + matrix_column(at + 6 * SLICE) * other.z;
@@ -221,9 +226,9 @@ fn sphere_response(item: u32, first: Twist, second: Twist) -> vec {
 fn row_response(item: u32, row: u32, first: Twist, second: Twist) -> real {
     let at = FIELDS_PER_ROW * row;
     return dot(geometry(item, at), first.linear)
-        + dot(geometry(item, at + 3), first.angular)
+        + dot(geometry(item, at + ANGULAR), first.angular)
         + dot(geometry(item, at + FIELDS_PER_SIDE), second.linear)
-        + dot(geometry(item, at + FIELDS_PER_SIDE + 3), second.angular);
+        + dot(geometry(item, at + FIELDS_PER_SIDE + ANGULAR), second.angular);
 }
 
 // Dᵀv of general rows.
@@ -268,7 +273,7 @@ fn momentum_of(item: u32, side: u32, impulse: vec) -> Twist {
     for (var row = 0u; row < batch.rows; row++) {
         let at = FIELDS_PER_ROW * row + FIELDS_PER_SIDE * side;
         sum.linear += impulse[row] * geometry(item, at);
-        sum.angular += impulse[row] * geometry(item, at + 3);
+        sum.angular += impulse[row] * geometry(item, at + ANGULAR);
     }
     return sum;
 }

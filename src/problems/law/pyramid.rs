@@ -86,7 +86,7 @@ impl Pyramid {
         self.inradius
     }
 
-    /// For a shader: the number of mirrors and of conditional ones, the edge, and the mirrors.
+    /// Its part of `model` in `friction.wgsl`.
     #[cfg(feature = "gpu")]
     pub fn numbers(&self) -> Vec<f64> {
         let mut numbers = vec![
