@@ -6,8 +6,8 @@ use super::matrix3x3::Matrix3x3;
 use crate::problems::Problem;
 use crate::problems::block::{padded, store_unpadded};
 use crate::problems::operator::BlockSparse;
-use crate::problems::real::{add, sub};
 use crate::problems::operator::rigid::RigidSystem;
+use crate::problems::real::{add, sub};
 
 /// The impulses, and what it takes to find one block's velocity from them. A block's vectors are
 /// padded to three rows.

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::problems::real::{add, scale};
 use crate::problems::operator::rigid::RigidSystem;
 use crate::problems::operator::sphere_contact::Twist;
+use crate::problems::real::{add, scale};
 
 /// The numbers in a cache line of 64 bytes.
 pub(super) const LINE_LENGTH: usize = 8;

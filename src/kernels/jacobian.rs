@@ -4,9 +4,9 @@
 //! sweep needs only two numbers of M⁻¹ for any body.
 
 use super::lanes::Lanes;
-use crate::problems::real::{add, dot, scale};
 use crate::problems::operator::rigid::{Geometry, Link, RigidSystem};
 use crate::problems::operator::sphere_contact::{SphereContact, Twist};
+use crate::problems::real::{add, dot, scale};
 use crate::problems::{Block, BlockKind};
 
 // The first field of each part of a sphere contact.

@@ -3,8 +3,8 @@
 use fearless_simd::Simd;
 
 use super::body::BodyLine;
-use crate::problems::real::Real;
 use crate::problems::operator::sphere_contact::Twist;
+use crate::problems::real::Real;
 
 /// The most blocks in a pack.
 pub(super) const WIDEST: usize = 8;

@@ -16,9 +16,9 @@ use super::layout::{PackFields, PackRun, PackedLayout};
 use super::lockstep::Share;
 use super::order::SweepDirection;
 use super::update::Relaxation;
-use crate::problems::real::{add, sub};
 use crate::problems::operator::rigid::GROUND;
 use crate::problems::operator::sphere_contact::Twist;
+use crate::problems::real::{add, sub};
 use crate::problems::{BlockLaw, Laws};
 
 /// Packs are taken this many at a time through three short loops: velocities, updates, bodies. The

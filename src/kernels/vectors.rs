@@ -9,8 +9,8 @@ use fearless_simd::{f64x2, f64x4, f64x8, mask64x4, mask64x8};
 
 use super::body::{BodyLine, LINE_LENGTH};
 use super::lanes::{Lanes, WIDEST};
-use crate::problems::real::Real;
 use crate::problems::operator::sphere_contact::Twist;
+use crate::problems::real::Real;
 
 macro_rules! real_for_vector {
     ($vector:ident, $mask:ident) => {

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::operator::global::GlobalSystem;
+use super::operator::rigid::RigidSystem;
 use super::operator::{
     BlockSparse, Delassus, GlobalForm, ProductScratch, RigidForm, TiledMatrix, WhitenedJacobian,
     WorkCounter,
 };
 use super::real::add_to;
-use super::operator::rigid::RigidSystem;
 use super::validation::{check_friction, check_shape, check_vector};
 use super::{Block, BlockKind, BlockPart, FrictionModel, Laws, SparseMatrix, Work};
 use crate::common::{Result, ensure};

@@ -1,7 +1,7 @@
 //! Problems made from a problem: its islands, a subset of its blocks, and a change of frames.
 
-use super::operator::global::GlobalSystem;
 use super::operator::connected_components;
+use super::operator::global::GlobalSystem;
 use super::{Problem, SparseMatrix};
 use crate::common::Result;
 

@@ -6,9 +6,9 @@ use crate::common::{Result, ensure};
 use crate::gpu::interface::DeviceSchedule;
 use crate::kernels::Relaxation;
 use crate::kernels::jacobian::store_jacobian;
+use crate::problems::operator::rigid::{Geometry, RigidSystem};
 use crate::problems::operator::{Tile, TiledMatrix};
 use crate::problems::real::{max_abs, unit_scale};
-use crate::problems::operator::rigid::{Geometry, RigidSystem};
 use crate::problems::{Block, FrictionModel, Laws, Problem};
 
 /// An entry of `state` is a `vec4`.

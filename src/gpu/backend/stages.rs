@@ -7,8 +7,8 @@ use rand_pcg::Pcg64Mcg;
 use crate::gpu::interface::DeviceSchedule;
 use crate::kernels::schedule::{self, COLORS};
 use crate::problems::Problem;
-use crate::problems::real::inner;
 use crate::problems::operator::rigid::RigidSystem;
+use crate::problems::real::inner;
 
 /// Blocks that found no colour follow one another in up to this many stages, exactly as on the
 /// processor. Beyond it, a body with very many contacts would serialise the sweep.
