@@ -70,10 +70,8 @@ enum Command {
 
 impl Arguments {
     /// Runs the command on a bench that also has the external solvers.
-    pub fn run(self, mut bench: Bench, console: &Console) -> Result<Exit> {
-        for external in &self.external {
-            bench.register_external(external.clone())?;
-        }
+    pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        let bench = bench.with_externals(&self.external)?;
         self.check_externals_used(console)?;
         self.command.run(bench, console)
     }

@@ -57,7 +57,7 @@ pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsStrin
     let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
     let console = Arc::new(Console::new());
     let bench = Bench::new(registry).with_observer(console.clone());
-    let result = match catch_unwind(AssertUnwindSafe(|| parse_and_run(words, bench, &console))) {
+    let result = match catch_unwind(AssertUnwindSafe(|| parse_and_run(words, &bench, &console))) {
         Ok(result) => result,
         Err(panic) => Err(invalid!(
             "internal error: {}; please report it with this command line",
@@ -67,7 +67,7 @@ pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsStrin
     console.finish(result) as u8
 }
 
-fn parse_and_run(words: Vec<OsString>, bench: Bench, console: &Console) -> Result<Exit> {
+fn parse_and_run(words: Vec<OsString>, bench: &Bench, console: &Console) -> Result<Exit> {
     let refusal = match Arguments::try_parse_from(words) {
         Ok(arguments) => return arguments.run(bench, console),
         Err(refusal) => refusal,

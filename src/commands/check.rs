@@ -196,10 +196,7 @@ impl Check {
             Some(suite) => Suite::read(suite)?.externals()?,
             None => Vec::new(),
         };
-        let mut suite_bench = bench.clone();
-        for external in &suite_externals {
-            suite_bench.register_external(external.clone())?;
-        }
+        let suite_bench = bench.with_externals(&suite_externals)?;
         self.warn_of_unused_externals(bench, baseline, &suite_externals);
         let limits = Limits {
             time_limit: self.time_limit,

@@ -153,7 +153,7 @@ impl Compare {
     ) -> Result<Results> {
         let folder = self.out.as_deref().unwrap_or(Path::new("."));
         let mut results = Results::new(Provenance::here(threads), folder);
-        let batches = Batch::for_each(sources, requests, self.repeats);
+        let batches = Batch::per_problem(sources, requests, self.repeats);
         let runs_per_problem = requests.len() * self.repeats as usize;
         let mut last_saved = Instant::now();
         let mut executor = Executor::new(bench);

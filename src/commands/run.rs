@@ -159,13 +159,10 @@ impl Campaign {
             "--jobs takes 1 to {MOST_JOBS}"
         );
         let suite = Suite::read(&self.suite)?;
-        let mut suite_bench = bench.clone();
-        for external in suite.externals()? {
-            suite_bench.register_external(external)?;
-        }
+        let suite_bench = bench.with_externals(&suite.externals()?)?;
         let requests = suite.requests(suite_bench.registry(), default_settings(), &self.limits)?;
         let sources = suite.sources(bench.observer())?;
-        let batches = Batch::for_each(&sources, &requests, suite.repeats()?);
+        let batches = Batch::per_problem(&sources, &requests, suite.repeats()?);
         let workers = self.workers(bench, &suite)?;
         self.check_flags_used(bench, &suite_bench, &requests)?;
         let slurm_options = suite.slurm_options()?;

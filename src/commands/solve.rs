@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::common::outputs::check_output;
 use crate::common::{Result, atomic};
-use crate::harness::results::{Record, Subject};
+use crate::harness::executor::{RunRequest, Runner};
+use crate::harness::results::{Record, PreparedProblem};
 use crate::harness::source::Source;
 use crate::harness::{Bench, Impulses, Input, Limits};
 use crate::problems::formats::OutputFormat;
@@ -73,14 +74,13 @@ impl Solve {
 
     /// A solver's failure is the run's status, not an error.
     pub fn run(&self, bench: &Bench) -> Result<Answer> {
-        let mut settings = self.limits.over(bench.cancellable(&Settings::default()))?;
+        let mut settings = self.limits.over(Settings::default())?;
         settings.history = self.history;
-        let mut contender = bench.registry().contender_with(&self.solver, self.model)?;
-        self.limits.check_used(
-            self.model,
-            std::slice::from_ref(&contender),
-            bench.observer(),
-        )?;
+        let mut request = RunRequest::new(&self.solver, self.model, &settings);
+        let mut runner = Runner::new(bench);
+        let contenders = std::slice::from_ref(&*runner.contender(&request)?);
+        self.limits
+            .check_used(self.model, contenders, bench.observer())?;
         let source = Source::of(&self.problem)?;
         let guess_file = self.guess.as_ref().and_then(Impulses::path);
         if let Some(path) = &self.save {
@@ -89,23 +89,20 @@ impl Solve {
         }
         let file = source.read(bench)?;
         settings.measure.check(&file.problem)?;
-        let mut guess = None;
         if let Some(given) = &self.guess {
             let read = |path: &Path| Solution::read_guess(path);
-            guess = Some(
-                given
-                    .fitted_to(&file.problem, read, bench.observer())?
-                    .impulses,
-            );
+            let guess = given.fitted_to(&file.problem, read, bench.observer())?;
+            request.guess = Some(guess.impulses);
         }
 
-        let outcome = contender.run_from(&file.problem, guess.as_deref(), &settings);
+        let outcome = runner.solve(&file.problem, &request);
         // The settings are checked, so only the guess can be at fault.
         let outcome = outcome.map_err(|error| match guess_file {
             Some(path) => error.in_file(path),
             None => error,
         })?;
-        let record = Subject::new(source.name(), &file).record(&outcome, &settings, 0);
+        let prepared = PreparedProblem::new(source.name(), &file);
+        let record = prepared.record(&outcome, &settings, 0);
         let answer = Answer { record, outcome };
         if let Some(path) = &self.save {
             answer.save(file, path)?;

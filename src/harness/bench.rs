@@ -92,7 +92,7 @@ impl Bench {
 
     /// Defines a solver that is a program, as `--external NAME=COMMAND` does.
     pub fn add_external(&mut self, name: &str, command: &str) -> Result<()> {
-        self.register_external(External::new(name, command, None)?)
+        self.register(External::new(name, command, None)?)
     }
 
     /// The solvers on offer.
@@ -100,7 +100,16 @@ impl Bench {
         &self.registry
     }
 
-    pub(crate) fn register_external(&mut self, external: External) -> Result<()> {
+    /// A clone that also has these solvers.
+    pub(crate) fn with_externals(&self, externals: &[External]) -> Result<Self> {
+        let mut bench = self.clone();
+        for external in externals {
+            bench.register(external.clone())?;
+        }
+        Ok(bench)
+    }
+
+    fn register(&mut self, external: External) -> Result<()> {
         self.registry.add(external.method())?;
         self.externals.push(external);
         Ok(())

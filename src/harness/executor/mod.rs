@@ -4,14 +4,16 @@
 //! this process. The [`Executor`] does whole batches: side by side, in worker processes if limits
 //! must be hard, and through a [`Store`] if the work must survive an interruption.
 
-mod batches;
+mod batch;
+mod execution;
 mod parallel;
 mod request;
 mod runner;
 pub(crate) mod store;
 mod worker;
 
-pub(crate) use batches::{Batch, Event, Executor, FinishedRun, Storing};
+pub(crate) use batch::Batch;
+pub(crate) use execution::{Event, Executor, FinishedRun, Storing};
 pub(crate) use parallel::side_by_side;
 pub(crate) use request::RunRequest;
 pub(crate) use runner::Runner;

@@ -6,7 +6,8 @@ use crate::harness::bench::Bench;
 use crate::problems::{ModelFields, Problem};
 use crate::solvers::{Contender, Outcome};
 
-/// Does the runs of one thread. Work whose next run depends on the last one calls it directly.
+/// Does the runs of one thread. Every run outside a simulation's steps goes through it: each of the
+/// executor's jobs has one, and work whose next run depends on the last one calls it directly.
 ///
 /// It keeps each solver from one problem to the next, so that devices and buffers are reused.
 pub(crate) struct Runner<'a> {
@@ -36,7 +37,8 @@ impl<'a> Runner<'a> {
         contender.run_from(problem, request.guess.as_deref(), &settings)
     }
 
-    fn contender(&mut self, request: &RunRequest) -> Result<&mut Contender> {
+    /// The solver that does this request's runs. It is built when it is first asked for.
+    pub fn contender(&mut self, request: &RunRequest) -> Result<&mut Contender> {
         let is_wanted =
             |kept: &KeptSolver| kept.spec == request.spec && kept.model == request.model;
         let index = match self.solvers.iter().position(is_wanted) {

@@ -148,9 +148,9 @@ impl<'g, 'a> Overview<'g, 'a> {
         let mut residuals = vec![Vec::new(); self.solvers.len()];
         for row in &self.rows {
             for (solver, residuals) in row.runs.iter().zip(&mut residuals) {
-                let run = solver.run();
-                if !run.status.declined() && run.status != Status::Crashed {
-                    residuals.push(run.assessment.residual);
+                let record = solver.record();
+                if !record.gave_no_answer() {
+                    residuals.push(record.run.assessment.residual);
                 }
             }
         }

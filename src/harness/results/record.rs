@@ -6,7 +6,7 @@ use crate::common::{Result, ensure, nullable};
 use crate::problems::identity::fingerprint;
 use crate::problems::real::norm;
 use crate::problems::{FrictionModel, Judge, Law, MEASURE_VERSION, Measure, Problem, ProblemFile};
-use crate::solvers::{Outcome, Run, Settings};
+use crate::solvers::{Outcome, Run, Settings, Status};
 
 /// Up to this ‖N − Nᵀ‖/‖N‖, the asymmetry is rounding and N counts as symmetric.
 pub(crate) const SYMMETRIC: f64 = 1e-12;
@@ -62,6 +62,11 @@ impl Record {
         Ok(())
     }
 
+    /// Whether the solver refused the problem or crashed.
+    pub(crate) fn gave_no_answer(&self) -> bool {
+        self.run.status.declined() || self.run.status == Status::Crashed
+    }
+
     /// Frees what an overview of many problems does not use.
     pub(crate) fn drop_details(&mut self) {
         self.fingerprint = Vec::new();
@@ -71,7 +76,7 @@ impl Record {
 }
 
 /// A problem with all that its records say of it, computed once for all its runs.
-pub(crate) struct Subject {
+pub(crate) struct PreparedProblem {
     pub name: String,
     pub problem: Problem,
     hash: String,
@@ -80,7 +85,7 @@ pub(crate) struct Subject {
     load_norm: f64,
 }
 
-impl Subject {
+impl PreparedProblem {
     pub fn new(name: String, file: &ProblemFile) -> Self {
         let problem = &file.problem;
         let judge = Judge::new(problem, FrictionModel::RELAXED, Measure::Scaled);

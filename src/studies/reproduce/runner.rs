@@ -244,7 +244,7 @@ impl FigureRunner<'_> {
 
     fn note_run(&mut self, answer: &FinishedRun) {
         let run = &answer.record.run;
-        if answer.gave_no_answer() {
+        if answer.record.gave_no_answer() {
             let reason = run.reason.as_deref().unwrap_or_default();
             self.log
                 .note_failure(&run.spec, &format!("ended as {}: {reason}", run.status));

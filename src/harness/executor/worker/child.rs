@@ -3,26 +3,27 @@
 use super::protocol::{Reply, WorkOrder};
 use crate::common::{Result, invalid};
 use crate::harness::bench::Bench;
-use crate::harness::results::{Record, Subject};
+use crate::harness::executor::runner::Runner;
+use crate::harness::results::{Record, PreparedProblem};
 use crate::harness::source::Source;
 
 /// Orders for one problem come in a row, so the last one read is kept.
 struct LastProblem {
     name: String,
     /// The problem, or why it cannot be read.
-    subject: Result<Subject, String>,
+    prepared: Result<PreparedProblem, String>,
 }
 
 impl LastProblem {
     fn read(name: &str, bench: &Bench) -> Self {
         let file = Source::one(name.as_ref()).and_then(|source| source.read(bench));
-        let subject = match file {
-            Ok(file) => Ok(Subject::new(name.to_owned(), &file)),
+        let prepared = match file {
+            Ok(file) => Ok(PreparedProblem::new(name.to_owned(), &file)),
             Err(error) => Err(format!("{name}: {}", error.cause())),
         };
         Self {
             name: name.to_owned(),
-            subject,
+            prepared,
         }
     }
 }
@@ -39,8 +40,8 @@ pub(crate) fn serve(bench: &Bench) -> Result<()> {
         // The old problem is freed before the new one is read, since both count against the limit.
         last_problem = last_problem.filter(|last| last.name == order.problem);
         let problem = last_problem.get_or_insert_with(|| LastProblem::read(&order.problem, bench));
-        let reply = match &problem.subject {
-            Ok(subject) => match run(bench, subject, &order) {
+        let reply = match &problem.prepared {
+            Ok(prepared) => match run(bench, prepared, &order) {
                 Ok(record) => Reply::Ended(Box::new(record)),
                 Err(error) => Reply::Refused(error.to_string()),
             },
@@ -52,20 +53,18 @@ pub(crate) fn serve(bench: &Bench) -> Result<()> {
 }
 
 /// Each run gets a new solver, so that no buffer of an earlier one counts against its memory.
-fn run(bench: &Bench, subject: &Subject, order: &WorkOrder) -> Result<Record> {
-    let mut registry = bench.registry().clone();
-    for external in &order.externals {
-        registry.add(external.method())?;
-    }
+fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<Record> {
+    let bench = bench.with_externals(&order.externals)?;
+    let mut runner = Runner::new(&bench);
     let request = &order.request;
     let settings = &request.settings;
-    let mut contender = request.contender(&registry)?;
+    let contender = runner.contender(request)?;
     contender.on_replay(|| Reply::Replaying.send());
-    let unstarted = contender.unstarted(&subject.problem, settings);
-    Reply::Started(Box::new(subject.record(&unstarted, settings, order.repeat))).send();
+    let unstarted = contender.unstarted(&prepared.problem, settings);
+    Reply::Started(Box::new(prepared.record(&unstarted, settings, order.repeat))).send();
     drop(unstarted);
-    let outcome = contender.run_from(&subject.problem, request.guess.as_deref(), settings)?;
-    Ok(subject.record(&outcome, settings, order.repeat))
+    let outcome = runner.solve(&prepared.problem, request)?;
+    Ok(prepared.record(&outcome, settings, order.repeat))
 }
 
 /// Limits the writable memory of this process and of each that it starts.

@@ -1,4 +1,4 @@
-//! Many runs on many problems.
+//! Does batches of runs: side by side, in workers and through the store.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::batch::Batch;
 use super::parallel::side_by_side_with;
 use super::request::RunRequest;
 use super::runner::Runner;
@@ -13,19 +14,8 @@ use super::store::{self, Store, Stored};
 use super::worker::{WorkOrder, Worker, WorkerSetup};
 use crate::common::{Error, Result, invalid};
 use crate::harness::bench::Bench;
-use crate::harness::results::{Provenance, Record, Subject};
+use crate::harness::results::{Provenance, Record, PreparedProblem};
 use crate::harness::source::Source;
-use crate::solvers::Status;
-
-/// The runs on one problem: each request, `repeats` times.
-///
-/// The requests take turns, which spreads a slow spell of the machine over all of them.
-#[derive(Clone, Copy)]
-pub(crate) struct Batch<'a> {
-    pub source: &'a Source,
-    pub requests: &'a [RunRequest],
-    pub repeats: u32,
-}
 
 /// A run that has ended, with any status.
 #[derive(Serialize, Deserialize)]
@@ -81,7 +71,7 @@ struct JobState<'a> {
     runner: Runner<'a>,
     worker: Option<Worker>,
     /// The present batch's problem, read when the first run needs it.
-    subject: Option<Subject>,
+    prepared: Option<PreparedProblem>,
 }
 
 /// One run of a batch.
@@ -172,7 +162,7 @@ impl<'a> Executor<'a> {
         JobState {
             runner: Runner::new(self.bench),
             worker: None,
-            subject: None,
+            prepared: None,
         }
     }
 
@@ -184,7 +174,7 @@ impl<'a> Executor<'a> {
         mut tell: impl FnMut(Event<'_>) -> Result<()>,
     ) -> Result<()> {
         let source = batch.source;
-        job.subject = None;
+        job.prepared = None;
         for planned in self.plan(batch)? {
             self.bench.cancellation().check()?;
             let passed = count.passed.fetch_add(1, Ordering::Relaxed);
@@ -213,15 +203,14 @@ impl<'a> Executor<'a> {
         Ok(())
     }
 
-    /// The batch's runs, in order.
+    /// The batch's runs, in order. They are made one at a time, since the repeats have no bound.
     fn plan<'b>(
         &self,
         batch: &Batch<'b>,
     ) -> Result<impl Iterator<Item = PlannedRun<'b>> + use<'b>> {
         let requests = batch.requests;
         let stems = self.file_stems(batch)?;
-        let runs = requests.len() as u64 * u64::from(batch.repeats);
-        Ok((0..runs).map(move |run| {
+        Ok((0..batch.run_count()).map(move |run| {
             let repeat = (run / requests.len() as u64) as u32;
             let index = (run % requests.len() as u64) as usize;
             PlannedRun {
@@ -244,21 +233,16 @@ impl<'a> Executor<'a> {
             .and_then(|setup| setup.memory_limit_mib);
         let mut stems = Vec::new();
         for request in batch.requests {
-            let key = store.key(
-                &request.spec,
-                &(request, memory_limit_mib, self.keeps_impulses),
-            )?;
+            let inputs = (request, memory_limit_mib, self.keeps_impulses);
+            let key = store.key(&request.spec, &inputs)?;
             stems.push(folder.join(format!("{key:016x}")));
         }
         Ok(stems)
     }
 
     fn restore(&self, planned: &PlannedRun<'_>) -> Option<StoredRun> {
-        if self
-            .redo
-            .iter()
-            .any(|method| planned.request.uses_method(method))
-        {
+        let request = planned.request;
+        if self.redo.iter().any(|method| request.uses_method(method)) {
             return None;
         }
         store::load(planned.file.as_ref()?)
@@ -270,7 +254,7 @@ impl<'a> Executor<'a> {
         };
         if let Storing::Answers(_) = self.storing
             && let Ok(run) = outcome
-            && run.gave_no_answer()
+            && run.record.gave_no_answer()
         {
             return Ok(());
         }
@@ -298,16 +282,16 @@ impl<'a> Executor<'a> {
         source: &Source,
         planned: &PlannedRun<'_>,
     ) -> Result<Result<FinishedRun>> {
-        let subject = match &job.subject {
-            Some(subject) => subject,
+        let prepared = match &job.prepared {
+            Some(prepared) => prepared,
             None => match source.read(self.bench) {
-                Ok(file) => job.subject.insert(Subject::new(source.name(), &file)),
+                Ok(file) => job.prepared.insert(PreparedProblem::new(source.name(), &file)),
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => return Ok(Err(error)),
             },
         };
-        let outcome = job.runner.solve(&subject.problem, planned.request)?;
-        let record = subject.record(&outcome, &planned.request.settings, planned.repeat);
+        let outcome = job.runner.solve(&prepared.problem, planned.request)?;
+        let record = prepared.record(&outcome, &planned.request.settings, planned.repeat);
         let impulses = if self.keeps_impulses {
             outcome.impulses
         } else {
@@ -340,37 +324,10 @@ impl<'a> Executor<'a> {
     }
 }
 
-impl<'a> Batch<'a> {
-    /// The same runs on each of these problems.
-    pub fn for_each(sources: &'a [Source], requests: &'a [RunRequest], repeats: u32) -> Vec<Self> {
-        let mut batches = Vec::new();
-        for source in sources {
-            batches.push(Self {
-                source,
-                requests,
-                repeats,
-            });
-        }
-        batches
-    }
-}
-
-impl FinishedRun {
-    /// Whether the solver refused the problem or crashed.
-    pub fn gave_no_answer(&self) -> bool {
-        let status = self.record.run.status;
-        status.declined() || status == Status::Crashed
-    }
-}
-
 impl RunCount {
     fn of(batches: &[Batch<'_>]) -> Self {
-        let mut total = 0;
-        for batch in batches {
-            total += batch.requests.len() as u64 * u64::from(batch.repeats);
-        }
         Self {
-            total,
+            total: batches.iter().map(Batch::run_count).sum(),
             passed: AtomicU64::new(0),
         }
     }
