@@ -12,6 +12,7 @@ mod panels;
 mod plan;
 mod record;
 mod report;
+mod run_log;
 mod runner;
 mod section;
 mod statistics;

@@ -119,14 +119,14 @@ impl Reproduction {
         let log = runner.finish();
         self.claims.extend(section.close(&log));
         if self.provenance.device.is_none() {
-            self.provenance.device = log.device;
+            self.provenance.device.clone_from(&log.device);
         }
         self.figures.push(FigureSummary {
             name: figure.name,
             source: figure.source,
             origin: figure.origin,
             command,
-            failures: log.failures,
+            failures: log.failures(),
         });
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::plan::{FigurePlan, FigureSize};
 use super::record::{ProbeOutput, TrialRecord};
+use super::run_log::RunLog;
 use super::stepping::{TrialStepper, figure_model};
 use super::trial::Trial;
 use crate::common::Result;
@@ -29,35 +30,6 @@ pub(super) struct FigurePlace {
     pub name: &'static str,
     pub index: usize,
     pub figures: usize,
-}
-
-/// What happened to a figure's runs.
-#[derive(Default)]
-pub(super) struct RunLog {
-    /// Each solver's first failure, after its spec.
-    pub failures: Vec<String>,
-    /// Whether `--quick` limited the steps of a simulation.
-    pub was_cut_short: bool,
-    /// The first graphics adapter that a solver used.
-    pub device: Option<String>,
-}
-
-impl RunLog {
-    /// Only a solver's first failure in a figure is told.
-    fn note_failure(&mut self, spec: &str, failure: &str) {
-        let subject = format!("{spec} ");
-        let is_known = self
-            .failures
-            .iter()
-            .any(|known| known.starts_with(&subject));
-        if !is_known {
-            self.failures.push(subject + failure);
-        }
-    }
-
-    fn note_device(&mut self, name: &str) {
-        self.device.get_or_insert_with(|| name.to_owned());
-    }
 }
 
 /// How several runs share the machine's threads.
@@ -97,7 +69,7 @@ impl<'a> FigureRunner<'a> {
 
     /// Warns of the figure's failures, and returns its log.
     pub fn finish(self) -> RunLog {
-        for failure in &self.log.failures {
+        for failure in self.log.failures() {
             self.bench
                 .observer()
                 .warn(&format!("{}: {failure}", self.place.name));

@@ -3,7 +3,7 @@
 use super::claim::{CheckedClaim, Claim};
 use super::claim_tables;
 use super::record::TrialRecord;
-use super::runner::RunLog;
+use super::run_log::RunLog;
 use super::trial::Trial;
 use crate::charts::plot::{Figure, Panel};
 use crate::charts::{Page, Table};
@@ -104,7 +104,7 @@ impl<'a> FigureSection<'a> {
             claims.push(claim.check(self.figure));
         }
         let mut remarks = claim_tables::notes(&claims);
-        remarks.extend_from_slice(&log.failures);
+        remarks.extend(log.failures());
         self.page.table(claim_tables::details(&claims));
         self.page.remarks(remarks);
         claims
