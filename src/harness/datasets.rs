@@ -54,9 +54,9 @@ impl Dataset {
         ProblemFile::read(file.path())
     }
 
-    /// The HDF5 reader takes nothing but files. Without a temporary folder, the working one serves.
+    /// The HDF5 reader takes nothing but files.
     fn unpack(&self) -> std::io::Result<NamedTempFile> {
-        let mut file = NamedTempFile::new().or_else(|_| NamedTempFile::new_in("."))?;
+        let mut file = NamedTempFile::new()?;
         file.write_all(self.fclib)?;
         Ok(file)
     }

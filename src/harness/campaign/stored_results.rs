@@ -25,7 +25,7 @@ pub(crate) fn collect_stored_results(
     let first_request = batches.iter().flat_map(|batch| batch.requests).next();
     let threads = first_request.map_or(1, |request| request.settings.threads);
     let mut results = Results::new(Provenance::here(threads), folder);
-    let mut writer = ResultsWriter::new()?;
+    let mut writer = ResultsWriter::new(&folder.join(FILE_NAME))?;
     let mut missing = 0;
     for (index, batch) in batches.iter().enumerate() {
         for stored in executor.stored_runs(batch)? {
@@ -56,6 +56,6 @@ pub(crate) fn collect_stored_results(
             results.add(record);
         }
     }
-    writer.finish(&results, &folder.join(FILE_NAME))?;
+    writer.finish(&results)?;
     Ok(StoredResults { results, missing })
 }

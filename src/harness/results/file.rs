@@ -121,11 +121,11 @@ impl Results {
 
     /// Writes the file whole, or leaves an earlier one as it is.
     pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        let mut writer = ResultsWriter::new()?;
+        let mut writer = ResultsWriter::new(path)?;
         for record in &self.runs {
             writer.add(record)?;
         }
-        writer.finish(self, path)
+        writer.finish(self)
     }
 }
 
@@ -155,17 +155,19 @@ fn short_name(path: &Path) -> String {
 
 /// Writes results whose runs need not all be in memory. Each run is one line.
 pub(crate) struct ResultsWriter {
+    path: PathBuf,
     /// The runs wait here, since the provenance comes before them and is known only after them.
     runs: BufWriter<File>,
     is_empty: bool,
 }
 
 impl ResultsWriter {
-    pub fn new() -> Result<Self> {
-        // Without a temporary folder, the working one serves.
-        let file = tempfile::tempfile().or_else(|_| tempfile::tempfile_in("."));
+    /// For the file at `path`, whose folder must exist.
+    pub fn new(path: &Path) -> Result<Self> {
+        let file = tempfile::tempfile_in(folder_of(path)).map_err(unwritten)?;
         Ok(Self {
-            runs: BufWriter::new(file.map_err(unwritten)?),
+            path: path.to_owned(),
+            runs: BufWriter::new(file),
             is_empty: true,
         })
     }
@@ -178,7 +180,7 @@ impl ResultsWriter {
     }
 
     /// Writes the file, with all but the runs from `results`.
-    pub fn finish(self, results: &Results, path: &Path) -> Result<()> {
+    pub fn finish(self, results: &Results) -> Result<()> {
         let head = text::readable_json(&serde_json::json!({
             "format": results.format,
             "version": results.version,
@@ -187,7 +189,7 @@ impl ResultsWriter {
             "skipped": results.skipped,
         }))?;
         let mut runs = self.runs.into_inner().map_err(unwritten)?;
-        atomic::write_with(path, |draft| {
+        atomic::write_with(&self.path, |draft| {
             join_head_and_runs(&head, &mut runs, draft).map_err(unwritten)
         })
     }
