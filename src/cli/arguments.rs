@@ -128,7 +128,7 @@ impl Command {
             Self::Shrink(command) => command.run(&bench, console),
             Self::Throughput(command) => command.run(&bench, console),
             Self::Info(command) => command.run(&bench, console),
-            Self::Convert(command) => command.run(&bench, console),
+            Self::Convert(command) => command.run(&bench),
             Self::List(command) => command.run(&bench, console),
             Self::Completions(command) => command.run(Arguments::command(), console),
             Self::Worker => {

@@ -41,11 +41,11 @@ pub(super) struct CheckArgs {
     json: bool,
     /// The share by which iterations to the tolerance may grow
     #[arg(long, value_name = "SHARE", help_heading = "Thresholds")]
-    #[arg(default_value = "0.1", value_parser = real)]
+    #[arg(default_value_t = Thresholds::default().iterations, value_parser = real)]
     iteration_growth: f64,
     /// The share by which an unsolved run's residual may grow, at equal iterations
     #[arg(long, value_name = "SHARE", help_heading = "Thresholds")]
-    #[arg(default_value = "0.1", value_parser = real)]
+    #[arg(default_value_t = Thresholds::default().residual, value_parser = real)]
     residual_growth: f64,
     /// How far unique velocities may move, relative to the load [default: 1e-4, or 1000 tolerances
     /// if that is more]

@@ -11,6 +11,9 @@ use crate::harness::Observer;
 
 const BAR_TEMPLATE: &str = "[{bar:28}] {pos}/{len} {elapsed} {wide_msg}";
 
+/// Lines of a name and a value. One whose value is empty is not printed.
+pub(super) type Facts = Vec<(&'static str, String)>;
+
 /// How a command ended, as its exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
@@ -58,7 +61,7 @@ impl Console {
         self.print(&readable_json(value)?)
     }
 
-    /// Prints lines of a name and a value, aligned. An empty value has no line.
+    /// Prints [`Facts`] with their values aligned.
     pub fn print_facts(&self, facts: &[(&str, String)]) -> Result<()> {
         let name_lengths = facts.iter().map(|(name, _)| name.chars().count());
         let width = name_lengths.max().unwrap_or(0);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::console::{Console, Exit};
+use super::console::Exit;
 use crate::commands::convert::{Convert, FrictionCoefficients};
 use crate::common::Result;
 use crate::common::text::real;
@@ -35,7 +35,7 @@ pub(super) struct ConvertArgs {
 }
 
 impl ConvertArgs {
-    pub fn run(self, bench: &Bench, _console: &Console) -> Result<Exit> {
+    pub fn run(self, bench: &Bench) -> Result<Exit> {
         let request = Convert {
             assemble: self.assemble,
             free_velocities: self.free_velocities,

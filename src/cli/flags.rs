@@ -1,10 +1,15 @@
 //! The flags that commands share.
 
+use std::ops::Range;
+
 use clap::Args;
 
 use crate::common::text;
 use crate::harness::Limits;
 use crate::problems::{Fit, Law, Measure, ModelFields};
+
+/// The counts that may be written as real numbers. It ends at the last power of ten in a `u64`.
+const REAL_COUNTS: Range<f64> = 0.0..1e19;
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Friction model, for every solver that names none")]
@@ -64,26 +69,6 @@ pub(super) struct MachineFlags {
     pub device: Option<String>,
 }
 
-impl From<JudgeFlags> for Limits {
-    fn from(flags: JudgeFlags) -> Self {
-        Self {
-            tolerance: flags.tol,
-            measure: flags.measure,
-            ..Self::default()
-        }
-    }
-}
-
-impl From<MachineFlags> for Limits {
-    fn from(flags: MachineFlags) -> Self {
-        Self {
-            threads: flags.threads,
-            device: flags.device,
-            ..Self::default()
-        }
-    }
-}
-
 impl From<RunFlags> for Limits {
     fn from(flags: RunFlags) -> Self {
         Self {
@@ -97,26 +82,21 @@ impl From<RunFlags> for Limits {
     }
 }
 
+/// A real number. A comma is refused, since "1,000" could be one or a thousand.
 pub(super) fn real(word: &str) -> Result<f64, String> {
-    // "1,000" could be one or a thousand.
-    let number = if word.contains(',') {
-        None
-    } else {
-        text::real(word)
-    };
-    number.ok_or_else(|| "give a number such as 0.5 or 1e-6".to_owned())
+    match text::real(word) {
+        Some(number) if !word.contains(',') => Ok(number),
+        _ => Err("give a number such as 0.5 or 1e-6".to_owned()),
+    }
 }
 
 /// A whole number, also as 1e6.
 pub(super) fn count(word: &str) -> Result<u64, String> {
-    let from_real = || {
-        real(word)
-            .ok()
-            .filter(|value| (0.0..1e19).contains(value) && value.fract() == 0.0)
-    };
-    let number = word
-        .parse()
-        .ok()
-        .or_else(|| from_real().map(|value| value as u64));
-    number.ok_or_else(|| "give a whole number of at least 0".to_owned())
+    if let Ok(count) = word.parse() {
+        return Ok(count);
+    }
+    match real(word) {
+        Ok(number) if REAL_COUNTS.contains(&number) && number.fract() == 0.0 => Ok(number as u64),
+        _ => Err("give a whole number of at least 0".to_owned()),
+    }
 }

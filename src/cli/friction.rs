@@ -16,7 +16,7 @@ pub(super) struct FrictionArgs {
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
     /// The velocity error that a pyramid may have
-    #[arg(long, value_name = "E", default_value = "0.01")]
+    #[arg(long, value_name = "E", default_value_t = Friction::default().target_error)]
     #[arg(value_parser = real, allow_hyphen_values = true)]
     target_error: f64,
     /// The facet counts to try
@@ -36,7 +36,7 @@ pub(super) struct FrictionArgs {
     #[arg(long)]
     seed: Option<u64>,
     /// The most seconds for a solve; a point that needs more is missing
-    #[arg(long, value_name = "SECONDS", default_value = "4")]
+    #[arg(long, value_name = "SECONDS", default_value_t = Friction::default().time_limit)]
     #[arg(value_parser = real, allow_hyphen_values = true)]
     time_limit: f64,
     /// Solve this many points at once, each on one thread [default: all cores]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::console::{Console, Exit};
+use super::console::{Console, Exit, Facts};
 use crate::commands::info::{Diagnosis, Info, Spectrum};
 use crate::common::Result;
 use crate::common::words::{counted, rounded, scientific};
@@ -46,10 +46,7 @@ impl InfoArgs {
     }
 }
 
-/// Lines of a name and a value. The console leaves out those whose value is empty.
-type InfoLines = Vec<(&'static str, String)>;
-
-fn structure(found: &Diagnosis) -> InfoLines {
+fn structure(found: &Diagnosis) -> Facts {
     let largest_island = counted(found.largest_island_rows, "row");
     let islands = format!("{}; the largest has {largest_island}", found.islands);
     let stored_solution = match found.stored_solution_residual {
@@ -126,7 +123,7 @@ fn mass_matrix(found: &Diagnosis) -> String {
     }
 }
 
-fn conditioning(spectrum: &Spectrum, rows: usize) -> InfoLines {
+fn conditioning(spectrum: &Spectrum, rows: usize) -> Facts {
     let about = if spectrum.estimated { "about " } else { "" };
     let at_least = if spectrum.estimated { "at least " } else { "" };
     let smallest = rounded(spectrum.smallest);
@@ -148,7 +145,7 @@ fn conditioning(spectrum: &Spectrum, rows: usize) -> InfoLines {
 }
 
 /// The solvers that suit the problem, and then the others.
-fn advice(found: &Diagnosis) -> InfoLines {
+fn advice(found: &Diagnosis) -> Facts {
     let mut suited = Vec::new();
     let mut less_suited = Vec::new();
     for entry in &found.solvers {

@@ -8,7 +8,7 @@ use super::console::{Console, Exit};
 use super::flags::MachineFlags;
 use crate::commands::reproduce::{FigureSize, Reproduce};
 use crate::common::Result;
-use crate::harness::{Bench, Limits};
+use crate::harness::Bench;
 
 #[derive(Args)]
 #[command(
@@ -57,13 +57,12 @@ impl ReproduceArgs {
 
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
         let size = self.size();
-        let machine = Limits::from(self.machine);
         let request = Reproduce {
             figures: self.figures,
             size,
             solvers: self.solvers,
-            threads: machine.threads,
-            device: machine.device,
+            threads: self.machine.threads,
+            device: self.machine.device,
             out: Some(self.out),
         };
         let reproduction = request.run(bench)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::console::{Console, Exit};
+use super::console::{Console, Exit, Facts};
 use super::flags::{ModelFlags, RunFlags, count};
 use crate::commands::simulate::{Simulate, Simulated, SimulationSummary};
 use crate::common::Result;
@@ -112,7 +112,7 @@ impl SimulateArgs {
 }
 
 /// The lines of the text output, each with its label.
-fn facts(simulated: &Simulated) -> Vec<(&'static str, String)> {
+fn facts(simulated: &Simulated) -> Facts {
     let summary = &simulated.summary;
     let solver = format!(
         "{}, {}, at most {} iterations a step",

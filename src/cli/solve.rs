@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::console::{Console, Exit};
+use super::console::{Console, Exit, Facts};
 use super::flags::{ModelFlags, RunFlags};
 use super::verify::assessment_facts;
 use crate::commands::solve::Solve;
@@ -58,7 +58,7 @@ impl SolveArgs {
     }
 }
 
-fn facts(run: &Run) -> Vec<(&'static str, String)> {
+fn facts(run: &Run) -> Facts {
     let mut facts = vec![("solver", run.shown_label())];
     if let Some(device) = &run.device {
         let upload = duration(device.upload_seconds);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::console::{Console, Exit};
+use super::console::{Console, Exit, Facts};
 use super::flags::{JudgeFlags, ModelFlags};
 use crate::commands::verify::{Verification, Verify};
 use crate::common::Result;
@@ -49,7 +49,7 @@ impl VerifyArgs {
     }
 }
 
-fn facts(found: &Verification) -> Vec<(&'static str, String)> {
+fn facts(found: &Verification) -> Facts {
     let status = format!("{}, at a tolerance of {:e}", found.status, found.tolerance);
     let mut facts = vec![
         ("model", found.model.to_string()),
@@ -64,10 +64,7 @@ fn facts(found: &Verification) -> Vec<(&'static str, String)> {
 }
 
 /// The lines that `solve` and `verify` share.
-pub(super) fn assessment_facts(
-    found: &Assessment,
-    measure: Measure,
-) -> Vec<(&'static str, String)> {
+pub(super) fn assessment_facts(found: &Assessment, measure: Measure) -> Facts {
     let mut facts = vec![("residual", format!("{:.6e} ({measure})", found.residual))];
     if !found.cross_check.is_nan() {
         let natural = scientific(found.natural);

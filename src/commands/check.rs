@@ -13,6 +13,9 @@ use crate::harness::results::{FILE_NAME, Results};
 use crate::harness::{Bench, Limits};
 use crate::solvers::{External, Settings, Status};
 
+const FORMAT: &str = "conebench-check";
+const VERSION: u32 = 1;
+
 /// Holds new results to a baseline, run by run.
 ///
 /// A rerun finds each problem by its recorded name. For problems in memory, do the runs again
@@ -146,8 +149,8 @@ impl Check {
             current.write(&baseline_file)?;
         }
         Ok(CheckOutcome {
-            format: "conebench-check",
-            version: 1,
+            format: FORMAT,
+            version: VERSION,
             passed: report::passed(&pairs),
             thresholds: self.thresholds,
             runs: pairs.iter().map(CheckedRun::of).collect(),

@@ -155,9 +155,12 @@ impl Compare {
         let mut results = Results::new(Provenance::here(threads), folder);
         let batches = Batch::per_problem(sources, requests, self.repeats);
         let runs_per_problem = requests.len() * self.repeats as usize;
+        let mut runs_of_whole_problems = 0;
         let mut last_saved = Instant::now();
-        let mut executor = Executor::new(bench);
-        executor.shows_progress = true;
+        let executor = Executor {
+            shows_progress: true,
+            ..Executor::new(bench)
+        };
         let ending = executor.execute(&batches, |event| {
             match event {
                 Event::Finished(run) | Event::Restored(run) => results.add(run.record),
@@ -169,20 +172,17 @@ impl Compare {
                 }
             }
             // Only whole problems are saved, so that no solver is missing from a saved table.
-            let is_between_problems = results.runs.len().is_multiple_of(runs_per_problem);
-            if is_between_problems && last_saved.elapsed() > SAVE_INTERVAL {
-                self.save(&results)?;
-                last_saved = Instant::now();
+            if results.runs.len().is_multiple_of(runs_per_problem) {
+                runs_of_whole_problems = results.runs.len();
+                if last_saved.elapsed() > SAVE_INTERVAL {
+                    self.save(&results)?;
+                    last_saved = Instant::now();
+                }
             }
             Ok(())
         });
         if let Err(Error::Cancelled) = ending {
-            let unfinished = results
-                .runs
-                .len()
-                .checked_rem(runs_per_problem)
-                .unwrap_or(0);
-            results.runs.truncate(results.runs.len() - unfinished);
+            results.runs.truncate(runs_of_whole_problems);
             self.save(&results)?;
         }
         ending?;

@@ -175,11 +175,9 @@ impl Friction {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
-    use crate::common::{Cancellation, Error};
-    use crate::harness::Observer;
+    use crate::commands::cancelling::bench_cancelled_at;
+    use crate::common::Error;
     use crate::problems::ProblemFile;
 
     fn one_contact() -> Friction {
@@ -210,32 +208,11 @@ mod tests {
         refuse(|friction| friction.set.push("steps=1".into()), "--scene");
     }
 
-    /// Cancels the work as it begins one of its parts.
-    struct CancelAtPart {
-        part: u64,
-        cancellation: Cancellation,
-    }
-
-    impl Observer for CancelAtPart {
-        fn progress(&self, done: u64, _total: u64, _next: &str) {
-            if done == self.part {
-                self.cancellation.cancel();
-            }
-        }
-    }
-
     #[test]
     fn a_cancelled_study_is_an_error_and_leaves_no_result() {
         // The problem is the first part, and the report's own experiments are the second.
         for part in [0, 1] {
-            let cancellation = Cancellation::default();
-            let observer = Arc::new(CancelAtPart {
-                part,
-                cancellation: cancellation.clone(),
-            });
-            let bench = Bench::default()
-                .with_observer(observer)
-                .with_cancellation(cancellation);
+            let bench = bench_cancelled_at(part);
             let folder = tempfile::tempdir().unwrap();
             let mut friction = one_contact();
             friction.out = Some(folder.path().into());

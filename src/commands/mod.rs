@@ -3,6 +3,8 @@
 //! Each module has a request, whose fields are the command's flags, and what its `run` returns. A
 //! request owns its inputs, prints nothing, and runs on a [`Bench`](crate::Bench).
 
+#[cfg(test)]
+mod cancelling;
 pub mod check;
 pub mod compare;
 pub mod convert;

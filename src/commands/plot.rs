@@ -12,7 +12,7 @@ pub use crate::harness::report::convergence::{Abscissa, Quantity};
 use crate::harness::report::groups::by_problem;
 use crate::harness::report::overview::overviews;
 use crate::harness::report::styles::SolverStyles;
-use crate::harness::report::{comparison, convergence};
+use crate::harness::report::{comparison, convergence, selection};
 use crate::harness::results::{Record, Results};
 use crate::problems::formats::extension;
 
@@ -200,56 +200,16 @@ impl Plot {
     /// Writes the files.
     pub fn run(&self, bench: &Bench) -> Result<PlotFiles> {
         let mut results = Results::merge(&self.results)?;
-        self.select(&mut results.runs)?;
-        self.rename(&mut results.runs)?;
+        selection::select(&mut results.runs, &self.problems, &self.solvers)?;
+        for (label, name) in &self.renames {
+            selection::rename(&mut results.runs, label, name)?;
+        }
         bench.cancellation().check()?;
         if extension(&self.out).is_empty() || self.out.is_dir() {
             self.write_report(&results)
         } else {
             self.write_figure(&results.runs)
         }
-    }
-
-    /// Keeps the runs that were asked for. A pattern that matches no run is an error.
-    fn select(&self, runs: &mut Vec<Record>) -> Result<()> {
-        for pattern in &self.problems {
-            ensure!(
-                runs.iter().any(|record| names_problem(pattern, record)),
-                "no run is left by --problem {pattern}; see the problems in the results"
-            );
-        }
-        for pattern in &self.solvers {
-            ensure!(
-                runs.iter().any(|record| names_solver(pattern, record)),
-                "no run is labelled `{pattern}`; see the labels in the results"
-            );
-        }
-        keep_named(runs, &self.problems, names_problem);
-        keep_named(runs, &self.solvers, names_solver);
-        ensure!(
-            !runs.is_empty(),
-            "no run is left; loosen --problem or --solver"
-        );
-        Ok(())
-    }
-
-    fn rename(&self, runs: &mut [Record]) -> Result<()> {
-        for (label, name) in &self.renames {
-            ensure!(
-                runs.iter().any(|record| record.run.label == *label),
-                "no run is labelled `{label}` among those drawn, so --rename has no effect"
-            );
-            ensure!(
-                runs.iter().all(|record| record.run.label != *name),
-                "another run is labelled `{name}`; pick another name"
-            );
-            for record in runs.iter_mut() {
-                if record.run.label == *label {
-                    record.run.label.clone_from(name);
-                }
-            }
-        }
-        Ok(())
     }
 
     fn write_report(&self, results: &Results) -> Result<PlotFiles> {
@@ -355,25 +315,6 @@ impl Plot {
             panels.len()
         );
         Ok(panels)
-    }
-}
-
-fn matches_glob(pattern: &str, text: &str) -> bool {
-    glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text))
-}
-
-fn names_problem(pattern: &str, record: &Record) -> bool {
-    record.problem.contains(pattern) || matches_glob(pattern, &record.problem)
-}
-
-fn names_solver(pattern: &str, record: &Record) -> bool {
-    record.run.label == pattern || matches_glob(pattern, &record.run.label)
-}
-
-/// Keeps the runs that some pattern `names`; all of them if there is no pattern.
-fn keep_named(runs: &mut Vec<Record>, patterns: &[String], names: fn(&str, &Record) -> bool) {
-    if !patterns.is_empty() {
-        runs.retain(|record| patterns.iter().any(|pattern| names(pattern, record)));
     }
 }
 

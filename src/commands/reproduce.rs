@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::common::words::counted;
 use crate::common::{Result, atomic};
+use crate::harness::executor::store;
 use crate::harness::{Bench, Limits, lineup};
 use crate::problems::ModelFields;
 use crate::solvers::Settings;
@@ -131,10 +132,10 @@ impl Reproduce {
         }
         text += ".";
         if let Some(folder) = &self.out {
-            let store = folder.join("runs");
+            let stored_runs = folder.join(store::FOLDER_NAME);
             text += &format!(
                 " Runs that {} already holds are not repeated.",
-                store.display()
+                stored_runs.display()
             );
         }
         text
@@ -143,29 +144,14 @@ impl Reproduce {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
-    use crate::common::{Cancellation, Error};
-    use crate::harness::Observer;
-
-    /// Cancels the work at its first run or step.
-    struct CancelAtOnce(Cancellation);
-
-    impl Observer for CancelAtOnce {
-        fn progress(&self, _done: u64, _total: u64, _next: &str) {
-            self.0.cancel();
-        }
-    }
+    use crate::commands::cancelling::bench_cancelled_at;
+    use crate::common::Error;
 
     #[test]
     fn a_cancelled_figure_is_an_error_and_leaves_no_result() {
         for figure in ["ellipse", "redundancy"] {
-            let cancellation = Cancellation::default();
-            let observer = Arc::new(CancelAtOnce(cancellation.clone()));
-            let bench = Bench::default()
-                .with_observer(observer)
-                .with_cancellation(cancellation);
+            let bench = bench_cancelled_at(0);
             let folder = tempfile::tempdir().unwrap();
             let mut reproduce = Reproduce::new([figure]);
             reproduce.out = Some(folder.path().into());

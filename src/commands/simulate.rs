@@ -145,29 +145,13 @@ impl Simulate {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
-    use crate::common::{Cancellation, Error};
-    use crate::harness::Observer;
-
-    /// Cancels the work when it is about to take its third step.
-    struct CancelsThirdStep(Cancellation);
-
-    impl Observer for CancelsThirdStep {
-        fn progress(&self, done: u64, _total: u64, _next: &str) {
-            if done == 2 {
-                self.0.cancel();
-            }
-        }
-    }
+    use crate::commands::cancelling::bench_cancelled_at;
+    use crate::common::Error;
 
     #[test]
     fn a_cancelled_run_is_an_error_and_leaves_no_summary() {
-        let cancellation = Cancellation::default();
-        let bench = Bench::default()
-            .with_observer(Arc::new(CancelsThirdStep(cancellation.clone())))
-            .with_cancellation(cancellation);
+        let bench = bench_cancelled_at(2);
         let folder = tempfile::tempdir().unwrap();
         let mut request = Simulate::new("incline");
         request.out = Some(folder.path().join("report"));
@@ -179,11 +163,12 @@ mod tests {
     fn an_export_interval_needs_a_file_and_cannot_be_zero() {
         let folder = tempfile::tempdir().unwrap();
         let mut request = Simulate::new("incline");
+        let refusal = |request: &Simulate| request.run(&Bench::default()).unwrap_err().to_string();
         request.export_every = Some(2);
-        assert!(request.run(&Bench::default()).is_err());
+        assert_eq!(refusal(&request), "--export-every needs --export");
         request.export = Some(folder.path().join("step.json"));
         request.export_every = Some(0);
-        assert!(request.run(&Bench::default()).is_err());
+        assert_eq!(refusal(&request), "--export-every must be at least 1");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::common::outputs::check_output;
 use crate::common::{Result, atomic};
 use crate::harness::executor::{RunRequest, Runner};
-use crate::harness::results::{Record, PreparedProblem};
+use crate::harness::results::{PreparedProblem, Record};
 use crate::harness::source::Source;
 use crate::harness::{Bench, Impulses, Input, Limits};
 use crate::problems::formats::OutputFormat;

@@ -13,6 +13,9 @@ use crate::harness::{Bench, Limits};
 use crate::kernels::with_threads;
 use crate::solvers::Settings;
 
+const FORMAT: &str = "conebench-throughput";
+const VERSION: u32 = 1;
+
 /// A smaller pile measures only overhead, and a larger one needs over 36 GiB of main memory.
 const CONTACT_RANGE: RangeInclusive<u64> = 1000..=30_000_000;
 const DEFAULT_SIZES: [u64; 4] = [1000, 10_000, 100_000, 1_000_000];
@@ -104,8 +107,8 @@ impl Throughput {
         let mut provenance = Provenance::here(settings.threads);
         provenance.device = adapter.map(AdapterEntry::description);
         Ok(ThroughputReport {
-            format: "conebench-throughput",
-            version: 1,
+            format: FORMAT,
+            version: VERSION,
             provenance,
             memory_gigabytes_per_second: [
                 with_threads(1, memory_bandwidth),

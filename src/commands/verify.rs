@@ -108,12 +108,13 @@ impl Verify {
         if reason.is_none() && !is_solved {
             reason = Some("the residual is above the tolerance".to_owned());
         }
+        let status = if is_solved {
+            Status::Solved
+        } else {
+            Status::Inaccurate
+        };
         Ok(Verification {
-            status: if is_solved {
-                Status::Solved
-            } else {
-                Status::Inaccurate
-            },
+            status,
             reason,
             model,
             assessment,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::results::SYMMETRIC;
+use super::results::ROUNDING_ASYMMETRY;
 use crate::common::named_enum;
 use crate::problems::real::norm;
 use crate::problems::rigid::Geometry;
@@ -154,7 +154,7 @@ impl Diagnosis {
             contacts: self.contacts,
             planar_contacts: self.planar_contacts,
             largest_island_rows: self.largest_island_rows,
-            is_unsymmetric: self.asymmetry > SYMMETRIC,
+            is_unsymmetric: self.asymmetry > ROUNDING_ASYMMETRY,
             is_indefinite: spectrum.indefinite || self.definite_mass == Some(false),
             largest_eigenvalue: spectrum.largest,
             condition: spectrum.condition,

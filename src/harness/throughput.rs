@@ -32,21 +32,23 @@ const TIMED_RUNS: usize = 3;
 const CONTACT_BYTES: usize = 13 * 8 + 2 * 3 * 8 + 2 * 4;
 /// What it must move for a body: one cache line both ways.
 const BODY_BYTES: usize = 2 * 64;
+/// Three of translation and three of rotation.
+const DEGREES_OF_FREEDOM_PER_BODY: usize = 6;
 /// A dense pile has about this many contacts for each sphere.
 const CONTACTS_PER_SPHERE: f64 = 3.5;
 
 /// A processor's sweep and the GPU solver that does the same updates in the same order.
-struct Twins {
+struct MatchingSweeps {
     processor: &'static str,
     gpu: &'static str,
 }
 
-const TWINS: [Twins; 2] = [
-    Twins {
+const MATCHING_SWEEPS: [MatchingSweeps; 2] = [
+    MatchingSweeps {
         processor: "pgs:order=colored",
         gpu: "pgs-gpu",
     },
-    Twins {
+    MatchingSweeps {
         processor: "pgj",
         gpu: "pgj-gpu",
     },
@@ -78,7 +80,7 @@ pub struct Measurement {
     pub setup_sweeps: f64,
     /// The upload to the graphics adapter, if one was used.
     pub upload_seconds: Option<f64>,
-    /// ‖γ − γ_twin‖/‖γ_twin‖ against one thread of the processor.
+    /// ‖γ − γ₁‖/‖γ₁‖, where γ₁ is the answer of the same sweep on one thread of the processor.
     pub deviation: f64,
     /// Whether the deviation is within what the solver's precision explains.
     pub agrees: bool,
@@ -98,9 +100,9 @@ pub(crate) fn measure_sweeps(
     for (index, &size) in sizes.iter().enumerate() {
         let problem = with_threads(settings.threads, || dense_pile(bench, size))?;
         let guess = random_guess(problem.rows());
-        for twins in &TWINS {
+        for sweeps in &MATCHING_SWEEPS {
             let mut reference = None;
-            for variant in twins.variants(settings.threads, adapter) {
+            for variant in sweeps.variants(settings.threads, adapter) {
                 let next = format!("{} on {} contacts", variant.spec, problem.contacts());
                 bench
                     .observer()
@@ -128,7 +130,7 @@ pub(crate) fn measure_sweeps(
     Ok(measurements)
 }
 
-impl Twins {
+impl MatchingSweeps {
     /// One thread of the processor comes first, and is the reference for the others.
     fn variants(&self, threads: usize, adapter: Option<&AdapterEntry>) -> Vec<SweepVariant> {
         let on_processor = |threads: usize| SweepVariant {
@@ -163,10 +165,8 @@ fn fastest_run(
     mut request: RunRequest,
     checked: Run,
 ) -> Result<Run> {
-    if checked
-        .device
-        .as_ref()
-        .is_some_and(|device| device.software)
+    if let Some(device) = &checked.device
+        && device.software
     {
         return Ok(checked);
     }
@@ -190,7 +190,7 @@ impl Measurement {
     fn new(problem: &Problem, run: &Run, deviation: f64, tolerance: f64) -> Self {
         let seconds = sweep_seconds(run);
         let contacts = problem.contacts();
-        let bodies = problem.degrees_of_freedom().unwrap_or(0) / 6;
+        let bodies = problem.degrees_of_freedom().unwrap_or(0) / DEGREES_OF_FREEDOM_PER_BODY;
         let bytes = match &run.device {
             Some(device) => device.sweep_bytes,
             None => CONTACT_BYTES * contacts + BODY_BYTES * bodies,

@@ -5,12 +5,13 @@ use super::curves::{CurvePoint, PointPair, has_history};
 use super::ending::{Ending, has_unchecked_status, is_uncounted, may_have_stalled_early};
 use super::finding::{Change, Finding, Thresholds};
 use crate::common::words::scientific;
+use crate::harness::report::groups::SuccessCriterion;
 use crate::harness::results::Record;
 use crate::problems::real::norm;
 use crate::solvers::{Run, Settings, Status};
 
 /// Residuals below this are rounding, and are not compared.
-const NOISE: f64 = 1e-13;
+const ROUNDING_RESIDUAL: f64 = 1e-13;
 /// The clock's noise on a shared machine is a factor of two each way, so an unchanged run can be
 /// this many times slower than its baseline.
 pub(super) const CLOCK_NOISE: u64 = 4;
@@ -24,7 +25,7 @@ const SAME_RESIDUAL: f64 = 1e-3;
 
 /// Every way in which `new` differs from `old`.
 pub(super) fn differences(old: &Record, new: &Record, thresholds: Thresholds) -> Vec<Finding> {
-    let criterion = |run: &Run| format!("{}, {:e} {}", run.model, run.tolerance, run.measure);
+    let criterion = |run: &Run| SuccessCriterion::of(run).title();
     if old.run.model != new.run.model || old.run.tolerance != new.run.tolerance {
         return vec![Change::OtherTask.finding(criterion(&old.run), criterion(&new.run))];
     }
@@ -62,7 +63,7 @@ struct OldAndNew<'a> {
 impl OldAndNew<'_> {
     /// Whether one residual is above another by more than the threshold.
     fn exceeds(&self, high: f64, low: f64) -> bool {
-        high > (1.0 + self.thresholds.residual) * low.max(NOISE)
+        high > (1.0 + self.thresholds.residual) * low.max(ROUNDING_RESIDUAL)
     }
 
     /// Whether one count of iterations is above another by more than the threshold.
@@ -122,7 +123,7 @@ impl OldAndNew<'_> {
         // Beyond where the clock cut it, the baseline might have given up too.
         let ends_within_baseline = baseline_had_time || new.iterations < old.iterations;
         let gives_up = self.old_ending.is_cut() && self.new_ending == Ending::GaveUp;
-        let had_more_to_gain = new.assessment.residual > NOISE;
+        let had_more_to_gain = new.assessment.residual > ROUNDING_RESIDUAL;
         if gives_up && ends_within_baseline && had_more_to_gain && !self.ends_better() {
             return Some(Change::GivesUp);
         }
@@ -203,7 +204,7 @@ impl OldAndNew<'_> {
         self.new_ending.has_answer()
             && self.new_ending != Ending::Solved
             && self.new.max_iterations == self.old.max_iterations
-            && self.old.run.assessment.residual > NOISE
+            && self.old.run.assessment.residual > ROUNDING_RESIDUAL
             && !self.ends_better()
             && !may_have_stalled_early(self.old)
     }

@@ -15,7 +15,11 @@ pub(crate) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     /// The same runs on each of these problems.
-    pub fn per_problem(sources: &'a [Source], requests: &'a [RunRequest], repeats: u32) -> Vec<Self> {
+    pub fn per_problem(
+        sources: &'a [Source],
+        requests: &'a [RunRequest],
+        repeats: u32,
+    ) -> Vec<Self> {
         let mut batches = Vec::new();
         for source in sources {
             batches.push(Self {

@@ -14,7 +14,7 @@ use super::store::{self, Store, Stored};
 use super::worker::{WorkOrder, Worker, WorkerSetup};
 use crate::common::{Error, Result, invalid};
 use crate::harness::bench::Bench;
-use crate::harness::results::{Provenance, Record, PreparedProblem};
+use crate::harness::results::{PreparedProblem, Provenance, Record};
 use crate::harness::source::Source;
 
 /// A run that has ended, with any status.
@@ -285,7 +285,9 @@ impl<'a> Executor<'a> {
         let prepared = match &job.prepared {
             Some(prepared) => prepared,
             None => match source.read(self.bench) {
-                Ok(file) => job.prepared.insert(PreparedProblem::new(source.name(), &file)),
+                Ok(file) => job
+                    .prepared
+                    .insert(PreparedProblem::new(source.name(), &file)),
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => return Ok(Err(error)),
             },

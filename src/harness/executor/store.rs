@@ -15,6 +15,9 @@ use crate::harness::results::Provenance;
 use crate::harness::source::Source;
 use crate::solvers::{External, Spec};
 
+/// The store's folder within a report's.
+pub(crate) const FOLDER_NAME: &str = "runs";
+
 const FORMAT: &str = "conebench-stored-run";
 const VERSION: u32 = 1;
 /// Files are hashed in pieces of this many bytes, so that a large one is never in memory.
@@ -38,7 +41,7 @@ impl Store {
             None => build.write_u64(bench.identity()),
         }
         Self {
-            folder: report_folder.join("runs"),
+            folder: report_folder.join(FOLDER_NAME),
             build,
             externals: bench.externals().to_vec(),
         }

@@ -6,6 +6,7 @@ pub(crate) mod groups;
 pub(crate) mod overview;
 mod ranking;
 mod runs_csv;
+pub(crate) mod selection;
 pub(crate) mod styles;
 #[cfg(test)]
 mod tests;

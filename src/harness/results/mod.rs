@@ -8,4 +8,4 @@ pub use file::Results;
 pub(crate) use file::{FILE_NAME, ResultsWriter};
 pub use provenance::Provenance;
 pub use record::Record;
-pub(crate) use record::{SYMMETRIC, PreparedProblem};
+pub(crate) use record::{PreparedProblem, ROUNDING_ASYMMETRY};

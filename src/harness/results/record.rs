@@ -9,7 +9,7 @@ use crate::problems::{FrictionModel, Judge, Law, MEASURE_VERSION, Measure, Probl
 use crate::solvers::{Outcome, Run, Settings, Status};
 
 /// Up to this ‖N − Nᵀ‖/‖N‖, the asymmetry is rounding and N counts as symmetric.
-pub(crate) const SYMMETRIC: f64 = 1e-12;
+pub(crate) const ROUNDING_ASYMMETRY: f64 = 1e-12;
 
 /// A run, with what it takes to find its problem and to repeat it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ impl PreparedProblem {
             problem: problem.clone(),
             hash: problem.hash(),
             warnings: file.warnings.clone(),
-            is_symmetric: problem.asymmetry() <= SYMMETRIC,
+            is_symmetric: problem.asymmetry() <= ROUNDING_ASYMMETRY,
             load_norm: judge.scaled_divisor().unwrap_or(1.0),
         }
     }

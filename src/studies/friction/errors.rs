@@ -245,7 +245,7 @@ impl<'a> ErrorMeter<'a> {
         Deviation {
             model_error: (is_resolved || is_negligible).then_some(error),
             solver_error,
-            changed_contacts: states.filter(|(own, references)| own != references).count(),
+            changed_contacts: states.filter(|(state, other)| state != other).count(),
         }
     }
 

@@ -150,8 +150,8 @@ fn drift_panel(motions: &[ComparedMotion<'_>], trajectories: &[Trajectory]) -> P
     let mut curves = Vec::new();
     for (index, trajectory) in trajectories.iter().enumerate().skip(1) {
         let mut points = Vec::new();
-        for (sample, references) in trajectory.samples.iter().zip(&reference.samples) {
-            points.push([sample.time, sample.distance_from(references)]);
+        for (sample, on_cone) in trajectory.samples.iter().zip(&reference.samples) {
+            points.push([sample.time, sample.distance_from(on_cone)]);
         }
         curves.push(Series {
             label: motions[index].label_for(trajectory),

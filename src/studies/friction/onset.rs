@@ -5,7 +5,7 @@
 
 use std::f64::consts::PI;
 
-use super::plan::FITS;
+use super::plan::{DRAWN_FACETS, FITS};
 use super::trajectory::{BLOCK_TIME_LIMIT, Trajectory};
 use crate::charts::Page;
 use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Style};
@@ -17,7 +17,6 @@ use crate::problems::{Fit, FrictionModel, Law};
 
 /// The `incline` scene's coefficient.
 const MU: f64 = 0.5;
-const DRAWN_FACETS: [u32; 3] = [4, 8, 16];
 
 /// The bisection starts from slopes on which the block holds and slides under every model, and ends
 /// when they are this close. All are in degrees.

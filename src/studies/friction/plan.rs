@@ -6,6 +6,8 @@ use crate::problems::Fit;
 
 /// Each number of facets is tried with both fits.
 pub(super) const FITS: [Fit; 2] = [Fit::Inner, Fit::Outer];
+/// The pyramids that the page draws for one sliding contact, and for the onset of sliding.
+pub(super) const DRAWN_FACETS: [u32; 3] = [4, 8, 16];
 
 /// `plan` in `results.json`.
 #[derive(Clone, Debug, Serialize)]

@@ -5,7 +5,7 @@
 
 use std::f64::consts::PI;
 
-use super::plan::FITS;
+use super::plan::{DRAWN_FACETS, FITS};
 use crate::charts::Page;
 use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Style};
 use crate::common::Result;
@@ -16,7 +16,6 @@ use crate::solvers::Settings;
 
 /// It is exact on pyramids.
 const SOLVER: &str = "lemke";
-const DRAWN_FACETS: [u32; 3] = [4, 8, 16];
 const MU: f64 = 0.5;
 /// In units of the approach speed. Friction then hardly turns the slip within the step.
 const SLIP_SPEED: f64 = 1e4;

@@ -14,15 +14,15 @@ pub(super) const OWN_FRAMES: u32 = 0;
 /// The angles that are drawn for a problem by default, over all its contacts and rotations. Over
 /// many contacts the angles average out, while a few contacts need many tries to meet their worst.
 const DEFAULT_ANGLES: usize = 400;
-const FEWEST_ROTATIONS: usize = 2;
-const MOST_ROTATIONS: usize = 200;
+const FEWEST_DEFAULT_ROTATIONS: usize = 2;
+const MOST_DEFAULT_ROTATIONS: usize = 200;
 /// A set's number goes into the seed's bits from this one up, which a small seed leaves free.
 const SET_NUMBER_SHIFT: u32 = 48;
 
 /// The rotations that are tried unless the user gives their number.
 pub(super) fn default_rotations(problem: &Problem) -> u32 {
     let rotations = DEFAULT_ANGLES / problem.contacts().max(1);
-    rotations.clamp(FEWEST_ROTATIONS, MOST_ROTATIONS) as u32
+    rotations.clamp(FEWEST_DEFAULT_ROTATIONS, MOST_DEFAULT_ROTATIONS) as u32
 }
 
 /// The matrix that takes vectors from the file's tangent frames to the set with the number

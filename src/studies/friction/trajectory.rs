@@ -40,7 +40,7 @@ impl TrajectorySample {
     pub fn distance_from(&self, other: &Self) -> f64 {
         let pairs = self.centres.iter().zip(&other.centres);
         let squares: f64 = pairs
-            .map(|(own, others)| (own - others).norm_squared())
+            .map(|(first, second)| (first - second).norm_squared())
             .sum();
         (squares / self.centres.len() as f64).sqrt()
     }

@@ -19,12 +19,12 @@ use crate::solvers::{Registry, Settings};
 /// The model for a spec that names no law: the figure's law where the solver can solve that, and
 /// otherwise the solver's default.
 pub(super) fn figure_model(registry: &Registry, spec: &str, law: Law) -> ModelFields {
-    let figures = ModelFields {
+    let with_law = ModelFields {
         law: Some(law),
         ..ModelFields::default()
     };
-    match registry.contender_with(spec, figures) {
-        Ok(_) => figures,
+    match registry.contender_with(spec, with_law) {
+        Ok(_) => with_law,
         Err(_) => ModelFields::default(),
     }
 }

@@ -4,7 +4,7 @@ use super::protocol::{Reply, WorkOrder};
 use crate::common::{Result, invalid};
 use crate::harness::bench::Bench;
 use crate::harness::executor::runner::Runner;
-use crate::harness::results::{Record, PreparedProblem};
+use crate::harness::results::{PreparedProblem, Record};
 use crate::harness::source::Source;
 
 /// Orders for one problem come in a row, so the last one read is kept.
@@ -61,7 +61,12 @@ fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<R
     let contender = runner.contender(request)?;
     contender.on_replay(|| Reply::Replaying.send());
     let unstarted = contender.unstarted(&prepared.problem, settings);
-    Reply::Started(Box::new(prepared.record(&unstarted, settings, order.repeat))).send();
+    Reply::Started(Box::new(prepared.record(
+        &unstarted,
+        settings,
+        order.repeat,
+    )))
+    .send();
     drop(unstarted);
     let outcome = runner.solve(&prepared.problem, request)?;
     Ok(prepared.record(&outcome, settings, order.repeat))

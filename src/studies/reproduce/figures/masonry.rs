@@ -109,7 +109,7 @@ impl WallSurvey {
     fn distance_from(&self, other: &Self) -> f64 {
         let coordinates = self.centres.as_flattened().iter();
         let pairs = coordinates.zip(other.centres.as_flattened());
-        let mean_square = mean(pairs.map(|(own, others)| (own - others).powi(2)));
+        let mean_square = mean(pairs.map(|(first, second)| (first - second).powi(2)));
         (3.0 * mean_square).sqrt()
     }
 }
@@ -194,7 +194,7 @@ fn both_behave_as_newton(both: [&WallRecord; 2], newton: &WallRecord) -> Claim {
 
 fn final_distance(wall: &WallRecord, peer: &WallRecord) -> f64 {
     match peer.final_measurement() {
-        Some(peers) => wall.at_end(|own| own.distance_from(peers)),
+        Some(peer_survey) => wall.at_end(|survey| survey.distance_from(peer_survey)),
         None => f64::NAN,
     }
 }

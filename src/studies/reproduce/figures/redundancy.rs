@@ -16,7 +16,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     make,
 };
 
-const MU: f64 = 0.5;
+/// Each point of the plate, with μ = 0.5.
+const CONTACT: Block = Block::Contact(0.5);
 /// The plate weighs 1 kg and measures 1 × 1 × 0.2 m.
 const HALF_THICKNESS: f64 = 0.1;
 /// The squares of the two sides across each axis, added up: twelve times its moments of inertia.
@@ -99,7 +100,7 @@ fn plate(side: usize) -> Result<Problem> {
         delassus.push(wrenches.iter().map(entry).collect());
         free_velocities.push(row.force.dot(&FREE_VELOCITY));
     }
-    let blocks = vec![Block::Contact(MU); side * side];
+    let blocks = vec![CONTACT; side * side];
     Problem::assembled(blocks, SparseMatrix::from_rows(&delassus)?, free_velocities)
 }
 
@@ -149,12 +150,9 @@ fn plot_answers(section: &mut FigureSection<'_>, answers: &[FinishedRun]) {
             " (not solved)"
         };
         let label = format!("{}{mark}", run.shown_label());
-        let normal_impulses = answer.impulses.iter().step_by(3).copied();
-        curves.push(Series::marked(
-            &label,
-            index,
-            paired(1_u32.., normal_impulses),
-        ));
+        let by_contact = answer.impulses.chunks(CONTACT.rows());
+        let points = paired(1_u32.., by_contact.map(|impulse| impulse[0]));
+        curves.push(Series::marked(&label, index, points));
     }
     let x = Axis::linear("contact point");
     let y = Axis::linear("normal impulse (N·s)");
