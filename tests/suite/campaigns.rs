@@ -1,22 +1,24 @@
 //! `run`: interrupted, sharded, limited and on Slurm.
 
 use std::process::Stdio;
+use std::time::Duration;
 
+use conebench::ProblemFile;
 use serde_json::Value;
 
-use crate::support::{Desk, project_file, random_problem};
+use crate::support::{AssertText, TestDir, project_file, random_problem};
 
-fn desk() -> Desk {
-    let desk = Desk::new();
+/// Of the suite below: 8 problems, 5 solvers and 2 repeats.
+const RUNS: usize = 8 * 5 * 2;
+
+/// A suite with every way of naming problems and solvers. A folder's name needs quoting in a shell.
+fn dir_with_suite() -> TestDir {
+    let dir = TestDir::new();
     for seed in 0..6 {
-        desk.write(
-            &format!("it's a set/{seed}.json"),
-            conebench::ProblemFile::from(random_problem(seed, 30))
-                .to_json()
-                .unwrap(),
-        );
+        let file = ProblemFile::from(random_problem(seed, 30));
+        dir.write(&format!("it's a set/{seed}.json"), file.to_json().unwrap());
     }
-    desk.write(
+    dir.write(
         "suite.toml",
         r#"problems = ["it's a set/*.json", "forklift",
                        { scene = "incline", set = { angle = 40, steps = 3 } }]
@@ -26,11 +28,11 @@ fn desk() -> Desk {
            repeats = 2
            slurm = { shards = 2 }"#,
     );
-    desk
+    dir
 }
 
 /// The runs without their times.
-fn outcomes(desk: &Desk, folder: &str) -> Vec<Value> {
+fn outcomes(dir: &TestDir, folder: &str) -> Vec<Value> {
     let keys = [
         "problem",
         "label",
@@ -40,37 +42,39 @@ fn outcomes(desk: &Desk, folder: &str) -> Vec<Value> {
         "residual",
         "fingerprint",
     ];
-    desk.json(&format!("{folder}/results.json"))["runs"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|run| keys.iter().map(|&key| run[key].clone()).collect())
-        .collect()
+    let mut outcomes = Vec::new();
+    for run in dir.runs(folder) {
+        outcomes.push(keys.iter().map(|&key| run[key].clone()).collect());
+    }
+    outcomes
+}
+
+/// Runs the suite with these flags. It must do so many runs, and find the others stored.
+#[track_caller]
+fn assert_executes(dir: &TestDir, flags: &str, count: usize) {
+    let progress = dir.run_ok(&format!("run suite.toml {flags}")).stderr;
+    assert!(
+        progress.starts_with(&format!("{count} runs done")),
+        "{progress}"
+    );
 }
 
 /// Starts and kills a campaign in the folder `killed`, and returns how many runs it has stored.
-fn kill_four_times(desk: &Desk) -> usize {
-    // Each kill comes when more runs are stored, so that it falls inside the campaign on any
-    // machine.
-    let stored = || {
-        glob::glob(&format!("{}/*/*.json", desk.path("killed/runs").display()))
-            .unwrap()
-            .count()
-    };
+fn kill_four_times(dir: &TestDir) -> usize {
+    let pattern = format!("{}/*/*.json", dir.path("killed/runs").display());
+    let stored = || glob::glob(&pattern).unwrap().count();
+    // Each kill waits for more stored runs, so that it falls inside the campaign on any machine.
     for more in [1, 3, 7, 2] {
         let wanted = stored() + more;
-        let mut child = desk
-            .command(&["run", "suite.toml", "--out", "killed"])
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut command = dir.command("run suite.toml --out killed");
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
         while stored() < wanted {
             assert!(
                 child.try_wait().unwrap().is_none(),
                 "the campaign ended before it stored {wanted} runs"
             );
-            std::thread::sleep(std::time::Duration::from_millis(1));
+            std::thread::sleep(Duration::from_millis(1));
         }
         child.kill().unwrap();
         child.wait().unwrap();
@@ -80,100 +84,81 @@ fn kill_four_times(desk: &Desk) -> usize {
 
 #[test]
 fn killed_sharded_and_parallel_campaigns_end_as_an_undisturbed_one() {
-    let desk = desk();
-    desk.succeed("run suite.toml --out calm");
-    assert_eq!(outcomes(&desk, "calm").len(), 8 * 5 * 2);
-    assert!(
-        desk.text("calm/runs.csv").lines().count() == 81
-            && desk.text("calm/tables.tex").contains("\\toprule")
-    );
-    assert!(
-        desk.succeed("run suite.toml --out calm --no-report")
-            .err
-            .starts_with("0 runs done")
-    );
+    let dir = dir_with_suite();
+    dir.run_ok("run suite.toml --out whole");
+    let undisturbed = outcomes(&dir, "whole");
+    assert_eq!(undisturbed.len(), RUNS);
+    assert_eq!(dir.read_text("whole/runs.csv").lines().count(), 1 + RUNS);
+    dir.read_text("whole/tables.tex")
+        .assert_contains("\\toprule");
+    assert_executes(&dir, "--out whole --no-report", 0);
 
-    let left = 80 - kill_four_times(&desk);
-    assert!(left > 0 && !desk.path("killed/results.json").exists());
-    assert!(
-        desk.succeed("run suite.toml --out killed --jobs 2")
-            .err
-            .starts_with(&format!("{left} runs done"))
-    );
+    let left = RUNS - kill_four_times(&dir);
+    assert!(left > 0);
+    assert!(!dir.path("killed/results.json").exists());
+    assert_executes(&dir, "--out killed --jobs 2", left);
+    assert_eq!(outcomes(&dir, "killed"), undisturbed);
+
     for shard in 1..=3 {
-        desk.succeed(&format!(
+        dir.run_ok(&format!(
             "run suite.toml --out shards --shard {shard}/3 --no-report"
         ));
     }
-    assert!(
-        desk.succeed("run suite.toml --out shards")
-            .err
-            .starts_with("0 runs done")
-    );
-    assert!(
-        outcomes(&desk, "killed") == outcomes(&desk, "calm")
-            && outcomes(&desk, "shards") == outcomes(&desk, "calm")
-    );
-    desk.succeed("check calm/results.json");
+    assert_executes(&dir, "--out shards", 0);
+    assert_eq!(outcomes(&dir, "shards"), undisturbed);
+    dir.run_ok("check whole/results.json");
 
-    desk.write("it's a set/0.json", desk.text("it's a set/1.json"));
-    assert!(
-        desk.succeed("run suite.toml --out calm --jobs 2")
-            .err
-            .starts_with("10 runs done")
-    );
-    assert!(
-        desk.json("calm/results.json")["provenance"]["jobs"] == 2
-            && desk.text("calm/index.html").contains("at once")
-    );
+    // Only the runs of a problem that has changed are done again.
+    dir.write("it's a set/0.json", dir.read_text("it's a set/1.json"));
+    assert_executes(&dir, "--out whole --jobs 2", 10);
+    assert_eq!(dir.read_json("whole/results.json")["provenance"]["jobs"], 2);
+    dir.read_text("whole/index.html").assert_contains("at once");
 }
 
 #[test]
 #[ignore = "needs a running Slurm"]
 fn a_slurm_run_matches_the_local_one() {
-    let desk = desk();
-    desk.succeed("run suite.toml --out local");
-    desk.succeed("run suite.toml --out cluster --slurm --json");
-    assert_eq!(outcomes(&desk, "cluster"), outcomes(&desk, "local"));
+    let dir = dir_with_suite();
+    dir.run_ok("run suite.toml --out local");
+    dir.run_ok("run suite.toml --out cluster --slurm --json");
+    assert_eq!(outcomes(&dir, "cluster"), outcomes(&dir, "local"));
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn limits_hold_for_a_solver_that_does_not_return() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     // On so many facets, the first sweep of the local QP takes minutes and gigabytes.
     let problems = format!(
         "problems = ['{}', 'forklift']\n",
         project_file("datasets/brazil-nut.hdf5").display()
     );
-    desk.write(
+    dir.write(
         "time.toml",
         format!(
             "{problems}time_limit = 0.2\n\
              solvers = ['nsgs:local=qp,facets=1000', 'ipm:label=next,law=relaxed']"
         ),
     );
-    desk.write(
+    dir.write(
         "memory.toml",
         format!("{problems}memory_limit_mib = 150\nsolvers = ['nsgs:local=qp,facets=4096']"),
     );
-    let runs = desk.succeed("run time.toml --out t --json").json()["runs"].clone();
+    let runs = dir.run_ok("run time.toml --out t --json").json()["runs"].clone();
+    assert_eq!(runs[0]["status"], "time-limit", "{}", runs[0]);
     assert!(
-        runs[0]["status"] == "time-limit"
-            && runs[0]["reason"].as_str().unwrap().contains("was ended")
-            && runs.as_array().unwrap().len() == 4,
+        runs[0]["reason"].as_str().unwrap().contains("was ended"),
         "{}",
         runs[0]
     );
-    assert_eq!(
-        desk.succeed("run memory.toml --out m --json").json()["runs"][0]["status"],
-        "too-large"
-    );
+    assert_eq!(runs.as_array().unwrap().len(), 4, "{}", runs[0]);
+    let results = dir.run_ok("run memory.toml --out m --json").json();
+    assert_eq!(results["runs"][0]["status"], "too-large");
 }
 
 #[test]
 fn a_mistake_in_a_suite_is_named_with_its_line() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let cases = [
         (
             "problems = 'forklift'\nsolver = 'pgs'",
@@ -189,7 +174,7 @@ fn a_mistake_in_a_suite_is_named_with_its_line() {
         ),
     ];
     for (text, words) in cases {
-        desk.write("s.toml", text);
-        desk.refuse("run s.toml", words);
+        dir.write("s.toml", text);
+        dir.assert_refused("run s.toml", words);
     }
 }

@@ -1,159 +1,128 @@
 //! The program as a user runs it.
 
-use crate::formats::DAT;
-use crate::support::Desk;
+use crate::support::{AssertText, CONTACT_DAT, TestDir, needs_adapter};
+
+/// Scripts rely on these keys of `solve --json`.
+const PROMISED_KEYS: [&str; 11] = [
+    "solver",
+    "law",
+    "facets",
+    "status",
+    "iterations",
+    "residual",
+    "objective",
+    "contacts",
+    "threads",
+    "seconds",
+    "judge_seconds",
+];
 
 #[test]
 fn solve_saves_an_answer_that_verify_and_guess_take() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for file in ["a.json", "a.hdf5"] {
-        let solved = desk
-            .succeed(&format!(
-                "solve forklift -s lemke:law=relaxed,facets=6 --save {file} --json"
-            ))
-            .json();
-        for key in [
-            "solver",
-            "law",
-            "facets",
-            "status",
-            "iterations",
-            "residual",
-            "objective",
-            "contacts",
-            "threads",
-            "seconds",
-            "judge_seconds",
-        ] {
+        let line = format!("solve forklift -s lemke:law=relaxed,facets=6 --save {file} --json");
+        let solved = dir.run_ok(&line).json();
+        for key in PROMISED_KEYS {
             assert!(!solved[key].is_null(), "{key}");
         }
-        let verdict = desk
-            .succeed(&format!("verify forklift {file} --json"))
-            .json();
-        assert_eq!(
-            (&verdict["residual"], &verdict["facets"]),
-            (&solved["residual"], &6.into())
-        );
-        assert_eq!(
-            desk.run(&format!("verify forklift {file} --law coulomb --facets 0"))
-                .status,
-            1
-        );
-        assert_eq!(
-            desk.succeed(&format!(
-                "solve forklift -s pgs --facets 6 --guess {file} --json"
-            ))
-            .json()["iterations"],
-            0
-        );
+
+        let verdict = dir.run_ok(&format!("verify forklift {file} --json")).json();
+        assert_eq!(verdict["residual"], solved["residual"]);
+        assert_eq!(verdict["facets"], 6);
+        dir.run_failing(&format!("verify forklift {file} --law coulomb --facets 0"));
+
+        let line = format!("solve forklift -s pgs --facets 6 --guess {file} --json");
+        assert_eq!(dir.run_ok(&line).json()["iterations"], 0);
     }
-    let unsolved = desk.run("solve sphere-stack -s pgs --max-iter 3 --json");
-    assert!(
-        unsolved.status == 1
-            && unsolved.json()["facets"].is_null()
-            && unsolved.json()["status"] == "iteration-limit"
-    );
+}
+
+#[test]
+fn an_unsolved_run_exits_with_1_and_still_prints_its_result() {
+    let line = "solve sphere-stack -s pgs --max-iter 3 --json";
+    let run = TestDir::new().run_failing(line).json();
+    assert!(run["facets"].is_null());
+    assert_eq!(run["status"], "iteration-limit");
 }
 
 #[test]
 fn convert_keeps_the_problem() {
-    let desk = Desk::new();
-    desk.write("a.dat", DAT);
-    desk.succeed("convert a.dat b.hdf5");
-    desk.succeed("convert b.hdf5 c.json");
-    let described = desk.succeed("info . --json").json();
-    assert!(
-        described.as_array().unwrap().len() == 3
-            && described[0]["problem_hash"] == described[2]["problem_hash"]
-    );
+    let dir = TestDir::new();
+    dir.write("a.dat", CONTACT_DAT);
+    dir.run_ok("convert a.dat b.hdf5");
+    dir.run_ok("convert b.hdf5 c.json");
+    let described = dir.run_ok("info . --json").json();
+    assert_eq!(described.as_array().unwrap().len(), 3);
+    assert_eq!(described[0]["problem_hash"], described[2]["problem_hash"]);
 }
 
 #[test]
 fn compare_reports_each_model_apart_and_goes_on_past_a_bad_file() {
-    let desk = Desk::new();
-    desk.write("set/<b>.dat", DAT);
-    desk.write("set/bad.dat", &DAT[..20]);
-    let reply = desk.run("compare set -s pgs -s pgs:omega=9,label=<i> -s nsgs --repeats 3 --out r");
-    assert!(
-        reply.status == 2
-            && reply.err.contains("bad.dat")
-            && reply.out.contains("index.html")
-            && reply.out.contains("median")
-    );
-    let results = desk.json("r/results.json");
+    let dir = TestDir::new();
+    dir.write("set/<b>.dat", CONTACT_DAT);
+    dir.write("set/bad.dat", &CONTACT_DAT[..20]);
+    let output = dir.run("compare set -s pgs -s pgs:omega=9,label=<i> -s nsgs --repeats 3 --out r");
+    output.assert_status(2);
+    output.stderr.assert_contains("bad.dat");
+    output.stdout.assert_contains("index.html");
+    output.stdout.assert_contains("median");
+    let results = dir.read_json("r/results.json");
     let runs = results["runs"].as_array().unwrap();
-    assert!(
-        runs.len() == 9
-            && results["skipped"].as_array().unwrap().len() == 1
-            && results["provenance"]["processor"].is_string()
-    );
-    assert!(
-        runs[0]["problem"] == "set/<b>.dat"
-            && runs[0]["options"]["omega"] == 1.0
-            && runs[0]["history"].as_array().unwrap().len() > 3
-    );
-    let page = desk.text("r/index.html");
-    assert!(!page.contains("<b>") && !page.contains("<i>") && page.matches("<svg").count() == 2);
-    assert!(
-        !desk.text("r/b-dat-relaxed-cone.svg").contains("nsgs")
-            && desk.text("r/b-dat-coulomb-cone.csv").contains("nsgs")
-    );
-    assert!(
-        std::fs::read(desk.path("r/b-dat-coulomb-cone.png"))
-            .unwrap()
-            .starts_with(b"\x89PNG")
-    );
+    assert_eq!(runs.len(), 9);
+    assert_eq!(results["skipped"].as_array().unwrap().len(), 1);
+    assert!(results["provenance"]["processor"].is_string());
+    assert_eq!(runs[0]["problem"], "set/<b>.dat");
+    assert_eq!(runs[0]["options"]["omega"], 1.0);
+    assert!(runs[0]["history"].as_array().unwrap().len() > 3);
+    let page = dir.read_text("r/index.html");
+    page.assert_lacks("<b>");
+    page.assert_lacks("<i>");
+    assert_eq!(page.matches("<svg").count(), 2);
+    dir.read_text("r/b-dat-relaxed-cone.svg")
+        .assert_lacks("nsgs");
+    dir.read_text("r/b-dat-coulomb-cone.csv")
+        .assert_contains("nsgs");
+    let picture = dir.read_bytes("r/b-dat-coulomb-cone.png");
+    assert!(picture.starts_with(b"\x89PNG"));
 }
 
 #[test]
 fn a_diverged_run_is_marked_in_the_plot() {
-    let desk = Desk::new();
-    assert!(
-        desk.succeed("compare sphere-stack -s pgj:omega=1 -s pgs --max-iter 300")
-            .out
-            .contains("diverged")
-    );
-    assert!(
-        desk.text("conebench-report/sphere-stack-relaxed-cone.svg")
-            .contains("pgj:omega=1 (diverged)")
-    );
+    let dir = TestDir::new();
+    dir.run_ok("compare sphere-stack -s pgj:omega=1 -s pgs --max-iter 300")
+        .stdout
+        .assert_contains("diverged");
+    dir.read_text("conebench-report/sphere-stack-relaxed-cone.svg")
+        .assert_contains("pgj:omega=1 (diverged)");
 }
 
 #[test]
 fn the_default_line_up_has_every_solver_that_list_shows() {
-    let desk = Desk::new();
-    let runs = desk.succeed("compare forklift --max-iter 20 --json").json()["runs"].clone();
-    for solver in desk.succeed("list --json").json()["solvers"]
-        .as_array()
-        .unwrap()
-    {
+    let dir = TestDir::new();
+    let results = dir.run_ok("compare forklift --max-iter 20 --json").json();
+    let runs = results["runs"].as_array().unwrap();
+    let list = dir.run_ok("list --json").json();
+    for solver in list["solvers"].as_array().unwrap() {
         let name = solver["name"].as_str().unwrap();
         assert!(
-            name.ends_with("-gpu")
-                || runs
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .any(|run| run["solver"] == name),
-            "{name}"
+            needs_adapter(name) || runs.iter().any(|run| run["solver"] == name),
+            "Every built-in solver must be in the default line-up, even if it then declines the \
+             problem. `{name}` needs a spec there that can be built: see `Method::with_lineup`."
         );
     }
-    assert!(
-        desk.succeed("list --external mine=cp{solution}")
-            .out
-            .contains("mine: An external program")
-    );
+    let with_external = dir.run_ok("list --external mine=cp{solution}").stdout;
+    with_external.assert_contains("mine: An external program");
 }
 
 #[test]
 fn bad_usage_gets_one_line_and_leaves_nothing() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "p.json",
         r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#,
     );
-    desk.write("short.txt", "1 2");
-    desk.write(
+    dir.write("short.txt", "1 2");
+    dir.write(
         "rolling.json",
         r#"{"dimension": 5, "N": [], "r": [], "mu": []}"#,
     );
@@ -195,63 +164,64 @@ fn bad_usage_gets_one_line_and_leaves_nothing() {
         ("friction p.json --rotations 0 --seed 4", "no effect"),
     ];
     for (line, words) in cases {
-        desk.refuse(line, words);
+        dir.assert_refused(line, words);
     }
 }
 
 #[test]
 fn a_report_replaces_the_plots_of_the_one_before_and_nothing_else() {
-    let desk = Desk::new();
-    desk.succeed("compare forklift -s pgs -s nsgs --max-iter 9 --out r");
-    desk.write("r/mine.svg", "");
-    desk.succeed("compare forklift -s pgs --max-iter 9 --out r");
-    assert_eq!(
-        ["mine", "forklift-relaxed-cone", "forklift-coulomb-cone"]
-            .map(|name| desk.path(&format!("r/{name}.svg")).exists()),
-        [true, true, false]
-    );
+    let dir = TestDir::new();
+    dir.run_ok("compare forklift -s pgs -s nsgs --max-iter 9 --out r");
+    dir.write("r/mine.svg", "");
+    dir.run_ok("compare forklift -s pgs --max-iter 9 --out r");
+    assert!(dir.path("r/mine.svg").exists());
+    assert!(dir.path("r/forklift-relaxed-cone.svg").exists());
+    assert!(!dir.path("r/forklift-coulomb-cone.svg").exists());
 }
 
 #[test]
 fn a_file_never_takes_the_place_of_a_built_in_unnoticed() {
-    let desk = Desk::new();
-    desk.succeed("compare forklift -s lemke --out old");
-    desk.succeed("reproduce lift-off --quick --out clean");
+    let dir = TestDir::new();
+    dir.run_ok("compare forklift -s lemke --out old");
+    dir.run_ok("reproduce lift-off --quick --out clean");
     for name in ["sliding-ball", "incline", "sphere-stack"] {
-        desk.write(name, "steps = 1");
+        dir.write(name, "steps = 1");
     }
-    desk.write("forklift", DAT);
-    desk.succeed("reproduce lift-off --quick --out beside");
-    let plots = glob::glob(&format!("{}/*.csv", desk.path("clean").display()))
-        .unwrap()
-        .map(Result::unwrap);
-    let names: Vec<String> = plots
-        .map(|path| path.file_name().unwrap().to_str().unwrap().to_owned())
-        .collect();
-    assert!(!names.is_empty());
-    for name in names {
-        assert_eq!(
-            desk.text(&format!("beside/{name}")),
-            desk.text(&format!("clean/{name}"))
-        );
+    dir.write("forklift", CONTACT_DAT);
+    dir.run_ok("reproduce lift-off --quick --out beside");
+    let pattern = format!("{}/*.csv", dir.path("clean").display());
+    let mut compared = 0;
+    for path in glob::glob(&pattern).unwrap() {
+        let path = path.unwrap();
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let clean = dir.read_text(&format!("clean/{name}"));
+        assert_eq!(dir.read_text(&format!("beside/{name}")), clean);
+        compared += 1;
     }
-    desk.succeed("check old/results.json");
+    assert!(compared > 0);
+    dir.run_ok("check old/results.json");
     for line in [
         "solve forklift",
         "simulate incline",
         "friction missing.json --scene incline",
     ] {
-        assert!(desk.run(line).err.contains("not the built-in"), "{line}");
+        assert!(dir.run(line).stderr.contains("not the built-in"), "{line}");
     }
 }
 
 #[test]
-fn a_fit_that_the_spec_overrides_is_warned_of() {
-    let desk = Desk::new();
-    assert!(
-        desk.succeed("solve forklift -s lemke:fit=inner --fit outer")
-            .err
-            .contains("--fit has no effect")
+fn shrink_keeps_the_failure_on_a_few_blocks() {
+    let dir = TestDir::new();
+    let flags = "-s pgj:omega=1 --max-iter 3000 --json";
+    let shrunk = dir
+        .run_ok(&format!("shrink sphere-stack {flags} --out small.hdf5"))
+        .json();
+    let blocks = shrunk["blocks"].as_array().unwrap();
+    assert!(blocks.len() <= 12, "{blocks:?}");
+    let run = dir.run(&format!("solve small.hdf5 {flags}")).json();
+    assert_eq!(run["status"], "diverged");
+    dir.assert_refused(
+        "shrink forklift -s lemke --out other.json",
+        "nothing to shrink",
     );
-    assert_eq!(desk.succeed("solve forklift -s lemke --fit outer").err, "");
 }

@@ -4,23 +4,19 @@ use std::f64::consts::PI;
 
 use serde_json::{Value, json};
 
-use crate::support::Desk;
+use crate::support::TestDir;
 
 fn info(problem: &Value) -> Value {
-    let desk = Desk::new();
-    desk.write("p.json", problem.to_string());
-    desk.succeed("info p.json");
-    desk.succeed("info p.json --json").json()
+    let dir = TestDir::new();
+    dir.write("p.json", problem.to_string());
+    dir.run_ok("info p.json");
+    dir.run_ok("info p.json --json").json()
 }
 
-fn suits(found: &Value, solver: &str) -> bool {
-    found["solvers"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|advice| advice["solver"] == solver)
-        .unwrap()["suits"]
-        == true
+fn suits(info: &Value, solver: &str) -> bool {
+    let all_advice = info["solvers"].as_array().unwrap();
+    let advice = all_advice.iter().find(|advice| advice["solver"] == solver);
+    advice.unwrap()["suits"] == true
 }
 
 /// Chains of unilateral rows with N = tridiag(−1, 2, −1), in which every row stands twice.
@@ -65,40 +61,48 @@ fn conditioning_and_redundancy_match_the_closed_form() {
             error("redundant_rows", (chains * length) as f64) < 2.0 * tolerance,
             "{spectrum}"
         );
-        assert!(
-            spectrum["estimated"] == estimated
-                && spectrum["indefinite"] == false
-                && found["islands"] == chains
-        );
-        assert!(!suits(&found, "pgs") && suits(&found, "ipm"));
+        assert_eq!(spectrum["estimated"], estimated);
+        assert_eq!(spectrum["indefinite"], false);
+        assert_eq!(found["islands"], chains);
+        assert!(!suits(&found, "pgs"));
+        assert!(suits(&found, "ipm"));
     }
 }
 
+fn info_with_mass(mass: Value) -> Value {
+    info(&json!({
+        "M": mass, "D": [[1, 0], [0, 1]], "k": [-1, 0], "b": [0, 0], "mu": 0.5, "dimension": 2,
+    }))
+}
+
+fn info_with_delassus(delassus: Value) -> Value {
+    info(&json!({"N": delassus, "r": [-1, 0], "mu": 0.5, "dimension": 2}))
+}
+
 #[test]
-fn a_triangular_or_indefinite_mass_and_an_unsymmetric_n_are_named() {
-    let with_mass = |mass: Value| {
-        info(&json!({
-            "M": mass, "D": [[1, 0], [0, 1]], "k": [-1, 0], "b": [0, 0], "mu": 0.5, "dimension": 2,
-        }))
-    };
-    let triangular = with_mass(json!([[2, 1], [0, 2]]));
-    let indefinite = with_mass(json!([[1, 2], [2, 1]]));
-    assert!(
-        triangular["triangular_mass"] == true
-            && triangular["definite_mass"] == true
-            && suits(&triangular, "socp")
-    );
-    assert!(
-        indefinite["definite_mass"] == false
-            && indefinite["spectrum"]["indefinite"] == true
-            && !suits(&indefinite, "socp")
-    );
-    let skewed = info(&json!({"N": [[2, 1], [0, 2]], "r": [-1, 0], "mu": 0.5, "dimension": 2}));
-    assert!(skewed["definite_mass"].is_null() && !suits(&skewed, "apgd") && suits(&skewed, "nsgs"));
-    let slightly =
-        info(&json!({"N": [[1, 0], [0, -5e-4]], "r": [-1, 0], "mu": 0.5, "dimension": 2}));
-    assert!(
-        slightly["spectrum"]["indefinite"] == true && slightly["spectrum"]["redundant_rows"] == 0
-    );
-    assert!(info(&json!({"N": [], "r": [], "mu": 0.5}))["spectrum"].is_null());
+fn a_triangular_or_indefinite_mass_is_named() {
+    let triangular = info_with_mass(json!([[2, 1], [0, 2]]));
+    assert_eq!(triangular["triangular_mass"], true);
+    assert_eq!(triangular["definite_mass"], true);
+    assert!(suits(&triangular, "socp"));
+
+    let indefinite = info_with_mass(json!([[1, 2], [2, 1]]));
+    assert_eq!(indefinite["definite_mass"], false);
+    assert_eq!(indefinite["spectrum"]["indefinite"], true);
+    assert!(!suits(&indefinite, "socp"));
+}
+
+#[test]
+fn an_unsymmetric_slightly_indefinite_or_empty_n_is_named() {
+    let unsymmetric = info_with_delassus(json!([[2, 1], [0, 2]]));
+    assert!(unsymmetric["definite_mass"].is_null());
+    assert!(!suits(&unsymmetric, "apgd"));
+    assert!(suits(&unsymmetric, "nsgs"));
+
+    let indefinite = info_with_delassus(json!([[1, 0], [0, -5e-4]]));
+    assert_eq!(indefinite["spectrum"]["indefinite"], true);
+    assert_eq!(indefinite["spectrum"]["redundant_rows"], 0);
+
+    let empty = info(&json!({"N": [], "r": [], "mu": 0.5}));
+    assert!(empty["spectrum"].is_null());
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Desk;
+use crate::support::{AssertText, TestDir};
 
 fn claims(results: &Value) -> &[Value] {
     results["claims"].as_array().unwrap()
@@ -27,7 +27,7 @@ fn measured(results: &Value, figure: &str, words: &str) -> f64 {
 #[test]
 fn the_convergence_figures_agree_with_independent_measurements() {
     let line = "reproduce omega-residual omega-increment lambda pgs-pgj --json";
-    let results = Desk::new().succeed(line).json();
+    let results = TestDir::new().run_ok(line).json();
     let measured = |figure, words| measured(&results, figure, words);
     assert!((measured("omega-residual", "stops converging") - 1.52).abs() < 0.021);
     assert!((measured("pgs-pgj", "needs a low") - 0.52).abs() < 0.061);
@@ -48,7 +48,7 @@ fn the_convergence_figures_agree_with_independent_measurements() {
 #[test]
 fn the_small_figures_meet_their_closed_forms() {
     let line = "reproduce lift-off redundancy ellipse --json";
-    let results = Desk::new().succeed(line).json();
+    let results = TestDir::new().run_ok(line).json();
     let measured = |figure, words| measured(&results, figure, words);
     assert!((measured("lift-off", "rides on a gap") - 1.0).abs() < 0.01);
     assert!((measured("lift-off", "from rest") - 1.0).abs() < 0.05);
@@ -65,9 +65,9 @@ fn untimed_claims(results: &Value) -> Vec<&Value> {
 }
 
 /// A plot's data without the lines that depend on the clock.
-fn untimed_data(desk: &Desk, path: &str) -> String {
+fn untimed_data(dir: &TestDir, path: &str) -> String {
     let is_timed = |line: &str| line.contains("solver time") || line.contains("collision time");
-    desk.text(path)
+    dir.read_text(path)
         .lines()
         .filter(|line| !is_timed(line))
         .collect()
@@ -75,10 +75,10 @@ fn untimed_data(desk: &Desk, path: &str) -> String {
 
 #[test]
 fn every_figure_is_drawn_and_a_second_run_gives_the_same_data() {
-    let desk = Desk::new();
-    let first = desk.succeed("reproduce --quick --json --out a").json();
-    let second = desk
-        .succeed("reproduce --quick --json --out b --threads 1")
+    let dir = TestDir::new();
+    let first = dir.run_ok("reproduce --quick --json --out a").json();
+    let second = dir
+        .run_ok("reproduce --quick --json --out b --threads 1")
         .json();
     assert_eq!(untimed_claims(&first), untimed_claims(&second));
     for cut_short in [
@@ -88,82 +88,82 @@ fn every_figure_is_drawn_and_a_second_run_gives_the_same_data() {
         assert_eq!(cut_short["verdict"], "not testable at this size");
     }
 
-    let list = desk.succeed("list --json").json();
+    let list = dir.run_ok("list --json").json();
     let figures = list["figures"].as_array().unwrap();
     assert_eq!(figures.len(), 18);
     for figure in figures {
         let name = figure["name"].as_str().unwrap();
         let has_claim = claims(&first).iter().any(|claim| claim["figure"] == name);
         assert!(has_claim, "{name}");
-        assert!(desk.path(&format!("a/{name}.png")).exists(), "{name}");
-        let first_data = untimed_data(&desk, &format!("a/{name}.csv"));
-        let second_data = untimed_data(&desk, &format!("b/{name}.csv"));
+        assert!(dir.path(&format!("a/{name}.png")).exists(), "{name}");
+        let first_data = untimed_data(&dir, &format!("a/{name}.csv"));
+        let second_data = untimed_data(&dir, &format!("b/{name}.csv"));
         assert_eq!(first_data, second_data, "{name}");
     }
 }
 
 #[test]
 fn a_users_solver_joins_the_figures_and_changes_no_verdict() {
-    let desk = Desk::new();
-    let alone = desk.succeed("reproduce lambda ellipse --json").json();
+    let dir = TestDir::new();
+    let alone = dir.run_ok("reproduce lambda ellipse --json").json();
     let line = "reproduce lambda ellipse -s apgd:label=mine -s nsgs:law=coulomb --json";
-    let joined = desk.succeed(line).json();
+    let joined = dir.run_ok(line).json();
     assert_eq!(alone["claims"], joined["claims"]);
 
-    let against_sweeps = desk.text("conebench-figures/lambda.csv");
-    assert!(against_sweeps.contains("relaxed cone,mine"));
-    assert!(against_sweeps.contains("Coulomb cone,nsgs"));
-    assert!(!against_sweeps.contains("relaxed cone,nsgs"));
-    let against_time = desk.text("conebench-figures/lambda-2.csv");
-    assert!(against_time.contains("solver time"));
-    assert!(desk.text("conebench-figures/ellipse.csv").contains("mine"));
+    let against_sweeps = dir.read_text("conebench-figures/lambda.csv");
+    against_sweeps.assert_contains("relaxed cone,mine");
+    against_sweeps.assert_contains("Coulomb cone,nsgs");
+    against_sweeps.assert_lacks("relaxed cone,nsgs");
+    let against_time = dir.read_text("conebench-figures/lambda-2.csv");
+    against_time.assert_contains("solver time");
+    dir.read_text("conebench-figures/ellipse.csv")
+        .assert_contains("mine");
     let command = joined["figures"][0]["command"].as_str().unwrap();
-    assert!(command.contains("label=mine"));
+    command.assert_contains("label=mine");
 
-    let declined = desk.succeed("reproduce ellipse -s lemke:max_size=1 --json");
-    assert!(declined.err.contains("too-large"));
+    let declined = dir.run_ok("reproduce ellipse -s lemke:max_size=1 --json");
+    declined.stderr.assert_contains("too-large");
     assert!(declined.json()["figures"][0]["failures"][0].is_string());
-    let left_out = desk.succeed("reproduce penetration --quick -s lemke");
-    assert!(left_out.err.contains("lemke is left out"));
+    let left_out = dir.run_ok("reproduce penetration --quick -s lemke");
+    left_out.stderr.assert_contains("lemke is left out");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_program_that_failed_is_told_once_and_tried_again() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for reason in ["apple", "pear"] {
-        desk.write("reason", reason);
-        let reply = desk.run_words(&[
-            "reproduce",
-            "lambda",
-            "penetration",
-            "--quick",
-            "-s",
-            "mine",
-            "--external",
+        dir.write("reason", reason);
+        let output = dir.run_with_external(
+            "reproduce lambda penetration --quick -s mine",
             "mine=sh -c 'cat reason >&2; exit 1' {solution}",
-        ]);
-        assert_eq!(reply.status, 0, "{}", reply.err);
-        assert_eq!(reply.err.matches(reason).count(), 2, "{}", reply.err);
+        );
+        output.assert_status(0);
+        assert_eq!(
+            output.stderr.matches(reason).count(),
+            2,
+            "{}",
+            output.stderr
+        );
     }
 }
 
 #[test]
 fn stored_runs_are_not_repeated_and_a_damaged_one_is() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let line = "reproduce forklift-scaling --quick --json --out r";
-    let reply = desk.succeed(line);
-    assert!(reply.err.starts_with("Expected time"));
-    let first = reply.json();
+    let output = dir.run_ok(line);
+    assert!(output.stderr.starts_with("Expected time"));
+    let first = output.json();
     // Times repeat only if they come from the store.
-    assert_eq!(first["claims"], desk.succeed(line).json()["claims"]);
+    assert_eq!(first["claims"], dir.run_ok(line).json()["claims"]);
 
-    for folder in desk.path("r/runs").read_dir().unwrap() {
+    for folder in dir.path("r/runs").read_dir().unwrap() {
         for run in folder.unwrap().path().read_dir().unwrap() {
             std::fs::write(run.unwrap().path(), "{\"format\":").unwrap();
         }
     }
-    let again = desk.succeed(line).json();
+    let again = dir.run_ok(line).json();
     assert_eq!(
         measured(&again, "forklift-scaling", "More iterations"),
         measured(&first, "forklift-scaling", "More iterations")
@@ -173,8 +173,8 @@ fn stored_runs_are_not_repeated_and_a_damaged_one_is() {
 
 #[test]
 fn a_bad_request_is_refused_before_any_run() {
-    let desk = Desk::new();
-    desk.refuse("reproduce lamda", "did you mean `lambda`");
-    desk.refuse("reproduce lambda -s psg", "did you mean `pgs`");
-    desk.refuse("reproduce --full --quick", "--quick");
+    let dir = TestDir::new();
+    dir.assert_refused("reproduce lamda", "did you mean `lambda`");
+    dir.assert_refused("reproduce lambda -s psg", "did you mean `pgs`");
+    dir.assert_refused("reproduce --full --quick", "--quick");
 }

@@ -9,7 +9,7 @@ use conebench::commands::run::{Campaign, Placement};
 use conebench::commands::solve::Solve;
 use conebench::{Bench, Cancellation, Error, Input, Observer, Results, Status};
 
-use crate::support::{Desk, contact};
+use crate::support::{AssertText, TestDir, one_contact};
 
 /// Cancels the work just before the run with this number, counted from 0.
 struct CancelBefore {
@@ -41,8 +41,8 @@ fn cancelled_before(run: u64, bench: &Bench) -> Bench {
 
 fn two_contacts() -> [Input; 2] {
     [
-        Input::in_memory("sliding", contact(0.5, [-1.0, 2.0, 0.0])),
-        Input::in_memory("sticking", contact(0.5, [-1.0, 0.2, 0.0])),
+        Input::in_memory("sliding", one_contact(0.5, [-1.0, 2.0, 0.0])),
+        Input::in_memory("sticking", one_contact(0.5, [-1.0, 0.2, 0.0])),
     ]
 }
 
@@ -50,12 +50,12 @@ const SUITE: &str = "problems = ['forklift']\nsolvers = ['pgs', 'pgj', 'nsgs']\n
 
 #[test]
 fn a_comparison_gives_what_the_program_gives() {
-    let desk = Desk::new();
-    desk.succeed("compare forklift -s pgs -s newton --max-iter 40 --out program");
+    let dir = TestDir::new();
+    dir.run_ok("compare forklift -s pgs -s newton --max-iter 40 --out program");
     let mut compare = Compare::new(["forklift"], ["pgs", "newton"]);
     compare.limits.max_iterations = Some(40);
     let library = compare.run(&Bench::default()).unwrap();
-    let program = Results::read(desk.path("program")).unwrap();
+    let program = Results::read(dir.path("program")).unwrap();
     assert!(library.page.is_none());
     assert_eq!(library.results.runs.len(), 2);
     for (ours, theirs) in library.results.runs.iter().zip(&program.runs) {
@@ -66,12 +66,12 @@ fn a_comparison_gives_what_the_program_gives() {
 
 #[test]
 fn a_cancelled_comparison_keeps_its_whole_problems_only() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let mut compare = Compare::new(two_contacts(), ["nsgs", "newton"]);
-    compare.out = Some(desk.path("report"));
+    compare.out = Some(dir.path("report"));
     let ending = compare.run(&cancelled_before(3, &Bench::default()));
     assert!(matches!(ending, Err(Error::Cancelled)));
-    let kept = Results::read(desk.path("report")).unwrap();
+    let kept = Results::read(dir.path("report")).unwrap();
     assert_eq!(kept.runs.len(), 2);
     for record in &kept.runs {
         assert_eq!(record.problem, "sliding");
@@ -91,15 +91,15 @@ fn cancelling_ends_a_solve_that_has_no_limit() {
     cancellation.cancel();
     assert!(matches!(solving.join().unwrap(), Err(Error::Cancelled)));
     // Another bench knows nothing of it.
-    let other = Solve::new(contact(0.5, [-1.0, 2.0, 0.0]), "nsgs").run(&Bench::default());
+    let other = Solve::new(one_contact(0.5, [-1.0, 2.0, 0.0]), "nsgs").run(&Bench::default());
     assert_eq!(other.unwrap().record.run.status, Status::Solved);
 }
 
 #[test]
 fn a_cancelled_campaign_resumes_on_its_own_bench_and_on_no_other() {
-    let desk = Desk::new();
-    desk.write("suite.toml", SUITE);
-    let campaign = Campaign::new(desk.path("suite.toml"), desk.path("campaign"));
+    let dir = TestDir::new();
+    dir.write("suite.toml", SUITE);
+    let campaign = Campaign::new(dir.path("suite.toml"), dir.path("campaign"));
     let bench = Bench::default();
     let ending = campaign.run(&cancelled_before(2, &bench));
     assert!(matches!(ending, Err(Error::Cancelled)));
@@ -110,57 +110,64 @@ fn a_cancelled_campaign_resumes_on_its_own_bench_and_on_no_other() {
 
 #[test]
 fn a_campaign_with_a_worker_shares_its_runs_with_the_program() {
-    let desk = Desk::new();
-    desk.write("suite.toml", SUITE);
-    let campaign = Campaign::new(desk.path("suite.toml"), desk.path("campaign"));
+    let dir = TestDir::new();
+    dir.write("suite.toml", SUITE);
+    let campaign = Campaign::new(dir.path("suite.toml"), dir.path("campaign"));
     let bench = Bench::default().with_worker(env!("CARGO_BIN_EXE_conebench"));
     assert_eq!(campaign.run(&bench).unwrap().executed, 3);
-    let again = desk.succeed("run suite.toml --out campaign");
-    assert!(again.err.starts_with("0 runs done"), "{}", again.err);
+    let again = dir.run_ok("run suite.toml --out campaign");
+    assert!(again.stderr.starts_with("0 runs done"), "{}", again.stderr);
 }
 
 #[test]
 fn problems_in_memory_are_gated_by_their_results_files() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let bench = Bench::default();
     for (folder, spec) in [
         ("old", "pgs:label=mine"),
         ("new", "pgs:omega=0.3,label=mine"),
     ] {
         let mut compare = Compare::new(two_contacts(), [spec]);
-        compare.out = Some(desk.path(folder));
+        compare.out = Some(dir.path(folder));
         compare.run(&bench).unwrap();
     }
-    let mut check = Check::new(desk.path("old"));
-    check.results = Some(desk.path("new"));
+    let mut check = Check::new(dir.path("old"));
+    check.results = Some(dir.path("new"));
     let outcome = check.run(&bench).unwrap();
     assert!(!outcome.passed);
     assert_eq!(outcome.runs[0].findings[0].kind, Change::MoreIterations);
 }
 
+#[track_caller]
+fn assert_refused<T>(result: Result<T, Error>, words: &str) {
+    match result {
+        Ok(_) => panic!("the request was not refused for `{words}`"),
+        Err(error) => error.to_string().assert_contains(words),
+    }
+}
+
 #[test]
 fn requests_that_cannot_be_honoured_are_refused() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let bench = Bench::default();
-    let refusal = |result: Result<(), Error>| result.unwrap_err().to_string();
 
     let mut compare = Compare::new(two_contacts(), ["pgs"]);
     compare.repeats = 0;
-    assert!(refusal(compare.run(&bench).map(drop)).contains("--repeats"));
+    assert_refused(compare.run(&bench), "--repeats");
 
-    let same_name = [0.1, 0.2].map(|mu| Input::in_memory("twin", contact(mu, [-1.0, 2.0, 0.0])));
-    let compare = Compare::new(same_name, ["pgs"]);
-    assert!(refusal(compare.run(&bench).map(drop)).contains("two problems are named `twin`"));
+    let named_twin = |mu| Input::in_memory("twin", one_contact(mu, [-1.0, 2.0, 0.0]));
+    let compare = Compare::new([named_twin(0.1), named_twin(0.2)], ["pgs"]);
+    assert_refused(compare.run(&bench), "two problems are named `twin`");
 
-    let mut solve = Solve::new(contact(0.5, [-1.0, 2.0, 0.0]), "pgs");
+    let mut solve = Solve::new(one_contact(0.5, [-1.0, 2.0, 0.0]), "pgs");
     solve.guess = Some(vec![1.0].into());
-    assert!(refusal(solve.run(&bench).map(drop)).contains("3 rows"));
+    assert_refused(solve.run(&bench), "3 rows");
 
-    desk.write("suite.toml", SUITE);
-    let mut campaign = Campaign::new(desk.path("suite.toml"), desk.path("campaign"));
+    dir.write("suite.toml", SUITE);
+    let mut campaign = Campaign::new(dir.path("suite.toml"), dir.path("campaign"));
     campaign.placement = Placement::Slurm;
-    assert!(refusal(campaign.run(&bench).map(drop)).contains("with_worker"));
+    assert_refused(campaign.run(&bench), "with_worker");
     campaign.placement = Placement::Here;
     campaign.memory_limit_mib = Some(100);
-    assert!(refusal(campaign.run(&bench).map(drop)).contains("with_worker"));
+    assert_refused(campaign.run(&bench), "with_worker");
 }

@@ -1,5 +1,7 @@
-//! Tests through the public interface and the command line. Those marked `#[ignore]` need the
-//! public problems in `../shared`; `.ci/run` runs them too.
+//! Tests through the public interface and the command line.
+//!
+//! Those marked `#[ignore]` say what they need, and `.ci/run` runs them too. Where the public
+//! problems in `../shared` are missing, it skips those with `corpus` or `million` in their path.
 
 mod campaigns;
 mod cases;
@@ -7,23 +9,19 @@ mod command_line;
 mod compatibility;
 mod corpus;
 mod diagnosis;
-mod driver;
+mod examples;
 mod figures;
-mod formats;
+mod friction_study;
 mod gate;
 mod gpu;
 mod inputs;
 mod judge;
 mod library;
-mod modern;
-mod own_solver;
-mod pivoting;
-mod published;
-mod regressions;
+mod plots;
 mod safety;
 mod scenes;
+mod solvers;
 mod statuses;
 mod support;
-mod sweeps;
 mod threads;
-mod verdicts;
+mod warnings;

@@ -1,29 +1,15 @@
 //! Limits, failed writes, and text that must stay text.
 
-use std::process::Stdio;
-
-use crate::formats::DAT;
-use crate::support::Desk;
-
-/// The command fails with one line that has these words, within 1 GiB of memory.
-#[cfg(target_os = "linux")]
-#[track_caller]
-fn refuse_in_one_gibibyte(desk: &Desk, line: &str, words: &str) {
-    let reply = desk.run_limited("ulimit -v 1048576", line);
-    assert!(
-        reply.status == 2 && reply.err.lines().count() == 1 && reply.err.contains(words),
-        "{line}: {}",
-        reply.err
-    );
-}
+use crate::support::{AssertText, CONTACT_DAT, ONE_GIBIBYTE, Output, TestDir, quoted};
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_text_that_is_past_a_limit_is_refused_in_one_gibibyte() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let refuse = |command: &str, text: &str, words: &str| {
-        desk.write("file", text);
-        refuse_in_one_gibibyte(&desk, &format!("{command} file"), words);
+        dir.write("file", text);
+        let output = dir.run_limited(ONE_GIBIBYTE, &format!("{command} file"));
+        output.assert_error(words);
     };
     let nested = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
 
@@ -49,83 +35,72 @@ fn a_text_that_is_past_a_limit_is_refused_in_one_gibibyte() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_huge_or_endless_file_is_refused_in_one_gibibyte() {
-    let desk = Desk::new();
-    desk.write("file", DAT.repeat(1000));
+    let dir = TestDir::new();
+    dir.write("file", CONTACT_DAT.repeat(1000));
     for (length, words) in [(2 << 30, "memory"), (65 << 30, "65536 MiB")] {
-        std::fs::File::options()
-            .write(true)
-            .open(desk.path("file"))
-            .unwrap()
-            .set_len(length)
-            .unwrap();
-        refuse_in_one_gibibyte(&desk, "solve file", words);
+        let file = std::fs::File::options().write(true).open(dir.path("file"));
+        file.unwrap().set_len(length).unwrap();
+        let output = dir.run_limited(ONE_GIBIBYTE, "solve file");
+        output.assert_error(words);
     }
     for line in ["simulate /dev/zero", "check /dev/zero", "solve /dev/zero"] {
-        refuse_in_one_gibibyte(&desk, line, "text");
+        dir.run_limited(ONE_GIBIBYTE, line).assert_error("text");
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_leaves_the_old_file_and_no_other() {
-    let desk = Desk::new();
-    desk.succeed("convert brazil-nut big.hdf5");
+    let dir = TestDir::new();
+    dir.run_ok("convert brazil-nut big.hdf5");
     for name in ["p.json", "p.hdf5"] {
-        desk.write(name, "old");
-        let before = desk.entries();
+        dir.write(name, "old");
+        let before = dir.entry_count();
         // The limit on a file's size stands in for a full disk.
-        let reply = desk.run_limited(
+        let output = dir.run_limited(
             "trap '' XFSZ; ulimit -f 100",
             &format!("convert big.hdf5 {name}"),
         );
-        assert!(
-            reply.status == 2 && reply.err.contains("cannot be written"),
-            "{}",
-            reply.err
-        );
-        assert_eq!(desk.text(name), "old");
-        assert_eq!(desk.entries(), before);
+        output.assert_status(2);
+        output.stderr.assert_contains("cannot be written");
+        assert_eq!(dir.read_text(name), "old");
+        assert_eq!(dir.entry_count(), before);
     }
 }
 
 #[test]
 fn a_closed_pipe_is_an_error() {
-    let desk = Desk::new();
-    for words in [
-        &["list"][..],
-        &["solve", "forklift", "--json"],
-        &["completions", "bash"],
-        &["--help"],
+    let dir = TestDir::new();
+    for line in [
+        "list",
+        "solve forklift --json",
+        "completions bash",
+        "--help",
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = desk
-            .command(words)
-            .stdout(writer)
-            .stderr(Stdio::piped())
-            .output()
-            .unwrap();
-        let message = String::from_utf8(output.stderr).unwrap();
+        let output = Output::of(dir.command(line).stdout(writer));
+        output.assert_status(2);
         assert!(
-            output.status.code() == Some(2) && message.starts_with("error: cannot print"),
-            "{words:?}: {message}"
+            output.stderr.starts_with("error: cannot print"),
+            "{output:?}"
         );
     }
 }
 
 #[test]
 fn no_command_overwrites_its_input() {
-    let desk = Desk::new();
-    desk.write("p.dat", DAT);
-    desk.succeed("convert p.dat p.json");
-    desk.succeed("compare p.dat -s pgs --out r");
-    desk.write("in/results.json", desk.text("p.json"));
-    desk.write(
+    let dir = TestDir::new();
+    dir.write("p.dat", CONTACT_DAT);
+    dir.run_ok("convert p.dat p.json");
+    dir.run_ok("compare p.dat -s pgs --out r");
+    dir.write("in/results.json", dir.read_text("p.json"));
+    dir.write(
         "scene.json",
         "steps = 1\n[[body]]\nshape = { kind = 'sphere', radius = 1 }",
     );
-    desk.write("r.json", "1 2 3");
-    desk.write(
+    dir.write("r.json", "1 2 3");
+    dir.write(
         "N.mtx",
         "%%MatrixMarket matrix coordinate real general\n3 3 0\n",
     );
@@ -139,34 +114,23 @@ fn no_command_overwrites_its_input() {
         "compare in/results.json -s pgs --out in",
         "friction in/results.json --out in",
     ] {
-        desk.refuse(line, "also an input");
+        dir.assert_refused(line, "also an input");
     }
 }
 
 #[test]
 fn labels_and_file_names_stay_text_in_every_output() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let file = "<b>&$x_1$;.dat";
     let label = "=<i>&\\%#\"";
-    desk.write(file, DAT);
-    desk.write("other.dat", DAT);
-    let spec = format!("pgs:label={label}");
-    assert_eq!(
-        desk.run_words(&[
-            "compare",
-            file,
-            "other.dat",
-            "-s",
-            &spec,
-            "-s",
-            "pgj",
-            "--out",
-            "r"
-        ])
-        .status,
-        0
-    );
-    for entry in std::fs::read_dir(desk.path("r")).unwrap() {
+    dir.write(file, CONTACT_DAT);
+    dir.write("other.dat", CONTACT_DAT);
+    let spec = quoted(format!("pgs:label={label}"));
+    dir.run_ok(&format!(
+        "compare {} other.dat -s {spec} -s pgj --out r",
+        quoted(file)
+    ));
+    for entry in std::fs::read_dir(dir.path("r")).unwrap() {
         let path = entry.unwrap().path();
         let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
         match path.extension().and_then(|extension| extension.to_str()) {
@@ -177,39 +141,33 @@ fn labels_and_file_names_stay_text_in_every_output() {
             _ => {}
         }
     }
-    assert!(
-        desk.text("r/tables.tex").contains(r"\&\$x\_1\$")
-            && desk.text("r/index.html").contains("=&lt;i&gt;&amp;")
-    );
+    dir.read_text("r/tables.tex").assert_contains(r"\&\$x\_1\$");
+    dir.read_text("r/index.html")
+        .assert_contains("=&lt;i&gt;&amp;");
 }
 
 #[test]
 fn piped_output_has_no_colours_and_no_progress_bar() {
-    let desk = Desk::new();
-    for words in [
-        &["compare", "forklift", "-s", "pgs", "--max-iter", "9"][..],
-        &["simulate", "ellipse"],
-        &["--help"],
-        &["solv"],
+    let dir = TestDir::new();
+    for line in [
+        "compare forklift -s pgs --max-iter 9",
+        "simulate ellipse",
+        "--help",
+        "solv",
     ] {
-        let output = desk
-            .command(words)
-            .env("TERM", "xterm-256color")
-            .output()
-            .unwrap();
-        assert!(
-            ![output.stdout, output.stderr]
-                .concat()
-                .iter()
-                .any(|byte| b"\x1b\r".contains(byte)),
-            "{words:?}"
-        );
+        let output = Output::of(dir.command(line).env("TERM", "xterm-256color"));
+        let printed = output.stdout + &output.stderr;
+        // An escape starts a colour, and a carriage return redraws a bar.
+        assert!(!printed.contains(['\x1b', '\r']), "{line}");
     }
+}
+
+#[test]
+fn each_shell_gets_its_completions() {
+    let dir = TestDir::new();
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        let script = desk.succeed(&format!("completions {shell}")).out;
-        assert!(
-            script.contains("reproduce") && script.contains("time-limit"),
-            "{shell}"
-        );
+        let script = dir.run_ok(&format!("completions {shell}")).stdout;
+        assert!(script.contains("reproduce"), "{shell}");
+        assert!(script.contains("time-limit"), "{shell}");
     }
 }

@@ -1,12 +1,9 @@
-//! Files: round trips, and text as it comes.
+//! The project's own formats and Siconos' `.dat`: what is written reads back, and means the same.
 
 use conebench::{Fit, FrictionModel, Law, Problem, ProblemFile, Solution};
 use proptest::prelude::*;
 
-use crate::support::{Desk, distance, parse, random_problem};
-
-/// One contact in Siconos' local format: dimension, count, a dense matrix, q and μ.
-pub const DAT: &str = "3\n1\n0\n3\n3\n3 3\n2 0.25 0\n0.25 1 0\n0 0 1\n-1.0e-3 0.5 0\n0.5\n";
+use crate::support::{AssertText, CONTACT_DAT, TestDir, distance, parse_problem, random_problem};
 
 /// The file with a solution, a guess and a title.
 fn with_extras(problem: Problem, title: String) -> ProblemFile {
@@ -36,9 +33,9 @@ proptest! {
             problem = problem.to_assembled().unwrap();
         }
         let file = with_extras(problem, title);
-        let desk = Desk::new();
-        file.write(desk.path(name)).unwrap();
-        let back = ProblemFile::read(desk.path(name)).unwrap();
+        let dir = TestDir::new();
+        file.write(dir.path(name)).unwrap();
+        let back = ProblemFile::read(dir.path(name)).unwrap();
         prop_assert_eq!(back.problem.hash(), file.problem.hash());
         prop_assert_eq!(back.problem.blocks(), file.problem.blocks());
         prop_assert_eq!(back.solution, file.solution);
@@ -49,38 +46,32 @@ proptest! {
 
 #[test]
 fn a_dat_file_and_typed_json_give_one_problem() {
-    let typed = parse(r#"{"N": [[2,0.25,0],[0.25,1,0],[0,0,1]], "r": [-0.001,0.5,0], "mu": 0.5}"#);
+    let typed =
+        parse_problem(r#"{"N": [[2,0.25,0],[0.25,1,0],[0,0,1]], "r": [-0.001,0.5,0], "mu": 0.5}"#);
     let repeated = r#"{
         "N": {"rows": 3, "columns": 3,
               "entries": [[2,2,1],[0,0,1.5],[1,0,0.25],[0,1,0.25],[1,1,1],[0,0,0.5]]},
         "r": [-0.001,0.5,0], "mu": [0.5]}"#;
-    assert_eq!(parse(DAT).hash(), typed.hash());
-    assert_eq!(parse(repeated).hash(), typed.hash());
-    assert!(
-        distance(
-            &typed.velocities(&[1.0, 0.0, 0.0]).unwrap(),
-            &[1.999, 0.75, 0.0]
-        ) < 1e-15
-    );
+    assert_eq!(parse_problem(CONTACT_DAT).hash(), typed.hash());
+    assert_eq!(parse_problem(repeated).hash(), typed.hash());
+    let velocities = typed.velocities(&[1.0, 0.0, 0.0]).unwrap();
+    assert!(distance(&velocities, &[1.999, 0.75, 0.0]) < 1e-15);
 }
 
 #[test]
 fn a_dense_dat_matrix_is_stored_by_columns() {
-    assert_eq!(
-        parse(&DAT.replace("2 0.25 0\n", "2 7 0\n"))
-            .velocities(&[1.0, 0.0, 0.0])
-            .unwrap()[1],
-        7.5
-    );
+    let problem = parse_problem(&CONTACT_DAT.replace("2 0.25 0\n", "2 7 0\n"));
+    let velocities = problem.velocities(&[1.0, 0.0, 0.0]).unwrap();
+    assert_eq!(velocities[1], 7.5);
 }
 
 #[test]
 fn a_bad_dat_file_is_refused_with_its_cause() {
     let cases = [
-        (DAT.replace("\n0.5\n", "\nnan\n"), "contact 0"),
-        (DAT.replace("\n0.5\n", "\n-0.5\n"), "mu = -0.5"),
+        (CONTACT_DAT.replace("\n0.5\n", "\nnan\n"), "contact 0"),
+        (CONTACT_DAT.replace("\n0.5\n", "\n-0.5\n"), "mu = -0.5"),
         (
-            DAT[..DAT.len() - 6].to_owned(),
+            CONTACT_DAT[..CONTACT_DAT.len() - 6].to_owned(),
             "ended while reading entry 2 of q",
         ),
         (
@@ -91,6 +82,6 @@ fn a_bad_dat_file_is_refused_with_its_cause() {
     ];
     for (text, cause) in cases {
         let message = ProblemFile::parse(&text).unwrap_err().to_string();
-        assert!(message.contains(cause), "{message}");
+        message.assert_contains(cause);
     }
 }

@@ -1,9 +1,10 @@
 //! PGS and PGJ against the papers' algorithms written out, and their options.
 
-use conebench::{Block, Problem, Registry, SparseMatrix, Status};
+use conebench::{Block, Problem, SparseMatrix, Status};
 
 use crate::support::{
-    Desk, MODELS, dataset, distance, limits, norm, random_problem, read, solve, solve_with, with,
+    AssertText, MODELS, TestDir, dataset, diagonal_matrix, distance, is_finite, limits, norm,
+    random_problem, read_problem, solve, solve_from, solve_with, with_options,
 };
 
 /// Which impulses the velocities of an update come from.
@@ -15,7 +16,7 @@ enum Algorithm {
 
 /// Seven sweeps of Algorithm 1 or 2 of Tasora & Anitescu on the relaxed cone, with the velocities
 /// recomputed each time.
-fn paper(problem: &Problem, algorithm: Algorithm, omega: f64, lambda: f64) -> Vec<f64> {
+fn papers_sweeps(problem: &Problem, algorithm: Algorithm, omega: f64, lambda: f64) -> Vec<f64> {
     let delassus = problem.delassus();
     let mut impulses = vec![0.0; problem.rows()];
     for _ in 0..7 {
@@ -74,7 +75,7 @@ fn the_iterates_are_the_papers() {
         ("pgs:omega=0.8,lambda=0.9", Algorithm::GaussSeidel, 0.8, 0.9),
         ("pgj:lambda=0.7", Algorithm::Jacobi, 0.2, 0.7),
     ] {
-        let expected = paper(&problem, algorithm, omega, lambda);
+        let expected = papers_sweeps(&problem, algorithm, omega, lambda);
         let error = distance(&after_sweeps(&problem, spec, 7), &expected);
         assert!(error < 1e-13 * norm(&expected), "{spec}");
     }
@@ -92,7 +93,7 @@ fn both_forms_give_the_same_iterates() {
             "pgj",
             "nsgs",
         ] {
-            for spec in MODELS.map(|model| with(method, model)) {
+            for spec in MODELS.map(|model| with_options(method, model)) {
                 let free = after_sweeps(&problem, &spec, 30);
                 let formed = after_sweeps(&assembled, &spec, 30);
                 assert!(distance(&free, &formed) < 1e-10 * norm(&free), "{spec}");
@@ -103,11 +104,11 @@ fn both_forms_give_the_same_iterates() {
 
 #[test]
 fn the_thread_count_changes_no_bit() {
-    let desk = Desk::new();
-    desk.succeed(
+    let dir = TestDir::new();
+    dir.run_ok(
         "simulate sphere-stack --set bodies=8000 --set start=dense --steps 2 --export pile.hdf5",
     );
-    let problem = read(&desk.path("pile.hdf5"));
+    let problem = read_problem(&dir.path("pile.hdf5"));
     assert!(problem.contacts() > 3 * 8192);
     for spec in ["pgs:order=colored", "pgs:order=symmetric", "pgj"] {
         let answers = [1, 2, 3].map(|threads| {
@@ -115,16 +116,14 @@ fn the_thread_count_changes_no_bit() {
             settings.threads = threads;
             solve_with(&problem, spec, &settings).impulses
         });
-        assert!(
-            answers[0] == answers[1] && answers[0] == answers[2],
-            "{spec}"
-        );
+        assert!(answers[0] == answers[1], "{spec}");
+        assert!(answers[0] == answers[2], "{spec}");
     }
 }
 
 #[test]
 fn a_body_with_more_contacts_than_colours_is_swept_whole() {
-    let identity = SparseMatrix::from_triplets(6, 6, (0..6).map(|dof| (dof, dof, 1.0))).unwrap();
+    let identity = diagonal_matrix(&[1.0; 6]);
     let directions =
         SparseMatrix::from_triplets(6, 100, (0..100).map(|row| (2, row, 1.0))).unwrap();
     let bias = (0..100).map(|row| -f64::from(row)).collect();
@@ -137,8 +136,9 @@ fn a_body_with_more_contacts_than_colours_is_swept_whole() {
     )
     .unwrap();
     let colored = after_sweeps(&problem, "pgs:order=colored", 3);
-    let filed = after_sweeps(&problem, "pgs", 3);
-    assert!(colored == filed && colored[99] > 0.0);
+    let in_file_order = after_sweeps(&problem, "pgs", 3);
+    assert_eq!(colored, in_file_order);
+    assert!(colored[99] > 0.0);
 }
 
 #[test]
@@ -146,11 +146,7 @@ fn a_warm_start_continues_a_run() {
     let problem = dataset("forklift");
     for spec in ["pgs", "pgj", "pgs:order=colored", "nsgs"] {
         let half = after_sweeps(&problem, spec, 20);
-        let resumed = Registry::standard()
-            .contender(spec)
-            .unwrap()
-            .run_from(&problem, Some(&half), &limits(0.0, 20))
-            .unwrap();
+        let resumed = solve_from(&problem, spec, Some(&half), &limits(0.0, 20));
         let error = distance(&resumed.impulses, &after_sweeps(&problem, spec, 40));
         assert!(error < 1e-10 * norm(&half), "{spec}");
     }
@@ -161,24 +157,18 @@ fn halving_omega_rescues_a_divergent_run() {
     let problem = random_problem(3, 20);
     for spec in ["pgs:omega=4", "pgj:omega=3"] {
         let lost = solve(&problem, spec);
-        assert!(
-            lost.run.status == Status::Diverged
-                && lost.impulses.iter().all(|value| value.is_finite())
-        );
-        let rescued = solve(&problem, &with(spec, "halve=true")).run;
-        assert!(
-            rescued.status == Status::Solved && rescued.notes[0].contains("A3"),
-            "{spec}: {rescued:?}"
-        );
+        assert_eq!(lost.run.status, Status::Diverged);
+        assert!(is_finite(&lost.impulses));
+        let rescued = solve(&problem, &with_options(spec, "halve=true")).run;
+        assert_eq!(rescued.status, Status::Solved, "{spec}: {rescued:?}");
+        assert!(rescued.notes[0].contains("A3"), "{spec}: {rescued:?}");
     }
 }
 
 #[test]
 fn the_papers_stopping_rule_does_not_decide_the_verdict() {
     let run = solve(&dataset("sphere-stack"), "pgs:update_tol=1e-3").run;
-    assert!(
-        run.status == Status::Inaccurate
-            && run.iterations < 5000
-            && run.reason.unwrap().contains("update_tol")
-    );
+    assert_eq!(run.status, Status::Inaccurate);
+    assert!(run.iterations < 5000);
+    run.reason.unwrap().assert_contains("update_tol");
 }

@@ -4,7 +4,9 @@ use conebench::{Block, Problem, SparseMatrix, Status};
 use nalgebra::{DMatrix, DVector, Matrix3};
 use proptest::prelude::*;
 
-use crate::support::{dataset, distance, limits, norm, parse, solve, solve_with, with};
+use crate::support::{
+    AssertText, dataset, distance, limits, norm, parse_problem, solve, solve_with, with_options,
+};
 
 /// 0 ≤ z ⊥ w = Mz + q ≥ 0.
 #[derive(Debug)]
@@ -32,6 +34,7 @@ impl DenseLcp {
             for &column in &basic_z {
                 basis.set_column(column, &-self.matrix.column(column));
             }
+            // The determinant is whole, so this means that the basis is singular.
             if basis.determinant().abs() <= 0.5 {
                 continue;
             }
@@ -145,7 +148,7 @@ fn a_degenerate_lcp_cycles_without_the_lexicographic_rule() {
     };
     let run = solve(&lcp.to_problem(), "lemke:lexicographic=false").run;
     assert_eq!(run.status, Status::Stalled, "{run:?}");
-    assert!(run.reason.unwrap().contains("cycles"));
+    run.reason.unwrap().assert_contains("cycles");
 
     let outcome = solve(&lcp.to_problem(), "lemke");
     assert!(outcome.run.notes.is_empty());
@@ -155,7 +158,7 @@ fn a_degenerate_lcp_cycles_without_the_lexicographic_rule() {
 #[test]
 fn redundant_joints_are_dropped_and_contradictory_ones_are_no_success() {
     let twice = |second: f64| {
-        parse(&format!(
+        parse_problem(&format!(
             r#"{{"blocks": ["bilateral", "bilateral", "unilateral"],
                  "N": [[1,1,1],[1,1,1],[1,1,2]], "r": [1,{second},-1]}}"#
         ))
@@ -171,8 +174,8 @@ fn assert_agrees_with_pivoting_on_relaxed_pyramids(name: &str) {
     let settings = limits(1e-9, 5_000_000);
     let bound = 1e-6 * norm(problem.free_velocities());
     for model in ["law=relaxed,facets=4", "law=relaxed,facets=7,fit=outer"] {
-        let lemke = solve_with(&problem, &with("lemke", model), &settings);
-        let other = solve_with(&problem, &with(name, model), &settings);
+        let lemke = solve_with(&problem, &with_options("lemke", model), &settings);
+        let other = solve_with(&problem, &with_options(name, model), &settings);
         assert_eq!(lemke.run.status, Status::Solved);
         assert!(
             distance(&lemke.velocities, &other.velocities) < bound,
@@ -196,14 +199,14 @@ fn clarabel_agrees_with_pivoting_on_relaxed_pyramids() {
 fn what_does_not_suit_is_declined_with_the_way_out() {
     let large = solve(&dataset("brazil-nut"), "lemke").run;
     assert_eq!(large.status, Status::TooLarge);
-    assert!(large.reason.unwrap().contains("nsgs:local=lemke"));
+    large.reason.unwrap().assert_contains("nsgs:local=lemke");
     let angular = solve(&dataset("forklift"), "nsgs:local=sphere").run;
     assert_eq!(angular.status, Status::Unsupported);
-    assert!(angular.reason.unwrap().contains("local=newton"));
+    angular.reason.unwrap().assert_contains("local=newton");
 }
 
 fn two_unilateral_rows(matrix: &str, free: &str) -> Problem {
-    parse(&format!(
+    parse_problem(&format!(
         r#"{{"blocks": ["unilateral", "unilateral"], "N": {matrix}, "r": {free}}}"#
     ))
 }

@@ -1,0 +1,8 @@
+//! What each family of solvers does on its own. `cases.rs` has what all of them must do.
+
+mod auto;
+#[cfg(unix)]
+mod external;
+mod interior_points;
+mod pivoting;
+mod sweeps;

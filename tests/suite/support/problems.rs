@@ -1,0 +1,122 @@
+//! Small problems that several tests use.
+
+use conebench::{Block, Problem, ProblemFile, SparseMatrix};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+/// One contact in Siconos' local format: dimension, count, a dense matrix, q and μ.
+pub const CONTACT_DAT: &str = "3\n1\n0\n3\n3\n3 3\n2 0.25 0\n0.25 1 0\n0 0 1\n-1.0e-3 0.5 0\n0.5\n";
+
+/// The same problem as [`CONTACT_DAT`], on five lines.
+pub const CONTACT_JSON: &str = "{\n \"N\": [[2, 0.25, 0], [0.25, 1, 0], [0, 0, 1]],\n \
+    \"r\": [-1.0e-3, 0.5, 0],\n \"mu\": 0.5\n}\n";
+
+/// One bilateral row, γ + 1 = 0.
+pub const ONE_JOINT_JSON: &str = r#"{"blocks": ["bilateral"], "N": [[1]], "r": [1]}"#;
+
+pub fn parse_problem(text: &str) -> Problem {
+    ProblemFile::parse(text).unwrap().problem
+}
+
+/// One contact with N = I.
+pub fn one_contact(mu: f64, free_velocity: [f64; 3]) -> Problem {
+    parse_problem(&format!(
+        r#"{{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": {free_velocity:?}, "mu": {mu:?}}}"#
+    ))
+}
+
+/// A contact that closes, and that no impulse can slow down.
+pub fn infeasible_contact() -> Problem {
+    parse_problem(r#"{"N": [[0,0,0],[0,1,0],[0,0,1]], "r": [-1,0,0], "mu": 0.5}"#)
+}
+
+pub fn diagonal_matrix(diagonal: &[f64]) -> SparseMatrix {
+    let size = diagonal.len();
+    let entries = (0..size).map(|row| (row, row, diagonal[row]));
+    SparseMatrix::from_triplets(size, size, entries).unwrap()
+}
+
+/// A problem whose N has only this diagonal.
+pub fn diagonal_problem(
+    blocks: Vec<Block>,
+    diagonal: &[f64],
+    free_velocities: Vec<f64>,
+) -> Problem {
+    Problem::assembled(blocks, diagonal_matrix(diagonal), free_velocities).unwrap()
+}
+
+/// A body of mass `ratio` on one of mass 1. The condition number is about four times the ratio.
+pub fn heavy_on_light(ratio: f64) -> Problem {
+    let mut entries = Vec::new();
+    for lower in 0..3 {
+        let upper = lower + 3;
+        entries.push((lower, lower, 1.0));
+        entries.push((lower, upper, -1.0));
+        entries.push((upper, lower, -1.0));
+        entries.push((upper, upper, 1.0 + 1.0 / ratio));
+    }
+    let delassus = SparseMatrix::from_triplets(6, 6, entries).unwrap();
+    let free_velocities = vec![-1.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    Problem::assembled(vec![Block::Contact(0.5); 2], delassus, free_velocities).unwrap()
+}
+
+/// A matrix-free problem with every kind of block between bodies with full mass matrices. It has
+/// more degrees of freedom than rows, so N is positive definite.
+pub fn random_problem(seed: u64, block_count: usize) -> Problem {
+    let mut generator = Pcg64Mcg::seed_from_u64(seed);
+    let bodies = block_count + 1;
+    let mass = random_mass(&mut generator, bodies);
+
+    let mut blocks = Vec::new();
+    let mut entries = Vec::new();
+    let mut rows = 0;
+    for index in 0..block_count {
+        let mu = generator.random_range(0.0..0.8);
+        let kinds = [
+            Block::Contact(mu),
+            Block::PlanarContact(mu),
+            Block::Contact(mu),
+            Block::Unilateral,
+            Block::Bilateral,
+        ];
+        let block = kinds[(index + seed as usize) % kinds.len()];
+        // Each block ties a new body to an earlier one.
+        let pair = [index + 1, generator.random_range(0..=index)];
+        for row in rows..rows + block.rows() {
+            for body in pair {
+                for dof in 6 * body..6 * body + 6 {
+                    entries.push((dof, row, generator.random_range(-1.0..1.0)));
+                }
+            }
+        }
+        rows += block.rows();
+        blocks.push(block);
+    }
+    let directions = SparseMatrix::from_triplets(6 * bodies, rows, entries).unwrap();
+
+    let momentum = random_vector(&mut generator, 6 * bodies);
+    let bias = random_vector(&mut generator, rows);
+    Problem::matrix_free(blocks, mass, &directions, momentum, bias).unwrap()
+}
+
+/// Each body has a multiple of the identity, with two of its rotations coupled.
+fn random_mass(generator: &mut Pcg64Mcg, bodies: usize) -> SparseMatrix {
+    let mut entries = Vec::new();
+    for body in 0..bodies {
+        let first = 6 * body;
+        let mass = generator.random_range(0.5..4.0);
+        let coupling = generator.random_range(-0.2..0.2);
+        for dof in first..first + 6 {
+            entries.push((dof, dof, mass));
+        }
+        entries.push((first + 3, first + 5, coupling));
+        entries.push((first + 5, first + 3, coupling));
+    }
+    SparseMatrix::from_triplets(6 * bodies, 6 * bodies, entries).unwrap()
+}
+
+fn random_vector(generator: &mut Pcg64Mcg, length: usize) -> Vec<f64> {
+    (0..length)
+        .map(|_| generator.random_range(-1.0..1.0))
+        .collect()
+}
