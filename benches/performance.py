@@ -3,6 +3,7 @@
     `cargo build --release && python3 benches/performance.py [TABLE...]`.
 
 Programs take turns and each keeps its best round, so a slow spell of the machine favours none.
+Each table is a function that yields its rows, and whose docstring is its header.
 """
 
 import json
@@ -12,15 +13,41 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from programs import SCRATCH, SHARED, Report, binary, chrono, conebench, print_table, run, siconos, siconos_binary
+from programs import BINARY, SCRATCH, SHARED, Report, chrono, conebench, print_table, run, siconos, siconos_binary
 
 ROUNDS = 5
+MIB = 2**20
+# Seconds after which a solver has failed in the race against Siconos.
+TIME_LIMIT = 5
+# Seconds that the Siconos peer gets besides, to start and to read its file.
+START_SECONDS = 0.3
+# Smaller problems are left out of that race.
+FEWEST_CONTACTS = 20
+SICONOS_SOLVERS = ("nsgs", "nsgs-ac", "admm-adaptive", "prox", "nsn-ac", "admm", "global-admm", "ipm-coulomb")
+# About what a dense pile of spheres has.
+CONTACTS_PER_SPHERE = 3.5
+
 Rows = Iterator[Sequence[object]]
 
 
-def best(*contestants: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
-    return [min(times) for times in zip(*([timed() for timed in contestants] for _ in range(rounds)), strict=True)]
+def best(*programs: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
+    """Each program's least time. They take turns."""
+    least = [math.inf] * len(programs)
+    for _ in range(rounds):
+        for index, program in enumerate(programs):
+            least[index] = min(least[index], program())
+    return least
+
+
+def short_name(file: Path) -> str:
+    return file.name.split(".")[0]
+
+
+def dense_pile(bodies: int) -> list[object]:
+    """The arguments of `simulate` for spheres that touch from the start."""
+    return ["sphere-stack", "--set", "start=dense", "--set", f"bodies={bodies}"]
 
 
 def per_sweep(report: Report) -> float:
@@ -33,7 +60,7 @@ def sweep_row(file: Path, spec: str, peer: str) -> Sequence[object]:
         lambda: per_sweep(conebench("solve", file, "-s", spec, "--tol", 0, "--max-iter", 1000)),
         lambda: per_sweep(siconos(file, peer, 1e-300, 1000)),
     )
-    return file.name.split(".")[0], f"`{spec}`", ours, f"`{peer}`", theirs, theirs / ours
+    return short_name(file), f"`{spec}`", ours, f"`{peer}`", theirs, theirs / ours
 
 
 def sweeps() -> Rows:
@@ -54,7 +81,8 @@ def judging() -> Rows:
 
 def last_steps(scene: Sequence[object], steps: int, measured: int) -> Report:
     """The whole run's report, with the time of one of its last steps under `step_seconds`."""
-    whole, first = (conebench("simulate", *scene, "--steps", count) for count in (steps, steps - measured))
+    whole = conebench("simulate", *scene, "--steps", steps)
+    first = conebench("simulate", *scene, "--steps", steps - measured)
     return {**whole, "step_seconds": (whole["seconds"] - first["seconds"]) / measured}
 
 
@@ -67,72 +95,105 @@ def stepping() -> Rows:
     yield "Ratio", "", theirs["total_ms_per_step"] / (1e3 * ours["step_seconds"]), ""
 
 
+def growth_row(scene: Sequence[object], steps: int, rounds: int) -> Sequence[object]:
+    reports = [conebench("simulate", *scene, "--steps", steps) for _ in range(rounds)]
+    report = min(reports, key=lambda report: report["seconds"])
+    blocks = report["contacts"] + report["bilateral_rows"]
+    step_seconds = report["seconds"] / steps
+    return (
+        scene[0],
+        report["bodies"],
+        blocks,
+        round(1e3 * step_seconds, 1),
+        1e6 * step_seconds / blocks,
+        round(report["memory"] / MIB),
+        round(report["memory"] / blocks),
+    )
+
+
 def growth() -> Rows:
     """Scene | Bodies | Blocks | A step, ms | µs a block | Peak memory, MiB | Bytes a block"""
-    piles = [["sphere-stack", "--set", "start=dense", "--set", f"bodies={n}"] for n in (2000, 20_000, 200_000, 10**6)]
-    fleets = [["forklift", "--set", f"trucks={n}"] for n in (400, 1600)]
-    for scene in piles + fleets:
-        steps = 2 if scene is piles[-1] else 10
-        reports = [conebench("simulate", *scene, "--steps", steps) for _ in range(1 if scene is piles[-1] else 2)]
-        report = min(reports, key=lambda report: report["seconds"])
-        blocks, seconds = report["contacts"] + report["bilateral_rows"], report["seconds"] / steps
-        memory = round(report["memory"] / 2**20), round(report["memory"] / blocks)
-        yield scene[0], report["bodies"], blocks, round(1e3 * seconds, 1), 1e6 * seconds / blocks, *memory
+    for bodies in (2000, 20_000, 200_000):
+        yield growth_row(dense_pile(bodies), steps=10, rounds=2)
+    yield growth_row(dense_pile(10**6), steps=2, rounds=1)
+    for trucks in (400, 1600):
+        yield growth_row(["forklift", "--set", f"trucks={trucks}"], steps=10, rounds=2)
 
 
 def against_chrono() -> Rows:
     """Program | Contacts | ns"""
+    SCRATCH.mkdir(parents=True, exist_ok=True)
     pile = SCRATCH / "pile.hdf5"
-    conebench(
-        "simulate", "sphere-stack", "--set", "bodies=20000", "--set", "start=dense", "--steps", 4, "--export", pile
-    )
+    conebench("simulate", *dense_pile(20000), "--steps", 4, "--export", pile)
     runs = [conebench("solve", pile, "-s", "pgs:order=colored", "--tol", 0, "--max-iter", 100) for _ in range(ROUNDS)]
-    ours, theirs = min(map(per_sweep, runs)), chrono("--bodies", 20000, "--steps", 4, "--measure", 3)
+    ours = min(map(per_sweep, runs))
+    theirs = chrono("--bodies", 20000, "--steps", 4, "--measure", 3)
     yield "conebench `pgs:order=colored`, set-up included", runs[0]["contacts"], ours
     yield "Chrono PSOR", theirs["contacts"], theirs["ns_per_contact_iteration"]
     yield "Ratio", "", theirs["ns_per_contact_iteration"] / ours
 
 
-def siconos_seconds(file: Path, solver: str, patience: float) -> float:
+def siconos_seconds(file: Path, solver: str, time_limit: float) -> float:
     """Infinite unless the solver reaches 1e-8 by Siconos' own measure."""
     try:
-        report = run(["timeout", patience + 0.3, siconos_binary(), file, solver, 1e-8, 100_000])
+        report = run(["timeout", time_limit + START_SECONDS, siconos_binary(), file, solver, 1e-8, 100_000])
     except RuntimeError:
         return math.inf
     if report["status"] != "solved":
         return math.inf
-    return float(report["seconds"] + (0 if solver.startswith(("global", "ipm")) else report["setup_seconds"]))
+    # The set-up forms N, which these solvers do not need.
+    if solver.startswith(("global", "ipm")):
+        return float(report["seconds"])
+    return float(report["seconds"] + report["setup_seconds"])
 
 
 def auto_seconds(file: Path) -> float:
-    report = conebench("solve", file, "--measure", "siconos-local", "--time-limit", 5)
-    return float(report["seconds"] + report["judge_seconds"]) if report["status"] == "solved" else math.inf
+    """Infinite unless `auto` solves it. Judging is in the time, since Siconos' time has its own stopping test."""
+    report = conebench("solve", file, "--measure", "siconos-local", "--time-limit", TIME_LIMIT)
+    if report["status"] != "solved":
+        return math.inf
+    return float(report["seconds"] + report["judge_seconds"])
 
 
-def race_row(file: Path) -> tuple[str, str, float, float, float]:
-    times: dict[str, float] = {}
-    for solver in ("nsgs", "nsgs-ac", "admm-adaptive", "prox", "nsn-ac", "admm", "global-admm", "ipm-coulomb"):
-        times[solver] = siconos_seconds(file, solver, min(5, *times.values(), 5))
-    winner = min(times, key=times.__getitem__)
-    rounds = 3 if times[winner] < math.inf else 1
-    ours, theirs = best(lambda: auto_seconds(file), lambda: siconos_seconds(file, winner, 5), rounds=rounds)
-    theirs = min(theirs, times[winner])
-    return (
-        file.name.split(".")[0],
-        f"`{winner}`" if theirs < math.inf else "none",
-        1e3 * theirs,
-        1e3 * ours,
-        theirs / ours,
+class RaceRow(NamedTuple):
+    problem: str
+    best_of_siconos: str
+    siconos_ms: float
+    auto_ms: float
+    ratio: float
+
+
+def race_row(file: Path) -> RaceRow:
+    winner = SICONOS_SOLVERS[0]
+    winning_seconds = math.inf
+    for solver in SICONOS_SOLVERS:
+        # A solver is stopped once it cannot win.
+        seconds = siconos_seconds(file, solver, min(TIME_LIMIT, winning_seconds))
+        if seconds < winning_seconds:
+            winner = solver
+            winning_seconds = seconds
+    ours, theirs = best(
+        lambda: auto_seconds(file),
+        lambda: siconos_seconds(file, winner, TIME_LIMIT),
+        rounds=3 if winning_seconds < math.inf else 1,
     )
+    theirs = min(theirs, winning_seconds)
+    shown_winner = f"`{winner}`" if theirs < math.inf else "none"
+    return RaceRow(short_name(file), shown_winner, 1e3 * theirs, 1e3 * ours, theirs / ours)
 
 
 def auto() -> Rows:
     """Problem | Best of Siconos | ms | `auto`, ms | Ratio"""
-    files = sorted((SHARED / "corpus/3d").iterdir())
-    rows = [race_row(file) for file in files if run([binary(), "info", file, "--json"])["contacts"] >= 20]
-    yield from rows
-    ratios = [row[4] for row in rows if row[2] < math.inf]
-    yield f"Geometric mean of the {len(ratios)} that Siconos solves", "", "", "", math.prod(ratios) ** (1 / len(ratios))
+    ratios = []
+    for file in sorted((SHARED / "corpus/3d").iterdir()):
+        if run([BINARY, "info", file, "--json"])["contacts"] < FEWEST_CONTACTS:
+            continue
+        row = race_row(file)
+        yield row
+        if row.siconos_ms < math.inf:
+            ratios.append(row.ratio)
+    mean = math.prod(ratios) ** (1 / len(ratios))
+    yield f"Geometric mean of the {len(ratios)} that Siconos solves", "", "", "", mean
     yield race_row(SHARED / "stacks/stack220.hdf5")
 
 
@@ -156,17 +217,33 @@ def campaign() -> Rows:
             begun = time.perf_counter()
             report = conebench("run", folder / "suite.toml", "--out", folder / "out")
             runs = len(report["runs"])
-            yield count, runs, 1e3 * (time.perf_counter() - begun) / runs, round(report["memory"] / 2**20)
+            yield count, runs, 1e3 * (time.perf_counter() - begun) / runs, round(report["memory"] / MIB)
 
 
 def write_dat(path: Path, contacts: int) -> None:
     """Separate contacts, in Siconos' block storage."""
-    ends, numbers = (" ".join(map(str, span)) for span in (range(3, 3 * contacts + 1, 3), range(contacts)))
+    rows = 3 * contacts
+    block_ends = " ".join(map(str, range(3, rows + 1, 3)))
+    indices = " ".join(map(str, range(contacts)))
     with path.open("w") as file:
-        print(3, contacts, 1, 3 * contacts, 3 * contacts, contacts, contacts, contacts, ends, ends, file=file)
-        print(contacts + 1, contacts, numbers, contacts, numbers, file=file)
+        # The dimension, the contacts, and the matrix's storage and size.
+        print(3, contacts, 1, rows, rows, file=file)
+        # Its blocks, block rows and block columns, and where each of those rows and columns ends.
+        print(contacts, contacts, contacts, block_ends, block_ends, file=file)
+        # The lengths of the two lists that follow: where each block row starts, and each block's column.
+        print(contacts + 1, contacts, indices, contacts, indices, file=file)
         file.writelines(f"{block} {' 1.2345678901234567e+00' * 9}\n" for block in range(contacts))
-        print("-1.2345678901234567e+00\n" * (3 * contacts), "0.5\n" * contacts, file=file)
+        # q and μ.
+        print("-1.2345678901234567e+00\n" * rows, "0.5\n" * contacts, file=file)
+
+
+def write_problem(path: Path, contacts: int) -> None:
+    """A problem of about so many contacts, in the format that the path names."""
+    if path.suffix == ".dat":
+        write_dat(path, contacts)
+    else:
+        pile = dense_pile(round(contacts / CONTACTS_PER_SPHERE))
+        conebench("simulate", *pile, "--steps", 1, "--max-iter", 0, "--export", path)
 
 
 def reading() -> Rows:
@@ -175,16 +252,18 @@ def reading() -> Rows:
         for contacts in (10**4, 10**5, 10**6):
             with tempfile.TemporaryDirectory() as name:
                 file = Path(name) / f"pile.{extension}"
-                if extension == "dat":
-                    write_dat(file, contacts)
-                else:
-                    size = ["--set", "start=dense", "--set", f"bodies={round(contacts / 3.5)}"]
-                    conebench("simulate", "sphere-stack", *size, "--steps", 1, "--max-iter", 0, "--export", file)
+                write_problem(file, contacts)
                 begun = time.perf_counter()
                 report = conebench("solve", file, "-s", "pgj", "--max-iter", 0)
                 seconds = time.perf_counter() - begun - report["seconds"] - report["judge_seconds"]
-                sizes = report["contacts"], file.stat().st_size / 2**20
-                yield extension, *sizes, seconds, 1e6 * seconds / sizes[0], round(report["memory"] / 2**20)
+                yield (
+                    extension,
+                    report["contacts"],
+                    file.stat().st_size / MIB,
+                    seconds,
+                    1e6 * seconds / report["contacts"],
+                    round(report["memory"] / MIB),
+                )
 
 
 TABLES = {

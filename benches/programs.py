@@ -13,6 +13,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("CONEBENCH_SHARED", ROOT.parent / "shared"))
 SCRATCH = ROOT / "target" / "benchmarks"
+BINARY = ROOT / "target" / "release" / "conebench"
 Report = dict[str, Any]
 
 
@@ -30,22 +31,18 @@ def run(words: Sequence[object]) -> Report:
             raise RuntimeError(f"{words} printed no result: {err.read().decode()[-500:]}") from None
 
 
-@cache
-def binary() -> Path:
-    SCRATCH.mkdir(parents=True, exist_ok=True)
-    return ROOT / "target" / "release" / "conebench"
-
-
 def conebench(*words: object) -> Report:
-    return run([binary(), *words, "--threads", 1, "--json"])
+    return run([BINARY, *words, "--threads", 1, "--json"])
 
 
 @cache
 def siconos_binary() -> Path:
+    """Compiles the Siconos peer, unless it is there."""
     SCRATCH.mkdir(parents=True, exist_ok=True)
     hdf5 = subprocess.check_output(["pkg-config", "--cflags", "--libs", "hdf5"], text=True).split()
     headers = [f"-isystem/usr/include/{folder}" for folder in ("siconos", "siconos/numerics", "suitesparse")]
-    source, program = SHARED / "tools" / "siconos_peer.c", SCRATCH / "siconos_peer"
+    source = SHARED / "tools" / "siconos_peer.c"
+    program = SCRATCH / "siconos_peer"
     libraries = ["-lsiconos_numerics", "-lfclib", "-lm"]
     if not program.exists():
         subprocess.run(["cc", "-O2", "-o", program, source, *headers, *hdf5, *libraries], check=True)
@@ -65,5 +62,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print("|", " | ".join(header), "|")
     print("|" + "---|" * len(header))
     for row in rows:
-        print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row), "|", flush=True)
+        cells = [f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row]
+        print("|", " | ".join(cells), "|", flush=True)
     print()

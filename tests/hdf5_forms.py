@@ -1,4 +1,7 @@
-"""Writes one problem in the forms that h5py and MATLAB give it, to good/, and broken ones to bad/."""
+"""Writes FCLIB files in the forms that h5py and MATLAB give them, for `suite/inputs/hdf5.rs`.
+
+Those in good/ hold the problem of clean.json, and those in joint/ that of joint.json. Those in bad/ must be refused.
+"""
 
 import json
 import zlib
@@ -12,21 +15,51 @@ from scipy import sparse
 W = 2 * np.eye(6) + np.diag([0.25] * 5, 1) + np.diag([0.5] * 5, -1)
 Q = np.array([-1, 0.5, 0, -2, 0, 0.125])
 MU = np.array([0.5, 0.25])
+# The N of a symmetric problem with one contact and one equality row.
+JOINT = np.array([[2, 0.5, 0, 1], [0.5, 2, 0.25, 0], [0, 0.25, 2, 0.5], [1, 0, 0.5, 3]])
+
+# A matrix's storage. FCLIB's `nz` is one of the first two, or the number of triplets.
+COLUMNS = -1
+ROWS = -2
+TRIPLETS = 0
 
 
-def write(path, storage=-1, index=np.int32, real=np.float64, shaped=np.atleast_1d, changes=None, file=None, **dataset):
-    if storage < 0:
-        matrix = (sparse.csc_array if storage == -1 else sparse.csr_array)(W)
-        outer, inner = matrix.indptr, matrix.indices
+def sparse_parts(dense, storage=COLUMNS):
+    """FCLIB's datasets for a matrix: the whole numbers by name, and the values."""
+    if storage == TRIPLETS:
+        matrix = sparse.coo_array(dense)
+        places = {"nz": matrix.nnz, "p": matrix.col, "i": matrix.row}
     else:
-        matrix = sparse.coo_array(W)
-        outer, inner, storage = matrix.col, matrix.row, matrix.nnz
-    whole = {"spacedim": 3, "W/m": 6, "W/n": 6, "W/nz": storage, "W/nzmax": matrix.nnz, "W/p": outer, "W/i": inner}
-    values = {name: np.asarray(value, index) for name, value in whole.items()}
-    values |= {"W/x": matrix.data.astype(real), "vectors/q": Q.astype(real), "vectors/mu": MU.astype(real)}
+        matrix = sparse.csc_array(dense) if storage == COLUMNS else sparse.csr_array(dense)
+        places = {"nz": storage, "p": matrix.indptr, "i": matrix.indices}
+    sizes = {"m": matrix.shape[0], "n": matrix.shape[1], "nzmax": matrix.nnz}
+    return sizes | places, matrix.data
+
+
+def put_matrix(group, name, dense):
+    whole_numbers, values = sparse_parts(dense)
+    for key, value in whole_numbers.items():
+        group[f"{name}/{key}"] = value
+    group[f"{name}/x"] = values
+
+
+def write(
+    path, storage=COLUMNS, index=np.int32, real=np.float64, shaped=np.atleast_1d, changes=None, file=None, **dataset
+):
+    """Writes the clean problem.
+
+    `index` and `real` are its number types, and `shaped` gives each dataset its shape. `changes` replaces datasets,
+    each by a value or by a function that creates it. `file` and `dataset` are options for h5py.
+    """
+    whole_numbers, values = sparse_parts(W, storage)
+    datasets = {"spacedim": np.asarray(3, index)}
+    for key, value in whole_numbers.items():
+        datasets[f"W/{key}"] = np.asarray(value, index)
+    datasets |= {"W/x": values.astype(real), "vectors/q": Q.astype(real), "vectors/mu": MU.astype(real)}
+    datasets |= changes or {}
     Path(path).parent.mkdir(exist_ok=True)
     with h5py.File(path, "w", **(file or {})) as out:
-        for name, value in (values | (changes or {})).items():
+        for name, value in datasets.items():
             if callable(value):
                 value(out, f"fclib_local/{name}")
             else:
@@ -34,89 +67,15 @@ def write(path, storage=-1, index=np.int32, real=np.float64, shaped=np.atleast_1
         out["fclib_local/info/title"] = "a string of variable length"
 
 
-def bomb(out, name):
-    chunk = 1 << 22
-    dataset = out.create_dataset(name, (64 * chunk,), "f8", chunks=(chunk,), compression="gzip")
-    packed = zlib.compress(bytes(8 * chunk))
-    for number in range(64):
-        dataset.id.write_direct_chunk((number * chunk,), packed)
-
-
-Path("clean.json").write_text(json.dumps({"N": W.tolist(), "r": Q.tolist(), "mu": MU.tolist()}))
-write("good/rows.hdf5", storage=-2)
-write("good/triplets.hdf5", storage=0)
-write("good/gzip.hdf5", compression="gzip", shuffle=True, fletcher32=True)
-write("good/newest.hdf5", compression="gzip", file={"libver": "latest"})
-write("good/int64.hdf5", index=np.int64)
-write("good/unsigned.hdf5", storage=0, index=np.uint64)
-write("good/float-indices.hdf5", index=np.float64)
-write("good/single.hdf5", real=np.float32)
-write("good/big-endian.hdf5", index=">i4", real=">f8")
-write("good/scalars.hdf5", shaped=np.asarray)
-write("good/columns.hdf5", shaped=lambda value: np.reshape(value, (-1, 1)))
-write("good/matlab.mat", index=np.float64, shaped=np.atleast_2d, compression="gzip", file={"userblock_size": 512})
-
-write("bad/table.hdf5", changes={"vectors/q": Q.reshape(2, 3).T})
-write("bad/from-one.hdf5", changes={"W/p": sparse.csc_array(W).indptr + 1})
-write("bad/fraction.hdf5", changes={"W/i": sparse.csc_array(W).indices + 0.5})
-write("bad/no-triplets.hdf5", changes={"W/nz": 0})
-write("bad/unwritten.hdf5", changes={"vectors/mu": lambda out, name: out.create_dataset(name, (10**10,), "f8")})
-write("bad/bomb.hdf5", changes={"vectors/mu": bomb})
-Path("mu.bin").write_bytes(MU.tobytes())
-outside = {"external": [("mu.bin", 0, 16)]}
-write("bad/linked.hdf5", changes={"vectors/mu": lambda out, name: out.create_dataset(name, (2,), "f8", **outside)})
-
-
 def edit(path, change):
+    """Writes the clean problem, and applies `change` to its group."""
     write(path)
     with h5py.File(path, "a") as out:
         change(out["fclib_local"])
 
 
-def assign(values):
-    return lambda group: group.update(values)
-
-
-def attach(path, **attributes):
-    return lambda group: group[path].attrs.update(attributes)
-
-
-edit("good/statistics.hdf5", attach("W", rank=6, cond=np.nan, symmetry=False, max_nz_sv=2.5, mu_max=0.5))
-edit("good/described.hdf5", attach(".", timestep=0.01, author="someone"))
-edit("good/not-packed.hdf5", assign({"W/symmetric_packed": 0, "W/comment": "whole", "W/cond": 2.0, "info/steps": 3}))
-edit("good/harmless.hdf5", attach(".", title="friction", source="rolling_ball.py", storage="csc", index_base=0))
-edit("good/file-attribute.hdf5", attach("/", scale_factor=1000))
-edit("good/dataset-attributes.hdf5", attach("W/i", index_base=0, transposed=False, symmetric=False))
-edit("bad/like-a-statistic.hdf5", assign({"W/rank_one_update": Q}))
-edit("bad/like-a-mark.hdf5", assign({"classical_bound": 1.0}))
-edit("solution-table.hdf5", lambda group: group.file.update({"solution/r": Q.reshape(2, 3)}))
-edit("bad/bound.hdf5", assign({"vectors/max_impulse": MU}))
-edit("bad/in-a-subgroup.hdf5", lambda group: group.create_group("options").attrs.update(compliance=0.5))
-edit("bad/base-attribute.hdf5", attach("W", index_base=1))
-edit("bad/rolling-vector.hdf5", assign({"vectors/mu_r": MU}))
-edit("bad/index-base.hdf5", assign({"W/index_base": 1}))
-edit("bad/half-a-joint.hdf5", assign({"vectors/s": [1.0]}))
-edit("bad/scale-attribute.hdf5", attach("W/x", scale_factor=2.0))
-edit("bad/packed-elsewhere.hdf5", attach(".", symmetric_packed=1))
-edit("bad/link-to-nowhere.hdf5", assign({"V": h5py.SoftLink("/gone")}))
-edit("bad/link-circle.hdf5", assign({"V": h5py.SoftLink("/fclib_local/R"), "R": h5py.SoftLink("/fclib_local/V")}))
-edit("bad/link-outside.hdf5", assign({"V": h5py.ExternalLink("other.hdf5", "/V")}))
-
-
-def put_matrix(group, name, dense):
-    matrix = sparse.csc_array(dense)
-    sizes = {"m": matrix.shape[0], "n": matrix.shape[1], "nz": -1, "nzmax": matrix.nnz}
-    parts = sizes | {"p": matrix.indptr, "i": matrix.indices, "x": matrix.data}
-    group.update({f"{name}/{key}": value for key, value in parts.items()})
-
-
-# A symmetric problem with one equality row.
-JOINT = np.array([[2, 0.5, 0, 1], [0.5, 2, 0.25, 0], [0, 0.25, 2, 0.5], [1, 0, 0.5, 3]])
-blocks = ["contact", "bilateral"]
-Path("joint.json").write_text(json.dumps({"N": JOINT.tolist(), "r": [-1, 0.5, 0, 2], "mu": 0.5, "blocks": blocks}))
-
-
 def write_joint(path, change, part=lambda matrix: matrix):
+    """Writes the problem with a joint, with `part` of its W, and applies `change` to its group."""
     Path(path).parent.mkdir(exist_ok=True)
     with h5py.File(path, "w") as out:
         local = out.create_group("fclib_local")
@@ -124,6 +83,16 @@ def write_joint(path, change, part=lambda matrix: matrix):
         for name, matrix in {"W": part(JOINT[:3, :3]), "V": JOINT[:3, 3:], "R": JOINT[3:, 3:]}.items():
             put_matrix(local, name, matrix)
         change(local)
+
+
+def assign(values):
+    """The change that adds these datasets or links."""
+    return lambda group: group.update(values)
+
+
+def attach(path, **attributes):
+    """The change that gives an object these attributes."""
+    return lambda group: group[path].attrs.update(attributes)
 
 
 def linked(path, link):
@@ -137,6 +106,15 @@ def linked(path, link):
     return change
 
 
+def bomb(out, name):
+    """Creates a small dataset that unpacks to 2 GiB."""
+    chunk = 1 << 22
+    dataset = out.create_dataset(name, (64 * chunk,), "f8", chunks=(chunk,), compression="gzip")
+    packed = zlib.compress(bytes(8 * chunk))
+    for number in range(64):
+        dataset.id.write_direct_chunk((number * chunk,), packed)
+
+
 def relative_link(local):
     local.move("V", "info/coupling")
     local["V"] = h5py.SoftLink("info/coupling")
@@ -147,41 +125,115 @@ def disagree(local):
     local["W"].attrs["symmetric_packed"] = 1
 
 
-write_joint("joint/soft-matrix.hdf5", linked("/fclib_local/V", lambda _: h5py.SoftLink("/a")))
-write_joint("joint/soft-vector.hdf5", linked("/fclib_local/vectors/s", lambda _: h5py.SoftLink("/a")))
-write_joint("joint/soft-problem.hdf5", linked("/fclib_local", lambda _: h5py.SoftLink("/a")))
-write_joint("joint/soft-relative.hdf5", relative_link)
-write_joint("joint/hard-matrix.hdf5", linked("/fclib_local/V", lambda file: file["a"]))
-write_joint("joint/hard-values.hdf5", linked("/fclib_local/W/x", lambda file: file["a"]))
-write_joint("joint/packed-attribute.hdf5", attach("W", symmetric_packed=1), np.tril)
-write_joint("joint/packed-upper.hdf5", attach("W", symmetric_packed=True), np.triu)
-write_joint("joint/packed-dataset.hdf5", assign({"W/symmetric_packed": np.int32([1])}), np.tril)
-write_joint("joint/packed-bool.hdf5", assign({"W/symmetric_packed": True}), np.tril)
-write_joint("joint/packed-text.hdf5", assign({"W/symmetric_packed": "true"}), np.tril)
-write_joint("joint/called-symmetric.hdf5", attach("W", symmetry="symmetric", symmetric=True))
-write_joint("bad/called-symmetric.hdf5", attach("W/x", symmetric=True), np.tril)
-write_joint("bad/is-symmetric.hdf5", attach(".", is_symmetric=1), np.tril)
-write_joint("called-unsymmetric.hdf5", attach("W", symmetry="non-symmetric"), np.tril)
-write_joint("bad/packed-on-values.hdf5", attach("W/x", storage="lower"), np.tril)
-write_joint("bad/packed-disagrees.hdf5", disagree, np.tril)
-
-with h5py.File("bad/compliance.hdf5", "w") as out:
-    group = out.create_group("fclib_global")
-    group.update({"spacedim": 3, "vectors/f": [-1.0, 0, 0], "vectors/w": [0.0] * 3, "vectors/mu": [0.5]})
-    group["vectors/b"] = [0.0]
-    for name, matrix in {"M": np.eye(3), "H": np.eye(3), "G": np.ones((3, 1)), "C": np.eye(1)}.items():
-        put_matrix(group, name, matrix)
-
-write_joint("bad/packed-in-words.hdf5", attach("W", symmetry="lower"), np.tril)
-write_joint("bad/packed-camel.hdf5", attach("W", symmetricPacked=1), np.tril)
-write_joint("bad/packed-at-root.hdf5", attach("/", symmetric_packed=1), np.tril)
-write_joint("unmarked.hdf5", attach("W"), np.tril)
-
-
 def add_triangular_joints(local):
     local["vectors/s"] = [1.0, 1.0]
     put_matrix(local, "V", np.zeros((6, 2)))
     put_matrix(local, "R", np.array([[2.0, 0], [1, 2]]))
 
 
-edit("unmarked-joints.hdf5", add_triangular_joints)
+def write_references():
+    Path("clean.json").write_text(json.dumps({"N": W.tolist(), "r": Q.tolist(), "mu": MU.tolist()}))
+    blocks = ["contact", "bilateral"]
+    joint = {"N": JOINT.tolist(), "r": [-1, 0.5, 0, 2], "mu": 0.5, "blocks": blocks}
+    Path("joint.json").write_text(json.dumps(joint))
+
+
+def write_storages_and_number_types():
+    write("good/rows.hdf5", storage=ROWS)
+    write("good/triplets.hdf5", storage=TRIPLETS)
+    write("good/gzip.hdf5", compression="gzip", shuffle=True, fletcher32=True)
+    write("good/newest.hdf5", compression="gzip", file={"libver": "latest"})
+    write("good/int64.hdf5", index=np.int64)
+    write("good/unsigned.hdf5", storage=TRIPLETS, index=np.uint64)
+    write("good/float-indices.hdf5", index=np.float64)
+    write("good/single.hdf5", real=np.float32)
+    write("good/big-endian.hdf5", index=">i4", real=">f8")
+    write("good/scalars.hdf5", shaped=np.asarray)
+    write("good/columns.hdf5", shaped=lambda value: np.reshape(value, (-1, 1)))
+    write("good/matlab.mat", index=np.float64, shaped=np.atleast_2d, compression="gzip", file={"userblock_size": 512})
+
+
+def write_broken_datasets():
+    write("bad/table.hdf5", changes={"vectors/q": Q.reshape(2, 3).T})
+    write("bad/from-one.hdf5", changes={"W/p": sparse.csc_array(W).indptr + 1})
+    write("bad/fraction.hdf5", changes={"W/i": sparse.csc_array(W).indices + 0.5})
+    write("bad/no-triplets.hdf5", changes={"W/nz": 0})
+    write("bad/unwritten.hdf5", changes={"vectors/mu": lambda out, name: out.create_dataset(name, (10**10,), "f8")})
+    write("bad/bomb.hdf5", changes={"vectors/mu": bomb})
+    Path("mu.bin").write_bytes(MU.tobytes())
+    outside = {"external": [("mu.bin", 0, 16)]}
+    write("bad/linked.hdf5", changes={"vectors/mu": lambda out, name: out.create_dataset(name, (2,), "f8", **outside)})
+    edit("solution-table.hdf5", lambda group: group.file.update({"solution/r": Q.reshape(2, 3)}))
+
+
+def write_extras():
+    """Attributes and datasets beyond FCLIB's: harmless ones, and ones that would change the problem."""
+    edit("good/statistics.hdf5", attach("W", rank=6, cond=np.nan, symmetry=False, max_nz_sv=2.5, mu_max=0.5))
+    edit("good/described.hdf5", attach(".", timestep=0.01, author="someone"))
+    edit(
+        "good/not-packed.hdf5", assign({"W/symmetric_packed": 0, "W/comment": "whole", "W/cond": 2.0, "info/steps": 3})
+    )
+    edit("good/harmless.hdf5", attach(".", title="friction", source="rolling_ball.py", storage="csc", index_base=0))
+    edit("good/file-attribute.hdf5", attach("/", scale_factor=1000))
+    edit("good/dataset-attributes.hdf5", attach("W/i", index_base=0, transposed=False, symmetric=False))
+    edit("bad/like-a-statistic.hdf5", assign({"W/rank_one_update": Q}))
+    edit("bad/like-a-mark.hdf5", assign({"classical_bound": 1.0}))
+    edit("bad/bound.hdf5", assign({"vectors/max_impulse": MU}))
+    edit("bad/in-a-subgroup.hdf5", lambda group: group.create_group("options").attrs.update(compliance=0.5))
+    edit("bad/base-attribute.hdf5", attach("W", index_base=1))
+    edit("bad/rolling-vector.hdf5", assign({"vectors/mu_r": MU}))
+    edit("bad/index-base.hdf5", assign({"W/index_base": 1}))
+    edit("bad/half-a-joint.hdf5", assign({"vectors/s": [1.0]}))
+    edit("bad/scale-attribute.hdf5", attach("W/x", scale_factor=2.0))
+    edit("bad/packed-elsewhere.hdf5", attach(".", symmetric_packed=1))
+
+
+def write_links():
+    edit("bad/link-to-nowhere.hdf5", assign({"V": h5py.SoftLink("/gone")}))
+    edit("bad/link-circle.hdf5", assign({"V": h5py.SoftLink("/fclib_local/R"), "R": h5py.SoftLink("/fclib_local/V")}))
+    edit("bad/link-outside.hdf5", assign({"V": h5py.ExternalLink("other.hdf5", "/V")}))
+    write_joint("joint/soft-matrix.hdf5", linked("/fclib_local/V", lambda _: h5py.SoftLink("/a")))
+    write_joint("joint/soft-vector.hdf5", linked("/fclib_local/vectors/s", lambda _: h5py.SoftLink("/a")))
+    write_joint("joint/soft-problem.hdf5", linked("/fclib_local", lambda _: h5py.SoftLink("/a")))
+    write_joint("joint/soft-relative.hdf5", relative_link)
+    write_joint("joint/hard-matrix.hdf5", linked("/fclib_local/V", lambda file: file["a"]))
+    write_joint("joint/hard-values.hdf5", linked("/fclib_local/W/x", lambda file: file["a"]))
+
+
+def write_triangles():
+    """One triangle of a symmetric matrix, and the marks that say so, or fail to."""
+    write_joint("joint/packed-attribute.hdf5", attach("W", symmetric_packed=1), np.tril)
+    write_joint("joint/packed-upper.hdf5", attach("W", symmetric_packed=True), np.triu)
+    write_joint("joint/packed-dataset.hdf5", assign({"W/symmetric_packed": np.int32([1])}), np.tril)
+    write_joint("joint/packed-bool.hdf5", assign({"W/symmetric_packed": True}), np.tril)
+    write_joint("joint/packed-text.hdf5", assign({"W/symmetric_packed": "true"}), np.tril)
+    write_joint("joint/called-symmetric.hdf5", attach("W", symmetry="symmetric", symmetric=True))
+    write_joint("bad/called-symmetric.hdf5", attach("W/x", symmetric=True), np.tril)
+    write_joint("bad/is-symmetric.hdf5", attach(".", is_symmetric=1), np.tril)
+    write_joint("called-unsymmetric.hdf5", attach("W", symmetry="non-symmetric"), np.tril)
+    write_joint("bad/packed-on-values.hdf5", attach("W/x", storage="lower"), np.tril)
+    write_joint("bad/packed-disagrees.hdf5", disagree, np.tril)
+    write_joint("bad/packed-in-words.hdf5", attach("W", symmetry="lower"), np.tril)
+    write_joint("bad/packed-camel.hdf5", attach("W", symmetricPacked=1), np.tril)
+    write_joint("bad/packed-at-root.hdf5", attach("/", symmetric_packed=1), np.tril)
+    write_joint("unmarked.hdf5", attach("W"), np.tril)
+    edit("unmarked-joints.hdf5", add_triangular_joints)
+
+
+def write_global_with_compliance():
+    with h5py.File("bad/compliance.hdf5", "w") as out:
+        group = out.create_group("fclib_global")
+        group.update({"spacedim": 3, "vectors/f": [-1.0, 0, 0], "vectors/w": [0.0] * 3, "vectors/mu": [0.5]})
+        group["vectors/b"] = [0.0]
+        for name, matrix in {"M": np.eye(3), "H": np.eye(3), "G": np.ones((3, 1)), "C": np.eye(1)}.items():
+            put_matrix(group, name, matrix)
+
+
+if __name__ == "__main__":
+    write_references()
+    write_storages_and_number_types()
+    write_broken_datasets()
+    write_extras()
+    write_links()
+    write_triangles()
+    write_global_with_compliance()

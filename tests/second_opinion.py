@@ -32,13 +32,17 @@ def in_file_order(saved, file, rows):
 
 
 def opinion(file, saved, printed):
-    law, facets, fit = printed["law"], printed["facets"] or 0, printed["fit"] or "inner"
+    """What the independent judge finds in the saved impulses, under the keys that conebench prints."""
+    law = printed["law"]
+    facets = printed["facets"] or 0
+    fit = printed["fit"] or "inner"
     problem = read_blocks(file) if printed["measure"] == "scaled" else read_problem(file)
     impulses = in_file_order(saved, file, problem.r.size)
     found = {"objective": judge.objective(problem, impulses)}
     if printed["measure"] == "scaled":
         return found | judge_blocks.assess(problem, impulses, law, facets, fit)
-    return found | {"residual": judge.residual(problem, impulses, law, facets, FIRST_NAMES[printed["measure"]], fit)}
+    measure = FIRST_NAMES[printed["measure"]]
+    return found | {"residual": judge.residual(problem, impulses, law, facets, measure, fit)}
 
 
 def allowance(key, found):
@@ -49,16 +53,26 @@ def allowance(key, found):
     return ROUNDING
 
 
-disagreements = 0
-for entry in json.loads(Path(sys.argv[1]).read_text()):
-    printed, saved = entry["printed"], judge.read_impulses(entry["answer"])
-    for file in entry["files"]:
-        found = opinion(file, saved, printed)
-        if printed["status"] == "solved" and found["residual"] > printed["tolerance"]:
-            print(file, printed["spec"], "is called solved, but its residual is", found["residual"])
-            disagreements += 1
-        for key, theirs in found.items():
-            if not math.isclose(printed[key], theirs, rel_tol=1e-7, abs_tol=allowance(key, found)):
-                print(file, printed["spec"], printed["law"], printed["facets"], key, printed[key], theirs)
-                disagreements += 1
-sys.exit(disagreements > 0)
+def disagreements(file, saved, printed):
+    found = opinion(file, saved, printed)
+    if printed["status"] == "solved" and found["residual"] > printed["tolerance"]:
+        yield f"it is called solved, but its residual is {found['residual']}"
+    for key, theirs in found.items():
+        if not math.isclose(printed[key], theirs, rel_tol=1e-7, abs_tol=allowance(key, found)):
+            yield f"{key} is printed as {printed[key]}, but is {theirs}"
+
+
+def main(answers_path):
+    status = 0
+    for entry in json.loads(Path(answers_path).read_text()):
+        printed = entry["printed"]
+        saved = judge.read_impulses(entry["answer"])
+        for file in entry["files"]:
+            for disagreement in disagreements(file, saved, printed):
+                print(file, printed["spec"], printed["law"], printed["facets"], disagreement)
+                status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))
