@@ -61,12 +61,8 @@ fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<R
     let contender = runner.contender(request)?;
     contender.on_replay(|| Reply::Replaying.send());
     let unstarted = contender.unstarted(&prepared.problem, settings);
-    Reply::Started(Box::new(prepared.record(
-        &unstarted,
-        settings,
-        order.repeat,
-    )))
-    .send();
+    let record = prepared.record(&unstarted, settings, order.repeat);
+    Reply::Started(Box::new(record)).send();
     drop(unstarted);
     let outcome = runner.solve(&prepared.problem, request)?;
     Ok(prepared.record(&outcome, settings, order.repeat))
