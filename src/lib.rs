@@ -59,3 +59,8 @@ pub use solvers::{
     ProblemProperties, Process, Progress, Recording, Registry, Run, Settings, Solve, Solver,
     Started, Status, Stop, Task,
 };
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
