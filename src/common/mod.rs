@@ -4,6 +4,7 @@ pub(crate) mod atomic;
 mod cancellation;
 pub(crate) mod document;
 mod error;
+pub(crate) mod grouping;
 pub(crate) mod limits;
 mod named;
 pub(crate) mod nullable;

@@ -1,7 +1,5 @@
 //! Numbers and names as tables, legends and file names show them.
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::ops::Range;
 
 /// Stands for a number that is not known.
@@ -70,21 +68,4 @@ pub(crate) fn slug(name: &str) -> String {
     } else {
         short.to_owned()
     }
-}
-
-/// The items in groups that share a key, in the order of each key's first appearance.
-pub(crate) fn grouped<T, K: Eq + Hash>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut group_of_key = HashMap::new();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        let group = *group_of_key.entry(key(&item)).or_insert(groups.len());
-        if group == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[group].push(item);
-    }
-    groups
 }

@@ -9,8 +9,8 @@ use super::integration::{IntegrationParameters, IntegrationScheme, StepInterval}
 use super::joint::JointRow;
 use super::world::World;
 use crate::common::{Result, invalid};
-use crate::problems::rigid::{BodyMass, GROUND, Geometry, Link, RigidSystem};
-use crate::problems::sphere_contact::SphereContact;
+use crate::problems::operator::rigid::{BodyMass, GROUND, Geometry, Link, RigidSystem};
+use crate::problems::operator::sphere_contact::SphereContact;
 use crate::problems::{Block, BlockKind, Problem};
 
 /// The problem whose impulses give the velocities after a step.

@@ -10,7 +10,7 @@ use super::integration::StepInterval;
 use super::shape::Shape;
 use super::{Pose, Rotation, Space, Vector};
 use crate::common::named_enum;
-use crate::problems::rigid::BodyMass;
+use crate::problems::operator::rigid::BodyMass;
 
 /// The [`Body::group`] of a body that is in none.
 pub(super) const NO_GROUP: u32 = 0;

@@ -1,7 +1,7 @@
 //! Which answers of a solver must not be applied to the bodies.
 
 use crate::problems::Problem;
-use crate::problems::real::inner;
+use crate::problems::slices::inner;
 use crate::solvers::{Contender, Outcome};
 
 /// A step has blown up if its residual is above this, and its impulses carry as many times the

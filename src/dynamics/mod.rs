@@ -5,7 +5,7 @@
 //! frictional-contact problem a step. Start reading at `stepper.rs`.
 
 mod assemble;
-mod body;
+pub(crate) mod body;
 mod collision;
 mod failure;
 mod formula;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-pub(crate) use super::body::{Body, BodyColor, PlacedShape, Prototype};
-use super::body::{BodyKind, Inertial, NO_GROUP};
+use super::body::{Body, BodyColor, BodyKind, Inertial, NO_GROUP, Prototype};
 use super::formula::{Formula, VectorFormula};
 use super::integration::StepInterval;
 use super::joint::{Joint, JointRow};

@@ -54,9 +54,10 @@ impl Dataset {
         ProblemFile::read(file.path())
     }
 
-    /// The HDF5 reader takes nothing but files.
+    /// The HDF5 reader takes nothing but files. A container may have no temporary folder, and then
+    /// the working one serves.
     fn unpack(&self) -> std::io::Result<NamedTempFile> {
-        let mut file = NamedTempFile::new()?;
+        let mut file = NamedTempFile::new().or_else(|_| NamedTempFile::new_in("."))?;
         file.write_all(self.fclib)?;
         Ok(file)
     }

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::results::ROUNDING_ASYMMETRY;
 use crate::common::named_enum;
-use crate::problems::real::norm;
-use crate::problems::rigid::Geometry;
+use crate::problems::operator::rigid::Geometry;
+use crate::problems::slices::norm;
 use crate::problems::spectrum::{Spectrum, has_definite_mass};
 use crate::problems::{BlockKind, FrictionModel, Judge, Measure, Problem, ProblemFile};
 use crate::solvers::{Advice, Method, ProblemProperties, Registry};

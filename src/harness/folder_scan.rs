@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::bench::Observer;
+use crate::charts::Page;
 use crate::common::words::counted;
 use crate::common::{Error, Result, ensure};
 use crate::problems::formats::{extension, looks_like_problem};
@@ -47,7 +48,7 @@ impl FolderScan {
         }
         for path in visible_entries(folder).map_err(unreadable)? {
             if path.is_dir() {
-                if !is_report(&path) {
+                if !Page::is_in(&path) {
                     self.visit(&path)?;
                 }
             } else if is_problem(&path) {
@@ -70,10 +71,6 @@ fn visible_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     }
     paths.sort();
     Ok(paths)
-}
-
-fn is_report(folder: &Path) -> bool {
-    folder.join("index.html").is_file() && folder.join(".plots").is_file()
 }
 
 fn is_problem(file: &Path) -> bool {

@@ -14,7 +14,7 @@ use crate::dynamics::Simulation;
 use crate::dynamics::scene::Recipe;
 use crate::gpu::AdapterEntry;
 use crate::kernels::with_threads;
-use crate::problems::real::{difference, norm};
+use crate::problems::slices::{difference, norm};
 use crate::problems::{ModelFields, Problem};
 use crate::solvers::{Outcome, Run, Settings};
 

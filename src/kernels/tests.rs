@@ -17,7 +17,7 @@ use super::{
     BlockSequence, BlockwiseSweeps, Instructions, REFRESH_PERIOD, Relaxation, Scheme, SweepOrder,
     Sweeper, with_threads,
 };
-use crate::problems::real::{difference, norm};
+use crate::problems::slices::{difference, norm};
 use crate::problems::{Fit, FrictionModel, Law, Laws, Problem};
 
 const RELAXATION: Relaxation = Relaxation {

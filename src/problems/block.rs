@@ -5,7 +5,7 @@
 
 use std::ops::{Deref, Range};
 
-use super::real::{max_abs, norm, unit_scale};
+use super::slices::{max_abs, norm, unit_scale};
 
 /// A group of consecutive rows with one law.
 #[derive(Clone, Copy, Debug, PartialEq)]

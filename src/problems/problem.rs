@@ -10,7 +10,7 @@ use super::operator::{
     BlockSparse, Delassus, GlobalForm, ProductScratch, RigidForm, TiledMatrix, WhitenedJacobian,
     WorkCounter,
 };
-use super::real::add_to;
+use super::slices::add_to;
 use super::validation::{check_friction, check_shape, check_vector};
 use super::{Block, BlockKind, BlockPart, FrictionModel, Laws, SparseMatrix, Work};
 use crate::common::{Result, ensure};

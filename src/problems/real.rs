@@ -1,16 +1,11 @@
-//! Arithmetic on numbers and vectors.
+//! Arithmetic on numbers and on the three rows of a block.
 //!
 //! [`Real`] is what the contact laws need, so that each is written once for plain numbers, SIMD
-//! lanes and dual numbers. The functions on slices serve vectors of a whole problem.
+//! lanes and dual numbers.
 //!
 //! There is no fused multiply-add: every lane width and every processor rounds alike.
 
-use std::ops::{Add, Div, Mul, Neg, Range, Sub};
-
-/// A sum of squares in this range has lost nothing that matters to overflow or underflow.
-const SAFE_SQUARES: Range<f64> = 1e-280..1e280;
-/// Powers of two up to this exponent, and their reciprocals, are normal doubles.
-const LARGEST_EXPONENT: f64 = 1000.0;
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// A real number, or several of them side by side.
 pub(crate) trait Real:
@@ -128,52 +123,4 @@ pub(crate) fn pick3<R: Real>(mask: R::Mask, a: [R; 3], b: [R; 3]) -> [R; 3] {
 #[inline(always)]
 pub(crate) fn tangential_norm<R: Real>(z: [R; 3]) -> R {
     (z[1] * z[1] + z[2] * z[2]).sqrt()
-}
-
-/// The largest magnitude in a vector; NaN if it holds one.
-pub(crate) fn max_abs(values: &[f64]) -> f64 {
-    // The bits of a non-negative double order as it does, with NaN above infinity.
-    let largest = values.iter().map(|value| value.abs().to_bits()).max();
-    f64::from_bits(largest.unwrap_or(0))
-}
-
-/// A power of two that brings `size` near 1. Multiplying by it is exact.
-pub(crate) fn unit_scale(size: f64) -> f64 {
-    if size > 0.0 && size.is_finite() {
-        let exponent = size.log2().clamp(-LARGEST_EXPONENT, LARGEST_EXPONENT) as i32;
-        2.0_f64.powi(-exponent)
-    } else {
-        1.0
-    }
-}
-
-/// The Euclidean norm, free of overflow and underflow in the squares.
-pub(crate) fn norm(values: &[f64]) -> f64 {
-    let square = inner(values, values);
-    if SAFE_SQUARES.contains(&square) {
-        return square.sqrt();
-    }
-    let factor = unit_scale(max_abs(values));
-    let mut scaled_square = 0.0;
-    for value in values {
-        scaled_square += (value * factor).powi(2);
-    }
-    scaled_square.sqrt() / factor
-}
-
-/// a − b.
-pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
-}
-
-/// a ← a + b.
-pub(super) fn add_to(sum: &mut [f64], addend: &[f64]) {
-    for (sum, addend) in sum.iter_mut().zip(addend) {
-        *sum += addend;
-    }
-}
-
-/// aᵀb.
-pub(crate) fn inner(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
 }

@@ -2,7 +2,7 @@
 
 use nalgebra_sparse::{CooMatrix, CsrMatrix};
 
-use super::real::norm;
+use super::slices::norm;
 use crate::common::{Result, ensure};
 
 /// A sparse matrix of finite numbers. Zeros are not stored.
@@ -200,7 +200,7 @@ impl SparseMatrix {
     }
 
     /// One entry of Ax.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row_times(&self, row: usize, x: &[f64]) -> f64 {
         let mut sum = 0.0;
         for (column, value) in self.row(row) {

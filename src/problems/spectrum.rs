@@ -6,7 +6,7 @@ use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 
 use super::operator::factors::is_positive_definite;
-use super::real::{inner, max_abs, norm};
+use super::slices::{inner, max_abs, norm};
 use super::{Problem, SparseMatrix};
 
 /// Up to this many rows, every eigenvalue is computed.

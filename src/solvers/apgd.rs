@@ -11,7 +11,7 @@ use super::{
 };
 use crate::common::{Result, ensure};
 use crate::kernels::{Relaxation, Scheme, Sweeper};
-use crate::problems::real::{inner, norm};
+use crate::problems::slices::{inner, norm};
 use crate::problems::{FrictionModel, Law, Problem};
 
 /// The products with N that estimate L. Empirical.

@@ -22,7 +22,8 @@ use crate::common::Result;
 use crate::kernels::matrix3x3::{Matrix3x3, times};
 use crate::kernels::{BlockwiseSweeps, Relaxation, Scheme, SweepOrder, Sweeper};
 use crate::problems::block::padded;
-use crate::problems::real::{difference, dot, inner, norm};
+use crate::problems::real::dot;
+use crate::problems::slices::{difference, inner, norm};
 use crate::problems::{FrictionModel, Problem};
 
 /// The paper's ω for Gauss-Seidel. On sphere piles, PGS gains with ω until it stops converging near

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::admm::{AdmmOptions, AdmmSolve};
 use super::linear::ScaledProblem;
 use super::{Solve, Status, Stop, Task};
-use crate::problems::real::max_abs;
+use crate::problems::slices::max_abs;
 use crate::problems::{Judge, Law, Measure, Problem, RayProof};
 
 /// A solver leaves a direction with about ten right digits, and the judge needs fourteen. This many

@@ -1,6 +1,6 @@
 //! The program as a user runs it.
 
-use crate::support::{AssertText, CONTACT_DAT, TestDir, needs_adapter};
+use crate::support::{AssertText, CONTACT_DAT, Output, TestDir, needs_adapter};
 
 /// Scripts rely on these keys of `solve --json`.
 const PROMISED_KEYS: [&str; 11] = [
@@ -224,4 +224,13 @@ fn shrink_keeps_the_failure_on_a_few_blocks() {
         "shrink forklift -s lemke --out other.json",
         "nothing to shrink",
     );
+}
+
+#[test]
+fn a_dataset_is_solved_without_a_temporary_folder_and_leaves_nothing_behind() {
+    let dir = TestDir::new();
+    let mut command = dir.command("solve forklift");
+    command.env("TMPDIR", dir.path("missing"));
+    Output::of(&mut command).assert_status(0);
+    assert_eq!(dir.entry_count(), 0);
 }

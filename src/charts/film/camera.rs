@@ -4,9 +4,10 @@ use nalgebra::Matrix3;
 
 use super::frame::FilmFrame;
 use super::mesh::Mesh;
+use crate::dynamics::body::{PlacedShape, Prototype};
 use crate::dynamics::scene::View;
 use crate::dynamics::shape::Shape;
-use crate::dynamics::world::{PlacedShape, Prototype, World};
+use crate::dynamics::world::World;
 use crate::dynamics::{Vector, transform_point};
 
 /// The blank around the bodies, as a share of the longest side of their box.

@@ -1,6 +1,6 @@
 //! The colours of all pictures: some shades of each body colour, and white. They fit a GIF's 256.
 
-use crate::dynamics::world::BodyColor;
+use crate::dynamics::body::BodyColor;
 
 /// The shades of one colour, from nearly black to the colour itself.
 const SHADES: usize = 28;

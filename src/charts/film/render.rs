@@ -5,8 +5,9 @@ use super::mesh::Mesh;
 use super::palette::Shades;
 use super::picture::Picture;
 use super::raster::{Fragment, NO_OUTLINE, Raster};
+use crate::dynamics::body::Prototype;
 use crate::dynamics::shape::Shape;
-use crate::dynamics::world::{Prototype, World};
+use crate::dynamics::world::World;
 use crate::dynamics::{Pose, Vector, transform_point};
 
 /// In pixels. A shape with a smaller radius would be all outline, so it gets none.

@@ -134,3 +134,16 @@ pub(crate) fn collection(folder: &str, frames: &[FilmFrame]) -> String {
     };
     format!("{XML_DECLARATION}\n{}\n", root.into_string())
 }
+
+/// The steps whose files a [`collection`] lists.
+pub(crate) fn steps_in_collection(collection: &str) -> Vec<u64> {
+    let mut steps = Vec::new();
+    for after_prefix in collection.split("/step-") {
+        if let Some((digits, _)) = after_prefix.split_once(".vtp")
+            && let Ok(step) = digits.parse()
+        {
+            steps.push(step);
+        }
+    }
+    steps
+}

@@ -9,6 +9,7 @@ use super::markdown;
 use crate::common::words::slug;
 use crate::common::{Result, atomic};
 
+const PAGE_FILE: &str = "index.html";
 /// Lists the names of the plots and stills that the last report wrote, one a line.
 const MANIFEST: &str = ".plots";
 
@@ -20,7 +21,7 @@ impl Page {
             &folder.join("index.md"),
             markdown::document(self).as_bytes(),
         )?;
-        let path = folder.join("index.html");
+        let path = folder.join(PAGE_FILE);
         atomic::write(&path, document.as_bytes())?;
 
         let names = self.picture_names();
@@ -28,6 +29,11 @@ impl Page {
         let manifest: String = names.iter().map(|name| format!("{name}\n")).collect();
         atomic::write(&folder.join(MANIFEST), manifest.as_bytes())?;
         Ok(path)
+    }
+
+    /// Whether a page has been written into this folder.
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(PAGE_FILE).is_file() && folder.join(MANIFEST).is_file()
     }
 
     fn picture_names(&self) -> BTreeSet<&str> {

@@ -1,7 +1,7 @@
 //! Friction, impacts and overlaps against closed forms.
 
 use super::support::{FLOOR, GRAVITY, assert_near, body, run, run_watched};
-use crate::problems::rigid::GROUND;
+use crate::problems::operator::rigid::GROUND;
 
 #[test]
 fn a_sliding_ball_ends_rolling_at_five_sevenths_of_its_speed() {

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::support::{GRAVITY, assert_near, body, run, run_watched};
 use crate::dynamics::Vector;
-use crate::dynamics::world::Body;
+use crate::dynamics::body::Body;
 
 const PENDULUM_BOB: &str = "
     step = 0.001

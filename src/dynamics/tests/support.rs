@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use crate::dynamics::body::Body;
 use crate::dynamics::scene::Recipe;
-use crate::dynamics::world::Body;
 use crate::dynamics::{Scene, Simulation, SimulationEnd, Step};
 use crate::solvers::Registry;
 

@@ -8,7 +8,7 @@ use crate::kernels::Relaxation;
 use crate::kernels::jacobian::store_jacobian;
 use crate::problems::operator::rigid::{Geometry, RigidSystem};
 use crate::problems::operator::{Tile, TiledMatrix};
-use crate::problems::real::{max_abs, unit_scale};
+use crate::problems::slices::{max_abs, unit_scale};
 use crate::problems::{Block, FrictionModel, Laws, Problem};
 
 /// An entry of `state` is a `vec4`.

@@ -8,7 +8,7 @@ use crate::gpu::interface::DeviceSchedule;
 use crate::kernels::schedule::{self, COLORS};
 use crate::problems::Problem;
 use crate::problems::operator::rigid::RigidSystem;
-use crate::problems::real::inner;
+use crate::problems::slices::inner;
 
 /// Blocks that found no colour follow one another in up to this many stages, exactly as on the
 /// processor. Beyond it, a body with very many contacts would serialise the sweep.

@@ -7,7 +7,7 @@ use super::ending::{Ending, may_have_stalled_early};
 use super::finding::{Change, Thresholds};
 use super::pairing::pair_runs;
 use super::rules::CLOCK_NOISE;
-use crate::common::words::grouped;
+use crate::common::grouping::grouped;
 use crate::common::{Error, Result, invalid};
 use crate::harness::bench::Bench;
 use crate::harness::datasets::Dataset;

@@ -7,7 +7,7 @@ use super::finding::{Change, Finding, Thresholds};
 use crate::common::words::scientific;
 use crate::harness::report::groups::SuccessCriterion;
 use crate::harness::results::Record;
-use crate::problems::real::norm;
+use crate::problems::slices::norm;
 use crate::solvers::{Run, Settings, Status};
 
 /// Residuals below this are rounding, and are not compared.

@@ -10,7 +10,8 @@ use super::runs_csv::runs_csv;
 use super::styles::SolverStyles;
 use crate::charts::plot::{Figure, Panel};
 use crate::charts::{Cell, Page};
-use crate::common::words::{counted, grouped};
+use crate::common::grouping::grouped;
+use crate::common::words::counted;
 use crate::common::{Result, atomic};
 use crate::harness::results::{Record, Results};
 

@@ -1,6 +1,7 @@
 //! Runs sorted into what may be compared: by problem, by what counts as solved, and by solver.
 
-use crate::common::words::{counted, grouped};
+use crate::common::grouping::grouped;
+use crate::common::words::counted;
 use crate::harness::results::Record;
 use crate::problems::{FrictionModel, Measure};
 use crate::solvers::{Run, Status};

@@ -7,7 +7,8 @@ use super::ranking::{status_cell, tone};
 use super::styles::SolverStyles;
 use crate::charts::plot::{Axis, Figure, Panel, Series};
 use crate::charts::{Cell, Page, Table};
-use crate::common::words::{counted, duration, grouped};
+use crate::common::grouping::grouped;
+use crate::common::words::{counted, duration};
 use crate::solvers::{Run, Status};
 
 /// Seconds added to every time in the geometric mean, so that microsecond problems do not decide

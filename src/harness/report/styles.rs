@@ -2,7 +2,7 @@
 
 use super::groups::ComparableRuns;
 use crate::charts::plot::Style;
-use crate::common::words::grouped;
+use crate::common::grouping::grouped;
 use crate::harness::results::Record;
 use crate::solvers::Run;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::common::{Result, ensure, nullable};
 use crate::problems::identity::fingerprint;
-use crate::problems::real::norm;
+use crate::problems::slices::norm;
 use crate::problems::{FrictionModel, Judge, Law, MEASURE_VERSION, Measure, Problem, ProblemFile};
 use crate::solvers::{Outcome, Run, Settings, Status};
 

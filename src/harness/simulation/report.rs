@@ -68,13 +68,9 @@ impl<'a> SimulationReport<'a> {
         let Ok(collection) = std::fs::read_to_string(self.folder.join(COLLECTION_FILE)) else {
             return;
         };
-        for after_prefix in collection.split("/step-") {
-            if let Some((digits, _)) = after_prefix.split_once(".vtp")
-                && let Ok(step) = digits.parse()
-            {
-                // The frame may be gone already.
-                let _ = std::fs::remove_file(self.frame_path(step));
-            }
+        for step in vtk::steps_in_collection(&collection) {
+            // The frame may be gone already.
+            _ = std::fs::remove_file(self.frame_path(step));
         }
     }
 

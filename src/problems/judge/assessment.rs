@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::measure::Measure;
 use super::residual::Residual;
 use crate::common::nullable;
-use crate::problems::real::{inner, max_abs};
+use crate::problems::slices::{inner, max_abs};
 use crate::problems::{Block, ContactState, Laws, Problem};
 
 /// What the judge finds in an answer. Numbers that are not finite are `null` in JSON.

@@ -8,7 +8,7 @@
 //! hide an approach. The weights 1/√m_i make each block's part the root of an energy, which does
 //! not depend on its rows' units.
 
-use crate::problems::real::unit_scale;
+use crate::problems::slices::unit_scale;
 use crate::problems::{BlockVector, Laws, Problem};
 
 /// G(0) counts as at least this share of the loaded blocks' r, so that a contact which slides, and

@@ -1,7 +1,7 @@
 //! What each measure divides ‖F‖ by.
 
 use super::measure::{Measure, SiconosForm};
-use crate::problems::real::norm;
+use crate::problems::slices::norm;
 use crate::problems::{Block, Problem};
 
 /// The divisor of ‖F‖ on one problem.

@@ -6,7 +6,7 @@
 
 use super::divisor::Divisor;
 use super::residual::Residual;
-use crate::problems::real::{max_abs, unit_scale};
+use crate::problems::slices::{max_abs, unit_scale};
 use crate::problems::{Laws, Problem};
 
 /// max(‖F‖, ε‖mγ‖) over a divisor, on one problem under one friction model.

@@ -9,7 +9,7 @@
 //! swollen by a part that adds nothing to e or rᵀd. Norms are those of energy, with the weights
 //! √m_i on impulses and 1/√m_i on velocities.
 
-use crate::problems::real::{inner, max_abs, norm, unit_scale};
+use crate::problems::slices::{inner, max_abs, norm, unit_scale};
 use crate::problems::{Laws, Problem};
 
 /// A product with N counts as zero below this share of its terms, which is what rounding leaves of

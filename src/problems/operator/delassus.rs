@@ -6,7 +6,7 @@ use super::global::{GlobalSystem, InverseMass};
 use super::recognise;
 use super::rigid::{BODY_DOFS, RigidSystem};
 use crate::common::Result;
-use crate::problems::real::add_to;
+use crate::problems::slices::add_to;
 use crate::problems::{Block, SparseMatrix};
 
 /// N itself, or the M, D, k and b behind it. Its functions take the problem's blocks.

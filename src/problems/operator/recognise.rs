@@ -7,7 +7,8 @@ use nalgebra::Matrix6;
 use super::global::GlobalSystem;
 use super::rigid::{BodyMass, GROUND, Geometry, JacobianRow, Link, RigidSystem};
 use super::sphere_contact::{SphereContact, Twist};
-use crate::problems::real::{dot, max_abs, scale, sub};
+use crate::problems::real::{dot, scale, sub};
+use crate::problems::slices::max_abs;
 use crate::problems::{Block, SparseMatrix};
 
 /// The compact form may differ from the file by this much, relative to an entry's scale. It is a

@@ -3,7 +3,7 @@
 pub(crate) use super::body_mass::BodyMass;
 use super::sphere_contact::{SphereContact, Twist};
 use crate::problems::block::{padded, store_unpadded};
-use crate::problems::real::inner;
+use crate::problems::slices::inner;
 use crate::problems::{Block, SparseMatrix};
 
 /// Body 0 stands for everything that impulses do not move.

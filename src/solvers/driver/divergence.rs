@@ -1,6 +1,6 @@
 //! Decides whether a finite residual is large enough to call a run diverged.
 
-use crate::problems::real::norm;
+use crate::problems::slices::norm;
 use crate::problems::{Judge, Problem};
 
 /// A diverged run's residual is over this many times max(1, the guess's residual).

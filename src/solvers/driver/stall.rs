@@ -8,7 +8,7 @@
 
 use super::state::JudgedIterate;
 use crate::problems::Problem;
-use crate::problems::real::{difference, norm};
+use crate::problems::slices::{difference, norm};
 use crate::solvers::{Solve, Status, Stop};
 
 /// A vector is at rest if it has moved by no more than this share of its size: a few roundings in

@@ -10,7 +10,7 @@ use super::schedule::{ResidualCheck, next_check, next_history_point};
 use super::stall::StallWatch;
 use super::state::{JudgedIterate, RunState};
 use crate::problems::Problem;
-use crate::problems::real::{difference, norm};
+use crate::problems::slices::{difference, norm};
 use crate::solvers::{Cadence, Progress, Solve, Stop};
 
 /// The driver sees the clock and the cancellation only between calls to the solver. Calls grow

@@ -9,8 +9,8 @@
 
 use super::index_set::IndexSet;
 use super::lcp::Lcp;
-use crate::problems::factors::dense_inverse;
-use crate::problems::real::max_abs;
+use crate::problems::operator::factors::dense_inverse;
+use crate::problems::slices::max_abs;
 use crate::solvers::slices::{add_multiple, set_to_zeros};
 
 /// A solve with C is refined while its residual exceeds this share of its size: one for the

@@ -14,7 +14,7 @@ use super::cycle::CycleWatch;
 use super::lcp::Lcp;
 use super::ratio_test::{RatioTest, TieRule, least_covered_w};
 use crate::problems::load_unit;
-use crate::problems::real::max_abs;
+use crate::problems::slices::max_abs;
 
 /// With z₀ below this, the basis solves the problem to rounding although z₀ has not left it.
 const NEGLIGIBLE_ARTIFICIAL: f64 = 1e-12;

@@ -4,7 +4,7 @@
 
 use super::basis::{BasicValues, Basis, LcpVariable};
 use super::lcp::Lcp;
-use crate::problems::real::max_abs;
+use crate::problems::slices::max_abs;
 
 /// A rate below this share of the largest is taken for a rounded zero, as redundant contacts give.
 const SMALLEST_PIVOT: f64 = 1e-9;

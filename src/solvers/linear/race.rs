@@ -26,7 +26,7 @@ use super::factorization::Factorization;
 use super::frontal::AssemblyTree;
 use super::scaled::ScaledProblem;
 use super::test_problems::TestTask;
-use crate::problems::real::{difference, max_abs};
+use crate::problems::slices::{difference, max_abs};
 use crate::problems::{FrictionModel, ProblemFile, SparseMatrix};
 use crate::solvers::Solve;
 use crate::solvers::admm::{AdmmOptions, AdmmSolve};

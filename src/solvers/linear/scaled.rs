@@ -15,7 +15,7 @@ use super::on_bodies::BodyForm;
 use super::padded::PaddedVector;
 use crate::common::Cancellation;
 use crate::problems::block::{padded, store_unpadded};
-use crate::problems::rigid::RigidSystem;
+use crate::problems::operator::rigid::RigidSystem;
 use crate::problems::{Block, BlockLaw, Laws, Problem, load_unit};
 use crate::solvers::{Status, Stop, Task};
 

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::padded::PaddedVector;
 use super::scaled::ScaledProblem;
-use crate::problems::real::{difference, norm};
+use crate::problems::slices::{difference, norm};
 use crate::problems::{Block, FrictionModel, Problem, SparseMatrix};
 use crate::solvers::{Settings, Solve, Task};
 

@@ -12,7 +12,7 @@
 //! *released*, and conjugate gradients minimise over the released ones until a variable reaches
 //! zero.
 
-use crate::problems::real::{inner, max_abs, unit_scale};
+use crate::problems::slices::{inner, max_abs, unit_scale};
 use crate::solvers::lemke::Lcp;
 use crate::solvers::slices::set_to_zeros;
 

@@ -5,7 +5,8 @@
 
 use super::local_problem::{LocalBlock, LocalProblem};
 use crate::problems::BlockKind;
-use crate::problems::real::{max_abs, tangential_norm};
+use crate::problems::real::tangential_norm;
+use crate::problems::slices::max_abs;
 
 /// Entries may be off by this much of the mean diagonal. The sweeps absorb it, since each solve
 /// starts from the true velocity.

@@ -7,7 +7,8 @@ use super::local_problem::{LocalBlock, LocalProblem};
 use super::local_solver::{LocalMethod, LocalSolver};
 use super::{slip, sphere};
 use crate::kernels::matrix3x3::{Matrix3x3, times};
-use crate::problems::real::{max_abs, sub};
+use crate::problems::real::sub;
+use crate::problems::slices::max_abs;
 use crate::problems::{Block, Fit, FrictionModel, Law, Laws};
 
 const MU: f64 = 0.5;

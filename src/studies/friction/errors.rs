@@ -9,7 +9,7 @@ use super::tangent_frames::{OWN_FRAMES, default_rotations, rotation};
 use crate::common::Result;
 use crate::harness::Bench;
 use crate::harness::executor::{RunRequest, Runner, side_by_side};
-use crate::problems::real::{difference, inner, norm};
+use crate::problems::slices::{difference, inner, norm};
 use crate::problems::{
     ContactState, FrictionModel, Judge, Law, Measure, ModelFields, Problem, ProblemFile,
 };

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::findings::{FacetingError, ProblemErrors};
-use crate::common::words::grouped;
+use crate::common::grouping::grouped;
 use crate::problems::{Fit, FrictionModel, Law};
 
 /// The fewest of the tried facet counts whose error meets a target in the worst set of frames.

@@ -2,7 +2,8 @@
 
 use super::claim::{CheckedClaim, ClaimVerdict};
 use crate::charts::{Cell, Table, Tone};
-use crate::common::words::{grouped, rounded};
+use crate::common::grouping::grouped;
+use crate::common::words::rounded;
 
 /// A whole number below this is taken for a count, and shown with all its digits.
 const LARGEST_COUNT: f64 = 1e9;

@@ -2,7 +2,7 @@
 
 use super::record::TrialRecord;
 use crate::charts::plot::{Axis, Panel, Series, Style, thinned};
-use crate::common::words::grouped;
+use crate::common::grouping::grouped;
 
 /// In pixels. A curve with a point for each step is drawn thinner than others.
 const CURVE_WIDTH: f64 = 1.3;

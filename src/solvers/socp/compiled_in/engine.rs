@@ -6,7 +6,7 @@ use std::time::Instant;
 use clarabel::solver::{DefaultInfo, DefaultSettings, DefaultSolver, IPSolver, SolverStatus};
 
 use super::program::ConicProgram;
-use crate::problems::real::max_abs;
+use crate::problems::slices::max_abs;
 use crate::problems::{Problem, RayProof};
 use crate::solvers::ray::Ray;
 use crate::solvers::{Details, Mark, Settings, Status, Stop, Task};
@@ -220,7 +220,7 @@ impl ClarabelRun {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problems::real::{difference, norm};
+    use crate::problems::slices::{difference, norm};
     use crate::problems::{Block, Fit, FrictionModel, Law, SparseMatrix};
 
     /// One contact with N = I and r = (−1, 3, 4), in the primal form and in the dual one.

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::engine::{ClarabelEngine, MOST_STEPS};
 use crate::problems::Laws;
-use crate::problems::real::{difference, norm};
+use crate::problems::slices::{difference, norm};
 use crate::solvers::{Cadence, Details, Progress, Solve, Status, Stop, Task};
 
 /// The iteration has stalled when its change has turned round, or stood still, this many times

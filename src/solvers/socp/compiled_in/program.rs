@@ -7,7 +7,7 @@
 use clarabel::algebra::CscMatrix;
 use clarabel::solver::{DefaultSolution, SupportedConeT};
 
-use crate::problems::global::GlobalSystem;
+use crate::problems::operator::global::GlobalSystem;
 use crate::problems::{
     Block, BlockLaw, FrictionModel, Laws, Problem, SparseMatrix, Triplet, load_unit,
 };

@@ -5,7 +5,7 @@
 
 use crate::problems::Laws;
 use crate::problems::block::padded;
-use crate::problems::real::max_abs;
+use crate::problems::slices::max_abs;
 use crate::solvers::{Progress, Solve, Stop, Task};
 
 /// What the projection leaves of a block's r, as a share of it, where that lies on the edge of

@@ -7,7 +7,7 @@ use super::shared::nsgs_variants::{
     CLEARLY_SLOWER, LEMKE, NEWTON, NEWTON_ON_PYRAMID, PYRAMID_NOTE, QP, slowdown,
     solver_time_panels,
 };
-use crate::dynamics::world::Body;
+use crate::dynamics::body::Body;
 use crate::dynamics::{Vector, transform_point};
 
 pub(super) const FIGURE: PaperFigure = PaperFigure {

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::dynamics::Vector;
 use crate::harness::executor::FinishedRun;
-use crate::problems::real::{difference, norm};
+use crate::problems::slices::{difference, norm};
 use crate::problems::{Block, FrictionModel, Problem, SparseMatrix};
 use crate::solvers::{Settings, Status};
 

@@ -6,8 +6,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::dynamics::Vector;
+use crate::dynamics::body::Body;
 use crate::dynamics::shape::Shape;
-use crate::dynamics::world::{Body, World};
+use crate::dynamics::world::World;
 use crate::studies::reproduce::statistics::largest;
 
 /// In metres, as in the paper.

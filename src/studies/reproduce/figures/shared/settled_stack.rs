@@ -1,6 +1,6 @@
 //! The one time step of the settled sphere stack on which Tasora & Anitescu study convergence.
 
-use crate::common::words::grouped;
+use crate::common::grouping::grouped;
 use crate::harness::datasets::Dataset;
 use crate::harness::report::convergence::{self, Abscissa};
 use crate::problems::{Assessment, Problem};
