@@ -84,7 +84,7 @@ impl PackKind {
 }
 
 /// Writes the fields of the Jacobian of a block with this many rows, one every `stride` places.
-#[inline]
+#[inline(always)]
 pub(crate) fn store_jacobian(
     system: &RigidSystem,
     link: &Link,

@@ -8,6 +8,7 @@ const SAFE_SQUARES: Range<f64> = 1e-280..1e280;
 const LARGEST_EXPONENT: f64 = 1000.0;
 
 /// The largest magnitude in a vector; NaN if it holds one.
+#[inline]
 pub(crate) fn max_abs(values: &[f64]) -> f64 {
     // The bits of a non-negative double order as it does, with NaN above infinity.
     let largest = values.iter().map(|value| value.abs().to_bits()).max();
@@ -15,6 +16,7 @@ pub(crate) fn max_abs(values: &[f64]) -> f64 {
 }
 
 /// A power of two that brings `size` near 1. Multiplying by it is exact.
+#[inline]
 pub(crate) fn unit_scale(size: f64) -> f64 {
     if size > 0.0 && size.is_finite() {
         let exponent = size.log2().clamp(-LARGEST_EXPONENT, LARGEST_EXPONENT) as i32;
@@ -44,6 +46,7 @@ pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
 }
 
 /// a ← a + b.
+#[inline]
 pub(super) fn add_to(sum: &mut [f64], addend: &[f64]) {
     for (sum, addend) in sum.iter_mut().zip(addend) {
         *sum += addend;
