@@ -35,6 +35,15 @@
 //! | `clarabel` | the solver `socp` |
 //! | `pdf` | figures as PDF |
 
+#![cfg_attr(
+    not(all(feature = "gpu", feature = "clarabel")),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some items serve only a feature; the full build finds those that serve nothing"
+    )
+)]
+
 mod charts;
 pub mod cli;
 pub mod commands;
