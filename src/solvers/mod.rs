@@ -3,6 +3,7 @@
 //! To add a method, write a file here that implements [`Solver`] and has a `pub(super) fn method()`
 //! which returns its [`Method`], and add one line to the list at the end of this file. The method
 //! then appears in `list`, in the default line-up and in every test that runs over all solvers.
+//! `examples/own_solver.rs` is a short solver to start from.
 
 mod advice;
 mod block_equation;

@@ -19,7 +19,8 @@ static AVAILABLE_THREADS: LazyLock<usize> = LazyLock::new(available_threads);
 #[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// A run is solved when residual ≤ tolerance. 0 runs to a limit, with no stall detection.
+    /// A run is solved when residual ≤ tolerance. With 0 the driver detects no stall, so a run
+    /// goes on to a limit unless its method ends by itself.
     pub tolerance: f64,
     /// The most iterations.
     pub max_iterations: u64,

@@ -33,7 +33,7 @@ pub(super) struct StageAttempt<'a> {
     solve: Box<dyn Solve + 'a>,
     /// In steps of the stage's method.
     budget: f64,
-    /// The steps that have been asked of the method.
+    /// The steps that the method has done.
     steps: u64,
     /// Those of the last batch.
     last_batch: u64,
@@ -65,10 +65,14 @@ impl<'a> StageAttempt<'a> {
 
     pub fn advance_one_batch(&mut self, problem: &Problem) {
         let batch = self.next_batch(problem);
-        let progress = self.solve.advance(batch);
-        self.has_method_ended = matches!(progress, Progress::Ended { .. });
-        self.steps += batch;
-        self.last_batch = batch;
+        self.last_batch = match self.solve.advance(batch) {
+            Progress::Continuing => batch,
+            Progress::Ended { iterations, .. } => {
+                self.has_method_ended = true;
+                iterations
+            }
+        };
+        self.steps += self.last_batch;
     }
 
     fn next_batch(&self, problem: &Problem) -> u64 {

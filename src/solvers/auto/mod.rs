@@ -1,11 +1,13 @@
 //! `auto`: runs the other methods in turn, and keeps the best answer that any of them reaches.
 //!
 //! It looks only at the problem's structure and at residuals, never at the clock. These are all of
-//! its rules. Each number in them is a constant in the file that the rule names.
+//! its rules. Each number in them is a constant in the file that the rule names, but for the
+//! shares that count as progress, which are in `../progress.rs`.
 //!
 //! 1. **The best answer** is the iterate with the least residual so far, and `auto` returns it.
-//!    A guess is the first; the zeros of a cold start give way to any iterate with a finite
-//!    residual. Each stage starts from the best answer, except `ipm` and `lemke`, which cannot.
+//!    A guess is the first; the zeros of a cold start give way to any iterate that the driver
+//!    would not call diverged. Each stage starts from the best answer, except `ipm` and `lemke`,
+//!    which cannot.
 //!
 //! 2. **The order of the stages** (`cycle.rs`). First comes a *probe* of `nsgs` sweeps. Then come
 //!    cycles 1, 2, …, each with these stages. The *effort* e of cycle c is 2ᶜ⁻¹.
@@ -50,8 +52,8 @@
 //! 5. **The search ends** (here) as `stalled` after 6 cycles in a row without progress. A cycle
 //!    makes progress if it leaves the best residual below 90% of what that was after the last
 //!    progress, or at first after the probe. The search also ends when the best residual is at most
-//!    10⁻¹⁵, which the forecast aims at if the tolerance is smaller. The driver applies the
-//!    tolerance and the limits after each round.
+//!    10⁻¹⁵, which the forecast aims at if the tolerance is smaller. Both hold even for a tolerance
+//!    of 0. The driver applies the tolerance and the limits after each round.
 //!
 //! Its own judging counts as its time, and its notes list each stage's method and steps.
 
@@ -65,6 +67,7 @@ use std::collections::VecDeque;
 use attempt::StageAttempt;
 use cycle::{AutoStage, Cycle};
 
+use super::driver::has_diverged;
 use super::progress::ProgressWatch;
 use super::{
     Advice, Cadence, Details, Method, Options, Progress, Solve, Solver, Started, Stop, Task,
@@ -77,6 +80,8 @@ use crate::problems::{FrictionModel, Judge};
 const CYCLES_TO_STALL: u32 = 6;
 /// A residual this small is at the limit of double precision.
 const SMALLEST_RESIDUAL: f64 = 1e-15;
+/// The zeros of a cold start have a residual of about this, since the load is its divisor.
+const COLD_START_RESIDUAL: f64 = 1.0;
 
 pub(super) fn method() -> Method {
     let summary = "Sweeps, the interior point, Newton and the others in turn, as progress suggests";
@@ -200,7 +205,15 @@ impl<'a> AutoSolve<'a> {
         let velocities = self.task.problem.velocities_at(trial);
         let screened = self.judge.screen(trial, &velocities, self.best_residual);
         let residual = screened.value();
-        if residual < self.best_residual {
+        // One method's divergence must not end the search, as it would if the driver saw it.
+        let is_usable = self.best_residual.is_finite()
+            || !has_diverged(
+                self.task.problem,
+                &self.judge,
+                COLD_START_RESIDUAL,
+                residual,
+            );
+        if is_usable && residual < self.best_residual {
             self.best_residual = residual;
             std::mem::swap(&mut self.best_impulses, trial);
         }

@@ -6,7 +6,7 @@ use super::cycle::AutoStage::{
 };
 use super::cycle::{AutoStage, Cycle, stages_of_cycle};
 use crate::problems::{Block, FrictionModel, Law, Problem, SparseMatrix};
-use crate::solvers::{Progress, Registry, Run, Settings, Solve, Status, Task};
+use crate::solvers::{Progress, Registry, Run, Settings, Solve, Status, Stop, Task};
 
 /// Unilateral rows with N = I and r = −1.
 fn separate_rows(rows: usize) -> Problem {
@@ -141,4 +141,46 @@ fn sweeps_solve_an_easy_problem_and_give_way_on_a_stiff_one() {
         stiff.notes[0].starts_with("steps: nsgs 17, ipm "),
         "{stiff:?}"
     );
+}
+
+#[test]
+fn sweeps_that_diverge_give_way_to_the_next_stage() {
+    // A sweep multiplies the error by 100 on the first two rows, and the solution is all ones.
+    let delassus = SparseMatrix::from_rows(&[
+        [1.0, 10.0, 0.0, 0.0],
+        [10.0, 1.0, 0.0, 0.0],
+        [0.0, 0.0, 1.0, 0.0],
+        [0.0, 0.0, 0.0, 1.0],
+    ]);
+    let free_velocities = vec![-11.0, -11.0, -1.0, -1.0];
+    let blocks = vec![Block::Bilateral; 4];
+    let problem = Problem::assembled(blocks, delassus.unwrap(), free_velocities).unwrap();
+    let mut auto = Registry::standard().contender("auto").unwrap();
+    let outcome = auto.run(&problem, &Settings::default()).unwrap();
+    assert_eq!(outcome.run.status, Status::Solved);
+    for impulse in outcome.impulses {
+        assert!((impulse - 1.0).abs() < 1e-7, "{impulse}");
+    }
+}
+
+/// A method that ends after its third step.
+struct ThreeSteps;
+
+impl Solve for ThreeSteps {
+    fn advance(&mut self, _: u64) -> Progress {
+        Progress::Ended {
+            iterations: 3,
+            stop: Stop::finished("it has no fourth step"),
+        }
+    }
+
+    fn copy_impulses(&mut self, _: &mut [f64]) {}
+}
+
+#[test]
+fn a_method_that_ends_within_a_batch_is_noted_with_the_steps_that_it_did() {
+    let mut attempt = StageAttempt::new(Pivoting, Box::new(ThreeSteps), 400.0, 1.0);
+    attempt.advance_one_batch(&separate_rows(4));
+    assert!(!attempt.goes_on());
+    assert_eq!(attempt.summary(), "lemke 3");
 }

@@ -9,7 +9,7 @@ const LEAST_GROWTH: f64 = 1e12;
 /// open gaps, and a method that converges can pass through errors as large as the widest of them.
 const LEAST_ERROR_OVER_SPEED: f64 = 1e6;
 
-pub(super) fn has_diverged(
+pub(in crate::solvers) fn has_diverged(
     problem: &Problem,
     judge: &Judge<'_>,
     initial_residual: f64,

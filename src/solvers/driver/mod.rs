@@ -17,6 +17,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 pub(super) use conclusion::Conclusion;
+pub(super) use divergence::has_diverged;
 pub(super) use recorded::ReplayListener;
 use state::RunState;
 
