@@ -4,6 +4,7 @@ mod escape;
 pub(crate) mod film;
 mod page;
 pub(crate) mod plot;
+mod png;
 mod table;
 
 pub(crate) use page::Page;

@@ -86,6 +86,8 @@ impl SimulateArgs {
             export: self.export,
             export_every: self.export_every,
             out: self.out,
+            // The working folder.
+            failure_folder: Some(PathBuf::new()),
             ..defaults
         };
         if self.print_recipe {

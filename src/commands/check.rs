@@ -136,7 +136,7 @@ impl Check {
         let current = match &results_file {
             Some(file) => {
                 self.check_no_rerun_flags()?;
-                Results::read(file)?.moved(file, &baseline_file)
+                Results::read(file)?
             }
             None => self.rerun(bench, &baseline, &baseline_file)?,
         };

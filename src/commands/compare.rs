@@ -103,7 +103,7 @@ impl Compare {
         }
     }
 
-    /// Does the runs. If it is cancelled, `results.json` keeps the problems that were finished.
+    /// Does the runs. If it is cancelled, the folder gets the report of the finished problems.
     pub fn run(&self, bench: &Bench) -> Result<Comparison> {
         ensure!(self.repeats > 0, "--repeats must be at least 1");
         let settings = self.settings()?;
@@ -113,13 +113,7 @@ impl Compare {
             check_report_folder(folder, sources.iter().filter_map(Source::path))?;
         }
         let results = self.collect_results(bench, &sources, &requests, settings.threads)?;
-        let mut page = None;
-        if let Some(folder) = &self.out
-            && !results.runs.is_empty()
-        {
-            self.save(&results)?;
-            page = Some(comparison::write_page(&results, folder)?);
-        }
+        let page = self.write_report(&results)?;
         Ok(Comparison { results, page })
     }
 
@@ -183,10 +177,21 @@ impl Compare {
         });
         if let Err(Error::Cancelled) = ending {
             results.runs.truncate(runs_of_whole_problems);
-            self.save(&results)?;
+            self.write_report(&results)?;
         }
         ending?;
         Ok(results)
+    }
+
+    /// Returns the page, if there is a folder for it and a run to report.
+    fn write_report(&self, results: &Results) -> Result<Option<PathBuf>> {
+        self.save(results)?;
+        match &self.out {
+            Some(folder) if !results.runs.is_empty() => {
+                comparison::write_page(results, folder).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     fn save(&self, results: &Results) -> Result<()> {
@@ -194,7 +199,7 @@ impl Compare {
             && !results.runs.is_empty()
         {
             atomic::create_folder(folder)?;
-            results.write(&folder.join(FILE_NAME))?;
+            results.write(folder.join(FILE_NAME))?;
         }
         Ok(())
     }

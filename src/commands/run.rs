@@ -81,6 +81,8 @@ pub enum Placement {
     Slurm,
 }
 
+const SHARD_USAGE: &str = "write I/N with I from 1 to N, such as 2/8";
+
 /// Every Nth problem of a suite. It parses from `I/N`, where I counts from 1 and 0 is the same as
 /// N.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +92,15 @@ pub struct Shard {
     count: usize,
 }
 
+impl Shard {
+    /// Shard I of N, numbered as in `I/N`.
+    pub fn new(number: usize, count: usize) -> Result<Self> {
+        ensure!(count > 0 && number <= count, "{SHARD_USAGE}");
+        let first = if number == 0 { count - 1 } else { number - 1 };
+        Ok(Self { first, count })
+    }
+}
+
 impl FromStr for Shard {
     type Err = Error;
 
@@ -97,13 +108,10 @@ impl FromStr for Shard {
         if let Some((number, count)) = text.split_once('/')
             && let Ok(number) = number.parse::<usize>()
             && let Ok(count) = count.parse::<usize>()
-            && count > 0
-            && number <= count
         {
-            let first = if number == 0 { count - 1 } else { number - 1 };
-            return Ok(Self { first, count });
+            return Self::new(number, count);
         }
-        Err(invalid!("write I/N with I from 1 to N, such as 2/8"))
+        Err(invalid!("{SHARD_USAGE}"))
     }
 }
 

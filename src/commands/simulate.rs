@@ -58,6 +58,9 @@ pub struct Simulate {
     pub export_every: Option<u64>,
     /// The folder for tables, plots, pictures, an animation and VTK files.
     pub out: Option<PathBuf>,
+    /// The folder for the problem of a step that the solver fails on, if there is neither `out` nor
+    /// `export` to put it beside. With `None` it is only returned.
+    pub failure_folder: Option<PathBuf>,
 }
 
 impl Simulate {
@@ -73,6 +76,7 @@ impl Simulate {
             export: None,
             export_every: None,
             out: None,
+            failure_folder: None,
         }
     }
 
@@ -109,6 +113,7 @@ impl Simulate {
             export: self.export.as_deref(),
             export_every: self.export_every,
             out: self.out.as_deref(),
+            failure_folder: self.failure_folder.as_deref(),
         };
         with_threads(settings.threads, || {
             simulate(&job, scene, &mut contender, bench.observer())
@@ -157,6 +162,21 @@ mod tests {
         request.out = Some(folder.path().join("report"));
         assert!(matches!(request.run(&bench), Err(Error::Cancelled)));
         assert!(!folder.path().join("report/simulation.json").exists());
+    }
+
+    #[test]
+    fn a_failed_steps_problem_is_returned_and_is_saved_only_where_it_is_asked_for() {
+        let mut request = Simulate::new("incline");
+        request.solver = "nsgs:local=sphere".to_owned();
+        let unsaved = request.run(&Bench::default()).unwrap();
+        assert!(unsaved.summary.failure.is_some() && unsaved.last_problem.is_some());
+        assert_eq!(unsaved.summary.failed_problem, None);
+
+        let folder = tempfile::tempdir().unwrap();
+        request.failure_folder = Some(folder.path().into());
+        let saved = request.run(&Bench::default()).unwrap().summary;
+        let path = saved.failed_problem.unwrap();
+        assert!(path.starts_with(folder.path()) && path.is_file());
     }
 
     #[test]

@@ -27,6 +27,8 @@ pub enum Error {
 }
 
 const CANCELLED: &str = "the work was cancelled";
+/// Ends a message that quotes what could not be decoded.
+const NOT_UTF_8: &str = "; \u{fffd} stands for bytes that are not UTF-8, so save the text as UTF-8";
 
 /// The result of anything that takes outside input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -34,9 +36,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// An [`Error::File`].
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        let mut cause = cause.to_string();
+        if cause.contains(char::REPLACEMENT_CHARACTER) && !cause.ends_with(NOT_UTF_8) {
+            cause += NOT_UTF_8;
+        }
         Self::File {
             path: path.to_owned(),
-            cause: cause.to_string(),
+            cause,
         }
     }
 
@@ -51,10 +57,7 @@ impl Error {
     /// Names the file that an error about its content belongs to.
     pub(crate) fn in_file(self, path: &Path) -> Self {
         match self {
-            Self::Invalid(cause) => Self::File {
-                path: path.to_owned(),
-                cause,
-            },
+            Self::Invalid(cause) => Self::file(path, cause),
             located => located,
         }
     }

@@ -78,3 +78,15 @@ impl From<&str> for Impulses {
         Self::File(path.into())
     }
 }
+
+impl From<&Path> for Impulses {
+    fn from(path: &Path) -> Self {
+        Self::File(path.into())
+    }
+}
+
+impl From<String> for Impulses {
+    fn from(path: String) -> Self {
+        Self::File(path.into())
+    }
+}

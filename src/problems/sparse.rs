@@ -3,6 +3,7 @@
 use nalgebra_sparse::{CooMatrix, CsrMatrix};
 
 use super::slices::norm;
+use crate::common::limits::check_memory;
 use crate::common::{Result, ensure};
 
 /// A sparse matrix of finite numbers. Zeros are not stored.
@@ -37,6 +38,8 @@ impl SparseMatrix {
         columns: usize,
         triplets: impl IntoIterator<Item = (usize, usize, f64)>,
     ) -> Result<Self> {
+        let offset_bytes = (rows as u64).saturating_mul(size_of::<usize>() as u64);
+        check_memory(offset_bytes, "a matrix of this shape")?;
         let mut entries = CooMatrix::new(rows, columns);
         for (row, column, value) in triplets {
             ensure!(

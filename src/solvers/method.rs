@@ -9,6 +9,8 @@ use super::options::Options;
 use crate::common::Result;
 
 type BuildSolver = dyn Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync;
+type IsAvailable = dyn Fn() -> bool + Send + Sync;
+type Advise = dyn Fn(&ProblemProperties) -> Option<Advice> + Send + Sync;
 
 /// A solver's entry in the [`Registry`](crate::Registry). [`Method::new`] is all that it takes to
 /// appear in `list`, in the default line-up of `compare` and wherever a spec is taken.
@@ -35,9 +37,9 @@ pub struct Method {
     summary: String,
     build: Arc<BuildSolver>,
     lineup: Vec<String>,
-    is_available: fn() -> bool,
+    is_available: Arc<IsAvailable>,
     may_use_device: bool,
-    advise: fn(&ProblemProperties) -> Option<Advice>,
+    advise: Arc<Advise>,
     advice_rank: u32,
 }
 
@@ -53,9 +55,9 @@ impl Method {
             summary: summary.to_owned(),
             build: Arc::new(build),
             lineup: vec![name.to_owned()],
-            is_available: || true,
+            is_available: Arc::new(|| true),
             may_use_device: true,
-            advise: |_| None,
+            advise: Arc::new(|_| None),
             advice_rank: u32::MAX,
         }
     }
@@ -71,8 +73,8 @@ impl Method {
     /// Leaves the method out of the default line-up unless `is_available` finds that this build can
     /// run it on this machine. A spec can still name it, so its solver must say what is missing.
     #[must_use]
-    pub fn available_if(mut self, is_available: fn() -> bool) -> Self {
-        self.is_available = is_available;
+    pub fn available_if(mut self, is_available: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        self.is_available = Arc::new(is_available);
         self
     }
 
@@ -86,8 +88,11 @@ impl Method {
 
     /// What `info` says of the method for a problem. With `None` it does not mention the method.
     #[must_use]
-    pub fn with_advice(mut self, advise: fn(&ProblemProperties) -> Option<Advice>) -> Self {
-        self.advise = advise;
+    pub fn with_advice(
+        mut self,
+        advise: impl Fn(&ProblemProperties) -> Option<Advice> + Send + Sync + 'static,
+    ) -> Self {
+        self.advise = Arc::new(advise);
         self
     }
 

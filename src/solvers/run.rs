@@ -214,6 +214,6 @@ pub struct Outcome {
     /// driver's judging is outside it, and a history does not change it.
     ///
     /// It holds what the solver did through its [`Task`](crate::Task)'s problem or counted there.
-    /// So it does not see inside Clarabel or an external program.
+    /// So it does not see inside an external program, and of Clarabel only the factorisations.
     pub work: Work,
 }

@@ -7,9 +7,12 @@ use conebench::commands::check::{Change, Check};
 use conebench::commands::compare::Compare;
 use conebench::commands::run::{Campaign, Placement};
 use conebench::commands::solve::Solve;
-use conebench::{Bench, Cancellation, Error, Input, Observer, Results, Status};
+use conebench::{
+    Bench, Cancellation, Error, Input, Method, Observer, Registry, Results, Solver, SparseMatrix,
+    Started, Status, Stop, Task,
+};
 
-use crate::support::{AssertText, TestDir, one_contact};
+use crate::support::{AssertText, CONTACT_DAT, TestDir, one_contact};
 
 /// Cancels the work just before the run with this number, counted from 0.
 struct CancelBefore {
@@ -73,6 +76,8 @@ fn a_cancelled_comparison_keeps_its_whole_problems_only() {
     assert!(matches!(ending, Err(Error::Cancelled)));
     let kept = Results::read(dir.path("report")).unwrap();
     assert_eq!(kept.runs.len(), 2);
+    let page = dir.read_text("report/index.md");
+    assert!(page.contains("sliding") && !page.contains("sticking ("));
     for record in &kept.runs {
         assert_eq!(record.problem, "sliding");
         assert_eq!(record.run.status, Status::Solved);
@@ -138,6 +143,51 @@ fn problems_in_memory_are_gated_by_their_results_files() {
     assert_eq!(outcome.runs[0].findings[0].kind, Change::MoreIterations);
 }
 
+#[test]
+fn results_that_are_written_elsewhere_still_lead_to_their_problems() {
+    let dir = TestDir::new();
+    dir.write("p.dat", CONTACT_DAT);
+    dir.run_ok("compare p.dat -s pgs --out report");
+    std::fs::create_dir_all(dir.path("far/away")).unwrap();
+    let results = Results::read(dir.path("report")).unwrap();
+    results.write(dir.path("far/away")).unwrap();
+    // The tests' own working folder has no p.dat.
+    let outcome = Check::new(dir.path("far/away")).run(&Bench::default());
+    assert!(outcome.unwrap().passed);
+}
+
+#[test]
+fn a_worker_that_is_none_or_lacks_the_solver_is_an_error_and_no_fault_of_the_problem() {
+    let dir = TestDir::new();
+    dir.write(
+        "suite.toml",
+        "problems = ['forklift']\nsolvers = ['mine']\n",
+    );
+    let campaign = Campaign::new(dir.path("suite.toml"), dir.path("campaign"));
+    let mut registry = Registry::standard();
+    let method = Method::new("mine", "", |_| Ok(Box::new(Idle)));
+    registry.add(method).unwrap();
+    for (program, words) in [
+        (env!("CARGO_BIN_EXE_conebench"), "has other solvers"),
+        ("/bin/true", "did not answer as a worker"),
+    ] {
+        let bench = Bench::new(registry.clone()).with_worker(program);
+        assert_refused(campaign.run(&bench), words);
+    }
+}
+
+struct Idle;
+
+impl Solver for Idle {
+    fn iteration(&self) -> &str {
+        "step"
+    }
+
+    fn start<'a>(&'a mut self, _: &Task<'a>) -> Result<Started<'a>, Stop> {
+        Err(Stop::finished("it does nothing"))
+    }
+}
+
 #[track_caller]
 fn assert_refused<T>(result: Result<T, Error>, words: &str) {
     match result {
@@ -154,6 +204,8 @@ fn requests_that_cannot_be_honoured_are_refused() {
     let mut compare = Compare::new(two_contacts(), ["pgs"]);
     compare.repeats = 0;
     assert_refused(compare.run(&bench), "--repeats");
+
+    assert_refused(SparseMatrix::from_triplets(usize::MAX, 1, []), "memory");
 
     let named_twin = |mu| Input::in_memory("twin", one_contact(mu, [-1.0, 2.0, 0.0]));
     let compare = Compare::new([named_twin(0.1), named_twin(0.2)], ["pgs"]);

@@ -1,9 +1,8 @@
 //! A finished image, and its encodings as PNG and GIF.
 
-use resvg::tiny_skia::{IntSize, Pixmap};
-
 use super::palette::palette;
-use crate::common::{Result, invalid};
+use crate::charts::png::encode_png;
+use crate::common::Result;
 
 /// Hundredths of a second for a frame of an animation.
 const FRAME_DELAY: u16 = 8;
@@ -24,19 +23,13 @@ pub(crate) struct Still {
 
 impl Picture {
     pub fn png(&self) -> Result<Vec<u8>> {
-        let png = self.pixmap().and_then(|pixmap| pixmap.encode_png().ok());
-        png.ok_or_else(|| invalid!("cannot encode the picture"))
-    }
-
-    fn pixmap(&self) -> Option<Pixmap> {
         let palette = palette();
         let mut bytes = Vec::with_capacity(4 * self.pixels.len());
         for &entry in &self.pixels {
             let [red, green, blue] = palette[usize::from(entry)];
             bytes.extend([red, green, blue, u8::MAX]);
         }
-        let size = IntSize::from_wh(self.width as u32, self.height as u32)?;
-        Pixmap::from_vec(bytes, size)
+        encode_png(self.width as u32, self.height as u32, &bytes)
     }
 }
 

@@ -4,6 +4,7 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree};
 
 use super::text::{FONT_NAME, font_data};
+use crate::charts::png::encode_png;
 use crate::common::{Result, invalid};
 
 /// The document, with its text set in the embedded font.
@@ -25,7 +26,6 @@ pub(crate) fn png(svg: &str, zoom: f32) -> Result<Vec<u8>> {
     };
     let transform = Transform::from_scale(zoom, zoom);
     resvg::render(&tree, transform, &mut pixels.as_mut());
-    pixels
-        .encode_png()
-        .map_err(|error| invalid!("cannot encode the plot: {error}"))
+    // A plot has a white ground, so no colour is changed by being premultiplied with its alpha.
+    encode_png(width, height, pixels.data())
 }

@@ -28,6 +28,9 @@ pub struct Results {
     pub provenance: Provenance,
     /// The way from this file to the folder that the problems' paths start from.
     pub(crate) working_folder: String,
+    /// The folder of that file.
+    #[serde(skip)]
+    file_folder: PathBuf,
     /// The inputs that could not be read, each as its error message.
     #[serde(default)]
     pub skipped: Vec<String>,
@@ -39,7 +42,8 @@ impl Results {
     /// Reads a results file, or a folder's `results.json`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = &Self::file_of(path.as_ref());
-        let results = Self::parse(&text::read(path)?).map_err(|error| error.in_file(path))?;
+        let mut results = Self::parse(&text::read(path)?).map_err(|error| error.in_file(path))?;
+        results.file_folder = folder_of(path).to_owned();
         if results.runs.is_empty() {
             return Err(Error::file(
                 path,
@@ -64,6 +68,7 @@ impl Results {
             version: VERSION,
             provenance,
             working_folder: relative_path(Path::new("."), &Path::new(".").join(folder)),
+            file_folder: folder.to_owned(),
             skipped: Vec::new(),
             runs: Vec::new(),
         }
@@ -83,12 +88,14 @@ impl Results {
         }
     }
 
-    /// The results that were read from the file `from`, to be written to the file `to`.
-    pub(crate) fn moved(mut self, from: &Path, to: &Path) -> Self {
-        let start = folder_of(from).join(&self.working_folder);
+    /// The way from `folder` to the folder that the problems' paths start from.
+    fn working_folder_from(&self, folder: &Path) -> String {
+        if folder == self.file_folder {
+            return self.working_folder.clone();
+        }
+        let start = self.file_folder.join(&self.working_folder);
         let start = start.canonicalize().unwrap_or(start);
-        self.working_folder = relative_path(&start, folder_of(to));
-        self
+        relative_path(&start, folder)
     }
 
     /// Joins files. If two have one solver on one problem, every label gets its file's name.
@@ -119,9 +126,10 @@ impl Results {
         Ok(joined)
     }
 
-    /// Writes the file whole, or leaves an earlier one as it is.
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        let mut writer = ResultsWriter::new(path)?;
+    /// Writes a results file, or a folder's `results.json`, which `check` and `plot` take. The file
+    /// appears whole, or an earlier one stays as it is.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut writer = ResultsWriter::new(&Self::file_of(path.as_ref()))?;
         for record in &self.runs {
             writer.add(record)?;
         }
@@ -185,7 +193,7 @@ impl ResultsWriter {
             "format": results.format,
             "version": results.version,
             "provenance": results.provenance,
-            "working_folder": results.working_folder,
+            "working_folder": results.working_folder_from(folder_of(&self.path)),
             "skipped": results.skipped,
         }))?;
         let mut runs = self.runs.into_inner().map_err(unwritten)?;

@@ -40,17 +40,22 @@ impl<'a> ProblemExporter<'a> {
         self.warning.as_deref()
     }
 
-    /// Saves the problem of the step that ended the run, and returns its path. If the step had a
-    /// warm start, its guess and its answer are saved too, so that the failure can be repeated.
-    pub fn save_failed(&self, step: &Step) -> Result<PathBuf> {
+    /// Saves the problem of the step that ended the run, if the job has a folder for it, and
+    /// returns its path. If the step had a warm start, its guess and its answer are saved too, so
+    /// that the failure can be repeated.
+    pub fn save_failed(&self, step: &Step) -> Result<Option<PathBuf>> {
+        let export_folder = self.job.export.and_then(Path::parent);
+        let Some(folder) = self.job.out.or(export_folder).or(self.job.failure_folder) else {
+            return Ok(None);
+        };
         let mut file = self.problem_file(step);
         if let Some(guess) = &step.failed_guess {
             file.solution = Some(Solution::new(step.impulses.clone(), Some(self.model)));
             file.guesses.push(guess.clone());
         }
-        let path = self.failure_path(step.statistics.step);
+        let path = self.failure_path(folder, step.statistics.step);
         file.write(&path)?;
-        Ok(path)
+        Ok(Some(path))
     }
 
     /// The problem of the latest step, with a description of where it comes from.
@@ -82,10 +87,8 @@ impl<'a> ProblemExporter<'a> {
         }
     }
 
-    /// A name that no file has, beside the other outputs or else in the working folder.
-    fn failure_path(&self, number: u64) -> PathBuf {
-        let export_folder = self.job.export.and_then(Path::parent);
-        let folder = self.job.out.or(export_folder).unwrap_or(Path::new(""));
+    /// A name that no file in the folder has.
+    fn failure_path(&self, folder: &Path, number: u64) -> PathBuf {
         let stem = format!("{}-failed-step-{number}", slug(&self.title));
         let mut path = folder.join(format!("{stem}.hdf5"));
         let mut copy: u64 = 1;

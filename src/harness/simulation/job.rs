@@ -17,4 +17,6 @@ pub(crate) struct SimulationJob<'a> {
     pub export_every: Option<u64>,
     /// The report's folder.
     pub out: Option<&'a Path>,
+    /// The folder for a failed step's problem, if there is neither a report nor an export.
+    pub failure_folder: Option<&'a Path>,
 }

@@ -72,6 +72,8 @@ impl<'a> SimulationReport<'a> {
             // The frame may be gone already.
             _ = std::fs::remove_file(self.frame_path(step));
         }
+        // If this run is cut short, that list would else name its frames as the earlier run's.
+        _ = std::fs::remove_file(self.folder.join(COLLECTION_FILE));
     }
 
     fn take_frame(&mut self, simulation: &Simulation) -> Result<()> {

@@ -67,7 +67,7 @@ pub(crate) fn simulate(
     let last_step = match end {
         SimulationEnd::Completed { last_step } => last_step,
         SimulationEnd::SolverFailed { step, .. } => {
-            summary.failed_problem = Some(exporter.save_failed(&step)?);
+            summary.failed_problem = exporter.save_failed(&step)?;
             Some(step)
         }
         SimulationEnd::Stopped | SimulationEnd::CannotStep { .. } => None,

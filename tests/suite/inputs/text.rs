@@ -122,6 +122,13 @@ fn a_latin_1_letter_is_harmless_in_a_title_or_a_comment_and_refused_in_a_number(
 
     write_latin_1("p.dat", &CONTACT_DAT.replace("-1.0e-3", "±1.0e-3"));
     dir.assert_refused("info p.dat", "expected a number for entry 0 of q");
+    write_latin_1(
+        "suite.toml",
+        "problems = ['café.json']\nsolvers = ['pgs']\n",
+    );
+    for line in ["info p.dat", "run suite.toml"] {
+        dir.assert_refused(line, "save the text as UTF-8");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::protocol::{Reply, WorkOrder};
 use crate::common::{Result, invalid};
 use crate::harness::bench::Bench;
 use crate::harness::executor::runner::Runner;
-use crate::harness::results::{PreparedProblem, Record};
+use crate::harness::results::PreparedProblem;
 use crate::harness::source::Source;
 
 /// Orders for one problem come in a row, so the last one read is kept.
@@ -30,6 +30,7 @@ impl LastProblem {
 
 /// The command `worker`.
 pub(crate) fn serve(bench: &Bench) -> Result<()> {
+    Reply::Ready.send();
     let mut last_problem: Option<LastProblem> = None;
     for line in std::io::stdin().lines().map_while(Result::ok) {
         let order: WorkOrder = serde_json::from_str(&line)
@@ -42,7 +43,7 @@ pub(crate) fn serve(bench: &Bench) -> Result<()> {
         let problem = last_problem.get_or_insert_with(|| LastProblem::read(&order.problem, bench));
         let reply = match &problem.prepared {
             Ok(prepared) => match run(bench, prepared, &order) {
-                Ok(record) => Reply::Ended(Box::new(record)),
+                Ok(reply) => reply,
                 Err(error) => Reply::Refused(error.to_string()),
             },
             Err(reason) => Reply::Refused(reason.clone()),
@@ -52,20 +53,26 @@ pub(crate) fn serve(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
+/// Returns the run's last reply.
+///
 /// Each run gets a new solver, so that no buffer of an earlier one counts against its memory.
-fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<Record> {
+fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<Reply> {
     let bench = bench.with_externals(&order.externals)?;
     let mut runner = Runner::new(&bench);
     let request = &order.request;
     let settings = &request.settings;
-    let contender = runner.contender(request)?;
+    let contender = match runner.contender(request) {
+        Ok(contender) => contender,
+        Err(error) => return Ok(Reply::LacksSolver(error.to_string())),
+    };
     contender.on_replay(|| Reply::Replaying.send());
     let unstarted = contender.unstarted(&prepared.problem, settings);
     let record = prepared.record(&unstarted, settings, order.repeat);
     Reply::Started(Box::new(record)).send();
     drop(unstarted);
     let outcome = runner.solve(&prepared.problem, request)?;
-    Ok(prepared.record(&outcome, settings, order.repeat))
+    let record = prepared.record(&outcome, settings, order.repeat);
+    Ok(Reply::Ended(Box::new(record)))
 }
 
 /// Limits the writable memory of this process and of each that it starts.

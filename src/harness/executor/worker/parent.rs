@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::protocol::{Reply, WorkOrder};
-use crate::common::{Cancellation, Result, invalid};
+use crate::common::{Cancellation, Result, ensure, invalid};
 use crate::harness::results::Record;
 use crate::solvers::process::{Supervised, tail};
 use crate::solvers::{PROGRAM_GRACE, Status};
@@ -62,9 +62,7 @@ impl Worker {
     ) -> Result<Result<Record, String>> {
         let mut worker = match slot.take() {
             Some(worker) => worker,
-            None => {
-                Self::start(setup).map_err(|error| invalid!("cannot start a worker: {error}"))?
-            }
+            None => Self::start(setup, cancellation)?,
         };
         worker.send(order)?;
         // Reading the problem has no limit, so the wait has none until the run has started.
@@ -78,7 +76,7 @@ impl Worker {
                     begun = Instant::now();
                     longest_wait = hard_time_limit(order);
                 }
-                Ok(Reply::Replaying) => {}
+                Ok(Reply::Ready | Reply::Replaying) => {}
                 Ok(Reply::Ended(record)) => {
                     *slot = Some(worker);
                     return Ok(Ok(*record));
@@ -86,6 +84,10 @@ impl Worker {
                 Ok(Reply::Refused(reason)) => {
                     *slot = Some(worker);
                     return Ok(Err(reason));
+                }
+                Ok(Reply::LacksSolver(reason)) => {
+                    let program = setup.program.display();
+                    return Err(invalid!("the worker {program} has other solvers: {reason}"));
                 }
                 Err(loss) => break loss,
             }
@@ -103,7 +105,20 @@ impl Worker {
         Ok(Ok(record))
     }
 
-    fn start(setup: &WorkerSetup) -> std::io::Result<Self> {
+    /// Starts the program, and waits until it has shown that it is a worker.
+    fn start(setup: &WorkerSetup, cancellation: &Cancellation) -> Result<Self> {
+        let worker =
+            Self::spawn(setup).map_err(|error| invalid!("cannot start a worker: {error}"))?;
+        let greeting = worker.receive(None, cancellation)?;
+        ensure!(
+            matches!(greeting, Ok(Reply::Ready)),
+            "{} did not answer as a worker; it must pass its command line to conebench's cli::main",
+            setup.program.display()
+        );
+        Ok(worker)
+    }
+
+    fn spawn(setup: &WorkerSetup) -> std::io::Result<Self> {
         let log = tempfile::tempfile()?;
         let mut command = Command::new(&setup.program);
         command.arg("worker");

@@ -25,6 +25,8 @@ pub(crate) struct WorkOrder {
 /// A worker's answer, on its standard output.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
+    /// The program is a worker, and waits for orders.
+    Ready,
     /// The problem is read. This is the record for a run that never ends.
     Started(Box<Record>),
     /// The solver has ended, and its earlier iterates are being fetched.
@@ -32,6 +34,8 @@ pub(super) enum Reply {
     Ended(Box<Record>),
     /// The run could not begin, for this reason.
     Refused(String),
+    /// The worker's registry cannot make the solver, for this reason.
+    LacksSolver(String),
 }
 
 impl Reply {
