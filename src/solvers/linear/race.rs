@@ -35,9 +35,10 @@ use crate::solvers::newton::{FIRST_SIGMA, NewtonSolve};
 use crate::solvers::progress::ProgressWatch;
 
 /// Files and folders of files, from the project's root.
-const PROBLEMS: [&str; 6] = [
+const PROBLEMS: [&str; 7] = [
     "datasets",
     "../shared/stacks/stack220.hdf5",
+    "../shared/stacks/stack2000.hdf5",
     "../shared/corpus/2d",
     "../shared/corpus/3d",
     "../shared/corpus/lcp",
@@ -53,8 +54,9 @@ const LEAST_TIME: Duration = Duration::from_millis(5);
 const MOST_SIMPLICIAL_FLOPS: f64 = 3e8;
 /// The summary is by size: up to this many unknowns, and above.
 const SMALL_SIZE: usize = 300;
-/// The backward error that the multifrontal LU must meet with no refinement.
-const MOST_BACKWARD_ERROR: f64 = 1e-10;
+/// The backward error that the multifrontal LU must meet after one round of refinement. It
+/// exchanges rows only within a front, so `ipm` and `newton` refine their steps.
+const MOST_REFINED_ERROR: f64 = 1e-14;
 
 /// One LU on one matrix. The times are in seconds.
 #[derive(Clone, Copy)]
@@ -71,6 +73,8 @@ struct LuComparison {
     unknowns: usize,
     own: LuTiming,
     faer: LuTiming,
+    /// The multifrontal LU's backward error after one round of refinement.
+    refined_error: f64,
 }
 
 fn least_seconds(mut work: impl FnMut()) -> f64 {
@@ -195,6 +199,9 @@ fn compare(
         }),
         backward_error: system.backward_error(&solution),
     };
+    let mut correction = difference(&system.matrix.times(&solution), &system.right_side);
+    own_lu.factors.solve(&mut correction);
+    let refined_error = system.backward_error(&difference(&solution, &correction));
 
     let mut faer = time_faer(&system, SupernodalThreshold::FORCE_SUPERNODAL);
     if tree.flops() <= MOST_SIMPLICIAL_FLOPS {
@@ -208,6 +215,7 @@ fn compare(
         unknowns,
         own,
         faer,
+        refined_error,
     }
 }
 
@@ -313,6 +321,6 @@ fn race_the_multifrontal_lu_against_faers() {
         print_summary(&format!("{method}, over {SMALL_SIZE} unknowns"), &large);
     }
     for comparison in &comparisons {
-        assert!(comparison.own.backward_error < MOST_BACKWARD_ERROR);
+        assert!(comparison.refined_error < MOST_REFINED_ERROR);
     }
 }

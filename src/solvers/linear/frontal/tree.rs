@@ -15,6 +15,9 @@ use crate::problems::SparseMatrix;
 /// faer merges supernodes of up to so many nodes if that adds at most this share of zeros, since
 /// dense kernels are slow on small fronts. The figures are empirical.
 const AMALGAMATION: [(usize, f64); 3] = [(3, 0.6), (10, 0.2), (usize::MAX, 0.05)];
+/// faer finds supernodes if its count of operations for each entry is above this. Its own
+/// `FORCE_SUPERNODAL` is 0, which is not enough: the count is 0 where no two nodes are coupled.
+const ALWAYS_SUPERNODAL: SupernodalThreshold = SupernodalThreshold(-1.0);
 
 /// A supernode's own unknowns and the later ones that they touch, as a dense matrix
 ///
@@ -234,7 +237,7 @@ impl NodeOrdering {
         let pattern = SymbolicSparseColMatRef::new_checked(count, count, offsets, None, indices);
 
         let parameters = CholeskySymbolicParams {
-            supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
+            supernodal_flop_ratio_threshold: ALWAYS_SUPERNODAL,
             supernodal_params: SymbolicSupernodalParams {
                 relax: Some(&AMALGAMATION),
             },
@@ -251,6 +254,7 @@ impl NodeOrdering {
                     later: tree.supernode(index).pattern().to_vec(),
                 })
                 .collect(),
+            // Only a pattern with no nodes comes here.
             SymbolicCholeskyRaw::Simplicial(_) => vec![Supernode {
                 own: 0..count,
                 later: Vec::new(),
@@ -261,5 +265,26 @@ impl NodeOrdering {
             nodes: nodes.to_vec(),
             supernodes,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn islands_store_their_own_numbers_and_no_others() {
+        let nodes = 600;
+        for island in [1, 2, 3, 30] {
+            let mut couplings = Vec::new();
+            for node in 0..nodes {
+                for other in node - node % island..node {
+                    couplings.push((node, other));
+                }
+            }
+            let tree = AssemblyTree::new(&vec![3; nodes], &couplings).unwrap();
+            let dense_island = (3 * island).pow(2);
+            assert_eq!(tree.entries(), nodes / island * dense_island, "{island}");
+        }
     }
 }
