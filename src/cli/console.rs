@@ -1,11 +1,13 @@
 //! Results go to stdout; progress, warnings and errors go to stderr.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::common::text::readable_json;
+use crate::common::text::{readable_json, unreadable};
 use crate::common::{Error, Result, invalid};
 use crate::harness::Observer;
 
@@ -50,10 +52,20 @@ impl Console {
 
     /// Writes results. The work is over by then, so the progress bar goes.
     pub fn print(&self, text: &str) -> Result<()> {
+        self.print_from(text.as_bytes())
+    }
+
+    /// Writes a file of results without holding it in memory, since a campaign's may be large.
+    pub fn print_file(&self, path: &Path) -> Result<()> {
+        let file = File::open(path).map_err(|error| unreadable(error).in_file(path))?;
+        self.print_from(file)
+    }
+
+    fn print_from(&self, mut source: impl Read) -> Result<()> {
         self.clear_bar();
         let unprinted = |error| invalid!("cannot print the result: {error}");
         let mut out = std::io::stdout().lock();
-        out.write_all(text.as_bytes()).map_err(unprinted)?;
+        std::io::copy(&mut source, &mut out).map_err(unprinted)?;
         out.flush().map_err(unprinted)
     }
 

@@ -8,7 +8,7 @@ use super::console::{Console, Exit};
 use super::flags::RunFlags;
 use crate::commands::run::{Campaign, Placement, Shard};
 use crate::common::words::counted;
-use crate::common::{Result, invalid, text};
+use crate::common::{Result, invalid};
 use crate::harness::campaign::slurm::log_folder;
 use crate::harness::results::FILE_NAME;
 use crate::harness::{Bench, Observer};
@@ -70,7 +70,7 @@ impl RunArgs {
             return Ok(Exit::Done);
         };
         if self.json {
-            console.print(&text::read(&campaign.out.join(FILE_NAME))?)?;
+            console.print_file(&campaign.out.join(FILE_NAME))?;
         } else {
             console.print(&format!(
                 "{}Report: {}\n",
