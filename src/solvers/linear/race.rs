@@ -52,8 +52,13 @@ const LEAST_TIME: Duration = Duration::from_millis(5);
 /// Above this many operations of the multifrontal LU, faer's simplicial algorithm takes far longer
 /// than its supernodal one, and is not tried.
 const MOST_SIMPLICIAL_FLOPS: f64 = 3e8;
-/// The summary is by size: up to this many unknowns, and above.
+/// The summary sets apart the factorisations of at least so many seconds, where a run's time goes.
+const COSTLY_SECONDS: f64 = 1e-3;
+/// It divides the others by size: up to this many unknowns, and above.
 const SMALL_SIZE: usize = 300;
+/// The backward error that the multifrontal LU must meet on the matrices of `admm`, which does not
+/// refine.
+const MOST_BACKWARD_ERROR: f64 = 1e-10;
 /// The backward error that the multifrontal LU must meet after one round of refinement. It
 /// exchanges rows only within a front, so `ipm` and `newton` refine their steps.
 const MOST_REFINED_ERROR: f64 = 1e-14;
@@ -313,14 +318,19 @@ fn race_the_multifrontal_lu_against_faers() {
             comparisons.push(comparison);
         }
     }
-    for method in ["admm", "ipm", "newton"] {
-        let of_method = comparisons.iter().filter(|found| found.method == method);
-        let (small, large): (Vec<_>, Vec<_>) =
-            of_method.partition(|found| found.unknowns <= SMALL_SIZE);
-        print_summary(&format!("{method}, up to {SMALL_SIZE} unknowns"), &small);
-        print_summary(&format!("{method}, over {SMALL_SIZE} unknowns"), &large);
-    }
+    let (costly, cheap): (Vec<_>, Vec<_>) = comparisons
+        .iter()
+        .partition(|found| found.own.factorization >= COSTLY_SECONDS);
+    let (small, large): (Vec<_>, Vec<_>) = cheap
+        .into_iter()
+        .partition(|found| found.unknowns <= SMALL_SIZE);
+    print_summary(&format!("{COSTLY_SECONDS} s or more"), &costly);
+    print_summary(&format!("others over {SMALL_SIZE} unknowns"), &large);
+    print_summary(&format!("up to {SMALL_SIZE} unknowns"), &small);
     for comparison in &comparisons {
         assert!(comparison.refined_error < MOST_REFINED_ERROR);
+        if comparison.method == "admm" {
+            assert!(comparison.own.backward_error < MOST_BACKWARD_ERROR);
+        }
     }
 }
