@@ -60,8 +60,8 @@ pub use common::{Cancellation, Error, Result};
 pub use harness::results::{Provenance, Record, Results};
 pub use harness::{Bench, Impulses, Input, Limits, Observer};
 pub use problems::{
-    Assessment, Block, Fit, FrictionModel, Judge, Law, Measure, ModelFields, Problem, ProblemFile,
-    Solution, SparseMatrix, Work,
+    Assessment, Block, BlockList, Bounds, Fit, FrictionModel, FrictionSets, Judge, Law, Measure,
+    ModelFields, Problem, ProblemFile, Solution, SparseMatrix, Work,
 };
 pub use solvers::{
     Advice, Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome,

@@ -65,7 +65,12 @@ fn structure(found: &Diagnosis) -> Facts {
         ("rows", found.rows.to_string()),
         ("blocks", blocks(found)),
         ("form", form(found)),
+        (
+            "law",
+            found.law.map(|law| law.to_string()).unwrap_or_default(),
+        ),
         ("friction", friction(found)),
+        ("compliance", compliance(found)),
         ("islands", islands),
         ("asymmetry", scientific(found.asymmetry)),
         ("mass matrix", mass_matrix(found)),
@@ -76,10 +81,13 @@ fn structure(found: &Diagnosis) -> Facts {
 }
 
 fn blocks(found: &Diagnosis) -> String {
+    let plain_contacts = found.contacts - found.set_contacts;
     let mut kinds = Vec::new();
     for (count, kind) in [
-        (found.contacts - found.planar_contacts, "3D contact"),
+        (plain_contacts - found.planar_contacts, "3D contact"),
         (found.planar_contacts, "2D contact"),
+        (found.set_contacts, "friction-set contact"),
+        (found.bounded_rows, "bounded row"),
         (found.unilateral_rows, "unilateral row"),
         (found.bilateral_rows, "bilateral row"),
     ] {
@@ -108,6 +116,21 @@ fn friction(found: &Diagnosis) -> String {
         Some(range) if range.smallest == range.largest => format!("{:?}", range.smallest),
         Some(range) => format!("{:?} to {:?}", range.smallest, range.largest),
     }
+}
+
+fn compliance(found: &Diagnosis) -> String {
+    let Some(range) = found.compliance else {
+        return String::new();
+    };
+    let rows = format!("on {} of {}", range.rows, counted(found.rows, "row"));
+    if range.smallest == range.largest {
+        return format!("{} {rows}", rounded(range.smallest));
+    }
+    format!(
+        "{} to {} {rows}",
+        rounded(range.smallest),
+        rounded(range.largest)
+    )
 }
 
 fn mass_matrix(found: &Diagnosis) -> String {

@@ -53,7 +53,8 @@ pub struct Compare {
     pub repeats: u32,
     /// Unless these say otherwise, a run may take 10 s; 1 s if no problem and no solver is named.
     pub limits: Limits,
-    /// The friction model of every solver whose spec names none.
+    /// The friction model of every solver whose spec names none. If neither names a law, each
+    /// problem's [own](crate::ProblemFile::law) is taken.
     pub model: ModelFields,
     /// The folder for `results.json` and the report. With `None`, nothing is written.
     pub out: Option<PathBuf>,
@@ -135,6 +136,9 @@ impl Compare {
         for contender in &contenders {
             requests.push(RunRequest::new(&contender.spec, self.model, settings));
         }
+        if self.solvers.is_empty() {
+            lineup::adapt_to_file_laws(bench.registry(), &mut requests, self.model)?;
+        }
         Ok(requests)
     }
 
@@ -150,6 +154,7 @@ impl Compare {
         let batches = Batch::per_problem(sources, requests, self.repeats);
         let runs_per_problem = requests.len() * self.repeats as usize;
         let mut runs_of_whole_problems = 0;
+        let mut left_out = 0;
         let mut last_saved = Instant::now();
         let executor = Executor {
             shows_progress: true,
@@ -158,6 +163,7 @@ impl Compare {
         let ending = executor.execute(&batches, |event| {
             match event {
                 Event::Finished(run) | Event::Restored(run) => results.add(run.record),
+                Event::LeftOut => left_out += 1,
                 Event::Unreadable { source, error } => {
                     bench.observer().skip(&error);
                     results
@@ -166,7 +172,7 @@ impl Compare {
                 }
             }
             // Only whole problems are saved, so that no solver is missing from a saved table.
-            if results.runs.len().is_multiple_of(runs_per_problem) {
+            if (results.runs.len() + left_out).is_multiple_of(runs_per_problem) {
                 runs_of_whole_problems = results.runs.len();
                 if last_saved.elapsed() > SAVE_INTERVAL {
                     self.save(&results)?;

@@ -3,7 +3,9 @@
 use serde::{Serialize, Serializer};
 
 use crate::common::{Error, Result};
-pub use crate::harness::diagnosis::{Diagnosis, FrictionRange, ProblemForm, SolverAdvice};
+pub use crate::harness::diagnosis::{
+    ComplianceRange, Diagnosis, FrictionRange, ProblemForm, SolverAdvice,
+};
 use crate::harness::source::Source;
 use crate::harness::{Bench, Input};
 pub use crate::problems::spectrum::Spectrum;

@@ -328,6 +328,7 @@ fn execute(executor: &Executor<'_>, batches: &[Batch<'_>]) -> Result<u64> {
     executor.execute(batches, |event| {
         match event {
             Event::Finished(_) | Event::Unreadable { .. } => executed += 1,
+            Event::LeftOut => {}
             Event::Restored(_) => {}
         }
         Ok(())

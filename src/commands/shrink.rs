@@ -88,7 +88,7 @@ impl Shrink {
         let original = source.read(bench)?;
         settings.measure.check(&original.problem)?;
 
-        let part = smallest_failing_part(bench, &original.problem, &request)?;
+        let part = smallest_failing_part(bench, &original, &request)?;
         let summary = format!(
             "Blocks {:?} of the {} in {}. On the {}, with a tolerance of {:e} and at most {} \
              iterations, {} ends as {}.",
@@ -102,6 +102,7 @@ impl Shrink {
             part.run.status
         );
         let mut file = ProblemFile::from(part.problem);
+        file.law = original.law;
         file.description = match noted_warning(&original.description) {
             Some(warning) => format!("{summary} {}", as_note(&warning)),
             None => summary.clone(),

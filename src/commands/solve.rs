@@ -42,7 +42,8 @@ pub struct Solve {
     pub history: bool,
     /// When the run stops, and how it is judged.
     pub limits: Limits,
-    /// The friction model, as far as the spec names none.
+    /// The friction model, as far as the spec names none. If neither names a law, the problem's
+    /// [own](ProblemFile::law) is taken.
     pub model: ModelFields,
     /// Where to save the impulses as `.json`, or the problem with them as `.hdf5`.
     pub save: Option<PathBuf>,
@@ -78,7 +79,7 @@ impl Solve {
         settings.history = self.history;
         let mut request = RunRequest::new(&self.solver, self.model, &settings);
         let mut runner = Runner::new(bench);
-        let contenders = std::slice::from_ref(&*runner.contender(&request)?);
+        let contenders = std::slice::from_ref(&*runner.contender(&request, None)?);
         self.limits
             .check_used(self.model, contenders, bench.observer())?;
         let source = Source::of(&self.problem)?;
@@ -95,7 +96,7 @@ impl Solve {
             request.guess = Some(guess.impulses);
         }
 
-        let outcome = runner.solve(&file.problem, &request);
+        let outcome = runner.solve_under(&file.problem, file.law, &request);
         // The settings are checked, so only the guess can be at fault.
         let outcome = outcome.map_err(|error| match guess_file {
             Some(path) => error.in_file(path),

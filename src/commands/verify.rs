@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::common::Result;
+use crate::harness::executor::file_law_note;
 use crate::harness::limits::check_fit_used;
 use crate::harness::source::Source;
 use crate::harness::{Bench, Impulses, Input, Limits};
@@ -39,8 +40,8 @@ pub struct Verify {
     pub tolerance: Option<f64>,
     /// How the residual is measured; by default [`Measure::Scaled`].
     pub measure: Option<Measure>,
-    /// The friction model. What it leaves open comes from the one saved with the answer, and else
-    /// from the Coulomb cone.
+    /// The friction model. What it leaves open comes from the one saved with the answer, else
+    /// from the problem's own law, and else from the Coulomb cone.
     pub model: ModelFields,
 }
 
@@ -62,7 +63,7 @@ pub struct Verification {
     pub measure: Measure,
     /// The version of the measure's definition.
     pub measure_version: u32,
-    /// What the measure cannot see on this problem.
+    /// What the measure cannot see on this problem, and how the model was taken.
     pub notes: Vec<String>,
     /// The residual that counts as solved.
     pub tolerance: f64,
@@ -92,13 +93,12 @@ impl Verify {
         let Settings {
             tolerance, measure, ..
         } = limits.over(Settings::default())?;
-        let problem = Source::of(&self.problem)?.read(bench)?.problem;
+        let file = Source::of(&self.problem)?.read(bench)?;
+        let problem = file.problem.clone();
         measure.check(&problem)?;
         let read = |path: &Path| Solution::read(path);
         let solution = self.solution.fitted_to(&problem, read, bench.observer())?;
-        let model = self
-            .model
-            .over(solution.model.unwrap_or(FrictionModel::COULOMB))?;
+        let model = self.model.over(file.model_of(&solution))?;
         check_fit_used(self.model, &[model])?;
 
         let judge = Judge::new(&problem, model, measure);
@@ -113,6 +113,12 @@ impl Verify {
         } else {
             Status::Inaccurate
         };
+        let mut notes = Vec::new();
+        if self.model.law.is_none() && solution.model.is_none() {
+            notes.extend(file.law.map(file_law_note));
+        }
+        notes.extend(measure.caveat(&problem, model));
+        notes.extend(model.caveat(&problem));
         Ok(Verification {
             status,
             reason,
@@ -120,7 +126,7 @@ impl Verify {
             assessment,
             measure,
             measure_version: MEASURE_VERSION,
-            notes: measure.caveat(&problem, model).into_iter().collect(),
+            notes,
             tolerance,
             contacts: problem.contacts(),
         })

@@ -7,7 +7,7 @@ use crate::common::named_enum;
 use crate::problems::operator::rigid::Geometry;
 use crate::problems::slices::norm;
 use crate::problems::spectrum::{Spectrum, has_definite_mass};
-use crate::problems::{BlockKind, FrictionModel, Judge, Measure, Problem, ProblemFile};
+use crate::problems::{BlockKind, Judge, Law, Measure, Problem, ProblemFile};
 use crate::solvers::{Advice, Method, ProblemProperties, Registry};
 
 /// A problem's size, structure and conditioning, and the solvers that suit it.
@@ -26,16 +26,25 @@ pub struct Diagnosis {
     pub form: ProblemForm,
     /// The number of rows.
     pub rows: usize,
-    /// The number of contacts, in 2D and in 3D.
+    /// The law that the file says it was posed under.
+    pub law: Option<Law>,
+    /// The number of contacts of all kinds.
     pub contacts: usize,
     /// The number of 2D contacts.
     pub planar_contacts: usize,
+    /// The number of contacts with friction sets, which is what torsion, rolling and unequal
+    /// coefficients make.
+    pub set_contacts: usize,
+    /// The number of bounded rows.
+    pub bounded_rows: usize,
     /// The number of unilateral rows.
     pub unilateral_rows: usize,
     /// The number of bilateral rows.
     pub bilateral_rows: usize,
-    /// The contacts' friction coefficients; `None` if there is no contact.
+    /// The contacts' friction coefficients, in all of their sets; `None` if there is no contact.
     pub friction: Option<FrictionRange>,
+    /// The rows whose compliance is positive; `None` if there is none.
+    pub compliance: Option<ComplianceRange>,
     /// The size of M, where it is known.
     pub degrees_of_freedom: Option<usize>,
     /// The number of moving bodies. It is known where the sweeps need no N.
@@ -56,7 +65,8 @@ pub struct Diagnosis {
     pub triangular_mass: bool,
     /// ‖r‖.
     pub free_velocity_norm: f64,
-    /// The scaled residual of the stored solution, under its own model or else the Coulomb cone.
+    /// The scaled residual of the stored solution, under its own model, else under the file's law,
+    /// and else on the Coulomb cone.
     pub stored_solution_residual: Option<f64>,
     /// The number of guesses that the file holds.
     pub stored_guesses: usize,
@@ -94,6 +104,18 @@ impl Serialize for FrictionRange {
     }
 }
 
+/// The positive entries of R.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ComplianceRange {
+    /// Their number.
+    pub rows: usize,
+    /// The smallest.
+    pub smallest: f64,
+    /// The largest.
+    pub largest: f64,
+}
+
 /// Whether one method suits a problem.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -120,11 +142,15 @@ impl Diagnosis {
             description: file.description.clone(),
             form,
             rows: problem.rows(),
+            law: file.law,
             contacts: problem.contacts(),
+            set_contacts: problem.set_contacts().count(),
+            bounded_rows: problem.count_of(BlockKind::Bounded),
             planar_contacts: problem.count_of(BlockKind::PlanarContact),
             unilateral_rows: problem.count_of(BlockKind::Unilateral),
             bilateral_rows: problem.count_of(BlockKind::Bilateral),
             friction: friction_range(problem),
+            compliance: compliance_range(problem),
             degrees_of_freedom: problem.degrees_of_freedom(),
             rigid_bodies: problem.rigid_system().map(|system| system.moving_bodies()),
             sphere_contacts: count_sphere_contacts(problem),
@@ -140,19 +166,23 @@ impl Diagnosis {
             warnings: file.warnings.clone(),
             solvers: Vec::new(),
         };
-        if let Some(properties) = diagnosis.properties() {
+        if let Some(properties) = diagnosis.properties(problem) {
             diagnosis.solvers = advice_of_methods(registry, &properties);
         }
         diagnosis
     }
 
     /// What the methods base their advice on. `None` unless N has a positive eigenvalue.
-    fn properties(&self) -> Option<ProblemProperties> {
+    fn properties(&self, problem: &Problem) -> Option<ProblemProperties> {
         let spectrum = self.spectrum.as_ref()?;
         let properties = ProblemProperties {
             rows: self.rows,
             contacts: self.contacts,
             planar_contacts: self.planar_contacts,
+            set_contacts: self.set_contacts,
+            unfaceted_contacts: problem.unfaceted_contacts(),
+            bounded_rows: self.bounded_rows,
+            compliant_rows: self.compliance.map_or(0, |range| range.rows),
             largest_island_rows: self.largest_island_rows,
             is_unsymmetric: self.asymmetry > ROUNDING_ASYMMETRY,
             is_indefinite: spectrum.indefinite || self.definite_mass == Some(false),
@@ -187,11 +217,30 @@ fn rows_of_islands(problem: &Problem) -> Vec<usize> {
 }
 
 fn friction_range(problem: &Problem) -> Option<FrictionRange> {
-    let contacts = problem.blocks().iter().filter(|block| block.is_contact());
-    let coefficients = contacts.map(|contact| contact.friction());
+    let mut coefficients = Vec::new();
+    for (index, block) in problem.blocks().iter().enumerate() {
+        if let Some(sets) = problem.friction_sets(index) {
+            coefficients.extend(sets.iter().flatten());
+        } else if block.is_contact() {
+            coefficients.push(block.friction());
+        }
+    }
     Some(FrictionRange {
-        smallest: coefficients.clone().reduce(f64::min)?,
-        largest: coefficients.reduce(f64::max)?,
+        smallest: coefficients.iter().copied().reduce(f64::min)?,
+        largest: coefficients.iter().copied().reduce(f64::max)?,
+    })
+}
+
+fn compliance_range(problem: &Problem) -> Option<ComplianceRange> {
+    let positive = problem
+        .compliance()?
+        .iter()
+        .copied()
+        .filter(|&value| value > 0.0);
+    Some(ComplianceRange {
+        rows: positive.clone().count(),
+        smallest: positive.clone().reduce(f64::min)?,
+        largest: positive.reduce(f64::max)?,
     })
 }
 
@@ -207,7 +256,6 @@ fn count_sphere_contacts(problem: &Problem) -> usize {
 
 fn stored_solution_residual(file: &ProblemFile) -> Option<f64> {
     let solution = file.solution.as_ref()?;
-    let model = solution.model.unwrap_or(FrictionModel::COULOMB);
-    let judge = Judge::new(&file.problem, model, Measure::Scaled);
+    let judge = Judge::new(&file.problem, file.model_of(solution), Measure::Scaled);
     Some(judge.residual(&solution.impulses))
 }

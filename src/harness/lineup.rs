@@ -1,5 +1,6 @@
 //! The solvers that take part in a comparison.
 
+use super::executor::RunRequest;
 use crate::common::{Result, ensure};
 use crate::problems::{FrictionModel, Law, ModelFields};
 use crate::solvers::{Contender, Method, Registry};
@@ -43,6 +44,31 @@ fn default_lineup(registry: &Registry, shared: ModelFields) -> Result<Vec<Conten
         }
     }
     Ok(lineup)
+}
+
+/// Makes the default line-up's requests, on a file that states its law, those that naming this law
+/// would give.
+pub(crate) fn adapt_to_file_laws(
+    registry: &Registry,
+    requests: &mut [RunRequest],
+    shared: ModelFields,
+) -> Result<()> {
+    for law in [Law::Coulomb, Law::Relaxed] {
+        let of_file = ModelFields {
+            law: Some(law),
+            ..ModelFields::default()
+        };
+        let lineup = default_lineup(registry, shared.or(of_file))?;
+        for request in requests.iter_mut() {
+            if lineup
+                .iter()
+                .all(|contender| contender.spec != request.spec)
+            {
+                request.left_out_under.push(law);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn is_same_solver(first: &Contender, second: &Contender) -> bool {

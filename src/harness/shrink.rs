@@ -6,7 +6,7 @@
 use super::bench::Bench;
 use super::executor::{RunRequest, Runner};
 use crate::common::{Result, ensure, invalid};
-use crate::problems::Problem;
+use crate::problems::{Problem, ProblemFile};
 use crate::solvers::{Run, Status};
 
 /// A part of a problem, and the solver's failure on it.
@@ -21,22 +21,24 @@ struct Shrinker<'a> {
     bench: &'a Bench,
     runner: Runner<'a>,
     request: &'a RunRequest,
-    original: &'a Problem,
+    original: &'a ProblemFile,
     smallest: FailingPart,
 }
 
 /// A part from which no single block can be taken without the status changing.
 pub(crate) fn smallest_failing_part(
     bench: &Bench,
-    original: &Problem,
+    original: &ProblemFile,
     request: &RunRequest,
 ) -> Result<FailingPart> {
     let mut runner = Runner::new(bench);
-    let run = runner.solve(original, request)?.run;
+    let run = runner
+        .solve_under(&original.problem, original.law, request)?
+        .run;
     check_is_failure(&run)?;
-    let block_count = original.blocks().len();
+    let block_count = original.problem.blocks().len();
     let smallest = FailingPart {
-        problem: original.clone(),
+        problem: original.problem.clone(),
         blocks: (0..block_count).collect(),
         run,
     };
@@ -83,8 +85,11 @@ impl Shrinker<'_> {
             let mut blocks = self.smallest.blocks.clone();
             let end = blocks.len().min(start + stretch);
             blocks.drain(start..end);
-            let problem = self.original.subset(&blocks)?;
-            let run = self.runner.solve(&problem, self.request)?.run;
+            let problem = self.original.problem.subset(&blocks)?;
+            let run = self
+                .runner
+                .solve_under(&problem, self.original.law, self.request)?
+                .run;
             if run.status == self.smallest.run.status {
                 self.smallest = FailingPart {
                     problem,
@@ -99,7 +104,7 @@ impl Shrinker<'_> {
     }
 
     fn show_progress(&self) {
-        let total = self.original.blocks().len() as u64;
+        let total = self.original.problem.blocks().len() as u64;
         let left = self.smallest.blocks.len() as u64;
         self.bench
             .observer()

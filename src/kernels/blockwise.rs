@@ -1,20 +1,47 @@
 //! Sweeps one block at a time, in any order and with any local update, on either form of problem.
 
-use super::body::{BodyLine, SweeperState};
-use super::jacobian::{GeneralRows, PackKind, SphereJacobian, StoredJacobian, store_jacobian};
-use super::matrix3x3::Matrix3x3;
-use crate::problems::Problem;
-use crate::problems::block::{padded, store_unpadded};
-use crate::problems::operator::BlockSparse;
-use crate::problems::operator::rigid::RigidSystem;
-use crate::problems::real::{add, sub};
+use std::ops::Range;
 
-/// The impulses, and what it takes to find one block's velocity from them. A block's vectors are
-/// padded to three rows.
+use nalgebra::DMatrix;
+
+use super::body::SweeperState;
+use super::linked::LinkedBodies;
+use super::matrix3x3::Matrix3x3;
+use crate::problems::block::{padded, store_unpadded};
+use crate::problems::operator::{BlockSparse, RowGroup};
+use crate::problems::real::{add, componentwise, sub};
+use crate::problems::{
+    BlockPart, BlockVector, Constraint, Laws, PaddedLaw, Problem, SetConstraint,
+};
+
+/// What a method makes of one block's impulse and velocity: its new impulse.
+pub(crate) trait LocalUpdate {
+    /// For a block without friction sets, on vectors padded to three rows.
+    fn padded(
+        &mut self,
+        block: usize,
+        law: PaddedLaw<'_>,
+        impulse: [f64; 3],
+        velocity: [f64; 3],
+    ) -> [f64; 3];
+
+    /// For a contact with friction sets.
+    fn sets(
+        &mut self,
+        block: usize,
+        constraint: SetConstraint<'_>,
+        impulse: &[f64],
+        velocity: &[f64],
+    ) -> BlockVector;
+}
+
+/// The impulses, and what it takes to find one block's velocity from them.
 pub(crate) struct BlockwiseSweeps<'a> {
     problem: &'a Problem,
     impulses: Vec<f64>,
     coupling: BlockCoupling<'a>,
+    /// R, where the coupling leaves it out.
+    compliance: Option<&'a [f64]>,
 }
 
 /// How the blocks act on each other.
@@ -26,26 +53,61 @@ enum BlockCoupling<'a> {
 impl<'a> BlockwiseSweeps<'a> {
     /// Starts from zero impulses. N is assembled unless the bodies are rigid.
     pub fn new(problem: &'a Problem) -> Self {
-        let coupling = match problem.rigid_system() {
-            Some(system) => BlockCoupling::Bodies(LinkedBodies::new(problem, system)),
+        let system = problem.rigid_system();
+        let coupling = match system {
+            Some(system) => BlockCoupling::Bodies(LinkedBodies::new(system, problem.groups())),
             None => BlockCoupling::Matrix(problem.block_sparse()),
         };
         Self {
             problem,
             impulses: vec![0.0; problem.rows()],
             coupling,
+            compliance: system.and(problem.compliance()),
         }
     }
 
-    /// N_ii, padded with zeros.
-    pub fn diagonal_block(&self, block: usize) -> Matrix3x3 {
-        match &self.coupling {
-            BlockCoupling::Matrix(matrix) => matrix.diagonal_block(block),
-            BlockCoupling::Bodies(bodies) => {
-                let rows = self.problem.blocks()[block].rows();
-                bodies.system.diagonal_block(block, rows)
+    /// N_ii of a block of up to three rows, padded with zeros.
+    pub fn padded_diagonal_block(&self, block: usize) -> Matrix3x3 {
+        let group = self.problem.groups().get(block);
+        self.tile(&group, &group)
+    }
+
+    /// N_ii of any block.
+    pub fn diagonal_block(&self, block: usize) -> DMatrix<f64> {
+        let groups = self.problem.groups();
+        let size = groups.block_rows(block).len();
+        let mut matrix = DMatrix::zeros(size, size);
+        for rows in groups.of_block(block) {
+            for columns in groups.of_block(block) {
+                let tile = self.tile(&rows, &columns);
+                for (entries, row) in tile.iter().zip(rows.in_block.clone()) {
+                    for (&entry, column) in entries.iter().zip(columns.in_block.clone()) {
+                        matrix[(row, column)] = entry;
+                    }
+                }
             }
         }
+        matrix
+    }
+
+    /// N between two groups of one block.
+    fn tile(&self, rows: &RowGroup, columns: &RowGroup) -> Matrix3x3 {
+        let mut tile = match &self.coupling {
+            BlockCoupling::Matrix(matrix) => matrix.tile(rows.index, columns.rows.clone()),
+            BlockCoupling::Bodies(bodies) => {
+                let (block, rows, columns) =
+                    (rows.block, rows.in_block.clone(), columns.in_block.clone());
+                bodies.system.diagonal_tile(block, rows, columns)
+            }
+        };
+        if let Some(compliance) = self.compliance
+            && rows.index == columns.index
+        {
+            for (place, row) in rows.rows.clone().enumerate() {
+                tile[place][place] += compliance[row];
+            }
+        }
+        tile
     }
 
     pub fn impulses(&self) -> &[f64] {
@@ -76,130 +138,120 @@ impl<'a> BlockwiseSweeps<'a> {
         for line in &mut bodies.lines {
             line.bring_to_rest();
         }
-        for block in 0..self.problem.blocks().len() {
-            let impulse = padded(&self.impulses[self.problem.block_rows(block)]);
-            bodies.push(block, impulse);
+        for group in self.problem.groups().iter() {
+            bodies.push(group.index, padded(&self.impulses[group.rows]));
         }
     }
 
-    /// Replaces each block's impulse in turn by `update(block, impulse, velocity)`.
+    /// Updates each block's impulse in turn.
     #[inline]
     pub fn gauss_seidel(
         &mut self,
+        laws: &Laws,
         blocks: impl Iterator<Item = usize>,
-        mut update: impl FnMut(usize, [f64; 3], [f64; 3]) -> [f64; 3],
+        update: &mut impl LocalUpdate,
     ) {
+        let problem = self.problem;
         for block in blocks {
-            let rows = self.problem.block_rows(block);
-            let velocity = self.velocity(block);
-            let impulse = padded(&self.impulses[rows.clone()]);
-            let updated = update(block, impulse, velocity);
-            store_unpadded(updated, &mut self.impulses[rows]);
-            if let BlockCoupling::Bodies(bodies) = &mut self.coupling
-                && updated != impulse
-            {
-                bodies.push(block, sub(updated, impulse));
+            let part = problem.part(block);
+            match laws.constraint(&part) {
+                Constraint::Padded(law) => {
+                    let velocity = self.velocity(block, part.rows.clone());
+                    let impulse = padded(part.of(&self.impulses));
+                    let updated = update.padded(block, law, impulse, velocity);
+                    self.replace(block, part.rows, impulse, updated);
+                }
+                Constraint::Sets(constraint) => self.update_sets(block, constraint, update),
             }
         }
     }
 
-    /// Replaces all impulses at once. `next` is scratch space of their length.
+    #[inline(never)]
+    fn update_sets(
+        &mut self,
+        block: usize,
+        constraint: SetConstraint<'_>,
+        update: &mut impl LocalUpdate,
+    ) {
+        let problem = self.problem;
+        let updated = self.updated_sets(&problem.part(block), constraint, update);
+        for group in problem.groups().of_block(block) {
+            let impulse = padded(&self.impulses[group.rows.clone()]);
+            self.replace(
+                group.index,
+                group.rows,
+                impulse,
+                padded(&updated[group.in_block]),
+            );
+        }
+    }
+
+    /// Updates all impulses at once. `next` is scratch space of their length.
     pub(super) fn jacobi(
         &mut self,
+        laws: &Laws,
         next: &mut Vec<f64>,
-        update: impl Fn(usize, [f64; 3], [f64; 3]) -> [f64; 3],
+        update: &mut impl LocalUpdate,
     ) {
-        for block in 0..self.problem.blocks().len() {
-            let rows = self.problem.block_rows(block);
-            let velocity = self.velocity(block);
-            let impulse = padded(&self.impulses[rows.clone()]);
-            store_unpadded(update(block, impulse, velocity), &mut next[rows]);
+        for part in self.problem.block_parts() {
+            match laws.constraint(&part) {
+                Constraint::Padded(law) => {
+                    let velocity = self.velocity(part.index, part.rows.clone());
+                    let impulse = padded(part.of(&self.impulses));
+                    let updated = update.padded(part.index, law, impulse, velocity);
+                    store_unpadded(updated, &mut next[part.rows]);
+                }
+                Constraint::Sets(constraint) => {
+                    let updated = self.updated_sets(&part, constraint, update);
+                    next[part.rows].copy_from_slice(&updated);
+                }
+            }
         }
         std::mem::swap(&mut self.impulses, next);
         self.refresh();
     }
 
-    /// The block's rows of u = Nγ + r.
+    /// The new impulse of a contact with friction sets.
+    #[inline(never)]
+    fn updated_sets(
+        &self,
+        part: &BlockPart<'_>,
+        constraint: SetConstraint<'_>,
+        update: &mut impl LocalUpdate,
+    ) -> BlockVector {
+        let mut velocity = BlockVector::new();
+        for group in self.problem.groups().of_block(part.index) {
+            let rows = group.rows.len();
+            velocity.extend_from_slice(&self.velocity(group.index, group.rows)[..rows]);
+        }
+        update.sets(part.index, constraint, part.of(&self.impulses), &velocity)
+    }
+
+    /// Changes the impulse of a group, which has these rows.
     #[inline(always)]
-    fn velocity(&self, block: usize) -> [f64; 3] {
-        let rows = self.problem.block_rows(block);
-        let response = match &self.coupling {
-            BlockCoupling::Matrix(matrix) => matrix.row_times(block, &self.impulses),
-            BlockCoupling::Bodies(bodies) => bodies.response(block),
+    fn replace(&mut self, group: usize, rows: Range<usize>, impulse: [f64; 3], updated: [f64; 3]) {
+        store_unpadded(updated, &mut self.impulses[rows]);
+        if let BlockCoupling::Bodies(bodies) = &mut self.coupling
+            && updated != impulse
+        {
+            bodies.push(group, sub(updated, impulse));
+        }
+    }
+
+    /// u = Nγ + r of a group, which has these rows.
+    #[inline(always)]
+    fn velocity(&self, group: usize, rows: Range<usize>) -> [f64; 3] {
+        let mut response = match &self.coupling {
+            BlockCoupling::Matrix(matrix) => matrix.row_times(group, &self.impulses),
+            BlockCoupling::Bodies(bodies) => bodies.response(group),
         };
+        if let Some(compliance) = self.compliance {
+            let impulse = padded(&self.impulses[rows.clone()]);
+            response = add(
+                response,
+                componentwise(padded(&compliance[rows.clone()]), impulse),
+            );
+        }
         add(response, padded(&self.problem.free_velocities()[rows]))
-    }
-}
-
-/// The bodies' velocity changes, and each block's Jacobian as a pack of one lane, in file order.
-struct LinkedBodies<'a> {
-    system: &'a RigidSystem,
-    lines: Vec<BodyLine>,
-    links: Vec<StoredLink>,
-    fields: Vec<f64>,
-}
-
-#[derive(Clone, Copy)]
-struct StoredLink {
-    bodies: [u32; 2],
-    kind: PackKind,
-    /// Where its Jacobian starts in [`LinkedBodies::fields`].
-    first_field: usize,
-}
-
-impl<'a> LinkedBodies<'a> {
-    fn new(problem: &Problem, system: &'a RigidSystem) -> Self {
-        let mut links = Vec::with_capacity(system.links.len());
-        let mut fields = Vec::new();
-        for (link, &block) in system.links.iter().zip(problem.blocks()) {
-            let kind = PackKind::of(block, link);
-            let first_field = fields.len();
-            fields.resize(first_field + kind.jacobian_fields(), 0.0);
-            store_jacobian(system, link, block.rows(), &mut fields[first_field..], 1);
-            links.push(StoredLink {
-                bodies: link.bodies,
-                kind,
-                first_field,
-            });
-        }
-        Self {
-            system,
-            lines: BodyLine::all_at_rest(system),
-            links,
-            fields,
-        }
-    }
-
-    /// The block's rows of Dᵀv.
-    #[inline(always)]
-    fn response(&self, block: usize) -> [f64; 3] {
-        let link = self.links[block];
-        let first = &self.lines[link.bodies[0] as usize].change();
-        let second = &self.lines[link.bodies[1] as usize].change();
-        let pack = &self.fields[link.first_field..];
-        match link.kind {
-            PackKind::Sphere => SphereJacobian::velocity(pack, first, second),
-            PackKind::Contact => GeneralRows::<3>::velocity(pack, first, second),
-            PackKind::PlanarContact => GeneralRows::<2>::velocity(pack, first, second),
-            PackKind::Unilateral | PackKind::Bilateral => {
-                GeneralRows::<1>::velocity(pack, first, second)
-            }
-        }
-    }
-
-    /// v += M⁻¹D·`impulse`, for an impulse of one block.
-    #[inline(always)]
-    fn push(&mut self, block: usize, impulse: [f64; 3]) {
-        let link = self.links[block];
-        let pack = &self.fields[link.first_field..];
-        let momenta = match link.kind {
-            PackKind::Sphere => SphereJacobian::momenta(pack, impulse),
-            PackKind::Contact => GeneralRows::<3>::momenta(pack, impulse),
-            PackKind::PlanarContact => GeneralRows::<2>::momenta(pack, impulse),
-            PackKind::Unilateral | PackKind::Bilateral => GeneralRows::<1>::momenta(pack, impulse),
-        };
-        for side in 0..2 {
-            self.lines[link.bodies[side] as usize].receive(&momenta[side]);
-        }
     }
 }

@@ -3,11 +3,13 @@
 //! General rows are stored in each body's whitened coordinates, where its mass is isotropic, so a
 //! sweep needs only two numbers of M⁻¹ for any body.
 
+use std::ops::Range;
+
 use super::lanes::Lanes;
 use crate::problems::operator::rigid::{Geometry, Link, RigidSystem};
 use crate::problems::operator::sphere_contact::{SphereContact, Twist};
 use crate::problems::real::{add, dot, scale};
-use crate::problems::{Block, BlockKind};
+use crate::problems::{Block, BlockKind, BlockLaw, Laws};
 
 // The first field of each part of a sphere contact.
 const NORMAL: usize = 0;
@@ -32,17 +34,21 @@ pub(super) enum PackKind {
     PlanarContact,
     Unilateral,
     Bilateral,
+    Bounded,
 }
 
 impl PackKind {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Sphere,
         Self::Contact,
         Self::PlanarContact,
         Self::Unilateral,
         Self::Bilateral,
+        Self::Bounded,
     ];
 
+    /// # Panics
+    /// On a contact with friction sets, which is never packed.
     #[inline]
     pub fn of(block: Block, link: &Link) -> Self {
         if let Geometry::Sphere(_) = link.geometry {
@@ -53,42 +59,52 @@ impl PackKind {
             BlockKind::PlanarContact => Self::PlanarContact,
             BlockKind::Unilateral => Self::Unilateral,
             BlockKind::Bilateral => Self::Bilateral,
+            BlockKind::Bounded => Self::Bounded,
+            BlockKind::SetContact { .. } => panic!("friction sets are not packed"),
         }
     }
 
     #[inline(always)]
-    pub fn block_kind(self) -> BlockKind {
+    pub const fn rows(self) -> usize {
         match self {
-            Self::Sphere | Self::Contact => BlockKind::Contact,
-            Self::PlanarContact => BlockKind::PlanarContact,
-            Self::Unilateral => BlockKind::Unilateral,
-            Self::Bilateral => BlockKind::Bilateral,
+            Self::Sphere | Self::Contact => BlockKind::Contact.rows(),
+            Self::PlanarContact => BlockKind::PlanarContact.rows(),
+            Self::Unilateral | Self::Bilateral | Self::Bounded => 1,
         }
     }
 
+    /// The law of all its lanes; `None` for bounded rows, whose bounds differ from lane to lane.
     #[inline(always)]
-    pub fn rows(self) -> usize {
-        self.block_kind().rows()
+    pub fn law(self, laws: &Laws) -> Option<BlockLaw<'_>> {
+        match self {
+            Self::Sphere | Self::Contact => Some(laws.of_contact()),
+            Self::PlanarContact => Some(laws.of_planar_contact()),
+            Self::Unilateral => Some(BlockLaw::Unilateral),
+            Self::Bilateral => Some(BlockLaw::Bilateral),
+            Self::Bounded => None,
+        }
     }
 
     /// The fields that [`store_jacobian`] writes.
-    #[inline]
-    pub fn jacobian_fields(self) -> usize {
+    #[inline(always)]
+    pub const fn jacobian_fields(self) -> usize {
         match self {
             Self::Sphere => SPHERE_FIELDS,
-            Self::Contact | Self::PlanarContact | Self::Unilateral | Self::Bilateral => {
-                FIELDS_PER_ROW * self.rows()
-            }
+            Self::Contact
+            | Self::PlanarContact
+            | Self::Unilateral
+            | Self::Bilateral
+            | Self::Bounded => FIELDS_PER_ROW * self.rows(),
         }
     }
 }
 
-/// Writes the fields of the Jacobian of a block with this many rows, one every `stride` places.
+/// Writes the fields of the Jacobian of up to three of a block's rows, one every `stride` places.
 #[inline(always)]
 pub(crate) fn store_jacobian(
     system: &RigidSystem,
     link: &Link,
-    rows: usize,
+    rows: Range<usize>,
     fields: &mut [f64],
     stride: usize,
 ) {
@@ -99,11 +115,11 @@ pub(crate) fn store_jacobian(
             store_spaced(&contact.radii, RADII, fields, stride);
         }
         Geometry::Rows(first_row) => {
-            for row in 0..rows {
+            for (place, row) in rows.enumerate() {
                 for side in 0..2 {
                     let body = &system.bodies[link.bodies[side] as usize];
                     let whitened = body.whiten(system.rows[first_row + row][side]);
-                    let first_field = FIELDS_PER_ROW * row + FIELDS_PER_SIDE * side;
+                    let first_field = FIELDS_PER_ROW * place + FIELDS_PER_SIDE * side;
                     store_spaced(&whitened, first_field, fields, stride);
                 }
             }
@@ -122,7 +138,6 @@ pub(super) fn store_spaced(values: &[f64], first: usize, fields: &mut [f64], str
 /// Reads a pack that starts with what [`store_jacobian`] wrote. Vectors are padded to three rows.
 pub(super) trait StoredJacobian {
     const ROWS: usize;
-    const FIELDS: usize;
 
     /// Dᵀv.
     fn velocity<L: Lanes>(pack: &[f64], first: &Twist<L>, second: &Twist<L>) -> [L; 3];
@@ -147,7 +162,6 @@ impl SphereJacobian {
 
 impl StoredJacobian for SphereJacobian {
     const ROWS: usize = 3;
-    const FIELDS: usize = SPHERE_FIELDS;
 
     #[inline(always)]
     fn velocity<L: Lanes>(pack: &[f64], first: &Twist<L>, second: &Twist<L>) -> [L; 3] {
@@ -197,7 +211,6 @@ impl<const N: usize> GeneralRows<N> {
 
 impl<const N: usize> StoredJacobian for GeneralRows<N> {
     const ROWS: usize = N;
-    const FIELDS: usize = FIELDS_PER_ROW * N;
 
     #[inline(always)]
     fn velocity<L: Lanes>(pack: &[f64], first: &Twist<L>, second: &Twist<L>) -> [L; 3] {

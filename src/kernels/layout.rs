@@ -9,6 +9,9 @@
 //! impulses    γ₁ γ₁ γ₁ γ₁ | γ₂ γ₂ γ₂ γ₂ | …
 //! ```
 //!
+//! A bounded row has its two bounds in place of μ. The compliance, if the problem has any, is laid out
+//! as the impulses are.
+//!
 //! A spare lane joins the ground to itself and is all zeros, so it changes nothing.
 
 use std::ops::Range;
@@ -26,7 +29,8 @@ const FEWEST_FOR_LANES: usize = 2;
 pub(super) struct PackFields {
     /// r, with one field for each row.
     pub free_velocity: usize,
-    pub mu: usize,
+    /// μ, or the lower and then the upper bound.
+    pub law: usize,
     /// η = 1/m_i.
     pub eta: usize,
     /// The number of all fields.
@@ -35,19 +39,19 @@ pub(super) struct PackFields {
 
 impl PackFields {
     #[inline(always)]
-    pub const fn new(jacobian_fields: usize, rows: usize) -> Self {
-        let mu = jacobian_fields + rows;
+    pub const fn of(kind: PackKind) -> Self {
+        let law = kind.jacobian_fields() + kind.rows();
+        let law_fields = if matches!(kind, PackKind::Bounded) {
+            2
+        } else {
+            1
+        };
         Self {
-            free_velocity: jacobian_fields,
-            mu,
-            eta: mu + 1,
-            count: mu + 2,
+            free_velocity: kind.jacobian_fields(),
+            law,
+            eta: law + law_fields,
+            count: law + law_fields + 1,
         }
-    }
-
-    #[inline]
-    fn of(kind: PackKind) -> Self {
-        Self::new(kind.jacobian_fields(), kind.rows())
     }
 }
 
@@ -102,6 +106,7 @@ struct PerPackKind {
     planar_contact: usize,
     unilateral: usize,
     bilateral: usize,
+    bounded: usize,
 }
 
 impl PerPackKind {
@@ -113,6 +118,7 @@ impl PerPackKind {
             PackKind::PlanarContact => &mut self.planar_contact,
             PackKind::Unilateral => &mut self.unilateral,
             PackKind::Bilateral => &mut self.bilateral,
+            PackKind::Bounded => &mut self.bounded,
         }
     }
 }
@@ -124,6 +130,8 @@ pub(super) struct PackedLayout {
     /// The runs of each stage that has any.
     pub stages: Vec<Range<usize>>,
     pub constants: Vec<CacheLine>,
+    /// R; empty if the problem has none.
+    pub compliance: Vec<CacheLine>,
     /// The two bodies of each lane. All are below `body_count`, and none but the ground is twice
     /// in a stage. The sweeps' `unsafe` code relies on both.
     pub pairs: Vec<[u32; 2]>,
@@ -165,6 +173,12 @@ impl PackedLayout {
             let run = *runs_by_stage[stage as usize].of(kind_of(block));
             layout.store_block(problem, system, block, layout.runs[run], filled_lanes[run]);
             filled_lanes[run] += 1;
+        }
+        if let Some(compliance) = problem.compliance() {
+            let mut lines = bytemuck::zeroed_vec(layout.impulse_lines);
+            let packed: &mut [f64] = bytemuck::cast_slice_mut(&mut lines);
+            layout.for_each_row(problem, |row, place| packed[place] = compliance[row]);
+            layout.compliance = lines;
         }
         layout.check_stages();
         layout
@@ -230,9 +244,13 @@ impl PackedLayout {
         let constants: &mut [f64] = bytemuck::cast_slice_mut(&mut self.constants);
         let own = &mut constants[run.start.constants + earlier_lanes * fields.count + lane..];
         let free_velocity = &problem.free_velocities()[rows.clone()];
-        store_jacobian(system, link, rows.len(), own, run.width);
+        store_jacobian(system, link, 0..rows.len(), own, run.width);
         store_spaced(free_velocity, fields.free_velocity, own, run.width);
-        own[fields.mu * run.width] = problem.blocks()[block].friction();
+        if let Some(bounds) = problem.bounds(block) {
+            store_spaced(&[bounds.lower, bounds.upper], fields.law, own, run.width);
+        } else {
+            own[fields.law * run.width] = problem.blocks()[block].friction();
+        }
         own[fields.eta * run.width] = 1.0 / problem.block_scales()[block];
 
         for body in link.bodies {

@@ -3,7 +3,7 @@
 //! [`Sweeper`] is the way in. It picks one of two engines, which give the same bits:
 //!
 //! - `blockwise` takes one block at a time, in any `order`, on any problem.
-//! - `packed` takes rigid bodies on SIMD lanes and threads. `schedule` sorts the blocks into stages
+//! - `packed` takes rigid bodies without friction sets on SIMD lanes and threads. `schedule` sorts the blocks into stages
 //!   that share no body, `layout` packs their numbers in that order, and `pass` is the inner loop.
 //!
 //! Code that touches lanes must be inlined into the one function that is compiled for each
@@ -21,6 +21,7 @@ mod instructions;
 pub(crate) mod jacobian;
 mod lanes;
 mod layout;
+mod linked;
 mod lockstep;
 pub(crate) mod matrix3x3;
 mod order;
@@ -32,7 +33,7 @@ mod sweeper;
 mod update;
 mod vectors;
 
-pub(crate) use blockwise::BlockwiseSweeps;
+pub(crate) use blockwise::{BlockwiseSweeps, LocalUpdate};
 pub(crate) use instructions::Instructions;
 pub(crate) use order::{BlockSequence, SweepOrder};
 pub(crate) use pool::{available_threads, with_threads};

@@ -18,7 +18,7 @@ use super::order::SweepDirection;
 use super::update::Relaxation;
 use crate::problems::operator::rigid::GROUND;
 use crate::problems::operator::sphere_contact::Twist;
-use crate::problems::real::{add, sub};
+use crate::problems::real::{add, componentwise, sub};
 use crate::problems::{BlockLaw, Laws};
 
 /// Packs are taken this many at a time through three short loops: velocities, updates, bodies. The
@@ -155,7 +155,7 @@ impl PassShare<'_> {
     /// Each arm names its kind again, so that the law is known where the loop is compiled.
     #[inline(always)]
     fn any_kind<L: Lanes>(&self, zero: L, run: &PackRun) {
-        use PackKind::{Bilateral, Contact, PlanarContact, Sphere, Unilateral};
+        use PackKind::{Bilateral, Bounded, Contact, PlanarContact, Sphere, Unilateral};
 
         match run.kind {
             Sphere => self.work_through::<L, SphereJacobian>(zero, run, Sphere),
@@ -163,21 +163,21 @@ impl PassShare<'_> {
             PlanarContact => self.work_through::<L, GeneralRows<2>>(zero, run, PlanarContact),
             Unilateral => self.work_through::<L, GeneralRows<1>>(zero, run, Unilateral),
             Bilateral => self.work_through::<L, GeneralRows<1>>(zero, run, Bilateral),
+            Bounded => self.work_through::<L, GeneralRows<1>>(zero, run, Bounded),
         }
     }
 
-    /// For each block: u = Dᵀv + r, then γ⁺ from u, then v += M⁻¹D(γ⁺ − γ).
+    /// For each block: u = Dᵀv + Rγ + r, then γ⁺ from u, then v += M⁻¹D(γ⁺ − γ).
     #[inline(always)]
     fn work_through<L: Lanes, J: StoredJacobian>(&self, zero: L, run: &PackRun, kind: PackKind) {
         let mode = self.pass.mode;
-        // The packs hold μ, so the block's own does not matter.
-        let law = self.pass.laws.of(kind.block_kind().with_friction(0.0));
+        let law = kind.law(self.pass.laws);
         let written_bodies = self.pass.bodies;
         let read_bodies = match mode {
             PassMode::Jacobi(_) => self.pass.frozen,
             PassMode::Load | PassMode::GaussSeidel(_) => written_bodies,
         };
-        let mut packs = self.packs_of::<L, J>(zero, run);
+        let mut packs = self.packs_of::<L, J>(zero, run, kind);
         // For each of the packs at hand: first Dᵀv, and then the change of its impulses.
         let mut work = [[zero; 3]; PACKS_AT_ONCE];
         while !packs.pairs.is_empty() {
@@ -187,6 +187,11 @@ impl PassShare<'_> {
                     // SAFETY: the layout's bodies are in bounds, and no other pack of the stage
                     // has these.
                     work[pack] = unsafe { packs.response(pack, read_bodies) };
+                }
+                if !packs.compliance.is_empty() {
+                    for pack in 0..count {
+                        work[pack] = add(work[pack], packs.compliant_response(pack));
+                    }
                 }
                 for pack in 0..count {
                     work[pack] = packs.update(pack, work[pack], law, relaxation);
@@ -206,7 +211,12 @@ impl PassShare<'_> {
 
     /// This share of a run.
     #[inline(always)]
-    fn packs_of<L: Lanes, J: StoredJacobian>(&self, zero: L, run: &PackRun) -> Packs<'_, L, J> {
+    fn packs_of<L: Lanes, J: StoredJacobian>(
+        &self,
+        zero: L,
+        run: &PackRun,
+        kind: PackKind,
+    ) -> Packs<'_, L, J> {
         assert_eq!(
             run.width,
             L::WIDTH,
@@ -216,7 +226,7 @@ impl PassShare<'_> {
         let span = self.share.of(run.packs);
         let skipped_lanes = span.start * L::WIDTH;
         let lanes = span.len() * L::WIDTH;
-        let fields = Packs::<L, J>::FIELDS.count;
+        let fields = PackFields::of(kind);
         let constants: &[f64] = bytemuck::cast_slice(&layout.constants);
         let first_impulse = run.start.impulses + skipped_lanes * J::ROWS;
         // SAFETY: the layout reserved these impulses for these packs, which are this thread's
@@ -224,8 +234,12 @@ impl PassShare<'_> {
         let impulses = unsafe {
             std::slice::from_raw_parts_mut(self.pass.impulses.add(first_impulse), lanes * J::ROWS)
         };
+        let first_constant = run.start.constants + skipped_lanes * fields.count;
+        let compliance: &[f64] = bytemuck::cast_slice(&layout.compliance);
         Packs {
-            constants: &constants[run.start.constants + skipped_lanes * fields..][..lanes * fields],
+            fields,
+            constants: &constants[first_constant..][..lanes * fields.count],
+            compliance: compliance.get(first_impulse..).unwrap_or_default(),
             pairs: &layout.pairs[run.start.pairs + skipped_lanes..][..lanes],
             impulses,
             zero,
@@ -236,7 +250,10 @@ impl PassShare<'_> {
 
 /// Consecutive packs of one run.
 struct Packs<'a, L, J> {
+    fields: PackFields,
     constants: &'a [f64],
+    /// Empty if the problem has none.
+    compliance: &'a [f64],
     pairs: &'a [[u32; 2]],
     impulses: &'a mut [f64],
     zero: L,
@@ -244,8 +261,6 @@ struct Packs<'a, L, J> {
 }
 
 impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
-    const FIELDS: PackFields = PackFields::new(J::FIELDS, J::ROWS);
-    const CONSTANTS_PER_PACK: usize = Self::FIELDS.count * L::WIDTH;
     const IMPULSES_PER_PACK: usize = J::ROWS * L::WIDTH;
 
     /// Dᵀv.
@@ -263,23 +278,42 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
         J::velocity(constants, &first, &second)
     }
 
-    /// Stores γ⁺ for the velocity u = `response` + r, and returns γ⁺ − γ.
+    /// Rγ.
+    #[inline(always)]
+    fn compliant_response(&mut self, pack: usize) -> [L; 3] {
+        let stored = &self.compliance[pack * Self::IMPULSES_PER_PACK..];
+        let compliance = Self::block_vector(self.zero, stored, 0);
+        componentwise(compliance, self.impulse(pack))
+    }
+
+    /// Stores γ⁺ for the velocity u = `response` + r, and returns γ⁺ − γ. `law` is
+    /// [`PackKind::law`].
     #[inline(always)]
     fn update(
         &mut self,
         pack: usize,
         response: [L; 3],
-        law: BlockLaw<'_>,
+        law: Option<BlockLaw<'_>>,
         relaxation: Relaxation,
     ) -> [L; 3] {
         let zero = self.zero;
+        let fields = self.fields;
         let constants = self.constants_of(pack);
         let stored = self.impulses_of(pack);
         let impulse = Self::block_vector(zero, stored, 0);
-        let free_velocity = Self::block_vector(zero, constants, Self::FIELDS.free_velocity);
-        let mu = zero.field(constants, Self::FIELDS.mu);
-        let eta = zero.field(constants, Self::FIELDS.eta);
-        let updated = relaxation.update(law, impulse, add(response, free_velocity), mu, eta);
+        let velocity = add(
+            response,
+            Self::block_vector(zero, constants, fields.free_velocity),
+        );
+        let eta = zero.field(constants, fields.eta);
+        let updated = if let Some(law) = law {
+            let mu = zero.field(constants, fields.law);
+            relaxation.update(law, impulse, velocity, mu, eta)
+        } else {
+            let lower = zero.field(constants, fields.law);
+            let upper = zero.field(constants, fields.law + 1);
+            relaxation.update_bounded(impulse, velocity, [lower, upper], eta)
+        };
         for row in 0..J::ROWS {
             updated[row].store_field(stored, row);
         }
@@ -307,10 +341,13 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
 
     #[inline(always)]
     fn without_first(self, count: usize) -> Self {
+        let skipped_impulses = count * Self::IMPULSES_PER_PACK;
         Self {
-            constants: &self.constants[count * Self::CONSTANTS_PER_PACK..],
+            fields: self.fields,
+            constants: &self.constants[count * self.fields.count * L::WIDTH..],
+            compliance: self.compliance.get(skipped_impulses..).unwrap_or_default(),
             pairs: &self.pairs[count * L::WIDTH..],
-            impulses: &mut self.impulses[count * Self::IMPULSES_PER_PACK..],
+            impulses: &mut self.impulses[skipped_impulses..],
             zero: self.zero,
             jacobian: PhantomData,
         }
@@ -318,7 +355,8 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
 
     #[inline(always)]
     fn constants_of(&self, pack: usize) -> &'a [f64] {
-        &self.constants[pack * Self::CONSTANTS_PER_PACK..][..Self::CONSTANTS_PER_PACK]
+        let length = self.fields.count * L::WIDTH;
+        &self.constants[pack * length..][..length]
     }
 
     #[inline(always)]

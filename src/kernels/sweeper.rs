@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::blockwise::BlockwiseSweeps;
+use nalgebra::{DMatrix, DVector};
+
+use super::blockwise::{BlockwiseSweeps, LocalUpdate};
 use super::body::SweeperState;
 use super::instructions::Instructions;
 use super::order::{BlockSequence, SweepOrder};
@@ -10,7 +12,7 @@ use super::packed::PackedSweeps;
 use super::pass::PassMode;
 use super::schedule;
 use super::update::Relaxation;
-use crate::problems::{FrictionModel, Laws, Problem};
+use crate::problems::{BlockVector, FrictionModel, Laws, PaddedLaw, Problem, SetConstraint};
 
 /// Body velocities are sums of increments. Recomputing them after this many sweeps keeps the
 /// rounding errors of a long solve from adding up.
@@ -79,6 +81,20 @@ impl<'a> Sweeper<'a> {
         }
     }
 
+    /// For each row, the inverse of the step length that it has for ω = 1.
+    pub fn step_scales(&self) -> Vec<f64> {
+        let mut scales = self.problem.row_scales();
+        if let SweepEngine::Blockwise(engine) = &self.engine {
+            for part in self.problem.set_contacts() {
+                let shortening = engine.etas[part.index] * part.scale;
+                for scale in &mut scales[part.rows] {
+                    *scale /= shortening;
+                }
+            }
+        }
+        scales
+    }
+
     /// The iterate in the sweeper's own layout, for a method that extrapolates it.
     pub fn state_mut(&mut self) -> SweeperState<'_> {
         match &mut self.engine {
@@ -116,14 +132,18 @@ impl<'a> Sweeper<'a> {
                     packed.sweep(laws, PassMode::Jacobi(relaxation), order, numbers);
                 }
             },
-            SweepEngine::Blockwise(engine) => engine.sweep(self.problem, laws, relaxation, numbers),
+            SweepEngine::Blockwise(engine) => engine.sweep(laws, relaxation, numbers),
         }
     }
 }
 
-/// `None` unless the bodies are rigid and every sweep can use the same stages.
+/// `None` unless the bodies are rigid, no contact has friction sets, and every sweep can use the
+/// same stages.
 fn packed_sweeps(problem: &Problem, scheme: Scheme) -> Option<PackedSweeps<'_>> {
     let system = problem.rigid_system()?;
+    if problem.set_contacts().next().is_some() {
+        return None;
+    }
     let stages = match scheme {
         // Jacobi's blocks write to their bodies too, so lanes and threads need the colours.
         Scheme::Jacobi => schedule::colored(problem),
@@ -141,7 +161,7 @@ fn packed_sweeps(problem: &Problem, scheme: Scheme) -> Option<PackedSweeps<'_>> 
 struct BlockwiseEngine<'a> {
     sweeps: BlockwiseSweeps<'a>,
     scheme: BlockwiseScheme,
-    /// η_i = 1/m_i.
+    /// η_i = 1/m_i, or less for a contact with friction sets.
     etas: Vec<f64>,
 }
 
@@ -153,45 +173,84 @@ enum BlockwiseScheme {
 
 impl<'a> BlockwiseEngine<'a> {
     fn new(problem: &'a Problem, scheme: Scheme) -> Self {
+        let sweeps = BlockwiseSweeps::new(problem);
+        let scales = problem.block_scales();
+        let mut etas: Vec<f64> = scales.iter().map(|scale| 1.0 / scale).collect();
         let scheme = match scheme {
             Scheme::GaussSeidel { order, seed } => {
+                // Sliding and rolling are so strongly coupled that a step of 1/m_i can overshoot
+                // twofold, and never converge. Jacobi's small ω allows for such coupling already.
+                for part in problem.set_contacts() {
+                    let stretch = &part.set_contact().balanced.stretch;
+                    let bound = eigenvalue_bound(&sweeps.diagonal_block(part.index), stretch);
+                    etas[part.index] = 1.0 / bound.max(part.scale);
+                }
                 BlockwiseScheme::GaussSeidel(BlockSequence::new(problem, order, seed))
             }
             Scheme::Jacobi => BlockwiseScheme::Jacobi {
                 next_impulses: vec![0.0; problem.rows()],
             },
         };
-        let scales = problem.block_scales();
         Self {
-            sweeps: BlockwiseSweeps::new(problem),
+            sweeps,
             scheme,
-            etas: scales.iter().map(|scale| 1.0 / scale).collect(),
+            etas,
         }
     }
 
-    fn sweep(
-        &mut self,
-        problem: &Problem,
-        laws: &Laws,
-        relaxation: Relaxation,
-        numbers: Range<u64>,
-    ) {
-        let blocks = problem.blocks();
-        let etas = self.etas.as_slice();
-        let update = |index: usize, impulse: [f64; 3], velocity: [f64; 3]| {
-            let block = blocks[index];
-            let mu = block.friction();
-            relaxation.update(laws.of(block), impulse, velocity, mu, etas[index])
+    fn sweep(&mut self, laws: &Laws, relaxation: Relaxation, numbers: Range<u64>) {
+        let update = &mut ProjectedUpdate {
+            relaxation,
+            etas: &self.etas,
         };
         for number in numbers {
             match &mut self.scheme {
                 BlockwiseScheme::GaussSeidel(sequence) => {
-                    self.sweeps.gauss_seidel(sequence.of_sweep(number), update);
+                    self.sweeps
+                        .gauss_seidel(laws, sequence.of_sweep(number), update);
                 }
                 BlockwiseScheme::Jacobi { next_impulses } => {
-                    self.sweeps.jacobi(next_impulses, update);
+                    self.sweeps.jacobi(laws, next_impulses, update);
                 }
             }
         }
+    }
+}
+
+/// Gershgorin's bound on the eigenvalues of SN_iiS: the largest sum of a row's magnitudes.
+fn eigenvalue_bound(diagonal_block: &DMatrix<f64>, stretch: &[f64]) -> f64 {
+    let stretch = DVector::from_column_slice(stretch);
+    let row_sums = (diagonal_block.abs() * &stretch).component_mul(&stretch);
+    row_sums.max()
+}
+
+/// [`Relaxation::update`] with each block's η.
+pub(super) struct ProjectedUpdate<'a> {
+    pub relaxation: Relaxation,
+    pub etas: &'a [f64],
+}
+
+impl LocalUpdate for ProjectedUpdate<'_> {
+    #[inline(always)]
+    fn padded(
+        &mut self,
+        block: usize,
+        law: PaddedLaw<'_>,
+        impulse: [f64; 3],
+        velocity: [f64; 3],
+    ) -> [f64; 3] {
+        self.relaxation
+            .update(law.law, impulse, velocity, law.mu, self.etas[block])
+    }
+
+    fn sets(
+        &mut self,
+        block: usize,
+        constraint: SetConstraint<'_>,
+        impulse: &[f64],
+        velocity: &[f64],
+    ) -> BlockVector {
+        self.relaxation
+            .update_sets(constraint, impulse, velocity, self.etas[block])
     }
 }

@@ -3,9 +3,9 @@
 //! Whatever depends on a block's kind is a `match` with no catch-all arm, so that the compiler
 //! lists every place where a new kind must be handled.
 
-use std::ops::{Deref, Range};
+use smallvec::SmallVec;
 
-use super::slices::{max_abs, norm, unit_scale};
+use super::slices::unit_scale;
 
 /// A group of consecutive rows with one law.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +19,22 @@ pub enum Block {
     Unilateral,
     /// One row with u = 0 and a free impulse.
     Bilateral,
+    /// One row whose impulse lies within [`Problem::bounds`](crate::Problem::bounds).
+    /// [`BlockList::push_bounded`](crate::BlockList::push_bounded) makes one.
+    Bounded,
+    /// A normal row and the rows of [`Problem::friction_sets`](crate::Problem::friction_sets).
+    /// [`BlockList::push_contact`](crate::BlockList::push_contact) makes one.
+    #[non_exhaustive]
+    SetContact {
+        /// The number of rows, the normal one included.
+        rows: u32,
+        /// The largest coefficient of the first set.
+        mu: f64,
+    },
 }
+
+// The numbers of the last two kinds are kept apart, so that they cost the others no memory.
+const _: () = assert!(size_of::<Block>() <= 2 * size_of::<f64>());
 
 impl Block {
     /// The number of rows.
@@ -28,12 +43,12 @@ impl Block {
         self.kind().rows()
     }
 
-    /// The friction coefficient; 0 for a single row.
+    /// The friction coefficient: 0 for a single row, and of several the first set's largest.
     #[inline]
     pub fn friction(self) -> f64 {
         match self {
-            Self::Contact(mu) | Self::PlanarContact(mu) => mu,
-            Self::Unilateral | Self::Bilateral => 0.0,
+            Self::Contact(mu) | Self::PlanarContact(mu) | Self::SetContact { mu, .. } => mu,
+            Self::Unilateral | Self::Bilateral | Self::Bounded => 0.0,
         }
     }
 
@@ -44,6 +59,8 @@ impl Block {
             Self::PlanarContact(_) => BlockKind::PlanarContact,
             Self::Unilateral => BlockKind::Unilateral,
             Self::Bilateral => BlockKind::Bilateral,
+            Self::Bounded => BlockKind::Bounded,
+            Self::SetContact { rows, .. } => BlockKind::SetContact { rows },
         }
     }
 
@@ -51,8 +68,8 @@ impl Block {
     #[inline]
     pub(crate) fn is_contact(self) -> bool {
         match self {
-            Self::Contact(_) | Self::PlanarContact(_) => true,
-            Self::Unilateral | Self::Bilateral => false,
+            Self::Contact(_) | Self::PlanarContact(_) | Self::SetContact { .. } => true,
+            Self::Unilateral | Self::Bilateral | Self::Bounded => false,
         }
     }
 
@@ -61,41 +78,38 @@ impl Block {
     pub(crate) fn is_bilateral(self) -> bool {
         match self {
             Self::Bilateral => true,
-            Self::Contact(_) | Self::PlanarContact(_) | Self::Unilateral => false,
+            Self::Contact(_)
+            | Self::PlanarContact(_)
+            | Self::Unilateral
+            | Self::Bounded
+            | Self::SetContact { .. } => false,
         }
     }
 
-    /// The same block with μ = 0.
-    pub(crate) fn without_friction(self) -> Self {
-        self.kind().with_friction(0.0)
-    }
-
-    /// Whether these free velocities may call for an impulse. Those with r_n ≥ μ‖r_T‖ do not.
-    pub(crate) fn is_loaded(self, free_velocities: &[f64]) -> bool {
-        match self {
-            Self::Contact(mu) | Self::PlanarContact(mu) => {
-                free_velocities[0] < mu * norm(&free_velocities[1..])
-            }
-            Self::Unilateral => free_velocities[0] < 0.0,
-            Self::Bilateral => true,
-        }
-    }
-
-    /// About how far these free velocities are from needing no impulse: a velocity. It is negative
-    /// for an open gap.
+    /// Whether it is a contact with friction sets, which the three-row arithmetic cannot take.
     #[inline]
-    pub(crate) fn load(self, free_velocities: &[f64]) -> f64 {
+    pub(crate) fn has_friction_sets(self) -> bool {
         match self {
-            Self::Contact(mu) | Self::PlanarContact(mu) => {
-                mu * max_abs(&free_velocities[1..]) - free_velocities[0]
-            }
-            Self::Unilateral => -free_velocities[0],
-            Self::Bilateral => free_velocities[0].abs(),
+            Self::SetContact { .. } => true,
+            Self::Contact(_)
+            | Self::PlanarContact(_)
+            | Self::Unilateral
+            | Self::Bilateral
+            | Self::Bounded => false,
+        }
+    }
+
+    /// Whether this value says all about it, so that FCLIB can hold it.
+    #[inline]
+    pub(crate) fn is_plain(self) -> bool {
+        match self {
+            Self::Contact(_) | Self::PlanarContact(_) | Self::Unilateral | Self::Bilateral => true,
+            Self::Bounded | Self::SetContact { .. } => false,
         }
     }
 }
 
-/// The power of two that brings the largest of the blocks' [`Block::load`]s near 1. Open gaps,
+/// The power of two that brings the largest of the blocks' loads near 1. Open gaps,
 /// however wide, do not count.
 pub(crate) fn load_unit(loads: impl IntoIterator<Item = f64>) -> f64 {
     unit_scale(loads.into_iter().fold(0.0, f64::max))
@@ -108,6 +122,8 @@ pub(crate) enum BlockKind {
     Bilateral,
     PlanarContact,
     Contact,
+    Bounded,
+    SetContact { rows: u32 },
 }
 
 impl BlockKind {
@@ -128,10 +144,12 @@ impl BlockKind {
             Self::Unilateral => 1,
             Self::PlanarContact => 2,
             Self::Contact => 3,
+            Self::Bounded => 4,
+            Self::SetContact { .. } => 5,
         }
     }
 
-    /// The inverse of [`Self::code`].
+    /// The inverse of [`Self::code`], for the plain kinds.
     pub fn from_code(code: usize) -> Option<Self> {
         match code {
             0 => Some(Self::Bilateral),
@@ -147,7 +165,8 @@ impl BlockKind {
         match self {
             Self::Contact => 3,
             Self::PlanarContact => 2,
-            Self::Unilateral | Self::Bilateral => 1,
+            Self::Unilateral | Self::Bilateral | Self::Bounded => 1,
+            Self::SetContact { rows } => rows as usize,
         }
     }
 
@@ -159,104 +178,15 @@ impl BlockKind {
             Self::PlanarContact => Block::PlanarContact(mu),
             Self::Unilateral => Block::Unilateral,
             Self::Bilateral => Block::Bilateral,
+            Self::Bounded => Block::Bounded,
+            Self::SetContact { rows } => Block::SetContact { rows, mu },
         }
     }
 }
 
-/// A block in its place in a problem.
-#[derive(Clone, Debug)]
-pub(crate) struct BlockPart {
-    pub block: Block,
-    /// Its rows of γ, u and r.
-    pub rows: Range<usize>,
-    /// m_i: the mean diagonal entry of N_ii, or 1 if that is not positive.
-    pub scale: f64,
-}
-
-impl BlockPart {
-    /// This block's part of a vector that has an entry for each of the problem's rows.
-    #[inline(always)]
-    pub fn of(&self, vector: &[f64]) -> BlockVector {
-        BlockVector::of(&vector[self.rows.clone()])
-    }
-}
-
-/// The rows of the largest kind of block.
-pub(super) const MOST_ROWS: usize = BlockKind::Contact.rows();
-
-/// One number for each row of a block, held on the stack. It reads as a slice of that length.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BlockVector {
-    rows: usize,
-    /// Filled up with zeros, so that arithmetic needs no loop of varying length.
-    values: [f64; MOST_ROWS],
-}
-
-impl BlockVector {
-    #[inline(always)]
-    pub fn of(rows: &[f64]) -> Self {
-        assert!(rows.len() <= MOST_ROWS, "MOST_ROWS is too small");
-        Self {
-            rows: rows.len(),
-            values: std::array::from_fn(|row| rows.get(row).copied().unwrap_or(0.0)),
-        }
-    }
-
-    pub fn zeros(block: Block) -> Self {
-        Self {
-            rows: block.rows(),
-            values: [0.0; MOST_ROWS],
-        }
-    }
-
-    #[inline(always)]
-    pub fn times(mut self, factor: f64) -> Self {
-        for value in &mut self.values {
-            *value *= factor;
-        }
-        self
-    }
-
-    #[inline(always)]
-    pub fn minus(mut self, other: Self) -> Self {
-        for (value, subtrahend) in self.values.iter_mut().zip(other.values) {
-            *value -= subtrahend;
-        }
-        self
-    }
-
-    /// ‖x‖².
-    #[inline(always)]
-    pub fn norm_squared(self) -> f64 {
-        self.values.iter().map(|value| value * value).sum()
-    }
-
-    #[inline(always)]
-    pub fn is_zero(self) -> bool {
-        self.values == [0.0; MOST_ROWS]
-    }
-
-    /// The argument of the three-row arithmetic; see [`padded`].
-    #[inline(always)]
-    pub(super) fn padded(self) -> [f64; 3] {
-        self.values
-    }
-
-    /// A result of the three-row arithmetic, as a vector of the same block.
-    #[inline(always)]
-    pub(super) fn with_padded(self, values: [f64; 3]) -> Self {
-        Self { values, ..self }
-    }
-}
-
-impl Deref for BlockVector {
-    type Target = [f64];
-
-    #[inline(always)]
-    fn deref(&self) -> &[f64] {
-        &self.values[..self.rows]
-    }
-}
+/// One number for each row of a block. Up to the six of sliding, torsion and rolling, it needs no
+/// allocation.
+pub(crate) type BlockVector<R = f64> = SmallVec<[R; 6]>;
 
 /// Up to three rows, filled up with zeros. To the three-row arithmetic, a 2D contact or a
 /// unilateral row is then a 3D contact whose missing components stay zero.

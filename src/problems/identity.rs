@@ -17,9 +17,19 @@ impl Problem {
     pub fn hash(&self) -> String {
         let mut digest = Digest(XxHash64::with_seed(0));
         digest.word(self.blocks().len() as u64);
-        for &block in self.blocks() {
+        for (index, &block) in self.blocks().iter().enumerate() {
             digest.word(block.kind().code() as u64);
             digest.numbers(&[block.friction()]);
+            if let Some(bounds) = self.bounds(index) {
+                digest.numbers(&[bounds.lower, bounds.upper]);
+            }
+            if let Some(sets) = self.friction_sets(index) {
+                digest.word(block.rows() as u64);
+                for set in sets.iter() {
+                    digest.word(set.len() as u64);
+                    digest.numbers(set);
+                }
+            }
         }
         if let Some(system) = self.global_system() {
             digest.matrix(&system.mass);
@@ -27,9 +37,10 @@ impl Problem {
             digest.numbers(&system.momentum);
             digest.numbers(&system.bias);
         } else {
-            digest.matrix(&self.delassus());
+            digest.matrix(&self.delassus_without_compliance());
             digest.numbers(self.free_velocities());
         }
+        digest.numbers(self.compliance().unwrap_or_default());
         format!("{:016x}", digest.0.finish())
     }
 }

@@ -4,21 +4,30 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use nalgebra::Vector3;
+
 use super::operator::global::GlobalSystem;
 use super::operator::rigid::RigidSystem;
 use super::operator::{
-    BlockSparse, Delassus, GlobalForm, ProductScratch, RigidForm, TiledMatrix, WhitenedJacobian,
-    WorkCounter,
+    BlockSparse, Delassus, GlobalForm, ProductScratch, RigidForm, RowGroups, TiledMatrix,
+    WhitenedJacobian, WorkCounter,
 };
+use super::scales::BlockScales;
 use super::slices::add_to;
-use super::validation::{check_friction, check_shape, check_vector};
-use super::{Block, BlockKind, BlockPart, FrictionModel, Laws, SparseMatrix, Work};
+use super::validation::{check_blocks, check_shape, check_vector};
+use super::{
+    Block, BlockKind, BlockList, BlockPart, Bounds, FrictionModel, FrictionSets, Laws,
+    SparseMatrix, Work,
+};
 use crate::common::{Result, ensure};
 
 /// Find impulses γ and velocities u = Nγ + r that obey each block's law.
 ///
 /// A problem is either *assembled* (N and r) or *matrix-free* (M, D, k and b, with N = DᵀM⁻¹D
 /// and r = DᵀM⁻¹k + b). It keeps its input's numbers and row order. Every solver takes both forms.
+///
+/// A [`BlockList`] adds bounded rows, friction sets and compliance to either form. The compliance
+/// is part of N wherever N is returned or applied.
 ///
 /// A problem never changes, and a clone shares its numbers, so it is cheap to own one.
 ///
@@ -38,17 +47,14 @@ pub struct Problem {
 
 #[derive(Debug)]
 struct ProblemData {
-    blocks: Vec<Block>,
-    /// The first row of each block, then the number of rows.
-    first_rows: Vec<usize>,
-    /// N.
+    /// A compliance of all zeros is left out.
+    list: BlockList,
+    groups: RowGroups,
+    /// N without the compliance.
     delassus: Delassus,
     /// r.
     free_velocities: Vec<f64>,
-    /// m_i: the mean diagonal entry of N_ii, or 1 if that is not positive.
-    block_scales: Vec<f64>,
-    /// The blocks whose m_i is 1 for want of a positive diagonal.
-    unscaled_blocks: usize,
+    scales: BlockScales,
 }
 
 /// # Making a problem
@@ -59,8 +65,17 @@ impl Problem {
         delassus: SparseMatrix,
         free_velocities: Vec<f64>,
     ) -> Result<Self> {
-        check_friction(&blocks)?;
-        let rows = blocks.iter().map(|block| block.rows()).sum();
+        Self::assembled_from(blocks.into(), delassus, free_velocities)
+    }
+
+    /// As [`Self::assembled`], for any kinds of block. The list's compliance is added to this N.
+    pub fn assembled_from(
+        blocks: BlockList,
+        delassus: SparseMatrix,
+        free_velocities: Vec<f64>,
+    ) -> Result<Self> {
+        check_blocks(&blocks)?;
+        let rows = blocks.rows();
         check_shape("N", &delassus, rows, rows)?;
         check_vector("r", &free_velocities, rows)?;
         Self::new(blocks, Delassus::Assembled(delassus), free_velocities)
@@ -94,8 +109,19 @@ impl Problem {
         momentum: Vec<f64>,
         bias: Vec<f64>,
     ) -> Result<Self> {
-        check_friction(&blocks)?;
-        let rows = blocks.iter().map(|block| block.rows()).sum();
+        Self::matrix_free_from(blocks.into(), mass, directions, momentum, bias)
+    }
+
+    /// As [`Self::matrix_free`], for any kinds of block and with the list's compliance.
+    pub fn matrix_free_from(
+        blocks: BlockList,
+        mass: SparseMatrix,
+        directions: &SparseMatrix,
+        momentum: Vec<f64>,
+        bias: Vec<f64>,
+    ) -> Result<Self> {
+        check_blocks(&blocks)?;
+        let rows = blocks.rows();
         let dofs = mass.rows();
         check_shape("M", &mass, dofs, dofs)?;
         check_shape("D", directions, dofs, rows)?;
@@ -107,7 +133,7 @@ impl Problem {
             momentum,
             bias,
         };
-        let form = GlobalForm::new(&blocks, system)?;
+        let form = GlobalForm::new(&blocks.blocks, system)?;
         let free_velocities = form.free_velocities();
         Self::new(blocks, Delassus::Global(Box::new(form)), free_velocities)
     }
@@ -125,11 +151,16 @@ impl Problem {
             bias,
         };
         let free_velocities = form.free_velocities(&blocks);
-        Self::new(blocks, Delassus::Rigid(form), free_velocities)
+        Self::new(blocks.into(), Delassus::Rigid(form), free_velocities)
     }
 
-    fn new(blocks: Vec<Block>, delassus: Delassus, free_velocities: Vec<f64>) -> Result<Self> {
-        let diagonal = delassus.diagonal(&blocks);
+    fn new(mut list: BlockList, delassus: Delassus, free_velocities: Vec<f64>) -> Result<Self> {
+        let is_zero = |compliance: &mut Vec<f64>| compliance.iter().all(|&value| value == 0.0);
+        list.compliance.take_if(is_zero);
+        let mut diagonal = delassus.diagonal(&list.blocks);
+        if let Some(compliance) = &list.compliance {
+            add_to(&mut diagonal, compliance);
+        }
         let rows = diagonal.len();
         ensure!(
             u32::try_from(rows).is_ok(),
@@ -139,31 +170,12 @@ impl Problem {
         check_vector("r", &free_velocities, rows)?;
         check_vector("the diagonal of N", &diagonal, rows)?;
 
-        let mut first_rows = Vec::with_capacity(blocks.len() + 1);
-        let mut block_scales = Vec::with_capacity(blocks.len());
-        let mut unscaled_blocks = 0;
-        let mut first_row = 0;
-        for block in &blocks {
-            let trace: f64 = diagonal[first_row..first_row + block.rows()].iter().sum();
-            let mean = trace / block.rows() as f64;
-            if mean > 0.0 {
-                block_scales.push(mean);
-            } else {
-                block_scales.push(1.0);
-                unscaled_blocks += 1;
-            }
-            first_rows.push(first_row);
-            first_row += block.rows();
-        }
-        first_rows.push(rows);
-
         let data = ProblemData {
-            blocks,
-            first_rows,
+            scales: BlockScales::new(&mut list, &diagonal),
+            groups: RowGroups::new(&list.blocks),
+            list,
             delassus,
             free_velocities,
-            block_scales,
-            unscaled_blocks,
         };
         Ok(Self {
             data: Arc::new(data),
@@ -173,9 +185,9 @@ impl Problem {
 
     /// The same problem in the assembled form.
     pub fn to_assembled(&self) -> Result<Self> {
-        Self::assembled(
-            self.blocks().to_vec(),
-            self.delassus().into_owned(),
+        Self::assembled_from(
+            self.block_list().clone(),
+            self.delassus_without_compliance().into_owned(),
             self.free_velocities().to_vec(),
         )
     }
@@ -186,7 +198,28 @@ impl Problem {
     /// The blocks, in row order.
     #[inline]
     pub fn blocks(&self) -> &[Block] {
-        &self.data.blocks
+        &self.data.list.blocks
+    }
+
+    /// The blocks with all of their numbers and the compliance, to make another problem with.
+    pub fn block_list(&self) -> &BlockList {
+        &self.data.list
+    }
+
+    /// The bounds of the block with this index; `None` unless it is [`Block::Bounded`].
+    pub fn bounds(&self, block: usize) -> Option<Bounds> {
+        self.data.list.bounds(block)
+    }
+
+    /// The sets of the block with this index; `None` unless it is a [`Block::SetContact`].
+    pub fn friction_sets(&self, block: usize) -> Option<&FrictionSets> {
+        Some(&self.data.list.set_contact(block)?.given)
+    }
+
+    /// R, one number for each row; `None` if all are zero.
+    #[inline]
+    pub fn compliance(&self) -> Option<&[f64]> {
+        self.data.list.compliance.as_deref()
     }
 
     /// The rows of the block with this index.
@@ -195,7 +228,7 @@ impl Problem {
     /// If there is no such block.
     #[inline]
     pub fn block_rows(&self, block: usize) -> Range<usize> {
-        self.data.first_rows[block]..self.data.first_rows[block + 1]
+        self.data.groups.block_rows(block)
     }
 
     /// The length of γ, u and r.
@@ -203,16 +236,17 @@ impl Problem {
         self.data.free_velocities.len()
     }
 
-    /// The number of 3D and 2D contacts.
+    /// The number of contacts of all kinds.
     pub fn contacts(&self) -> usize {
         let blocks = self.blocks().iter();
         blocks.filter(|block| block.is_contact()).count()
     }
 
     /// m_i for each block: the mean diagonal entry of N_ii, or 1 if that is not positive.
+    /// Friction sets are first made round, as the judge does.
     #[inline]
     pub fn block_scales(&self) -> &[f64] {
-        &self.data.block_scales
+        &self.data.scales.of_blocks
     }
 
     /// The nearest impulses that the model allows: each block's projection Π_K.
@@ -234,22 +268,71 @@ impl Problem {
 
     /// [`Self::project`] for impulses of the right length.
     pub(crate) fn projection(&self, laws: &Laws, impulses: &[f64]) -> Vec<f64> {
-        let mut nearest = Vec::with_capacity(impulses.len());
+        let mut nearest = impulses.to_vec();
         for part in self.block_parts() {
-            let constraint = laws.constraint(part.block);
-            nearest.extend_from_slice(&constraint.project(part.of(impulses)));
+            laws.constraint(&part).project(&mut nearest[part.rows]);
         }
         nearest
     }
 
-    /// Each block with its rows and its m_i.
-    #[inline]
-    pub(crate) fn block_parts(&self) -> impl Iterator<Item = BlockPart> {
-        (0..self.blocks().len()).map(|index| BlockPart {
+    /// The block with this index, with its rows and its m_i.
+    #[inline(always)]
+    pub(crate) fn part(&self, index: usize) -> BlockPart<'_> {
+        BlockPart {
+            index,
             block: self.blocks()[index],
             rows: self.block_rows(index),
             scale: self.block_scales()[index],
-        })
+            list: &self.data.list,
+        }
+    }
+
+    /// Each block with its rows and its m_i.
+    #[inline]
+    pub(crate) fn block_parts(&self) -> impl Iterator<Item = BlockPart<'_>> {
+        (0..self.blocks().len()).map(|index| self.part(index))
+    }
+
+    /// The blocks that are not [plain](Block::is_plain). It takes no time to find none.
+    fn wider_blocks(&self) -> impl Iterator<Item = BlockPart<'_>> {
+        let searched = if self.data.list.has_details() {
+            self.blocks().len()
+        } else {
+            0
+        };
+        self.block_parts()
+            .take(searched)
+            .filter(|part| !part.block.is_plain())
+    }
+
+    /// The first bounded row or contact with friction sets.
+    pub(crate) fn first_wider_block(&self) -> Option<BlockPart<'_>> {
+        self.wider_blocks().next()
+    }
+
+    /// The contacts with friction sets.
+    pub(crate) fn set_contacts(&self) -> impl Iterator<Item = BlockPart<'_>> {
+        self.wider_blocks()
+            .filter(|part| part.block.has_friction_sets())
+    }
+
+    /// The number of contacts with friction sets that a pyramid cannot stand for.
+    pub(crate) fn unfaceted_contacts(&self) -> usize {
+        let contacts = self.set_contacts();
+        contacts
+            .filter(|part| !part.set_contact().given.takes_facets())
+            .count()
+    }
+
+    /// Whether it has neither compliance, nor bounded rows, nor friction sets.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.compliance().is_none() && self.first_wider_block().is_none()
+    }
+
+    /// The rows in groups of up to three.
+    #[inline]
+    pub(crate) fn groups(&self) -> &RowGroups {
+        &self.data.groups
     }
 
     pub(crate) fn count_of(&self, kind: BlockKind) -> usize {
@@ -266,11 +349,17 @@ impl Problem {
         owners
     }
 
-    /// For each row, the m_i of its block.
+    /// For each row, the m_i of its block. The rows of friction sets have other units, so each has
+    /// its own diagonal entry of N.
     pub(crate) fn row_scales(&self) -> Vec<f64> {
         let mut scales = Vec::with_capacity(self.rows());
         for part in self.block_parts() {
             scales.resize(part.rows.end, part.scale);
+        }
+        for part in self.set_contacts() {
+            for (row, stretch) in part.rows.clone().zip(&part.set_contact().balanced.stretch) {
+                scales[row] /= stretch * stretch;
+            }
         }
         scales
     }
@@ -278,7 +367,7 @@ impl Problem {
     /// How many blocks have no positive mean diagonal, so that their m_i does not follow the unit
     /// of mass.
     pub(crate) fn unscaled_blocks(&self) -> usize {
-        self.data.unscaled_blocks
+        self.data.scales.unscaled_blocks
     }
 
     pub(crate) fn check_impulses(&self, impulses: &[f64]) -> Result<()> {
@@ -300,8 +389,18 @@ impl Problem {
         &self.data.free_velocities
     }
 
-    /// N. A matrix-free problem forms it anew on each call.
+    /// N, with the compliance on its diagonal. Unless the problem is assembled and has no
+    /// compliance, it is formed anew on each call.
     pub fn delassus(&self) -> Cow<'_, SparseMatrix> {
+        let rigid_part = self.delassus_without_compliance();
+        match self.compliance() {
+            Some(compliance) => Cow::Owned(rigid_part.sum(&SparseMatrix::diagonal(compliance))),
+            None => rigid_part,
+        }
+    }
+
+    /// N as it was given, or DᵀM⁻¹D.
+    pub(crate) fn delassus_without_compliance(&self) -> Cow<'_, SparseMatrix> {
         self.data.delassus.assembled(self.blocks())
     }
 
@@ -350,22 +449,22 @@ impl Problem {
         self.data.delassus.rigid_system()
     }
 
-    /// N by rows of blocks.
+    /// N by groups of rows.
     pub(crate) fn block_sparse(&self) -> BlockSparse {
-        BlockSparse::new(&self.delassus(), &self.data.first_rows)
+        BlockSparse::new(&self.delassus(), self.groups())
     }
 
     /// N in 3×3 tiles.
     pub(crate) fn tiled(&self) -> TiledMatrix {
-        TiledMatrix::new(&self.block_sparse(), &self.row_owners(), self.work.clone())
+        TiledMatrix::new(&self.block_sparse(), self.groups(), self.work.clone())
     }
 
-    /// J with JJᵀ = WNW, where W holds these weights, one for each block; `None` unless the bodies
-    /// are rigid.
-    pub(crate) fn whitened_jacobian(&self, weights: &[f64]) -> Option<WhitenedJacobian> {
+    /// J with JJᵀ = WDᵀM⁻¹DW, where the diagonal W holds these weights, three for each group of
+    /// rows; `None` unless the bodies are rigid.
+    pub(crate) fn whitened_jacobian(&self, weights: &[Vector3<f64>]) -> Option<WhitenedJacobian> {
         let system = self.rigid_system()?;
         let work = self.work.clone();
-        Some(WhitenedJacobian::new(system, self.blocks(), weights, work))
+        Some(WhitenedJacobian::new(system, self.groups(), weights, work))
     }
 }
 
@@ -420,6 +519,11 @@ impl Problem {
         self.count_products(1);
         let delassus = &self.data.delassus;
         delassus.apply(self.blocks(), out, impulses, scratch);
+        if let Some(compliance) = self.compliance() {
+            for (row, response) in out.iter_mut().enumerate() {
+                *response += compliance[row] * impulses[row];
+            }
+        }
     }
 
     /// Nγ.

@@ -45,6 +45,27 @@ pub(crate) trait Real:
     }
 }
 
+/// One number, plain or dual, so that a computation may branch and iterate on it.
+pub(crate) trait Scalar: Real<Mask = bool> {
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        Self::pick(self.below(self.constant(0.0)), -self, self)
+    }
+
+    /// The product with a number that depends on nothing.
+    #[inline(always)]
+    fn times(self, factor: f64) -> Self {
+        self * self.constant(factor)
+    }
+
+    #[inline(always)]
+    fn is_positive(self) -> bool {
+        self.constant(0.0).below(self)
+    }
+}
+
+impl<R: Real<Mask = bool>> Scalar for R {}
+
 impl Real for f64 {
     type Mask = bool;
 
@@ -108,6 +129,11 @@ pub(crate) fn sub<R: Real>(a: [R; 3], b: [R; 3]) -> [R; 3] {
 #[inline(always)]
 pub(crate) fn scale<R: Real>(factor: R, a: [R; 3]) -> [R; 3] {
     [factor * a[0], factor * a[1], factor * a[2]]
+}
+
+#[inline(always)]
+pub(crate) fn componentwise<R: Real>(a: [R; 3], b: [R; 3]) -> [R; 3] {
+    [a[0] * b[0], a[1] * b[1], a[2] * b[2]]
 }
 
 #[inline(always)]

@@ -91,6 +91,11 @@ impl SparseMatrix {
         Self::without_zeros(CsrMatrix::from(&entries))
     }
 
+    pub(crate) fn diagonal(values: &[f64]) -> Self {
+        let entries = (0..values.len()).map(|index| (index, index, values[index]));
+        Self::assemble(values.len(), values.len(), entries)
+    }
+
     fn without_zeros(matrix: CsrMatrix<f64>) -> Self {
         if !matrix.values().contains(&0.0) {
             return Self(matrix);

@@ -2,7 +2,7 @@
 
 use super::operator::connected_components;
 use super::operator::global::GlobalSystem;
-use super::{Problem, SparseMatrix};
+use super::{BlockList, Problem, SparseMatrix};
 use crate::common::Result;
 
 impl Problem {
@@ -12,7 +12,7 @@ impl Problem {
         let blocks = self.blocks().len();
         let owners = self.row_owners();
         let Some(system) = self.global_system() else {
-            let delassus = self.delassus();
+            let delassus = self.delassus_without_compliance();
             let entries = delassus.triplets();
             let couplings = entries.map(|(row, column, _)| (owners[row], owners[column]));
             return connected_components(blocks, couplings);
@@ -34,17 +34,21 @@ impl Problem {
     /// The problem of these blocks alone, whose indices rise. It keeps the form, and the bodies
     /// that they move.
     pub(crate) fn subset(&self, kept: &[usize]) -> Result<Self> {
-        let blocks = pick(self.blocks(), kept);
+        let mut blocks = BlockList::new();
         let mut rows = Vec::new();
         for &block in kept {
+            blocks.push_copy(self.block_list(), block);
             rows.extend(self.block_rows(block));
         }
+        if let Some(compliance) = self.compliance() {
+            blocks.set_compliance(pick(compliance, &rows));
+        }
         let Some(system) = self.global_system() else {
-            let delassus = self.delassus().principal(&rows);
-            return Self::assembled(blocks, delassus, pick(self.free_velocities(), &rows));
+            let delassus = self.delassus_without_compliance().principal(&rows);
+            return Self::assembled_from(blocks, delassus, pick(self.free_velocities(), &rows));
         };
         let dofs = moved_dofs(&system, &rows, self.dofs_per_body());
-        Self::matrix_free(
+        Self::matrix_free_from(
             blocks,
             system.mass.principal(&dofs),
             &system.jacobian.part(&rows, &dofs).transposed(),
@@ -64,15 +68,32 @@ impl Problem {
         1
     }
 
-    /// The problem whose impulses and velocities are this one's times an orthogonal matrix.
+    /// The assembled problem whose N holds the compliance. It has the same answers.
+    pub(crate) fn with_compliance_in_delassus(&self) -> Result<Self> {
+        let mut blocks = self.block_list().clone();
+        blocks.compliance = None;
+        let delassus = self.delassus().into_owned();
+        Self::assembled_from(blocks, delassus, self.free_velocities().to_vec())
+    }
+
+    /// The problem whose impulses and velocities are this one's times an orthogonal matrix, which
+    /// must map each block's set onto itself.
     pub(crate) fn in_frames(&self, rotation: &SparseMatrix) -> Result<Self> {
-        let blocks = self.blocks().to_vec();
+        if let Some(compliance) = self.compliance() {
+            let mut entries = rotation.triplets();
+            let stays_diagonal =
+                entries.all(|(row, column, _)| compliance[row] == compliance[column]);
+            if !stays_diagonal {
+                return self.with_compliance_in_delassus()?.in_frames(rotation);
+            }
+        }
+        let blocks = self.block_list().clone();
         let Some(system) = self.global_system() else {
-            let rotated_rows = rotation.product(&self.delassus());
+            let rotated_rows = rotation.product(&self.delassus_without_compliance());
             let delassus = rotated_rows.product(&rotation.transposed());
-            return Self::assembled(blocks, delassus, rotation.times(self.free_velocities()));
+            return Self::assembled_from(blocks, delassus, rotation.times(self.free_velocities()));
         };
-        Self::matrix_free(
+        Self::matrix_free_from(
             blocks,
             system.mass.clone(),
             &rotation.product(&system.jacobian).transposed(),

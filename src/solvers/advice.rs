@@ -16,10 +16,19 @@ const LARGEST_CONDITION_FOR_SWEEPS: f64 = 1e4;
 pub struct ProblemProperties {
     /// The number of rows.
     pub rows: usize,
-    /// The number of contacts, in 2D and in 3D.
+    /// The number of contacts of all kinds.
     pub contacts: usize,
     /// The number of 2D contacts.
     pub planar_contacts: usize,
+    /// The number of contacts with friction sets, which is what torsion, rolling and unequal
+    /// coefficients make.
+    pub set_contacts: usize,
+    /// The number of those that a pyramid cannot stand for.
+    pub unfaceted_contacts: usize,
+    /// The number of bounded rows.
+    pub bounded_rows: usize,
+    /// The number of rows whose compliance is positive.
+    pub compliant_rows: usize,
     /// The rows of the largest group of blocks that affect each other.
     pub largest_island_rows: usize,
     /// Whether N, or M if N is not given, differs from its transpose by more than rounding.

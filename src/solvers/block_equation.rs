@@ -3,8 +3,11 @@
 //! `nsgs` solves it block by block, and `newton` for all blocks at once. F is generic over its
 //! numbers, so dual numbers give its Jacobian.
 
-use crate::problems::BlockLaw;
-use crate::problems::real::{Real, sub, tangential_norm};
+use nalgebra::{DMatrix, DVector};
+
+use super::dual::Dual;
+use crate::problems::real::{Real, Scalar, sub, tangential_norm};
+use crate::problems::{BlockLaw, BlockVector, SetLaw};
 
 /// The function of Alart & Curnier (1991), which is zero exactly where Coulomb's law holds:
 ///
@@ -65,4 +68,55 @@ impl BlockEquation<'_> {
             }
         }
     }
+}
+
+/// The F of a contact with friction sets, in coordinates where ρ = 1. As for a plain contact, it is
+/// Alart and Curnier's function on round sets and the natural map on a pyramid.
+#[derive(Clone, Copy)]
+pub(super) struct SetEquation<'a>(pub SetLaw<'a>);
+
+impl SetEquation<'_> {
+    /// F(γ, u).
+    pub fn at<R: Scalar>(self, impulse: &[R], velocity: &[R]) -> BlockVector<R> {
+        if self.0.pyramid().is_some() {
+            self.0.natural_map(impulse, velocity)
+        } else {
+            self.0.alart_curnier(impulse, velocity)
+        }
+    }
+
+    /// The derivative of F(γ + Px, u + Qx) by x, at x = 0.
+    pub fn derivative(
+        self,
+        impulse: &DVector<f64>,
+        velocity: &DVector<f64>,
+        impulse_rates: &DMatrix<f64>,
+        velocity_rates: &DMatrix<f64>,
+    ) -> DMatrix<f64> {
+        let size = impulse.len();
+        let mut derivative = DMatrix::zeros(size, size);
+        for first in (0..size).step_by(Dual::VARIABLES) {
+            let error = self.at(
+                &moving(impulse, impulse_rates, first),
+                &moving(velocity, velocity_rates, first),
+            );
+            for (row, entry) in error.iter().enumerate() {
+                for (column, slope) in (first..size).zip(entry.slope) {
+                    derivative[(row, column)] = slope;
+                }
+            }
+        }
+        derivative
+    }
+}
+
+/// A vector whose slopes are the columns of `rates` from `first` on.
+fn moving(values: &DVector<f64>, rates: &DMatrix<f64>, first: usize) -> BlockVector<Dual> {
+    let mut vector = BlockVector::new();
+    for (row, &value) in values.iter().enumerate() {
+        let rate = |variable: usize| rates.get((row, first + variable)).copied().unwrap_or(0.0);
+        let slope = std::array::from_fn(rate);
+        vector.push(Dual { value, slope });
+    }
+    vector
 }

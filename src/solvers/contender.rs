@@ -22,7 +22,7 @@ pub struct Contender {
     /// False if [`Settings::device`] is known to mean nothing to it.
     pub(crate) may_use_device: bool,
     /// Remarks on the options, for each of its runs.
-    option_notes: Vec<String>,
+    pub(crate) option_notes: Vec<String>,
     on_replay: Option<Box<ReplayListener>>,
 }
 
@@ -119,6 +119,7 @@ impl Contender {
         let mut notes = conclusion.details.notes;
         notes.extend_from_slice(&self.option_notes);
         notes.extend(settings.measure.caveat(task.problem, task.model));
+        notes.extend(task.model.caveat(task.problem));
         let mut options = BTreeMap::new();
         for option in &self.options {
             options.insert(option.key.clone(), option.value.clone());

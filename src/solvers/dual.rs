@@ -13,6 +13,8 @@ pub(super) struct Dual {
 }
 
 impl Dual {
+    /// The number of variables. A function of more is evaluated once for each so many.
+    pub const VARIABLES: usize = 3;
     /// The Jacobian of the variables themselves.
     pub const IDENTITY: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 

@@ -18,11 +18,14 @@
 
 use std::rc::Rc;
 
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::{DMatrix, DVector, Matrix3};
 
-use super::block_equation::{AlartCurnier, BlockEquation};
+use super::block_equation::{AlartCurnier, BlockEquation, SetEquation};
 use super::dual::Dual;
-use super::linear::{BlockCoefficients, Factorization, PaddedVector, ScaledProblem};
+use super::linear::{
+    Coefficients, DenseCoefficients, Factorization, GroupCoefficients, PaddedVector, ScaledLaw,
+    ScaledProblem,
+};
 use super::options::POSITIVE;
 use super::progress::ProgressWatch;
 use super::{
@@ -30,7 +33,7 @@ use super::{
     Task,
 };
 use crate::common::Result;
-use crate::problems::{Block, FrictionModel};
+use crate::problems::{FrictionModel, PaddedLaw};
 
 /// The σ of a cold start, relative to Ñ's diagonal of 1. Empirical.
 pub(super) const FIRST_SIGMA: f64 = 0.1;
@@ -168,10 +171,7 @@ impl<'a> NewtonSolve<'a> {
 
     fn take_newton_step(&mut self) {
         let velocities = self.velocities();
-        let coefficients = (0..velocities.len())
-            .map(|block| self.linearise(block, velocities[block]))
-            .collect();
-        self.jacobian.factor(coefficients);
+        self.jacobian.factor(self.linearise(&velocities));
         let errors = self.errors(&velocities);
         self.point = &self.point - &self.jacobian.solve_refined(&errors, STEP_ACCURACY);
         self.subproblem_steps += 1;
@@ -200,12 +200,21 @@ impl<'a> NewtonSolve<'a> {
     /// F at the current y.
     fn errors(&self, velocities: &PaddedVector) -> PaddedVector {
         let mut errors = PaddedVector::zeros(velocities.len());
-        for (index, &block) in self.scaled.blocks().iter().enumerate() {
-            let impulse: [f64; 3] = self.point[index].into();
-            let error = self
-                .equation_of(block)
-                .at(impulse, velocities[index].into());
-            errors[index] = error.into();
+        for block in 0..self.scaled.blocks().len() {
+            match self.scaled.law_of(block) {
+                ScaledLaw::Padded(law) => {
+                    let impulse: [f64; 3] = self.point[block].into();
+                    errors[block] = equation_of(law)
+                        .at(impulse, velocities[block].into())
+                        .into();
+                }
+                ScaledLaw::Sets(law) => {
+                    let impulse = self.scaled.rows_of(block, &self.point);
+                    let error =
+                        SetEquation(law).at(&impulse, &self.scaled.rows_of(block, velocities));
+                    self.scaled.set_rows_of(block, &mut errors, &error);
+                }
+            }
         }
         errors
     }
@@ -215,27 +224,51 @@ impl<'a> NewtonSolve<'a> {
         self.errors(&self.velocities()).norm()
     }
 
-    /// One block's F. Ñ has a diagonal near 1, so Alart and Curnier's function takes ρ = 1.
-    fn equation_of(&self, block: Block) -> BlockEquation<'_> {
-        let law = self.scaled.law_of(block);
-        let mu = block.friction();
-        if AlartCurnier::applies_to(law) {
-            BlockEquation::AlartCurnier(AlartCurnier {
-                mu,
-                normal_rho: 1.0,
-                tangent_rho: 1.0,
-            })
-        } else {
-            BlockEquation::NaturalMap { law, mu }
+    /// The Newton step's A = ∂F/∂y + σ ∂F/∂u and B = ∂F/∂u.
+    fn linearise(&self, velocities: &PaddedVector) -> Coefficients {
+        let mut coefficients = Coefficients::unset(velocities.len());
+        for block in 0..self.scaled.blocks().len() {
+            match self.scaled.law_of(block) {
+                ScaledLaw::Padded(law) => {
+                    let group = self.linearise_padded(block, equation_of(law), velocities);
+                    coefficients.set_group(block, group);
+                }
+                ScaledLaw::Sets(law) => {
+                    let dense = self.linearise_sets(block, SetEquation(law), velocities);
+                    coefficients.set_block(self.scaled.groups(), block, dense);
+                }
+            }
+        }
+        coefficients
+    }
+
+    fn linearise_sets(
+        &self,
+        block: usize,
+        equation: SetEquation<'_>,
+        velocities: &PaddedVector,
+    ) -> DenseCoefficients {
+        let impulse = DVector::from_column_slice(&self.scaled.rows_of(block, &self.point));
+        let velocity = DVector::from_column_slice(&self.scaled.rows_of(block, velocities));
+        let identity = DMatrix::identity(impulse.len(), impulse.len());
+        let zero = DMatrix::zeros(impulse.len(), impulse.len());
+        let by_impulse = equation.derivative(&impulse, &velocity, &identity, &zero);
+        let by_velocity = equation.derivative(&impulse, &velocity, &zero, &identity);
+        DenseCoefficients {
+            own: by_impulse + &by_velocity * self.sigma,
+            response: by_velocity,
         }
     }
 
-    /// One block's rows of the Newton step: A = ∂F/∂y + σ ∂F/∂u and B = ∂F/∂u.
-    fn linearise(&self, index: usize, velocity: Vector3<f64>) -> BlockCoefficients {
+    fn linearise_padded(
+        &self,
+        index: usize,
+        equation: BlockEquation<'_>,
+        velocities: &PaddedVector,
+    ) -> GroupCoefficients {
         let block = self.scaled.blocks()[index];
         let impulse: [f64; 3] = self.point[index].into();
-        let velocity: [f64; 3] = velocity.into();
-        let equation = self.equation_of(block);
+        let velocity: [f64; 3] = velocities[index].into();
         let of_impulse = equation.at(Dual::variables(impulse), velocity.map(Dual::fixed));
         let of_velocity = equation.at(impulse.map(Dual::fixed), Dual::variables(velocity));
         let by_impulse = jacobian_of(of_impulse, block.rows());
@@ -244,7 +277,21 @@ impl<'a> NewtonSolve<'a> {
         let padding =
             Matrix3::from_fn(|row, column| f64::from(row == column && row >= block.rows()));
         let own = by_impulse + by_velocity * self.sigma + padding;
-        BlockCoefficients::on_impulses(own, by_velocity)
+        GroupCoefficients::on_impulses(own, by_velocity)
+    }
+}
+
+/// One block's F. Ñ has a diagonal near 1, so Alart and Curnier's function takes ρ = 1.
+fn equation_of(padded: PaddedLaw<'_>) -> BlockEquation<'_> {
+    let PaddedLaw { law, mu } = padded;
+    if AlartCurnier::applies_to(law) {
+        BlockEquation::AlartCurnier(AlartCurnier {
+            mu,
+            normal_rho: 1.0,
+            tangent_rho: 1.0,
+        })
+    } else {
+        BlockEquation::NaturalMap { law, mu }
     }
 }
 
@@ -287,7 +334,7 @@ impl Solve for NewtonSolve<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problems::{Fit, Law, Problem, SparseMatrix};
+    use crate::problems::{Block, Fit, Law, Problem, SparseMatrix};
     use crate::solvers::linear::test_problems::{SLIDING_IMPULSE, TestTask, sliding_contact};
 
     fn started(task: &TestTask, sigma: f64) -> NewtonSolve<'_> {

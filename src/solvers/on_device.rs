@@ -53,6 +53,7 @@ fn advice(problem: &ProblemProperties) -> Option<Advice> {
         return None;
     }
     let advice = Advice::suits("there are enough blocks for a graphics card");
+    let advice = advice.unless(problem.set_contacts > 0, "it takes no friction sets");
     Some(advice.unless_indefinite(problem))
 }
 
@@ -160,6 +161,13 @@ impl Solver for DeviceSolver {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        if let Some(contact) = task.problem.set_contacts().next() {
+            return Err(Stop::unsupported_block(
+                &contact,
+                "a sweep on the GPU",
+                "pgs or pgj",
+            ));
+        }
         let Some(device) = &mut self.device else {
             return Err(Stop::new(Status::Crashed, "the device was not prepared"));
         };

@@ -7,6 +7,9 @@
 //! γ_i ← λ Π_K(γ_i − ωη_i û_i) + (1 − λ)γ_i,     η_i = 1/m_i.
 //! ```
 //!
+//! A contact with friction sets takes that step in coordinates where each of its rows has the
+//! diagonal entry m_i.
+//!
 //! Gauss-Seidel reads the newest velocities, and Jacobi those of the last sweep. The sweeps
 //! themselves are the kernels' [`Sweeper`]. This file adds the paper's two tests on a sweep's
 //! change Δγ: its assumption A3, under which the iteration converges, and its stopping rule.
@@ -19,12 +22,9 @@ use super::{
     Task,
 };
 use crate::common::Result;
-use crate::kernels::matrix3x3::{Matrix3x3, times};
 use crate::kernels::{BlockwiseSweeps, Relaxation, Scheme, SweepOrder, Sweeper};
-use crate::problems::block::padded;
-use crate::problems::real::dot;
 use crate::problems::slices::{difference, inner, norm};
-use crate::problems::{FrictionModel, Problem};
+use crate::problems::{FrictionModel, Problem, SparseMatrix};
 
 /// The paper's ω for Gauss-Seidel. On sphere piles, PGS gains with ω until it stops converging near
 /// 1.5.
@@ -175,7 +175,7 @@ impl Solver for ProjectedSolver {
         }
         let descent_test = self
             .margin
-            .map(|margin| DescentTest::new(problem, self.scheme, margin));
+            .map(|margin| DescentTest::new(problem, self.scheme, sweeper.step_scales(), margin));
         Ok(Started::Stepwise(Box::new(ProjectedSolve {
             problem,
             sweeper,
@@ -273,54 +273,61 @@ impl Solve for ProjectedSolve<'_> {
 struct DescentTest {
     /// β.
     margin: f64,
+    /// The diagonal of B⁻¹.
+    step_scales: Vec<f64>,
     curvature: SweepCurvature,
 }
 
 /// What is left of N − 2K in the quadratic form of A3.
 enum SweepCurvature {
     /// Gauss-Seidel's K is the block lower triangle of N, which leaves the N_ii.
-    DiagonalBlocks(Vec<Matrix3x3>),
+    DiagonalBlocks(SparseMatrix),
     /// Jacobi's K is zero, which leaves N.
     WholeMatrix,
 }
 
 impl DescentTest {
-    fn new(problem: &Problem, scheme: Scheme, margin: f64) -> Self {
+    fn new(problem: &Problem, scheme: Scheme, step_scales: Vec<f64>, margin: f64) -> Self {
         let curvature = match scheme {
-            Scheme::GaussSeidel { .. } => {
-                let sweeps = BlockwiseSweeps::new(problem);
-                let blocks = 0..problem.blocks().len();
-                let diagonal = blocks.map(|block| sweeps.diagonal_block(block)).collect();
-                SweepCurvature::DiagonalBlocks(diagonal)
-            }
+            Scheme::GaussSeidel { .. } => SweepCurvature::DiagonalBlocks(diagonal_blocks(problem)),
             Scheme::Jacobi => SweepCurvature::WholeMatrix,
         };
-        Self { margin, curvature }
+        Self {
+            margin,
+            step_scales,
+            curvature,
+        }
     }
 
     fn holds(&self, problem: &Problem, relaxation: Relaxation, change: &[f64]) -> bool {
         // ΔᵀB⁻¹Δ.
         let mut size = 0.0;
-        for part in problem.block_parts() {
-            let block_change = padded(&change[part.rows]);
-            size += part.scale * dot(block_change, block_change);
+        for (value, scale) in change.iter().zip(&self.step_scales) {
+            size += scale * value * value;
         }
-        let step = relaxation.lambda * relaxation.omega;
-        size / step - 0.5 * self.curvature_along(problem, change) >= self.margin * size
-    }
-
-    /// Δᵀ(N − 2K)Δ.
-    fn curvature_along(&self, problem: &Problem, change: &[f64]) -> f64 {
-        let SweepCurvature::DiagonalBlocks(diagonal) = &self.curvature else {
-            return inner(change, &problem.response(change));
+        // (N − 2K)Δ.
+        let response = match &self.curvature {
+            SweepCurvature::DiagonalBlocks(matrix) => matrix.times(change),
+            SweepCurvature::WholeMatrix => problem.response(change),
         };
-        let mut curvature = 0.0;
-        for (part, matrix) in problem.block_parts().zip(diagonal) {
-            let block_change = padded(&change[part.rows]);
-            curvature += dot(block_change, times(matrix, block_change));
-        }
-        curvature
+        let step = relaxation.lambda * relaxation.omega;
+        size / step - 0.5 * inner(change, &response) >= self.margin * size
     }
+}
+
+/// The matrix of all the N_ii.
+fn diagonal_blocks(problem: &Problem) -> SparseMatrix {
+    let sweeps = BlockwiseSweeps::new(problem);
+    let mut entries = Vec::new();
+    for part in problem.block_parts() {
+        let matrix = sweeps.diagonal_block(part.index);
+        for (i, row) in part.rows.clone().enumerate() {
+            for (j, column) in part.rows.clone().enumerate() {
+                entries.push((row, column, matrix[(i, j)]));
+            }
+        }
+    }
+    SparseMatrix::assemble(problem.rows(), problem.rows(), entries)
 }
 
 #[cfg(test)]

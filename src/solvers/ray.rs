@@ -6,7 +6,7 @@ use super::admm::{AdmmOptions, AdmmSolve};
 use super::linear::ScaledProblem;
 use super::{Solve, Status, Stop, Task};
 use crate::problems::slices::max_abs;
-use crate::problems::{Judge, Law, Measure, Problem, RayProof};
+use crate::problems::{BlockList, Judge, Law, Measure, Problem, RayProof};
 
 /// A solver leaves a direction with about ten right digits, and the judge needs fourteen. This many
 /// steps of ADMM, which cost about as much as the solve did, find them if they exist.
@@ -114,20 +114,25 @@ fn significant_blocks(problem: &Problem, direction: &[f64]) -> Vec<usize> {
         .collect()
 }
 
-/// The problem of these blocks, which have these rows, with r = 0; `None` if there are none. Under
-/// Coulomb's law it has no friction, since a proof may use none.
+/// The problem of these blocks, which have these rows, with r = 0 and each bound moved to zero;
+/// `None` if there are no blocks. Under Coulomb's law it has no friction, since a proof may use none.
 fn homogeneous_problem(task: &Task<'_>, blocks: &[usize], rows: &[usize]) -> Option<Problem> {
     if blocks.is_empty() {
         return None;
     }
-    let mut kept = Vec::new();
+    let problem = task.problem;
+    let mut kept = BlockList::new();
     for &index in blocks {
-        let block = task.problem.blocks()[index];
-        match task.model.law() {
-            Law::Coulomb => kept.push(block.without_friction()),
-            Law::Relaxed => kept.push(block),
+        let block = problem.blocks()[index];
+        if let Some(bounds) = problem.bounds(index) {
+            let cone = bounds.recession_cone();
+            kept.push_bounded(cone.lower, cone.upper);
+        } else if block.is_contact() && task.model.law() == Law::Coulomb {
+            kept.push_contact(&[vec![0.0; block.rows() - 1]]);
+        } else {
+            kept.push_copy(problem.block_list(), index);
         }
     }
-    let delassus = task.problem.delassus().principal(rows);
-    Problem::assembled(kept, delassus, vec![0.0; rows.len()]).ok()
+    let delassus = problem.delassus().principal(rows);
+    Problem::assembled_from(kept, delassus, vec![0.0; rows.len()]).ok()
 }

@@ -1,6 +1,7 @@
 //! Why a solve ended, in the solver's own words.
 
 use super::{Process, Settings, Status};
+use crate::problems::BlockPart;
 
 /// Why a solve ended. The run is `solved` exactly if the judge agrees, whatever this says.
 #[derive(Clone, Debug)]
@@ -42,6 +43,13 @@ impl Stop {
             direction: Some(direction),
             ..Self::new(Status::Ray, reason)
         }
+    }
+
+    /// `method` cannot take this block, and `alternative` can.
+    pub(super) fn unsupported_block(part: &BlockPart<'_>, method: &str, alternative: &str) -> Self {
+        let block = part.description();
+        let reason = format!("{method} cannot take {block}; use {alternative}");
+        Self::new(Status::Unsupported, reason)
     }
 
     pub(super) fn iteration_limit(settings: &Settings) -> Self {

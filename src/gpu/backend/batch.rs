@@ -15,6 +15,14 @@ pub(super) const GROUP: usize = 64;
 /// to a multiple of it.
 pub(super) const SLICE: usize = 32;
 
+// The fields of a block's constants, counted from the end of r as in `sweep.wgsl`. Only a bounded
+// row has the last two.
+pub(super) const MU: usize = 0;
+pub(super) const ETA: usize = 1;
+pub(super) const SCALE: usize = 2;
+pub(super) const LOWER: usize = 3;
+pub(super) const UPPER: usize = 4;
+
 /// The distance between two fields of a batch that has this many items.
 pub(super) fn stride_of(items: usize) -> usize {
     items.next_multiple_of(SLICE)
@@ -74,10 +82,32 @@ pub(super) enum BatchForm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct BatchKind {
     pub form: BatchForm,
+    /// Never one with friction sets.
     pub block: BlockKind,
+    /// Whether the constants hold R. An assembled N has it on its diagonal.
+    pub has_compliance: bool,
 }
 
 impl BatchKind {
+    /// The first field of R, counted from the end of r.
+    pub fn first_compliance_field(self) -> usize {
+        if self.block == BlockKind::Bounded {
+            UPPER + 1
+        } else {
+            SCALE + 1
+        }
+    }
+
+    /// The first field of the Jacobian, counted from the end of r.
+    pub fn first_jacobian_field(self) -> usize {
+        let compliance_fields = if self.has_compliance {
+            self.block.rows()
+        } else {
+            0
+        };
+        self.first_compliance_field() + compliance_fields
+    }
+
     /// The fields that hold a block's Jacobian.
     pub fn jacobian_fields(self) -> usize {
         match self.form {
@@ -89,10 +119,7 @@ impl BatchKind {
 
     /// The fields that hold a block's impulse. The shaders give every contact two tangents.
     pub fn impulse_fields(self) -> usize {
-        match self.block {
-            BlockKind::Unilateral | BlockKind::Bilateral => 1,
-            BlockKind::PlanarContact | BlockKind::Contact => 3,
-        }
+        if self.block.rows() == 1 { 1 } else { 3 }
     }
 
     /// A uniform that says nothing but this kind.
@@ -103,11 +130,20 @@ impl BatchKind {
             BlockKind::Bilateral => 1,
             BlockKind::PlanarContact => 2,
             BlockKind::Contact => 3,
+            BlockKind::Bounded => 4,
+            BlockKind::SetContact { .. } => unreachable!("the solvers refuse friction sets"),
+        };
+        let compliance = if self.has_compliance {
+            self.first_compliance_field()
+        } else {
+            0
         };
         BatchUniform {
             form: self.form as u32,
             kind,
             rows: self.block.rows() as u32,
+            compliance: compliance as u32,
+            jacobian: self.first_jacobian_field() as u32,
             ..BatchUniform::default()
         }
     }
@@ -122,6 +158,8 @@ pub(super) struct BatchUniform {
     pub form: u32,
     pub kind: u32,
     pub rows: u32,
+    pub compliance: u32,
+    pub jacobian: u32,
     pub deferred: u32,
     pub constants: u32,
     pub links: u32,
@@ -134,6 +172,6 @@ pub(super) struct BatchUniform {
 /// Fills a [`BatchUniform`] up to 256 bytes, an alignment that every adapter takes for a uniform.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct UniformPadding([u32; 21], [u32; 32]);
+pub(super) struct UniformPadding([u32; 19], [u32; 32]);
 
 const _: () = assert!(size_of::<BatchUniform>() == 256);

@@ -1,6 +1,6 @@
 //! Writes a problem's numbers in the layouts that the shaders' bindings describe.
 
-use super::batch::{BatchForm, BatchKind, SLICE, stride_of};
+use super::batch::{BatchForm, BatchKind, ETA, LOWER, MU, SCALE, SLICE, UPPER, stride_of};
 use super::gather::{GatherTrees, SlotSum};
 use crate::common::{Result, ensure};
 use crate::gpu::interface::DeviceSchedule;
@@ -9,7 +9,7 @@ use crate::kernels::jacobian::store_jacobian;
 use crate::problems::operator::rigid::{Geometry, RigidSystem};
 use crate::problems::operator::{Tile, TiledMatrix};
 use crate::problems::slices::{max_abs, unit_scale};
-use crate::problems::{Block, FrictionModel, Laws, Problem};
+use crate::problems::{FrictionModel, Laws, Problem};
 
 /// An entry of `state` is a `vec4`.
 pub(super) const NUMBERS_PER_STATE_ENTRY: usize = 4;
@@ -20,12 +20,8 @@ const NUMBERS_PER_TILE: usize = 9;
 /// The most entries in a block's row of N. Software adapters silently end an invocation's loops
 /// after 65,535 turns in all.
 const LONGEST_ROW: usize = 60_000;
-
-// The fields of a block's constants, counted from the end of r as in `sweep.wgsl`.
-const MU: usize = 0;
-const ETA: usize = 1;
-const SCALE: usize = 2;
-const JACOBIAN: usize = 3;
+/// Stands for an absent bound, since WGSL need not know infinities. f32 holds it with room to spare.
+const FARTHEST_BOUND: f64 = 1e30;
 
 /// The device's velocities and N are the problem's times these powers of two, which brings both
 /// near 1 and so within the range of f32.
@@ -47,7 +43,7 @@ impl DeviceUnits {
 /// `model` of `friction.wgsl`.
 pub(super) fn model_numbers(model: FrictionModel, relaxation: Relaxation) -> Vec<f64> {
     let laws = Laws::new(model);
-    let law = laws.of(Block::Contact(0.0));
+    let law = laws.of_contact();
     let is_coulomb = f64::from(law.is_coulomb());
     let mut numbers = vec![relaxation.omega, relaxation.lambda, is_coulomb];
     match law.pyramid() {
@@ -131,6 +127,7 @@ impl<'a> BatchEncoder<'a> {
         BatchKind {
             form,
             block: self.problem.blocks()[block].kind(),
+            has_compliance: form != BatchForm::Matrix && self.problem.compliance().is_some(),
         }
     }
 
@@ -152,12 +149,13 @@ impl<'a> BatchEncoder<'a> {
         Ok(batch)
     }
 
-    /// The fields r, μ, η and m, and then those of the Jacobian.
+    /// The fields r, μ, η and m, then any bounds and compliance, and then those of the Jacobian.
     fn constants(&self, kind: BatchKind, blocks: &[u32]) -> Vec<f64> {
         let problem = self.problem;
         let rows = kind.block.rows();
         let stride = stride_of(blocks.len());
-        let mut constants = vec![0.0; (rows + JACOBIAN + kind.jacobian_fields()) * stride];
+        let first_jacobian = rows + kind.first_jacobian_field();
+        let mut constants = vec![0.0; (first_jacobian + kind.jacobian_fields()) * stride];
         for (item, &block) in blocks.iter().enumerate() {
             let block = block as usize;
             let fields = &mut constants[item..];
@@ -169,9 +167,22 @@ impl<'a> BatchEncoder<'a> {
             fields[(rows + MU) * stride] = problem.blocks()[block].friction();
             fields[(rows + ETA) * stride] = eta;
             fields[(rows + SCALE) * stride] = self.units.mobility * problem.block_scales()[block];
+            if let Some(bounds) = problem.bounds(block) {
+                let bounds = bounds.times(self.units.velocity / self.units.mobility);
+                fields[(rows + LOWER) * stride] = bounds.lower.max(-FARTHEST_BOUND);
+                fields[(rows + UPPER) * stride] = bounds.upper.min(FARTHEST_BOUND);
+            }
+            if kind.has_compliance
+                && let Some(compliance) = problem.compliance()
+            {
+                let first = rows + kind.first_compliance_field();
+                for (field, row) in (first..).zip(problem.block_rows(block)) {
+                    fields[field * stride] = compliance[row] * self.units.mobility;
+                }
+            }
             if let DeviceCoupling::Bodies(system) = self.coupling {
-                let jacobian = &mut fields[(rows + JACOBIAN) * stride..];
-                store_jacobian(system, &system.links[block], rows, jacobian, stride);
+                let jacobian = &mut fields[first_jacobian * stride..];
+                store_jacobian(system, &system.links[block], 0..rows, jacobian, stride);
             }
         }
         constants
@@ -217,7 +228,7 @@ impl EncodedBatch {
             let first_entry = columns.len() / SLICE;
             for (lane, &block) in slice.iter().enumerate() {
                 let mut tiles: Vec<&Tile> = matrix.row(block as usize).iter().collect();
-                tiles.sort_by_key(|tile| tile.block);
+                tiles.sort_by_key(|tile| tile.group);
                 ensure!(
                     tiles.len() <= LONGEST_ROW,
                     "block {block} is coupled to over {LONGEST_ROW} others"
@@ -229,7 +240,7 @@ impl EncodedBatch {
                 self.constants
                     .resize(first_value + NUMBERS_PER_TILE * length, 0.0);
                 for (entry, tile) in (first_entry..).zip(tiles) {
-                    columns[entry * SLICE + lane] = tile.block as u32;
+                    columns[entry * SLICE + lane] = tile.group as u32;
                     let first = first_value + NUMBERS_PER_TILE * entry * SLICE + lane;
                     // A tile is stored by columns, here as there.
                     for (index, value) in tile.entries.iter().enumerate() {

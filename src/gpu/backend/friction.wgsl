@@ -10,6 +10,7 @@ const UNILATERAL = 0u;
 const BILATERAL = 1u;
 const PLANAR_CONTACT = 2u;
 const CONTACT = 3u;
+const BOUNDED = 4u;
 
 // What all blocks share, at the places below.
 @group(0) @binding(0) var<storage, read> model: array<real>;
@@ -31,6 +32,9 @@ const MIRRORS = 7u;
 struct Law {
     mu: real,
     kind: u32,
+    // Those of a bounded row.
+    lower: real,
+    upper: real,
 }
 
 struct Projection {
@@ -117,8 +121,22 @@ fn project_on_cone(z: vec, mu: real) -> Projection {
     return Projection(vec(normal, z.yz * shrink), false);
 }
 
+// NaN stays NaN.
+fn project_on_bounds(z: vec, law: Law) -> Projection {
+    if z.x < law.lower {
+        return Projection(vec(law.lower, 0, 0), false);
+    }
+    if z.x > law.upper {
+        return Projection(vec(law.upper, 0, 0), false);
+    }
+    return Projection(z, true);
+}
+
 // Π_K(z).
 fn project(z: vec, law: Law) -> Projection {
+    if law.kind == BOUNDED {
+        return project_on_bounds(z, law);
+    }
     if law.kind == BILATERAL {
         return Projection(z, true);
     }

@@ -20,7 +20,7 @@ use crate::problems::{FrictionModel, Problem};
 /// The most blocks in a batch. Every adapter can dispatch 65,535 workgroups, and a gather has up
 /// to two invocations for each block.
 const LARGEST_BATCH: usize = 2_000_000;
-/// The numbers of a binding that are allowed for one block. A general contact's 42 constants are
+/// The numbers of a binding that are allowed for one block. A compliant contact's 45 constants are
 /// the most, and the rest is for padding.
 const NUMBERS_PER_BLOCK: usize = 48;
 

@@ -32,6 +32,9 @@ struct Batch {
     // The blocks' kind, and its number of rows.
     kind: u32,
     rows: u32,
+    // The first fields of R and of the Jacobian, counted from the end of r. Without R the first is 0.
+    compliance: u32,
+    jacobian: u32,
     // Whether changes wait for a later dispatch, in place of going straight to `state`.
     deferred: u32,
     // Where the batch starts in each buffer.
@@ -42,7 +45,7 @@ struct Batch {
     sums: u32,
 }
 
-// r (one field a row), μ, η, m, then the Jacobian or the entries of N.
+// r (one field a row), μ, η, m, any bounds and R, then the Jacobian or the entries of N.
 @group(0) @binding(1) var<storage, read> constants: array<real>;
 // The fields that are named below.
 @group(0) @binding(2) var<storage, read> links: array<u32>;
@@ -59,7 +62,9 @@ struct Batch {
 const MU = 0u;
 const ETA = 1u;
 const SCALE = 2u;
-const JACOBIAN = 3u;
+// Only a bounded row has these two.
+const LOWER = 3u;
+const UPPER = 4u;
 
 // The fields of a sphere contact's Jacobian.
 const NORMAL = 0u;
@@ -108,32 +113,39 @@ fn link(item: u32, index: u32) -> u32 {
 
 // Three fields of the Jacobian.
 fn geometry(item: u32, first: u32) -> vec {
-    let at = JACOBIAN + first;
+    let at = batch.jacobian + first;
     return vec(parameter(item, at), parameter(item, at + 1), parameter(item, at + 2));
 }
 
 fn radius(item: u32, side: u32) -> real {
-    return parameter(item, JACOBIAN + RADII + side);
+    return parameter(item, batch.jacobian + RADII + side);
 }
 
-fn law_of(item: u32) -> Law {
-    return Law(parameter(item, MU), batch.kind);
+// The law of `factor`·γ.
+fn law_of(item: u32, factor: real) -> Law {
+    var law = Law(parameter(item, MU), batch.kind, 0, 0);
+    if batch.kind == BOUNDED {
+        law.lower = factor * parameter(item, LOWER);
+        law.upper = factor * parameter(item, UPPER);
+    }
+    return law;
 }
 
-fn free_velocity_of(item: u32) -> vec {
-    var free = vec(field(item, 0), 0, 0);
+// One field for each of the block's rows.
+fn row_fields(item: u32, first: u32) -> vec {
+    var values = vec(field(item, first), 0, 0);
     if batch.rows > 1 {
-        free.y = field(item, 1);
+        values.y = field(item, first + 1);
     }
     if batch.rows > 2 {
-        free.z = field(item, 2);
+        values.z = field(item, first + 2);
     }
-    return free;
+    return values;
 }
 
 // A contact stores two tangents even in the plane, and a single row stores none.
 fn stores_tangents() -> bool {
-    return batch.kind != UNILATERAL && batch.kind != BILATERAL;
+    return batch.rows > 1;
 }
 
 fn impulse_of(item: u32) -> vec {
@@ -195,7 +207,7 @@ fn matrix_column(at: u32) -> vec {
 fn matrix_response(item: u32) -> vec {
     let lane = item % SLICE;
     let columns = batch.links + COLUMNS * batch.stride + lane;
-    let values = batch.constants + (batch.rows + JACOBIAN) * batch.stride + lane;
+    let values = batch.constants + (batch.rows + batch.jacobian) * batch.stride + lane;
     let first = link(item, FIRST_ENTRY);
     let end = first + link(item, ENTRY_COUNT);
     var sum = vec(0);
@@ -245,7 +257,10 @@ fn rows_response(item: u32, first: Twist, second: Twist) -> vec {
 
 // u = Nγ + r.
 fn velocity_of(item: u32) -> vec {
-    let free = free_velocity_of(item);
+    var free = row_fields(item, 0);
+    if batch.compliance != 0 {
+        free += row_fields(item, batch.rows + batch.compliance) * impulse_of(item);
+    }
     if batch.form == MATRIX {
         return matrix_response(item) + free;
     }
@@ -312,7 +327,7 @@ fn sweep(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let old = impulse_of(item);
-    let updated = relax(old, velocity_of(item), parameter(item, ETA), law_of(item));
+    let updated = relax(old, velocity_of(item), parameter(item, ETA), law_of(item, 1));
     store_impulse(item, updated);
     publish(item, updated, updated - old);
 }
@@ -378,8 +393,9 @@ fn measure(@builtin(global_invocation_id) id: vec3<u32>) {
     let item = id.x;
     var squares = vec2<real>(0);
     if item < batch.count {
-        let scaled = parameter(item, SCALE) * impulse_of(item);
-        let error = natural_map(scaled, velocity_of(item), law_of(item));
+        let scale = parameter(item, SCALE);
+        let scaled = scale * impulse_of(item);
+        let error = natural_map(scaled, velocity_of(item), law_of(item, scale));
         squares = vec2(dot(error, error), dot(scaled, scaled));
     }
     let lane = item % GROUP;

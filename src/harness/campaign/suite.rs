@@ -142,7 +142,11 @@ impl Suite {
                             "two solvers are labelled `{label}`; tell them apart with label=NAME"
                         )));
                     }
-                    let model = ModelFields::exactly(contender.model());
+                    // A law that the suite does not name may come from a problem's file.
+                    let model = ModelFields {
+                        law: own.model.law,
+                        ..ModelFields::exactly(contender.model())
+                    };
                     requests.push(RunRequest::new(&spec, model, &settings));
                 }
             }

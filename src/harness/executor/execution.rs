@@ -32,6 +32,8 @@ pub(crate) enum Event<'a> {
     Finished(FinishedRun),
     /// An earlier call did this run, and stored it.
     Restored(FinishedRun),
+    /// A run is [left out](RunRequest::left_out_under) under the law of the problem's file.
+    LeftOut,
     /// The problem cannot be read, so its batch is left out.
     Unreadable { source: &'a Source, error: Error },
 }
@@ -142,6 +144,7 @@ impl<'a> Executor<'a> {
                     runs.push(run);
                     Ok(())
                 }
+                Event::LeftOut => Ok(()),
                 Event::Unreadable { error, .. } => Err(error),
             })?;
             Ok(runs)
@@ -182,6 +185,10 @@ impl<'a> Executor<'a> {
                 if let Ok(run) = stored.outcome {
                     tell(Event::Restored(run))?;
                 }
+                continue;
+            }
+            if self.is_left_out(job, source, planned.request) {
+                tell(Event::LeftOut)?;
                 continue;
             }
             if self.shows_progress {
@@ -282,17 +289,14 @@ impl<'a> Executor<'a> {
         source: &Source,
         planned: &PlannedRun<'_>,
     ) -> Result<Result<FinishedRun>> {
-        let prepared = match &job.prepared {
-            Some(prepared) => prepared,
-            None => match source.read(self.bench) {
-                Ok(file) => job
-                    .prepared
-                    .insert(PreparedProblem::new(source.name(), &file)),
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                Err(error) => return Ok(Err(error)),
-            },
+        let prepared = match self.prepare(&mut job.prepared, source) {
+            Ok(prepared) => prepared,
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => return Ok(Err(error)),
         };
-        let outcome = job.runner.solve(&prepared.problem, planned.request)?;
+        let outcome = job
+            .runner
+            .solve_under(&prepared.problem, prepared.law, planned.request)?;
         let record = prepared.record(&outcome, &planned.request.settings, planned.repeat);
         let impulses = if self.keeps_impulses {
             outcome.impulses
@@ -300,6 +304,31 @@ impl<'a> Executor<'a> {
             Vec::new()
         };
         Ok(Ok(FinishedRun { record, impulses }))
+    }
+
+    /// The problem in `slot`, which is read if there is none.
+    fn prepare<'p>(
+        &self,
+        slot: &'p mut Option<PreparedProblem>,
+        source: &Source,
+    ) -> Result<&'p PreparedProblem> {
+        let prepared = match slot.take() {
+            Some(prepared) => prepared,
+            None => PreparedProblem::new(source.name(), &source.read(self.bench)?),
+        };
+        Ok(slot.insert(prepared))
+    }
+
+    /// A problem that cannot be read leaves no run out, so that the run reports it.
+    fn is_left_out(&self, job: &mut JobState<'_>, source: &Source, request: &RunRequest) -> bool {
+        if request.left_out_under.is_empty() {
+            return false;
+        }
+        let law = self
+            .prepare(&mut job.prepared, source)
+            .ok()
+            .and_then(|prepared| prepared.law);
+        law.is_some_and(|law| request.left_out_under.contains(&law))
     }
 
     fn run_in_worker(

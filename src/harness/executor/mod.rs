@@ -15,7 +15,7 @@ mod worker;
 pub(crate) use batch::Batch;
 pub(crate) use execution::{Event, Executor, FinishedRun, Storing};
 pub(crate) use parallel::side_by_side;
-pub(crate) use request::RunRequest;
+pub(crate) use request::{RunRequest, file_law_note};
 pub(crate) use runner::Runner;
 pub(crate) use store::Store;
 pub(crate) use worker::{WorkerSetup, serve};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::common::Result;
-use crate::problems::ModelFields;
+use crate::problems::{Law, ModelFields};
 use crate::solvers::{Contender, Registry, Settings, Spec};
 
 /// A solver, its limits and its start. It is plain data, so it can go to a worker or into a hash.
@@ -16,6 +16,9 @@ pub(crate) struct RunRequest {
     pub settings: Settings,
     /// Starting impulses; `None` for a cold start from zero.
     pub guess: Option<Vec<f64>>,
+    /// The executor leaves the run out on a file that states one of these laws.
+    #[serde(skip)]
+    pub left_out_under: Vec<Law>,
 }
 
 impl RunRequest {
@@ -26,6 +29,7 @@ impl RunRequest {
             model,
             settings: settings.clone(),
             guess: None,
+            left_out_under: Vec::new(),
         }
     }
 
@@ -46,4 +50,31 @@ impl RunRequest {
     pub fn contender(&self, registry: &Registry) -> Result<Contender> {
         registry.contender_with(&self.spec, self.model)
     }
+
+    /// The same for a problem whose file may state its law. That law is taken unless the request
+    /// names one or the method cannot take it, and the solver's runs have a note of it.
+    pub fn contender_under(&self, registry: &Registry, file_law: Option<Law>) -> Result<Contender> {
+        let spec: Spec = self.spec.parse()?;
+        let names_law = self.model.law.is_some() || spec.values.contains_key("law");
+        let Some(law) = file_law.filter(|_| !names_law) else {
+            return self.contender(registry);
+        };
+        let model = ModelFields {
+            law: Some(law),
+            ..self.model
+        };
+        if let Ok(mut contender) = registry.contender_with(&self.spec, model) {
+            contender.option_notes.push(file_law_note(law));
+            return Ok(contender);
+        }
+        let mut contender = self.contender(registry)?;
+        let note = format!("the file was posed under law={law}, which this solver cannot take");
+        contender.option_notes.push(note);
+        Ok(contender)
+    }
+}
+
+/// Says that a run or a verdict took its law from the problem's file.
+pub(crate) fn file_law_note(law: Law) -> String {
+    format!("law={law} is the file's own; name a law to use another")
 }

@@ -3,7 +3,7 @@
 use super::request::RunRequest;
 use crate::common::Result;
 use crate::harness::bench::Bench;
-use crate::problems::{ModelFields, Problem};
+use crate::problems::{Law, ModelFields, Problem};
 use crate::solvers::{Contender, Outcome};
 
 /// Does the runs of one thread. Every run outside a simulation's steps goes through it: each of the
@@ -15,10 +15,11 @@ pub(crate) struct Runner<'a> {
     solvers: Vec<KeptSolver>,
 }
 
-/// A solver, and the request's fields that it was built from.
+/// A solver, and what it was built from.
 struct KeptSolver {
     spec: String,
     model: ModelFields,
+    file_law: Option<Law>,
     contender: Contender,
 }
 
@@ -32,22 +33,38 @@ impl<'a> Runner<'a> {
 
     /// One run, which stops when the bench is cancelled. A solver's failure is a status.
     pub fn solve(&mut self, problem: &Problem, request: &RunRequest) -> Result<Outcome> {
+        self.solve_under(problem, None, request)
+    }
+
+    /// The same for a problem whose file may state its law.
+    pub fn solve_under(
+        &mut self,
+        problem: &Problem,
+        file_law: Option<Law>,
+        request: &RunRequest,
+    ) -> Result<Outcome> {
         let settings = self.bench.cancellable(&request.settings);
-        let contender = self.contender(request)?;
+        let contender = self.contender(request, file_law)?;
         contender.run_from(problem, request.guess.as_deref(), &settings)
     }
 
     /// The solver that does this request's runs. It is built when it is first asked for.
-    pub fn contender(&mut self, request: &RunRequest) -> Result<&mut Contender> {
-        let is_wanted =
-            |kept: &KeptSolver| kept.spec == request.spec && kept.model == request.model;
+    pub fn contender(
+        &mut self,
+        request: &RunRequest,
+        file_law: Option<Law>,
+    ) -> Result<&mut Contender> {
+        let is_wanted = |kept: &KeptSolver| {
+            kept.spec == request.spec && kept.model == request.model && kept.file_law == file_law
+        };
         let index = match self.solvers.iter().position(is_wanted) {
             Some(index) => index,
             None => {
                 self.solvers.push(KeptSolver {
                     spec: request.spec.clone(),
                     model: request.model,
-                    contender: request.contender(self.bench.registry())?,
+                    file_law,
+                    contender: request.contender_under(self.bench.registry(), file_law)?,
                 });
                 self.solvers.len() - 1
             }

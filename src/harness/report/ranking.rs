@@ -2,6 +2,7 @@
 
 use super::groups::{ComparableRuns, RepeatedRun};
 use crate::charts::{Cell, Table, Tone};
+use crate::common::grouping::grouped;
 use crate::common::words::{MISSING, duration, scientific};
 use crate::solvers::{Run, Status};
 
@@ -140,6 +141,7 @@ pub(super) fn tone(status: Status) -> Tone {
 /// Each solver's notes, and its reason where the status does not say it all.
 pub(super) fn remarks(group: &ComparableRuns<'_>) -> Vec<String> {
     let mut remarks = Vec::new();
+    let mut notes = Vec::new();
     for solver in ranked(group) {
         let run = solver.run();
         if let Some(reason) = &run.reason
@@ -147,9 +149,11 @@ pub(super) fn remarks(group: &ComparableRuns<'_>) -> Vec<String> {
         {
             remarks.push(format!("{}: {reason}", run.label));
         }
-        for note in &run.notes {
-            remarks.push(format!("{}: {note}", run.label));
-        }
+        notes.extend(run.notes.iter().map(|note| (note, run.label.as_str())));
+    }
+    for same in grouped(notes, |&(note, _)| note) {
+        let labels: Vec<&str> = same.iter().map(|&(_, label)| label).collect();
+        remarks.push(format!("{}: {}", labels.join(", "), same[0].0));
     }
     remarks
 }

@@ -79,6 +79,8 @@ impl Record {
 pub(crate) struct PreparedProblem {
     pub name: String,
     pub problem: Problem,
+    /// The law that its file states.
+    pub law: Option<Law>,
     hash: String,
     warnings: Vec<String>,
     is_symmetric: bool,
@@ -92,6 +94,7 @@ impl PreparedProblem {
         Self {
             name,
             problem: problem.clone(),
+            law: file.law,
             hash: problem.hash(),
             warnings: file.warnings.clone(),
             is_symmetric: problem.asymmetry() <= ROUNDING_ASYMMETRY,

@@ -3,7 +3,7 @@
 use super::raw::RawMatrix;
 use super::solution::Solution;
 use crate::common::Result;
-use crate::problems::{Block, Problem, SparseMatrix};
+use crate::problems::{BlockList, FrictionModel, Law, Problem, SparseMatrix};
 
 /// A problem with everything else that its file holds.
 ///
@@ -30,6 +30,9 @@ pub struct ProblemFile {
     pub description: String,
     /// FCLIB's `info/math_info`.
     pub math_info: String,
+    /// The law that the problem was posed under, if the file says. The commands take it for a
+    /// solver that names none.
+    pub law: Option<Law>,
     /// The stored answer. Public files often hold zeros here, so judge it before use.
     pub solution: Option<Solution>,
     /// Stored starting impulses.
@@ -47,6 +50,7 @@ impl From<Problem> for ProblemFile {
             title: String::new(),
             description: String::new(),
             math_info: String::new(),
+            law: None,
             solution: None,
             guesses: Vec::new(),
             warnings: Vec::new(),
@@ -59,7 +63,7 @@ impl ProblemFile {
     /// A matrix-free problem from a file's M, D, k and b. Some files hold one triangle of M and do
     /// not say so.
     pub(super) fn matrix_free(
-        blocks: Vec<Block>,
+        blocks: BlockList,
         mass: RawMatrix,
         directions: &SparseMatrix,
         momentum: Vec<f64>,
@@ -69,13 +73,19 @@ impl ProblemFile {
         let mirrored = stored.mirrored_triangle();
         let is_mirrored = mirrored.is_some();
         let mass = mirrored.unwrap_or(stored);
-        let problem = Problem::matrix_free(blocks, mass, directions, momentum, bias)?;
+        let problem = Problem::matrix_free_from(blocks, mass, directions, momentum, bias)?;
         let mut file = Self::from(problem);
         if is_mirrored {
             file.mirrored_mass = true;
             file.warn("M holds only one triangle; it was mirrored to be symmetric");
         }
         Ok(file)
+    }
+
+    /// The model that an answer is judged on unless one is named.
+    pub(crate) fn model_of(&self, solution: &Solution) -> FrictionModel {
+        let of_file = FrictionModel::cone(self.law.unwrap_or(Law::Coulomb));
+        solution.model.unwrap_or(of_file)
     }
 
     /// Whether the file held only one triangle of M, which the reader completed.

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::common::{Result, ensure};
-use crate::problems::block::MOST_ROWS;
+
+/// The rows of a 3D contact.
+const MOST_ROWS: usize = 3;
 
 /// Impulses as JSON has them. `null` is how JSON writers spell NaN. Such an answer is not malformed
 /// but wrong: its residual is ∞.

@@ -29,8 +29,8 @@ impl OutputFormat {
 }
 
 impl ProblemFile {
-    /// Writes FCLIB for a name that ends in `.hdf5` or `.h5`, and JSON for `.json`. The file
-    /// appears whole or not at all.
+    /// Writes HDF5 for a name that ends in `.hdf5` or `.h5`, and JSON for `.json`. The HDF5 file
+    /// is FCLIB if that can hold the problem. A file appears whole or not at all.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         for impulses in self.stored_impulses() {

@@ -6,7 +6,7 @@ use super::measure::Measure;
 use super::residual::Residual;
 use crate::common::nullable;
 use crate::problems::slices::{inner, max_abs};
-use crate::problems::{Block, ContactState, Laws, Problem};
+use crate::problems::{Block, BlockPart, BlockPoint, ContactState, Laws, Problem};
 
 /// What the judge finds in an answer. Numbers that are not finite are `null` in JSON.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -28,10 +28,10 @@ pub struct Assessment {
     /// The largest −u_n over contacts and unilateral rows, or 0: a velocity.
     #[serde(deserialize_with = "nullable::or_nan")]
     pub approach_speed: f64,
-    /// The largest distance from an impulse to its friction set: an impulse.
+    /// The largest distance from an impulse to its friction set or its bounds: an impulse.
     #[serde(deserialize_with = "nullable::or_nan")]
     pub cone_violation: f64,
-    /// The largest |u| over bilateral rows: a velocity.
+    /// The largest |u| over bilateral rows, and |F| over bounded ones: a velocity.
     #[serde(deserialize_with = "nullable::or_nan")]
     pub joint_violation: f64,
     /// Contacts where Π_K(mγ − û) is zero.
@@ -77,19 +77,25 @@ impl Assessment {
         self.objective = 0.5 * (inner(impulses, velocities) + inner(impulses, free_velocities));
 
         for part in problem.block_parts() {
-            let impulse = part.of(impulses);
-            let velocity = part.of(velocities);
+            let point = judged_point(&part, impulses, velocities);
+            let constraint = laws.constraint(&part);
             match part.block {
-                Block::Contact(_) | Block::PlanarContact(_) | Block::Unilateral => {
-                    let nearest = laws.constraint(part.block).project(impulse);
-                    let distance = impulse.minus(nearest).norm_squared().sqrt();
-                    raise(&mut self.cone_violation, distance);
-                    let separates = velocity[0] > 0.0;
+                Block::Contact(_)
+                | Block::PlanarContact(_)
+                | Block::SetContact { .. }
+                | Block::Unilateral => {
+                    raise(&mut self.cone_violation, constraint.distance(point.impulse));
+                    let separates = point.velocity[0] > 0.0;
                     if !separates {
-                        raise(&mut self.approach_speed, velocity[0]);
+                        raise(&mut self.approach_speed, point.velocity[0]);
                     }
                 }
-                Block::Bilateral => raise(&mut self.joint_violation, velocity[0]),
+                Block::Bilateral => raise(&mut self.joint_violation, point.velocity[0]),
+                Block::Bounded => {
+                    raise(&mut self.cone_violation, constraint.distance(point.impulse));
+                    let error = constraint.natural_map(point).square.sqrt();
+                    raise(&mut self.joint_violation, error);
+                }
             }
         }
 
@@ -116,8 +122,21 @@ pub(super) fn contact_states(
     velocities: &[f64],
 ) -> impl Iterator<Item = ContactState> {
     problem.block_parts().filter_map(|part| {
-        let impulse = part.of(impulses).times(part.scale);
-        let velocity = part.of(velocities);
-        laws.constraint(part.block).state(impulse, velocity)
+        let point = judged_point(&part, impulses, velocities);
+        laws.constraint(&part).state(point)
     })
+}
+
+/// A block's m_iγ_i and u_i, in the problem's own units.
+fn judged_point<'v>(
+    part: &BlockPart<'_>,
+    impulses: &'v [f64],
+    velocities: &'v [f64],
+) -> BlockPoint<'v> {
+    BlockPoint {
+        impulse: part.of(impulses),
+        velocity: part.of(velocities),
+        scale: part.scale,
+        unit: 1.0,
+    }
 }

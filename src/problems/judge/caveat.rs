@@ -1,7 +1,8 @@
-//! Notes on a residual: where it depends on the unit of mass, and where a published measure is used
-//! beyond the problems that its source takes.
+//! Notes on a residual: where it depends on the unit of mass, where a published measure is used
+//! beyond the problems that its source takes, and where a pyramid leaves contacts as they are.
 
 use super::measure::Measure;
+use crate::common::words::counted;
 use crate::problems::{BlockKind, FrictionModel, Law, Problem};
 
 impl Measure {
@@ -17,6 +18,21 @@ impl Measure {
 
     fn extension_note(self, source: &str, lacking: &str) -> String {
         format!("{source} has no such measure for {lacking}, so `{self}` extends its formula here")
+    }
+}
+
+impl FrictionModel {
+    /// A note, if this is a pyramid and some of the problem's contacts keep their ellipsoids.
+    pub(crate) fn caveat(self, problem: &Problem) -> Option<String> {
+        self.facets()?;
+        let count = problem.unfaceted_contacts();
+        if count == 0 {
+            return None;
+        }
+        Some(format!(
+            "facets apply only to a contact with one friction set of two rows, and so not to {} here",
+            counted(count, "contact")
+        ))
     }
 }
 
@@ -38,6 +54,8 @@ fn siconos_lacks(problem: &Problem, model: FrictionModel) -> Option<&'static str
     let has_other_blocks = problem.count_of(BlockKind::Contact) < problem.blocks().len();
     if has_pyramids(problem, model) {
         Some("pyramids")
+    } else if problem.first_wider_block().is_some() {
+        Some("bounded rows and friction sets in general")
     } else if is_global && has_other_blocks {
         Some("a global problem with other blocks than 3D contacts")
     } else if !is_global && has_relaxed_contacts(problem, model) {
@@ -51,6 +69,8 @@ fn siconos_lacks(problem: &Problem, model: FrictionModel) -> Option<&'static str
 fn fclib_lacks(problem: &Problem, model: FrictionModel) -> Option<&'static str> {
     if has_pyramids(problem, model) {
         Some("pyramids")
+    } else if problem.first_wider_block().is_some() {
+        Some("bounded rows or friction sets")
     } else if problem.is_matrix_free() {
         Some("a global problem")
     } else if problem.count_of(BlockKind::PlanarContact) > 0 {

@@ -9,7 +9,7 @@
 //! not depend on its rows' units.
 
 use crate::problems::slices::unit_scale;
-use crate::problems::{BlockVector, Laws, Problem};
+use crate::problems::{BlockPoint, Laws, Problem};
 
 /// G(0) counts as at least this share of the loaded blocks' r, so that a contact which slides, and
 /// approaches by a rounding error, does not demand more digits than there are.
@@ -25,10 +25,9 @@ pub(crate) struct ByWeighting {
 }
 
 impl ByWeighting {
-    /// Adds ‖w_i x_i‖² for a block whose m_i is `scale`.
+    /// Adds ‖w_i x_i‖², given ‖x_i‖², for a block whose m_i is `scale`.
     #[inline]
-    fn add_square(&mut self, vector: BlockVector, scale: f64) {
-        let square = vector.norm_squared();
+    fn add_square(&mut self, square: f64, scale: f64) {
         self.plain += square;
         self.weighted += square / scale;
     }
@@ -48,14 +47,17 @@ impl CrossCheck {
         let unit = unit_scale(load);
         let mut error_squares = ByWeighting::default();
         let mut load_squares = ByWeighting::default();
+        let no_impulses = vec![0.0; problem.rows()];
         for part in problem.block_parts() {
-            let no_impulse = BlockVector::zeros(part.block);
-            let free_velocity = part.of(problem.free_velocities()).times(unit);
-            let constraint = laws.constraint(part.block);
-            let error = constraint.alart_curnier(no_impulse, free_velocity);
-            if !error.is_zero() {
-                error_squares.add_square(error, part.scale);
-                load_squares.add_square(free_velocity, part.scale);
+            let error = laws.constraint(&part).alart_curnier(BlockPoint {
+                impulse: part.of(&no_impulses),
+                velocity: part.of(problem.free_velocities()),
+                scale: part.scale,
+                unit,
+            });
+            if !error.is_zero {
+                error_squares.add_square(error.square, part.scale);
+                load_squares.add_square(error.velocity_square, part.scale);
             }
         }
         let divisor = ByWeighting {
@@ -77,10 +79,13 @@ impl CrossCheck {
     pub fn of(&self, problem: &Problem, laws: &Laws, impulses: &[f64], velocities: &[f64]) -> f64 {
         let mut squares = ByWeighting::default();
         for part in problem.block_parts() {
-            let impulse = part.of(impulses).times(self.unit).times(part.scale);
-            let velocity = part.of(velocities).times(self.unit);
-            let error = laws.constraint(part.block).alart_curnier(impulse, velocity);
-            squares.add_square(error, part.scale);
+            let error = laws.constraint(&part).alart_curnier(BlockPoint {
+                impulse: part.of(impulses),
+                velocity: part.of(velocities),
+                scale: part.scale,
+                unit: self.unit,
+            });
+            squares.add_square(error.square, part.scale);
         }
         if !squares.plain.is_finite() || !squares.weighted.is_finite() {
             return f64::INFINITY;

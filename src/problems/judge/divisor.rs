@@ -2,7 +2,7 @@
 
 use super::measure::{Measure, SiconosForm};
 use crate::problems::slices::norm;
-use crate::problems::{Block, Problem};
+use crate::problems::{BlockPart, Problem};
 
 /// The divisor of ‖F‖ on one problem.
 #[derive(Clone, Copy)]
@@ -21,11 +21,11 @@ impl Divisor {
     pub fn new(problem: &Problem, measure: Measure) -> Self {
         let whole = norm(problem.free_velocities());
         match measure {
-            Measure::Scaled | Measure::Natural => Self::Fixed(load(problem, whole)),
+            Measure::Scaled | Measure::Natural => Self::Fixed(load(problem)),
             Measure::Faf => Self::Fixed(unless_tiny(whole)),
             Measure::Fclib => Self::Split {
-                contacts: 1.0 + norm_over(problem, |block, _| !block.is_bilateral()).sqrt(),
-                joints: 1.0 + norm_over(problem, |block, _| block.is_bilateral()),
+                contacts: 1.0 + norm_over(problem, |part| !part.block.is_bilateral()).sqrt(),
+                joints: 1.0 + norm_over(problem, |part| part.block.is_bilateral()),
             },
             Measure::FclibPooled => Self::Fixed(1.0 + whole.sqrt()),
             Measure::SiconosLocal => Self::AtLeast(whole),
@@ -65,17 +65,15 @@ impl Divisor {
     }
 }
 
-/// ‖r̃‖: r without the contacts and unilateral rows that are at ease with no impulse, so that a
-/// wide open gap cannot hide an error. If that is 0 it is ‖r‖ (`whole`), and if that is 0, 1.
-fn load(problem: &Problem, whole: f64) -> f64 {
-    let loaded = norm_over(problem, Block::is_loaded);
+/// ‖r̃‖: r without the blocks that are at ease with no impulse, so that a wide open gap cannot hide
+/// an error. If that is 0 it is ‖r‖, and if that is 0, 1.
+fn load(problem: &Problem) -> f64 {
+    let loaded = norm_over(problem, |part| part.is_loaded(problem.free_velocities()));
     if loaded > 0.0 {
-        loaded
-    } else if whole > 0.0 {
-        whole
-    } else {
-        1.0
+        return loaded;
     }
+    let whole = norm_over(problem, |_| true);
+    if whole > 0.0 { whole } else { 1.0 }
 }
 
 /// The published measures skip a division by ε or less.
@@ -83,13 +81,16 @@ fn unless_tiny(divisor: f64) -> f64 {
     if divisor > f64::EPSILON { divisor } else { 1.0 }
 }
 
-/// ‖r‖ over the blocks that `counts` picks, given each with its part of r.
-fn norm_over(problem: &Problem, counts: impl Fn(Block, &[f64]) -> bool) -> f64 {
+/// ‖r‖ over the blocks that `counts` picks, in the coordinates where friction sets are round.
+fn norm_over(problem: &Problem, counts: impl Fn(&BlockPart<'_>) -> bool) -> f64 {
     let mut counted = problem.free_velocities().to_vec();
     for part in problem.block_parts() {
-        let free_velocities = &mut counted[part.rows];
-        if !counts(part.block, free_velocities) {
+        let free_velocities = &mut counted[part.rows.clone()];
+        if !counts(&part) {
             free_velocities.fill(0.0);
+        } else if part.block.has_friction_sets() {
+            let stretched = part.set_contact().round.times(free_velocities, 1.0);
+            free_velocities.copy_from_slice(&stretched);
         }
     }
     norm(&counted)

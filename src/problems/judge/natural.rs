@@ -7,7 +7,7 @@
 use super::divisor::Divisor;
 use super::residual::Residual;
 use crate::problems::slices::{max_abs, unit_scale};
-use crate::problems::{Laws, Problem};
+use crate::problems::{BlockPoint, Laws, Problem};
 
 /// max(‖F‖, ε‖mγ‖) over a divisor, on one problem under one friction model.
 pub(super) struct NaturalMeasure<'a> {
@@ -68,17 +68,18 @@ impl NaturalMeasure<'_> {
         let has_joints_apart = self.divisor.of_joints().is_some();
         let mut squares = NaturalSquares::default();
         for part in self.problem.block_parts() {
-            let scale = if self.is_scaled { part.scale } else { 1.0 };
-            let impulse = part.of(impulses).times(unit).times(scale);
-            let velocity = part.of(velocities).times(unit);
-            let constraint = self.laws.constraint(part.block);
-            let error = constraint.natural_map(impulse, velocity);
+            let error = self.laws.constraint(&part).natural_map(BlockPoint {
+                impulse: part.of(impulses),
+                velocity: part.of(velocities),
+                scale: if self.is_scaled { part.scale } else { 1.0 },
+                unit,
+            });
             if has_joints_apart && part.block.is_bilateral() {
-                squares.joint_error += error.norm_squared();
+                squares.joint_error += error.square;
             } else {
-                squares.error += error.norm_squared();
+                squares.error += error.square;
             }
-            squares.impulse += impulse.norm_squared();
+            squares.impulse += error.impulse_square;
         }
         squares
     }

@@ -8,9 +8,11 @@
 //! solution has ‖γ‖ ≥ −rᵀd/‖e‖. A small ‖e‖/‖d‖ is not enough: where N is singular, d can be
 //! swollen by a part that adds nothing to e or rᵀd. Norms are those of energy, with the weights
 //! √m_i on impulses and 1/√m_i on velocities.
+//!
+//! On a bounded row, d may point only to a side that has no bound, and all of Nᵀd counts as excess.
 
 use crate::problems::slices::{inner, max_abs, norm, unit_scale};
-use crate::problems::{Laws, Problem};
+use crate::problems::{Block, BlockPart, Laws, Problem};
 
 /// A product with N counts as zero below this share of its terms, which is what rounding leaves of
 /// one. A problem whose condition number is under 10¹⁴ therefore never passes for singular.
@@ -40,20 +42,33 @@ pub(super) fn proof(problem: &Problem, laws: &Laws, direction: &[f64]) -> RayPro
     let direction: Vec<f64> = direction.iter().map(|value| unit * value).collect();
 
     let for_farkas = without_coulomb_friction(problem, laws, &direction);
-    if rules_out_solutions(problem, laws, &problem.projection(laws, &for_farkas)) {
+    if rules_out_solutions(problem, laws, &admissible(problem, laws, for_farkas)) {
         return RayProof::NoSolution;
     }
-    if is_unbounded_along(problem, &problem.projection(laws, &direction)) {
+    if is_unbounded_along(problem, &admissible(problem, laws, direction)) {
         return RayProof::Unbounded;
     }
     RayProof::Nothing
+}
+
+/// The nearest direction in which the impulses can grow for ever.
+fn admissible(problem: &Problem, laws: &Laws, mut direction: Vec<f64>) -> Vec<f64> {
+    for part in problem.block_parts() {
+        let rows = &mut direction[part.rows.clone()];
+        if part.block == Block::Bounded {
+            rows[0] = part.bounds().recession_cone().nearest(rows[0]);
+        } else {
+            laws.constraint(&part).project(rows);
+        }
+    }
+    direction
 }
 
 /// The direction with no tangential part at the contacts that are under Coulomb's law.
 fn without_coulomb_friction(problem: &Problem, laws: &Laws, direction: &[f64]) -> Vec<f64> {
     let mut direction = direction.to_vec();
     for part in problem.block_parts() {
-        if laws.of(part.block).is_coulomb() {
+        if laws.constraint(&part).is_coulomb() {
             direction[part.rows][1..].fill(0.0);
         }
     }
@@ -62,13 +77,16 @@ fn without_coulomb_friction(problem: &Problem, laws: &Laws, direction: &[f64]) -
 
 /// Whether rᵀd < 0 and Π_K(Nᵀd) = 0.
 fn rules_out_solutions(problem: &Problem, laws: &Laws, direction: &[f64]) -> bool {
-    let response = problem.transposed_response(direction);
-    let mut excess_square = 0.0;
+    let mut excess = problem.transposed_response(direction);
     for part in problem.block_parts() {
-        let excess = laws.constraint(part.block).project(part.of(&response));
-        excess_square += excess.norm_squared() / part.scale;
+        if part.block != Block::Bounded {
+            laws.constraint(&part).project(&mut excess[part.rows]);
+        }
     }
-    let excess = excess_square.sqrt();
+    for (value, scale) in excess.iter_mut().zip(problem.row_scales()) {
+        *value /= scale.sqrt();
+    }
+    let excess = norm(&excess);
     let size = diagonal_energy(problem, direction).sqrt();
     let descent = descent(problem, direction);
 
@@ -86,6 +104,12 @@ fn is_unbounded_along(problem: &Problem, direction: &[f64]) -> bool {
     if curvature.abs() > ROUNDING * energy {
         return curvature < 0.0;
     }
+    // The slope is rᵀd only along a line from γ = 0, which a bound may forbid.
+    let excludes_zero =
+        |part: BlockPart<'_>| part.block == Block::Bounded && part.bounds().nearest(0.0) != 0.0;
+    if problem.block_parts().any(excludes_zero) {
+        return false;
+    }
     // With a curvature c that rounding may hide, the objective would turn at (rᵀd)²/2c below zero.
     let hidden_curvature = curvature.max(0.0) + f64::EPSILON * energy;
     descent(problem, direction) > (LARGEST_SOLUTION * hidden_curvature).sqrt()
@@ -95,11 +119,9 @@ fn is_unbounded_along(problem: &Problem, direction: &[f64]) -> bool {
 fn descent(problem: &Problem, direction: &[f64]) -> f64 {
     let free_velocities = problem.free_velocities();
     let mut loads = Vec::new();
-    for part in problem.block_parts() {
-        for row in part.rows {
-            if direction[row] != 0.0 {
-                loads.push(free_velocities[row] / part.scale.sqrt());
-            }
+    for (row, scale) in problem.row_scales().into_iter().enumerate() {
+        if direction[row] != 0.0 {
+            loads.push(free_velocities[row] / scale.sqrt());
         }
     }
     let load = norm(&loads);
@@ -113,8 +135,8 @@ fn descent(problem: &Problem, direction: &[f64]) -> f64 {
 /// Σ m_i‖d_i‖², the size of the terms of dᵀNd.
 fn diagonal_energy(problem: &Problem, direction: &[f64]) -> f64 {
     let mut energy = 0.0;
-    for part in problem.block_parts() {
-        energy += part.scale * part.of(direction).norm_squared();
+    for (value, scale) in direction.iter().zip(problem.row_scales()) {
+        energy += scale * value * value;
     }
     energy
 }

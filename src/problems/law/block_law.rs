@@ -2,8 +2,9 @@
 
 use super::cone::{self, Projection};
 use super::pyramid::Pyramid;
-use crate::problems::Law;
+use crate::problems::bounds::clamp;
 use crate::problems::real::{Real, pick3, sub, tangential_norm};
+use crate::problems::{Bounds, Law};
 
 /// The set K and the velocity û of a block's law, K ∋ γ ⊥ û ∈ K*.
 ///
@@ -21,6 +22,8 @@ pub(crate) enum BlockLaw<'a> {
     Unilateral,
     /// Any γ, so that K* = {0}.
     Bilateral,
+    /// K is an interval and no cone, so its bounds must be scaled with the impulse.
+    Bounded(Bounds),
 }
 
 /// The natural map at one point.
@@ -38,7 +41,7 @@ impl<'a> BlockLaw<'a> {
     pub fn is_coulomb(self) -> bool {
         match self {
             Self::Cone(law) | Self::Pyramid(law, _) | Self::Wedge(law) => law == Law::Coulomb,
-            Self::Unilateral | Self::Bilateral => false,
+            Self::Unilateral | Self::Bilateral | Self::Bounded(_) => false,
         }
     }
 
@@ -47,7 +50,24 @@ impl<'a> BlockLaw<'a> {
     pub fn pyramid(self) -> Option<&'a Pyramid> {
         match self {
             Self::Pyramid(_, pyramid) => Some(pyramid),
-            Self::Cone(_) | Self::Wedge(_) | Self::Unilateral | Self::Bilateral => None,
+            Self::Cone(_)
+            | Self::Wedge(_)
+            | Self::Unilateral
+            | Self::Bilateral
+            | Self::Bounded(_) => None,
+        }
+    }
+
+    /// The law of `factor`·γ, for a positive factor.
+    #[inline(always)]
+    pub fn scaled(self, factor: f64) -> Self {
+        match self {
+            Self::Bounded(bounds) => Self::Bounded(bounds.times(factor)),
+            Self::Cone(_)
+            | Self::Pyramid(..)
+            | Self::Wedge(_)
+            | Self::Unilateral
+            | Self::Bilateral => self,
         }
     }
 
@@ -61,6 +81,14 @@ impl<'a> BlockLaw<'a> {
                 point: z,
                 inside: mu.true_mask(),
             },
+            Self::Bounded(bounds) => {
+                let lower = mu.constant(bounds.lower);
+                let upper = mu.constant(bounds.upper);
+                Projection {
+                    point: [clamp(z[0], lower, upper), z[1], z[2]],
+                    inside: R::both(lower.at_most(z[0]), z[0].at_most(upper)),
+                }
+            }
         }
     }
 
@@ -68,9 +96,11 @@ impl<'a> BlockLaw<'a> {
     #[inline(always)]
     pub fn slip_speed<R: Real>(self, velocity: [R; 3]) -> R {
         match self {
-            Self::Cone(_) | Self::Wedge(_) | Self::Unilateral | Self::Bilateral => {
-                tangential_norm(velocity)
-            }
+            Self::Cone(_)
+            | Self::Wedge(_)
+            | Self::Unilateral
+            | Self::Bilateral
+            | Self::Bounded(_) => tangential_norm(velocity),
             Self::Pyramid(_, pyramid) => pyramid.support([-velocity[1], -velocity[2]]),
         }
     }

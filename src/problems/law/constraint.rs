@@ -1,16 +1,50 @@
-//! One block's law on the block's own rows.
+//! The law of any kind of block, on the block's own rows.
 
 use super::block_law::BlockLaw;
-use super::cone;
-use crate::problems::real::sub;
-use crate::problems::{BlockVector, Law};
+use super::padded_law::PaddedLaw;
+use super::pyramid::Pyramid;
+use super::set_law::SetLaw;
+use crate::problems::block::{padded, store_unpadded};
+use crate::problems::real::{dot, scale, sub};
+use crate::problems::slices::{difference, inner, norm};
+use crate::problems::{BlockVector, Law, SetContact};
 
-/// A block's law with its numbers. Where a function takes an impulse and a velocity, the impulse
-/// x = m_iγ is scaled to a velocity.
+/// A block's law with its numbers.
 #[derive(Clone, Copy)]
-pub(crate) struct Constraint<'a> {
-    law: BlockLaw<'a>,
-    mu: f64,
+pub(crate) enum Constraint<'a> {
+    Padded(PaddedLaw<'a>),
+    Sets(SetConstraint<'a>),
+}
+
+/// The law of a contact with friction sets, in each of its coordinates.
+#[derive(Clone, Copy)]
+pub(crate) struct SetConstraint<'a> {
+    pub contact: &'a SetContact,
+    pub(super) law: Law,
+    pub(super) pyramid: Option<&'a Pyramid>,
+}
+
+/// One block's rows of γ and u, which the judge takes as x = `unit`·`scale`·γ and `unit`·u.
+#[derive(Clone, Copy)]
+pub(crate) struct BlockPoint<'v> {
+    pub impulse: &'v [f64],
+    pub velocity: &'v [f64],
+    /// m_i, or 1 under a published measure.
+    pub scale: f64,
+    /// A power of two that keeps the squares in range.
+    pub unit: f64,
+}
+
+/// The size of F or G at one block, and of what it was computed from.
+pub(crate) struct BlockError {
+    /// ‖F‖² or ‖G‖².
+    pub square: f64,
+    /// Whether the error is exactly zero, which its square may be by underflow.
+    pub is_zero: bool,
+    /// ‖x‖².
+    pub impulse_square: f64,
+    /// ‖u‖².
+    pub velocity_square: f64,
 }
 
 /// What a contact does, as Π_K(x − û) shows it.
@@ -24,94 +58,162 @@ pub(crate) enum ContactState {
     Sliding,
 }
 
-impl<'a> Constraint<'a> {
-    #[inline(always)]
-    pub(super) fn new(law: BlockLaw<'a>, mu: f64) -> Self {
-        Self { law, mu }
+impl Constraint<'_> {
+    /// Whether it is a contact under Coulomb's law, so that û differs from u.
+    pub fn is_coulomb(self) -> bool {
+        match self {
+            Self::Padded(padded) => padded.law.is_coulomb(),
+            Self::Sets(sets) => sets.law == Law::Coulomb,
+        }
     }
 
-    /// Π_K(z).
+    /// Replaces z by Π_K(z).
     #[inline(always)]
-    pub fn project(self, z: BlockVector) -> BlockVector {
-        z.with_padded(self.law.project(z.padded(), self.mu).point)
+    pub fn project(self, z: &mut [f64]) {
+        match self {
+            Self::Padded(law) => store_unpadded(law.project(padded(z)), z),
+            Self::Sets(sets) => z.copy_from_slice(&sets.given().project(z).point),
+        }
     }
 
-    /// ‖u_T‖ on the cone, and max_j(−d_j·u_T) on a pyramid.
-    pub fn slip_speed(self, velocity: BlockVector) -> f64 {
-        self.law.slip_speed(velocity.padded())
+    /// ‖z − Π_K(z)‖.
+    pub fn distance(self, z: &[f64]) -> f64 {
+        match self {
+            Self::Padded(law) => {
+                let offset = sub(padded(z), law.project(padded(z)));
+                dot(offset, offset).sqrt()
+            }
+            Self::Sets(sets) => norm(&difference(z, &sets.given().project(z).point)),
+        }
+    }
+
+    /// What Coulomb's law adds to u_n, such as μ‖u_T‖ on the cone.
+    pub fn slip_term(self, velocity: &[f64]) -> f64 {
+        match self {
+            Self::Padded(PaddedLaw { law, mu }) => mu * law.slip_speed(padded(velocity)),
+            Self::Sets(sets) => sets.given().slip_term(velocity),
+        }
     }
 
     /// The natural map F = x − Π_K(x − û).
     #[inline(always)]
-    pub fn natural_map(self, impulse: BlockVector, velocity: BlockVector) -> BlockVector {
-        let map = self
-            .law
-            .natural_map(impulse.padded(), velocity.padded(), self.mu);
-        impulse.with_padded(map.error)
+    pub fn natural_map(self, point: BlockPoint<'_>) -> BlockError {
+        match self {
+            Self::Padded(law) => point.padded_error(law, |law, x, u| law.natural_map(x, u).error),
+            Self::Sets(sets) => sets.error(point, SetLaw::natural_map),
+        }
     }
 
     /// G: Alart and Curnier's function for a contact under Coulomb's law, and otherwise F.
     #[inline(always)]
-    pub fn alart_curnier(self, impulse: BlockVector, velocity: BlockVector) -> BlockVector {
-        match self.law {
-            BlockLaw::Cone(Law::Coulomb) | BlockLaw::Wedge(Law::Coulomb) => {
-                self.split_map(impulse, velocity, cone::project_on_section)
-            }
-            BlockLaw::Pyramid(Law::Coulomb, pyramid) => {
-                let on_polygon = |tangent, size| pyramid.project_on_section(tangent, size);
-                self.split_map(impulse, velocity, on_polygon)
-            }
-            BlockLaw::Cone(Law::Relaxed)
-            | BlockLaw::Wedge(Law::Relaxed)
-            | BlockLaw::Pyramid(Law::Relaxed, _)
-            | BlockLaw::Unilateral
-            | BlockLaw::Bilateral => self.natural_map(impulse, velocity),
+    pub fn alart_curnier(self, point: BlockPoint<'_>) -> BlockError {
+        match self {
+            Self::Padded(law) => point.padded_error(law, PaddedLaw::alart_curnier),
+            Self::Sets(sets) => sets.error(point, SetLaw::alart_curnier),
         }
     }
 
-    /// With the pressure p = max(0, x_n − u_n) and the projection Π on K's section of size μp,
-    ///
-    ///   G_n = min(x_n, u_n),   G_T = x_T − Π(x_T − u_T).
-    ///
-    /// Where the projection does nothing G_T is u_T itself, however large x is.
-    #[inline(always)]
-    fn split_map(
-        self,
-        impulse: BlockVector,
-        velocity: BlockVector,
-        project_on_section: impl Fn([f64; 2], f64) -> [f64; 2],
-    ) -> BlockVector {
-        let x = impulse.padded();
-        let u = velocity.padded();
-        let trial = sub(x, u);
-        let pressure = trial[0].max(0.0);
-        let tangent = [trial[1], trial[2]];
-        let nearest = project_on_section(tangent, self.mu * pressure);
-        let normal_error = x[0].min(u[0]);
-        let error = if nearest == tangent {
-            [normal_error, u[1], u[2]]
-        } else {
-            [normal_error, x[1] - nearest[0], x[2] - nearest[1]]
-        };
-        impulse.with_padded(error)
+    /// `None` unless the block is a contact.
+    pub fn state(self, point: BlockPoint<'_>) -> Option<ContactState> {
+        match self {
+            Self::Padded(law) => match law.law {
+                BlockLaw::Cone(_) | BlockLaw::Pyramid(..) | BlockLaw::Wedge(_) => {
+                    let map = law.natural_map(point.padded_impulse(), point.padded_velocity());
+                    Some(ContactState::of(map.nearest.point[0], map.nearest.inside))
+                }
+                BlockLaw::Unilateral | BlockLaw::Bilateral | BlockLaw::Bounded(_) => None,
+            },
+            Self::Sets(sets) => {
+                let (impulse, velocity) = (sets.round_impulse(point), sets.round_velocity(point));
+                let nearest = sets.round().projected_step(&impulse, &velocity);
+                Some(ContactState::of(nearest.point[0], nearest.inside))
+            }
+        }
+    }
+}
+
+impl<'a> SetConstraint<'a> {
+    /// On γ and u themselves.
+    pub fn given(self) -> SetLaw<'a> {
+        SetLaw::new(self.law, self.pyramid, &self.contact.given)
     }
 
-    /// `None` unless the block is a contact.
-    pub fn state(self, impulse: BlockVector, velocity: BlockVector) -> Option<ContactState> {
-        let map = match self.law {
-            BlockLaw::Cone(_) | BlockLaw::Pyramid(..) | BlockLaw::Wedge(_) => {
-                self.law
-                    .natural_map(impulse.padded(), velocity.padded(), self.mu)
-            }
-            BlockLaw::Unilateral | BlockLaw::Bilateral => return None,
-        };
-        let is_pressed = map.nearest.point[0] > 0.0;
+    /// In the coordinates of [`SetContact::balanced`].
+    pub fn balanced(self) -> SetLaw<'a> {
+        SetLaw::new(self.law, self.pyramid, &self.contact.balanced.sets)
+    }
+
+    /// In the coordinates of [`SetContact::round`].
+    fn round(self) -> SetLaw<'a> {
+        SetLaw::new(self.law, self.pyramid, &self.contact.round.sets)
+    }
+
+    fn round_impulse(self, point: BlockPoint<'_>) -> BlockVector {
+        let factor = point.unit * point.scale;
+        self.contact.round.impulse(point.impulse, factor)
+    }
+
+    fn round_velocity(self, point: BlockPoint<'_>) -> BlockVector {
+        self.contact.round.times(point.velocity, point.unit)
+    }
+
+    #[inline(never)]
+    fn error(
+        self,
+        point: BlockPoint<'_>,
+        function: fn(SetLaw<'a>, &[f64], &[f64]) -> BlockVector,
+    ) -> BlockError {
+        let impulse = self.round_impulse(point);
+        let velocity = self.round_velocity(point);
+        let error = function(self.round(), &impulse, &velocity);
+        BlockError {
+            square: inner(&error, &error),
+            is_zero: error.iter().all(|&value| value == 0.0),
+            impulse_square: inner(&impulse, &impulse),
+            velocity_square: inner(&velocity, &velocity),
+        }
+    }
+}
+
+impl BlockPoint<'_> {
+    #[inline(always)]
+    fn padded_impulse(self) -> [f64; 3] {
+        scale(self.scale, scale(self.unit, padded(self.impulse)))
+    }
+
+    #[inline(always)]
+    fn padded_velocity(self) -> [f64; 3] {
+        scale(self.unit, padded(self.velocity))
+    }
+
+    #[inline(always)]
+    fn padded_error<'a>(
+        self,
+        law: PaddedLaw<'a>,
+        function: impl Fn(PaddedLaw<'a>, [f64; 3], [f64; 3]) -> [f64; 3],
+    ) -> BlockError {
+        let impulse = self.padded_impulse();
+        let velocity = self.padded_velocity();
+        let error = function(law.scaled(self.unit).scaled(self.scale), impulse, velocity);
+        BlockError {
+            square: dot(error, error),
+            is_zero: error == [0.0; 3],
+            impulse_square: dot(impulse, impulse),
+            velocity_square: dot(velocity, velocity),
+        }
+    }
+}
+
+impl ContactState {
+    /// From the normal part of Π_K(x − û), and whether x − û lay in K.
+    fn of(pressure: f64, is_inside: bool) -> Self {
+        let is_pressed = pressure > 0.0;
         if !is_pressed {
-            Some(ContactState::Open)
-        } else if map.nearest.inside {
-            Some(ContactState::Sticking)
+            Self::Open
+        } else if is_inside {
+            Self::Sticking
         } else {
-            Some(ContactState::Sliding)
+            Self::Sliding
         }
     }
 }

@@ -1,9 +1,10 @@
 //! A friction model made ready for computing.
 
 use super::block_law::BlockLaw;
-use super::constraint::Constraint;
+use super::constraint::{Constraint, SetConstraint};
+use super::padded_law::PaddedLaw;
 use super::pyramid::Pyramid;
-use crate::problems::{Block, FrictionModel, Law};
+use crate::problems::{Block, BlockPart, FrictionModel, Law};
 
 /// The law of every kind of block under one friction model.
 #[derive(Clone, Debug)]
@@ -22,23 +23,36 @@ impl Laws {
         }
     }
 
-    /// The law of this kind of block, whatever its μ.
+    /// The law of a 3D contact, whatever its μ.
     #[inline(always)]
-    pub fn of(&self, block: Block) -> BlockLaw<'_> {
-        match block {
-            Block::Contact(_) => match &self.pyramid {
-                None => BlockLaw::Cone(self.law),
-                Some(pyramid) => BlockLaw::Pyramid(self.law, pyramid),
-            },
-            Block::PlanarContact(_) => BlockLaw::Wedge(self.law),
-            Block::Unilateral => BlockLaw::Unilateral,
-            Block::Bilateral => BlockLaw::Bilateral,
+    pub fn of_contact(&self) -> BlockLaw<'_> {
+        match &self.pyramid {
+            None => BlockLaw::Cone(self.law),
+            Some(pyramid) => BlockLaw::Pyramid(self.law, pyramid),
         }
     }
 
-    /// The law of this block, on its own rows.
+    /// The law of a 2D contact, whatever its μ.
     #[inline(always)]
-    pub fn constraint(&self, block: Block) -> Constraint<'_> {
-        Constraint::new(self.of(block), block.friction())
+    pub fn of_planar_contact(&self) -> BlockLaw<'_> {
+        BlockLaw::Wedge(self.law)
+    }
+
+    /// The law of this block, with its numbers.
+    #[inline(always)]
+    pub fn constraint<'a>(&'a self, part: &BlockPart<'a>) -> Constraint<'a> {
+        let padded = |law, mu| Constraint::Padded(PaddedLaw { law, mu });
+        match part.block {
+            Block::Contact(mu) => padded(self.of_contact(), mu),
+            Block::PlanarContact(mu) => padded(self.of_planar_contact(), mu),
+            Block::Unilateral => padded(BlockLaw::Unilateral, 0.0),
+            Block::Bilateral => padded(BlockLaw::Bilateral, 0.0),
+            Block::Bounded => padded(BlockLaw::Bounded(part.bounds()), 0.0),
+            Block::SetContact { .. } => Constraint::Sets(SetConstraint {
+                contact: part.set_contact(),
+                law: self.law,
+                pyramid: self.pyramid.as_ref(),
+            }),
+        }
     }
 }

@@ -4,9 +4,11 @@
 //! |---|---|---|
 //! | [`Delassus`] | N, or M and D, as they were given | the judge, and plain products |
 //! | [`rigid::RigidSystem`] | M and D by bodies and links | sweeps that never form N |
-//! | [`BlockSparse`] | N by rows of blocks | sweeps on an assembled N |
+//! | [`BlockSparse`] | N by [`RowGroups`] | sweeps on an assembled N |
 //! | [`TiledMatrix`] | N in 3×3 tiles | factorisations on the blocks, and the GPU |
 //! | [`WhitenedJacobian`] | J with N = JJᵀ | factorisations on the bodies |
+//!
+//! The compliance is part of [`BlockSparse`] and [`TiledMatrix`]. Whoever uses another form adds it.
 //!
 //! A product is `apply(out, x)`, which keeps nothing from one call to the next. Products with the
 //! whole of N are counted in the problem's [`Work`].
@@ -17,6 +19,7 @@ mod delassus;
 pub(crate) mod factors;
 pub(crate) mod global;
 mod graph;
+mod groups;
 mod recognise;
 pub(crate) mod rigid;
 pub(crate) mod sphere_contact;
@@ -28,6 +31,7 @@ pub(crate) use block_sparse::BlockSparse;
 pub(crate) use delassus::ProductScratch;
 pub(super) use delassus::{Delassus, GlobalForm, RigidForm};
 pub(super) use graph::connected_components;
+pub(crate) use groups::{GROUP_ROWS, RowGroup, RowGroups};
 pub(crate) use tiled::{Tile, TiledMatrix};
 pub(crate) use whitened::WhitenedJacobian;
 pub use work::Work;

@@ -125,7 +125,11 @@ fn compact_link(
 ) -> Option<Link> {
     let rows = match block {
         Block::Contact(_) => [rows[0], rows[1], rows[2]],
-        Block::PlanarContact(_) | Block::Unilateral | Block::Bilateral => return None,
+        Block::PlanarContact(_)
+        | Block::Unilateral
+        | Block::Bilateral
+        | Block::Bounded
+        | Block::SetContact { .. } => return None,
     };
     let is_isotropic = |body: u32| masses[body as usize].is_isotropic();
     if !bodies.into_iter().all(is_isotropic) {

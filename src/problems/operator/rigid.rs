@@ -1,5 +1,7 @@
 //! Rigid bodies with at most two to a block: the form that is swept without forming N.
 
+use std::ops::Range;
+
 pub(crate) use super::body_mass::BodyMass;
 use super::sphere_contact::{SphereContact, Twist};
 use crate::problems::block::{padded, store_unpadded};
@@ -61,24 +63,36 @@ impl RigidSystem {
         }
     }
 
-    /// N_ii of the block with this index and this many rows, padded with zeros.
+    /// N_ii of the block with this index and up to three rows, padded with zeros.
     pub fn diagonal_block(&self, index: usize, rows: usize) -> [[f64; 3]; 3] {
+        self.diagonal_tile(index, 0..rows, 0..rows)
+    }
+
+    /// Up to three rows and columns of a block's N_ii, padded with zeros. A sphere contact's are
+    /// all of it.
+    #[inline]
+    pub fn diagonal_tile(
+        &self,
+        index: usize,
+        rows: Range<usize>,
+        columns: Range<usize>,
+    ) -> [[f64; 3]; 3] {
         let link = &self.links[index];
         let first = &self.bodies[link.bodies[0] as usize];
         let second = &self.bodies[link.bodies[1] as usize];
         if let Geometry::Sphere(contact) = &link.geometry {
             return sphere_diagonal_block(contact, first, second);
         }
-        let mut block = [[0.0; 3]; 3];
-        for column in 0..rows {
+        let mut tile = [[0.0; 3]; 3];
+        for (place, column) in columns.enumerate() {
             let momenta = self.jacobian_row(link, column);
             let velocities = [first.velocity(momenta[0]), second.velocity(momenta[1])];
-            for (row, entries) in block[..rows].iter_mut().enumerate() {
+            for (entries, row) in tile.iter_mut().zip(rows.clone()) {
                 let jacobian = self.jacobian_row(link, row);
-                entries[column] = inner(jacobian.as_flattened(), velocities.as_flattened());
+                entries[place] = inner(jacobian.as_flattened(), velocities.as_flattened());
             }
         }
-        block
+        tile
     }
 
     /// momenta ← Dγ.

@@ -1,44 +1,46 @@
-//! N in 3×3 tiles, one for each pair of blocks that are coupled.
+//! N in 3×3 tiles, one for each pair of row groups that are coupled.
 
 use nalgebra::{Matrix3, Vector3};
 
 use super::block_sparse::BlockSparse;
+use super::groups::RowGroups;
 use super::work::WorkCounter;
 
-/// N_ij, in the row of block i.
+/// N_ij, in the row of group i.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tile {
     /// j.
-    pub block: usize,
+    pub group: usize,
     /// Padded with zeros.
     pub entries: Matrix3<f64>,
 }
 
-/// For each block, its tiles in the order in which its rows first use them.
+/// For each group, its tiles in the order in which its rows first use them.
 pub(crate) struct TiledMatrix {
     rows: Vec<Vec<Tile>>,
     work: WorkCounter,
 }
 
 impl TiledMatrix {
-    /// Groups the matrix's columns by `owners`, which holds the block of each.
-    pub fn new(matrix: &BlockSparse, owners: &[usize], work: WorkCounter) -> Self {
-        let mut rows = Vec::with_capacity(matrix.blocks());
-        // Where each block's tile was in the last row that had one.
-        let mut places = vec![usize::MAX; matrix.blocks()];
-        for block in 0..matrix.blocks() {
+    /// Groups the matrix's columns as its rows are grouped.
+    pub fn new(matrix: &BlockSparse, groups: &RowGroups, work: WorkCounter) -> Self {
+        let owners = groups.owners();
+        let mut rows = Vec::with_capacity(groups.count());
+        // Where each group's tile was in the last row that had one.
+        let mut places = vec![usize::MAX; groups.count()];
+        for group in 0..groups.count() {
             let mut tiles: Vec<Tile> = Vec::new();
-            for (column, entries) in matrix.row(block) {
+            for (column, entries) in matrix.row(group) {
                 let other = owners[column];
                 let last_tile = tiles.get(places[other]);
-                if last_tile.is_none_or(|tile| tile.block != other) {
+                if last_tile.is_none_or(|tile| tile.group != other) {
                     places[other] = tiles.len();
                     tiles.push(Tile {
-                        block: other,
+                        group: other,
                         entries: Matrix3::zeros(),
                     });
                 }
-                let offset = column - matrix.block_rows(other).start;
+                let offset = column - groups.get(other).rows.start;
                 let tile = &mut tiles[places[other]];
                 tile.entries.set_column(offset, &Vector3::from(entries));
             }
@@ -47,26 +49,28 @@ impl TiledMatrix {
         Self { rows, work }
     }
 
-    /// The matrix with the tiles w_i N_ij w_j, given a weight w_i for each block.
-    pub fn scaled(mut self, weights: &[f64]) -> Self {
-        for (tiles, &weight) in self.rows.iter_mut().zip(weights) {
+    /// The matrix WNW, given the diagonal of W for each group.
+    pub fn scaled(mut self, weights: &[Vector3<f64>]) -> Self {
+        for (tiles, row_weights) in self.rows.iter_mut().zip(weights) {
             for tile in tiles {
-                tile.entries *= weight;
-                tile.entries *= weights[tile.block];
+                let column_weights = &weights[tile.group];
+                tile.entries = Matrix3::from_fn(|row, column| {
+                    tile.entries[(row, column)] * row_weights[row] * column_weights[column]
+                });
             }
         }
         self
     }
 
-    pub fn row(&self, block: usize) -> &[Tile] {
-        &self.rows[block]
+    pub fn row(&self, group: usize) -> &[Tile] {
+        &self.rows[group]
     }
 
-    /// out ← Nx, on vectors padded to three rows a block.
+    /// out ← Nx, on vectors padded to three rows a group.
     pub fn apply(&self, out: &mut [Vector3<f64>], x: &[Vector3<f64>]) {
         self.work.add_products(1);
         for (sum, tiles) in out.iter_mut().zip(&self.rows) {
-            *sum = tiles.iter().map(|tile| tile.entries * x[tile.block]).sum();
+            *sum = tiles.iter().map(|tile| tile.entries * x[tile.group]).sum();
         }
     }
 }

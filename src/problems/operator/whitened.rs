@@ -3,11 +3,11 @@
 use nalgebra::{Matrix3x6, RowVector6, Vector3, Vector6};
 
 use super::body_mass::scale_halves;
-use super::rigid::{GROUND, Link, RigidSystem};
+use super::groups::{RowGroup, RowGroups};
+use super::rigid::{GROUND, RigidSystem};
 use super::work::WorkCounter;
-use crate::problems::Block;
 
-/// One block's rows of J on one body.
+/// One group's rows of J on one body.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BodyJacobian {
     /// Counted among the moving bodies, so without the ground.
@@ -16,23 +16,28 @@ pub(crate) struct BodyJacobian {
     pub matrix: Matrix3x6<f64>,
 }
 
-/// J = WDᵀL⁻ᵀ, where M = LLᵀ and W holds a weight for each block. Then JJᵀ = WNW.
+/// J = WDᵀL⁻ᵀ, where M = LLᵀ and W holds a weight for each row. Then JJᵀ = WDᵀM⁻¹DW.
 pub(crate) struct WhitenedJacobian {
-    /// For each block, its part on each body that it moves.
+    /// For each group, its part on each body that it moves.
     sides: Vec<Vec<BodyJacobian>>,
     bodies: usize,
     work: WorkCounter,
 }
 
 impl WhitenedJacobian {
-    pub fn new(system: &RigidSystem, blocks: &[Block], weights: &[f64], work: WorkCounter) -> Self {
-        let mut sides = Vec::with_capacity(blocks.len());
-        for (index, link) in system.links.iter().enumerate() {
-            let rows = blocks[index].rows();
+    pub fn new(
+        system: &RigidSystem,
+        groups: &RowGroups,
+        weights: &[Vector3<f64>],
+        work: WorkCounter,
+    ) -> Self {
+        let mut sides = Vec::with_capacity(groups.count());
+        for group in groups.iter() {
+            let link = &system.links[group.block];
             let mut parts = Vec::with_capacity(link.bodies.len());
             for (side, &body) in link.bodies.iter().enumerate() {
                 if body != GROUND {
-                    parts.push(body_jacobian(system, link, side, rows, weights[index]));
+                    parts.push(body_jacobian(system, &group, side, weights[group.index]));
                 }
             }
             sides.push(parts);
@@ -49,12 +54,12 @@ impl WhitenedJacobian {
         self.bodies
     }
 
-    /// A block's part on each body that it moves.
-    pub fn sides(&self, block: usize) -> &[BodyJacobian] {
-        &self.sides[block]
+    /// A group's part on each body that it moves.
+    pub fn sides(&self, group: usize) -> &[BodyJacobian] {
+        &self.sides[group]
     }
 
-    /// out ← JJᵀx, on vectors padded to three rows a block. `bodies` is left with Jᵀx.
+    /// out ← JJᵀx, on vectors padded to three rows a group. `bodies` is left with Jᵀx.
     pub fn apply(&self, out: &mut [Vector3<f64>], x: &[Vector3<f64>], bodies: &mut [Vector6<f64>]) {
         self.work.add_products(1);
         bodies.fill(Vector6::zeros());
@@ -70,22 +75,22 @@ impl WhitenedJacobian {
     }
 }
 
-/// The part of J on one side of a link that has this many rows.
+/// A group's part of J on one side of its link.
 fn body_jacobian(
     system: &RigidSystem,
-    link: &Link,
+    group: &RowGroup,
     side: usize,
-    rows: usize,
-    weight: f64,
+    weights: Vector3<f64>,
 ) -> BodyJacobian {
+    let link = &system.links[group.block];
     let body = link.bodies[side] as usize;
     let mass = &system.bodies[body];
     let mobility = mass.whitened_mobility();
     let mut matrix = Matrix3x6::zeros();
-    for row in 0..rows {
-        let isotropic = mass.whiten(system.jacobian_row(link, row)[side]);
+    for (row, in_block) in group.in_block.clone().enumerate() {
+        let isotropic = mass.whiten(system.jacobian_row(link, in_block)[side]);
         let whitened = scale_halves(isotropic, mobility.linear.sqrt(), mobility.angular.sqrt());
-        matrix.set_row(row, &(RowVector6::from(whitened) * weight));
+        matrix.set_row(row, &(RowVector6::from(whitened) * weights[row]));
     }
     BodyJacobian {
         body: body - 1,

@@ -16,15 +16,15 @@ mod anderson;
 use std::rc::Rc;
 
 use anderson::{Anderson, MapSample};
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::Matrix3;
 
-use super::linear::{BlockCoefficients, Factorization, PaddedVector, ScaledProblem};
+use super::linear::{Coefficients, Factorization, GroupCoefficients, PaddedVector, ScaledProblem};
 use super::options::POSITIVE;
 use super::{
     Advice, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Stop, Task,
 };
 use crate::common::Result;
-use crate::problems::{Block, FrictionModel};
+use crate::problems::FrictionModel;
 
 /// ρ is first reviewed after this many iterations, and never more often.
 const REVIEW_PERIOD: u64 = 25;
@@ -133,10 +133,7 @@ impl<'a> AdmmSolve<'a> {
         let mut state = scaled.scale_guess(guess);
         if guess.is_some() {
             // v = y − û/ρ is a fixed point if the guess is a solution.
-            let mut velocities = scaled.velocities(&state);
-            for (velocity, &block) in velocities.iter_mut().zip(scaled.blocks()) {
-                *velocity = plus_slip_term(&scaled, block, *velocity);
-            }
+            let velocities = scaled.modified(&scaled.velocities(&state));
             state = state.plus_scaled(-1.0 / penalty, &velocities);
         }
         let mut solve = Self {
@@ -167,28 +164,26 @@ impl<'a> AdmmSolve<'a> {
 
     /// y = Π_K(v).
     fn project_on_cones(&self) -> PaddedVector {
-        let mut impulses = self.state.clone();
-        for (part, &block) in impulses.iter_mut().zip(self.scaled.blocks()) {
-            let law = self.scaled.law_of(block);
-            *part = law.project((*part).into(), block.friction()).point.into();
-        }
-        impulses
+        self.scaled.projected(&self.state)
     }
 
     fn factor_shifted_system(&mut self) {
         let identity = Matrix3::identity();
-        let block = BlockCoefficients::on_impulses(identity * self.penalty, identity);
-        self.shifted_system.factor(vec![block; self.state.len()]);
+        let each = GroupCoefficients::on_impulses(identity * self.penalty, identity);
+        self.shifted_system
+            .factor(Coefficients::repeated(each, self.state.len()));
     }
 
     /// The change of v, which is (Ñ + ρI)⁻¹(û − s − Ñy − r̃). It is solved for as such, so that the
     /// factors' error shrinks with it.
     fn solve_shifted_system(&self, impulses: &PaddedVector) -> PaddedVector {
+        let pairs = impulses.iter().zip(self.state.iter());
+        let velocities: PaddedVector = pairs.map(|(y, v)| (y - v) * self.penalty).collect();
+        let plus_slip_term = self.scaled.modified(&velocities);
         let mut mismatch = self.scaled.velocities(impulses);
-        for (index, &block) in self.scaled.blocks().iter().enumerate() {
-            let velocity = (impulses[index] - self.state[index]) * self.penalty;
-            let minus_slip_term = velocity * 2.0 - plus_slip_term(&self.scaled, block, velocity);
-            mismatch[index] = minus_slip_term - mismatch[index];
+        for (group, part) in mismatch.iter_mut().enumerate() {
+            let minus_slip_term = velocities[group] * 2.0 - plus_slip_term[group];
+            *part = minus_slip_term - *part;
         }
         self.shifted_system.solve(&mismatch)
     }
@@ -216,17 +211,6 @@ impl<'a> AdmmSolve<'a> {
             self.anderson.forget();
         }
     }
-}
-
-/// A block's velocity plus its slip term s.
-#[inline]
-fn plus_slip_term(
-    scaled: &ScaledProblem<'_>,
-    block: Block,
-    velocity: Vector3<f64>,
-) -> Vector3<f64> {
-    let law = scaled.law_of(block);
-    law.modified(velocity.into(), block.friction()).into()
 }
 
 impl Solve for AdmmSolve<'_> {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::input::{ARRAYS_PLACEHOLDER, PROBLEM_PLACEHOLDER, uses};
 use super::program::{ExternalProgram, SOLUTION_PLACEHOLDER};
 use crate::common::{Error, Result, ensure, invalid};
 use crate::solvers::Method;
@@ -25,8 +26,12 @@ impl External {
             return Err(invalid!("the command has an open quote; close it"));
         };
         ensure!(
-            words.iter().any(|word| word.contains(SOLUTION_PLACEHOLDER)),
+            uses(&words, SOLUTION_PLACEHOLDER),
             "the command needs {SOLUTION_PLACEHOLDER}, where it writes its answer"
+        );
+        ensure!(
+            !(uses(&words, PROBLEM_PLACEHOLDER) && uses(&words, ARRAYS_PLACEHOLDER)),
+            "{PROBLEM_PLACEHOLDER} and {ARRAYS_PLACEHOLDER} can order the rows differently; keep one"
         );
         Ok(Self {
             name: name.to_owned(),

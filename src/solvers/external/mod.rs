@@ -2,6 +2,7 @@
 
 mod answer;
 mod definition;
+mod input;
 mod program;
 mod recording;
 mod request;

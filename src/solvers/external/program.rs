@@ -12,11 +12,11 @@ use serde_json::Value;
 use wait_timeout::ChildExt;
 
 use super::answer::ProgramAnswer;
+use super::input::{ARRAYS_PLACEHOLDER, PROBLEM_PLACEHOLDER, ProgramInput};
 use super::recording::ProgramRecording;
 use super::request::request;
 use crate::common::{Error, Result, text};
-use crate::problems::ProblemFile;
-use crate::problems::formats::FclibLayout;
+use crate::problems::formats::arrays;
 use crate::solvers::process::{Supervised, tail};
 use crate::solvers::{Process, Settings, Solver, Started, Status, Stop, Task};
 
@@ -57,10 +57,10 @@ impl Solver for ExternalProgram {
 impl ExternalProgram {
     /// `process` is filled in however the program ends.
     fn run(&self, task: &Task<'_>, process: &mut Process) -> Result<ProgramRecording, Stop> {
-        let layout = FclibLayout::of(task.problem);
+        let input = ProgramInput::for_command(&self.words, task.problem)?;
         let folder = tempfile::tempdir().map_err(cannot_write_input)?;
         let files = ProgramFiles::in_folder(folder.path());
-        self.write_input(task, &layout, &files)
+        self.write_input(task, &input, &files)
             .map_err(cannot_write_input)?;
         let log = tempfile::tempfile().map_err(cannot_write_input)?;
 
@@ -69,17 +69,20 @@ impl ExternalProgram {
         self.check_ending(ending, process)?;
 
         let answer = read_answer(&files.solution, process)?;
-        ProgramRecording::new(answer, task.settings, &layout, process)
+        ProgramRecording::new(answer, task, &input.rows, process)
     }
 
     fn write_input(
         &self,
         task: &Task<'_>,
-        layout: &FclibLayout,
+        input: &ProgramInput,
         files: &ProgramFiles,
     ) -> Result<()> {
-        ProblemFile::from(task.problem.clone()).write(&files.problem)?;
-        let request = request(task, layout, &self.options).to_string();
+        match &input.fclib {
+            Some(file) => file.write(&files.problem)?,
+            None => arrays::write(task.problem, &files.arrays)?,
+        }
+        let request = request(task, &input.rows, &self.options).to_string();
         std::fs::write(&files.request, request).map_err(|error| Error::file(&files.request, error))
     }
 
@@ -139,6 +142,7 @@ impl ExternalProgram {
 /// The files through which a program is given its task and gives its answer.
 struct ProgramFiles {
     problem: PathBuf,
+    arrays: PathBuf,
     request: PathBuf,
     solution: PathBuf,
 }
@@ -147,6 +151,7 @@ impl ProgramFiles {
     fn in_folder(folder: &Path) -> Self {
         Self {
             problem: folder.join("problem.hdf5"),
+            arrays: folder.join("problem.npz"),
             request: folder.join("request.json"),
             solution: folder.join("solution.json"),
         }
@@ -154,7 +159,8 @@ impl ProgramFiles {
 
     /// A word of the command, with the paths in place of their placeholders.
     fn fill_in(&self, word: &str) -> String {
-        word.replace("{problem}", &self.problem.to_string_lossy())
+        word.replace(PROBLEM_PLACEHOLDER, &self.problem.to_string_lossy())
+            .replace(ARRAYS_PLACEHOLDER, &self.arrays.to_string_lossy())
             .replace("{request}", &self.request.to_string_lossy())
             .replace(SOLUTION_PLACEHOLDER, &self.solution.to_string_lossy())
     }

@@ -2,9 +2,10 @@
 
 use super::answer::ProgramAnswer;
 use crate::common::{Error, Result, ensure, invalid};
-use crate::problems::formats::FclibLayout;
+use crate::problems::Problem;
+use crate::problems::formats::FileRows;
 use crate::problems::formats::table::{ImpulseTable, JsonImpulses};
-use crate::solvers::{Details, Mark, Process, Recording, Settings, Status, Stop};
+use crate::solvers::{Details, Mark, Process, Recording, Settings, Status, Stop, Task};
 
 /// The iterates that a program reached within the limits.
 pub(super) struct ProgramRecording {
@@ -27,15 +28,17 @@ impl ProgramRecording {
     /// Fails if the answer is malformed, or holds no iterate within the limits.
     pub fn new(
         answer: ProgramAnswer,
-        settings: &Settings,
-        layout: &FclibLayout,
+        task: &Task<'_>,
+        rows: &FileRows,
         process: &Process,
     ) -> Result<Self, Stop> {
+        let settings = task.settings;
+        let reader = ImpulseReader::new(task.problem, rows);
         let malformed = |error: Error| Stop::new(Status::Crashed, error.cause());
         let claimed_status = answer.status;
         let uncounted = answer.iterations.is_none() && answer.history.is_empty();
         let mut notes = Vec::new();
-        let iterates = stated_iterates(answer, layout, &mut notes).map_err(malformed)?;
+        let iterates = stated_iterates(answer, &reader, &mut notes).map_err(malformed)?;
         let mut marks = marks_of(&iterates, process.seconds).map_err(malformed)?;
 
         let self_reported = iterates.iter().any(|iterate| iterate.seconds.is_some());
@@ -115,10 +118,9 @@ fn stop_at(end: Mark, claimed_status: Option<Status>, settings: &Settings) -> St
 /// The history and then the answer itself. What had to be assumed goes to `notes`.
 fn stated_iterates(
     answer: ProgramAnswer,
-    layout: &FclibLayout,
+    reader: &ImpulseReader<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<StatedIterate>> {
-    let reader = ImpulseReader::new(layout);
     let mut iterates = Vec::new();
     for entry in answer.history {
         let Some(iteration) = entry.iterations else {
@@ -171,18 +173,20 @@ fn unstated_iteration(
     entry.iteration.saturating_add(1)
 }
 
-/// Brings a program's impulses from the rows of its FCLIB file to those of the problem.
+/// Brings a program's impulses from the rows of its file to those of the problem.
 struct ImpulseReader<'a> {
-    layout: &'a FclibLayout,
+    rows: &'a FileRows,
     /// The number of rows in each block of the file.
     block_rows: Vec<usize>,
 }
 
 impl<'a> ImpulseReader<'a> {
-    fn new(layout: &'a FclibLayout) -> Self {
+    fn new(problem: &Problem, rows: &'a FileRows) -> Self {
+        let mut ranges = rows.block_ranges(problem);
+        ranges.sort_by_key(|range| range.start);
         Self {
-            layout,
-            block_rows: layout.file_block_rows(),
+            rows,
+            block_rows: ranges.iter().map(|range| range.len()).collect(),
         }
     }
 
@@ -191,12 +195,12 @@ impl<'a> ImpulseReader<'a> {
         let arranged = ImpulseTable::from(impulses).arranged(&self.block_rows)?;
         notes.extend(arranged.warning);
         let returned = arranged.impulses.len();
-        let rows = self.layout.file_rows();
+        let rows = self.rows.count();
         ensure!(
             returned == rows,
             "the program returned {returned} impulses for {rows} rows"
         );
-        Ok(self.layout.collect(&arranged.impulses))
+        Ok(self.rows.collect(&arranged.impulses))
     }
 }
 

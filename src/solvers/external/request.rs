@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::problems::formats::FclibLayout;
+use crate::problems::formats::FileRows;
 use crate::problems::{CROSS_CHECK_SLACK, Judge, MEASURE_VERSION, Measure};
 use crate::solvers::Task;
 
@@ -12,16 +12,16 @@ use crate::solvers::Task;
 const REQUEST_VERSION: u32 = 1;
 
 /// The model, the limits and the guess, with all that a program needs to judge itself as the judge
-/// will. Vectors are in the rows of its FCLIB file.
+/// will. Vectors are in the rows of its problem's file.
 pub(super) fn request(
     task: &Task<'_>,
-    layout: &FclibLayout,
+    rows: &FileRows,
     options: &BTreeMap<String, Value>,
 ) -> Value {
     let settings = task.settings;
     let judge = Judge::new(task.problem, task.model, settings.measure);
     let measure = NamedMeasure::for_program(settings.measure);
-    let guess = task.guess.map(|guess| layout.spread(guess));
+    let guess = task.guess.map(|guess| rows.spread(guess));
     json!({
         "format": "conebench-request",
         "version": REQUEST_VERSION,
@@ -33,7 +33,7 @@ pub(super) fn request(
         "measure_version": measure.version,
         "divisor": judge.fixed_divisor(),
         "joint_divisor": judge.joint_divisor(),
-        "row_scales": row_scales(task, layout),
+        "row_scales": row_scales(task, rows),
         "cross_check": cross_check(&judge),
         "max_iterations": settings.max_iterations,
         "time_limit": settings.time_limit,
@@ -73,20 +73,14 @@ fn cross_check(judge: &Judge<'_>) -> Option<Value> {
 }
 
 /// The m_i of the natural map, for each row of the file.
-fn row_scales(task: &Task<'_>, layout: &FclibLayout) -> Vec<f64> {
-    let mut scales = vec![1.0; layout.file_rows()];
+fn row_scales(task: &Task<'_>, rows: &FileRows) -> Vec<f64> {
+    let mut scales = vec![1.0; rows.count()];
     if !task.settings.measure.is_scaled() {
         return scales;
     }
-    for part in task.problem.block_parts() {
-        let first_row = layout.row_map[part.rows.start];
-        // The file holds a unilateral row as a whole contact.
-        let rows_in_file = if part.block.is_bilateral() {
-            1
-        } else {
-            layout.dimension
-        };
-        scales[first_row..first_row + rows_in_file].fill(part.scale);
+    let ranges = rows.block_ranges(task.problem);
+    for (range, &scale) in ranges.into_iter().zip(task.problem.block_scales()) {
+        scales[range].fill(scale);
     }
     scales
 }

@@ -9,12 +9,15 @@
 //!
 //!   (P_x + δP_z L)Δx + P_z L SÑSΔx = target − P_z(z + Ld).
 //!
-//! That is the block's row of (A + BÑC)Δx = b. A joint's row is ÑSΔx = −d.
+//! That is the block's row of (A + BÑC)Δx = b. A joint's row is ÑSΔx = −d, and `interval` has a
+//! bounded row's.
 
 use nalgebra::{Matrix3, Vector3};
 
 use super::cone::{ConeScaling, arrow};
-use crate::solvers::linear::BlockCoefficients;
+use super::interval::{Interval, LinearisedInterval};
+use super::region::BlockPair;
+use crate::solvers::linear::GroupCoefficients;
 
 /// The least δ, relative to Ñ's diagonal of 1. It keeps the Jacobian regular although contacts and
 /// joints are redundant.
@@ -77,8 +80,15 @@ pub(super) struct ConePoint {
 pub(super) struct LinearisedBlock {
     /// d. A joint's is its velocity.
     pub defect: Vector3<f64>,
-    /// `None` for a joint, whose x is free and whose z stays zero.
-    cone: Option<LinearisedCone>,
+    products: LinearisedProducts,
+}
+
+/// A block's part of the path's second equation.
+enum LinearisedProducts {
+    /// A joint or a fixed row, whose z stays zero.
+    None,
+    Interval(LinearisedInterval),
+    Cone(LinearisedCone),
 }
 
 struct LinearisedCone {
@@ -94,20 +104,46 @@ struct LinearisedCone {
 }
 
 impl LinearisedBlock {
-    pub fn of_joint(velocity: Vector3<f64>) -> (Self, BlockCoefficients) {
+    pub fn of_joint(velocity: Vector3<f64>) -> (Self, GroupCoefficients) {
         let own = Matrix3::from_diagonal(&Vector3::new(LEAST_REGULARISATION, 1.0, 1.0));
-        let coefficients = BlockCoefficients::on_impulses(own, Matrix3::identity());
+        let coefficients = GroupCoefficients::on_impulses(own, Matrix3::identity());
         let joint = Self {
             defect: velocity,
-            cone: None,
+            products: LinearisedProducts::None,
         };
         (joint, coefficients)
+    }
+
+    /// Its row is Δy = 0.
+    pub fn of_fixed_row() -> (Self, GroupCoefficients) {
+        let coefficients = GroupCoefficients::on_impulses(Matrix3::identity(), Matrix3::zeros());
+        let row = Self {
+            defect: Vector3::zeros(),
+            products: LinearisedProducts::None,
+        };
+        (row, coefficients)
+    }
+
+    pub fn of_interval(
+        interval: Interval,
+        point: BlockPair,
+        velocity: f64,
+        convexification: Convexification,
+    ) -> (Self, GroupCoefficients) {
+        let linearised =
+            LinearisedInterval::new(interval, point.x, point.z, convexification.regularisation);
+        let coefficients = linearised.coefficients();
+        let row = Self {
+            defect: Vector3::x() * linearised.defect(velocity),
+            products: LinearisedProducts::Interval(linearised),
+        };
+        (row, coefficients)
     }
 
     pub fn of_cone(
         point: &ConePoint,
         convexification: Convexification,
-    ) -> (Self, BlockCoefficients) {
+    ) -> (Self, GroupCoefficients) {
         let ConePoint { x, z, slip, .. } = *point;
         let mut slip_inverse = Matrix3::identity();
         if slip > 0.0 {
@@ -131,9 +167,9 @@ impl LinearisedBlock {
         let scaled_velocity = point.friction_scaling.component_mul(&point.velocity);
         let block = Self {
             defect: scaled_velocity + Vector3::x() * slip - z,
-            cone: Some(cone),
+            products: LinearisedProducts::Cone(cone),
         };
-        let coefficients = BlockCoefficients {
+        let coefficients = GroupCoefficients {
             own: own * row_weight,
             response: response * row_weight,
             scaling: point.friction_scaling,
@@ -143,28 +179,55 @@ impl LinearisedBlock {
 
     /// The block's part of b, for this target of its product.
     pub fn right_side(&self, target: Vector3<f64>) -> Vector3<f64> {
-        match &self.cone {
-            None => -self.defect,
-            Some(cone) => {
+        match &self.products {
+            LinearisedProducts::None => -self.defect,
+            LinearisedProducts::Interval(interval) => {
+                Vector3::x() * interval.right_side(self.defect.x, target)
+            }
+            LinearisedProducts::Cone(cone) => {
                 let reached = cone.by_z * (cone.z + cone.slip_inverse * self.defect);
                 (target - reached) * cone.row_weight
             }
         }
     }
 
-    /// Δz, from the block's part of (SÑS + δI)Δx.
-    pub fn slack_change(&self, response: Vector3<f64>) -> Vector3<f64> {
-        match &self.cone {
-            None => Vector3::zeros(),
-            Some(cone) => cone.slip_inverse * (response + self.defect),
+    /// Δx and Δz, from the block's parts of the system's solution and of (SÑS + δI) times it.
+    pub fn change(
+        &self,
+        solution: Vector3<f64>,
+        response: Vector3<f64>,
+        target: Vector3<f64>,
+    ) -> BlockPair {
+        match &self.products {
+            LinearisedProducts::None => BlockPair {
+                x: solution,
+                z: Vector3::zeros(),
+            },
+            LinearisedProducts::Interval(interval) => {
+                let x = interval.primal_change(solution.x);
+                let z = interval.dual_change(x, target);
+                BlockPair { x, z }
+            }
+            LinearisedProducts::Cone(cone) => BlockPair {
+                x: solution,
+                z: cone.slip_inverse * (response + self.defect),
+            },
         }
     }
 
-    /// (WΔx)∘(W⁻¹Δz), which the linearisation leaves out.
-    pub fn second_order_term(&self, dx: Vector3<f64>, dz: Vector3<f64>) -> Vector3<f64> {
-        match &self.cone {
-            None => Vector3::zeros(),
-            Some(cone) => arrow(&(cone.scaling.matrix * dx)) * (cone.scaling.inverse * dz),
+    /// τe − `weight`·(WΔx)∘(W⁻¹Δz), where the second term is what the linearisation leaves out of
+    /// the predicted change.
+    pub fn target(&self, tau: f64, predicted: BlockPair, weight: f64) -> Vector3<f64> {
+        let BlockPair { x: dx, z: dz } = predicted;
+        match &self.products {
+            LinearisedProducts::None => Vector3::zeros(),
+            LinearisedProducts::Interval(_) => {
+                Vector3::repeat(tau) - dx.component_mul(&dz) * weight
+            }
+            LinearisedProducts::Cone(cone) => {
+                let second_order = arrow(&(cone.scaling.matrix * dx)) * (cone.scaling.inverse * dz);
+                Vector3::x() * tau - second_order * weight
+            }
         }
     }
 }

@@ -11,24 +11,27 @@
 //! Both equations are linearised as they stand, slip term included. Unlike a scaled direction, this
 //! one keeps x and z aligned, so the natural residual falls as τ and not as its root. A block that
 //! has lost its alignment takes Nesterov and Todd's scaling for that step.
+//!
+//! A bounded row has a slack and a multiplier for each bound, which `interval` describes.
 
 mod cone;
+mod interval;
 mod linearised;
+mod region;
 
 use std::rc::Rc;
 
-use cone::step_to_boundary;
 use linearised::{ConePoint, Convexification, LinearisedBlock};
-use nalgebra::Vector3;
+use region::{BlockPair, Region};
 
-use super::linear::{Factorization, PaddedVector, ScaledProblem};
+use super::linear::{Coefficients, Factorization, PaddedVector, ScaledProblem};
 use super::progress::ProgressWatch;
 use super::{
     Advice, Cadence, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started,
     Stop, Task,
 };
 use crate::common::{Result, ensure};
-use crate::problems::FrictionModel;
+use crate::problems::{FrictionModel, Problem};
 
 /// The first impulses, in loads. A pile's are far above its load, and shrinking is quicker than
 /// growing.
@@ -71,6 +74,10 @@ pub(super) fn method() -> Method {
 
 fn advice(problem: &ProblemProperties) -> Option<Advice> {
     let advice = Advice::suits("for cones; conditioning hardly slows it")
+        .unless(
+            problem.unfaceted_contacts > 0,
+            "it takes no torsion or rolling friction",
+        )
         .unless_indefinite(problem)
         .unless_too_large_to_factor(problem);
     Some(advice)
@@ -85,6 +92,17 @@ fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
     Ok(Box::new(Ipm))
 }
 
+/// Refuses the first block that the method cannot take.
+pub(super) fn check_blocks(problem: &Problem) -> Result<(), Stop> {
+    match problem
+        .set_contacts()
+        .find(|part| !region::is_supported(part))
+    {
+        Some(part) => Err(Stop::unsupported_block(&part, "ipm", "newton or socp")),
+        None => Ok(()),
+    }
+}
+
 struct Ipm;
 
 impl Solver for Ipm {
@@ -93,6 +111,7 @@ impl Solver for Ipm {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        check_blocks(task.problem)?;
         let scaled = Rc::new(ScaledProblem::new(task)?);
         let progress = ProgressWatch::of_method(task.settings, STEPS_TO_STALL);
         let mut solve = IpmSolve::new(scaled, FIRST_IMPULSE, progress);
@@ -108,6 +127,25 @@ struct PrimalDual {
 }
 
 impl PrimalDual {
+    fn zeros(blocks: usize) -> Self {
+        Self {
+            x: PaddedVector::zeros(blocks),
+            z: PaddedVector::zeros(blocks),
+        }
+    }
+
+    fn of_block(&self, block: usize) -> BlockPair {
+        BlockPair {
+            x: self.x[block],
+            z: self.z[block],
+        }
+    }
+
+    fn set_block(&mut self, block: usize, pair: BlockPair) {
+        self.x[block] = pair.x;
+        self.z[block] = pair.z;
+    }
+
     fn moved(&self, length: f64, direction: &Self) -> Self {
         Self {
             x: self.x.plus_scaled(length, &direction.x),
@@ -122,8 +160,9 @@ impl PrimalDual {
 
 pub(super) struct IpmSolve<'a> {
     scaled: Rc<ScaledProblem<'a>>,
-    /// Each block's diagonal of S; `None` for a joint's row, which has no cone.
-    friction_scalings: Vec<Option<Vector3<f64>>>,
+    regions: Vec<Region>,
+    /// The diagonal of S.
+    scaling: PaddedVector,
     /// Whether some contact obeys Coulomb's law.
     has_slip_term: bool,
     point: PrimalDual,
@@ -138,30 +177,25 @@ pub(super) struct IpmSolve<'a> {
 }
 
 impl<'a> IpmSolve<'a> {
-    /// Starts on the cones' axes, with impulses `first_impulse` times the load.
+    /// Starts on the cones' axes, with impulses `first_impulse` times the load. The problem must
+    /// pass [`check_blocks`].
     pub fn new(scaled: Rc<ScaledProblem<'a>>, first_impulse: f64, progress: ProgressWatch) -> Self {
-        let blocks = scaled.blocks();
-        let mut friction_scalings = vec![None; blocks.len()];
-        let mut x = PaddedVector::zeros(blocks.len());
-        let mut z = PaddedVector::zeros(blocks.len());
-        for (index, block) in blocks.iter().enumerate() {
-            if block.is_bilateral() {
-                continue;
-            }
-            friction_scalings[index] = Some(Vector3::new(1.0, block.friction(), block.friction()));
-            // A wide gap starts with its own slack, and as much less impulse.
-            let slack = scaled.free_velocities()[index].x.max(1.0);
-            z[index] = Vector3::x() * slack;
-            x[index] = Vector3::x() * (first_impulse / slack);
+        let blocks = scaled.blocks().len();
+        let mut regions = Vec::with_capacity(blocks);
+        let mut point = PrimalDual::zeros(blocks);
+        for block in 0..blocks {
+            let region = Region::of(scaled.law_of(block));
+            let free_velocity = scaled.free_velocities()[block].x;
+            point.set_block(block, region.start(free_velocity, first_impulse));
+            regions.push(region);
         }
         Self {
-            has_slip_term: blocks
-                .iter()
-                .any(|&block| scaled.law_of(block).is_coulomb()),
+            has_slip_term: (0..blocks).any(|block| scaled.law_of(block).is_coulomb()),
             jacobian: Factorization::new(&scaled),
             scaled,
-            friction_scalings,
-            point: PrimalDual { x, z },
+            scaling: regions.iter().map(|region| region.scaling()).collect(),
+            regions,
+            point,
             convexification: Convexification::LEAST,
             linearised: Vec::new(),
             progress,
@@ -191,7 +225,7 @@ impl<'a> IpmSolve<'a> {
     /// A short step shows that the linearisation was poor, and a long one that it was good.
     fn adapt_convexification(&mut self, length: f64, defect: f64) {
         if length < SHORT_STEP && self.has_slip_term {
-            self.convexification.increase(defect / self.point.x.norm());
+            self.convexification.increase(defect / self.size());
         } else if length > LONG_STEP {
             self.convexification.decrease();
         }
@@ -199,13 +233,18 @@ impl<'a> IpmSolve<'a> {
 
     fn linearise_and_factor(&mut self) {
         let velocities = self.scaled.velocities(&self.impulses());
-        let mut coefficients = Vec::with_capacity(velocities.len());
+        let mut coefficients = Coefficients::unset(velocities.len());
         self.linearised.clear();
         for (block, &velocity) in velocities.iter().enumerate() {
             let z = self.point.z[block];
-            let (linearised, row) = match self.friction_scalings[block] {
-                None => LinearisedBlock::of_joint(velocity),
-                Some(friction_scaling) => {
+            let (linearised, row) = match self.regions[block] {
+                Region::Free => LinearisedBlock::of_joint(velocity),
+                Region::Fixed(_) => LinearisedBlock::of_fixed_row(),
+                Region::Interval(interval) => {
+                    let point = self.point.of_block(block);
+                    LinearisedBlock::of_interval(interval, point, velocity.x, self.convexification)
+                }
+                Region::Cone(friction_scaling) => {
                     let slip = if self.has_slip_term {
                         z.yz().norm()
                     } else {
@@ -222,14 +261,14 @@ impl<'a> IpmSolve<'a> {
                 }
             };
             self.linearised.push(linearised);
-            coefficients.push(row);
+            coefficients.set_group(block, row);
         }
         self.jacobian.factor(coefficients);
     }
 
     /// The direction that aims at τ = 0.
     fn predictor(&self) -> PrimalDual {
-        self.direction(|_| Vector3::zeros(), PREDICTOR_ACCURACY)
+        self.direction(&PaddedVector::zeros(self.regions.len()), PREDICTOR_ACCURACY)
     }
 
     /// The direction that aims at τ = gap·(the share of the gap that the predictor would leave)²,
@@ -244,46 +283,57 @@ impl<'a> IpmSolve<'a> {
         };
         // The second-order term of a predictor that was cut short would mislead.
         let weight = if length < LONG_STEP { length } else { 1.0 };
-        let target = |block: usize| {
-            let linearised = &self.linearised[block];
-            let term = linearised.second_order_term(predictor.x[block], predictor.z[block]);
-            Vector3::x() * tau - term * weight
-        };
-        self.direction(target, CORRECTOR_ACCURACY)
+        let mut targets = PaddedVector::zeros(self.regions.len());
+        for (block, linearised) in self.linearised.iter().enumerate() {
+            targets[block] = linearised.target(tau, predictor.of_block(block), weight);
+        }
+        self.direction(&targets, CORRECTOR_ACCURACY)
     }
 
     /// The Δx and Δz that bring each block's product x∘z to its target.
-    fn direction(&self, target: impl Fn(usize) -> Vector3<f64>, accuracy: f64) -> PrimalDual {
-        let right_side = (0..self.linearised.len())
-            .map(|block| self.linearised[block].right_side(target(block)))
+    fn direction(&self, targets: &PaddedVector, accuracy: f64) -> PrimalDual {
+        let blocks = self.linearised.iter().zip(targets.iter());
+        let right_side = blocks
+            .map(|(block, &target)| block.right_side(target))
             .collect();
-        let dx = self.jacobian.solve_refined(&right_side, accuracy);
+        let solution = self.jacobian.solve_refined(&right_side, accuracy);
 
-        let response = self.times_s(&self.scaled.response(&self.times_s(&dx)));
-        let regularised = response.plus_scaled(self.convexification.regularisation, &dx);
-        let dz = (0..self.linearised.len())
-            .map(|block| self.linearised[block].slack_change(regularised[block]))
-            .collect();
-        PrimalDual { x: dx, z: dz }
+        let response = self.times_s(&self.scaled.response(&self.times_s(&solution)));
+        let regularised = response.plus_scaled(self.convexification.regularisation, &solution);
+        let mut direction = PrimalDual::zeros(solution.len());
+        for (block, linearised) in self.linearised.iter().enumerate() {
+            let change = linearised.change(solution[block], regularised[block], targets[block]);
+            direction.set_block(block, change);
+        }
+        direction
     }
 
-    /// How far the point can move along a direction before an x or a z leaves its cone.
+    /// How far the point can move along a direction before an x or a z leaves its region.
     fn longest_step(&self, direction: &PrimalDual) -> f64 {
         let mut longest = f64::INFINITY;
-        for (block, scaling) in self.friction_scalings.iter().enumerate() {
-            if scaling.is_some() {
-                longest = longest.min(step_to_boundary(&self.point.x[block], &direction.x[block]));
-                longest = longest.min(step_to_boundary(&self.point.z[block], &direction.z[block]));
-            }
+        for (block, region) in self.regions.iter().enumerate() {
+            longest =
+                longest.min(region.step_to_boundary(&self.point.x[block], &direction.x[block]));
+            longest =
+                longest.min(region.step_to_boundary(&self.point.z[block], &direction.z[block]));
         }
         longest
+    }
+
+    /// ‖x‖, without the slacks of bounded rows.
+    fn size(&self) -> f64 {
+        let blocks = self.regions.iter().zip(self.point.x.iter());
+        let x: PaddedVector = blocks
+            .map(|(region, &x)| region.without_slacks(x))
+            .collect();
+        x.norm()
     }
 
     /// Stops at the end of the path, or at a stall. The gap and defect are those before the step.
     fn check_progress(&mut self, gap: f64, defect: f64) -> Option<Stop> {
         // Under a wide mass ratio the impulses must first grow for many steps, which is progress
         // too.
-        let size = self.point.x.norm().clamp(1.0, LARGEST_IMPULSES);
+        let size = self.size().clamp(1.0, LARGEST_IMPULSES);
         let error = (gap + defect) / size.powi(2);
         self.progress.observe(error);
         self.progress_at_end.observe(error);
@@ -297,10 +347,10 @@ impl<'a> IpmSolve<'a> {
         self.progress.stop("steps")
     }
 
-    /// The mean of x·z over the cones, which is τ on the path.
+    /// The mean of x·z over the cones and bounds, which is τ on the path.
     fn gap_at(&self, point: &PrimalDual) -> f64 {
-        let cones = self.friction_scalings.iter().flatten().count();
-        point.x.dot(&point.z) / cones.max(1) as f64
+        let degree: usize = self.regions.iter().map(|region| region.degree()).sum();
+        point.x.dot(&point.z) / degree.max(1) as f64
     }
 
     /// The norm of the error in the path's first equation.
@@ -315,13 +365,7 @@ impl<'a> IpmSolve<'a> {
     }
 
     fn times_s(&self, vector: &PaddedVector) -> PaddedVector {
-        let mut product = vector.clone();
-        for (part, scaling) in product.iter_mut().zip(&self.friction_scalings) {
-            if let Some(scaling) = scaling {
-                part.component_mul_assign(scaling);
-            }
-        }
-        product
+        vector.component_mul(&self.scaling)
     }
 }
 

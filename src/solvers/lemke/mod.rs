@@ -9,6 +9,7 @@
 //!
 //! | File | Holds |
 //! |---|---|
+//! | `unknowns` | each block's unknowns and rows |
 //! | `lcp` | M and q for a problem on pyramids |
 //! | `pivoting` | the method, one pivot at a time |
 //! | `ratio_test` | which variable leaves the basis |
@@ -24,11 +25,13 @@ mod lcp;
 mod pivoting;
 mod ratio_test;
 mod solve;
+mod unknowns;
 
 pub(super) use lcp::Lcp;
 pub(super) use pivoting::{Pivoting, PivotingEnd};
 use ratio_test::TieRule;
 pub(super) use solve::LemkeSolve;
+pub(super) use unknowns::LcpBlock;
 
 use super::{Advice, Method, Options, ProblemProperties, Solver, Started, Stop, Task};
 use crate::common::{Result, ensure};
@@ -56,7 +59,13 @@ fn advice(problem: &ProblemProperties) -> Option<Advice> {
         "it is exact on pyramids"
     };
     let is_too_large = problem.largest_island_rows > MOST_ROWS_ADVISED;
-    Some(Advice::suits(merit).unless(is_too_large, "an island is too large to pivot on"))
+    let advice = Advice::suits(merit)
+        .unless(
+            problem.unfaceted_contacts > 0,
+            "it takes no torsional or rolling friction",
+        )
+        .unless(is_too_large, "an island is too large to pivot on");
+    Some(advice)
 }
 
 /// Reads the model of a method that works on pyramids only.

@@ -97,7 +97,7 @@ impl Pivoting {
         }
     }
 
-    /// Starts from z = 0, on q = Gᵀr.
+    /// Starts from z = 0, on the q of this r.
     pub fn begin(&mut self, lcp: &Lcp, free_velocities: &[f64]) {
         self.constant.clear();
         for row in 0..lcp.size() {

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::lcp::{Lcp, unknowns_of};
+use super::lcp::Lcp;
 use super::pivoting::{Pivoting, PivotingEnd};
 use super::ratio_test::TieRule;
-use crate::problems::{Block, Laws, Problem, SparseMatrix};
+use super::unknowns::LcpBlock;
+use crate::problems::{Laws, Problem, SparseMatrix};
 use crate::solvers::{Cadence, Details, Progress, Solve, Status, Stop, Task};
 
 /// `auto` pivots only on islands of up to this many unknowns, which take about a second.
@@ -39,6 +40,9 @@ impl IslandLcp {
 
     /// Adds the impulses of the current basis to those of the whole problem.
     fn add_impulses(&self, pivoting: &Pivoting, impulses: &mut [f64]) {
+        for (&row, origin) in self.rows.iter().zip(self.lcp.origin()) {
+            impulses[row] += origin;
+        }
         pivoting.add_impulses(&self.lcp, |row, value| impulses[self.rows[row]] += value);
     }
 }
@@ -63,19 +67,21 @@ pub(crate) struct LemkeSolve<'a> {
 
 impl<'a> LemkeSolve<'a> {
     /// Fails as `too-large` if an island has over `max_size` unknowns, or too many entries for
-    /// that.
+    /// that, and as `unsupported` on friction sets that are no pyramid.
     pub(super) fn new(task: &Task<'a>, max_size: u64, tie_rule: TieRule) -> Result<Self, Stop> {
         let problem = task.problem;
         let laws = Laws::new(task.model);
+        let block_unknowns = unknowns_of_blocks(problem, &laws)?;
         let islands = problem.islands();
-        let unknowns = most_unknowns(problem, &laws, &islands);
+        let unknowns = most_unknowns(&block_unknowns, &islands);
         if unknowns > max_size {
             return Err(too_large(&format!(
                 "an island's LCP has {unknowns} unknowns, above the limit of {max_size}"
             )));
         }
         let delassus = problem.delassus();
-        let entries = most_entries(problem, &laws, &islands, &delassus).min(unknowns.pow(2));
+        let entries =
+            most_entries(problem, &block_unknowns, &islands, &delassus).min(unknowns.pow(2));
         if entries > max_size.saturating_mul(ENTRIES_PER_UNKNOWN) {
             let reason = format!("an island's LCP has about {entries} entries");
             return Err(too_large(&reason));
@@ -145,16 +151,13 @@ impl<'a> LemkeSolve<'a> {
     fn begin_next_island(&mut self) -> Option<IslandLcp> {
         let island = self.waiting.pop_front()?;
         let problem = self.problem;
-        let mut blocks: Vec<Block> = Vec::new();
-        let mut scales = Vec::new();
+        let mut blocks = Vec::new();
         let mut rows = Vec::new();
         for index in island {
-            blocks.push(problem.blocks()[index]);
-            scales.push(problem.block_scales()[index]);
+            blocks.extend(LcpBlock::of(&problem.part(index), &self.laws));
             rows.extend(problem.block_rows(index));
         }
-        let delassus = self.delassus.principal(&rows);
-        let lcp = Lcp::new(&blocks, &scales, &delassus, &self.laws);
+        let lcp = Lcp::new(&blocks, &self.delassus.principal(&rows));
         let free_velocities: Vec<f64> = rows
             .iter()
             .map(|&row| problem.free_velocities()[row])
@@ -205,12 +208,23 @@ fn too_large(reason: &str) -> Stop {
     Stop::new(Status::TooLarge, with_way_out)
 }
 
+/// The number of each block's unknowns. Fails on a block that has no LCP.
+fn unknowns_of_blocks(problem: &Problem, laws: &Laws) -> Result<Vec<usize>, Stop> {
+    let mut unknowns = Vec::with_capacity(problem.blocks().len());
+    for part in problem.block_parts() {
+        let Some(block) = LcpBlock::of(&part, laws) else {
+            return Err(Stop::unsupported_block(&part, "an LCP", "newton or nsgs"));
+        };
+        unknowns.push(block.unknowns());
+    }
+    Ok(unknowns)
+}
+
 /// The size of the largest island's LCP.
-fn most_unknowns(problem: &Problem, laws: &Laws, islands: &[Vec<usize>]) -> u64 {
+fn most_unknowns(block_unknowns: &[usize], islands: &[Vec<usize>]) -> u64 {
     let mut most = 0;
     for island in islands {
-        let blocks = island.iter().map(|&index| problem.blocks()[index]);
-        let unknowns: usize = blocks.map(|block| unknowns_of(block, laws)).sum();
+        let unknowns: usize = island.iter().map(|&block| block_unknowns[block]).sum();
         most = most.max(unknowns);
     }
     most as u64
@@ -220,13 +234,13 @@ fn most_unknowns(problem: &Problem, laws: &Laws, islands: &[Vec<usize>]) -> u64 
 /// that stand for its row and its column.
 fn most_entries(
     problem: &Problem,
-    laws: &Laws,
+    block_unknowns: &[usize],
     islands: &[Vec<usize>],
     delassus: &SparseMatrix,
 ) -> u64 {
     let mut unknowns_per_row = 1;
-    for &block in problem.blocks() {
-        unknowns_per_row = unknowns_per_row.max(unknowns_of(block, laws).div_ceil(block.rows()));
+    for (block, unknowns) in problem.blocks().iter().zip(block_unknowns) {
+        unknowns_per_row = unknowns_per_row.max(unknowns.div_ceil(block.rows()));
     }
     let mut most_in_delassus = 0;
     for island in islands {

@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use nalgebra::Matrix3;
-
-use super::coefficients::BlockCoefficients;
+use super::block_diagonal::BlockDiagonal;
+use super::coefficients::Coefficients;
 use super::frontal::FrontalLu;
 use super::padded::PaddedVector;
 use super::scaled::{ScaledProblem, SystemForm};
@@ -18,9 +17,9 @@ const LEAST_REFINEMENT: f64 = 0.5;
 /// The system that was last given to [`Self::factor`]. Its memory serves for the next one.
 pub(crate) struct Factorization<'a> {
     scaled: Rc<ScaledProblem<'a>>,
-    pub(super) coefficients: Vec<BlockCoefficients>,
-    /// The blocks of A⁻¹, which only the form on the bodies needs.
-    inverses: Vec<Matrix3<f64>>,
+    pub(super) coefficients: Coefficients,
+    /// What the form on the bodies has inverted.
+    inverse: BlockDiagonal,
     pub(super) factors: FrontalLu,
 }
 
@@ -29,31 +28,28 @@ impl<'a> Factorization<'a> {
     pub fn new(scaled: &Rc<ScaledProblem<'a>>) -> Self {
         Self {
             scaled: Rc::clone(scaled),
-            coefficients: Vec::new(),
-            inverses: Vec::new(),
+            coefficients: Coefficients::unset(0),
+            inverse: BlockDiagonal::default(),
             factors: FrontalLu::new(scaled.form.tree()),
         }
     }
 
     /// Factors A + BÑC. If that is singular, or the run is cancelled, solutions are not finite.
-    pub fn factor(&mut self, coefficients: Vec<BlockCoefficients>) {
+    pub fn factor(&mut self, coefficients: Coefficients) {
         self.assemble(coefficients);
         self.factors.factor(self.scaled.cancellation);
         self.scaled.problem.count_factorizations(1);
     }
 
-    pub(super) fn assemble(&mut self, coefficients: Vec<BlockCoefficients>) {
+    pub(super) fn assemble(&mut self, coefficients: Coefficients) {
         self.factors.clear();
         match &self.scaled.form {
-            SystemForm::Blocks(form) => form.assemble(&coefficients, &mut self.factors),
+            SystemForm::Blocks(form) => {
+                form.assemble(self.scaled.groups(), &coefficients, &mut self.factors);
+            }
             SystemForm::Bodies(form) => {
-                self.inverses.clear();
-                for block in &coefficients {
-                    let inverse = block.own.lu().try_inverse();
-                    self.inverses
-                        .push(inverse.unwrap_or(Matrix3::repeat(f64::NAN)));
-                }
-                form.assemble(&coefficients, &self.inverses, &mut self.factors);
+                self.inverse = form.inverse(&coefficients);
+                form.assemble(&coefficients, &self.inverse, &mut self.factors);
             }
         }
         self.coefficients = coefficients;
@@ -63,12 +59,9 @@ impl<'a> Factorization<'a> {
     pub fn solve(&self, right_side: &PaddedVector) -> PaddedVector {
         match &self.scaled.form {
             SystemForm::Blocks(form) => form.solve(&self.factors, right_side),
-            SystemForm::Bodies(form) => form.solve(
-                &self.coefficients,
-                &self.inverses,
-                &self.factors,
-                right_side,
-            ),
+            SystemForm::Bodies(form) => {
+                form.solve(&self.coefficients, &self.inverse, &self.factors, right_side)
+            }
         }
     }
 
@@ -94,63 +87,87 @@ impl<'a> Factorization<'a> {
 
     /// b − (A + BÑC)x.
     fn residual(&self, right_side: &PaddedVector, solution: &PaddedVector) -> PaddedVector {
-        let parts = self.coefficients.iter().zip(solution.iter());
-        let impulses = parts.map(|(row, x)| row.scaling.component_mul(x)).collect();
-        let response = self.scaled.response(&impulses);
-        let mut residual = right_side.clone();
-        for (block, row) in self.coefficients.iter().enumerate() {
-            residual[block] -= row.own * solution[block];
-            residual[block] -= row.response * response[block];
-        }
-        residual
+        let Coefficients {
+            own,
+            response,
+            scaling,
+        } = &self.coefficients;
+        let velocities = self.scaled.response(&scaling.component_mul(solution));
+        let rest = right_side - &own.times(solution);
+        &rest - &response.times(&velocities)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::{DMatrix, DVector, Vector3};
+    use nalgebra::{DMatrix, Matrix3, Vector3};
     use rand::{RngExt, SeedableRng};
     use rand_pcg::Pcg64Mcg;
 
     use super::*;
     use crate::problems::{FrictionModel, Problem};
-    use crate::solvers::linear::test_problems::{TestTask, flattened, scaled_delassus, two_bodies};
+    use crate::solvers::linear::test_problems::{
+        TestTask, both_forms_of_two_bodies, flattened, scaled_delassus, two_bodies,
+    };
+    use crate::solvers::linear::{DenseCoefficients, GroupCoefficients};
 
-    /// Unsymmetric A and B, with the identity and zeros on the rows that the block lacks.
-    fn random_coefficients(rows: usize, generator: &mut Pcg64Mcg) -> BlockCoefficients {
-        let mut entry = |i: usize, j: usize| {
-            let is_padding = i >= rows || j >= rows;
-            if is_padding {
-                0.0
-            } else {
-                generator.random_range(-0.2..0.2)
+    /// Unsymmetric A and B, with the identity and zeros on the rows that a group lacks.
+    fn random_coefficients(problem: &Problem, generator: &mut Pcg64Mcg) -> Coefficients {
+        let mut coefficients = Coefficients::unset(problem.groups().count());
+        for (index, block) in problem.blocks().iter().enumerate() {
+            let rows = block.rows();
+            let mut entry = |i: usize, j: usize| {
+                let is_padding = i >= rows || j >= rows;
+                if is_padding {
+                    0.0
+                } else {
+                    generator.random_range(-0.2..0.2)
+                }
+            };
+            if block.has_friction_sets() {
+                let dense = DenseCoefficients {
+                    own: DMatrix::identity(rows, rows) + DMatrix::from_fn(rows, rows, &mut entry),
+                    response: DMatrix::from_fn(rows, rows, &mut entry),
+                };
+                coefficients.set_block(problem.groups(), index, dense);
+                continue;
             }
-        };
-        BlockCoefficients {
-            own: Matrix3::identity() + Matrix3::from_fn(&mut entry),
-            response: Matrix3::from_fn(&mut entry),
-            scaling: Vector3::from_fn(|_, _| generator.random_range(0.5..1.5)),
+            let group = GroupCoefficients {
+                own: Matrix3::identity() + Matrix3::from_fn(&mut entry),
+                response: Matrix3::from_fn(&mut entry),
+                scaling: Vector3::from_fn(|_, _| generator.random_range(0.5..1.5)),
+            };
+            coefficients.set_group(index, group);
         }
+        coefficients
     }
 
-    fn dense_system(problem: &Problem, coefficients: &[BlockCoefficients]) -> DMatrix<f64> {
-        let size = 3 * coefficients.len();
-        let mut a = DMatrix::zeros(size, size);
-        let mut b = DMatrix::zeros(size, size);
-        for (block, row) in coefficients.iter().enumerate() {
-            a.fixed_view_mut::<3, 3>(3 * block, 3 * block)
-                .copy_from(&row.own);
-            b.fixed_view_mut::<3, 3>(3 * block, 3 * block)
-                .copy_from(&row.response);
+    fn dense_system(problem: &Problem, coefficients: &Coefficients) -> DMatrix<f64> {
+        let size = 3 * problem.groups().count();
+        let dense = |matrix: &BlockDiagonal| {
+            let mut dense = DMatrix::zeros(size, size);
+            matrix.for_each_tile(|tile| {
+                let mut view =
+                    dense.fixed_view_mut::<3, 3>(3 * tile.row_group, 3 * tile.column_group);
+                view += tile.entries;
+            });
+            dense
+        };
+        let mut own = dense(&coefficients.own);
+        for row in 0..size {
+            let is_padding = own[(row, row)] == 0.0;
+            if is_padding {
+                own[(row, row)] = 1.0;
+            }
         }
-        let c = DVector::from_fn(size, |row, _| coefficients[row / 3].scaling[row % 3]);
-        a + b * scaled_delassus(problem) * DMatrix::from_diagonal(&c)
+        let scaling = DMatrix::from_diagonal(&flattened(&coefficients.scaling));
+        own + dense(&coefficients.response) * scaled_delassus(problem) * scaling
     }
 
     #[test]
     fn both_forms_solve_what_dense_algebra_solves_and_two_factorisations_can_coexist() {
         let mut generator = Pcg64Mcg::seed_from_u64(5);
-        for problem in [two_bodies(), two_bodies().to_assembled().unwrap()] {
+        for problem in both_forms_of_two_bodies() {
             let task = TestTask::new(problem, FrictionModel::COULOMB);
             let scaled = task.scaled();
             let is_on_bodies = matches!(scaled.form, SystemForm::Bodies(_));
@@ -158,9 +175,7 @@ mod tests {
 
             let mut systems = [Factorization::new(&scaled), Factorization::new(&scaled)];
             for system in &mut systems {
-                let blocks = scaled.blocks().iter();
-                let random = blocks.map(|block| random_coefficients(block.rows(), &mut generator));
-                system.factor(random.collect());
+                system.factor(random_coefficients(&task.problem, &mut generator));
             }
             assert_eq!(task.problem.work().factorizations, 2);
 
@@ -184,7 +199,8 @@ mod tests {
         let scaled = task.scaled();
         let shifted_by = |shift: f64| {
             let identity = Matrix3::identity();
-            vec![BlockCoefficients::on_impulses(identity * shift, identity); scaled.blocks().len()]
+            let each = GroupCoefficients::on_impulses(identity * shift, identity);
+            Coefficients::repeated(each, scaled.groups().count())
         };
         let mut system = Factorization::new(&scaled);
         system.factor(shifted_by(1.001));

@@ -7,6 +7,7 @@
 //! where Ñ is the scaled N, A and B are block-diagonal and C is diagonal. A [`ScaledProblem`]
 //! analyses the pattern of that matrix once. A [`Factorization`] holds its numbers.
 
+mod block_diagonal;
 mod coefficients;
 mod factorization;
 mod frontal;
@@ -19,7 +20,7 @@ mod scaled;
 #[cfg(test)]
 pub(super) mod test_problems;
 
-pub(super) use coefficients::BlockCoefficients;
+pub(super) use coefficients::{Coefficients, DenseCoefficients, GroupCoefficients};
 pub(super) use factorization::Factorization;
 pub(super) use padded::PaddedVector;
-pub(super) use scaled::ScaledProblem;
+pub(super) use scaled::{ScaledLaw, ScaledProblem};

@@ -1,16 +1,19 @@
 //! (A + BÑC)x = b reduced to the rigid bodies, each of which is one node of the factorisation.
 //!
-//! With J the Jacobian in coordinates that make M the identity, Ñ = JJᵀ. Then v = JᵀCx solves
+//! With J the Jacobian in coordinates that make M the identity, Ñ = JJᵀ + R̃. The compliance R̃ is
+//! diagonal, so it goes into Ā = A + BR̃C. Then v = JᵀCx solves
 //!
-//!   (I + JᵀCA⁻¹BJ)v = JᵀCA⁻¹b,   and   x = A⁻¹(b − BJv).
+//!   (I + JᵀCĀ⁻¹BJ)v = JᵀCĀ⁻¹b,   and   x = Ā⁻¹(b − BJv).
 
 use std::rc::Rc;
 
-use nalgebra::{Matrix3, Vector3, Vector6};
+use nalgebra::{Vector3, Vector6};
 
-use super::coefficients::BlockCoefficients;
+use super::block_diagonal::BlockDiagonal;
+use super::coefficients::Coefficients;
 use super::frontal::{AssemblyTree, FrontalLu, TileAddress};
 use super::padded::PaddedVector;
+use crate::problems::Problem;
 use crate::problems::operator::WhitenedJacobian;
 
 /// Three of translation and three of rotation.
@@ -21,35 +24,44 @@ pub(super) struct BodyForm {
     pub tree: Rc<AssemblyTree>,
     /// J.
     jacobian: WhitenedJacobian,
+    /// The diagonal of R̃.
+    compliance: Option<PaddedVector>,
     /// For each body, the address of its diagonal tile.
     diagonal: Vec<TileAddress>,
-    /// For each block, the addresses of the tiles between its moving bodies, row by row.
+    /// For each group, the addresses of the tiles between its moving bodies, row by row.
     addresses: Vec<Vec<TileAddress>>,
 }
 
 impl BodyForm {
-    /// `None` if the analysis runs out of memory.
-    pub fn new(jacobian: WhitenedJacobian, blocks: usize) -> Option<Self> {
+    /// Ñ = WNW, where W holds these weights. `None` if the bodies are not rigid, or if the analysis
+    /// runs out of memory.
+    pub fn new(problem: &Problem, weights: &PaddedVector) -> Option<Self> {
+        let jacobian = problem.whitened_jacobian(weights)?;
         let mut couplings = Vec::new();
-        for block in 0..blocks {
-            if let [first, second] = jacobian.sides(block) {
+        for group in 0..weights.len() {
+            if let [first, second] = jacobian.sides(group) {
                 couplings.push((first.body, second.body));
             }
         }
         let tree = AssemblyTree::new(&vec![BODY_UNKNOWNS; jacobian.bodies()], &couplings)?;
 
-        let mut addresses = vec![Vec::new(); blocks];
-        for (block, of_block) in addresses.iter_mut().enumerate() {
-            for left in jacobian.sides(block) {
-                for right in jacobian.sides(block) {
-                    of_block.push(tree.address(left.body, right.body));
+        let mut addresses = vec![Vec::new(); weights.len()];
+        for (group, of_group) in addresses.iter_mut().enumerate() {
+            for left in jacobian.sides(group) {
+                for right in jacobian.sides(group) {
+                    of_group.push(tree.address(left.body, right.body));
                 }
             }
         }
+        let compliance = problem.compliance().map(|compliance| {
+            let given = PaddedVector::from_rows(problem.groups(), compliance);
+            given.component_mul(weights).component_mul(weights)
+        });
         Some(Self {
             diagonal: tree.diagonal_addresses(),
             tree: Rc::new(tree),
             jacobian,
+            compliance,
             addresses,
         })
     }
@@ -59,26 +71,42 @@ impl BodyForm {
         let mut response = PaddedVector::zeros(impulses.len());
         let mut motions = vec![Vector6::zeros(); self.jacobian.bodies()];
         self.jacobian.apply(&mut response, impulses, &mut motions);
-        response
+        match &self.compliance {
+            Some(compliance) => &response + &compliance.component_mul(impulses),
+            None => response,
+        }
     }
 
-    /// Adds I + JᵀCA⁻¹BJ to the matrix. `inverses` holds the blocks of A⁻¹.
+    /// Ā⁻¹.
+    pub fn inverse(&self, coefficients: &Coefficients) -> BlockDiagonal {
+        let Some(compliance) = &self.compliance else {
+            return coefficients.own.inverse();
+        };
+        let weights = compliance.component_mul(&coefficients.scaling);
+        let own = coefficients
+            .own
+            .plus_weighted(&coefficients.response, &weights);
+        own.inverse()
+    }
+
+    /// Adds I + JᵀCĀ⁻¹BJ to the matrix.
     pub fn assemble(
         &self,
-        coefficients: &[BlockCoefficients],
-        inverses: &[Matrix3<f64>],
+        coefficients: &Coefficients,
+        inverse: &BlockDiagonal,
         matrix: &mut FrontalLu,
     ) {
         let identity = |i: usize, j: usize| f64::from(i == j);
         for &address in &self.diagonal {
             matrix.add(address, BODY_UNKNOWNS, BODY_UNKNOWNS, identity);
         }
-        for (block, row) in coefficients.iter().enumerate() {
-            let stiffness = Matrix3::from_diagonal(&row.scaling) * inverses[block] * row.response;
-            let sides = self.jacobian.sides(block);
-            let mut addresses = self.addresses[block].iter();
-            for left in sides {
-                let weighted = left.matrix.transpose() * stiffness;
+        let stiffness = inverse.weighted_product(&coefficients.scaling, &coefficients.response);
+        stiffness.for_each_tile(|tile| {
+            // All groups of a block move the same bodies.
+            let mut addresses = self.addresses[tile.row_group].iter();
+            for left in self.jacobian.sides(tile.row_group) {
+                let weighted = left.matrix.transpose() * tile.entries;
+                let sides = self.jacobian.sides(tile.column_group);
                 for (right, &address) in sides.iter().zip(&mut addresses) {
                     let product = weighted * right.matrix;
                     matrix.add(address, BODY_UNKNOWNS, BODY_UNKNOWNS, |i, j| {
@@ -86,38 +114,33 @@ impl BodyForm {
                     });
                 }
             }
-        }
+        });
     }
 
     /// x, from the factors of what [`Self::assemble`] gave.
     pub fn solve(
         &self,
-        coefficients: &[BlockCoefficients],
-        inverses: &[Matrix3<f64>],
+        coefficients: &Coefficients,
+        inverse: &BlockDiagonal,
         factors: &FrontalLu,
         right_side: &PaddedVector,
     ) -> PaddedVector {
         let mut motions = vec![0.0; self.tree.unknowns()];
-        for (block, row) in coefficients.iter().enumerate() {
-            let impulse = row
-                .scaling
-                .component_mul(&(inverses[block] * right_side[block]));
-            self.push_bodies(block, &impulse, &mut motions);
+        for (group, part) in inverse.times(right_side).iter().enumerate() {
+            let impulse = coefficients.scaling[group].component_mul(part);
+            self.push_bodies(group, &impulse, &mut motions);
         }
         factors.solve(&mut motions);
 
-        let mut solution = PaddedVector::zeros(right_side.len());
-        for (block, row) in coefficients.iter().enumerate() {
-            let velocity = self.velocity_of(block, &motions);
-            solution[block] = inverses[block] * (right_side[block] - row.response * velocity);
-        }
-        solution
+        let velocities = (0..right_side.len()).map(|group| self.velocity_of(group, &motions));
+        let response = coefficients.response.times(&velocities.collect());
+        inverse.times(&(right_side - &response))
     }
 
-    /// Adds J_iᵀ times a block's impulse to a vector that is in the order of elimination.
+    /// Adds J_iᵀ times a group's impulse to a vector that is in the order of elimination.
     #[inline]
-    fn push_bodies(&self, block: usize, impulse: &Vector3<f64>, motions: &mut [f64]) {
-        for side in self.jacobian.sides(block) {
+    fn push_bodies(&self, group: usize, impulse: &Vector3<f64>, motions: &mut [f64]) {
+        for side in self.jacobian.sides(group) {
             let motion = &mut motions[self.tree.unknowns_of(side.body)];
             for (sum, term) in motion.iter_mut().zip(&side.matrix.tr_mul(impulse)) {
                 *sum += term;
@@ -127,9 +150,9 @@ impl BodyForm {
 
     /// J_i times a vector that is in the order of elimination.
     #[inline]
-    fn velocity_of(&self, block: usize, motions: &[f64]) -> Vector3<f64> {
+    fn velocity_of(&self, group: usize, motions: &[f64]) -> Vector3<f64> {
         let mut velocity = Vector3::zeros();
-        for side in self.jacobian.sides(block) {
+        for side in self.jacobian.sides(group) {
             let motion = &motions[self.tree.unknowns_of(side.body)];
             velocity += side.matrix * Vector6::from_column_slice(motion);
         }

@@ -5,18 +5,25 @@
 //!   Ñ_ij = N_ij/√(m_i m_j),   r̃_i = unit·r_i/√m_i.
 //!
 //! Each block of Ñ then has a mean diagonal of 1, and `unit` is the power of two that brings the
-//! load near 1. The cones are the same for y as for γ.
+//! load near 1. The cones are the same for y as for γ, and bounds are scaled as γ is. The rows of a
+//! contact with friction sets differ in their units, so each has its own diagonal entry as its m_i,
+//! and the coefficients change to match.
 
 use std::rc::Rc;
+
+use nalgebra::Vector3;
 
 use super::frontal::AssemblyTree;
 use super::on_blocks::BlockForm;
 use super::on_bodies::BodyForm;
 use super::padded::PaddedVector;
 use crate::common::Cancellation;
-use crate::problems::block::{padded, store_unpadded};
+use crate::problems::block::store_unpadded;
+use crate::problems::operator::RowGroups;
 use crate::problems::operator::rigid::RigidSystem;
-use crate::problems::{Block, BlockLaw, Laws, Problem, load_unit};
+use crate::problems::{
+    Block, BlockVector, Constraint, Laws, PaddedLaw, Problem, SetLaw, load_unit,
+};
 use crate::solvers::{Status, Stop, Task};
 
 /// The most numbers in the factors: 2 GiB.
@@ -33,8 +40,8 @@ pub(super) enum SystemForm {
 }
 
 impl SystemForm {
-    /// The cheaper form; `None` if its factors would not fit. `block_factors` holds 1/√m_i.
-    fn new(problem: &Problem, block_factors: &[f64]) -> Option<Self> {
+    /// The cheaper form; `None` if its factors would not fit. `weights` holds 1/√m_i.
+    fn new(problem: &Problem, weights: &PaddedVector) -> Option<Self> {
         let blocks = problem.blocks().len();
         if blocks > MOST_BLOCKS {
             return None;
@@ -43,10 +50,9 @@ impl SystemForm {
         // they are fewer than the blocks.
         let rigid_bodies = problem.rigid_system().map_or(0, RigidSystem::moving_bodies);
         let form = if (1..blocks).contains(&rigid_bodies) {
-            let jacobian = problem.whitened_jacobian(block_factors)?;
-            Self::Bodies(BodyForm::new(jacobian, blocks)?)
+            Self::Bodies(BodyForm::new(problem, weights)?)
         } else {
-            Self::Blocks(BlockForm::new(problem, block_factors)?)
+            Self::Blocks(BlockForm::new(problem, weights)?)
         };
         let fits = form.tree().entries() <= MOST_ENTRIES && form.tree().flops() <= MOST_FLOPS;
         fits.then_some(form)
@@ -60,6 +66,25 @@ impl SystemForm {
     }
 }
 
+/// A block's law, for y and Ñy + r̃.
+#[derive(Clone, Copy)]
+pub(crate) enum ScaledLaw<'a> {
+    /// On the block's one group of rows.
+    Padded(PaddedLaw<'a>),
+    /// On [`ScaledProblem::rows_of`].
+    Sets(SetLaw<'a>),
+}
+
+impl ScaledLaw<'_> {
+    /// Whether it is a contact under Coulomb's law, so that û differs from u.
+    pub fn is_coulomb(self) -> bool {
+        match self {
+            Self::Padded(padded) => padded.law.is_coulomb(),
+            Self::Sets(sets) => sets.is_coulomb(),
+        }
+    }
+}
+
 /// Ñ, r̃ and the analysed pattern of the linear systems. It never changes, so solves can share it.
 pub(crate) struct ScaledProblem<'a> {
     pub(super) problem: &'a Problem,
@@ -68,30 +93,29 @@ pub(crate) struct ScaledProblem<'a> {
     laws: Laws,
     /// r̃.
     free_velocities: PaddedVector,
-    /// γ_i/y_i.
-    impulse_units: Vec<f64>,
+    /// γ/y for each row. Rows that a group lacks have a positive number too.
+    impulse_units: PaddedVector,
 }
 
 impl<'a> ScaledProblem<'a> {
     /// Analyses the pattern. Fails as `too-large` if the factors would not fit.
     pub fn new(task: &Task<'a>) -> Result<Self, Stop> {
         let problem = task.problem;
-        let scales = problem.block_scales();
-        let block_factors: Vec<f64> = scales.iter().map(|scale| 1.0 / scale.sqrt()).collect();
-        let Some(form) = SystemForm::new(problem, &block_factors) else {
+        let weights = row_weights(problem);
+        let Some(form) = SystemForm::new(problem, &weights) else {
             return Err(Stop::new(
                 Status::TooLarge,
                 "a factorisation would take over 2 GiB or 2·10¹² operations; use apgd or nsgs",
             ));
         };
 
-        let mut free_velocities = split_into_blocks(problem, problem.free_velocities());
-        let mut loads = Vec::with_capacity(scales.len());
-        for (index, block) in problem.blocks().iter().enumerate() {
-            free_velocities[index] *= block_factors[index];
-            loads.push(block.load(&free_velocities[index].as_slice()[..block.rows()]));
-        }
+        let given = problem.free_velocities();
+        let loads = problem
+            .block_parts()
+            .map(|part| part.load(given, weights[part.index].x));
         let unit = load_unit(loads);
+        let mut free_velocities =
+            PaddedVector::from_rows(problem.groups(), given).component_mul(&weights);
         for part in free_velocities.iter_mut() {
             *part *= unit;
         }
@@ -101,7 +125,7 @@ impl<'a> ScaledProblem<'a> {
             cancellation: &task.settings.cancellation,
             laws: Laws::new(task.model),
             free_velocities,
-            impulse_units: block_factors.iter().map(|factor| factor / unit).collect(),
+            impulse_units: weights.iter().map(|weight| weight / unit).collect(),
         })
     }
 
@@ -109,9 +133,65 @@ impl<'a> ScaledProblem<'a> {
         self.problem.blocks()
     }
 
-    #[inline]
-    pub fn law_of(&self, block: Block) -> BlockLaw<'_> {
-        self.laws.of(block)
+    pub fn groups(&self) -> &'a RowGroups {
+        self.problem.groups()
+    }
+
+    #[inline(always)]
+    pub fn law_of(&self, block: usize) -> ScaledLaw<'_> {
+        match self.laws.constraint(&self.problem.part(block)) {
+            Constraint::Padded(law) => {
+                ScaledLaw::Padded(law.scaled(1.0 / self.impulse_units[block].x))
+            }
+            Constraint::Sets(sets) => ScaledLaw::Sets(sets.balanced()),
+        }
+    }
+
+    /// All of one block's rows of a vector.
+    pub fn rows_of(&self, block: usize, vector: &PaddedVector) -> BlockVector {
+        let groups = self.groups().of_block(block).map(|group| group.index);
+        vector.rows(groups, self.blocks()[block].rows())
+    }
+
+    /// The inverse of [`Self::rows_of`].
+    pub fn set_rows_of(&self, block: usize, vector: &mut PaddedVector, rows: &[f64]) {
+        let groups = self.groups().of_block(block).map(|group| group.index);
+        vector.set_rows(groups, rows);
+    }
+
+    /// Π_K of each block.
+    pub fn projected(&self, vector: &PaddedVector) -> PaddedVector {
+        self.map_blocks(vector, PaddedLaw::project, |law, rows| {
+            law.project(rows).point
+        })
+    }
+
+    /// û of each block.
+    pub fn modified(&self, velocities: &PaddedVector) -> PaddedVector {
+        self.map_blocks(velocities, PaddedLaw::modified, SetLaw::modified)
+    }
+
+    /// Applies to each block the function for its kind of law.
+    #[inline(always)]
+    fn map_blocks<'s>(
+        &'s self,
+        vector: &PaddedVector,
+        of_padded: impl Fn(PaddedLaw<'s>, [f64; 3]) -> [f64; 3],
+        of_sets: impl Fn(SetLaw<'s>, &[f64]) -> BlockVector,
+    ) -> PaddedVector {
+        let mut image = PaddedVector::zeros(vector.len());
+        for block in 0..self.blocks().len() {
+            match self.law_of(block) {
+                ScaledLaw::Padded(law) => {
+                    image[block] = of_padded(law, vector[block].into()).into()
+                }
+                ScaledLaw::Sets(law) => {
+                    let rows = of_sets(law, &self.rows_of(block, vector));
+                    self.set_rows_of(block, &mut image, &rows);
+                }
+            }
+        }
+        image
     }
 
     /// r̃.
@@ -127,23 +207,20 @@ impl<'a> ScaledProblem<'a> {
     /// y for a guess of γ, or zeros if there is none.
     pub fn scale_guess(&self, guess: Option<&[f64]>) -> PaddedVector {
         let mut scaled = match guess {
-            Some(impulses) => split_into_blocks(self.problem, impulses),
-            None => PaddedVector::zeros(self.blocks().len()),
+            Some(impulses) => PaddedVector::from_rows(self.groups(), impulses),
+            None => PaddedVector::zeros(self.groups().count()),
         };
-        for (part, &unit) in scaled.iter_mut().zip(&self.impulse_units) {
-            *part /= unit;
+        for (part, units) in scaled.iter_mut().zip(self.impulse_units.iter()) {
+            part.component_div_assign(units);
         }
         scaled
     }
 
     /// Writes the γ of these y, in the problem's row order.
     pub fn unscale(&self, scaled: &PaddedVector, impulses: &mut [f64]) {
-        for (block, part) in scaled.iter().enumerate() {
-            let impulse = part * self.impulse_units[block];
-            store_unpadded(
-                impulse.into(),
-                &mut impulses[self.problem.block_rows(block)],
-            );
+        for group in self.groups().iter() {
+            let impulse = scaled[group.index].component_mul(&self.impulse_units[group.index]);
+            store_unpadded(impulse.into(), &mut impulses[group.rows]);
         }
     }
 
@@ -165,20 +242,27 @@ impl<'a> ScaledProblem<'a> {
     }
 }
 
-fn split_into_blocks(problem: &Problem, rows: &[f64]) -> PaddedVector {
-    (0..problem.blocks().len())
-        .map(|block| padded(&rows[problem.block_rows(block)]).into())
-        .collect()
+/// 1/√m_i for each row. The rows that a group lacks repeat its last.
+fn row_weights(problem: &Problem) -> PaddedVector {
+    let scales = problem.row_scales();
+    let mut weights = PaddedVector::zeros(problem.groups().count());
+    for group in problem.groups().iter() {
+        let scale_of = |offset: usize| scales[(group.rows.start + offset).min(group.rows.end - 1)];
+        weights[group.index] = Vector3::from_fn(|offset, _| 1.0 / scale_of(offset).sqrt());
+    }
+    weights
 }
 
 #[cfg(test)]
 mod tests {
     use crate::problems::FrictionModel;
-    use crate::solvers::linear::test_problems::{TestTask, flattened, scaled_delassus, two_bodies};
+    use crate::solvers::linear::test_problems::{
+        TestTask, both_forms_of_two_bodies, flattened, scaled_delassus,
+    };
 
     #[test]
     fn the_scaled_velocities_are_the_problems_own_in_other_units() {
-        for problem in [two_bodies(), two_bodies().to_assembled().unwrap()] {
+        for problem in both_forms_of_two_bodies() {
             let task = TestTask::new(problem, FrictionModel::COULOMB);
             let scaled = task.scaled();
             let impulses: Vec<f64> = (0..task.problem.rows()).map(|row| row as f64).collect();

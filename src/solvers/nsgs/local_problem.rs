@@ -5,13 +5,21 @@
 
 use crate::kernels::matrix3x3::{Matrix3x3, times};
 use crate::problems::real::{add, dot, scale, sub};
-use crate::problems::{Block, BlockKind, BlockLaw, Laws};
+use crate::problems::{Block, BlockKind, BlockLaw};
 
+/// An answer counts as a local solution up to this [`LocalProblem::error`].
+pub(super) const ACCEPTED_ERROR: f64 = 1e-11;
 /// W counts as singular from this condition number, as its largest entry and its inverse's give it.
-const LARGEST_CONDITION: f64 = 1e10;
+pub(super) const LARGEST_CONDITION: f64 = 1e10;
 /// A huge impulse would drown q and so excuse its own error. It earns no more allowance once ‖γ‖²
 /// is this many times ‖q‖².
 const LARGEST_SQUARED_IMPULSE_RATIO: f64 = 1e8;
+
+/// ‖(γ, q)‖², against which an error is measured, from ‖γ‖² and ‖q‖².
+#[inline(always)]
+pub(super) fn squared_size(impulse_square: f64, load_square: f64) -> f64 {
+    load_square + impulse_square.min(LARGEST_SQUARED_IMPULSE_RATIO * load_square)
+}
 
 /// What stays the same of a block's problem from sweep to sweep.
 pub(super) struct LocalBlock {
@@ -76,14 +84,14 @@ impl<'a> LocalProblem<'a> {
     #[inline(always)]
     pub fn new(
         block: &'a LocalBlock,
-        laws: &'a Laws,
+        law: BlockLaw<'a>,
         impulse: [f64; 3],
         velocity: [f64; 3],
     ) -> Self {
         let velocity = scale(block.eta, velocity);
         Self {
             block,
-            law: laws.of(block.block()),
+            law,
             impulse,
             velocity,
             free_velocity: sub(velocity, times(&block.matrix, impulse)),
@@ -96,11 +104,13 @@ impl<'a> LocalProblem<'a> {
         add(times(&self.block.matrix, impulse), self.free_velocity)
     }
 
-    /// Whether the block lets go, so that γ = 0 is a solution: q̂ ∈ K*. A joint never does.
+    /// Whether the block lets go, so that γ = 0 is a solution: q̂ ∈ K*. A joint never does, and a
+    /// bounded row is not asked.
     #[inline(always)]
     pub fn takes_off(&self) -> bool {
         let free = self.free_velocity;
-        let separates = self.block.kind != BlockKind::Bilateral && free[0] >= 0.0;
+        let can_pull = matches!(self.law, BlockLaw::Bilateral | BlockLaw::Bounded(_));
+        let separates = !can_pull && free[0] >= 0.0;
         // Under Coulomb's law, the slip term of q̂ cancels the one in the definition of K*.
         separates && (self.law.is_coulomb() || free[0] >= self.block.mu * self.law.slip_speed(free))
     }
@@ -114,8 +124,10 @@ impl<'a> LocalProblem<'a> {
     /// ‖(γ, q)‖², against which an error at this impulse is measured.
     #[inline(always)]
     pub fn squared_size(&self, impulse: [f64; 3]) -> f64 {
-        let load = dot(self.free_velocity, self.free_velocity);
-        load + dot(impulse, impulse).min(LARGEST_SQUARED_IMPULSE_RATIO * load)
+        squared_size(
+            dot(impulse, impulse),
+            dot(self.free_velocity, self.free_velocity),
+        )
     }
 
     /// ‖F‖/‖(γ, q)‖ for the natural map F; ∞ if it is not finite.

@@ -1,14 +1,13 @@
 //! Solves one block by the chosen method, with a safe answer where that fails.
 
-use super::local_problem::{LocalBlock, LocalProblem};
+use super::local_problem::{ACCEPTED_ERROR, LocalProblem};
 use super::qp::ActiveSet;
+use super::sets::LocalSetProblem;
 use super::{newton, slip, sphere};
 use crate::common::named_enum;
-use crate::problems::{BlockLaw, Laws, SparseMatrix};
-use crate::solvers::lemke::{Lcp, Pivoting, PivotingEnd};
+use crate::problems::{BlockLaw, BlockVector, PaddedLaw, SparseMatrix};
+use crate::solvers::lemke::{Lcp, LcpBlock, Pivoting, PivotingEnd};
 
-/// An answer counts as a local solution up to this [`LocalProblem::error`].
-const ACCEPTED_ERROR: f64 = 1e-11;
 /// Lemke's method is given up after this many pivots. One contact's LCP needs about five.
 const MOST_PIVOTS: usize = 1000;
 
@@ -57,7 +56,7 @@ impl LocalSolver {
     /// The new impulse of block `index`. The two cases that need no iteration come first: no
     /// impulse, and no motion.
     #[inline(always)]
-    pub fn solve(&mut self, index: usize, local: &LocalProblem<'_>, laws: &Laws) -> [f64; 3] {
+    pub fn solve(&mut self, index: usize, local: &LocalProblem<'_>) -> [f64; 3] {
         if local.takes_off() {
             return [0.0; 3];
         }
@@ -70,27 +69,44 @@ impl LocalSolver {
             return sticking.point;
         }
 
+        // One row's solution is the projection of the impulse that would stop it.
+        if matches!(local.law, BlockLaw::Bounded(_))
+            && !is_singular
+            && local.block.matrix[0][0] > 0.0
+        {
+            return sticking.point;
+        }
+
         let has_friction = local.block.mu > 0.0;
         let found = match self.method {
-            LocalMethod::Lemke if has_friction => self.by_lemke(index, local, laws),
-            LocalMethod::Qp if has_friction => self.by_qp(index, local, laws),
+            LocalMethod::Lemke if has_friction => self.by_lemke(index, local),
+            LocalMethod::Qp if has_friction => self.by_qp(index, local),
             // A block that was loaded in the last sweep starts from where it was.
             _ if local.impulse[0] > 0.0 || is_singular => newton::solve(local, local.impulse),
             _ => newton::solve(local, sticking.point),
         };
         match found {
             Some(impulse) => impulse,
-            None => self.fall_back(index, local, laws),
+            None => self.fall_back(index, local),
         }
     }
 
-    fn by_lemke(
-        &mut self,
-        index: usize,
-        local: &LocalProblem<'_>,
-        laws: &Laws,
-    ) -> Option<[f64; 3]> {
-        let lcp = self.lcps[index].get_or_insert_with(|| lcp_of(local.block, laws));
+    /// The new impulse of a contact with friction sets.
+    pub fn solve_sets(&mut self, local: &LocalSetProblem<'_>) -> BlockVector {
+        if let Some(impulse) = local.solve() {
+            return impulse;
+        }
+        let fallback = local.fall_back();
+        if fallback.is_solution {
+            self.rescued += 1;
+        } else {
+            self.unsolved += 1;
+        }
+        fallback.impulse
+    }
+
+    fn by_lemke(&mut self, index: usize, local: &LocalProblem<'_>) -> Option<[f64; 3]> {
+        let lcp = self.lcps[index].get_or_insert_with(|| lcp_of(local));
         self.pivoting.begin(lcp, &local.free_velocity);
         let end = (0..MOST_PIVOTS).find_map(|_| self.pivoting.pivot(lcp));
         if end != Some(PivotingEnd::Solved) {
@@ -102,23 +118,23 @@ impl LocalSolver {
         if_solution(local, impulse)
     }
 
-    fn by_qp(&mut self, index: usize, local: &LocalProblem<'_>, laws: &Laws) -> Option<[f64; 3]> {
-        let lcp = self.lcps[index].get_or_insert_with(|| lcp_of(local.block, laws));
+    fn by_qp(&mut self, index: usize, local: &LocalProblem<'_>) -> Option<[f64; 3]> {
+        let lcp = self.lcps[index].get_or_insert_with(|| lcp_of(local));
         let minimum = self.active_set.minimise(lcp, local.free_velocity)?;
         if_solution(local, minimum)
     }
 
     /// Tries another method, and else takes a step that at least keeps the sweeps going.
     #[cold]
-    fn fall_back(&mut self, index: usize, local: &LocalProblem<'_>, laws: &Laws) -> [f64; 3] {
+    fn fall_back(&mut self, index: usize, local: &LocalProblem<'_>) -> [f64; 3] {
         let found = match local.law {
             BlockLaw::Cone(_) => best_solution(local, &slip::candidates_on_cone(local)),
             BlockLaw::Wedge(_) => best_solution(local, &slip::candidates_on_wedge(local)),
             BlockLaw::Pyramid(..) if self.method == LocalMethod::Lemke => {
                 newton::solve(local, local.impulse)
             }
-            BlockLaw::Pyramid(..) => self.by_lemke(index, local, laws),
-            BlockLaw::Unilateral | BlockLaw::Bilateral => None,
+            BlockLaw::Pyramid(..) => self.by_lemke(index, local),
+            BlockLaw::Unilateral | BlockLaw::Bilateral | BlockLaw::Bounded(_) => None,
         };
         if let Some(impulse) = found {
             self.rescued += 1;
@@ -143,7 +159,8 @@ impl LocalSolver {
 }
 
 /// The LCP of a contact alone. W is scaled already, so its m_i is 1.
-fn lcp_of(block: &LocalBlock, laws: &Laws) -> Box<Lcp> {
+fn lcp_of(local: &LocalProblem<'_>) -> Box<Lcp> {
+    let block = local.block;
     let rows = block.kind.rows();
     let mut entries = Vec::with_capacity(rows * rows);
     for row in 0..rows {
@@ -152,7 +169,11 @@ fn lcp_of(block: &LocalBlock, laws: &Laws) -> Box<Lcp> {
         }
     }
     let matrix = SparseMatrix::assemble(rows, rows, entries);
-    Box::new(Lcp::new(&[block.block()], &[1.0], &matrix, laws))
+    let law = PaddedLaw {
+        law: local.law,
+        mu: block.mu,
+    };
+    Box::new(Lcp::new(&[LcpBlock::of_padded(law, 1.0)], &matrix))
 }
 
 /// The impulse, if it solves the block's problem.

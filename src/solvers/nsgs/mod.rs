@@ -14,17 +14,22 @@
 //! | `local_problem` | one block's problem |
 //! | `local_solver` | its solve by the method that `local=` names, and what follows a failure |
 //! | `newton`, `sphere`, `qp` | three of those methods; the fourth is the pivoting of `lemke` |
+//! | `sets` | the problem of a contact with friction sets, and Newton's method on it |
 //! | `slip` | a search over the slip angle, for where a method fails on the cone or in the plane |
 
 mod local_problem;
 mod local_solver;
 mod newton;
 mod qp;
+mod sets;
 mod slip;
 mod sphere;
 
+use std::collections::BTreeMap;
+
 use local_problem::{LocalBlock, LocalProblem};
 use local_solver::{LocalMethod, LocalSolver};
+use sets::{LocalSetBlock, LocalSetProblem};
 
 use super::lemke::read_pyramid;
 use super::projected::{SeededOrder, read_order};
@@ -33,8 +38,8 @@ use super::{
     Stop, Task,
 };
 use crate::common::Result;
-use crate::kernels::{BlockSequence, BlockwiseSweeps, REFRESH_PERIOD, SweepOrder};
-use crate::problems::{FrictionModel, Laws, Problem};
+use crate::kernels::{BlockSequence, BlockwiseSweeps, LocalUpdate, REFRESH_PERIOD, SweepOrder};
+use crate::problems::{BlockVector, FrictionModel, Laws, PaddedLaw, Problem, SetConstraint};
 
 pub(super) fn method() -> Method {
     let summary = "Block Gauss-Seidel with an exact solve of each contact (Renouf & Acary 2006)";
@@ -85,6 +90,12 @@ impl Solver for NsgsSolver {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        if self.local_method != LocalMethod::Newton
+            && let Some(contact) = task.problem.set_contacts().next()
+        {
+            let method = format!("local={}", self.local_method);
+            return Err(Stop::unsupported_block(&contact, &method, "local=newton"));
+        }
         let solve = NsgsSolve::new(task, task.guess, self);
         if self.local_method == LocalMethod::Sphere
             && let Some(index) = solve.first_block_unlike_a_sphere()
@@ -102,12 +113,44 @@ impl Solver for NsgsSolver {
 pub(super) struct NsgsSolve<'a> {
     problem: &'a Problem,
     laws: Laws,
-    /// One for each block of the problem.
-    blocks: Vec<LocalBlock>,
     sweeps: BlockwiseSweeps<'a>,
     sequence: BlockSequence,
-    local_solver: LocalSolver,
+    update: ExactUpdate,
     sweeps_done: u64,
+}
+
+/// Solves each block's own problem.
+struct ExactUpdate {
+    /// One for each block of the problem. That of a contact with friction sets is not used.
+    blocks: Vec<LocalBlock>,
+    /// The contacts with friction sets, by their index.
+    set_blocks: BTreeMap<usize, LocalSetBlock>,
+    local_solver: LocalSolver,
+}
+
+impl LocalUpdate for ExactUpdate {
+    #[inline(always)]
+    fn padded(
+        &mut self,
+        block: usize,
+        law: PaddedLaw<'_>,
+        impulse: [f64; 3],
+        velocity: [f64; 3],
+    ) -> [f64; 3] {
+        let local = LocalProblem::new(&self.blocks[block], law.law, impulse, velocity);
+        self.local_solver.solve(block, &local)
+    }
+
+    fn sets(
+        &mut self,
+        block: usize,
+        constraint: SetConstraint<'_>,
+        impulse: &[f64],
+        velocity: &[f64],
+    ) -> BlockVector {
+        let local = LocalSetProblem::new(&self.set_blocks[&block], constraint, impulse, velocity);
+        self.local_solver.solve_sets(&local)
+    }
 }
 
 impl<'a> NsgsSolve<'a> {
@@ -118,18 +161,26 @@ impl<'a> NsgsSolve<'a> {
             sweeps.set_impulses(guess);
         }
         let mut blocks = Vec::with_capacity(problem.blocks().len());
-        for (index, part) in problem.block_parts().enumerate() {
-            let diagonal_block = sweeps.diagonal_block(index);
+        for part in problem.block_parts() {
+            let diagonal_block = sweeps.padded_diagonal_block(part.index);
             blocks.push(LocalBlock::new(part.block, diagonal_block, part.scale));
+        }
+        let mut set_blocks = BTreeMap::new();
+        for part in problem.set_contacts() {
+            let diagonal_block = sweeps.diagonal_block(part.index);
+            set_blocks.insert(part.index, LocalSetBlock::new(&part, &diagonal_block));
         }
         let SeededOrder { order, seed } = options.order;
         Self {
             problem,
             laws: Laws::new(task.model),
-            blocks,
             sweeps,
             sequence: BlockSequence::new(problem, order, seed),
-            local_solver: LocalSolver::new(options.local_method, problem.blocks().len()),
+            update: ExactUpdate {
+                blocks,
+                set_blocks,
+                local_solver: LocalSolver::new(options.local_method, problem.blocks().len()),
+            },
             sweeps_done: 0,
         }
     }
@@ -146,23 +197,23 @@ impl<'a> NsgsSolve<'a> {
         };
         let mut solve = Self::new(task, guess, &options);
         if solve.first_block_unlike_a_sphere().is_none() {
-            solve.local_solver.method = LocalMethod::Sphere;
+            solve.update.local_solver.method = LocalMethod::Sphere;
         }
         solve
     }
 
     fn first_block_unlike_a_sphere(&self) -> Option<usize> {
-        self.blocks.iter().position(|block| !sphere::applies(block))
+        self.update
+            .blocks
+            .iter()
+            .position(|block| !sphere::applies(block))
     }
 
     /// Solves each block in turn.
     fn sweep(&mut self) {
         let indices = self.sequence.of_sweep(self.sweeps_done);
-        let solve_block = |index: usize, impulse: [f64; 3], velocity: [f64; 3]| {
-            let local = LocalProblem::new(&self.blocks[index], &self.laws, impulse, velocity);
-            self.local_solver.solve(index, &local, &self.laws)
-        };
-        self.sweeps.gauss_seidel(indices, solve_block);
+        self.sweeps
+            .gauss_seidel(&self.laws, indices, &mut self.update);
         self.sweeps_done += 1;
     }
 }
@@ -184,7 +235,7 @@ impl Solve for NsgsSolve<'_> {
     }
 
     fn describe(&self, details: &mut Details) {
-        details.notes.extend(self.local_solver.note());
+        details.notes.extend(self.update.local_solver.note());
     }
 }
 

@@ -9,12 +9,12 @@ use crate::solvers::block_equation::{AlartCurnier, BlockEquation};
 use crate::solvers::dual::Dual;
 
 /// Newton's method is given up after this many steps. The number is empirical.
-const MOST_STEPS: usize = 12;
+pub(super) const MOST_STEPS: usize = 12;
 /// The start is accepted as it is when ‖F‖ ≤ ROOT_TOLERANCE·‖(γ, q)‖: a few roundings.
-const ROOT_TOLERANCE: f64 = 4.0 * f64::EPSILON;
+pub(super) const ROOT_TOLERANCE: f64 = 4.0 * f64::EPSILON;
 /// After a step, this much is enough. The next sweep starts from it, so no accuracy is lost for
 /// good.
-const STEP_TOLERANCE: f64 = 1e-12;
+pub(super) const STEP_TOLERANCE: f64 = 1e-12;
 /// A ρ from this size on comes from a row of W that is all but zero, and 1 takes its place.
 const LARGEST_RHO: f64 = 1e8;
 

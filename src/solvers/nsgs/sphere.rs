@@ -18,7 +18,8 @@ pub(super) fn applies(block: &LocalBlock) -> bool {
     let tangent_difference = match block.kind {
         BlockKind::Contact => b - c,
         BlockKind::PlanarContact => 0.0,
-        BlockKind::Unilateral | BlockKind::Bilateral => return true,
+        BlockKind::Unilateral | BlockKind::Bilateral | BlockKind::Bounded => return true,
+        BlockKind::SetContact { .. } => return false,
     };
     let deviation = max_abs(&[ab, ac, ba, bc, ca, cb, tangent_difference]);
     a > 0.0 && b > 0.0 && deviation <= LARGEST_DEVIATION

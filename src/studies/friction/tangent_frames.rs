@@ -26,7 +26,8 @@ pub(super) fn default_rotations(problem: &Problem) -> u32 {
 }
 
 /// The matrix that takes vectors from the file's tangent frames to the set with the number
-/// `frames`. It turns each 3D contact about its normal by a random angle of its own.
+/// `frames`. It turns each 3D contact about its normal by a random angle of its own. Friction sets
+/// stay, since their coefficients belong to their axes.
 pub(super) fn rotation(problem: &Problem, seed: u64, frames: u32) -> SparseMatrix {
     let mut generator = Pcg64Mcg::seed_from_u64(seed ^ (u64::from(frames) << SET_NUMBER_SHIFT));
     let mut entries = Vec::new();
@@ -37,7 +38,11 @@ pub(super) fn rotation(problem: &Problem, seed: u64, frames: u32) -> SparseMatri
         let rows = problem.block_rows(index);
         match block {
             Block::Contact(_) => entries.extend(turn_about_normal(rows.start, angle)),
-            Block::PlanarContact(_) | Block::Unilateral | Block::Bilateral => {
+            Block::PlanarContact(_)
+            | Block::Unilateral
+            | Block::Bilateral
+            | Block::Bounded
+            | Block::SetContact { .. } => {
                 entries.extend(rows.map(|row| (row, row, 1.0)));
             }
         }

@@ -61,7 +61,7 @@ fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<R
     let mut runner = Runner::new(&bench);
     let request = &order.request;
     let settings = &request.settings;
-    let contender = match runner.contender(request) {
+    let contender = match runner.contender(request, prepared.law) {
         Ok(contender) => contender,
         Err(error) => return Ok(Reply::LacksSolver(error.to_string())),
     };
@@ -70,7 +70,7 @@ fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<R
     let record = prepared.record(&unstarted, settings, order.repeat);
     Reply::Started(Box::new(record)).send();
     drop(unstarted);
-    let outcome = runner.solve(&prepared.problem, request)?;
+    let outcome = runner.solve_under(&prepared.problem, prepared.law, request)?;
     let record = prepared.record(&outcome, settings, order.repeat);
     Ok(Reply::Ended(Box::new(record)))
 }

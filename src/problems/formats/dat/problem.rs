@@ -5,10 +5,10 @@ use std::iter::repeat_n;
 use super::matrix::{BLOCKS, DENSE, SPARSE, read_matrix};
 use crate::common::text::{excerpt, real};
 use crate::common::{Error, Result, ensure, invalid};
-use crate::problems::formats::contacts::{ROLLING_DIMENSION, contact_kind, contacts_of};
+use crate::problems::formats::contacts::{ROLLING_DIMENSION, contacts_of, rolling_contacts};
 use crate::problems::formats::raw::RawMatrix;
 use crate::problems::formats::tokens::Tokens;
-use crate::problems::{Block, BlockKind, Problem, ProblemFile};
+use crate::problems::{Block, BlockKind, BlockList, Problem, ProblemFile};
 
 /// The whole numbers that every layout starts with.
 const SHORTEST_HEADER: usize = 4;
@@ -64,12 +64,12 @@ impl DatLayout {
     fn read(self, tokens: &mut Tokens<'_>) -> Result<ProblemFile> {
         match self {
             Self::Contacts => {
-                let kind = read_dimension(tokens)?;
-                read_contacts(tokens, kind)
+                let dimension = tokens.count("the dimension")?;
+                read_contacts(tokens, dimension)
             }
             Self::Mixed => read_mixed(tokens),
             Self::Lcp => read_lcp(tokens),
-            Self::ContactsWithoutDimension => read_contacts(tokens, BlockKind::Contact),
+            Self::ContactsWithoutDimension => read_contacts(tokens, BlockKind::Contact.rows()),
         }
     }
 }
@@ -122,38 +122,42 @@ fn warn_of_leftovers(file: &mut ProblemFile, tokens: &Tokens<'_>) {
     }
 }
 
-fn read_dimension(tokens: &mut Tokens<'_>) -> Result<BlockKind> {
-    let dimension = tokens.count("the dimension")?;
-    if dimension == ROLLING_DIMENSION {
-        // An LCP of size 5 can start alike, so only a file that goes on as one is called rolling.
-        tokens.count("the number of contacts")?;
-        read_matrix(tokens, "W")?;
-    }
-    contact_kind(dimension)
-}
-
 /// The contacts that a header announces.
 struct StatedContacts {
-    kind: BlockKind,
+    /// 2, 3 or that of rolling friction.
+    dimension: usize,
     count: usize,
     rows: usize,
 }
 
 impl StatedContacts {
-    /// Reads μ, the last vector of a file.
-    fn read_blocks(&self, tokens: &mut Tokens<'_>) -> Result<Vec<Block>> {
+    /// Reads what ends a file: μ, and with rolling friction μ_r.
+    fn read_blocks(&self, tokens: &mut Tokens<'_>) -> Result<BlockList> {
         let friction = tokens.reals(self.count, "mu")?;
-        Ok(contacts_of(self.kind, &friction))
+        match BlockKind::contact_in_dimension(self.dimension) {
+            Some(kind) => Ok(contacts_of(kind, &friction).into()),
+            None => rolling_contacts(&friction, &tokens.reals(self.count, "mu_r")?),
+        }
+    }
+
+    /// The numbers that [`Self::read_blocks`] reads.
+    fn coefficients(&self) -> usize {
+        let each = if self.dimension == ROLLING_DIMENSION {
+            2
+        } else {
+            1
+        };
+        self.count.saturating_mul(each)
     }
 }
 
 /// The number of contacts, then W, q and μ, or else M, H, f, w and μ.
-fn read_contacts(tokens: &mut Tokens<'_>, kind: BlockKind) -> Result<ProblemFile> {
+fn read_contacts(tokens: &mut Tokens<'_>, dimension: usize) -> Result<ProblemFile> {
     let count = tokens.count("the number of contacts")?;
     let contacts = StatedContacts {
-        kind,
+        dimension,
         count,
-        rows: count.saturating_mul(kind.rows()),
+        rows: count.saturating_mul(dimension),
     };
     // A matrix states its storage and then its rows, and W has those of the contacts.
     let stated_rows = tokens.rest().nth(1);
@@ -180,7 +184,7 @@ fn second_matrix_follows(
     if rows != first.rows || columns != contacts.rows {
         return false;
     }
-    let vectors = contacts.rows.saturating_add(contacts.count);
+    let vectors = contacts.rows.saturating_add(contacts.coefficients());
     tokens.rest().nth(vectors.saturating_add(1)).is_some()
 }
 
@@ -223,7 +227,11 @@ fn read_lcp(tokens: &mut Tokens<'_>) -> Result<ProblemFile> {
     let rows = tokens.count("the size")?;
     let matrix = read_matrix(tokens, "M")?.matrix;
     let free_velocities = tokens.reals(rows, "q")?;
-    assembled(vec![Block::Unilateral; rows], matrix, free_velocities)
+    assembled(
+        vec![Block::Unilateral; rows].into(),
+        matrix,
+        free_velocities,
+    )
 }
 
 fn read_mixed(tokens: &mut Tokens<'_>) -> Result<ProblemFile> {
@@ -247,15 +255,15 @@ fn read_mixed(tokens: &mut Tokens<'_>) -> Result<ProblemFile> {
             }
         }
     }
-    assembled(blocks, stored.matrix, free_velocities)
+    assembled(blocks.into(), stored.matrix, free_velocities)
 }
 
 fn assembled(
-    blocks: Vec<Block>,
+    blocks: BlockList,
     delassus: RawMatrix,
     free_velocities: Vec<f64>,
 ) -> Result<ProblemFile> {
     let rows = free_velocities.len();
     let delassus = delassus.with_shape(rows, rows)?;
-    Ok(Problem::assembled(blocks, delassus, free_velocities)?.into())
+    Ok(Problem::assembled_from(blocks, delassus, free_velocities)?.into())
 }

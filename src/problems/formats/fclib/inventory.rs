@@ -4,7 +4,7 @@
 //! as attributes, so an attribute is refused only if its name speaks of the problem's numbers.
 
 use super::meaning::{ExtraItem, Meaning};
-use super::names::{FclibForm, SYMMETRIC_PACKED};
+use super::names::{COMPLIANCE, FclibForm, SYMMETRIC_PACKED};
 use crate::common::text::excerpt;
 use crate::common::{Result, ensure, invalid};
 use crate::problems::formats::hdf5::{Hdf5Member, Hdf5Reader};
@@ -27,7 +27,7 @@ const MATRIX_PARTS: &[&str] = &[
     "comment",
 ];
 /// The matrices that are symmetric by their nature, so that a file may well say so.
-const SYMMETRIC_MATRICES: &[&str] = &["W", "R", "M"];
+const SYMMETRIC_MATRICES: &[&str] = &["W", "R", "M", COMPLIANCE];
 
 /// What a problem's group holds besides the problem.
 pub(super) struct Inventory<'a> {
@@ -49,12 +49,6 @@ struct SymmetryClaim {
 impl<'a> Inventory<'a> {
     /// Fails on anything in the problem's group that the reader would not honour.
     pub fn take(file: &'a Hdf5Reader, form: FclibForm) -> Result<Self> {
-        let compliance = form.path("C");
-        ensure!(
-            !file.has(&compliance),
-            "/{compliance} is FFCLIB's compliance of the equality rows, which is not supported; \
-             without it this would be another problem"
-        );
         check_no_packed_mark(file, "")?;
         check_no_packed_mark(file, &form.path("info"))?;
         check_equality_parts(file, form)?;
@@ -65,7 +59,12 @@ impl<'a> Inventory<'a> {
             symmetry_claims: Vec::new(),
         };
         inventory.note_file_attributes()?;
-        let matrices = [form.matrices(), form.equality_matrices()].concat();
+        let matrices = [
+            form.matrices(),
+            form.equality_matrices(),
+            form.optional_matrices(),
+        ]
+        .concat();
         let members = [&matrices, PROBLEM_PARTS].concat();
         inventory.check_group(form.root(), &members, None)?;
         let vectors = [form.vectors(), &[form.row_vector().equalities]].concat();

@@ -1,112 +1,88 @@
-//! Where a problem's rows stand in an FCLIB file, which has only contacts of one dimension
+//! How a problem's blocks are held by an FCLIB file, which has only contacts of one dimension
 //! followed by equality rows.
 
-use std::ops::Range;
-
+use super::file_rows::FileRows;
+use super::names::FclibForm;
+use crate::problems::formats::contacts::{ROLLING_DIMENSION, rolling_coefficient};
 use crate::problems::{Block, BlockKind, Problem};
 
 /// A unilateral row becomes a contact with μ = 0, and a 2D contact among 3D ones gains a row.
 pub(crate) struct FclibLayout {
-    /// The rows of each contact in the file: 2 or 3.
-    pub dimension: usize,
+    /// The rows of each contact in the file: 2, 3, or 5 with rolling friction.
+    pub(super) dimension: usize,
     /// μ of each contact in the file.
-    pub friction: Vec<f64>,
-    /// The number of equality rows.
-    pub equalities: usize,
-    /// The file's row for each row of the problem. Equality rows count on from the contact rows.
-    pub row_map: Vec<usize>,
+    pub(super) friction: Vec<f64>,
+    pub rows: FileRows,
 }
 
 impl FclibLayout {
     /// The layout in which a problem is written: in 2D if it has contacts and all are planar.
-    pub fn of(problem: &Problem) -> Self {
+    /// `None` if FCLIB cannot hold it.
+    pub fn of(problem: &Problem) -> Option<Self> {
+        if !problem.is_plain() {
+            let layout = Self::new(problem.blocks(), ROLLING_DIMENSION);
+            return (has_rolling_form(problem) && layout.rows.is_identity()).then_some(layout);
+        }
         let has = |kind: BlockKind| problem.count_of(kind) > 0;
         let contact = if has(BlockKind::PlanarContact) && !has(BlockKind::Contact) {
             BlockKind::PlanarContact
         } else {
             BlockKind::Contact
         };
-        Self::new(problem.blocks(), contact.rows())
+        Some(Self::new(problem.blocks(), contact.rows()))
     }
 
     /// The layout of these blocks in a file of this dimension.
     pub(super) fn new(blocks: &[Block], dimension: usize) -> Self {
         let contacts = blocks.iter().filter(|block| !block.is_bilateral()).count();
-        let first_equality_row = dimension * contacts;
-        let mut layout = Self {
-            dimension,
-            friction: Vec::with_capacity(contacts),
-            equalities: 0,
+        let mut friction = Vec::with_capacity(contacts);
+        let mut rows = FileRows {
             row_map: Vec::new(),
+            contact_rows: dimension * contacts,
+            equalities: 0,
         };
         for block in blocks {
-            match block.kind() {
-                BlockKind::Bilateral => {
-                    layout.row_map.push(first_equality_row + layout.equalities);
-                    layout.equalities += 1;
-                }
-                BlockKind::Unilateral | BlockKind::PlanarContact | BlockKind::Contact => {
-                    let first = layout.contact_rows();
-                    layout.row_map.extend(first..first + block.rows());
-                    layout.friction.push(block.friction());
-                }
+            if block.is_bilateral() {
+                rows.row_map.push(rows.count());
+                rows.equalities += 1;
+            } else {
+                let first = dimension * friction.len();
+                rows.row_map.extend(first..first + block.rows());
+                friction.push(block.friction());
             }
         }
-        layout
-    }
-
-    /// The number of rows that the file's contacts have.
-    pub fn contact_rows(&self) -> usize {
-        self.dimension * self.friction.len()
-    }
-
-    /// The number of all rows in the file.
-    pub fn file_rows(&self) -> usize {
-        self.contact_rows() + self.equalities
-    }
-
-    /// The file's rows of contacts.
-    pub(super) fn contact_range(&self) -> Range<usize> {
-        0..self.contact_rows()
-    }
-
-    /// The file's equality rows.
-    pub(super) fn equality_range(&self) -> Range<usize> {
-        self.contact_rows()..self.file_rows()
-    }
-
-    /// The number of rows of each block in the file.
-    pub fn file_block_rows(&self) -> Vec<usize> {
-        let mut rows = vec![self.dimension; self.friction.len()];
-        rows.extend(std::iter::repeat_n(1, self.equalities));
-        rows
-    }
-
-    /// Whether the file has exactly the problem's rows, in their order.
-    pub(super) fn is_identity(&self) -> bool {
-        self.row_map.iter().copied().eq(0..self.file_rows())
-    }
-
-    /// A vector in the file's order, zero in the added rows.
-    pub fn spread(&self, values: &[f64]) -> Vec<f64> {
-        let mut spread = vec![0.0; self.file_rows()];
-        for (&row, &value) in self.row_map.iter().zip(values) {
-            spread[row] = value;
+        Self {
+            dimension,
+            friction,
+            rows,
         }
-        spread
     }
 
-    /// The inverse of [`Self::spread`].
-    pub fn collect(&self, values: &[f64]) -> Vec<f64> {
-        self.row_map.iter().map(|&row| values[row]).collect()
-    }
-
-    /// The problem's row for each row of the file; `None` for an added row.
-    pub(super) fn origins(&self) -> Vec<Option<usize>> {
-        let mut origins = vec![None; self.file_rows()];
-        for (origin, &row) in self.row_map.iter().enumerate() {
-            origins[row] = Some(origin);
+    /// The form in which the problem that has this layout is written.
+    pub(super) fn form(&self, problem: &Problem) -> FclibForm {
+        if self.dimension == ROLLING_DIMENSION {
+            FclibForm::GlobalRolling
+        } else if problem.is_matrix_free() {
+            FclibForm::Global
+        } else {
+            FclibForm::Local
         }
-        origins
     }
+}
+
+/// μ_r of each contact with rolling friction.
+pub(super) fn rolling_friction(problem: &Problem) -> Vec<f64> {
+    let contacts = problem.set_contacts();
+    contacts
+        .filter_map(|part| rolling_coefficient(&part.set_contact().given))
+        .collect()
+}
+
+/// Whether the problem is matrix-free, and has only contacts with rolling friction and equality
+/// rows.
+fn has_rolling_form(problem: &Problem) -> bool {
+    let held_blocks = rolling_friction(problem).len() + problem.count_of(BlockKind::Bilateral);
+    problem.is_matrix_free()
+        && problem.compliance().is_none()
+        && held_blocks == problem.blocks().len()
 }

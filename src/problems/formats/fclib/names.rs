@@ -1,7 +1,9 @@
 //! The names in an FCLIB file, and in the group `/conebench`, which other readers ignore.
 
 /// The version of the group `/conebench`.
-pub(super) const VERSION: i32 = 1;
+pub(super) const VERSION: i32 = 2;
+/// A problem that FCLIB holds is written in this version, which every release reads.
+pub(super) const PLAIN_VERSION: i32 = 1;
 pub(super) const VERSION_PATH: &str = "conebench/format_version";
 /// Each block's kind, if the blocks are not FCLIB's contacts followed by equality rows.
 pub(super) const BLOCK_KINDS_PATH: &str = "conebench/block_kinds";
@@ -11,26 +13,39 @@ pub(super) const ROW_MAP_PATH: &str = "conebench/row_map";
 pub(super) const LOWER_COUPLING_PATH: &str = "conebench/Vt";
 /// The friction model of `/solution`, as JSON.
 pub(super) const MODEL_PATH: &str = "conebench/model";
+/// The law that the problem was posed under.
+pub(super) const LAW_PATH: &str = "conebench/law";
+/// The group of a problem that FCLIB cannot hold.
+pub(super) const WIDER_PROBLEM: &str = "conebench/problem";
+
+/// FFCLIB's matrix of the equality rows, Gᵀv + b + Cl = 0.
+pub(super) const COMPLIANCE: &str = "C";
 
 /// Marks a matrix of which only one triangle is stored, as an attribute of its group or as a
 /// dataset in it.
 pub(super) const SYMMETRIC_PACKED: &str = "symmetric_packed";
 
-/// FCLIB's two forms of a problem, each in a group of its own.
+/// FCLIB's forms of a problem, each in a group of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FclibForm {
     /// Assembled: N = [W V; Vᵀ R] and r = [q; s].
     Local,
     /// Matrix-free: M, D = [H G], k = f and b = [w; b].
     Global,
+    /// The same with five rows for each contact, and μ_r.
+    GlobalRolling,
 }
 
 impl FclibForm {
+    /// Of several in one file, the first is read.
+    pub const ALL: [Self; 3] = [Self::Local, Self::Global, Self::GlobalRolling];
+
     /// The group that holds the problem.
     pub fn root(self) -> &'static str {
         match self {
             Self::Local => "fclib_local",
             Self::Global => "fclib_global",
+            Self::GlobalRolling => "fclib_global_rolling",
         }
     }
 
@@ -47,7 +62,7 @@ impl FclibForm {
     pub fn matrices(self) -> &'static [&'static str] {
         match self {
             Self::Local => &["W"],
-            Self::Global => &["M", "H"],
+            Self::Global | Self::GlobalRolling => &["M", "H"],
         }
     }
 
@@ -56,6 +71,7 @@ impl FclibForm {
         match self {
             Self::Local => &["q", "mu"],
             Self::Global => &["f", "w", "mu"],
+            Self::GlobalRolling => &["f", "w", "mu", "mu_r"],
         }
     }
 
@@ -63,7 +79,15 @@ impl FclibForm {
     pub fn equality_matrices(self) -> &'static [&'static str] {
         match self {
             Self::Local => &["V", "R"],
-            Self::Global => &["G"],
+            Self::Global | Self::GlobalRolling => &["G"],
+        }
+    }
+
+    /// The matrices that equality rows may add.
+    pub fn optional_matrices(self) -> &'static [&'static str] {
+        match self {
+            Self::Local => &[],
+            Self::Global | Self::GlobalRolling => &[COMPLIANCE],
         }
     }
 
@@ -74,7 +98,7 @@ impl FclibForm {
                 contacts: "q",
                 equalities: "s",
             },
-            Self::Global => SplitVector {
+            Self::Global | Self::GlobalRolling => SplitVector {
                 contacts: "w",
                 equalities: "b",
             },

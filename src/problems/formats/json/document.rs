@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::blocks::JsonBlock;
 use super::matrix::JsonMatrix;
-use crate::common::named_enum;
-use crate::problems::{BlockKind, Solution};
+use crate::problems::{Law, Solution};
 
 pub(super) const FORMAT: &str = "conebench-problem";
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
+/// A plain problem without a `law` is written in this version, which every release reads.
+pub(super) const PLAIN_VERSION: u32 = 1;
 
 /// A problem has either N and r, or M, D, k and b.
 #[derive(Default, Serialize, Deserialize)]
@@ -21,12 +23,16 @@ pub(super) struct ProblemDocument {
     pub description: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub math_info: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub law: Option<Law>,
     /// 2 or 3, if all blocks are contacts of that dimension. With neither this nor `blocks`, 3.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dimension: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocks: Option<Vec<JsonBlock>>,
     pub mu: Option<JsonFriction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compliance: Option<JsonCompliance>,
     #[serde(rename = "N", skip_serializing_if = "Option::is_none")]
     pub delassus: Option<JsonMatrix>,
     #[serde(rename = "r", skip_serializing_if = "Option::is_none")]
@@ -51,36 +57,19 @@ pub(super) struct ProblemDocument {
 pub(super) enum JsonFriction {
     /// One for all contacts.
     Shared(f64),
-    /// One for each contact. Other blocks have none.
+    /// One for each contact that does not state its own friction.
     Each(Vec<f64>),
 }
 
-named_enum! {
-    /// An entry of `blocks`.
-    pub(super) enum JsonBlock {
-        Contact = "contact",
-        PlanarContact = "planar-contact",
-        Unilateral = "unilateral",
-        Bilateral = "bilateral",
-    }
-}
-
-impl JsonBlock {
-    pub fn of(kind: BlockKind) -> Self {
-        match kind {
-            BlockKind::Contact => Self::Contact,
-            BlockKind::PlanarContact => Self::PlanarContact,
-            BlockKind::Unilateral => Self::Unilateral,
-            BlockKind::Bilateral => Self::Bilateral,
-        }
-    }
-
-    pub fn kind(self) -> BlockKind {
-        match self {
-            Self::Contact => BlockKind::Contact,
-            Self::PlanarContact => BlockKind::PlanarContact,
-            Self::Unilateral => BlockKind::Unilateral,
-            Self::Bilateral => BlockKind::Bilateral,
-        }
-    }
+/// The value of `compliance`.
+#[derive(Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "compliance must be a number or a list of numbers"
+)]
+pub(super) enum JsonCompliance {
+    /// One for all rows.
+    Shared(f64),
+    /// One for each row.
+    Each(Vec<f64>),
 }

@@ -1,5 +1,6 @@
 //! The JSON form of a problem: `{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}`.
 
+mod blocks;
 mod document;
 mod matrix;
 mod read;

@@ -81,6 +81,16 @@ pub(crate) struct TileAddress {
     pub(super) stride: usize,
 }
 
+impl TileAddress {
+    /// The address of the part of the tile that starts at this row and column.
+    pub fn part_from(self, row: usize, column: usize) -> Self {
+        Self {
+            offset: self.offset + row + column * self.stride,
+            stride: self.stride,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct EliminatedNode {
     /// Its first unknown, in the order of elimination.
@@ -173,6 +183,7 @@ impl AssemblyTree {
 
     /// The number of a node's unknowns.
     #[inline]
+    #[cfg(test)]
     pub fn size_of(&self, node: usize) -> usize {
         self.nodes[node].size
     }

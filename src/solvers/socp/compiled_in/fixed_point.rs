@@ -67,9 +67,8 @@ impl<'a> SlipFixedPoint<'a> {
         let velocities = problem.velocities_at(&self.impulses);
         let mut shifted = problem.free_velocities().to_vec();
         for part in problem.block_parts() {
-            let constraint = self.laws.constraint(part.block);
-            let slip_speed = constraint.slip_speed(part.of(&velocities));
-            shifted[part.rows.start] += part.block.friction() * slip_speed;
+            let constraint = self.laws.constraint(&part);
+            shifted[part.rows.start] += constraint.slip_term(part.of(&velocities));
         }
         let change = norm(&difference(&self.shifted_velocities, &shifted));
         self.shifted_velocities = shifted;

@@ -1,16 +1,15 @@
 //! The relaxed problem in Clarabel's form: minimise ½xᵀPx + qᵀx subject to b − Ax ∈ C.
 //!
 //! With S = diag(1, μ, μ)/√m_i for each block, γ = Sy turns K into the cone or pyramid of μ = 1,
-//! and K* into its dual acting on Su. No entry is divided by μ. G is the matrix for which
-//! Gy ∈ C says that y lies in the set at hand.
+//! and K* into its dual acting on Su. No entry is divided by μ. In friction sets each row has its
+//! own μ. Gy + h ∈ C says that y lies in the set at hand.
 
 use clarabel::algebra::CscMatrix;
 use clarabel::solver::{DefaultSolution, SupportedConeT};
 
+use super::cone_rows::ConeRows;
 use crate::problems::operator::global::GlobalSystem;
-use crate::problems::{
-    Block, BlockLaw, FrictionModel, Laws, Problem, SparseMatrix, Triplet, load_unit,
-};
+use crate::problems::{FrictionModel, Laws, Problem, SparseMatrix, Triplet, load_unit};
 
 /// A block that separates at more than this many times the load is scaled down to the load.
 /// Clarabel would otherwise lose the load's digits beside it, and from about 10⁷ on would take the
@@ -20,10 +19,11 @@ const WIDE_GAP: f64 = 1e5;
 /// What the program's x stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ProgramForm {
-    /// Where M and D are known: minimise ½δvᵀMδv subject to S(Dᵀδv + r) in the dual set. It is as
+    /// For a plain problem whose M and D are known: minimise ½δvᵀMδv subject to S(Dᵀδv + r) in the dual set. It is as
     /// sparse as D, and y is made of its multipliers.
     Primal,
-    /// Otherwise: minimise ½yᵀSNSy + (Sr)ᵀy over the set itself.
+    /// Otherwise: minimise ½yᵀSNSy + (Sr)ᵀy over the set itself. x starts with y. Where M and D are
+    /// known it goes on with δv = M⁻¹DSy, so that N is not formed.
     Dual,
 }
 
@@ -35,6 +35,8 @@ pub(super) struct ConicProgram {
     pub constraints: CscMatrix<f64>,
     /// C.
     pub cones: Vec<SupportedConeT<f64>>,
+    /// h, which is b in the dual form.
+    offsets: Vec<f64>,
     /// GS in the primal form, and S in the dual one. It takes r into the program, and its transpose
     /// takes the program's answer to γ.
     map: SparseMatrix,
@@ -56,40 +58,38 @@ impl ConicProgram {
     pub fn new(problem: &Problem, model: FrictionModel) -> Self {
         let mut loads = Vec::with_capacity(problem.blocks().len());
         for part in problem.block_parts() {
-            let load = part.block.load(&problem.free_velocities()[part.rows]);
+            let load = part.load(problem.free_velocities(), 1.0);
             loads.push(load / part.scale.sqrt());
         }
         let unit = load_unit(loads.iter().copied());
-        let scaling = scaling_matrix(problem, &loads, unit);
+        let scaling = scaling_diagonal(problem, &loads, unit);
+        let impulse_units: Vec<f64> = scaling.iter().map(|entry| entry / unit).collect();
+        let scaling = SparseMatrix::diagonal(&scaling);
         let laws = Laws::new(model);
-        match problem.global_system() {
-            Some(system) => {
-                let sets = ConeRows::of(problem, &laws, ProgramForm::Primal);
-                Self::primal(&system, sets, &scaling, unit)
-            }
-            None => {
-                let sets = ConeRows::of(problem, &laws, ProgramForm::Dual);
-                Self::dual(&problem.delassus(), sets, scaling, unit)
-            }
+
+        let Some(system) = problem.global_system() else {
+            let sets = ConeRows::of_impulses(problem, &laws, &impulse_units);
+            return Self::dual(&problem.delassus(), sets, scaling, unit);
+        };
+        if problem.compliance().is_none()
+            && let Some(sets) = ConeRows::of_velocities(problem, &laws)
+        {
+            return Self::primal(&system, sets, &scaling, unit);
         }
+        let sets = ConeRows::of_impulses(problem, &laws, &impulse_units);
+        Self::dual_with_bodies(&system, problem.compliance(), sets, scaling, unit)
     }
 
-    /// With δv = Wx, where the diagonal W gives WMW a diagonal of 1: P = WMW and A = −GSDᵀW.
+    /// With δv = Wx: P = WMW and A = −GSDᵀW.
     fn primal(system: &GlobalSystem, sets: ConeRows, scaling: &SparseMatrix, unit: f64) -> Self {
-        let mut weights = vec![1.0; system.mass.rows()];
-        for (dof, weight) in weights.iter_mut().enumerate() {
-            let mass = system.mass.entry(dof, dof);
-            if mass > 0.0 {
-                *weight = 1.0 / mass.sqrt();
-            }
-        }
-        let weighting = diagonal(&weights);
-        let map = sets.matrix.product(scaling);
+        let weighting = mass_weighting(&system.mass);
+        let map = sets.matrix().product(scaling);
         Self {
             form: ProgramForm::Primal,
             quadratic: upper_triangle(&weighting.product(&system.mass).product(&weighting)),
             constraints: negated(&map.product(&system.jacobian).product(&weighting)),
             cones: sets.cones,
+            offsets: sets.offsets,
             map,
             unit,
             asymmetry: system.mass.asymmetry(),
@@ -101,11 +101,64 @@ impl ConicProgram {
         Self {
             form: ProgramForm::Dual,
             quadratic: upper_triangle(&scaling.product(delassus).product(&scaling)),
-            constraints: negated(&sets.matrix),
+            constraints: negated(&sets.matrix()),
             cones: sets.cones,
+            offsets: sets.offsets,
             map: scaling,
             unit,
             asymmetry: delassus.asymmetry(),
+        }
+    }
+
+    /// With x = (y, W⁻¹δv), and the second row of A an equation:
+    ///
+    ///   P = ┌ SRS   0  ┐    A = −┌  G     0   ┐
+    ///       └  0   WMW ┘         └ WDS  −WMW  ┘
+    fn dual_with_bodies(
+        system: &GlobalSystem,
+        compliance: Option<&[f64]>,
+        mut sets: ConeRows,
+        scaling: SparseMatrix,
+        unit: f64,
+    ) -> Self {
+        let rows = scaling.rows();
+        let dofs = system.mass.rows();
+        let set_rows = sets.offsets.len();
+        let weighting = mass_weighting(&system.mass);
+        let mass = weighting
+            .product(&system.mass.symmetric_part())
+            .product(&weighting);
+        let directions = weighting
+            .product(&system.jacobian.transposed())
+            .product(&scaling);
+
+        let mut quadratic: Vec<Triplet> = placed(&mass, rows, rows).collect();
+        if let Some(compliance) = compliance {
+            let scaled = scaling
+                .product(&SparseMatrix::diagonal(compliance))
+                .product(&scaling);
+            quadratic.extend(scaled.triplets());
+        }
+        let mut constraints: Vec<Triplet> = sets.matrix().triplets().collect();
+        constraints.extend(placed(&directions, set_rows, 0));
+        constraints.extend(
+            placed(&mass, set_rows, rows).map(|(row, column, value)| (row, column, -value)),
+        );
+        sets.cones.push(SupportedConeT::ZeroConeT(dofs));
+        sets.offsets.resize(set_rows + dofs, 0.0);
+        Self {
+            form: ProgramForm::Dual,
+            quadratic: upper_triangle(&SparseMatrix::assemble(rows + dofs, rows + dofs, quadratic)),
+            constraints: negated(&SparseMatrix::assemble(
+                set_rows + dofs,
+                rows + dofs,
+                constraints,
+            )),
+            cones: sets.cones,
+            offsets: sets.offsets,
+            map: scaling,
+            unit,
+            asymmetry: system.mass.asymmetry(),
         }
     }
 
@@ -120,10 +173,13 @@ impl ConicProgram {
                 linear: vec![0.0; self.constraints.n],
                 offsets: mapped,
             },
-            ProgramForm::Dual => ProgramVectors {
-                linear: mapped,
-                offsets: vec![0.0; self.constraints.m],
-            },
+            ProgramForm::Dual => {
+                mapped.resize(self.constraints.n, 0.0);
+                ProgramVectors {
+                    linear: mapped,
+                    offsets: self.offsets.clone(),
+                }
+            }
         }
     }
 
@@ -131,115 +187,53 @@ impl ConicProgram {
     pub fn impulses(&self, solution: &DefaultSolution<f64>) -> Vec<f64> {
         let answer = match self.form {
             ProgramForm::Primal => &solution.z,
-            ProgramForm::Dual => &solution.x,
+            ProgramForm::Dual => &solution.x[..self.map.rows()],
         };
         let scaled = self.map.transposed_times(answer);
         scaled.iter().map(|value| value / self.unit).collect()
     }
 }
 
-/// S. `loads` holds each block's load over √m_i, which is negative for an open gap.
-fn scaling_matrix(problem: &Problem, loads: &[f64], unit: f64) -> SparseMatrix {
+/// The diagonal of S. `loads` holds each block's load over √m_i, which is negative for an open gap.
+fn scaling_diagonal(problem: &Problem, loads: &[f64], unit: f64) -> Vec<f64> {
+    let scales = problem.row_scales();
     let mut entries = Vec::with_capacity(problem.rows());
     for (part, load) in problem.block_parts().zip(loads) {
-        let mut divisor = part.scale.sqrt();
+        let mut divisor = scales[part.rows.start].sqrt();
         let gap = -load * unit;
         if gap > WIDE_GAP {
             divisor *= gap;
         }
-        entries.push(1.0 / divisor);
-        entries.resize(part.rows.end, part.block.friction() / divisor);
-    }
-    diagonal(&entries)
-}
-
-/// G and C.
-struct ConeRows {
-    matrix: SparseMatrix,
-    cones: Vec<SupportedConeT<f64>>,
-}
-
-impl ConeRows {
-    fn of(problem: &Problem, laws: &Laws, form: ProgramForm) -> Self {
-        let mut entries: Vec<Triplet> = Vec::new();
-        let mut cones = Vec::new();
-        let mut rows = 0;
-        for part in problem.block_parts() {
-            let Some(set) = BlockSet::of(part.block, laws, form) else {
-                continue;
-            };
-            cones.push(set.cone);
-            for row in set.rows {
-                for (column, value) in part.rows.clone().zip(row) {
-                    entries.push((rows, column, value));
-                }
-                rows += 1;
-            }
-        }
-        Self {
-            matrix: SparseMatrix::assemble(rows, problem.rows(), entries),
-            cones,
+        if let Some(sets) = problem.friction_sets(part.index) {
+            entries.extend(sets.coefficients().iter().map(|mu| mu / divisor));
+        } else {
+            entries.push(1.0 / divisor);
+            entries.resize(part.rows.end, part.block.friction() / divisor);
         }
     }
+    entries
 }
 
-/// One block's rows of G, padded to three columns, and its cone of C.
-struct BlockSet {
-    rows: Vec<[f64; 3]>,
-    cone: SupportedConeT<f64>,
-}
-
-impl BlockSet {
-    const NORMAL: [f64; 3] = [1.0, 0.0, 0.0];
-
-    /// The set of the block's velocity in the primal form, and of its impulse in the dual one.
-    /// `None` if that is free.
-    fn of(block: Block, laws: &Laws, form: ProgramForm) -> Option<Self> {
-        let is_primal = form == ProgramForm::Primal;
-        let set = match laws.of(block) {
-            BlockLaw::Bilateral if is_primal => Self {
-                rows: vec![Self::NORMAL],
-                cone: SupportedConeT::ZeroConeT(1),
-            },
-            BlockLaw::Bilateral => return None,
-            BlockLaw::Unilateral => Self::half_spaces(vec![Self::NORMAL]),
-            // Without friction, the tangential velocities are free.
-            BlockLaw::Wedge(_) | BlockLaw::Cone(_) | BlockLaw::Pyramid(..)
-                if is_primal && block.friction() == 0.0 =>
-            {
-                Self::half_spaces(vec![Self::NORMAL])
-            }
-            // The wedge and the round cone are their own duals.
-            BlockLaw::Wedge(_) => Self::half_spaces(vec![[1.0, 1.0, 0.0], [1.0, -1.0, 0.0]]),
-            BlockLaw::Cone(_) => Self {
-                rows: vec![Self::NORMAL, [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
-                cone: SupportedConeT::SecondOrderConeT(3),
-            },
-            // A pyramid's dual has a side for each of its edges.
-            BlockLaw::Pyramid(_, pyramid) if is_primal => {
-                let edges = pyramid.directions.iter();
-                Self::half_spaces(edges.map(|&[x, y]| [1.0, x, y]).collect())
-            }
-            BlockLaw::Pyramid(_, pyramid) => {
-                let sides = pyramid.side_normals.iter();
-                Self::half_spaces(sides.map(|&[x, y]| [pyramid.inradius(), -x, -y]).collect())
-            }
-        };
-        Some(set)
-    }
-
-    /// The set in which each of these rows is non-negative.
-    fn half_spaces(rows: Vec<[f64; 3]>) -> Self {
-        Self {
-            cone: SupportedConeT::NonnegativeConeT(rows.len()),
-            rows,
+/// The diagonal W that gives WMW a diagonal of 1.
+fn mass_weighting(mass: &SparseMatrix) -> SparseMatrix {
+    let mut weights = vec![1.0; mass.rows()];
+    for (dof, weight) in weights.iter_mut().enumerate() {
+        let entry = mass.entry(dof, dof);
+        if entry > 0.0 {
+            *weight = 1.0 / entry.sqrt();
         }
     }
+    SparseMatrix::diagonal(&weights)
 }
 
-fn diagonal(values: &[f64]) -> SparseMatrix {
-    let entries = (0..values.len()).map(|index| (index, index, values[index]));
-    SparseMatrix::assemble(values.len(), values.len(), entries)
+/// A matrix's entries as part of a larger one, in which it starts at this row and column.
+fn placed(
+    matrix: &SparseMatrix,
+    first_row: usize,
+    first_column: usize,
+) -> impl Iterator<Item = Triplet> {
+    let entries = matrix.triplets();
+    entries.map(move |(row, column, value)| (first_row + row, first_column + column, value))
 }
 
 /// Of the symmetric part.

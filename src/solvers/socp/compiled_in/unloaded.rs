@@ -3,9 +3,9 @@
 //! Clarabel has no load to measure its errors by there. Beside a wide gap it returns impulses that
 //! are far from zero, and the judge, which has no load either, may accept them.
 
-use crate::problems::Laws;
 use crate::problems::block::padded;
 use crate::problems::slices::max_abs;
+use crate::problems::{BlockVector, Constraint, Laws, PaddedLaw};
 use crate::solvers::{Progress, Solve, Stop, Task};
 
 /// What the projection leaves of a block's r, as a share of it, where that lies on the edge of
@@ -16,14 +16,18 @@ const PROJECTION_ROUNDING: f64 = 8.0 * f64::EPSILON;
 pub(super) fn needs_no_impulse(task: &Task<'_>) -> bool {
     let laws = Laws::new(task.model);
     for part in task.problem.block_parts() {
-        let velocity = padded(&task.problem.free_velocities()[part.rows]);
+        let velocity = part.of(task.problem.free_velocities());
         // A huge μ shrinks the natural map of an approach to the size of rounding.
         let approaches = velocity[0] < 0.0;
-        let law = laws.of(part.block);
-        let error = law
-            .natural_map([0.0; 3], velocity, part.block.friction())
-            .error;
-        if approaches || max_abs(&error) > PROJECTION_ROUNDING * max_abs(&velocity) {
+        let error = match laws.constraint(&part) {
+            Constraint::Padded(PaddedLaw { law, mu }) => {
+                BlockVector::from_slice(&law.natural_map([0.0; 3], padded(velocity), mu).error)
+            }
+            Constraint::Sets(sets) => sets
+                .given()
+                .natural_map(&vec![0.0; velocity.len()], velocity),
+        };
+        if approaches || max_abs(&error) > PROJECTION_ROUNDING * max_abs(velocity) {
             return false;
         }
     }
