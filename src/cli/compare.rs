@@ -16,7 +16,7 @@ use crate::harness::{Bench, Observer};
     problem and no solver is named."
 )]
 pub(super) struct CompareArgs {
-    /// Files, folders of files or datasets [default: the built-in datasets]
+    /// Files, folders of files or datasets [default: sphere-stack brazil-nut forklift]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
     /// A solver, as name:key=value,…; repeat the flag for more [default: a line-up of every family]

@@ -12,7 +12,7 @@ use crate::harness::Bench;
 
 #[derive(Args)]
 pub(super) struct FrictionArgs {
-    /// Files, folders of files or datasets [default: the built-in datasets]
+    /// Files, folders of files or datasets [default: sphere-stack brazil-nut forklift]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
     /// The velocity error that a pyramid may have

@@ -45,7 +45,7 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(10);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Compare {
-    /// With none, the built-in datasets.
+    /// With none, the plain built-in datasets.
     pub problems: Vec<Input>,
     /// Specs such as `pgs:omega=1.4`. With none, a line-up of every method.
     pub solvers: Vec<String>,
@@ -78,7 +78,7 @@ impl Comparison {
 }
 
 impl Default for Compare {
-    /// The default line-up on the built-in datasets.
+    /// The default line-up on the plain built-in datasets.
     fn default() -> Self {
         Self {
             problems: Vec::new(),

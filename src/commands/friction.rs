@@ -45,7 +45,7 @@ const DEFAULT_SCENE_CHANGES: [&str; 3] = ["bodies=12", "width=7.5", "duration=3"
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Friction {
-    /// With none, the built-in datasets.
+    /// With none, the plain built-in datasets.
     pub problems: Vec<Input>,
     /// The velocity error that a pyramid may have; at least 1e-5.
     pub target_error: f64,
@@ -71,7 +71,7 @@ pub struct Friction {
 }
 
 impl Default for Friction {
-    /// The study of the built-in datasets.
+    /// The study of the plain built-in datasets.
     fn default() -> Self {
         Self {
             problems: Vec::new(),

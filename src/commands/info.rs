@@ -30,7 +30,7 @@ pub use crate::problems::spectrum::Spectrum;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Info {
-    /// With none, the built-in datasets.
+    /// With none, the plain built-in datasets.
     pub problems: Vec<Input>,
 }
 

@@ -6,7 +6,7 @@ use crate::common::Result;
 use crate::dynamics::scene::Recipe;
 use crate::gpu;
 use crate::harness::Bench;
-use crate::harness::datasets::DATASETS;
+use crate::harness::datasets::Dataset;
 use crate::problems::FrictionModel;
 use crate::solvers::{Contender, Registry};
 use crate::studies::reproduce::FIGURES;
@@ -173,7 +173,7 @@ fn defaults_of(contender: Contender) -> SolverDefaults {
 }
 
 fn datasets() -> Vec<ListedName> {
-    let listed = DATASETS.iter().map(|dataset| ListedName {
+    let listed = Dataset::all().map(|dataset| ListedName {
         name: dataset.name.to_owned(),
         summary: dataset.summary.to_owned(),
     });

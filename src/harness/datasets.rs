@@ -12,22 +12,52 @@ use crate::problems::ProblemFile;
 pub(crate) struct Dataset {
     pub name: &'static str,
     pub summary: &'static str,
-    /// The bytes of its FCLIB file.
-    fclib: &'static [u8],
+    /// The bytes of its file.
+    content: &'static [u8],
 }
 
-pub(crate) const DATASETS: &[Dataset] = &[
+/// The plain problems, which every solver takes. A command that is given no problem runs on these.
+pub(crate) const DEFAULT_DATASETS: &[Dataset] = &[
     Dataset::SPHERE_STACK,
     Dataset {
         name: "brazil-nut",
         summary: "801 spheres pressed together by a rising floor (Renouf & Acary 2006, Figure 2)",
-        fclib: include_bytes!("../../datasets/brazil-nut.hdf5"),
+        content: include_bytes!("../../datasets/brazil-nut.hdf5"),
     },
     Dataset {
         name: "forklift",
         summary: "A forklift in a bend with a pallet on its forks: contacts, joints and motors \
             (Tasora & Anitescu 2011, §6.1)",
-        fclib: include_bytes!("../../datasets/forklift.hdf5"),
+        content: include_bytes!("../../datasets/forklift.hdf5"),
+    },
+];
+
+/// One small problem for each of compliance, bounded rows and the kinds of friction set.
+const WIDER_DATASETS: &[Dataset] = &[
+    Dataset {
+        name: "soft-tower",
+        summary: "8 boxes on compliant contacts, each twice as heavy as the one below",
+        content: include_bytes!("../../datasets/soft-tower.json"),
+    },
+    Dataset {
+        name: "robot-arm",
+        summary: "A planar arm on a table, with torque limits and joint friction as bounded rows",
+        content: include_bytes!("../../datasets/robot-arm.json"),
+    },
+    Dataset {
+        name: "spinning-pile",
+        summary: "14 spinning balls in a pile, with torsional friction",
+        content: include_bytes!("../../datasets/spinning-pile.json"),
+    },
+    Dataset {
+        name: "rolling-pile",
+        summary: "14 balls in a pile on a slope, with rolling friction",
+        content: include_bytes!("../../datasets/rolling-pile.json"),
+    },
+    Dataset {
+        name: "brushed-floor",
+        summary: "8 boxes that slide in different directions on anisotropic ground",
+        content: include_bytes!("../../datasets/brushed-floor.json"),
     },
 ];
 
@@ -35,13 +65,15 @@ impl Dataset {
     pub const SPHERE_STACK: Self = Self {
         name: "sphere-stack",
         summary: "220 spheres settled in a box, at t = 5 s (Tasora & Anitescu 2011, §6.2)",
-        fclib: include_bytes!("../../datasets/sphere-stack.hdf5"),
+        content: include_bytes!("../../datasets/sphere-stack.hdf5"),
     };
 
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        DEFAULT_DATASETS.iter().chain(WIDER_DATASETS)
+    }
+
     pub fn named(name: &Path) -> Option<&'static Self> {
-        DATASETS
-            .iter()
-            .find(|dataset| name.as_os_str() == dataset.name)
+        Self::all().find(|dataset| name.as_os_str() == dataset.name)
     }
 
     pub fn load(&self) -> Result<ProblemFile> {
@@ -58,7 +90,7 @@ impl Dataset {
     /// the working one serves.
     fn unpack(&self) -> std::io::Result<NamedTempFile> {
         let mut file = NamedTempFile::new().or_else(|_| NamedTempFile::new_in("."))?;
-        file.write_all(self.fclib)?;
+        file.write_all(self.content)?;
         Ok(file)
     }
 }

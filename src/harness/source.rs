@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::bench::{Bench, Observer};
-use super::datasets::{DATASETS, Dataset};
+use super::datasets::{DEFAULT_DATASETS, Dataset};
 use super::folder_scan::problems_in;
 use super::input::Input;
 use super::paths::relative_path;
@@ -83,10 +83,10 @@ impl Source {
         })
     }
 
-    /// The problems that these inputs stand for, each once. With no input, the datasets.
+    /// The problems that these inputs stand for, each once. With no input, the plain datasets.
     pub fn all_of(inputs: &[Input], observer: &dyn Observer) -> Result<Vec<Self>> {
         if inputs.is_empty() {
-            return Ok(DATASETS.iter().map(Self::Dataset).collect());
+            return Ok(DEFAULT_DATASETS.iter().map(Self::Dataset).collect());
         }
         let mut sources = Vec::new();
         for input in inputs {
@@ -199,7 +199,7 @@ fn not_found(name: &Path) -> Error {
     if looks_like_path {
         return Error::file(name, "no such file or folder; check the path");
     }
-    let datasets: Vec<&str> = DATASETS.iter().map(|dataset| dataset.name).collect();
+    let datasets: Vec<&str> = Dataset::all().map(|dataset| dataset.name).collect();
     let fix = suggestion(&name.to_string_lossy(), &datasets);
     Error::file(name, format!("no such file, folder or dataset; {fix}"))
 }

@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::problems::{Block, Problem, ProblemFile, SparseMatrix};
+use crate::problems::{Block, BlockList, Problem, ProblemFile, SparseMatrix};
 
 /// One of the built-in datasets.
 pub(crate) fn dataset(name: &str) -> Problem {
@@ -46,6 +46,25 @@ pub(crate) fn mixed_problem(seed: u64, bodies: usize, block_count: usize) -> Pro
     let problem = Problem::matrix_free(blocks, mass, &directions, momentum, bias).unwrap();
     assert!(problem.rigid_system().is_some());
     problem
+}
+
+/// [`mixed_problem`] with compliance, and with bounded rows in place of the bilateral ones.
+pub(crate) fn bounded_problem(seed: u64, bodies: usize, block_count: usize) -> Problem {
+    let plain = mixed_problem(seed, bodies, block_count);
+    let mut blocks = BlockList::new();
+    for (index, &block) in plain.blocks().iter().enumerate() {
+        if block.is_bilateral() {
+            blocks.push_bounded(-0.1, 0.01 * index as f64);
+        } else {
+            blocks.push(block);
+        }
+    }
+    let compliance = random_vector(seed + 3, plain.rows());
+    blocks.set_compliance(compliance.iter().map(|value| value.max(0.0)).collect());
+    let mass = plain.mass().unwrap();
+    let directions = plain.directions().unwrap();
+    let momentum = plain.momentum().unwrap();
+    Problem::matrix_free_from(blocks, mass, &directions, momentum, plain.bias().unwrap()).unwrap()
 }
 
 /// Numbers between −1 and 1.

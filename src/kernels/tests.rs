@@ -11,8 +11,9 @@ use super::lanes::{Lanes, WIDEST};
 use super::lockstep::in_lockstep;
 use super::packed::PackedSweeps;
 use super::pass::PassMode;
-use super::samples::{dataset, mixed_problem, random_vector};
+use super::samples::{bounded_problem, dataset, mixed_problem, random_vector};
 use super::schedule::{self, COLORS};
+use super::sweeper::ProjectedUpdate;
 use super::{
     BlockSequence, BlockwiseSweeps, Instructions, REFRESH_PERIOD, Relaxation, Scheme, SweepOrder,
     Sweeper, with_threads,
@@ -189,12 +190,17 @@ fn assert_packed_sweeps_have_plain_bits(problem: &Problem, laws: &Laws, order: S
     const SWEEPS: u64 = 20;
     let mut plain = BlockwiseSweeps::new(problem);
     let mut sequence = BlockSequence::new(problem, order, 0);
+    let etas: Vec<f64> = problem
+        .block_scales()
+        .iter()
+        .map(|scale| 1.0 / scale)
+        .collect();
+    let mut update = ProjectedUpdate {
+        relaxation: RELAXATION,
+        etas: &etas,
+    };
     for number in 0..SWEEPS {
-        plain.gauss_seidel(sequence.of_sweep(number), |index, impulse, velocity| {
-            let block = problem.blocks()[index];
-            let eta = 1.0 / problem.block_scales()[index];
-            RELAXATION.update(laws.of(block), impulse, velocity, block.friction(), eta)
-        });
+        plain.gauss_seidel(laws, sequence.of_sweep(number), &mut update);
     }
     let system = problem.rigid_system().unwrap();
     let stages = match order {
@@ -218,6 +224,7 @@ fn packed_sweeps_have_the_bits_of_a_plain_loop_at_every_width() {
         dataset("sphere-stack"),
         dataset("forklift"),
         mixed_problem(10, 40, 90),
+        bounded_problem(11, 40, 90),
     ] {
         for model in [FrictionModel::RELAXED, pyramid] {
             for order in [SweepOrder::File, SweepOrder::Symmetric, SweepOrder::Colored] {

@@ -324,6 +324,12 @@ impl Problem {
             .count()
     }
 
+    /// Whether R > 0, which makes a semidefinite N definite.
+    pub(crate) fn is_compliant_in_every_row(&self) -> bool {
+        let compliance = self.compliance();
+        compliance.is_some_and(|compliance| compliance.iter().all(|&value| value > 0.0))
+    }
+
     /// Whether it has neither compliance, nor bounded rows, nor friction sets.
     pub(crate) fn is_plain(&self) -> bool {
         self.compliance().is_none() && self.first_wider_block().is_none()

@@ -120,3 +120,90 @@ fn moving(values: &DVector<f64>, rates: &DMatrix<f64>, first: usize) -> BlockVec
     }
     vector
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64Mcg;
+
+    use super::*;
+    use crate::problems::{
+        BlockList, Bounds, Constraint, Fit, FrictionModel, Law, Laws, Problem, SparseMatrix,
+    };
+
+    const STEP: f64 = 1e-7;
+    const TRIALS: usize = 100;
+
+    fn contact(sets: &[&[f64]]) -> Problem {
+        let mut blocks = BlockList::new();
+        blocks.push_contact(sets);
+        let rows = blocks.rows();
+        let identity = SparseMatrix::diagonal(&vec![1.0; rows]);
+        Problem::assembled_from(blocks, identity, vec![0.0; rows]).unwrap()
+    }
+
+    /// Under the relaxed law F is γ − Π_K(γ − u), so this covers each projection's own derivative.
+    #[test]
+    fn the_derivative_on_friction_sets_matches_central_differences() {
+        let problems = [
+            contact(&[&[0.8, 0.3]]),
+            contact(&[&[0.7, 0.7, 0.1]]),
+            contact(&[&[1.0, 0.6, 0.05, 0.2, 0.0]]),
+            contact(&[&[0.5, 0.5], &[0.1, 0.1]]),
+            contact(&[&[0.9, 0.4], &[0.3], &[0.2, 0.05, 0.6]]),
+        ];
+        let mut models = vec![FrictionModel::COULOMB, FrictionModel::RELAXED];
+        models.push(FrictionModel::pyramid(Law::Coulomb, 5, Fit::Outer).unwrap());
+        models.push(FrictionModel::pyramid(Law::Relaxed, 4, Fit::Inner).unwrap());
+        let mut random = Pcg64Mcg::seed_from_u64(1);
+        for problem in &problems {
+            for &model in models.iter().cycle().take(models.len() * TRIALS) {
+                let laws = Laws::new(model);
+                let Constraint::Sets(sets) = laws.constraint(&problem.part(0)) else {
+                    panic!("the contact has friction sets");
+                };
+                let error =
+                    derivative_error(SetEquation(sets.given()), problem.rows(), &mut random);
+                assert!(
+                    error < 1e-6,
+                    "{model}, {:?}: {error}",
+                    problem.friction_sets(0)
+                );
+            }
+        }
+    }
+
+    /// At a random point, along random directions. A high pressure makes some sets stick.
+    fn derivative_error(equation: SetEquation<'_>, rows: usize, random: &mut Pcg64Mcg) -> f64 {
+        let mut entry = |_: usize, _: usize| random.random_range(-1.0..1.0);
+        let mut impulse = DVector::from_fn(rows, &mut entry);
+        impulse[0] *= 10.0;
+        let velocity = DVector::from_fn(rows, &mut entry);
+        let impulse_rates = DMatrix::from_fn(rows, rows, &mut entry);
+        let velocity_rates = DMatrix::from_fn(rows, rows, &mut entry);
+        let mut error = equation.derivative(&impulse, &velocity, &impulse_rates, &velocity_rates);
+        for column in 0..rows {
+            let at = |step: f64| {
+                let impulse = &impulse + impulse_rates.column(column) * step;
+                let velocity = &velocity + velocity_rates.column(column) * step;
+                DVector::from_column_slice(&equation.at(impulse.as_slice(), velocity.as_slice()))
+            };
+            let mut slopes = error.column_mut(column);
+            slopes -= (at(STEP) - at(-STEP)) / (2.0 * STEP);
+        }
+        error.amax()
+    }
+
+    #[test]
+    fn the_derivative_on_bounds_matches_central_differences() {
+        let mut random = Pcg64Mcg::seed_from_u64(2);
+        for upper in [0.4, f64::INFINITY].repeat(TRIALS) {
+            let law = BlockLaw::Bounded(Bounds { lower: -0.3, upper });
+            let z = random.random_range(-1.0..1.0);
+            let at = |z: f64| law.project([z, 0.0, 0.0], 0.0).point[0];
+            let found = law.project(Dual::variables([z, 0.0, 0.0]), Dual::fixed(0.0));
+            let expected = (at(z + STEP) - at(z - STEP)) / (2.0 * STEP);
+            assert!((found.point[0].slope[0] - expected).abs() < 1e-6);
+        }
+    }
+}

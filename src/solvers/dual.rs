@@ -159,7 +159,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::{Dual, Real};
-    use crate::problems::{Block, Fit, FrictionModel, Law, Laws};
+    use crate::problems::{Fit, FrictionModel, Law, Laws};
 
     #[test]
     fn each_operation_has_its_derivative() {
@@ -188,7 +188,7 @@ mod tests {
         let pyramid = FrictionModel::pyramid(Law::Coulomb, 5, Fit::Outer).unwrap();
         for model in [FrictionModel::COULOMB, FrictionModel::RELAXED, pyramid].repeat(100) {
             let laws = Laws::new(model);
-            let law = laws.of(Block::Contact(MU));
+            let law = laws.of_contact();
             let impulse: [f64; 3] = std::array::from_fn(|_| generator.random_range(-1.0..1.0));
             let velocity: [f64; 3] = std::array::from_fn(|_| generator.random_range(-1.0..1.0));
             let moved = |column: usize, step: f64| {

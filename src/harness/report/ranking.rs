@@ -6,6 +6,9 @@ use crate::common::grouping::grouped;
 use crate::common::words::{MISSING, duration, scientific};
 use crate::solvers::{Run, Status};
 
+/// So many labels are as quick to read as "every solver".
+const MOST_LABELS_OF_A_NOTE: usize = 2;
+
 /// How many of the ranking's columns to show.
 #[derive(Clone, Copy)]
 pub(super) enum RankingWidth {
@@ -153,9 +156,25 @@ pub(super) fn remarks(group: &ComparableRuns<'_>) -> Vec<String> {
     }
     for same in grouped(notes, |&(note, _)| note) {
         let labels: Vec<&str> = same.iter().map(|&(_, label)| label).collect();
-        remarks.push(format!("{}: {}", labels.join(", "), same[0].0));
+        remarks.push(format!("{}: {}", who_shares(&labels, group), same[0].0));
     }
     remarks
+}
+
+/// The solvers that have one note, or the others if those are far fewer.
+fn who_shares(labels: &[&str], group: &ComparableRuns<'_>) -> String {
+    let all = group
+        .solvers
+        .iter()
+        .map(|solver| solver.run().label.as_str());
+    let others: Vec<&str> = all.filter(|label| !labels.contains(label)).collect();
+    if labels.len() <= others.len() + MOST_LABELS_OF_A_NOTE {
+        labels.join(", ")
+    } else if others.is_empty() {
+        "every solver".to_owned()
+    } else {
+        format!("every solver but {}", others.join(", "))
+    }
 }
 
 /// A limit needs no remark, unless the reason also says what kept the judge from agreeing.

@@ -19,8 +19,8 @@ use crate::problems::real::Scalar;
 
 /// An iteration has converged when its equation holds to this share of its terms: a few roundings.
 const ROOT_TOLERANCE: f64 = 8.0 * f64::EPSILON;
-/// Only numbers that are not finite take this many steps. With coefficients from 10⁻⁸ to 10⁸, none
-/// was seen to need over 40.
+/// Ends an iteration on numbers that are not finite. `set_tests.rs` checks that it is enough for
+/// coefficients from 10⁻⁸ to 10⁴.
 const MOST_STEPS: usize = 100;
 
 /// One set's s at some height.

@@ -38,6 +38,20 @@ impl Laws {
         BlockLaw::Wedge(self.law)
     }
 
+    /// The law of a [plain](Block::is_plain) block.
+    #[cfg(test)]
+    pub fn of_plain(&self, block: Block) -> PaddedLaw<'_> {
+        let law = match block {
+            Block::Contact(_) => self.of_contact(),
+            Block::PlanarContact(_) => self.of_planar_contact(),
+            Block::Unilateral => BlockLaw::Unilateral,
+            Block::Bilateral => BlockLaw::Bilateral,
+            Block::Bounded | Block::SetContact { .. } => panic!("{block:?} is not plain"),
+        };
+        let mu = block.friction();
+        PaddedLaw { law, mu }
+    }
+
     /// The law of this block, with its numbers.
     #[inline(always)]
     pub fn constraint<'a>(&'a self, part: &BlockPart<'a>) -> Constraint<'a> {

@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 
-use super::Laws;
 use super::pyramid::Pyramid;
+use super::{Constraint, Laws};
 use crate::problems::real::{cross, dot, sub};
-use crate::problems::{Block, BlockVector, Fit, FrictionModel, Law};
+use crate::problems::{Block, Fit, FrictionModel, Law};
 
 /// A pyramid with this many edges stands for the cone.
 const EDGES_OF_A_CONE: u32 = 20_000;
@@ -43,7 +43,7 @@ proptest! {
         mu in prop_oneof![Just(0.0), Just(1e-200), 0.0..3.0],
         model in models(),
     ) {
-        let point = Laws::new(model).of(Block::Contact(mu)).project(z, mu).point;
+        let point = Laws::new(model).of_contact().project(z, mu).point;
         let edges = edges(model, mu);
         prop_assert!(dot(point, sub(point, z)).abs() < 1e-12);
         prop_assert!(edges.iter().all(|&edge| dot(edge, sub(point, z)) > -1e-12));
@@ -67,7 +67,7 @@ proptest! {
         for edge in edges(model, 1.0) {
             largest = largest.max(-edge[1] * velocity[1] - edge[2] * velocity[2]);
         }
-        let found = Laws::new(model).of(Block::Contact(1.0)).slip_speed(velocity);
+        let found = Laws::new(model).of_contact().slip_speed(velocity);
         let tolerance = if model.facets().is_some() { 1e-12 } else { 1e-6 };
         prop_assert!((found - largest).abs() < tolerance);
     }
@@ -94,7 +94,11 @@ fn a_polygon_of_size_zero_projects_every_slide_on_zero_exactly() {
 #[test]
 fn blocks_that_are_no_3d_contacts_keep_their_rows_and_ignore_the_facets() {
     let laws = Laws::new(FrictionModel::pyramid(Law::Coulomb, 3, Fit::Outer).unwrap());
-    let project = |block, z: &[f64]| laws.constraint(block).project(BlockVector::of(z)).to_vec();
+    let project = |block, z: &[f64]| {
+        let mut nearest = z.to_vec();
+        Constraint::Padded(laws.of_plain(block)).project(&mut nearest);
+        nearest
+    };
     assert_eq!(
         project(Block::PlanarContact(1.0), &[0.0, -2.0]),
         [1.0, -1.0]

@@ -163,10 +163,10 @@ fn the_block_sparse_form_has_the_rows_and_diagonal_blocks_of_n() {
         for (index, part) in problem.block_parts().enumerate() {
             let expected = padded(&response.as_slice()[part.rows.clone()]);
             assert_close(&matrix.row_times(index, impulses.as_slice()), &expected);
-            let own = delassus.view_range(part.rows.clone(), part.rows);
+            let own = delassus.view_range(part.rows.clone(), part.rows.clone());
             let by_rows = own.resize(3, 3, 0.0).transpose();
             assert_close(
-                matrix.diagonal_block(index).as_flattened(),
+                matrix.tile(index, part.rows).as_flattened(),
                 by_rows.as_slice(),
             );
         }
@@ -189,11 +189,13 @@ fn the_tiles_and_the_whitened_jacobian_give_the_weighted_n() {
     let expected = by_blocks(&(&weighting * dense_delassus(&problem) * &weighting * &impulses));
 
     let mut from_tiles = [Vector3::zeros(); 5];
-    let tiles = problem.tiled().scaled(&weights);
+    let tiles = problem.tiled().scaled(&weights.map(Vector3::repeat));
     tiles.apply(&mut from_tiles, &by_blocks(&impulses));
     let mut from_bodies = [Vector3::zeros(); 5];
     let mut bodies = [Vector6::repeat(f64::NAN); 4];
-    let jacobian = problem.whitened_jacobian(&weights).unwrap();
+    let jacobian = problem
+        .whitened_jacobian(&weights.map(Vector3::repeat))
+        .unwrap();
     jacobian.apply(&mut from_bodies, &by_blocks(&impulses), &mut bodies);
 
     for (block, expected) in expected.iter().enumerate() {

@@ -113,9 +113,25 @@ impl<'a> Cycle<'a> {
     /// Becomes the next cycle.
     pub fn advance(&mut self) {
         if self.number == 0 {
-            self.scaled = ScaledProblem::new(&self.task).ok().map(Rc::new);
+            self.analyse();
         }
         self.number += 1;
+    }
+
+    fn analyse(&mut self) {
+        self.scaled = ScaledProblem::new(&self.task).ok().map(Rc::new);
+    }
+
+    /// Whether the search, which has met its tolerance, ends with a step of polish. This is rule 6.
+    pub fn prepare_last_step(&mut self) -> bool {
+        if !self.task.problem.is_compliant_in_every_row() {
+            return false;
+        }
+        if self.number == 0 {
+            self.analyse();
+        }
+        let factorization = self.factorization_in_sweeps();
+        factorization.is_some_and(|sweeps| sweeps <= COSTLY_FACTORIZATION_IN_SWEEPS)
     }
 
     /// The stages of this cycle, in their order.
@@ -127,6 +143,15 @@ impl<'a> Cycle<'a> {
         let is_pyramid = self.task.model.facets().is_some();
         if is_pyramid && self.number == 1 {
             stages.insert(STAGES_BEFORE_PIVOTING, AutoStage::Pivoting);
+        }
+        let interior_point = stages
+            .iter()
+            .position(|&stage| stage == AutoStage::InteriorPoint);
+        if let Some(place) = interior_point
+            && self.number == 1
+            && self.task.problem.is_compliant_in_every_row()
+        {
+            stages.insert(place, AutoStage::Newton);
         }
         stages
     }

@@ -23,16 +23,19 @@
 //!
 //!    Here f is the cost of a factorisation in sweeps: 20 + its flops / (1000 × the blocks). The
 //!    interior point's first impulses are its default times 1, 10², 10⁻², 10⁴, 10, 10³ and 10⁻¹ in
-//!    cycles 1 to 7, and then the same again. Three cases change a cycle, in this order:
+//!    cycles 1 to 7, and then the same again. Four cases change a cycle, in this order:
 //!    - If a factorisation is too large to be made at all, the cycle is only the first-order stage
 //!      and then `nsgs` (60fe), with f = 100.
 //!    - If f is above 250, a further first-order stage comes first.
 //!    - On a pyramid, cycle 1 has `lemke` as its third stage, with a budget of 20 pivots a row. It
 //!      is passed over if the problem is too large for `LemkeSolve::if_small`.
+//!    - If every row has a compliance, N is positive definite and Newton needs no path to lead it.
+//!      Cycle 1 then has a further Newton stage before the interior point.
 //!
 //!    `nsgs` sweeps in file order, with `local=sphere` if every block allows it and otherwise with
 //!    `local=newton`. `ipm` knows only round cones, so on a pyramid it solves the cone's problem.
-//!    Its iterates are judged on the pyramid like any others.
+//!    Its iterates are judged on the pyramid like any others. It is passed over where it cannot
+//!    take a contact's friction sets.
 //!
 //! 3. **A round** (`attempt.rs`) is one iteration of `auto`: a batch of the current stage's steps,
 //!    whose result is then judged. For `ipm` and `newton` a batch is one step. For the others it is
@@ -54,6 +57,10 @@
 //!    progress, or at first after the probe. The search also ends when the best residual is at most
 //!    10⁻¹⁵, which the forecast aims at if the tolerance is smaller. Both hold even for a tolerance
 //!    of 0. The driver applies the tolerance and the limits after each round.
+//!
+//! 6. **A last step** (here). If every row has a compliance the impulses are unique, and people
+//!    compare them. But their error can be a thousand times the residual. So unless f is above 250,
+//!    the round that meets the tolerance ends with one step of polish.
 //!
 //! Its own judging counts as its time, and its notes list each stage's method and steps.
 
@@ -164,11 +171,38 @@ impl<'a> AutoSolve<'a> {
         } else {
             self.ended_stages.push(attempt.summary());
         }
+        if (SMALLEST_RESIDUAL..=self.task.settings.tolerance).contains(&self.best_residual) {
+            self.take_last_step();
+        }
         if self.best_residual <= SMALLEST_RESIDUAL {
             let reason = "the residual is at the limit of double precision";
             return Err(Stop::finished(reason));
         }
         Ok(())
+    }
+
+    /// Rule 6.
+    fn take_last_step(&mut self) {
+        if !self.cycle.prepare_last_step() {
+            return;
+        }
+        let Some(mut polish) = self.attempt(AutoStage::Polish) else {
+            return;
+        };
+        polish.advance_one_batch(self.task.problem);
+        self.judge_and_keep_if_best(&mut polish);
+        for attempt in self.current.take().into_iter().chain([polish]) {
+            self.ended_stages.push(attempt.summary());
+        }
+    }
+
+    /// Sets a stage up from the best answer. `None` if it does not suit the problem.
+    fn attempt(&self, stage: AutoStage) -> Option<StageAttempt<'a>> {
+        let solve = self
+            .cycle
+            .start(stage, &self.best_impulses, self.best_residual)?;
+        let budget = self.cycle.budget(stage);
+        Some(StageAttempt::new(stage, solve, budget, self.best_residual))
     }
 
     /// Begins the next stage that suits the problem. Fails if the search has stalled.
@@ -178,12 +212,8 @@ impl<'a> AutoSolve<'a> {
                 self.begin_next_cycle()?;
                 continue;
             };
-            let started = self
-                .cycle
-                .start(stage, &self.best_impulses, self.best_residual);
-            if let Some(solve) = started {
-                let budget = self.cycle.budget(stage);
-                return Ok(StageAttempt::new(stage, solve, budget, self.best_residual));
+            if let Some(attempt) = self.attempt(stage) {
+                return Ok(attempt);
             }
         }
     }

@@ -295,6 +295,7 @@ mod tests {
     use super::LcpVariable::{W, Z};
     use super::*;
     use crate::problems::{Block, FrictionModel, Laws, SparseMatrix};
+    use crate::solvers::lemke::unknowns::LcpBlock;
 
     #[test]
     fn after_each_kind_of_exchange_the_core_is_the_inverse_of_its_submatrix() {
@@ -304,7 +305,9 @@ mod tests {
         let constant = random_row();
         let matrix = SparseMatrix::from_rows(&rows).unwrap();
         let laws = Laws::new(FrictionModel::COULOMB);
-        let lcp = Lcp::new(&[Block::Unilateral; 5], &[1.0; 5], &matrix, &laws);
+        let blocks =
+            [Block::Unilateral; 5].map(|block| LcpBlock::of_padded(laws.of_plain(block), 1.0));
+        let lcp = Lcp::new(&blocks, &matrix);
 
         let mut basis = Basis::default();
         let mut values = BasicValues::default();

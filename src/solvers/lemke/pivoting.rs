@@ -275,6 +275,7 @@ impl Pivoting {
 mod tests {
     use super::*;
     use crate::problems::{Block, Fit, FrictionModel, Law, Laws, SparseMatrix};
+    use crate::solvers::lemke::unknowns::LcpBlock;
 
     struct Solved {
         end: PivotingEnd,
@@ -291,7 +292,8 @@ mod tests {
     ) -> Solved {
         let laws = Laws::new(FrictionModel::pyramid(Law::Coulomb, 4, Fit::Outer).unwrap());
         let delassus = SparseMatrix::from_rows(&delassus).unwrap();
-        let lcp = Lcp::new(blocks, &vec![1.0; blocks.len()], &delassus, &laws);
+        let of_block = |&block: &Block| LcpBlock::of_padded(laws.of_plain(block), 1.0);
+        let lcp = Lcp::new(&blocks.iter().map(of_block).collect::<Vec<_>>(), &delassus);
         let mut pivoting = Pivoting::default();
         pivoting.begin(&lcp, &free_velocities);
         let mut pivots = 0;

@@ -39,10 +39,11 @@ fn solved(
     free_velocity: [f64; 3],
 ) -> [f64; 3] {
     let laws = Laws::new(model);
+    let law = laws.of_plain(block).law;
     let block = LocalBlock::new(block, matrix, 2.0);
-    let local = LocalProblem::new(&block, &laws, [0.0; 3], free_velocity);
+    let local = LocalProblem::new(&block, law, [0.0; 3], free_velocity);
     let mut solver = LocalSolver::new(method, 1);
-    let impulse = solver.solve(0, &local, &laws);
+    let impulse = solver.solve(0, &local);
     assert_eq!(solver.note(), None);
     impulse
 }
@@ -119,7 +120,7 @@ fn newton_and_the_slip_search_recover_a_planted_slide_on_the_cone() {
 
             let laws = Laws::new(model);
             let block = LocalBlock::new(Block::Contact(MU), COUPLED, 1.1);
-            let local = LocalProblem::new(&block, &laws, [0.0; 3], free_velocity);
+            let local = LocalProblem::new(&block, laws.of_contact(), [0.0; 3], free_velocity);
             let by_newton = super::newton::solve(&local, [0.9, -0.4 * cos, -0.4 * sin]);
             assert!(is_near(by_newton.unwrap(), impulse), "{model}");
             let candidates = slip::candidates_on_cone(&local);
@@ -155,9 +156,9 @@ fn the_closed_form_is_kept_from_blocks_that_it_does_not_solve() {
 fn a_block_without_a_solution_takes_a_projection_step_and_is_counted() {
     let laws = Laws::new(FrictionModel::COULOMB);
     let block = LocalBlock::new(Block::Contact(MU), [[0.0; 3]; 3], 1.0);
-    let local = LocalProblem::new(&block, &laws, [0.0; 3], [-1.0, 0.0, 0.0]);
+    let local = LocalProblem::new(&block, laws.of_contact(), [0.0; 3], [-1.0, 0.0, 0.0]);
     let mut solver = LocalSolver::new(LocalMethod::Newton, 1);
-    assert_eq!(solver.solve(0, &local, &laws), [1.0, 0.0, 0.0]);
+    assert_eq!(solver.solve(0, &local), [1.0, 0.0, 0.0]);
     let note = solver.note().unwrap();
     assert!(note.ends_with("a fallback solved 0, and 1 took a projection step"));
 }
