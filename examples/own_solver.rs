@@ -52,6 +52,12 @@ impl Solver for Extragradient {
             let reason = "it projects on the round cone only";
             return Err(Stop::new(Status::Unsupported, reason));
         }
+        for block in 0..task.problem.blocks().len() {
+            if task.problem.friction_sets(block).is_some() {
+                let reason = format!("it has no slip term for the friction sets of block {block}");
+                return Err(Stop::new(Status::Unsupported, reason));
+            }
+        }
         let solve = ExtragradientSolve {
             problem: task.problem,
             model: task.model,

@@ -220,13 +220,33 @@ def write_triangles():
     edit("unmarked-joints.hdf5", add_triangular_joints)
 
 
-def write_global_with_compliance():
-    with h5py.File("bad/compliance.hdf5", "w") as out:
+def write_ffclib(path, compliance):
+    """One contact and two equality rows on a unit mass."""
+    with h5py.File(path, "w") as out:
         group = out.create_group("fclib_global")
         group.update({"spacedim": 3, "vectors/f": [-1.0, 0, 0], "vectors/w": [0.0] * 3, "vectors/mu": [0.5]})
-        group["vectors/b"] = [0.0]
-        for name, matrix in {"M": np.eye(3), "H": np.eye(3), "G": np.ones((3, 1)), "C": np.eye(1)}.items():
-            put_matrix(group, name, matrix)
+        group["vectors/b"] = [0.0, 0.5]
+        for name, matrix in {"M": np.eye(3), "H": np.eye(3), "G": np.ones((3, 2)), "C": compliance}.items():
+            put_matrix(group, name, np.array(matrix, float))
+
+
+def write_compliances():
+    """Each FFCLIB file that is to be read has its problem beside it, in JSON."""
+    blocks = {"blocks": ["contact", "bilateral", "bilateral"], "mu": 0.5}
+    directions = np.hstack([np.eye(3), np.ones((3, 2))])
+    write_ffclib("diagonal-c.hdf5", [[0.5, 0], [0, 2]])
+    numbers = {"M": np.eye(3).tolist(), "D": directions.tolist(), "k": [-1, 0, 0], "b": [0, 0, 0, 0, 0.5]}
+    Path("diagonal-c.json").write_text(json.dumps(blocks | numbers | {"compliance": [0, 0, 0, 0.5, 2]}))
+
+    coupled = [[0.5, 0.25], [0.25, 2]]
+    write_ffclib("coupled-c.hdf5", coupled)
+    delassus = directions.T @ directions
+    delassus[3:, 3:] += coupled
+    Path("coupled-c.json").write_text(json.dumps(blocks | {"N": delassus.tolist(), "r": [-1, 0, 0, -1, -0.5]}))
+
+    write_ffclib("bad/negative-c.hdf5", [[0.5, 0], [0, -2]])
+    write_ffclib("bad/triangular-c.hdf5", [[0.5, 0.25], [0, 2]])
+    write_ffclib("bad/large-c.hdf5", np.eye(3))
 
 
 if __name__ == "__main__":
@@ -236,4 +256,4 @@ if __name__ == "__main__":
     write_extras()
     write_links()
     write_triangles()
-    write_global_with_compliance()
+    write_compliances()

@@ -246,6 +246,36 @@ fn damaged_problems() {
     fuzz(&fixture("problem.hdf5"), 1000, read_and_solve);
 }
 
+/// The conditions above are those of plain blocks, so these are held only to crashing no solver.
+#[test]
+fn damaged_wider_problems() {
+    let read_and_solve = |path: &Path| {
+        let problem = ProblemFile::read(path)?.problem;
+        Spectrum::of(&problem);
+        for spec in [
+            "auto",
+            "pgj",
+            "admm",
+            "ipm",
+            "lemke",
+            "newton:facets=5",
+            "socp",
+        ] {
+            let mut contender = Registry::standard().contender(spec)?;
+            let run = contender.run(&problem, &on_one_thread(20))?.run;
+            assert_ne!(run.status, Status::Crashed, "{spec}: {:?}", run.reason);
+        }
+        Ok(())
+    };
+    for path in [
+        "tests/fixtures/version-2/problem.json",
+        "tests/fixtures/version-2/problem.hdf5",
+        "datasets/robot-arm.json",
+    ] {
+        fuzz(&project_file(path), 500, read_and_solve);
+    }
+}
+
 #[test]
 fn damaged_compressed_problems() {
     let sample = project_file("datasets/sphere-stack.hdf5");

@@ -1,13 +1,11 @@
 //! Public problems from other simulators, and a judge that shares no code with this crate.
 
-use std::process::Command;
-
 use conebench::{Problem, ProblemFile, Registry, Settings, Status};
 use serde_json::{Value, json};
 
 use crate::support::{
-    AssertText, MODELS, Output, TestDir, corpus_files, distance, limits, norm, project_file,
-    quoted, read_problem, shared, small_stacks, solve, solve_with, specs_for,
+    MODELS, TestDir, assert_second_opinion_agrees, corpus_files, distance, limits, norm, quoted,
+    read_problem, shared, small_stacks, solve, solve_with, specs_for,
 };
 
 fn shared_json(relative: &str) -> Value {
@@ -20,17 +18,6 @@ fn numbers(list: &Value) -> Vec<f64> {
 
 fn relative_error(found: f64, expected: &Value) -> f64 {
     (found / expected.as_f64().unwrap() - 1.0).abs()
-}
-
-/// Each answer names the `files` that hold its problem, the saved `answer`, and what was `printed`.
-fn assert_second_opinion_agrees(dir: &TestDir, answers: Vec<Value>) {
-    dir.write("answers.json", Value::from(answers).to_string());
-    let mut judge = Command::new("python3");
-    judge.arg(project_file("tests/second_opinion.py"));
-    judge.arg(dir.path("answers.json"));
-    judge.env("PYTHONPATH", shared("tools"));
-    judge.env("PYTHONDONTWRITEBYTECODE", "1");
-    Output::of(&mut judge).assert_status(0);
 }
 
 #[test]
@@ -273,13 +260,9 @@ fn the_shared_cases_end_as_expected() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn quirks_load_and_rolling_friction_is_refused() {
+fn quirks_load() {
     for path in corpus_files(&["quirks"]) {
         let run = solve(&read_problem(&path), "nsgs").run;
         assert_eq!(run.status, Status::Solved, "{path:?}");
-    }
-    for path in corpus_files(&["rolling"]) {
-        let message = ProblemFile::read(path).unwrap_err().to_string();
-        message.assert_contains("not supported");
     }
 }

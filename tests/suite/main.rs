@@ -18,6 +18,7 @@ mod inputs;
 mod judge;
 mod library;
 mod plots;
+mod robots;
 mod safety;
 mod scenes;
 mod solvers;

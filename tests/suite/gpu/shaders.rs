@@ -5,9 +5,9 @@ use std::io::Write;
 use conebench::{Block, Problem, SparseMatrix, Status};
 
 use crate::support::{
-    AssertText, COULOMB_PYRAMID, Output, RELAXED_BOX, RELAXED_CONE, TestDir, corpus_files, dataset,
-    diagonal_matrix, distance, limits, norm, one_contact, random_problem, read_problem, solve,
-    solve_from, solve_with, with_options,
+    AssertText, COULOMB_PYRAMID, Output, RELAXED_BOX, RELAXED_CONE, TestDir, WiderKinds,
+    corpus_files, dataset, diagonal_matrix, distance, limits, norm, one_contact, random_problem,
+    random_wider_problem, read_problem, solve, solve_from, solve_with, with_options,
 };
 
 /// Each GPU solver, and the processor's solver that has the same iterates.
@@ -80,6 +80,7 @@ fn the_iterates_match_the_processors_in_every_model_and_form() {
         dataset("brazil-nut"),
         dataset("forklift"),
         random_problem(4, 150),
+        random_wider_problem(5, 150, WiderKinds::Bounds),
     ] {
         let guess: Vec<f64> = (0..problem.rows()).map(|row| (row as f64).sin()).collect();
         for form in [&problem, &problem.to_assembled().unwrap()] {
@@ -88,6 +89,21 @@ fn the_iterates_match_the_processors_in_every_model_and_form() {
             assert_matches_processor(form, COULOMB_PYRAMID, None);
             assert_matches_processor(form, RELAXED_BOX, Some(&guess));
         }
+    }
+}
+
+#[test]
+fn friction_sets_are_declined_with_the_first_such_block() {
+    if !has_adapter() {
+        return;
+    }
+    let problem = random_wider_problem(6, 12, WiderKinds::All);
+    for (on_device, _) in TWINS {
+        let run = solve(&problem, on_device).run;
+        assert_eq!(run.status, Status::Unsupported);
+        run.reason
+            .unwrap()
+            .assert_contains("block 6 (a contact with the friction sets");
     }
 }
 

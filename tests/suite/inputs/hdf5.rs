@@ -17,7 +17,9 @@ const REFUSED_HDF5: &[(&str, &str)] = &[
         "/fclib_local/V is a link that leads nowhere",
     ),
     ("link-circle", "circle"),
-    ("compliance", "/fclib_global/C"),
+    ("negative-c", "/fclib_global/C has -2.0"),
+    ("triangular-c", "one triangle"),
+    ("large-c", "/fclib_global/C is 3 by 3"),
     ("rolling-vector", "vectors/mu_r"),
     ("bound", "vectors/max_impulse"),
     ("in-a-subgroup", "`compliance`"),
@@ -39,6 +41,7 @@ const REFUSED_HDF5: &[(&str, &str)] = &[
 
 /// Those that are read with a warning, each with words of it.
 const WARNED_HDF5: &[(&str, &str)] = &[
+    ("coupled-c", "added to N"),
     ("good/described", "`timestep`"),
     ("good/not-packed", "W/cond"),
     ("unmarked", "W is triangular"),
@@ -86,6 +89,12 @@ fn files_from_h5py_and_scipy_give_the_problem() {
     );
     assert_all_read_as(&dir, "good", 18, "clean.json");
     assert_all_read_as(&dir, "joint", 12, "joint.json");
+    for name in ["diagonal-c", "coupled-c"] {
+        assert_eq!(
+            dir.problem_hash(&format!("{name}.hdf5")),
+            dir.problem_hash(&format!("{name}.json"))
+        );
+    }
     assert_eq!(dir.run_ok("info good/statistics.hdf5").stderr, "");
     dir.assert_refused("verify clean.json solution-table.hdf5", "one column");
     for (name, words) in WARNED_HDF5 {

@@ -1,6 +1,6 @@
 //! Small problems that several tests use.
 
-use conebench::{Block, Problem, ProblemFile, SparseMatrix};
+use conebench::{Block, BlockList, Problem, ProblemFile, SparseMatrix};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -63,14 +63,7 @@ pub fn heavy_on_light(ratio: f64) -> Problem {
 /// A matrix-free problem with every kind of block between bodies with full mass matrices. It has
 /// more degrees of freedom than rows, so N is positive definite.
 pub fn random_problem(seed: u64, block_count: usize) -> Problem {
-    let mut generator = Pcg64Mcg::seed_from_u64(seed);
-    let bodies = block_count + 1;
-    let mass = random_mass(&mut generator, bodies);
-
-    let mut blocks = Vec::new();
-    let mut entries = Vec::new();
-    let mut rows = 0;
-    for index in 0..block_count {
+    random_chain(seed, block_count, |blocks, index, generator| {
         let mu = generator.random_range(0.0..0.8);
         let kinds = [
             Block::Contact(mu),
@@ -79,24 +72,74 @@ pub fn random_problem(seed: u64, block_count: usize) -> Problem {
             Block::Unilateral,
             Block::Bilateral,
         ];
-        let block = kinds[(index + seed as usize) % kinds.len()];
+        blocks.push(kinds[(index + seed as usize) % kinds.len()]);
+    })
+}
+
+/// What [`random_wider_problem`] has besides plain contacts and compliance.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WiderKinds {
+    Bounds,
+    /// Bounded rows and friction sets.
+    All,
+}
+
+/// As [`random_problem`], with compliance on two rows of three.
+pub fn random_wider_problem(seed: u64, block_count: usize, kinds: WiderKinds) -> Problem {
+    let kind_count = if kinds == WiderKinds::All { 10 } else { 6 };
+    random_chain(seed, block_count, |blocks, index, generator| {
+        let [a, b, c] = [(); 3].map(|()| generator.random_range(0.05..0.5));
+        match index % kind_count {
+            0 => blocks.push(Block::Contact(a)),
+            1 => blocks.push_bounded(-a, b),
+            2 => blocks.push(Block::Unilateral),
+            3 => blocks.push_bounded(f64::NEG_INFINITY, -a),
+            4 => blocks.push_bounded(a, a + b),
+            5 => blocks.push_bounded(a, a),
+            6 => blocks.push_contact(&[[a, b]]),
+            7 => blocks.push_contact(&[[a, a, b, c, c]]),
+            8 => blocks.push_contact(&[[a, a], [b, b]]),
+            _ => blocks.push_contact(&[vec![a, b], vec![c], vec![b, c, a]]),
+        }
+        blocks.set_compliance(
+            (0..blocks.rows())
+                .map(|row| 0.2 * (row % 3) as f64)
+                .collect(),
+        );
+    })
+}
+
+/// `add_block` adds the block with an index.
+fn random_chain(
+    seed: u64,
+    block_count: usize,
+    add_block: impl Fn(&mut BlockList, usize, &mut Pcg64Mcg),
+) -> Problem {
+    let mut generator = Pcg64Mcg::seed_from_u64(seed);
+    let bodies = block_count + 1;
+    let mass = random_mass(&mut generator, bodies);
+
+    let mut blocks = BlockList::new();
+    let mut entries = Vec::new();
+    let mut rows = 0;
+    for index in 0..block_count {
+        add_block(&mut blocks, index, &mut generator);
         // Each block ties a new body to an earlier one.
         let pair = [index + 1, generator.random_range(0..=index)];
-        for row in rows..rows + block.rows() {
+        for row in rows..blocks.rows() {
             for body in pair {
                 for dof in 6 * body..6 * body + 6 {
                     entries.push((dof, row, generator.random_range(-1.0..1.0)));
                 }
             }
         }
-        rows += block.rows();
-        blocks.push(block);
+        rows = blocks.rows();
     }
     let directions = SparseMatrix::from_triplets(6 * bodies, rows, entries).unwrap();
 
     let momentum = random_vector(&mut generator, 6 * bodies);
     let bias = random_vector(&mut generator, rows);
-    Problem::matrix_free(blocks, mass, &directions, momentum, bias).unwrap()
+    Problem::matrix_free_from(blocks, mass, &directions, momentum, bias).unwrap()
 }
 
 /// Each body has a multiple of the identity, with two of its rotations coupled.
