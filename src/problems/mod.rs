@@ -1,8 +1,8 @@
 //! The problem, its blocks and their laws, the operators, the judge and the file formats.
 //!
-//! In reading order: `block` has the kinds of constraint and `block_list` their numbers, `model` the four friction models, and
-//! `law` what a model means for each kind. `operator` has N, D and M⁻¹, and `problem` joins them to
-//! the blocks. `judge` gives every verdict.
+//! In reading order: `block` has the kinds of constraint and `block_list` their numbers, `model`
+//! the four friction models, and `law` what a model means for each kind. `operator` has N, D and
+//! M⁻¹, and `problem` joins them to the blocks. `judge` gives every verdict.
 
 pub(crate) mod block;
 mod block_list;
