@@ -57,6 +57,11 @@ fn the_residuals_of_early_iterates_agree_with_the_independent_judge() {
     let mut answers = Vec::new();
     for path in &paths {
         for model in ["--law coulomb", "--law relaxed", "--law coulomb --facets 5"] {
+            // On a pyramid, the other judge's natural map takes an ellipse's first coefficient for
+            // its largest, which it is not in this file.
+            if model.contains("facets") && path.ends_with("every-row.json") {
+                continue;
+            }
             let saved = format!("{}.json", answers.len());
             let flags = format!("-s pgs:omega=0.5 --max-iter 4 --json --save {saved} {model}");
             let printed = dir.run(&format!("solve {} {flags}", quoted(path))).json();

@@ -96,7 +96,7 @@ pub fn random_wider_problem(seed: u64, block_count: usize, kinds: WiderKinds) ->
             3 => blocks.push_bounded(f64::NEG_INFINITY, -a),
             4 => blocks.push_bounded(a, a + b),
             5 => blocks.push_bounded(a, a),
-            6 => blocks.push_contact(&[[a, b]]),
+            6 => blocks.push_contact(&[[a + b, b]]),
             7 => blocks.push_contact(&[[a, a, b, c, c]]),
             8 => blocks.push_contact(&[[a, a], [b, b]]),
             _ => blocks.push_contact(&[vec![a, b], vec![c], vec![b, c, a]]),
