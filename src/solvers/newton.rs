@@ -248,8 +248,8 @@ impl<'a> NewtonSolve<'a> {
         equation: SetEquation<'_>,
         velocities: &PaddedVector,
     ) -> DenseCoefficients {
-        let impulse = DVector::from_column_slice(&self.scaled.rows_of(block, &self.point));
-        let velocity = DVector::from_column_slice(&self.scaled.rows_of(block, velocities));
+        let impulse = self.scaled.vector_of(block, &self.point);
+        let velocity = self.scaled.vector_of(block, velocities);
         let identity = DMatrix::identity(impulse.len(), impulse.len());
         let zero = DMatrix::zeros(impulse.len(), impulse.len());
         let by_impulse = equation.derivative(&impulse, &velocity, &identity, &zero);
@@ -257,6 +257,7 @@ impl<'a> NewtonSolve<'a> {
         DenseCoefficients {
             own: by_impulse + &by_velocity * self.sigma,
             response: by_velocity,
+            scaling: DVector::repeat(impulse.len(), 1.0),
         }
     }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::problems::Law;
 use crate::solvers::admm::{AdmmOptions, AdmmSolve};
 use crate::solvers::apgd::ApgdSolve;
-use crate::solvers::ipm::{self, FIRST_IMPULSE, IpmSolve};
+use crate::solvers::ipm::{FIRST_IMPULSE, IpmSolve};
 use crate::solvers::lemke::LemkeSolve;
 use crate::solvers::linear::ScaledProblem;
 use crate::solvers::newton::{FIRST_SIGMA, NewtonSolve};
@@ -190,7 +190,6 @@ impl<'a> Cycle<'a> {
             AutoStage::Sweeps => Box::new(NsgsSolve::with_quickest_local_method(task, guess)),
             AutoStage::AcceleratedGradient => Box::new(ApgdSolve::new(task, guess)),
             AutoStage::InteriorPoint => {
-                ipm::check_blocks(task.problem).ok()?;
                 let first_impulse = FIRST_IMPULSE * self.interior_point_start_factor();
                 let watch = ProgressWatch::of_halving(INTERIOR_POINT_STEPS_TO_STALL);
                 Box::new(IpmSolve::new(scaled?, first_impulse, watch))

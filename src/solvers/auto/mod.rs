@@ -34,8 +34,7 @@
 //!
 //!    `nsgs` sweeps in file order, with `local=sphere` if every block allows it and otherwise with
 //!    `local=newton`. `ipm` knows only round cones, so on a pyramid it solves the cone's problem.
-//!    Its iterates are judged on the pyramid like any others. It is passed over where it cannot
-//!    take a contact's friction sets.
+//!    Its iterates are judged on the pyramid like any others.
 //!
 //! 3. **A round** (`attempt.rs`) is one iteration of `auto`: a batch of the current stage's steps,
 //!    whose result is then judged. For `ipm` and `newton` a batch is one step. For the others it is

@@ -12,9 +12,9 @@
 //! That is the block's row of (A + BÑC)Δx = b. A joint's row is ÑSΔx = −d, and `interval` has a
 //! bounded row's.
 
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::{Matrix3, U3, Vector3};
 
-use super::cone::{ConeScaling, arrow};
+use super::cone::ConeScaling;
 use super::interval::{Interval, LinearisedInterval};
 use super::region::BlockPair;
 use crate::solvers::linear::GroupCoefficients;
@@ -28,8 +28,6 @@ const MOST_REGULARISATION: f64 = 1.0;
 const REGULARISATION_FACTOR: f64 = 10.0;
 /// The share of its trust that the slip term's derivative keeps after a short step. Empirical.
 const TRUST_KEPT: f64 = 0.5;
-/// A block whose ‖(x∘z)_T‖ is above this many x·z can make the plain linearisation singular.
-const MISALIGNED: f64 = 1.5;
 
 /// How far the linearisation departs from the true derivative.
 ///
@@ -38,7 +36,7 @@ const MISALIGNED: f64 = 1.5;
 #[derive(Clone, Copy)]
 pub(super) struct Convexification {
     /// The share of the slip term's derivative that L has.
-    slip_trust: f64,
+    pub slip_trust: f64,
     /// δ.
     pub regularisation: f64,
 }
@@ -85,7 +83,7 @@ pub(super) struct LinearisedBlock {
 
 /// A block's part of the path's second equation.
 enum LinearisedProducts {
-    /// A joint or a fixed row, whose z stays zero.
+    /// Its z stays zero.
     None,
     Interval(LinearisedInterval),
     Cone(LinearisedCone),
@@ -96,7 +94,7 @@ struct LinearisedCone {
     /// L.
     slip_inverse: Matrix3<f64>,
     /// W.
-    scaling: ConeScaling,
+    scaling: ConeScaling<U3>,
     /// P_z.
     by_z: Matrix3<f64>,
     /// The factor on the block's rows. Rows of one size let the factorisation pick its pivots well.
@@ -122,6 +120,12 @@ impl LinearisedBlock {
             products: LinearisedProducts::None,
         };
         (row, coefficients)
+    }
+
+    /// It adds nothing to the system, since `sets` linearises the contact as a whole.
+    pub fn of_friction_sets() -> (Self, GroupCoefficients) {
+        let coefficients = GroupCoefficients::on_impulses(Matrix3::zeros(), Matrix3::zeros());
+        (Self::of_fixed_row().0, coefficients)
     }
 
     pub fn of_interval(
@@ -150,9 +154,9 @@ impl LinearisedBlock {
             slip_inverse.m12 = convexification.slip_trust * z.y / slip;
             slip_inverse.m13 = convexification.slip_trust * z.z / slip;
         }
-        let scaling = scaling_at(&x, &z);
-        let by_x = arrow(&(scaling.inverse * z)) * scaling.matrix;
-        let by_z = arrow(&(scaling.matrix * x)) * scaling.inverse;
+        let scaling = ConeScaling::at(&x, &z);
+        let by_x = scaling.by_x(&z);
+        let by_z = scaling.by_z(&x);
         let own = by_x + by_z * slip_inverse * convexification.regularisation;
         let response = by_z * slip_inverse * Matrix3::from_diagonal(&point.friction_scaling);
         let row_weight = 1.0 / (own.amax() + response.amax());
@@ -215,8 +219,8 @@ impl LinearisedBlock {
         }
     }
 
-    /// τe − `weight`·(WΔx)∘(W⁻¹Δz), where the second term is what the linearisation leaves out of
-    /// the predicted change.
+    /// What the corrector aims the product at: τe, less `weight` times the second-order term of the
+    /// predicted change.
     pub fn target(&self, tau: f64, predicted: BlockPair, weight: f64) -> Vector3<f64> {
         let BlockPair { x: dx, z: dz } = predicted;
         match &self.products {
@@ -224,21 +228,7 @@ impl LinearisedBlock {
             LinearisedProducts::Interval(_) => {
                 Vector3::repeat(tau) - dx.component_mul(&dz) * weight
             }
-            LinearisedProducts::Cone(cone) => {
-                let second_order = arrow(&(cone.scaling.matrix * dx)) * (cone.scaling.inverse * dz);
-                Vector3::x() * tau - second_order * weight
-            }
+            LinearisedProducts::Cone(cone) => cone.scaling.target(tau, &dx, &dz, weight),
         }
     }
-}
-
-/// W: the identity, unless x and z have lost their alignment.
-fn scaling_at(x: &Vector3<f64>, z: &Vector3<f64>) -> ConeScaling {
-    let product = arrow(x) * z;
-    if product.yz().norm() > MISALIGNED * product.x
-        && let Some(scaling) = ConeScaling::nesterov_todd(x, z)
-    {
-        return scaling;
-    }
-    ConeScaling::identity()
 }

@@ -12,26 +12,29 @@
 //! one keeps x and z aligned, so the natural residual falls as τ and not as its root. A block that
 //! has lost its alignment takes Nesterov and Todd's scaling for that step.
 //!
-//! A bounded row has a slack and a multiplier for each bound, which `interval` describes.
+//! A bounded row has a slack and a multiplier for each bound, which `interval` describes. A
+//! contact with friction sets has a cone for each set, which `sets` describes.
 
 mod cone;
 mod interval;
 mod linearised;
+mod path;
 mod region;
+mod sets;
 
 use std::rc::Rc;
 
-use linearised::{ConePoint, Convexification, LinearisedBlock};
-use region::{BlockPair, Region};
+use linearised::Convexification;
+use path::{CentralPath, PrimalDual};
 
-use super::linear::{Coefficients, Factorization, PaddedVector, ScaledProblem};
+use super::linear::ScaledProblem;
 use super::progress::ProgressWatch;
 use super::{
     Advice, Cadence, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started,
     Stop, Task,
 };
 use crate::common::{Result, ensure};
-use crate::problems::{FrictionModel, Problem};
+use crate::problems::FrictionModel;
 
 /// The first impulses, in loads. A pile's are far above its load, and shrinking is quicker than
 /// growing.
@@ -74,10 +77,6 @@ pub(super) fn method() -> Method {
 
 fn advice(problem: &ProblemProperties) -> Option<Advice> {
     let advice = Advice::suits("for cones; conditioning hardly slows it")
-        .unless(
-            problem.unfaceted_contacts > 0,
-            "it takes no torsion or rolling friction",
-        )
         .unless_indefinite(problem)
         .unless_too_large_to_factor(problem);
     Some(advice)
@@ -92,17 +91,6 @@ fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
     Ok(Box::new(Ipm))
 }
 
-/// Refuses the first block that the method cannot take.
-pub(super) fn check_blocks(problem: &Problem) -> Result<(), Stop> {
-    match problem
-        .set_contacts()
-        .find(|part| !region::is_supported(part))
-    {
-        Some(part) => Err(Stop::unsupported_block(&part, "ipm", "newton or socp")),
-        None => Ok(()),
-    }
-}
-
 struct Ipm;
 
 impl Solver for Ipm {
@@ -111,7 +99,6 @@ impl Solver for Ipm {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        check_blocks(task.problem)?;
         let scaled = Rc::new(ScaledProblem::new(task)?);
         let progress = ProgressWatch::of_method(task.settings, STEPS_TO_STALL);
         let mut solve = IpmSolve::new(scaled, FIRST_IMPULSE, progress);
@@ -120,56 +107,10 @@ impl Solver for Ipm {
     }
 }
 
-/// A point (x, z), or a direction (Δx, Δz).
-struct PrimalDual {
-    x: PaddedVector,
-    z: PaddedVector,
-}
-
-impl PrimalDual {
-    fn zeros(blocks: usize) -> Self {
-        Self {
-            x: PaddedVector::zeros(blocks),
-            z: PaddedVector::zeros(blocks),
-        }
-    }
-
-    fn of_block(&self, block: usize) -> BlockPair {
-        BlockPair {
-            x: self.x[block],
-            z: self.z[block],
-        }
-    }
-
-    fn set_block(&mut self, block: usize, pair: BlockPair) {
-        self.x[block] = pair.x;
-        self.z[block] = pair.z;
-    }
-
-    fn moved(&self, length: f64, direction: &Self) -> Self {
-        Self {
-            x: self.x.plus_scaled(length, &direction.x),
-            z: self.z.plus_scaled(length, &direction.z),
-        }
-    }
-
-    fn is_finite(&self) -> bool {
-        (self.x.norm() + self.z.norm()).is_finite()
-    }
-}
-
 pub(super) struct IpmSolve<'a> {
-    scaled: Rc<ScaledProblem<'a>>,
-    regions: Vec<Region>,
-    /// The diagonal of S.
-    scaling: PaddedVector,
-    /// Whether some contact obeys Coulomb's law.
-    has_slip_term: bool,
+    path: CentralPath<'a>,
     point: PrimalDual,
     convexification: Convexification,
-    /// The linearisation at `point`, block by block, and its factors.
-    linearised: Vec<LinearisedBlock>,
-    pub jacobian: Factorization<'a>,
     /// Both watch the error: one for a stall, and one for the end of the path.
     progress: ProgressWatch,
     progress_at_end: ProgressWatch,
@@ -177,41 +118,33 @@ pub(super) struct IpmSolve<'a> {
 }
 
 impl<'a> IpmSolve<'a> {
-    /// Starts on the cones' axes, with impulses `first_impulse` times the load. The problem must
-    /// pass [`check_blocks`].
+    /// Starts on the cones' axes, with impulses `first_impulse` times the load.
     pub fn new(scaled: Rc<ScaledProblem<'a>>, first_impulse: f64, progress: ProgressWatch) -> Self {
-        let blocks = scaled.blocks().len();
-        let mut regions = Vec::with_capacity(blocks);
-        let mut point = PrimalDual::zeros(blocks);
-        for block in 0..blocks {
-            let region = Region::of(scaled.law_of(block));
-            let free_velocity = scaled.free_velocities()[block].x;
-            point.set_block(block, region.start(free_velocity, first_impulse));
-            regions.push(region);
-        }
+        let path = CentralPath::new(scaled);
         Self {
-            has_slip_term: (0..blocks).any(|block| scaled.law_of(block).is_coulomb()),
-            jacobian: Factorization::new(&scaled),
-            scaled,
-            scaling: regions.iter().map(|region| region.scaling()).collect(),
-            regions,
-            point,
+            point: path.start(first_impulse),
+            path,
             convexification: Convexification::LEAST,
-            linearised: Vec::new(),
             progress,
             progress_at_end: ProgressWatch::of_halving(STEPS_AT_END),
             has_ignored_guess: false,
         }
     }
 
+    /// The system that was factored last.
+    #[cfg(test)]
+    pub fn jacobian(&self) -> &super::linear::Factorization<'a> {
+        &self.path.jacobian
+    }
+
     fn iterate(&mut self) -> Option<Stop> {
         self.linearise_and_factor();
-        let gap = self.gap_at(&self.point);
-        let defect = self.defect();
+        let gap = self.path.gap(&self.point);
+        let defect = self.path.defect();
 
         let predictor = self.predictor();
         let corrector = self.corrector(&predictor, gap);
-        let length = (TO_BOUNDARY * self.longest_step(&corrector)).min(1.0);
+        let length = (TO_BOUNDARY * self.path.longest_step(&self.point, &corrector)).min(1.0);
         if !corrector.is_finite() || length < SHORTEST_STEP {
             let reason = "the path cannot be followed further in double precision";
             return Some(Stop::finished(reason));
@@ -224,58 +157,30 @@ impl<'a> IpmSolve<'a> {
 
     /// A short step shows that the linearisation was poor, and a long one that it was good.
     fn adapt_convexification(&mut self, length: f64, defect: f64) {
-        if length < SHORT_STEP && self.has_slip_term {
-            self.convexification.increase(defect / self.size());
+        if length < SHORT_STEP && self.path.has_slip_term {
+            self.convexification
+                .increase(defect / self.path.size(&self.point));
         } else if length > LONG_STEP {
             self.convexification.decrease();
         }
     }
 
     fn linearise_and_factor(&mut self) {
-        let velocities = self.scaled.velocities(&self.impulses());
-        let mut coefficients = Coefficients::unset(velocities.len());
-        self.linearised.clear();
-        for (block, &velocity) in velocities.iter().enumerate() {
-            let z = self.point.z[block];
-            let (linearised, row) = match self.regions[block] {
-                Region::Free => LinearisedBlock::of_joint(velocity),
-                Region::Fixed(_) => LinearisedBlock::of_fixed_row(),
-                Region::Interval(interval) => {
-                    let point = self.point.of_block(block);
-                    LinearisedBlock::of_interval(interval, point, velocity.x, self.convexification)
-                }
-                Region::Cone(friction_scaling) => {
-                    let slip = if self.has_slip_term {
-                        z.yz().norm()
-                    } else {
-                        0.0
-                    };
-                    let point = ConePoint {
-                        x: self.point.x[block],
-                        z,
-                        friction_scaling,
-                        velocity,
-                        slip,
-                    };
-                    LinearisedBlock::of_cone(&point, self.convexification)
-                }
-            };
-            self.linearised.push(linearised);
-            coefficients.set_group(block, row);
-        }
-        self.jacobian.factor(coefficients);
+        self.path
+            .linearise_and_factor(&self.point, self.convexification);
     }
 
     /// The direction that aims at τ = 0.
     fn predictor(&self) -> PrimalDual {
-        self.direction(&PaddedVector::zeros(self.regions.len()), PREDICTOR_ACCURACY)
+        let targets = self.path.end_targets(&self.point);
+        self.path.direction(&targets, PREDICTOR_ACCURACY)
     }
 
     /// The direction that aims at τ = gap·(the share of the gap that the predictor would leave)²,
     /// and allows for the predictor's second-order term.
     fn corrector(&self, predictor: &PrimalDual, gap: f64) -> PrimalDual {
-        let length = self.longest_step(predictor).min(1.0);
-        let predicted_gap = self.gap_at(&self.point.moved(length, predictor));
+        let length = self.path.longest_step(&self.point, predictor).min(1.0);
+        let predicted_gap = self.path.gap(&self.point.moved(length, predictor));
         let tau = if gap > 0.0 {
             gap * (predicted_gap / gap).clamp(0.0, 1.0).powi(2)
         } else {
@@ -283,57 +188,15 @@ impl<'a> IpmSolve<'a> {
         };
         // The second-order term of a predictor that was cut short would mislead.
         let weight = if length < LONG_STEP { length } else { 1.0 };
-        let mut targets = PaddedVector::zeros(self.regions.len());
-        for (block, linearised) in self.linearised.iter().enumerate() {
-            targets[block] = linearised.target(tau, predictor.of_block(block), weight);
-        }
-        self.direction(&targets, CORRECTOR_ACCURACY)
-    }
-
-    /// The Δx and Δz that bring each block's product x∘z to its target.
-    fn direction(&self, targets: &PaddedVector, accuracy: f64) -> PrimalDual {
-        let blocks = self.linearised.iter().zip(targets.iter());
-        let right_side = blocks
-            .map(|(block, &target)| block.right_side(target))
-            .collect();
-        let solution = self.jacobian.solve_refined(&right_side, accuracy);
-
-        let response = self.times_s(&self.scaled.response(&self.times_s(&solution)));
-        let regularised = response.plus_scaled(self.convexification.regularisation, &solution);
-        let mut direction = PrimalDual::zeros(solution.len());
-        for (block, linearised) in self.linearised.iter().enumerate() {
-            let change = linearised.change(solution[block], regularised[block], targets[block]);
-            direction.set_block(block, change);
-        }
-        direction
-    }
-
-    /// How far the point can move along a direction before an x or a z leaves its region.
-    fn longest_step(&self, direction: &PrimalDual) -> f64 {
-        let mut longest = f64::INFINITY;
-        for (block, region) in self.regions.iter().enumerate() {
-            longest =
-                longest.min(region.step_to_boundary(&self.point.x[block], &direction.x[block]));
-            longest =
-                longest.min(region.step_to_boundary(&self.point.z[block], &direction.z[block]));
-        }
-        longest
-    }
-
-    /// ‖x‖, without the slacks of bounded rows.
-    fn size(&self) -> f64 {
-        let blocks = self.regions.iter().zip(self.point.x.iter());
-        let x: PaddedVector = blocks
-            .map(|(region, &x)| region.without_slacks(x))
-            .collect();
-        x.norm()
+        let targets = self.path.corrected_targets(tau, predictor, weight);
+        self.path.direction(&targets, CORRECTOR_ACCURACY)
     }
 
     /// Stops at the end of the path, or at a stall. The gap and defect are those before the step.
     fn check_progress(&mut self, gap: f64, defect: f64) -> Option<Stop> {
         // Under a wide mass ratio the impulses must first grow for many steps, which is progress
         // too.
-        let size = self.size().clamp(1.0, LARGEST_IMPULSES);
+        let size = self.path.size(&self.point).clamp(1.0, LARGEST_IMPULSES);
         let error = (gap + defect) / size.powi(2);
         self.progress.observe(error);
         self.progress_at_end.observe(error);
@@ -346,27 +209,6 @@ impl<'a> IpmSolve<'a> {
         }
         self.progress.stop("steps")
     }
-
-    /// The mean of x·z over the cones and bounds, which is τ on the path.
-    fn gap_at(&self, point: &PrimalDual) -> f64 {
-        let degree: usize = self.regions.iter().map(|region| region.degree()).sum();
-        point.x.dot(&point.z) / degree.max(1) as f64
-    }
-
-    /// The norm of the error in the path's first equation.
-    fn defect(&self) -> f64 {
-        let defects: PaddedVector = self.linearised.iter().map(|block| block.defect).collect();
-        defects.norm()
-    }
-
-    /// y = Sx.
-    fn impulses(&self) -> PaddedVector {
-        self.times_s(&self.point.x)
-    }
-
-    fn times_s(&self, vector: &PaddedVector) -> PaddedVector {
-        vector.component_mul(&self.scaling)
-    }
 }
 
 impl Solve for IpmSolve<'_> {
@@ -375,7 +217,7 @@ impl Solve for IpmSolve<'_> {
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {
-        self.scaled.unscale(&self.impulses(), impulses);
+        self.path.copy_impulses(&self.point, impulses);
     }
 
     fn cadence(&self) -> Cadence {
@@ -392,10 +234,9 @@ impl Solve for IpmSolve<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::cone::arrow;
     use super::*;
     use crate::solvers::linear::test_problems::{
-        SLIDING_IMPULSE, TestTask, sliding_contact, two_bodies,
+        SLIDING_IMPULSE, TestTask, both_forms_of_two_bodies, sliding_contact, two_bodies,
     };
 
     fn started(task: &TestTask) -> IpmSolve<'_> {
@@ -434,24 +275,25 @@ mod tests {
     #[test]
     fn the_predictor_is_newtons_direction_for_both_equations() {
         const LENGTH: f64 = 1e-6;
-        let task = TestTask::new(two_bodies(), FrictionModel::COULOMB);
-        let mut solve = started(&task);
-        // One step leaves the axes, where the slip term has a kink.
-        solve.iterate();
-        solve.convexification = Convexification::LEAST;
-        let mut step_and_linearise = |length: f64| {
-            solve.linearise_and_factor();
-            solve.point = solve.point.moved(length, &solve.predictor());
-            solve.linearise_and_factor();
-            let product = arrow(&solve.point.x[0]) * solve.point.z[0];
-            [solve.defect(), product.x]
-        };
-        // Along Newton's direction, every error shrinks by the share that the step has.
-        let before = step_and_linearise(0.0);
-        let after = step_and_linearise(LENGTH);
-        for (before, after) in before.into_iter().zip(after) {
-            let rate = (1.0 - after / before) / LENGTH;
-            assert!((rate - 1.0).abs() < 1e-3, "{rate}");
+        for problem in both_forms_of_two_bodies() {
+            let task = TestTask::new(problem, FrictionModel::COULOMB);
+            let mut solve = started(&task);
+            // One step leaves the axes, where the slip term has a kink.
+            solve.iterate();
+            solve.convexification = Convexification::LEAST;
+            let mut step_and_linearise = |length: f64| {
+                solve.linearise_and_factor();
+                solve.point = solve.point.moved(length, &solve.predictor());
+                solve.linearise_and_factor();
+                [solve.path.defect(), solve.path.gap(&solve.point)]
+            };
+            // Along Newton's direction, every error shrinks by the share that the step has.
+            let before = step_and_linearise(0.0);
+            let after = step_and_linearise(LENGTH);
+            for (before, after) in before.into_iter().zip(after) {
+                let rate = (1.0 - after / before) / LENGTH;
+                assert!((rate - 1.0).abs() < 1e-3, "{rate}");
+            }
         }
     }
 }

@@ -1,21 +1,10 @@
-//! Where each block's x and z must stay, and where they start.
+//! Where the x and z of each group of rows must stay, and where they start.
 
 use nalgebra::Vector3;
 
 use super::cone::step_to_boundary;
 use super::interval::Interval;
-use crate::problems::block::padded;
-use crate::problems::operator::GROUP_ROWS;
-use crate::problems::{BlockLaw, BlockPart, Bounds, PaddedLaw};
-use crate::solvers::linear::ScaledLaw;
-
-/// Whether the block is a single row or a contact that one cone of three dimensions holds.
-pub(super) fn is_supported(part: &BlockPart<'_>) -> bool {
-    if !part.block.has_friction_sets() {
-        return true;
-    }
-    part.rows.len() <= GROUP_ROWS && part.set_contact().given.iter().count() == 1
-}
+use crate::problems::{BlockLaw, Bounds, PaddedLaw};
 
 #[derive(Clone, Copy)]
 pub(super) enum Region {
@@ -26,6 +15,9 @@ pub(super) enum Region {
     Interval(Interval),
     /// A contact or a unilateral row, with its diagonal of S.
     Cone(Vector3<f64>),
+    /// Some rows of a contact with friction sets. `sets` has its cones and its slacks, and z stays
+    /// zero here.
+    FrictionSets,
 }
 
 /// One block's x and z, or their changes.
@@ -35,13 +27,14 @@ pub(super) struct BlockPair {
     pub z: Vector3<f64>,
 }
 
+/// A contact's first z_n, given its r̃_n. A wide gap starts with its own slack, and as much less
+/// impulse.
+pub(super) fn first_slack(free_velocity: f64) -> f64 {
+    free_velocity.max(1.0)
+}
+
 impl Region {
-    /// That of a block which [`is_supported`].
-    pub fn of(law: ScaledLaw<'_>) -> Self {
-        let PaddedLaw { law, mu } = match law {
-            ScaledLaw::Padded(padded) => padded,
-            ScaledLaw::Sets(law) => return Self::Cone(padded(law.sets().coefficients()).into()),
-        };
+    pub fn of(PaddedLaw { law, mu }: PaddedLaw<'_>) -> Self {
         match law {
             BlockLaw::Bilateral => Self::Free,
             BlockLaw::Bounded(Bounds { lower, upper }) if lower == upper => Self::Fixed(lower),
@@ -57,7 +50,7 @@ impl Region {
     pub fn start(self, free_velocity: f64, first_impulse: f64) -> BlockPair {
         let zero = Vector3::zeros();
         match self {
-            Self::Free => BlockPair { x: zero, z: zero },
+            Self::Free | Self::FrictionSets => BlockPair { x: zero, z: zero },
             Self::Fixed(impulse) => BlockPair {
                 x: Vector3::x() * impulse,
                 z: zero,
@@ -68,8 +61,7 @@ impl Region {
                 BlockPair { x, z }
             }
             Self::Cone(_) => {
-                // A wide gap starts with its own slack, and as much less impulse.
-                let slack = free_velocity.max(1.0);
+                let slack = first_slack(free_velocity);
                 BlockPair {
                     x: Vector3::x() * (first_impulse / slack),
                     z: Vector3::x() * slack,
@@ -81,7 +73,7 @@ impl Region {
     /// The block's diagonal of S, which turns x into y.
     pub fn scaling(self) -> Vector3<f64> {
         match self {
-            Self::Free | Self::Fixed(_) | Self::Interval(_) => Vector3::x(),
+            Self::Free | Self::Fixed(_) | Self::Interval(_) | Self::FrictionSets => Vector3::x(),
             Self::Cone(scaling) => scaling,
         }
     }
@@ -89,7 +81,7 @@ impl Region {
     /// x without a bounded row's slacks, which say nothing of the impulse's size.
     pub fn without_slacks(self, x: Vector3<f64>) -> Vector3<f64> {
         match self {
-            Self::Free | Self::Fixed(_) | Self::Cone(_) => x,
+            Self::Free | Self::Fixed(_) | Self::Cone(_) | Self::FrictionSets => x,
             Self::Interval(_) => Vector3::x() * x.x,
         }
     }
@@ -97,7 +89,7 @@ impl Region {
     /// x·z on the path, in units of τ.
     pub fn degree(self) -> usize {
         match self {
-            Self::Free | Self::Fixed(_) => 0,
+            Self::Free | Self::Fixed(_) | Self::FrictionSets => 0,
             Self::Interval(interval) => interval.sides().len(),
             Self::Cone(_) => 1,
         }
@@ -106,9 +98,9 @@ impl Region {
     /// How far an x or a z can move along a direction before it leaves the region.
     pub fn step_to_boundary(self, point: &Vector3<f64>, direction: &Vector3<f64>) -> f64 {
         match self {
-            Self::Free | Self::Fixed(_) => f64::INFINITY,
+            Self::Free | Self::Fixed(_) | Self::FrictionSets => f64::INFINITY,
             Self::Interval(interval) => interval.step_to_boundary(point, direction),
-            Self::Cone(_) => step_to_boundary(point, direction),
+            Self::Cone(_) => step_to_boundary(point.as_slice(), direction.as_slice()),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a method chooses in its linear system (A + BÑC)x = b.
 
-use nalgebra::{DMatrix, Matrix3, Vector3};
+use nalgebra::{DMatrix, DVector, Matrix3, Vector3};
 
 use super::block_diagonal::BlockDiagonal;
 use super::padded::PaddedVector;
@@ -25,10 +25,11 @@ pub(crate) struct GroupCoefficients {
     pub scaling: Vector3<f64>,
 }
 
-/// One block's part of A and B on all of its rows, where C_i = I.
+/// One block's part of A, B and C on all of its rows.
 pub(crate) struct DenseCoefficients {
     pub own: DMatrix<f64>,
     pub response: DMatrix<f64>,
+    pub scaling: DVector<f64>,
 }
 
 impl GroupCoefficients {
@@ -66,6 +67,9 @@ impl Coefficients {
     }
 
     pub fn set_block(&mut self, groups: &RowGroups, block: usize, coefficients: DenseCoefficients) {
+        let indices = groups.of_block(block).map(|group| group.index);
+        self.scaling
+            .set_rows(indices, coefficients.scaling.as_slice());
         self.own.set_dense(groups, block, coefficients.own);
         self.response
             .set_dense(groups, block, coefficients.response);

@@ -100,7 +100,7 @@ impl<'a> Factorization<'a> {
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::{DMatrix, Matrix3, Vector3};
+    use nalgebra::{DMatrix, DVector, Matrix3, Vector3};
     use rand::{RngExt, SeedableRng};
     use rand_pcg::Pcg64Mcg;
 
@@ -128,6 +128,7 @@ mod tests {
                 let dense = DenseCoefficients {
                     own: DMatrix::identity(rows, rows) + DMatrix::from_fn(rows, rows, &mut entry),
                     response: DMatrix::from_fn(rows, rows, &mut entry),
+                    scaling: DVector::from_fn(rows, |_, _| generator.random_range(0.5..1.5)),
                 };
                 coefficients.set_block(problem.groups(), index, dense);
                 continue;

@@ -236,7 +236,7 @@ fn compare_on(path: &Path) -> [LuComparison; 3] {
     newton.advance(STEP.into());
     [
         compare("admm", &scaled, &admm.shifted_system),
-        compare("ipm", &scaled, &ipm.jacobian),
+        compare("ipm", &scaled, ipm.jacobian()),
         compare("newton", &scaled, &newton.jacobian),
     ]
 }

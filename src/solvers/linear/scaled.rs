@@ -11,7 +11,7 @@
 
 use std::rc::Rc;
 
-use nalgebra::Vector3;
+use nalgebra::{DVector, Vector3};
 
 use super::frontal::AssemblyTree;
 use super::on_blocks::BlockForm;
@@ -151,6 +151,11 @@ impl<'a> ScaledProblem<'a> {
     pub fn rows_of(&self, block: usize, vector: &PaddedVector) -> BlockVector {
         let groups = self.groups().of_block(block).map(|group| group.index);
         vector.rows(groups, self.blocks()[block].rows())
+    }
+
+    /// [`Self::rows_of`], for dense algebra.
+    pub fn vector_of(&self, block: usize, vector: &PaddedVector) -> DVector<f64> {
+        DVector::from_column_slice(&self.rows_of(block, vector))
     }
 
     /// The inverse of [`Self::rows_of`].

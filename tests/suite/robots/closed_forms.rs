@@ -53,7 +53,7 @@ fn assert_all_reach(
     for form in [problem, &problem.to_assembled().unwrap()] {
         for outcome in solve_with_all(form, models, &limits(1e-10, 100_000)) {
             let run = &outcome.run;
-            let may_decline = ["ipm", "lemke", "nsgs:"]
+            let may_decline = ["lemke", "nsgs:"]
                 .iter()
                 .any(|name| run.spec.starts_with(name));
             let needs_sphere = run.spec.contains("local=sphere");

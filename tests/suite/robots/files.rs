@@ -203,7 +203,7 @@ fn shrink_keeps_the_numbers_of_the_blocks_that_are_left_and_the_law() {
     file.law = Some(Law::Relaxed);
     file.write(dir.path("wide.json")).unwrap();
     let shrunk = dir
-        .run_ok("shrink wide.json -s ipm --out small.hdf5 --json")
+        .run_ok("shrink wide.json -s nsgs:local=lemke --out small.hdf5 --json")
         .json();
     let block = shrunk["blocks"][0].as_u64().unwrap() as usize;
     assert_eq!(shrunk["run"]["law"], "relaxed");

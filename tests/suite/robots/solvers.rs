@@ -21,8 +21,7 @@ fn every_solver_finds_the_same_impulses_in_both_forms_or_names_the_block_that_it
             for form in [&problem, &problem.to_assembled().unwrap()] {
                 for outcome in solve_with_all(form, &[model], &limits(1e-7, 100_000)) {
                     let run = &outcome.run;
-                    let takes_no_sets = ["ipm", "lemke"].contains(&run.solver.as_str())
-                        || run.spec.contains("local=");
+                    let takes_no_sets = run.solver == "lemke" || run.spec.contains("local=");
                     if run.spec.contains("local=sphere")
                         || (takes_no_sets && kinds == WiderKinds::All)
                     {
