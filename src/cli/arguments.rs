@@ -20,7 +20,8 @@ use crate::solvers::{External, Spec};
 pub(super) struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// Define a solver that is a program. Its words may hold {problem} or {arrays}, {request} and {solution}
+    /// Define a solver that is a program. Its words may hold {problem} or {arrays}, {request}
+    /// and {solution}
     #[arg(
         long,
         global = true,

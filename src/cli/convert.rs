@@ -14,7 +14,7 @@ use crate::harness::Bench;
 pub(super) struct ConvertArgs {
     /// A file or a dataset; or N as a Matrix Market file, with --r and --mu
     problem: PathBuf,
-    /// The file to write: .hdf5 for FCLIB, or .json
+    /// The file to write: .json, or .hdf5, which is FCLIB where that can hold the problem
     output: PathBuf,
     /// Write N and r, FCLIB's local form, also for a matrix-free problem
     #[arg(long)]

@@ -15,7 +15,8 @@ use crate::solvers::Status;
 
 #[derive(Args)]
 #[command(
-    after_help = "The model defaults to the one saved with the answer, else to the problem's own law, else to the Coulomb cone."
+    after_help = "The model defaults to the one saved with the answer, else to the problem's \
+                  own law, else to the Coulomb cone."
 )]
 pub(super) struct VerifyArgs {
     /// A file or a dataset

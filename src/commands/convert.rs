@@ -7,10 +7,10 @@ use crate::common::{Result, ensure, invalid};
 use crate::harness::source::Source;
 use crate::harness::{Bench, Input};
 pub use crate::problems::formats::market::FrictionCoefficients;
-use crate::problems::formats::{OutputFormat, market};
+use crate::problems::formats::{FclibLayout, OutputFormat, market};
 use crate::problems::{BlockKind, ProblemFile};
 
-/// One problem, to be written as FCLIB or JSON.
+/// One problem, to be written as HDF5 or JSON.
 ///
 /// ```
 /// use conebench::commands::convert::{Convert, FrictionCoefficients};
@@ -38,7 +38,8 @@ use crate::problems::{BlockKind, ProblemFile};
 pub struct Convert {
     /// One problem; or N as a Matrix Market file, with `free_velocities` and `mu`.
     pub problem: Input,
-    /// The file to write. Its name ends in `.hdf5` or `.h5` for FCLIB, or in `.json`.
+    /// The file to write. Its name ends in `.hdf5` or `.h5`, which is FCLIB where that can hold the
+    /// problem, or in `.json`.
     pub output: PathBuf,
     /// Whether to write N and r, FCLIB's local form, also for a matrix-free problem.
     pub assemble: bool,
@@ -74,6 +75,14 @@ impl Convert {
         }
         bench.cancellation().check()?;
         file.write(&self.output)?;
+        let is_hdf5 = OutputFormat::of(&self.output)? == OutputFormat::Fclib;
+        if is_hdf5 && FclibLayout::of(&file.problem).is_none() {
+            bench.observer().warn(&format!(
+                "FCLIB cannot hold this problem, so {} has conebench's own layout, which FCLIB's \
+                 readers do not open",
+                self.output.display()
+            ));
+        }
         Ok(file)
     }
 

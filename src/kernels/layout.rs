@@ -9,8 +9,8 @@
 //! impulses    γ₁ γ₁ γ₁ γ₁ | γ₂ γ₂ γ₂ γ₂ | …
 //! ```
 //!
-//! A bounded row has its two bounds in place of μ. The compliance, if the problem has any, is laid out
-//! as the impulses are.
+//! A bounded row has its two bounds in place of μ. The compliance, if the problem has any, is laid
+//! out as the impulses are.
 //!
 //! A spare lane joins the ground to itself and is all zeros, so it changes nothing.
 

@@ -3,8 +3,9 @@
 //! [`Sweeper`] is the way in. It picks one of two engines, which give the same bits:
 //!
 //! - `blockwise` takes one block at a time, in any `order`, on any problem.
-//! - `packed` takes rigid bodies without friction sets on SIMD lanes and threads. `schedule` sorts the blocks into stages
-//!   that share no body, `layout` packs their numbers in that order, and `pass` is the inner loop.
+//! - `packed` takes rigid bodies without friction sets on SIMD lanes and threads. `schedule` sorts
+//!   the blocks into stages that share no body, `layout` packs their numbers in that order, and
+//!   `pass` is the inner loop.
 //!
 //! Code that touches lanes must be inlined into the one function that is compiled for each
 //! instruction set. A closure or an iterator adapter would lose that function's target features, so

@@ -56,7 +56,7 @@ pub(super) fn largest(set: &[f64]) -> f64 {
     set.iter().copied().fold(0.0, f64::max)
 }
 
-/// A contact in the coordinates y = γ/S, whose velocities are Su. S is diagonal and positive.
+/// A contact in the coordinates y = γ/S, whose velocities are Su. S is diagonal.
 #[derive(Clone, Debug)]
 pub(crate) struct StretchedSets {
     /// The diagonal of S.
@@ -66,18 +66,18 @@ pub(crate) struct StretchedSets {
 }
 
 impl StretchedSets {
-    /// S_j = μ_j / (the largest of its set), which makes each set round. A row with μ_j = 0 has 1.
+    /// S_j = μ_j / (the largest of its set), which makes each set round. A set of zeros has 1.
     fn round(given: &FrictionSets) -> Self {
         let mut stretch = vec![1.0; given.coefficients.len()];
         let mut sets = given.clone();
         for rows in given.spans() {
             let radius = largest(&given.coefficients[rows.clone()]);
+            if radius == 0.0 {
+                continue;
+            }
             for row in rows {
-                let share = given.coefficients[row] / radius;
-                if share > 0.0 {
-                    stretch[row] = share;
-                    sets.coefficients[row] = radius;
-                }
+                stretch[row] = given.coefficients[row] / radius;
+                sets.coefficients[row] = if stretch[row] > 0.0 { radius } else { 0.0 };
             }
         }
         Self { stretch, sets }
@@ -100,10 +100,11 @@ impl StretchedSets {
         Self { stretch, sets }
     }
 
-    /// `factor`·γ/S.
+    /// `factor`·γ/S. A row with S_j = 0 must have no impulse, and keeps any that it has as it is.
     pub fn impulse(&self, impulse: &[f64], factor: f64) -> BlockVector {
         let rows = impulse.iter().zip(&self.stretch);
-        rows.map(|(value, stretch)| value * factor / stretch)
+        let divisor = |stretch: f64| if stretch > 0.0 { stretch } else { 1.0 };
+        rows.map(|(value, &stretch)| value * factor / divisor(stretch))
             .collect()
     }
 

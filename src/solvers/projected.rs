@@ -60,7 +60,7 @@ pub(super) fn pgj() -> Method {
 }
 
 fn gauss_seidel_advice(problem: &ProblemProperties) -> Option<Advice> {
-    let advice = Advice::suits("the problem is well conditioned")
+    let advice = Advice::suits("the problem is well conditioned; add halve=true if it diverges")
         .unless_indefinite(problem)
         .unless_ill_conditioned(problem);
     Some(advice)

@@ -115,7 +115,8 @@ fn significant_blocks(problem: &Problem, direction: &[f64]) -> Vec<usize> {
 }
 
 /// The problem of these blocks, which have these rows, with r = 0 and each bound moved to zero;
-/// `None` if there are no blocks. Under Coulomb's law it has no friction, since a proof may use none.
+/// `None` if there are no blocks. Under Coulomb's law it has no friction, since a proof may use
+/// none.
 fn homogeneous_problem(task: &Task<'_>, blocks: &[usize], rows: &[usize]) -> Option<Problem> {
     if blocks.is_empty() {
         return None;

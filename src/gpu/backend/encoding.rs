@@ -20,7 +20,7 @@ const NUMBERS_PER_TILE: usize = 9;
 /// The most entries in a block's row of N. Software adapters silently end an invocation's loops
 /// after 65,535 turns in all.
 const LONGEST_ROW: usize = 60_000;
-/// Stands for an absent bound, since WGSL need not know infinities. f32 holds it with room to spare.
+/// Stands for an absent bound, since WGSL need not know infinities. f32 holds it.
 const FARTHEST_BOUND: f64 = 1e30;
 
 /// The device's velocities and N are the problem's times these powers of two, which brings both

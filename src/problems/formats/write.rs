@@ -22,7 +22,7 @@ impl OutputFormat {
             "json" => Ok(Self::Json),
             _ => Err(Error::file(
                 path,
-                "the name does not say what to write; end it in .hdf5 (FCLIB) or .json",
+                "the name does not say what to write; end it in .hdf5 or .json",
             )),
         }
     }

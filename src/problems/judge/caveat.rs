@@ -30,7 +30,8 @@ impl FrictionModel {
             return None;
         }
         Some(format!(
-            "facets apply only to a contact with one friction set of two rows, and so not to {} here",
+            "facets apply only to a contact with one friction set of two positive coefficients, \
+             and so not to {} here",
             counted(count, "contact")
         ))
     }

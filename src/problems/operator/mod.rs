@@ -8,7 +8,8 @@
 //! | [`TiledMatrix`] | N in 3×3 tiles | factorisations on the blocks, and the GPU |
 //! | [`WhitenedJacobian`] | J with N = JJᵀ | factorisations on the bodies |
 //!
-//! The compliance is part of [`BlockSparse`] and [`TiledMatrix`]. Whoever uses another form adds it.
+//! The compliance is part of [`BlockSparse`] and [`TiledMatrix`]. Whoever uses another form must
+//! add it.
 //!
 //! A product is `apply(out, x)`, which keeps nothing from one call to the next. Products with the
 //! whole of N are counted in the problem's [`Work`].

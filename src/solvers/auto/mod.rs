@@ -57,9 +57,10 @@
 //!    10⁻¹⁵, which the forecast aims at if the tolerance is smaller. Both hold even for a tolerance
 //!    of 0. The driver applies the tolerance and the limits after each round.
 //!
-//! 6. **A last step** (here). If every row has a compliance the impulses are unique, and people
-//!    compare them. But their error can be a thousand times the residual. So unless f is above 250,
-//!    the round that meets the tolerance ends with one step of polish.
+//! 6. **A last step** (here). If every row has a compliance, redundant contacts no longer leave
+//!    the impulses open, and people compare them. But their error can be a thousand times the
+//!    residual. So unless f is above 250, the round that meets the tolerance ends with one step of
+//!    polish.
 //!
 //! Its own judging counts as its time, and its notes list each stage's method and steps.
 

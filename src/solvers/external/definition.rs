@@ -31,7 +31,7 @@ impl External {
         );
         ensure!(
             !(uses(&words, PROBLEM_PLACEHOLDER) && uses(&words, ARRAYS_PLACEHOLDER)),
-            "{PROBLEM_PLACEHOLDER} and {ARRAYS_PLACEHOLDER} can order the rows differently; keep one"
+            "{PROBLEM_PLACEHOLDER} and {ARRAYS_PLACEHOLDER} can differ in row order; keep one"
         );
         Ok(Self {
             name: name.to_owned(),

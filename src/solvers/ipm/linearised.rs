@@ -82,6 +82,10 @@ pub(super) struct LinearisedBlock {
 }
 
 /// A block's part of the path's second equation.
+#[allow(
+    clippy::large_enum_variant,
+    reason = "most blocks are cones, and each step makes them anew"
+)]
 enum LinearisedProducts {
     /// Its z stays zero.
     None,

@@ -197,8 +197,8 @@ impl LcpEntries {
         let lambda = normal + contact.edges.len() + 1;
         for edge in contact.edges {
             let beta = self.add_unknown(0.0);
-            for tangent in 0..contact.rows - 1 {
-                let component = edge[tangent] * contact.stretch[tangent];
+            for (tangent, direction) in edge[..contact.rows - 1].iter().enumerate() {
+                let component = direction * contact.stretch[tangent];
                 self.generators
                     .push((beta, first_row + 1 + tangent, weight * component));
             }

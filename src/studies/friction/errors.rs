@@ -5,7 +5,7 @@
 
 use super::findings::{ErrorNorm, FacetingError, NEGLIGIBLE_ERROR, ProblemErrors};
 use super::plan::{FITS, FrictionPlan};
-use super::tangent_frames::{OWN_FRAMES, default_rotations, rotation};
+use super::tangent_frames::{OWN_FRAMES, frame_count, rotation};
 use crate::common::Result;
 use crate::harness::Bench;
 use crate::harness::executor::{RunRequest, Runner, side_by_side};
@@ -72,7 +72,7 @@ pub(super) fn examine(
         problem: name,
         problem_warnings: file.warnings.clone(),
         contacts: problem.contacts(),
-        frames: 1 + plan.rotations.unwrap_or(default_rotations(problem)),
+        frames: frame_count(problem, plan.rotations),
         norm: meter.norm,
         relaxation_error: None,
         relaxation_changed_contacts: None,

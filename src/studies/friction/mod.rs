@@ -11,6 +11,7 @@ mod motions;
 mod onset;
 mod plan;
 mod problem_sections;
+mod set_contacts;
 mod sliding_contact;
 mod study;
 mod summary;

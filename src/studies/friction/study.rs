@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::findings::FrictionStudy;
 use super::plan::FrictionPlan;
+use super::set_contacts::{check_has_pyramids, set_contact_warnings};
 use super::{errors, motions, onset, problem_sections, sliding_contact, summary};
 use crate::charts::Page;
 use crate::common::{Error, Result, atomic, text};
@@ -11,13 +12,14 @@ use crate::dynamics::Scene;
 use crate::harness::Bench;
 use crate::harness::results::FILE_NAME;
 use crate::harness::source::Source;
+use crate::problems::ProblemFile;
 
 /// The study rests on `auto` and `lemke`, whichever solvers the caller's bench offers.
 fn with_built_in_solvers(bench: &Bench) -> Bench {
     Bench::default().with_cancellation(bench.cancellation().clone())
 }
 
-/// Measures the errors on each problem. One that cannot be read is skipped.
+/// Measures the errors on each problem. One that cannot be read, or has no pyramid, is skipped.
 pub(crate) fn examine_problems(
     bench: &Bench,
     sources: &[Source],
@@ -31,7 +33,7 @@ pub(crate) fn examine_problems(
         bench.cancellation().check()?;
         let name = source.name();
         bench.observer().progress(done, parts, &name);
-        match source.read(bench) {
+        match read_for_study(bench, source) {
             Ok(file) => {
                 let errors = errors::examine(&solvers, name, &file, &study.plan)?;
                 study.problems.push(errors);
@@ -44,6 +46,18 @@ pub(crate) fn examine_problems(
         }
     }
     Ok(study)
+}
+
+/// The problem, with warnings of what the study leaves out of it.
+fn read_for_study(bench: &Bench, source: &Source) -> Result<ProblemFile> {
+    let name = source.name();
+    let mut file = source.read(bench)?;
+    check_has_pyramids(&file.problem).map_err(|error| error.in_file(Path::new(&name)))?;
+    for warning in set_contact_warnings(&file.problem) {
+        bench.observer().warn(&format!("{name}: {warning}"));
+        file.warnings.push(warning);
+    }
+    Ok(file)
 }
 
 /// Does the page's own experiments, among them the trajectories of `scene`, and writes the page and

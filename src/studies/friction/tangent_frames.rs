@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::problems::{Block, Problem, SparseMatrix};
+use crate::problems::{Block, BlockKind, Problem, SparseMatrix};
 
 /// The number of the set of frames that the file has.
 pub(super) const OWN_FRAMES: u32 = 0;
@@ -19,8 +19,17 @@ const MOST_DEFAULT_ROTATIONS: usize = 200;
 /// A set's number goes into the seed's bits from this one up, which a small seed leaves free.
 const SET_NUMBER_SHIFT: u32 = 48;
 
+/// The sets of frames to try: the file's own, and the rotations. Friction sets alone have none.
+pub(super) fn frame_count(problem: &Problem, rotations: Option<u32>) -> u32 {
+    let has_sets = problem.set_contacts().next().is_some();
+    if has_sets && problem.count_of(BlockKind::Contact) == 0 {
+        return 1;
+    }
+    1 + rotations.unwrap_or(default_rotations(problem))
+}
+
 /// The rotations that are tried unless the user gives their number.
-pub(super) fn default_rotations(problem: &Problem) -> u32 {
+fn default_rotations(problem: &Problem) -> u32 {
     let rotations = DEFAULT_ANGLES / problem.contacts().max(1);
     rotations.clamp(FEWEST_DEFAULT_ROTATIONS, MOST_DEFAULT_ROTATIONS) as u32
 }

@@ -84,7 +84,8 @@ fn a_rolling_problem_is_written_as_fclibs_own_where_it_is_global() {
     let printed = dir
         .run_ok("solve copy.hdf5 --json --save answer.json")
         .json();
-    let answer = json!({"files": [dir.path("copy.hdf5")], "answer": dir.path("answer.json"), "printed": printed});
+    let files = [dir.path("copy.hdf5")];
+    let answer = json!({"files": files, "answer": dir.path("answer.json"), "printed": printed});
     assert_second_opinion_agrees(&dir, vec![answer]);
 }
 

@@ -58,7 +58,8 @@ fn the_manuals_script_reads_n_and_the_matrices_that_it_is_made_of() {
     let (reading, _) = after_opening.split_once("```").unwrap();
     assert!(reading.lines().count() <= 10);
     let answering = "import json\n\
-        response = D.T @ np.linalg.solve(M.toarray(), D @ r + a['k']) + a['b'] + a['compliance'] * r\n\
+        v = np.linalg.solve(M.toarray(), D @ r + a['k'])\n\
+        response = D.T @ v + a['b'] + a['compliance'] * r\n\
         assert np.allclose(response, N @ r + r)\n\
         json.dump({'impulses': response.tolist()}, open(sys.argv[2], 'w'))\n";
     dir.write("read.py", format!("{reading}{answering}"));

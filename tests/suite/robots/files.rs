@@ -101,73 +101,45 @@ fn another_spelling_of_a_problem_has_its_hash_and_any_other_number_changes_it() 
     assert_eq!(hashes.len(), count);
 }
 
+#[track_caller]
+fn assert_refused(block: &str, rows: usize, more_keys: &str, cause: &str) {
+    let error = ProblemFile::parse(&alone(block, rows, more_keys)).unwrap_err();
+    error.to_string().assert_contains(cause);
+}
+
 #[test]
-fn each_slip_in_the_new_keys_is_refused_with_its_cause() {
-    let unilateral = r#""unilateral""#;
-    for (block, rows, keys, cause) in [
-        (
-            r#"{"kind": "bounded", "lower": 1, "upper": 0}"#,
-            1,
-            "",
-            "no impulse lies",
-        ),
-        (
-            r#"{"kind": "bounded", "low": 1}"#,
-            1,
-            "",
-            "unknown field `low`",
-        ),
-        (
-            r#"{"kind": "bounded", "upper": Infinity}"#,
-            1,
-            "",
-            "write null",
-        ),
-        (r#""bounded""#, 1, "", "needs its bounds"),
-        (r#"{"lower": 0}"#, 1, "", "missing field `kind`"),
-        (r#"{"kind": "contact"}"#, 3, "", "missing field `friction`"),
-        (
-            r#"{"kind": "contact", "friction": [0.5, 0.5]}"#,
-            3,
-            "",
-            "list the sets",
-        ),
-        (
-            r#"{"kind": "contact", "friction": [[0.5, -0.5]]}"#,
-            3,
-            "",
-            "at least 0",
-        ),
-        (
-            r#"{"kind": "contact", "friction": [[0.5, 0.5], []]}"#,
-            3,
-            "",
-            "no coefficient",
-        ),
-        (
-            r#"{"kind": "contact", "friction": [[0.5, 0.5, 0.1]]}"#,
-            3,
-            "",
-            "have 4 rows in all",
-        ),
-        (
-            r#"{"kind": "contact", "friction": [[0.5, 0.4]]}"#,
-            3,
-            r#", "mu": [0.5]"#,
-            "of their own",
-        ),
-        (unilateral, 1, r#", "compliance": -1"#, "at least 0"),
-        (unilateral, 1, r#", "compliance": [1, 1]"#, "has 2 entries"),
-        (
-            unilateral,
-            1,
-            r#", "compliance": "soft""#,
-            "number or a list",
-        ),
-        (unilateral, 1, r#", "law": "convex""#, "relaxed"),
+fn each_slip_in_a_bounded_row_or_in_the_compliance_is_refused_with_its_cause() {
+    for (bounds, cause) in [
+        (r#""lower": 1, "upper": 0"#, "no impulse lies"),
+        (r#""low": 1"#, "unknown field `low`"),
+        (r#""upper": Infinity"#, "write null"),
     ] {
-        let error = ProblemFile::parse(&alone(block, rows, keys)).unwrap_err();
-        error.to_string().assert_contains(cause);
+        assert_refused(&format!(r#"{{"kind": "bounded", {bounds}}}"#), 1, "", cause);
+    }
+    assert_refused(r#""bounded""#, 1, "", "needs its bounds");
+    assert_refused(r#"{"lower": 0}"#, 1, "", "missing field `kind`");
+    for (keys, cause) in [
+        (r#", "compliance": -1"#, "at least 0"),
+        (r#", "compliance": [1, 1]"#, "has 2 entries"),
+        (r#", "compliance": "soft""#, "number or a list"),
+        (r#", "law": "convex""#, "relaxed"),
+    ] {
+        assert_refused(r#""unilateral""#, 1, keys, cause);
+    }
+}
+
+#[test]
+fn each_slip_in_friction_sets_is_refused_with_its_cause() {
+    assert_refused(r#"{"kind": "contact"}"#, 3, "", "missing field `friction`");
+    for (friction, keys, cause) in [
+        ("[0.5, 0.5]", "", "list the sets"),
+        ("[[0.5, -0.5]]", "", "at least 0"),
+        ("[[0.5, 0.5], []]", "", "no coefficient"),
+        ("[[0.5, 0.5, 0.1]]", "", "have 4 rows in all"),
+        ("[[0.5, 0.4]]", r#", "mu": [0.5]"#, "of their own"),
+    ] {
+        let block = format!(r#"{{"kind": "contact", "friction": {friction}}}"#);
+        assert_refused(&block, 3, keys, cause);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The solvers against each other on random problems, and what each of them declines.
 
-use conebench::{BlockList, Problem, Status};
+use conebench::commands::friction::Friction;
+use conebench::{Bench, BlockList, FrictionModel, Judge, Measure, Problem, Status};
 
 use crate::support::{
     AssertText, MODELS, TestDir, WiderKinds, assert_solver, distance, limits, norm, parse_problem,
@@ -108,4 +109,44 @@ fn a_pyramid_says_which_contacts_it_leaves_round() {
     dir.run_ok("solve brushed-floor --facets 4")
         .stdout
         .assert_lacks("not to");
+}
+
+#[test]
+fn the_friction_study_never_takes_a_contact_that_stayed_round_for_a_pyramid() {
+    let examine = |mut study: Friction| {
+        study.facets = vec![4];
+        study.rotations = Some(1);
+        study.run(&Bench::default()).unwrap().problems.remove(0)
+    };
+    let refused = Friction::new(["rolling-pile"])
+        .run(&Bench::default())
+        .unwrap();
+    assert!(refused.problems.is_empty());
+    refused.skipped[0].assert_contains("no pyramid to compare");
+
+    let anisotropic = examine(Friction::new(["brushed-floor"]));
+    assert_eq!(anisotropic.frames, 1);
+    anisotropic.problem_warnings[0].assert_contains("not turned");
+
+    let errors = examine(Friction::new([random_wider_problem(
+        7,
+        10,
+        WiderKinds::All,
+    )]));
+    errors.problem_warnings[0].assert_contains("leave out 3 of its 5 contacts");
+}
+
+#[test]
+fn a_row_without_friction_is_judged_as_the_limit_of_one_with_very_little() {
+    let residual = |torsion: &str, spin_impulse: f64| {
+        let block = format!(r#"{{"kind": "contact", "friction": [[0.5, 0.5, {torsion}]]}}"#);
+        let numbers =
+            r#""N": [[1,0,0,0], [0,1,0,0], [0,0,1,0], [0,0,0,50]], "r": [-1, 0.1, 0, 100]"#;
+        let problem = parse_problem(&format!(r#"{{"blocks": [{block}], {numbers}}}"#));
+        let judge = Judge::new(&problem, FrictionModel::COULOMB, Measure::Scaled);
+        judge.residual(&[0.5, -0.1, 0.0, spin_impulse])
+    };
+    assert!((residual("0", 0.0) - residual("1e-100", 0.0)).abs() < 1e-14);
+    assert!(residual("0", 0.0) > 0.4);
+    assert!(residual("0", 1.0) > residual("0", 0.0));
 }

@@ -67,7 +67,7 @@ fn read_form(file: &Hdf5Reader, form: FclibForm) -> Result<ProblemFile> {
 }
 
 fn check_version(file: &Hdf5Reader) -> Result<()> {
-    if file.has("conebench") {
+    if file.has(VERSION_PATH) {
         let version = file.integer(VERSION_PATH)?;
         ensure!(
             version <= i64::from(VERSION),
@@ -175,6 +175,10 @@ impl FclibReader<'_> {
             return Ok(None);
         }
         let rows = &self.layout.rows;
+        ensure!(
+            rows.equalities > 0,
+            "/{path} is FFCLIB's compliance of the equality rows, but there is no G to give any"
+        );
         let matrix = self.matrix(COMPLIANCE, rows.equalities, rows.equalities)?;
         ensure!(
             !matrix.is_one_triangle(),
@@ -185,7 +189,7 @@ impl FclibReader<'_> {
             let entry = matrix.entry(row, row);
             ensure!(
                 entry >= 0.0,
-                "/{path} has {entry:?} on its diagonal in row {row}; a compliance must be at least 0"
+                "/{path} has {entry:?} on its diagonal in row {row}; it must be at least 0"
             );
         }
         let placed = Submatrix::at(rows.contact_rows, rows.contact_rows, matrix);

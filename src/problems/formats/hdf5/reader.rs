@@ -92,7 +92,8 @@ impl Hdf5Reader {
         let target = self.resolve_required(group)?;
         ensure!(
             self.member(group)? == Some(Hdf5Member::Group),
-            "/{group} is a dataset, but FCLIB has a group there"
+            "/{group} is a dataset, but FCLIB has a group there; a matrix is a group with m, n, \
+             nz, p, i and x"
         );
         self.group(&target)?
             .link_names()

@@ -125,9 +125,10 @@ impl<'de> Visitor<'de> for BlockVisitor {
 
     fn visit_str<E: Error>(self, name: &str) -> Result<JsonBlock, E> {
         if name == "bounded" {
-            return Err(E::custom(
-                r#"a bounded row needs its bounds, as in {"kind": "bounded", "lower": -1, "upper": 1}"#,
-            ));
+            let example = r#"{"kind": "bounded", "lower": -1, "upper": 1}"#;
+            return Err(E::custom(format!(
+                "a bounded row needs its bounds, as in {example}"
+            )));
         }
         JsonKind::deserialize(name.into_deserializer()).map(JsonBlock::Named)
     }

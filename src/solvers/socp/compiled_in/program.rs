@@ -19,8 +19,8 @@ const WIDE_GAP: f64 = 1e5;
 /// What the program's x stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ProgramForm {
-    /// For a plain problem whose M and D are known: minimise ½δvᵀMδv subject to S(Dᵀδv + r) in the dual set. It is as
-    /// sparse as D, and y is made of its multipliers.
+    /// For a plain problem whose M and D are known: minimise ½δvᵀMδv subject to S(Dᵀδv + r) in the
+    /// dual set. It is as sparse as D, and y is made of its multipliers.
     Primal,
     /// Otherwise: minimise ½yᵀSNSy + (Sr)ᵀy over the set itself. x starts with y. Where M and D are
     /// known it goes on with δv = M⁻¹DSy, so that N is not formed.
