@@ -99,7 +99,10 @@ impl Constraint<'_> {
     #[inline(always)]
     pub fn natural_map(self, point: BlockPoint<'_>) -> BlockError {
         match self {
-            Self::Padded(law) => point.padded_error(law, |law, x, u| law.natural_map(x, u).error),
+            Self::Padded(law) => {
+                let at = point.padded(law);
+                at.sizes(at.law.natural_map(at.impulse, at.velocity).error)
+            }
             Self::Sets(sets) => sets.error(point, SetLaw::natural_map),
         }
     }
@@ -108,7 +111,10 @@ impl Constraint<'_> {
     #[inline(always)]
     pub fn alart_curnier(self, point: BlockPoint<'_>) -> BlockError {
         match self {
-            Self::Padded(law) => point.padded_error(law, PaddedLaw::alart_curnier),
+            Self::Padded(law) => {
+                let at = point.padded(law);
+                at.sizes(at.law.alart_curnier(at.impulse, at.velocity))
+            }
             Self::Sets(sets) => sets.error(point, SetLaw::alart_curnier),
         }
     }
@@ -118,7 +124,8 @@ impl Constraint<'_> {
         match self {
             Self::Padded(law) => match law.law {
                 BlockLaw::Cone(_) | BlockLaw::Pyramid(..) | BlockLaw::Wedge(_) => {
-                    let map = law.natural_map(point.padded_impulse(), point.padded_velocity());
+                    let at = point.padded(law);
+                    let map = at.law.natural_map(at.impulse, at.velocity);
                     Some(ContactState::of(map.nearest.point[0], map.nearest.inside))
                 }
                 BlockLaw::Unilateral | BlockLaw::Bilateral | BlockLaw::Bounded(_) => None,
@@ -175,31 +182,33 @@ impl<'a> SetConstraint<'a> {
     }
 }
 
+/// A [`BlockPoint`] of a block without friction sets: x and u, and the law that x obeys.
+struct PaddedPoint<'a> {
+    law: PaddedLaw<'a>,
+    impulse: [f64; 3],
+    velocity: [f64; 3],
+}
+
 impl BlockPoint<'_> {
     #[inline(always)]
-    fn padded_impulse(self) -> [f64; 3] {
-        scale(self.scale, scale(self.unit, padded(self.impulse)))
+    fn padded(self, law: PaddedLaw<'_>) -> PaddedPoint<'_> {
+        PaddedPoint {
+            law: law.scaled(self.unit).scaled(self.scale),
+            impulse: scale(self.scale, scale(self.unit, padded(self.impulse))),
+            velocity: scale(self.unit, padded(self.velocity)),
+        }
     }
+}
 
+impl PaddedPoint<'_> {
+    /// Takes F or G at this point.
     #[inline(always)]
-    fn padded_velocity(self) -> [f64; 3] {
-        scale(self.unit, padded(self.velocity))
-    }
-
-    #[inline(always)]
-    fn padded_error<'a>(
-        self,
-        law: PaddedLaw<'a>,
-        function: impl Fn(PaddedLaw<'a>, [f64; 3], [f64; 3]) -> [f64; 3],
-    ) -> BlockError {
-        let impulse = self.padded_impulse();
-        let velocity = self.padded_velocity();
-        let error = function(law.scaled(self.unit).scaled(self.scale), impulse, velocity);
+    fn sizes(&self, error: [f64; 3]) -> BlockError {
         BlockError {
             square: dot(error, error),
             is_zero: error == [0.0; 3],
-            impulse_square: dot(impulse, impulse),
-            velocity_square: dot(velocity, velocity),
+            impulse_square: dot(self.impulse, self.impulse),
+            velocity_square: dot(self.velocity, self.velocity),
         }
     }
 }
