@@ -22,14 +22,21 @@ pub(crate) struct Lcp {
     transposed: SparseMatrix,
     /// Gᵀ.
     generators: SparseMatrix,
-    /// γ₀.
-    origin: Vec<f64>,
-    /// GᵀNγ₀ + e, the part of q that does not depend on r.
-    offsets: Vec<f64>,
+    /// `None` if all of it is zero, as it is without bounded rows. `nsgs` keeps an LCP for each
+    /// contact, so their size counts.
+    shift: Option<Box<BoundShift>>,
     /// Whether each unknown belongs to a joint.
     joints: Vec<bool>,
     /// d: 0 on the joints' rows, and at first 1 on the others.
     cover: Vec<f64>,
+}
+
+/// What bounded rows add to an LCP.
+struct BoundShift {
+    /// γ₀.
+    origin: Vec<f64>,
+    /// GᵀNγ₀ + e, the part of q that does not depend on r.
+    offsets: Vec<f64>,
 }
 
 impl Lcp {
@@ -41,8 +48,18 @@ impl Lcp {
         }
         let size = entries.joints.len();
         let generators = SparseMatrix::assemble(size, entries.origin.len(), entries.generators);
-        let mut offsets = generators.times(&delassus.times(&entries.origin));
-        add_multiple(&mut offsets, 1.0, &entries.rooms);
+        let mut shift = None;
+        if entries
+            .origin
+            .iter()
+            .chain(&entries.rooms)
+            .any(|&value| value != 0.0)
+        {
+            let origin = entries.origin;
+            let mut offsets = generators.times(&delassus.times(&origin));
+            add_multiple(&mut offsets, 1.0, &entries.rooms);
+            shift = Some(Box::new(BoundShift { origin, offsets }));
+        }
         let friction = SparseMatrix::assemble(size, size, entries.friction);
         let response = generators
             .product(delassus)
@@ -52,8 +69,7 @@ impl Lcp {
             transposed: matrix.transposed(),
             matrix,
             generators,
-            origin: entries.origin,
-            offsets,
+            shift,
             cover: entries
                 .joints
                 .iter()
@@ -78,16 +94,19 @@ impl Lcp {
         &self.generators
     }
 
-    /// γ₀, the impulses where z = 0.
+    /// γ₀, the impulses where z = 0; empty if they are all zero.
     pub(super) fn origin(&self) -> &[f64] {
-        &self.origin
+        self.shift.as_ref().map_or(&[], |shift| &shift.origin)
     }
 
     /// One entry of q, for this r.
     pub fn constant(&self, index: usize, free_velocities: &[f64]) -> f64 {
         let terms = self.generators.row(index);
         let load: f64 = terms.map(|(row, value)| value * free_velocities[row]).sum();
-        load + self.offsets[index]
+        match &self.shift {
+            Some(shift) => load + shift.offsets[index],
+            None => load,
+        }
     }
 
     /// d.
