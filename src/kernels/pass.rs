@@ -188,9 +188,10 @@ impl PassShare<'_> {
                     // has these.
                     work[pack] = unsafe { packs.response(pack, read_bodies) };
                 }
-                if !packs.compliance.is_empty() {
+                if !self.pass.layout.compliance.is_empty() {
+                    let compliance = bytemuck::cast_slice(&self.pass.layout.compliance);
                     for pack in 0..count {
-                        work[pack] = add(work[pack], packs.compliant_response(pack));
+                        work[pack] = add(work[pack], packs.compliant_response(pack, compliance));
                     }
                 }
                 for pack in 0..count {
@@ -235,11 +236,10 @@ impl PassShare<'_> {
             std::slice::from_raw_parts_mut(self.pass.impulses.add(first_impulse), lanes * J::ROWS)
         };
         let first_constant = run.start.constants + skipped_lanes * fields.count;
-        let compliance: &[f64] = bytemuck::cast_slice(&layout.compliance);
         Packs {
             fields,
             constants: &constants[first_constant..][..lanes * fields.count],
-            compliance: compliance.get(first_impulse..).unwrap_or_default(),
+            first_impulse,
             pairs: &layout.pairs[run.start.pairs + skipped_lanes..][..lanes],
             impulses,
             zero,
@@ -252,8 +252,8 @@ impl PassShare<'_> {
 struct Packs<'a, L, J> {
     fields: PackFields,
     constants: &'a [f64],
-    /// Empty if the problem has none.
-    compliance: &'a [f64],
+    /// Where `impulses` starts among those of the whole layout.
+    first_impulse: usize,
     pairs: &'a [[u32; 2]],
     impulses: &'a mut [f64],
     zero: L,
@@ -278,10 +278,10 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
         J::velocity(constants, &first, &second)
     }
 
-    /// Rγ.
+    /// Rγ, given the whole layout's R.
     #[inline(always)]
-    fn compliant_response(&mut self, pack: usize) -> [L; 3] {
-        let stored = &self.compliance[pack * Self::IMPULSES_PER_PACK..];
+    fn compliant_response(&mut self, pack: usize, compliance: &[f64]) -> [L; 3] {
+        let stored = &compliance[self.first_impulse + pack * Self::IMPULSES_PER_PACK..];
         let compliance = Self::block_vector(self.zero, stored, 0);
         componentwise(compliance, self.impulse(pack))
     }
@@ -345,7 +345,7 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
         Self {
             fields: self.fields,
             constants: &self.constants[count * self.fields.count * L::WIDTH..],
-            compliance: self.compliance.get(skipped_impulses..).unwrap_or_default(),
+            first_impulse: self.first_impulse + skipped_impulses,
             pairs: &self.pairs[count * L::WIDTH..],
             impulses: &mut self.impulses[skipped_impulses..],
             zero: self.zero,
