@@ -4,6 +4,7 @@
 
 use super::local_problem::{LocalBlock, LocalProblem};
 use crate::kernels::matrix3x3::inverse_times;
+use crate::problems::BlockLaw;
 use crate::problems::real::{dot, sub};
 use crate::solvers::block_equation::{AlartCurnier, BlockEquation};
 use crate::solvers::dual::Dual;
@@ -40,12 +41,15 @@ fn alart_curnier_of(block: &LocalBlock) -> AlartCurnier {
 #[inline]
 pub(super) fn solve(local: &LocalProblem<'_>, start: [f64; 3]) -> Option<[f64; 3]> {
     let law = local.law;
-    // Each call is compiled for its own equation.
+    let mu = local.block.mu;
+    // Each call is compiled for its own equation, and the second for its own shape too.
     if AlartCurnier::applies_to(law) {
         let function = alart_curnier_of(local.block);
         find_root(local, BlockEquation::AlartCurnier(function), start)
+    } else if let BlockLaw::Pyramid(friction_law, pyramid) = law {
+        let law = BlockLaw::Pyramid(friction_law, pyramid);
+        find_root(local, BlockEquation::NaturalMap { law, mu }, start)
     } else {
-        let mu = local.block.mu;
         find_root(local, BlockEquation::NaturalMap { law, mu }, start)
     }
 }
