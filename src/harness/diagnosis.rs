@@ -181,8 +181,6 @@ impl Diagnosis {
             planar_contacts: self.planar_contacts,
             set_contacts: self.set_contacts,
             unfaceted_contacts: problem.unfaceted_contacts(),
-            bounded_rows: self.bounded_rows,
-            compliant_rows: self.compliance.map_or(0, |range| range.rows),
             largest_island_rows: self.largest_island_rows,
             is_unsymmetric: self.asymmetry > ROUNDING_ASYMMETRY,
             is_indefinite: spectrum.indefinite || self.definite_mass == Some(false),

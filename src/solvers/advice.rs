@@ -25,10 +25,6 @@ pub struct ProblemProperties {
     pub set_contacts: usize,
     /// The number of those that a pyramid cannot stand for.
     pub unfaceted_contacts: usize,
-    /// The number of bounded rows.
-    pub bounded_rows: usize,
-    /// The number of rows whose compliance is positive.
-    pub compliant_rows: usize,
     /// The rows of the largest group of blocks that affect each other.
     pub largest_island_rows: usize,
     /// Whether N, or M if N is not given, differs from its transpose by more than rounding.

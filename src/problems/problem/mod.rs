@@ -1,23 +1,19 @@
 //! The frictional contact problem, in either of its forms.
 
-use std::borrow::Cow;
+mod matrices;
+mod products;
+
 use std::ops::Range;
 use std::sync::Arc;
 
-use nalgebra::Vector3;
-
 use super::operator::global::GlobalSystem;
 use super::operator::rigid::RigidSystem;
-use super::operator::{
-    BlockSparse, Delassus, GlobalForm, ProductScratch, RigidForm, RowGroups, TiledMatrix,
-    WhitenedJacobian, WorkCounter,
-};
+use super::operator::{Delassus, GlobalForm, RigidForm, RowGroups, WorkCounter};
 use super::scales::BlockScales;
 use super::slices::add_to;
 use super::validation::{check_blocks, check_shape, check_vector};
 use super::{
-    Block, BlockKind, BlockList, BlockPart, Bounds, FrictionModel, FrictionSets, Laws,
-    SparseMatrix, Work,
+    Block, BlockKind, BlockList, BlockPart, Bounds, FrictionModel, FrictionSets, Laws, SparseMatrix,
 };
 use crate::common::{Result, ensure};
 
@@ -384,187 +380,5 @@ impl Problem {
             "there are {given} impulses, but the problem has {rows} rows; give one for each row"
         );
         Ok(())
-    }
-}
-
-/// # Matrices and vectors
-impl Problem {
-    /// r: the velocities in the absence of impulses.
-    #[inline]
-    pub fn free_velocities(&self) -> &[f64] {
-        &self.data.free_velocities
-    }
-
-    /// N, with the compliance on its diagonal. Unless the problem is assembled and has no
-    /// compliance, it is formed anew on each call.
-    pub fn delassus(&self) -> Cow<'_, SparseMatrix> {
-        let rigid_part = self.delassus_without_compliance();
-        match self.compliance() {
-            Some(compliance) => Cow::Owned(rigid_part.sum(&SparseMatrix::diagonal(compliance))),
-            None => rigid_part,
-        }
-    }
-
-    /// N as it was given, or DᵀM⁻¹D.
-    pub(crate) fn delassus_without_compliance(&self) -> Cow<'_, SparseMatrix> {
-        self.data.delassus.assembled(self.blocks())
-    }
-
-    /// The number of degrees of freedom; `None` for an assembled problem.
-    pub fn degrees_of_freedom(&self) -> Option<usize> {
-        self.data.delassus.degrees_of_freedom()
-    }
-
-    /// A copy of M; `None` for an assembled problem. [`Self::matrix_free`] has an example.
-    pub fn mass(&self) -> Option<SparseMatrix> {
-        Some(self.global_system()?.mass.clone())
-    }
-
-    /// A copy of D, which has a row for each degree of freedom; `None` for an assembled problem.
-    pub fn directions(&self) -> Option<SparseMatrix> {
-        Some(self.global_system()?.jacobian.transposed())
-    }
-
-    /// A copy of k; `None` for an assembled problem.
-    pub fn momentum(&self) -> Option<Vec<f64>> {
-        Some(self.global_system()?.momentum.clone())
-    }
-
-    /// A copy of b; `None` for an assembled problem.
-    pub fn bias(&self) -> Option<Vec<f64>> {
-        Some(self.global_system()?.bias.clone())
-    }
-
-    /// Whether it was given by M, D, k and b.
-    pub(crate) fn is_matrix_free(&self) -> bool {
-        self.degrees_of_freedom().is_some()
-    }
-
-    /// ‖A − Aᵀ‖/‖A‖ of N if it is given, else of M.
-    pub(crate) fn asymmetry(&self) -> f64 {
-        self.data.delassus.asymmetry()
-    }
-
-    /// M, Dᵀ, k and b; `None` for an assembled problem.
-    pub(crate) fn global_system(&self) -> Option<Cow<'_, GlobalSystem>> {
-        self.data.delassus.global_system(self.blocks())
-    }
-
-    /// M and D as rigid bodies, if they were given or recognised as such.
-    pub(crate) fn rigid_system(&self) -> Option<&RigidSystem> {
-        self.data.delassus.rigid_system()
-    }
-
-    /// N by groups of rows.
-    pub(crate) fn block_sparse(&self) -> BlockSparse {
-        BlockSparse::new(&self.delassus(), self.groups())
-    }
-
-    /// N in 3×3 tiles.
-    pub(crate) fn tiled(&self) -> TiledMatrix {
-        TiledMatrix::new(&self.block_sparse(), self.groups(), self.work.clone())
-    }
-
-    /// J with JJᵀ = WDᵀM⁻¹DW, where the diagonal W holds these weights, three for each group of
-    /// rows; `None` unless the bodies are rigid.
-    pub(crate) fn whitened_jacobian(&self, weights: &[Vector3<f64>]) -> Option<WhitenedJacobian> {
-        let system = self.rigid_system()?;
-        let work = self.work.clone();
-        Some(WhitenedJacobian::new(system, self.groups(), weights, work))
-    }
-}
-
-/// # Products and their count
-impl Problem {
-    /// u = Nγ + r. It counts as one product.
-    pub fn velocities(&self, impulses: &[f64]) -> Result<Vec<f64>> {
-        self.check_impulses(impulses)?;
-        Ok(self.velocities_at(impulses))
-    }
-
-    /// What has been counted on this problem and on its clones.
-    pub fn work(&self) -> Work {
-        self.work.total()
-    }
-
-    /// A clone whose count of work starts from zero and is kept apart from this one's. A solver's
-    /// task holds such a clone, so that a run's work is the solver's alone.
-    ///
-    /// ```
-    /// use conebench::{Block, Problem, SparseMatrix};
-    ///
-    /// let delassus = SparseMatrix::from_rows(&[[2.0]])?;
-    /// let problem = Problem::assembled(vec![Block::Unilateral], delassus, vec![-1.0])?;
-    /// let counted = problem.with_own_count();
-    /// counted.velocities(&[0.5])?;
-    /// counted.count_products(2);
-    /// assert_eq!(counted.work().products, 3);
-    /// assert_eq!(problem.work().products, 0);
-    /// # Ok::<(), conebench::Error>(())
-    /// ```
-    pub fn with_own_count(&self) -> Self {
-        Self {
-            data: Arc::clone(&self.data),
-            work: WorkCounter::default(),
-        }
-    }
-
-    /// Counts products that a solver made with its own copy of N. A sweep counts as one.
-    #[inline]
-    pub fn count_products(&self, count: u64) {
-        self.work.add_products(count);
-    }
-
-    /// Counts factorisations that a solver made.
-    pub fn count_factorizations(&self, count: u64) {
-        self.work.add_factorizations(count);
-    }
-
-    /// out ← Nγ.
-    pub(crate) fn apply(&self, out: &mut [f64], impulses: &[f64], scratch: &mut ProductScratch) {
-        self.count_products(1);
-        let delassus = &self.data.delassus;
-        delassus.apply(self.blocks(), out, impulses, scratch);
-        if let Some(compliance) = self.compliance() {
-            for (row, response) in out.iter_mut().enumerate() {
-                *response += compliance[row] * impulses[row];
-            }
-        }
-    }
-
-    /// Nγ.
-    pub(crate) fn response(&self, impulses: &[f64]) -> Vec<f64> {
-        let mut response = vec![0.0; self.rows()];
-        self.apply(&mut response, impulses, &mut ProductScratch::default());
-        response
-    }
-
-    /// Nᵀγ.
-    pub(crate) fn transposed_response(&self, impulses: &[f64]) -> Vec<f64> {
-        let has_symmetric_mass = self.is_matrix_free() && self.asymmetry() == 0.0;
-        if has_symmetric_mass {
-            return self.response(impulses);
-        }
-        self.count_products(1);
-        self.delassus().transposed_times(impulses)
-    }
-
-    /// [`Self::velocities`] for impulses of the right length.
-    pub(crate) fn velocities_at(&self, impulses: &[f64]) -> Vec<f64> {
-        let mut velocities = self.response(impulses);
-        add_to(&mut velocities, self.free_velocities());
-        velocities
-    }
-
-    /// M⁻¹Dγ; `None` for an assembled problem.
-    pub(crate) fn body_response(&self, impulses: &[f64]) -> Option<Vec<f64>> {
-        self.data.delassus.body_response(self.blocks(), impulses)
-    }
-
-    /// v = M⁻¹(Dγ + k); `None` for an assembled problem.
-    pub(crate) fn body_velocities(&self, impulses: &[f64]) -> Option<Vec<f64>> {
-        let mut velocities = self.body_response(impulses)?;
-        add_to(&mut velocities, &self.data.delassus.free_motion()?);
-        Some(velocities)
     }
 }
