@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use super::error::{Error, Result};
 
@@ -47,5 +48,27 @@ impl Cancellation {
 impl PartialEq for Cancellation {
     fn eq(&self, other: &Self) -> bool {
         self.is_cancelled() == other.is_cancelled()
+    }
+}
+
+/// Tells long work, such as a factorisation, when to give up: at a cancellation or a deadline.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Interruption<'a> {
+    cancellation: Option<&'a Cancellation>,
+    deadline: Option<Instant>,
+}
+
+impl<'a> Interruption<'a> {
+    pub fn new(cancellation: &'a Cancellation, deadline: Option<Instant>) -> Self {
+        Self {
+            cancellation: Some(cancellation),
+            deadline,
+        }
+    }
+
+    /// Once it is due, it stays so. The default never is.
+    pub fn is_due(self) -> bool {
+        let is_late = |deadline: Instant| Instant::now() >= deadline;
+        self.cancellation.is_some_and(Cancellation::is_cancelled) || self.deadline.is_some_and(is_late)
     }
 }

@@ -13,6 +13,7 @@ pub(crate) mod text;
 pub(crate) mod words;
 
 pub use cancellation::Cancellation;
+pub(crate) use cancellation::Interruption;
 pub use error::{Error, Result};
 pub(crate) use error::{ensure, invalid, panic_message, suggestion};
 pub(crate) use named::{Named, named_enum};

@@ -119,7 +119,7 @@ impl<'a> BlockwiseSweeps<'a> {
         self.refresh();
     }
 
-    pub(super) fn state_mut(&mut self) -> SweeperState<'_> {
+    pub fn state_mut(&mut self) -> SweeperState<'_> {
         let bodies: &mut [f64] = match &mut self.coupling {
             BlockCoupling::Matrix(_) => &mut [],
             BlockCoupling::Bodies(bodies) => bytemuck::cast_slice_mut(&mut bodies.lines),

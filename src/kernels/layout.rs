@@ -9,8 +9,8 @@
 //! impulses    γ₁ γ₁ γ₁ γ₁ | γ₂ γ₂ γ₂ γ₂ | …
 //! ```
 //!
-//! A bounded row has its two bounds in place of μ. The compliance, if the problem has any, is laid
-//! out as the impulses are.
+//! A bounded row has its two bounds in place of μ. The compliance, if the problem has any, and
+//! the inverse diagonal of exact sweeps are laid out as the impulses are.
 //!
 //! A spare lane joins the ground to itself and is all zeros, so it changes nothing.
 
@@ -132,6 +132,8 @@ pub(super) struct PackedLayout {
     pub constants: Vec<CacheLine>,
     /// R; empty if the problem has none.
     pub compliance: Vec<CacheLine>,
+    /// 1/N_jj; empty unless the sweeps are exact.
+    pub inverse_diagonal: Vec<CacheLine>,
     /// The two bodies of each lane. All are below `body_count`, and none but the ground is twice
     /// in a stage. The sweeps' `unsafe` code relies on both.
     pub pairs: Vec<[u32; 2]>,
@@ -175,10 +177,7 @@ impl PackedLayout {
             filled_lanes[run] += 1;
         }
         if let Some(compliance) = problem.compliance() {
-            let mut lines = bytemuck::zeroed_vec(layout.impulse_lines);
-            let packed: &mut [f64] = bytemuck::cast_slice_mut(&mut lines);
-            layout.for_each_row(problem, |row, place| packed[place] = compliance[row]);
-            layout.compliance = lines;
+            layout.compliance = layout.packed_rows(problem, compliance, 0.0);
         }
         layout.check_stages();
         layout
@@ -282,6 +281,15 @@ impl PackedLayout {
                 }
             }
         }
+    }
+
+    /// One number for each row, laid out as the impulses are. Spare lanes get `spare`.
+    pub fn packed_rows(&self, problem: &Problem, values: &[f64], spare: f64) -> Vec<CacheLine> {
+        let mut lines = bytemuck::zeroed_vec(self.impulse_lines);
+        let packed: &mut [f64] = bytemuck::cast_slice_mut(&mut lines);
+        packed.fill(spare);
+        self.for_each_row(problem, |row, place| packed[place] = values[row]);
+        lines
     }
 
     /// Calls `visit` with each row of the problem and its place among the packed impulses.

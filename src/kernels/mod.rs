@@ -1,11 +1,14 @@
-//! Projected sweeps on the processor. The crate's only `unsafe` is here.
+//! Sweeps on the processor. The crate's only `unsafe` is here.
 //!
-//! [`Sweeper`] is the way in. It picks one of two engines, which give the same bits:
+//! [`Sweeper`] is the way in to projected sweeps. It picks one of two engines, which give the same bits:
 //!
 //! - `blockwise` takes one block at a time, in any `order`, on any problem.
 //! - `packed` takes rigid bodies without friction sets on SIMD lanes and threads. `schedule` sorts
 //!   the blocks into stages that share no body, `layout` packs their numbers in that order, and
 //!   `pass` is the inner loop.
+//!
+//! [`ClosedFormSweeps`] runs exact sweeps on the packed engine, where each block has a
+//! `closed_form`.
 //!
 //! Code that touches lanes must be inlined into the one function that is compiled for each
 //! instruction set. A closure or an iterator adapter would lose that function's target features, so
@@ -18,6 +21,8 @@
 
 mod blockwise;
 mod body;
+pub(crate) mod closed_form;
+mod exact;
 mod instructions;
 pub(crate) mod jacobian;
 mod lanes;
@@ -35,10 +40,12 @@ mod update;
 mod vectors;
 
 pub(crate) use blockwise::{BlockwiseSweeps, LocalUpdate};
+pub(crate) use body::SweeperState;
+pub(crate) use exact::ClosedFormSweeps;
 pub(crate) use instructions::Instructions;
 pub(crate) use order::{BlockSequence, SweepOrder};
-pub(crate) use pool::{available_threads, with_threads};
-pub(crate) use sweeper::{REFRESH_PERIOD, Scheme, Sweeper};
+pub(crate) use pool::{available_threads, has_threads, with_threads};
+pub(crate) use sweeper::{REFRESH_PERIOD, Scheme, Sweeper, between_refreshes};
 pub(crate) use update::Relaxation;
 
 #[cfg(test)]

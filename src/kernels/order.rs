@@ -7,6 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use super::schedule;
 use crate::common::named_enum;
 use crate::problems::Problem;
+use crate::problems::operator::rigid::RigidSystem;
 
 named_enum! {
     /// The values of the option `order`.
@@ -23,6 +24,15 @@ named_enum! {
 }
 
 impl SweepOrder {
+    /// Each block's stage; `None` if the stages would differ from sweep to sweep.
+    pub(super) fn stages(self, problem: &Problem, system: &RigidSystem) -> Option<Vec<u32>> {
+        match self {
+            Self::Colored => Some(schedule::colored(problem)),
+            Self::File | Self::Symmetric => Some(schedule::file_order(system)),
+            Self::Random => None,
+        }
+    }
+
     /// The direction of the sweep with this number, counted from 0.
     pub(super) fn direction(self, number: u64) -> SweepDirection {
         if self == Self::Symmetric && number % 2 == 1 {

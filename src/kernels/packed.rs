@@ -69,6 +69,17 @@ impl<'a> PackedSweeps<'a> {
         self.refresh(laws);
     }
 
+    /// One number for each row, laid out as the impulses are.
+    pub fn in_own_layout(&self, values: &[f64]) -> Vec<f64> {
+        bytemuck::cast_slice(&self.layout.packed_rows(self.problem, values, 0.0)).to_vec()
+    }
+
+    /// Takes 1/N_jj for each row, which [`PassMode::ClosedForm`] needs.
+    pub fn set_inverse_diagonal(&mut self, inverses: &[f64]) {
+        // A spare lane has no velocity, so any number serves that can be divided by.
+        self.layout.inverse_diagonal = self.layout.packed_rows(self.problem, inverses, 1.0);
+    }
+
     pub fn state_mut(&mut self) -> SweeperState<'_> {
         SweeperState {
             impulses: bytemuck::cast_slice_mut(&mut self.arrays.impulses),

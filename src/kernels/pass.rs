@@ -9,6 +9,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::body::{BodyLine, CacheLine};
+use super::closed_form;
 use super::instructions::Instructions;
 use super::jacobian::{GeneralRows, PackKind, SphereJacobian, StoredJacobian};
 use super::lanes::{LaneKernel, Lanes, WIDEST};
@@ -16,6 +17,7 @@ use super::layout::{PackFields, PackRun, PackedLayout};
 use super::lockstep::Share;
 use super::order::SweepDirection;
 use super::update::Relaxation;
+use crate::problems::bounds::clamp;
 use crate::problems::operator::rigid::GROUND;
 use crate::problems::operator::sphere_contact::Twist;
 use crate::problems::real::{add, componentwise, sub};
@@ -34,6 +36,8 @@ pub(super) enum PassMode {
     GaussSeidel(Relaxation),
     /// As `GaussSeidel`, but velocities are read from the frozen copy of the bodies.
     Jacobi(Relaxation),
+    /// As `GaussSeidel`, but each block is solved exactly, by its [`closed_form`].
+    ClosedForm,
 }
 
 /// All that a pass writes.
@@ -175,14 +179,14 @@ impl PassShare<'_> {
         let written_bodies = self.pass.bodies;
         let read_bodies = match mode {
             PassMode::Jacobi(_) => self.pass.frozen,
-            PassMode::Load | PassMode::GaussSeidel(_) => written_bodies,
+            PassMode::Load | PassMode::GaussSeidel(_) | PassMode::ClosedForm => written_bodies,
         };
         let mut packs = self.packs_of::<L, J>(zero, run, kind);
         // For each of the packs at hand: first Dᵀv, and then the change of its impulses.
         let mut work = [[zero; 3]; PACKS_AT_ONCE];
         while !packs.pairs.is_empty() {
             let count = PACKS_AT_ONCE.min(packs.pairs.len() / L::WIDTH);
-            if let PassMode::GaussSeidel(relaxation) | PassMode::Jacobi(relaxation) = mode {
+            if !matches!(mode, PassMode::Load) {
                 for pack in 0..count {
                     // SAFETY: the layout's bodies are in bounds, and no other pack of the stage
                     // has these.
@@ -194,12 +198,23 @@ impl PassShare<'_> {
                         work[pack] = add(work[pack], packs.compliant_response(pack, compliance));
                     }
                 }
-                for pack in 0..count {
-                    work[pack] = packs.update(pack, work[pack], law, relaxation);
+            }
+            match mode {
+                PassMode::Load => {
+                    for pack in 0..count {
+                        work[pack] = packs.impulse(pack);
+                    }
                 }
-            } else {
-                for pack in 0..count {
-                    work[pack] = packs.impulse(pack);
+                PassMode::GaussSeidel(relaxation) | PassMode::Jacobi(relaxation) => {
+                    for pack in 0..count {
+                        work[pack] = packs.update(pack, work[pack], law, relaxation);
+                    }
+                }
+                PassMode::ClosedForm => {
+                    let inverses = bytemuck::cast_slice(&self.pass.layout.inverse_diagonal);
+                    for pack in 0..count {
+                        work[pack] = packs.solve(pack, work[pack], law, inverses);
+                    }
                 }
             }
             for pack in 0..count {
@@ -281,9 +296,57 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
     /// Rγ, given the whole layout's R.
     #[inline(always)]
     fn compliant_response(&mut self, pack: usize, compliance: &[f64]) -> [L; 3] {
-        let stored = &compliance[self.first_impulse + pack * Self::IMPULSES_PER_PACK..];
-        let compliance = Self::block_vector(self.zero, stored, 0);
-        componentwise(compliance, self.impulse(pack))
+        componentwise(self.rows_of(pack, compliance), self.impulse(pack))
+    }
+
+    /// A pack's part of an array that is laid out as the whole layout's impulses are.
+    #[inline(always)]
+    fn rows_of(&self, pack: usize, values: &[f64]) -> [L; 3] {
+        let stored = &values[self.first_impulse + pack * Self::IMPULSES_PER_PACK..];
+        Self::block_vector(self.zero, stored, 0)
+    }
+
+    /// u = `response` + r.
+    #[inline(always)]
+    fn velocity(&self, pack: usize, response: [L; 3]) -> [L; 3] {
+        let constants = self.constants_of(pack);
+        let free = Self::block_vector(self.zero, constants, self.fields.free_velocity);
+        add(response, free)
+    }
+
+    /// Stores γ⁺, and returns γ⁺ − γ.
+    #[inline(always)]
+    fn replace(&mut self, pack: usize, impulse: [L; 3], updated: [L; 3]) -> [L; 3] {
+        let stored = self.impulses_of(pack);
+        for row in 0..J::ROWS {
+            updated[row].store_field(stored, row);
+        }
+        sub(updated, impulse)
+    }
+
+    /// As [`Self::update`], where γ⁺ is the block's solution. `inverses` is the layout's 1/N_jj.
+    #[inline(always)]
+    fn solve(
+        &mut self,
+        pack: usize,
+        response: [L; 3],
+        law: Option<BlockLaw<'_>>,
+        inverses: &[f64],
+    ) -> [L; 3] {
+        let constants = self.constants_of(pack);
+        let impulse = self.impulse(pack);
+        let inverse_diagonal = self.rows_of(pack, inverses);
+        let velocity = self.velocity(pack, response);
+        let mut solution = sub(impulse, componentwise(inverse_diagonal, velocity));
+        if let Some(law) = law {
+            let mu = self.zero.field(constants, self.fields.law);
+            solution = closed_form::solution(law, solution, mu, inverse_diagonal);
+        } else {
+            let lower = self.zero.field(constants, self.fields.law);
+            let upper = self.zero.field(constants, self.fields.law + 1);
+            solution[0] = clamp(solution[0], lower, upper);
+        }
+        self.replace(pack, impulse, solution)
     }
 
     /// Stores γ⁺ for the velocity u = `response` + r, and returns γ⁺ − γ. `law` is
@@ -299,12 +362,8 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
         let zero = self.zero;
         let fields = self.fields;
         let constants = self.constants_of(pack);
-        let stored = self.impulses_of(pack);
-        let impulse = Self::block_vector(zero, stored, 0);
-        let velocity = add(
-            response,
-            Self::block_vector(zero, constants, fields.free_velocity),
-        );
+        let impulse = self.impulse(pack);
+        let velocity = self.velocity(pack, response);
         let eta = zero.field(constants, fields.eta);
         let updated = if let Some(law) = law {
             let mu = zero.field(constants, fields.law);
@@ -314,10 +373,7 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
             let upper = zero.field(constants, fields.law + 1);
             relaxation.update_bounded(impulse, velocity, [lower, upper], eta)
         };
-        for row in 0..J::ROWS {
-            updated[row].store_field(stored, row);
-        }
-        sub(updated, impulse)
+        self.replace(pack, impulse, updated)
     }
 
     /// γ.

@@ -43,6 +43,11 @@ pub(super) fn own_pool_size() -> Option<usize> {
     IN_OWN_POOL.get().then(rayon::current_num_threads)
 }
 
+/// Whether this thread belongs to a pool of [`with_threads`] that has others to share work with.
+pub(crate) fn has_threads() -> bool {
+    own_pool_size().is_some_and(|threads| threads > 1)
+}
+
 fn start_pool(threads: usize) -> Option<ThreadPool> {
     ThreadPoolBuilder::new()
         .num_threads(threads)

@@ -18,6 +18,16 @@ use crate::problems::{BlockVector, FrictionModel, Laws, PaddedLaw, Problem, SetC
 /// rounding errors of a long solve from adding up.
 pub(crate) const REFRESH_PERIOD: u64 = 1024;
 
+/// The numbers of some sweeps, cut at each multiple of [`REFRESH_PERIOD`].
+pub(crate) fn between_refreshes(mut numbers: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    std::iter::from_fn(move || {
+        let next_refresh = (numbers.start + 1).next_multiple_of(REFRESH_PERIOD);
+        let stretch = numbers.start..numbers.end.min(next_refresh);
+        numbers.start = stretch.end;
+        (!stretch.is_empty()).then_some(stretch)
+    })
+}
+
 /// Which velocities a block's update reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scheme {
@@ -107,13 +117,10 @@ impl<'a> Sweeper<'a> {
     /// on how the sweeps are split over calls.
     pub fn sweep(&mut self, relaxation: Relaxation, count: u64) {
         self.problem.count_products(count);
-        let end = self.sweeps_done + count;
-        while self.sweeps_done < end {
-            let next_refresh = (self.sweeps_done + 1).next_multiple_of(REFRESH_PERIOD);
-            let pause = end.min(next_refresh);
-            self.sweep_without_refresh(relaxation, self.sweeps_done..pause);
-            self.sweeps_done = pause;
-            if pause == next_refresh {
+        for numbers in between_refreshes(self.sweeps_done..self.sweeps_done + count) {
+            self.sweeps_done = numbers.end;
+            self.sweep_without_refresh(relaxation, numbers);
+            if self.sweeps_done.is_multiple_of(REFRESH_PERIOD) {
                 self.refresh();
             }
         }
@@ -147,11 +154,7 @@ fn packed_sweeps(problem: &Problem, scheme: Scheme) -> Option<PackedSweeps<'_>> 
     let stages = match scheme {
         // Jacobi's blocks write to their bodies too, so lanes and threads need the colours.
         Scheme::Jacobi => schedule::colored(problem),
-        Scheme::GaussSeidel { order, .. } => match order {
-            SweepOrder::Colored => schedule::colored(problem),
-            SweepOrder::File | SweepOrder::Symmetric => schedule::file_order(system),
-            SweepOrder::Random => return None,
-        },
+        Scheme::GaussSeidel { order, .. } => order.stages(problem, system)?,
     };
     let instructions = Instructions::best();
     Some(PackedSweeps::new(problem, system, &stages, instructions))

@@ -15,7 +15,7 @@ pub struct FrictionSets {
 }
 
 impl FrictionSets {
-    pub(super) fn new<Set: AsRef<[f64]>>(sets: &[Set]) -> Self {
+    pub(crate) fn new<Set: AsRef<[f64]>>(sets: &[Set]) -> Self {
         let mut coefficients = vec![1.0];
         let mut first_rows = vec![1];
         for set in sets {
@@ -43,6 +43,15 @@ impl FrictionSets {
     #[inline]
     pub(crate) fn coefficients(&self) -> &[f64] {
         &self.coefficients
+    }
+
+    /// The sets that the impulses lie in once each row is divided by its positive weight.
+    pub(crate) fn of_impulses_over(&self, weights: &[f64]) -> Self {
+        let mut sets = self.clone();
+        for row in 1..weights.len() {
+            sets.coefficients[row] *= weights[0] / weights[row];
+        }
+        sets
     }
 
     /// Whether it is one ellipse in the tangent plane, which a pyramid can stand for.

@@ -25,6 +25,9 @@ pub struct ProblemProperties {
     pub set_contacts: usize,
     /// The number of those that a pyramid cannot stand for.
     pub unfaceted_contacts: usize,
+    /// Whether M and D are given and every row has a compliance, so that the relaxed law is a
+    /// minimisation over the velocities.
+    pub has_primal_form: bool,
     /// The rows of the largest group of blocks that affect each other.
     pub largest_island_rows: usize,
     /// Whether N, or M if N is not given, differs from its transpose by more than rounding.

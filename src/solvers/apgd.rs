@@ -6,6 +6,7 @@
 //! where η = 1/m_i, L bounds the spectrum of ηN, and k counts the iterations from 1. It returns to
 //! 1 whenever the momentum points uphill: (y − γ⁺)ᵀη⁻¹(γ⁺ − γ) > 0.
 
+use super::previous::PreviousState;
 use super::{
     Advice, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Stop, Task,
 };
@@ -21,9 +22,6 @@ const POWER_ITERATIONS: usize = 24;
 const EIGENVALUE_MARGIN: f64 = 1.1;
 /// The power method starts from sin(1 + row² mod this prime), which follows no pattern of N.
 const START_MODULUS: usize = 9973;
-/// Momentum amplifies the drift of the bodies' velocities, so they are recomputed once in this many
-/// iterations.
-const REFRESH_PERIOD: u64 = 64;
 /// The partial sums of a dot product, so that it is not one long chain of additions.
 const PARTIAL_SUMS: usize = 8;
 
@@ -72,14 +70,11 @@ pub(super) struct ApgdSolve<'a> {
     relaxation: Relaxation,
     /// m_i for each row.
     row_scales: Vec<f64>,
-    /// γ⁻, and the bodies' velocities that go with it.
-    previous_impulses: Vec<f64>,
-    previous_bodies: Vec<f64>,
+    previous: PreviousState,
     /// y, until the test for a restart overwrites it.
     extrapolated: Vec<f64>,
     /// k.
     since_restart: f64,
-    iterations: u64,
 }
 
 impl<'a> ApgdSolve<'a> {
@@ -97,8 +92,7 @@ impl<'a> ApgdSolve<'a> {
             None => sweeper.set_impulses(&vec![0.0; problem.rows()]),
         }
         Self {
-            previous_impulses: sweeper.state_mut().impulses.to_vec(),
-            previous_bodies: sweeper.state_mut().bodies.to_vec(),
+            previous: PreviousState::new(&sweeper.state_mut()),
             extrapolated: vec![0.0; row_scales.len()],
             sweeper,
             relaxation: Relaxation {
@@ -107,7 +101,6 @@ impl<'a> ApgdSolve<'a> {
             },
             row_scales,
             since_restart: 1.0,
-            iterations: 0,
         }
     }
 
@@ -121,22 +114,18 @@ impl<'a> ApgdSolve<'a> {
         }
     }
 
-    /// Moves the sweeper from γ to y. The bodies' velocities are affine in γ, so they move alike.
+    /// Moves the sweeper from γ to y.
     fn extrapolate(&mut self) {
         let beta = (self.since_restart - 1.0) / (self.since_restart + 2.0);
-        let state = self.sweeper.state_mut();
-        add_momentum(state.impulses, &mut self.previous_impulses, beta);
-        add_momentum(state.bodies, &mut self.previous_bodies, beta);
+        let mut state = self.sweeper.state_mut();
+        self.previous.extrapolate(&mut state, beta);
         self.extrapolated.copy_from_slice(state.impulses);
     }
 
     /// Moves the sweeper from y to γ⁺.
     fn take_projected_gradient_step(&mut self) {
         self.sweeper.sweep(self.relaxation, 1);
-        self.iterations += 1;
-        // Twice in a row, since the momentum is the difference of two states.
-        let is_due = |iteration: u64| iteration.is_multiple_of(REFRESH_PERIOD);
-        if is_due(self.iterations + 1) || is_due(self.iterations) {
+        if self.previous.is_refresh_due() {
             self.sweeper.refresh();
         }
     }
@@ -144,21 +133,12 @@ impl<'a> ApgdSolve<'a> {
     /// Whether (y − γ⁺)ᵀη⁻¹(γ⁺ − γ) > 0.
     fn momentum_points_uphill(&mut self) -> bool {
         let impulses = self.sweeper.state_mut().impulses;
-        let changes = impulses.iter().zip(&self.previous_impulses);
+        let changes = impulses.iter().zip(self.previous.impulses());
         let products = &mut self.extrapolated;
         for (entry, (new, old)) in products.iter_mut().zip(changes) {
             *entry = (*entry - new) * (new - old);
         }
         dot_in_partial_sums(products, &self.row_scales) > 0.0
-    }
-}
-
-/// x ← x + β(x − x⁻), and x⁻ ← the x before that.
-fn add_momentum(values: &mut [f64], previous_values: &mut [f64], beta: f64) {
-    for (value, previous) in values.iter_mut().zip(previous_values) {
-        let change = *value - *previous;
-        *previous = *value;
-        *value += beta * change;
     }
 }
 

@@ -6,6 +6,7 @@
 use std::time::Instant;
 
 use super::{Device, Process, Settings, Stop};
+use crate::common::Interruption;
 use crate::problems::{FrictionModel, Problem};
 
 /// A method with its options set. It outlives problems, so it can keep devices and buffers.
@@ -121,12 +122,26 @@ pub struct Task<'a> {
     pub deadline: Option<Instant>,
 }
 
-impl Task<'_> {
+impl<'a> Task<'a> {
     /// The guess, or zeros for a cold start.
     pub fn initial_impulses(&self) -> Vec<f64> {
         match self.guess {
             Some(guess) => guess.to_vec(),
             None => vec![0.0; self.problem.rows()],
+        }
+    }
+
+    /// What long work within one call must look at.
+    pub(super) fn interruption(&self) -> Interruption<'a> {
+        Interruption::new(&self.settings.cancellation, self.deadline)
+    }
+
+    /// The stop of a solve whose [`Self::interruption`] is due.
+    pub(super) fn stop_for_interruption(&self) -> Stop {
+        if self.settings.cancellation.is_cancelled() {
+            Stop::cancelled()
+        } else {
+            Stop::time_limit(self.settings)
         }
     }
 }

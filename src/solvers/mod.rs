@@ -15,6 +15,7 @@ mod interface;
 mod linear;
 mod method;
 mod options;
+mod previous;
 pub(crate) mod process;
 mod progress;
 mod ray;
@@ -58,12 +59,14 @@ cfg_if! {
         #[register(pgs, pgj)] mod projected;
         #[register(pgs, pgj)] mod on_device;
         #[register(method)] mod nsgs;
+        #[register(ansgs, nncg)] mod momentum;
         #[register(method)] mod lemke;
         #[register(method)] mod socp;
         #[register(method)] mod apgd;
         #[register(method)] mod admm;
         #[register(method)] mod newton;
         #[register(method)] mod ipm;
+        #[register(newton, conjugate_gradient)] mod primal;
         #[register(method)] mod auto;
     }
 }

@@ -1,4 +1,4 @@
-//! Work on vectors in place, for the pivoting methods, which reuse their buffers.
+//! Work on vectors in place, for the methods that reuse their buffers.
 
 /// sum ← sum + factor·addend. Most factors are zero, and cost nothing.
 #[inline]

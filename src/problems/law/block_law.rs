@@ -92,6 +92,15 @@ impl<'a> BlockLaw<'a> {
         }
     }
 
+    /// The nearest point of a contact's section at the height where μγ_n is `size`.
+    #[inline(always)]
+    pub fn project_on_section<R: Real>(self, tangent: [R; 2], size: R) -> [R; 2] {
+        match self.pyramid() {
+            Some(pyramid) => pyramid.project_on_section(tangent, size),
+            None => cone::project_on_section(tangent, size),
+        }
+    }
+
     /// The slip speed as the shape sees it: ‖u_T‖, or max_j(−d_j·u_T). A single row's is 0.
     #[inline(always)]
     pub fn slip_speed<R: Real>(self, velocity: [R; 3]) -> R {

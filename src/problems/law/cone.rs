@@ -36,11 +36,12 @@ pub(super) fn project<R: Real>(z: [R; 3], mu: R) -> Projection<R> {
 
 /// The nearest point of the disc with this radius.
 #[inline(always)]
-pub(super) fn project_on_section(tangent: [f64; 2], radius: f64) -> [f64; 2] {
+pub(super) fn project_on_section<R: Real>(tangent: [R; 2], radius: R) -> [R; 2] {
     let length = (tangent[0] * tangent[0] + tangent[1] * tangent[1]).sqrt();
-    if length <= radius {
+    let inside = length.at_most(radius);
+    if R::shortcut(inside) {
         return tangent;
     }
-    let shrink = radius / length;
+    let shrink = R::pick(inside, radius.constant(1.0), radius / length);
     [shrink * tangent[0], shrink * tangent[1]]
 }

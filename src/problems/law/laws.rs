@@ -4,7 +4,8 @@ use super::block_law::BlockLaw;
 use super::constraint::{Constraint, SetConstraint};
 use super::padded_law::PaddedLaw;
 use super::pyramid::Pyramid;
-use crate::problems::{Block, BlockPart, FrictionModel, Law};
+use super::set_law::SetLaw;
+use crate::problems::{Block, BlockPart, FrictionModel, FrictionSets, Law};
 
 /// The law of every kind of block under one friction model.
 #[derive(Clone, Debug)]
@@ -36,6 +37,11 @@ impl Laws {
     #[inline(always)]
     pub fn of_planar_contact(&self) -> BlockLaw<'_> {
         BlockLaw::Wedge(self.law)
+    }
+
+    /// The law of a contact with these friction sets.
+    pub fn of_sets<'a>(&'a self, sets: &'a FrictionSets) -> SetLaw<'a> {
+        SetLaw::new(self.law, self.pyramid.as_ref(), sets)
     }
 
     /// The law of a [plain](Block::is_plain) block.

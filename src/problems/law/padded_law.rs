@@ -1,8 +1,6 @@
 //! A block's three-row law together with its μ, on plain numbers.
 
 use super::block_law::{BlockLaw, NaturalMap};
-use super::cone;
-use crate::problems::Law;
 use crate::problems::real::sub;
 
 /// The law of a block without friction sets. Its vectors are padded to three rows, and where a
@@ -44,20 +42,10 @@ impl PaddedLaw<'_> {
     /// G: Alart and Curnier's function for a contact under Coulomb's law, and otherwise F.
     #[inline(always)]
     pub(super) fn alart_curnier(self, impulse: [f64; 3], velocity: [f64; 3]) -> [f64; 3] {
-        match self.law {
-            BlockLaw::Cone(Law::Coulomb) | BlockLaw::Wedge(Law::Coulomb) => {
-                self.split_map(impulse, velocity, cone::project_on_section)
-            }
-            BlockLaw::Pyramid(Law::Coulomb, pyramid) => {
-                let on_polygon = |tangent, size| pyramid.project_on_section(tangent, size);
-                self.split_map(impulse, velocity, on_polygon)
-            }
-            BlockLaw::Cone(Law::Relaxed)
-            | BlockLaw::Wedge(Law::Relaxed)
-            | BlockLaw::Pyramid(Law::Relaxed, _)
-            | BlockLaw::Unilateral
-            | BlockLaw::Bilateral
-            | BlockLaw::Bounded(_) => self.natural_map(impulse, velocity).error,
+        if self.law.is_coulomb() {
+            self.split_map(impulse, velocity)
+        } else {
+            self.natural_map(impulse, velocity).error
         }
     }
 
@@ -67,16 +55,11 @@ impl PaddedLaw<'_> {
     ///
     /// Where the projection does nothing G_T is u_T itself, however large x is.
     #[inline(always)]
-    fn split_map(
-        self,
-        x: [f64; 3],
-        u: [f64; 3],
-        project_on_section: impl Fn([f64; 2], f64) -> [f64; 2],
-    ) -> [f64; 3] {
+    fn split_map(self, x: [f64; 3], u: [f64; 3]) -> [f64; 3] {
         let trial = sub(x, u);
         let pressure = trial[0].max(0.0);
         let tangent = [trial[1], trial[2]];
-        let nearest = project_on_section(tangent, self.mu * pressure);
+        let nearest = self.law.project_on_section(tangent, self.mu * pressure);
         let normal_error = x[0].min(u[0]);
         if nearest == tangent {
             [normal_error, u[1], u[2]]

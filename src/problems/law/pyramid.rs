@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use super::cone::Projection;
+use crate::problems::bounds::clamp;
 use crate::problems::model::{Fit, MAX_FACETS};
 use crate::problems::real::{Real, pick3};
 
@@ -135,17 +136,23 @@ impl Pyramid {
     }
 
     /// The nearest point of the polygon whose corners are `size`·d_j.
-    pub fn project_on_section(&self, tangent: [f64; 2], size: f64) -> [f64; 2] {
+    #[inline(always)]
+    pub fn project_on_section<R: Real>(&self, tangent: [R; 2], size: R) -> [R; 2] {
         let folded = self.fold(tangent);
-        let inradius = size * self.inradius;
-        if folded.out <= inradius {
+        let inradius = size * size.constant(self.inradius);
+        let inside = folded.out.at_most(inradius);
+        if R::shortcut(inside) {
             return tangent;
         }
         // Rounding in the mirrors can leave `along` below zero, and a polygon of size 0 must still
         // give exactly 0.
-        let half_side = size * self.half_side;
-        let along = folded.along.min(half_side).max(-half_side);
-        self.unfold([inradius, along], &folded.reflected)
+        let half_side = size * size.constant(self.half_side);
+        let along = clamp(folded.along, -half_side, half_side);
+        let nearest = self.unfold([inradius, along], &folded.reflected);
+        [
+            R::pick(inside, tangent[0], nearest[0]),
+            R::pick(inside, tangent[1], nearest[1]),
+        ]
     }
 
     /// max_j d_j·t.

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 use super::global::{GlobalSystem, InverseMass};
+use super::groups::RowGroups;
+use super::islands::{BodyIslands, MassParts};
+use super::patches::Patches;
 use super::recognise;
 use super::rigid::{BODY_DOFS, RigidSystem};
 use crate::common::Result;
@@ -21,7 +24,10 @@ pub(crate) enum Delassus {
 #[derive(Debug)]
 pub(crate) struct GlobalForm {
     /// The numbers as they were given, on which the judge works.
-    system: GlobalSystem,
+    pub system: GlobalSystem,
+    mass_parts: MassParts,
+    /// ‖M − Mᵀ‖/‖M‖.
+    mass_asymmetry: f64,
     inverse_mass: InverseMass,
     /// The same as rigid bodies, if it is made of them. Sweeps work on this.
     rigid: Option<RigidSystem>,
@@ -114,7 +120,7 @@ impl Delassus {
     pub fn asymmetry(&self) -> f64 {
         match self {
             Self::Assembled(matrix) => matrix.asymmetry(),
-            Self::Global(form) => form.system.mass.asymmetry(),
+            Self::Global(form) => form.mass_asymmetry,
             Self::Rigid(_) => 0.0,
         }
     }
@@ -150,11 +156,20 @@ impl Delassus {
 impl GlobalForm {
     /// Fails if M is singular.
     pub fn new(blocks: &[Block], system: GlobalSystem) -> Result<Self> {
+        let mass_parts = MassParts::new(&system.mass);
         Ok(Self {
-            inverse_mass: InverseMass::new(&system.mass)?,
+            inverse_mass: InverseMass::new(&system.mass, &mass_parts.dofs)?,
+            mass_parts,
+            mass_asymmetry: system.mass.asymmetry(),
             rigid: recognise::rigid_system(&system, blocks),
             system,
         })
+    }
+
+    /// Finds the islands.
+    pub fn islands(&self, groups: &RowGroups) -> BodyIslands {
+        let patches = Patches::new(&self.system.jacobian, groups);
+        BodyIslands::new(patches, &self.mass_parts)
     }
 
     /// r = DᵀM⁻¹k + b.

@@ -3,7 +3,6 @@
 use nalgebra::DMatrix;
 
 use super::factors::SparseLu;
-use super::graph::connected_components;
 use crate::common::{Result, ensure, invalid};
 use crate::problems::SparseMatrix;
 
@@ -34,19 +33,17 @@ pub(super) enum InverseMass {
 
 impl InverseMass {
     /// Fails if M is singular.
-    pub fn new(mass: &SparseMatrix) -> Result<Self> {
+    pub fn new(mass: &SparseMatrix, parts: &[Vec<usize>]) -> Result<Self> {
         for row in 0..mass.rows() {
             ensure!(
                 mass.row(row).next().is_some(),
                 "the mass matrix M is singular: its row {row} is zero"
             );
         }
-        let couplings = mass.triplets().map(|(row, column, _)| (row, column));
-        let parts = connected_components(mass.rows(), couplings);
         if parts.iter().any(|part| part.len() > LARGEST_INVERTED_PART) {
             Self::factor(mass)
         } else {
-            Self::invert_parts(mass, &parts)
+            Self::invert_parts(mass, parts)
         }
     }
 

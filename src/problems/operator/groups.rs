@@ -54,7 +54,7 @@ impl RowGroups {
         }
     }
 
-    fn blocks(&self) -> usize {
+    pub(super) fn blocks(&self) -> usize {
         self.first_rows.len() - 1
     }
 

@@ -8,7 +8,7 @@ use super::Problem;
 use crate::problems::SparseMatrix;
 use crate::problems::operator::global::GlobalSystem;
 use crate::problems::operator::rigid::RigidSystem;
-use crate::problems::operator::{BlockSparse, TiledMatrix, WhitenedJacobian};
+use crate::problems::operator::{BlockSparse, Delassus, GlobalForm, TiledMatrix, WhitenedJacobian};
 
 /// # Matrices and vectors
 impl Problem {
@@ -71,6 +71,14 @@ impl Problem {
     /// M, Dᵀ, k and b; `None` for an assembled problem.
     pub(crate) fn global_system(&self) -> Option<Cow<'_, GlobalSystem>> {
         self.data.delassus.global_system(self.blocks())
+    }
+
+    /// The sparse M and D that were given, with what has been found out about M.
+    pub(crate) fn global_form(&self) -> Option<&GlobalForm> {
+        match &self.data.delassus {
+            Delassus::Global(form) => Some(form),
+            Delassus::Assembled(_) | Delassus::Rigid(_) => None,
+        }
     }
 
     /// M and D as rigid bodies, if they were given or recognised as such.

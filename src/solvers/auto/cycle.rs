@@ -11,7 +11,8 @@ use crate::solvers::ipm::{FIRST_IMPULSE, IpmSolve};
 use crate::solvers::lemke::LemkeSolve;
 use crate::solvers::linear::ScaledProblem;
 use crate::solvers::newton::{FIRST_SIGMA, NewtonSolve};
-use crate::solvers::nsgs::NsgsSolve;
+use crate::solvers::momentum::{MomentumKind, MomentumSolve};
+use crate::solvers::projected::SeededOrder;
 use crate::solvers::progress::ProgressWatch;
 use crate::solvers::{Solve, Task};
 
@@ -186,8 +187,8 @@ impl<'a> Cycle<'a> {
         let guess = Some(best_impulses);
         let scaled = self.scaled.clone();
         let solve: Box<dyn Solve + 'a> = match stage {
-            AutoStage::Probe => Box::new(NsgsSolve::with_quickest_local_method(task, task.guess)),
-            AutoStage::Sweeps => Box::new(NsgsSolve::with_quickest_local_method(task, guess)),
+            AutoStage::Probe => Box::new(MomentumSolve::new(task, task.guess, MomentumKind::Nesterov, SeededOrder{order: crate::kernels::SweepOrder::File, seed:0})),
+            AutoStage::Sweeps => Box::new(MomentumSolve::new(task, guess, MomentumKind::Nesterov, SeededOrder{order: crate::kernels::SweepOrder::File, seed:0})),
             AutoStage::AcceleratedGradient => Box::new(ApgdSolve::new(task, guess)),
             AutoStage::InteriorPoint => {
                 let first_impulse = FIRST_IMPULSE * self.interior_point_start_factor();

@@ -158,6 +158,11 @@ impl<'a> AutoSolve<'a> {
 
     /// One iteration of `auto`. Fails when the search has ended.
     fn round(&mut self) -> Result<(), Stop> {
+        if self.ended_stages.is_empty() && self.current.is_none() && let Some(answer) = super::primal::solve_at_once(&self.task) {
+            self.best_impulses = answer.impulses;
+            self.ended_stages.push(format!("primal-newton {} primal-cg {}", answer.newton_steps, answer.conjugate_steps));
+            return Ok(());
+        }
         let mut attempt = match self.current.take() {
             Some(attempt) => attempt,
             None => self.begin_next_stage()?,

@@ -1,0 +1,101 @@
+//! The momentum of `ansgs`: Nesterov's, with two kinds of restart.
+//!
+//!   y = γ + β(γ − γ⁻),   β = k/(k + delay),   γ⁺ = S(y),
+//!
+//! where k counts the steps since the last restart. It restarts when the sweep pushes back against
+//! the momentum, (γ⁺ − y)·(γ⁺ − γ) < 0 (O'Donoghue & Candès 2015), and when the step has grown.
+//! The second test is for Coulomb's law, which is no minimisation: there momentum can feed an
+//! oscillation that never points uphill.
+
+use super::step::SweepStep;
+use super::{Momentum, StepReport, knob};
+use crate::problems::Law;
+use crate::solvers::nsgs::ExactSweeper;
+use crate::solvers::previous::PreviousState;
+
+/// Nesterov's own delay.
+const RELAXED_DELAY: f64 = 3.0;
+/// Under Coulomb's law a slower rise of β restarts a third as often, and saves sweeps on piles.
+const COULOMB_DELAY: f64 = 10.0;
+/// The step has grown when its square is this many times the least since the restart. Empirical.
+const GROWTH_TO_RESTART: f64 = 2.0;
+/// Measuring a step costs a third of a sweep on SIMD lanes, so only one step in so many is.
+const STEPS_PER_MEASURE: u32 = 4;
+/// But each of this many steps after a restart is, since an easy problem restarts that soon.
+const FIRST_MEASURED_STEPS: u32 = 8;
+
+pub(super) struct NesterovMomentum {
+    delay: f64,
+    growth: f64,
+    row_scales: Vec<f64>,
+    previous: PreviousState,
+    /// The y of the last step that was measured.
+    extrapolated: Vec<f64>,
+    /// k.
+    since_restart: u32,
+    /// The least squared step since the restart.
+    least_square: f64,
+}
+
+impl NesterovMomentum {
+    pub fn new(sweeper: &mut ExactSweeper<'_>, law: Law) -> Self {
+        Self {
+            delay: knob("C0", match law {
+                Law::Relaxed => RELAXED_DELAY,
+                Law::Coulomb => COULOMB_DELAY,
+            }),
+            growth: knob("RS", GROWTH_TO_RESTART),
+            row_scales: sweeper.row_scales(),
+            previous: PreviousState::new(&sweeper.state_mut()),
+            extrapolated: Vec::new(),
+            since_restart: 0,
+            least_square: f64::INFINITY,
+        }
+    }
+
+    fn is_measured(&self) -> bool {
+        self.since_restart < FIRST_MEASURED_STEPS
+            || self.since_restart.is_multiple_of(STEPS_PER_MEASURE)
+    }
+}
+
+impl Momentum for NesterovMomentum {
+    fn restart(&mut self) {
+        self.since_restart = 0;
+        self.least_square = f64::INFINITY;
+    }
+
+    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>, cap: f64) {
+        let steps = f64::from(self.since_restart);
+        let beta = (steps / (steps + self.delay)).min(cap);
+        let mut state = sweeper.state_mut();
+        self.previous.extrapolate(&mut state, beta);
+        if self.is_measured() {
+            state.impulses.as_ref().clone_into(&mut self.extrapolated);
+        }
+    }
+
+    fn examine(&mut self, sweeper: &mut ExactSweeper<'_>) -> Option<StepReport> {
+        if self.previous.is_refresh_due() {
+            sweeper.refresh();
+        }
+        let is_measured = self.is_measured();
+        self.since_restart = self.since_restart.saturating_add(1);
+        if !is_measured {
+            return None;
+        }
+        let step = SweepStep {
+            start: &self.extrapolated,
+            end: sweeper.state_mut().impulses,
+            row_scales: &self.row_scales,
+        };
+        let square = step.square();
+        self.least_square = self.least_square.min(square);
+        let has_grown = square > self.growth * self.least_square;
+        let restarts = has_grown || step.along_way_from(self.previous.impulses()) < 0.0;
+        if restarts {
+            self.restart();
+        }
+        Some(StepReport { square, restarts })
+    }
+}

@@ -1,0 +1,47 @@
+//! How far one sweep moved the impulses.
+
+/// The partial sums of a product, so that it is not one long chain of additions.
+const PARTIAL_SUMS: usize = 8;
+
+/// The impulses before and after a sweep, in the sweeper's own layout.
+pub(super) struct SweepStep<'a> {
+    /// y.
+    pub start: &'a [f64],
+    /// S(y).
+    pub end: &'a [f64],
+    pub row_scales: &'a [f64],
+}
+
+impl SweepStep<'_> {
+    /// ‖m(S(y) − y)‖², a squared velocity.
+    pub fn square(&self) -> f64 {
+        self.sum(self.start, |start, end, _, scale| (scale * (end - start)).powi(2))
+    }
+
+    /// m(S(y) − y)·(S(y) − `origin`).
+    pub fn along_way_from(&self, origin: &[f64]) -> f64 {
+        self.sum(origin, |start, end, origin, scale| scale * (end - start) * (end - origin))
+    }
+
+    /// The sum over the rows of a function of y, S(y), `origin` and m.
+    #[inline(always)]
+    fn sum(&self, origin: &[f64], term: impl Fn(f64, f64, f64, f64) -> f64) -> f64 {
+        let mut sums = [0.0; PARTIAL_SUMS];
+        let (starts, _) = self.start.as_chunks::<PARTIAL_SUMS>();
+        let (ends, _) = self.end.as_chunks::<PARTIAL_SUMS>();
+        let (origins, _) = origin.as_chunks::<PARTIAL_SUMS>();
+        let (scales, _) = self.row_scales.as_chunks::<PARTIAL_SUMS>();
+        for chunk in 0..starts.len() {
+            let (start, end) = (&starts[chunk], &ends[chunk]);
+            let (origin, scale) = (&origins[chunk], &scales[chunk]);
+            for (lane, sum) in sums.iter_mut().enumerate() {
+                *sum += term(start[lane], end[lane], origin[lane], scale[lane]);
+            }
+        }
+        let mut sum: f64 = sums.iter().sum();
+        for row in PARTIAL_SUMS * starts.len()..self.start.len() {
+            sum += term(self.start[row], self.end[row], origin[row], self.row_scales[row]);
+        }
+        sum
+    }
+}

@@ -1,0 +1,284 @@
+//! The minimisation on one island. Its steps allocate nothing, and its memory serves for the next.
+
+use super::blocks::PrimalBlocks;
+use super::contact::LineDerivatives;
+use super::envelope::{EnvelopeMatrix, factoring_cost};
+use super::jacobian::{PatchJacobian, PatchSource};
+use super::line_search;
+use super::mass::IslandMass;
+use super::quad::{QUAD, Quad, dot, set_to_zero_quads};
+use super::system::PrimalSystem;
+use crate::common::Interruption;
+use crate::solvers::slices::add_multiple;
+
+/// A step can gain nothing when its slope is below this share of ‖x‖²: some roundings, squared.
+const SMALLEST_SLOPE: f64 = 1e-30;
+/// A factorisation looks at the limits after this many rows of tiles, which take milliseconds.
+const ROWS_BETWEEN_LIMITS: usize = 16;
+
+/// How an island chooses its directions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum PrimalMethod {
+    /// p = −H⁻¹g, with the Hessian H = M + JᵀΠ′J.
+    #[default]
+    Newton,
+    /// Polak and Ribière's conjugate gradients, preconditioned by M.
+    ConjugateGradient,
+}
+
+/// Why an island takes no further step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum IslandEnd {
+    /// Its error is at the limit of double precision.
+    Converged,
+    NotPositiveDefinite,
+    /// The run is out of time, or cancelled.
+    Interrupted,
+}
+
+/// The unknown is δ = v − M⁻¹k, of which only Mδ and z are kept. Both are sums of steps, so a step
+/// corrects the rounding of those before, however stiff the blocks are.
+#[derive(Default)]
+pub(super) struct IslandSolve {
+    pub method: PrimalMethod,
+    pub steps: u64,
+    pub end: Option<IslandEnd>,
+    blocks: PrimalBlocks,
+    jacobian: PatchJacobian,
+    mass: IslandMass,
+    /// The envelopes of M and of H.
+    mass_widths: Vec<usize>,
+    widths: Vec<usize>,
+    /// Of H for Newton's method, and of M for conjugate gradients.
+    factors: EnvelopeMatrix,
+    /// Mδ.
+    momentum: Vec<Quad>,
+    /// g = Mδ − Jᵀx.
+    gradient: Vec<Quad>,
+    /// p, Mp and d = −Jp.
+    direction: Vec<Quad>,
+    direction_momentum: Vec<Quad>,
+    rates: Vec<f64>,
+    /// For conjugate gradients, M⁻¹g and g·M⁻¹g of the last step. The product is 0 before the first.
+    preconditioned: Vec<Quad>,
+    last_product: f64,
+    /// The velocities' error is DᵀM⁻¹g, and its square is about m·Σ_j g_j²/M_jj at most, where m is
+    /// the largest m_i. This is that m, over ‖r‖² of the rows that have an impulse at δ = 0.
+    error_scale: f64,
+    /// About the island's residual.
+    error: f64,
+}
+
+impl IslandSolve {
+    /// Takes an island's M and J. [`Self::start`] must follow.
+    pub fn load(&mut self, system: &PrimalSystem<'_>, island: usize) {
+        let dofs = system.islands.dofs(island);
+        self.mass.load(system, dofs, &mut self.mass_widths);
+        self.widths.clone_from(&self.mass_widths);
+        self.blocks.clear();
+        self.jacobian.reset(self.widths.len(), system.islands.members(island).len());
+        let problem = system.problem;
+        let mut largest_scale = 0.0_f64;
+        for &patch in system.islands.members(island) {
+            let blocks = system.islands.patches.blocks(patch);
+            let rows = problem.block_rows(blocks.start).start..problem.block_rows(blocks.end - 1).end;
+            largest_scale = largest_scale.max(problem.block_scales()[blocks.start]);
+            self.blocks.push(problem, &system.laws, blocks, rows.clone());
+            let source = PatchSource {
+                jacobian: &system.given.jacobian,
+                rows,
+                dofs: system.islands.patches.dofs(patch),
+                local_dofs: &system.local_dofs,
+            };
+            self.jacobian.push(&source, &self.blocks);
+        }
+        self.blocks.finish();
+        self.jacobian.prepare_stiffness(&mut self.widths, &self.blocks);
+        self.error_scale = largest_scale;
+    }
+
+    /// The numbers that the Hessian would take.
+    pub fn hessian_entries(&self) -> usize {
+        QUAD * QUAD * (self.widths.iter().sum::<usize>() + self.widths.len())
+    }
+
+    /// What factoring the Hessian would cost, in products with M and J.
+    pub fn factorization_in_products(&self) -> f64 {
+        let product = self.mass.matrix.stored_tiles() + self.jacobian.stored_tiles();
+        (QUAD * factoring_cost(&self.widths)) as f64 / product.max(1) as f64
+    }
+
+    /// Starts the island that was loaded, from δ = 0 or from the system's guess.
+    pub fn start(&mut self, system: &PrimalSystem<'_>, island: usize, method: PrimalMethod) {
+        let dofs = system.islands.dofs(island);
+        let quads = self.widths.len();
+        self.method = method;
+        self.steps = 0;
+        self.end = None;
+        match method {
+            PrimalMethod::Newton => self.factors.reset(&self.widths),
+            PrimalMethod::ConjugateGradient => {
+                self.factors.reset(&self.mass_widths);
+                self.factors.set_to(&self.mass.matrix);
+                set_to_zero_quads(&mut self.preconditioned, quads);
+                self.last_product = 0.0;
+            }
+        }
+        set_to_zero_quads(&mut self.momentum, quads);
+        set_to_zero_quads(&mut self.direction, quads);
+        self.gradient.resize(quads, Quad::default());
+        self.direction_momentum.resize(quads, Quad::default());
+        self.rates.resize(self.blocks.rows(), 0.0);
+
+        self.blocks.project();
+        self.error_scale /= self.load_square();
+        let Some(motion) = &system.guessed_motion else {
+            return self.update_gradient();
+        };
+        for (rate, &dof) in self.direction.as_flattened_mut().iter_mut().zip(dofs.iter().rev()) {
+            *rate = motion[dof];
+        }
+        self.find_rates();
+        self.advance(1.0);
+    }
+
+    /// ‖r‖² over the rows that have an impulse at δ = 0, where z = −r/√R.
+    fn load_square(&self) -> f64 {
+        let rows = self.blocks.trial.iter().zip(&self.blocks.weights);
+        let mut square = 0.0;
+        for ((trial, weight), &impulse) in rows.zip(&self.blocks.impulses) {
+            let free_velocity = if impulse == 0.0 { 0.0 } else { trial / weight };
+            square += free_velocity * free_velocity;
+        }
+        square
+    }
+
+    /// Whether it can go on, and has more error than this.
+    pub fn needs_step(&self, resting_error: f64) -> bool {
+        // An error that is not a number needs a step, which then finds that it has no slope.
+        let is_resting = self.error <= resting_error;
+        self.end.is_none() && !is_resting
+    }
+
+    /// Finds a direction, and goes to the minimum along it.
+    pub fn step(&mut self, interruption: Interruption<'_>) {
+        let found = match self.method {
+            PrimalMethod::Newton => self.find_newton_direction(interruption),
+            PrimalMethod::ConjugateGradient => self.find_conjugate_direction(interruption),
+        };
+        if let Err(end) = found {
+            self.end = Some(end);
+            return;
+        }
+        self.steps += 1;
+        let first_slope = dot(&self.gradient, &self.direction);
+        let (impulses, _) = self.blocks.impulses.as_chunks();
+        let can_gain = -first_slope > SMALLEST_SLOPE * dot(impulses, impulses);
+        if !can_gain {
+            self.end = Some(IslandEnd::Converged);
+            return;
+        }
+        self.find_rates();
+        let alpha = self.step_length(first_slope);
+        self.advance(alpha);
+    }
+
+    fn find_newton_direction(&mut self, interruption: Interruption<'_>) -> Result<(), IslandEnd> {
+        self.factors.set_to(&self.mass.matrix);
+        self.jacobian.add_stiffness(&mut self.factors, &self.blocks);
+        factor(&mut self.factors, interruption)?;
+        for (rate, entry) in self.direction.iter_mut().zip(&self.gradient) {
+            *rate = entry.map(|value| -value);
+        }
+        self.factors.solve(&mut self.direction);
+        Ok(())
+    }
+
+    /// p ← −M⁻¹g + βp, with β = max(0, g·M⁻¹(g − g⁻)/g⁻·M⁻¹g⁻). β is 0 if p would not descend.
+    fn find_conjugate_direction(&mut self, interruption: Interruption<'_>) -> Result<(), IslandEnd> {
+        if self.steps == 0 {
+            factor(&mut self.factors, interruption)?;
+        }
+        let with_last = dot(&self.gradient, &self.preconditioned);
+        self.preconditioned.copy_from_slice(&self.gradient);
+        self.factors.solve(&mut self.preconditioned);
+        let product = dot(&self.gradient, &self.preconditioned);
+        let mut beta = 0.0;
+        if self.last_product > 0.0 {
+            beta = ((product - with_last) / self.last_product).max(0.0);
+        }
+        if beta * dot(&self.gradient, &self.direction) >= product {
+            beta = 0.0;
+        }
+        self.last_product = product;
+        for (rate, steepest) in self.direction.as_flattened_mut().iter_mut().zip(self.preconditioned.as_flattened()) {
+            *rate = beta * *rate - steepest;
+        }
+        Ok(())
+    }
+
+    fn find_rates(&mut self) {
+        self.mass.matrix.apply(&mut self.direction_momentum, &self.direction);
+        self.jacobian.rates(&mut self.rates, &self.direction);
+    }
+
+    fn step_length(&self, first_slope: f64) -> f64 {
+        let inertial_slope = dot(&self.momentum, &self.direction);
+        let inertial_curvature = dot(&self.direction_momentum, &self.direction);
+        let derivatives_at = |alpha: f64| {
+            let of_blocks = self.blocks.along(&self.rates, alpha);
+            LineDerivatives {
+                slope: inertial_slope + alpha * inertial_curvature + of_blocks.slope,
+                curvature: inertial_curvature + of_blocks.curvature,
+            }
+        };
+        let first_trial = match self.method {
+            PrimalMethod::Newton => 1.0,
+            PrimalMethod::ConjugateGradient => -first_slope / derivatives_at(0.0).curvature,
+        };
+        line_search::minimum(first_slope, first_trial, derivatives_at)
+    }
+
+    /// δ ← δ + αp.
+    fn advance(&mut self, alpha: f64) {
+        add_multiple(self.momentum.as_flattened_mut(), alpha, self.direction_momentum.as_flattened());
+        add_multiple(&mut self.blocks.trial, alpha, &self.rates);
+        self.blocks.project();
+        self.update_gradient();
+    }
+
+    fn update_gradient(&mut self) {
+        self.gradient.copy_from_slice(&self.momentum);
+        self.jacobian
+            .subtract_impulses(&mut self.gradient, &self.blocks.impulses);
+        let mut squares = Quad::default();
+        for (weights, entries) in self.mass.inverse_diagonal.iter().zip(&self.gradient) {
+            for lane in 0..QUAD {
+                squares[lane] += weights[lane] * entries[lane] * entries[lane];
+            }
+        }
+        let square: f64 = squares.iter().sum();
+        // Without a load the scale is infinite.
+        self.error = if square == 0.0 { 0.0 } else { (self.error_scale * square).sqrt() };
+    }
+
+    /// Calls `store` with each of the island's rows of the problem, and its γ.
+    pub fn for_each_impulse(&self, mut store: impl FnMut(usize, f64)) {
+        let PrimalBlocks { weights, impulses, .. } = &self.blocks;
+        self.jacobian
+            .for_each_row(|row, given| store(given, weights[row] * impulses[row]));
+    }
+}
+
+fn factor(matrix: &mut EnvelopeMatrix, interruption: Interruption<'_>) -> Result<(), IslandEnd> {
+    let size = matrix.size();
+    for first in (0..size).step_by(ROWS_BETWEEN_LIMITS) {
+        if first > 0 && interruption.is_due() {
+            return Err(IslandEnd::Interrupted);
+        }
+        if !matrix.factor_rows(first..size.min(first + ROWS_BETWEEN_LIMITS)) {
+            return Err(IslandEnd::NotPositiveDefinite);
+        }
+    }
+    Ok(())
+}

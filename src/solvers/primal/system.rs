@@ -1,0 +1,58 @@
+//! A problem that has a primal form, split into its islands.
+
+use crate::problems::operator::BodyIslands;
+use crate::problems::operator::global::GlobalSystem;
+use crate::problems::{Law, Laws, Problem};
+use crate::solvers::{Status, Stop, Task};
+
+/// M counts as symmetric up to this ‖M − Mᵀ‖/‖M‖, which is rounding.
+const LARGEST_ASYMMETRY: f64 = 1e-14;
+
+/// What all islands of a solve share.
+pub(super) struct PrimalSystem<'a> {
+    pub problem: &'a Problem,
+    pub given: &'a GlobalSystem,
+    pub laws: Laws,
+    pub islands: BodyIslands,
+    /// For each degree of freedom, its number in its island. The search's order is reversed, as
+    /// Cuthill and McKee's is, which also puts a robot's leaves before its root.
+    pub local_dofs: Vec<usize>,
+    /// M⁻¹Dγ of the guess.
+    pub guessed_motion: Option<Vec<f64>>,
+}
+
+impl<'a> PrimalSystem<'a> {
+    /// Fails as `unsupported` unless the problem is a minimisation over the velocities.
+    pub fn new(task: &Task<'a>) -> Result<Self, Stop> {
+        let problem = task.problem;
+        let unsupported = |reason: &str| Stop::new(Status::Unsupported, reason);
+        if task.model.law() != Law::Relaxed {
+            return Err(unsupported("Coulomb's law is no minimisation; use newton"));
+        }
+        if !problem.is_compliant_in_every_row() {
+            return Err(unsupported("it needs a compliance in every row; use newton or ansgs"));
+        }
+        let Some(form) = problem.global_form() else {
+            return Err(unsupported("it needs M and D, but the problem has only N; use newton"));
+        };
+        if problem.asymmetry() > LARGEST_ASYMMETRY {
+            return Err(unsupported("it needs a symmetric M; use newton"));
+        }
+
+        let islands = form.islands(problem.groups());
+        let mut local_dofs = vec![0; form.system.mass.rows()];
+        for island in 0..islands.count() {
+            for (local, &dof) in islands.dofs(island).iter().rev().enumerate() {
+                local_dofs[dof] = local;
+            }
+        }
+        Ok(Self {
+            problem,
+            given: &form.system,
+            laws: Laws::new(task.model),
+            islands,
+            local_dofs,
+            guessed_motion: task.guess.and_then(|guess| problem.body_response(guess)),
+        })
+    }
+}
