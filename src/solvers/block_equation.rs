@@ -6,16 +6,20 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::dual::Dual;
-use crate::problems::real::{Real, Scalar, sub, tangential_norm};
+use crate::problems::real::{Real, Scalar, sub};
 use crate::problems::{BlockLaw, BlockVector, SetLaw};
 
 /// The function of Alart & Curnier (1991), which is zero exactly where Coulomb's law holds:
 ///
 /// ```text
-/// F_n = γ_n − p,     F_T = γ_T − Π_{disc(μp)}(γ_T − ρ_T u_T),     p = max(0, γ_n − ρ_n u_n).
+/// F_n = γ_n − p,     F_T = γ_T − Π(γ_T − ρ_T u_T),     p = max(0, γ_n − ρ_n u_n),
 /// ```
+///
+/// where Π projects on the disc or the polygon of size μp.
 #[derive(Clone, Copy)]
-pub(super) struct AlartCurnier {
+pub(super) struct AlartCurnier<'a> {
+    /// A contact's, under Coulomb's law.
+    pub law: BlockLaw<'a>,
     pub mu: f64,
     /// ρ_n > 0, which turns a velocity into an impulse.
     pub normal_rho: f64,
@@ -23,14 +27,7 @@ pub(super) struct AlartCurnier {
     pub tangent_rho: f64,
 }
 
-impl AlartCurnier {
-    /// Whether it states this law: Coulomb's, on a round cone or in the plane. The others take the
-    /// natural map.
-    #[inline(always)]
-    pub fn applies_to(law: BlockLaw<'_>) -> bool {
-        law.is_coulomb() && law.pyramid().is_none()
-    }
-
+impl AlartCurnier<'_> {
     /// F(γ, u).
     #[inline(always)]
     fn at<R: Real>(self, impulse: [R; 3], velocity: [R; 3]) -> [R; 3] {
@@ -42,17 +39,16 @@ impl AlartCurnier {
         ];
         let trial = sub(impulse, step);
         let pressure = trial[0].positive_part();
-        let radius = pressure * constant(self.mu);
-        let friction = tangential_norm(trial);
-        let shrink = R::pick(radius.below(friction), radius / friction, constant(1.0));
-        sub(impulse, [pressure, shrink * trial[1], shrink * trial[2]])
+        let size = pressure * constant(self.mu);
+        let friction = self.law.project_on_section([trial[1], trial[2]], size);
+        sub(impulse, [pressure, friction[0], friction[1]])
     }
 }
 
 /// An F(γ, u) that is zero exactly where one block's law holds.
 #[derive(Clone, Copy)]
 pub(super) enum BlockEquation<'a> {
-    AlartCurnier(AlartCurnier),
+    AlartCurnier(AlartCurnier<'a>),
     NaturalMap { law: BlockLaw<'a>, mu: f64 },
 }
 
@@ -71,18 +67,14 @@ impl BlockEquation<'_> {
 }
 
 /// The F of a contact with friction sets, in coordinates where ρ = 1. As for a plain contact, it is
-/// Alart and Curnier's function on round sets and the natural map on a pyramid.
+/// Alart and Curnier's function under Coulomb's law and the natural map under the relaxed one.
 #[derive(Clone, Copy)]
 pub(super) struct SetEquation<'a>(pub SetLaw<'a>);
 
 impl SetEquation<'_> {
     /// F(γ, u).
     pub fn at<R: Scalar>(self, impulse: &[R], velocity: &[R]) -> BlockVector<R> {
-        if self.0.pyramid().is_some() {
-            self.0.natural_map(impulse, velocity)
-        } else {
-            self.0.alart_curnier(impulse, velocity)
-        }
+        self.0.alart_curnier(impulse, velocity)
     }
 
     /// The derivative of F(γ + Px, u + Qx) by x, at x = 0.

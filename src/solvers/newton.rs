@@ -285,8 +285,9 @@ impl<'a> NewtonSolve<'a> {
 /// One block's F. Ñ has a diagonal near 1, so Alart and Curnier's function takes ρ = 1.
 fn equation_of(padded: PaddedLaw<'_>) -> BlockEquation<'_> {
     let PaddedLaw { law, mu } = padded;
-    if AlartCurnier::applies_to(law) {
+    if law.is_coulomb() {
         BlockEquation::AlartCurnier(AlartCurnier {
+            law,
             mu,
             normal_rho: 1.0,
             tangent_rho: 1.0,

@@ -126,8 +126,8 @@ impl LinearisedBlock {
         (row, coefficients)
     }
 
-    /// It adds nothing to the system, since `sets` linearises the contact as a whole.
-    pub fn of_friction_sets() -> (Self, GroupCoefficients) {
+    /// It adds nothing to the system, since `sets` or `facets` linearises the contact.
+    pub fn of_contact_apart() -> (Self, GroupCoefficients) {
         let coefficients = GroupCoefficients::on_impulses(Matrix3::zeros(), Matrix3::zeros());
         (Self::of_fixed_row().0, coefficients)
     }

@@ -13,9 +13,11 @@
 //! has lost its alignment takes Nesterov and Todd's scaling for that step.
 //!
 //! A bounded row has a slack and a multiplier for each bound, which `interval` describes. A
-//! contact with friction sets has a cone for each set, which `sets` describes.
+//! contact with friction sets has a cone for each set, which `sets` describes. A pyramid has a
+//! slack and a multiplier for each facet, which `facets` describes.
 
 mod cone;
+mod facets;
 mod interval;
 mod linearised;
 mod path;
@@ -33,7 +35,7 @@ use super::{
     Advice, Cadence, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started,
     Stop, Task,
 };
-use crate::common::{Result, ensure};
+use crate::common::Result;
 use crate::problems::FrictionModel;
 
 /// The first impulses, in loads. A pile's are far above its load, and shrinking is quicker than
@@ -70,24 +72,20 @@ pub(super) fn method() -> Method {
     let summary = "Primal-dual interior point on the friction law itself";
     Method::new("ipm", summary, build)
         .without_device()
-        .with_lineup(&["ipm:law=relaxed", "ipm"])
+        .with_lineup(&["ipm:law=relaxed", "ipm", "ipm:facets=8"])
         .with_advice(advice)
         .with_advice_rank(7)
 }
 
 fn advice(problem: &ProblemProperties) -> Option<Advice> {
-    let advice = Advice::suits("for cones; conditioning hardly slows it")
+    let advice = Advice::suits("conditioning hardly slows it")
         .unless_indefinite(problem)
         .unless_too_large_to_factor(problem);
     Some(advice)
 }
 
 fn build(options: &mut Options) -> Result<Box<dyn Solver>> {
-    let model = options.model(FrictionModel::COULOMB)?;
-    ensure!(
-        model.facets().is_none(),
-        "it works on round cones only; use newton or lemke on a pyramid"
-    );
+    options.model(FrictionModel::COULOMB)?;
     Ok(Box::new(Ipm))
 }
 

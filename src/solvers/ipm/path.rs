@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use nalgebra::DVector;
+use nalgebra::{DVector, Vector3};
 
+use super::facets::{FacetPair, LinearisedFacets, PyramidSides};
 use super::linearised::{ConePoint, Convexification, LinearisedBlock};
 use super::region::{BlockPair, Region};
 use super::sets::{LinearisedSets, SetCones, SetPair};
@@ -15,6 +16,8 @@ pub(super) struct PrimalDual {
     pub z: PaddedVector,
     /// The Z of each contact with friction sets.
     set_slacks: Vec<DVector<f64>>,
+    /// The a_j and w_j of each contact with a pyramid.
+    facets: Vec<FacetPair>,
 }
 
 impl PrimalDual {
@@ -23,6 +26,7 @@ impl PrimalDual {
             x: PaddedVector::zeros(groups),
             z: PaddedVector::zeros(groups),
             set_slacks: Vec::new(),
+            facets: Vec::new(),
         }
     }
 
@@ -40,7 +44,9 @@ impl PrimalDual {
 
     pub fn moved(&self, length: f64, direction: &Self) -> Self {
         let slacks = self.set_slacks.iter().zip(&direction.set_slacks);
+        let facets = self.facets.iter().zip(&direction.facets);
         Self {
+            facets: facets.map(|(pair, change)| pair.moved(length, change)).collect(),
             x: self.x.plus_scaled(length, &direction.x),
             z: self.z.plus_scaled(length, &direction.z),
             set_slacks: slacks
@@ -51,7 +57,8 @@ impl PrimalDual {
 
     pub fn is_finite(&self) -> bool {
         let of_sets: f64 = self.set_slacks.iter().map(DVector::norm).sum();
-        (self.x.norm() + self.z.norm() + of_sets).is_finite()
+        let of_facets: f64 = self.facets.iter().map(FacetPair::gap).sum();
+        (self.x.norm() + self.z.norm() + of_sets + of_facets).is_finite()
     }
 }
 
@@ -59,6 +66,7 @@ impl PrimalDual {
 pub(super) struct PathTargets {
     of_groups: PaddedVector,
     of_sets: Vec<DVector<f64>>,
+    of_facets: Vec<DVector<f64>>,
 }
 
 /// The problem's regions, and the path's equations as they were last linearised.
@@ -67,12 +75,16 @@ pub(super) struct CentralPath<'a> {
     /// One for each group of rows.
     regions: Vec<Region>,
     set_contacts: Vec<SetCones>,
+    /// The blocks that have a pyramid, and its sides. The cone has none.
+    faceted_contacts: Vec<usize>,
+    sides: PyramidSides,
     /// The diagonal of S.
     scaling: PaddedVector,
     /// Whether some contact obeys Coulomb's law.
     pub has_slip_term: bool,
     linearised: Vec<LinearisedBlock>,
     linearised_sets: Vec<LinearisedSets>,
+    linearised_facets: Vec<LinearisedFacets>,
     /// The δ of the linearisation.
     regularisation: f64,
     pub jacobian: Factorization<'a>,
@@ -81,21 +93,36 @@ pub(super) struct CentralPath<'a> {
 impl<'a> CentralPath<'a> {
     pub fn new(scaled: Rc<ScaledProblem<'a>>) -> Self {
         let blocks = scaled.blocks().len();
-        let mut regions = vec![Region::FrictionSets; scaled.groups().count()];
+        let mut regions = vec![Region::Apart; scaled.groups().count()];
         let mut set_contacts = Vec::new();
+        let mut faceted_contacts = Vec::new();
+        let mut scaling = PaddedVector::zeros(regions.len());
         for (block, region) in regions.iter_mut().enumerate().take(blocks) {
             match scaled.law_of(block) {
-                ScaledLaw::Padded(law) => *region = Region::of(law),
+                ScaledLaw::Padded(law) if law.law.pyramid().is_some() => {
+                    faceted_contacts.push(block);
+                    scaling[block] = Vector3::new(1.0, law.mu, law.mu);
+                }
+                ScaledLaw::Padded(law) => {
+                    *region = Region::of(law);
+                    scaling[block] = region.scaling();
+                }
+                ScaledLaw::Sets(law) if law.pyramid().is_some() => {
+                    faceted_contacts.push(block);
+                    scaling[block] = Vector3::from_column_slice(law.sets().coefficients());
+                }
                 ScaledLaw::Sets(law) => set_contacts.push(SetCones::new(block, law.sets())),
             }
         }
-        let mut scaling = regions.iter().map(|region| region.scaling()).collect();
         for contact in &set_contacts {
             scaled.set_rows_of(contact.block, &mut scaling, contact.scaling.as_slice());
         }
         Self {
             has_slip_term: (0..blocks).any(|block| scaled.law_of(block).is_coulomb()),
             jacobian: Factorization::new(&scaled),
+            sides: PyramidSides::new(scaled.contact_law()),
+            faceted_contacts,
+            linearised_facets: Vec::new(),
             scaled,
             regions,
             set_contacts,
@@ -118,6 +145,11 @@ impl<'a> CentralPath<'a> {
             self.scaled
                 .set_rows_of(contact.block, &mut point.x, start.x.as_slice());
             point.set_slacks.push(start.slacks);
+        }
+        for &block in &self.faceted_contacts {
+            let (x, pair) = self.sides.start(free_velocities[block].x, first_impulse);
+            point.x[block] = x;
+            point.facets.push(pair);
         }
         point
     }
@@ -142,7 +174,7 @@ impl<'a> CentralPath<'a> {
             let (linearised, row) = match self.regions[group] {
                 Region::Free => LinearisedBlock::of_joint(velocity),
                 Region::Fixed(_) => LinearisedBlock::of_fixed_row(),
-                Region::FrictionSets => LinearisedBlock::of_friction_sets(),
+                Region::Apart => LinearisedBlock::of_contact_apart(),
                 Region::Interval(interval) => {
                     LinearisedBlock::of_interval(interval, pair, velocity.x, convexification)
                 }
@@ -165,10 +197,21 @@ impl<'a> CentralPath<'a> {
             self.linearised.push(linearised);
             coefficients.set_group(group, row);
         }
+        self.linearise_contacts_apart(point, &velocities, convexification, &mut coefficients);
+        self.jacobian.factor(coefficients);
+    }
+
+    fn linearise_contacts_apart(
+        &mut self,
+        point: &PrimalDual,
+        velocities: &PaddedVector,
+        convexification: Convexification,
+        coefficients: &mut Coefficients,
+    ) {
         self.linearised_sets.clear();
         for (place, contact) in self.set_contacts.iter().enumerate() {
             let pair = self.of_sets(place, point);
-            let velocity = self.scaled.vector_of(contact.block, &velocities);
+            let velocity = self.scaled.vector_of(contact.block, velocities);
             let (linearised, rows) = LinearisedSets::new(
                 contact,
                 pair,
@@ -179,13 +222,19 @@ impl<'a> CentralPath<'a> {
             self.linearised_sets.push(linearised);
             coefficients.set_block(self.scaled.groups(), contact.block, rows);
         }
-        self.jacobian.factor(coefficients);
+        self.linearised_facets.clear();
+        for (&block, pair) in self.faceted_contacts.iter().zip(&point.facets) {
+            let (linearised, rows) = LinearisedFacets::new(&self.sides, pair, self.scaling[block], velocities[block], convexification);
+            self.linearised_facets.push(linearised);
+            coefficients.set_group(block, rows);
+        }
     }
 
     /// Products of zero.
     pub fn end_targets(&self, point: &PrimalDual) -> PathTargets {
         PathTargets {
             of_groups: PaddedVector::zeros(self.regions.len()),
+            of_facets: vec![DVector::zeros(self.sides.count()); point.facets.len()],
             of_sets: point
                 .set_slacks
                 .iter()
@@ -204,6 +253,9 @@ impl<'a> CentralPath<'a> {
             let change = self.of_sets(place, predicted);
             targets.of_sets[place] =
                 linearised.target(&self.set_contacts[place], tau, &change, weight);
+        }
+        for (target, change) in targets.of_facets.iter_mut().zip(&predicted.facets) {
+            *target = change.corrected_targets(tau, weight);
         }
         targets
     }
@@ -232,6 +284,10 @@ impl<'a> CentralPath<'a> {
             let change = linearised.slack_change(contact, &dx, &response, &targets.of_sets[place]);
             direction.set_slacks.push(change);
         }
+        for (place, &block) in self.faceted_contacts.iter().enumerate() {
+            let change = self.linearised_facets[place].change(&self.sides, &targets.of_facets[place], solution[block], regularised[block]);
+            direction.facets.push(change);
+        }
         direction
     }
 
@@ -247,6 +303,9 @@ impl<'a> CentralPath<'a> {
             self.scaled
                 .set_rows_of(block, &mut right_side, rows.as_slice());
         }
+        for (place, &block) in self.faceted_contacts.iter().enumerate() {
+            right_side[block] = self.linearised_facets[place].right_side(&targets.of_facets[place]);
+        }
         right_side
     }
 
@@ -261,6 +320,9 @@ impl<'a> CentralPath<'a> {
             let step =
                 contact.longest_step(&self.of_sets(place, point), &self.of_sets(place, direction));
             longest = longest.min(step);
+        }
+        for (pair, change) in point.facets.iter().zip(&direction.facets) {
+            longest = longest.min(pair.longest_step(change));
         }
         longest
     }
@@ -282,6 +344,10 @@ impl<'a> CentralPath<'a> {
             degree += contact.degree();
             sum += contact.gap(&self.of_sets(place, point));
         }
+        for pair in &point.facets {
+            degree += self.sides.count();
+            sum += pair.gap();
+        }
         sum / degree.max(1) as f64
     }
 
@@ -295,7 +361,8 @@ impl<'a> CentralPath<'a> {
             .linearised_sets
             .iter()
             .map(LinearisedSets::squared_defect);
-        of_groups.chain(of_sets).sum::<f64>().sqrt()
+        let of_facets = self.linearised_facets.iter().map(|contact| contact.defect.norm_squared());
+        of_groups.chain(of_sets).chain(of_facets).sum::<f64>().sqrt()
     }
 
     /// Writes the γ of y = Sx.

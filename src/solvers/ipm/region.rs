@@ -15,9 +15,9 @@ pub(super) enum Region {
     Interval(Interval),
     /// A contact or a unilateral row, with its diagonal of S.
     Cone(Vector3<f64>),
-    /// Some rows of a contact with friction sets. `sets` has its cones and its slacks, and z stays
-    /// zero here.
-    FrictionSets,
+    /// Some rows of a contact with friction sets or a pyramid. `sets` or `facets` has its slacks,
+    /// and z stays zero here.
+    Apart,
 }
 
 /// One block's x and z, or their changes.
@@ -39,10 +39,8 @@ impl Region {
             BlockLaw::Bilateral => Self::Free,
             BlockLaw::Bounded(Bounds { lower, upper }) if lower == upper => Self::Fixed(lower),
             BlockLaw::Bounded(bounds) => Self::Interval(Interval(bounds)),
-            BlockLaw::Cone(_)
-            | BlockLaw::Pyramid(..)
-            | BlockLaw::Wedge(_)
-            | BlockLaw::Unilateral => Self::Cone(Vector3::new(1.0, mu, mu)),
+            BlockLaw::Pyramid(..) => Self::Apart,
+            BlockLaw::Cone(_) | BlockLaw::Wedge(_) | BlockLaw::Unilateral => Self::Cone(Vector3::new(1.0, mu, mu)),
         }
     }
 
@@ -50,7 +48,7 @@ impl Region {
     pub fn start(self, free_velocity: f64, first_impulse: f64) -> BlockPair {
         let zero = Vector3::zeros();
         match self {
-            Self::Free | Self::FrictionSets => BlockPair { x: zero, z: zero },
+            Self::Free | Self::Apart => BlockPair { x: zero, z: zero },
             Self::Fixed(impulse) => BlockPair {
                 x: Vector3::x() * impulse,
                 z: zero,
@@ -73,7 +71,7 @@ impl Region {
     /// The block's diagonal of S, which turns x into y.
     pub fn scaling(self) -> Vector3<f64> {
         match self {
-            Self::Free | Self::Fixed(_) | Self::Interval(_) | Self::FrictionSets => Vector3::x(),
+            Self::Free | Self::Fixed(_) | Self::Interval(_) | Self::Apart => Vector3::x(),
             Self::Cone(scaling) => scaling,
         }
     }
@@ -81,7 +79,7 @@ impl Region {
     /// x without a bounded row's slacks, which say nothing of the impulse's size.
     pub fn without_slacks(self, x: Vector3<f64>) -> Vector3<f64> {
         match self {
-            Self::Free | Self::Fixed(_) | Self::Cone(_) | Self::FrictionSets => x,
+            Self::Free | Self::Fixed(_) | Self::Cone(_) | Self::Apart => x,
             Self::Interval(_) => Vector3::x() * x.x,
         }
     }
@@ -89,7 +87,7 @@ impl Region {
     /// x·z on the path, in units of τ.
     pub fn degree(self) -> usize {
         match self {
-            Self::Free | Self::Fixed(_) | Self::FrictionSets => 0,
+            Self::Free | Self::Fixed(_) | Self::Apart => 0,
             Self::Interval(interval) => interval.sides().len(),
             Self::Cone(_) => 1,
         }
@@ -98,7 +96,7 @@ impl Region {
     /// How far an x or a z can move along a direction before it leaves the region.
     pub fn step_to_boundary(self, point: &Vector3<f64>, direction: &Vector3<f64>) -> f64 {
         match self {
-            Self::Free | Self::Fixed(_) | Self::FrictionSets => f64::INFINITY,
+            Self::Free | Self::Fixed(_) | Self::Apart => f64::INFINITY,
             Self::Interval(interval) => interval.step_to_boundary(point, direction),
             Self::Cone(_) => step_to_boundary(point.as_slice(), direction.as_slice()),
         }

@@ -22,7 +22,7 @@ use crate::problems::block::store_unpadded;
 use crate::problems::operator::RowGroups;
 use crate::problems::operator::rigid::RigidSystem;
 use crate::problems::{
-    Block, BlockVector, Constraint, Laws, PaddedLaw, Problem, SetLaw, load_unit,
+    Block, BlockLaw, BlockVector, Constraint, Laws, PaddedLaw, Problem, SetLaw, load_unit,
 };
 use crate::solvers::{Status, Stop, Task};
 
@@ -145,6 +145,11 @@ impl<'a> ScaledProblem<'a> {
             }
             Constraint::Sets(sets) => ScaledLaw::Sets(sets.balanced()),
         }
+    }
+
+    /// The law of a plain 3D contact, whatever its μ.
+    pub fn contact_law(&self) -> BlockLaw<'_> {
+        self.laws.of_contact()
     }
 
     /// All of one block's rows of a vector.

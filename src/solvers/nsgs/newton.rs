@@ -21,7 +21,7 @@ const LARGEST_RHO: f64 = 1e8;
 
 /// Alart and Curnier's function, with each ρ the inverse of W's mean diagonal entry in its rows.
 #[inline(always)]
-fn alart_curnier_of(block: &LocalBlock) -> AlartCurnier {
+fn alart_curnier_of<'a>(block: &LocalBlock, law: BlockLaw<'a>) -> AlartCurnier<'a> {
     let matrix = &block.matrix;
     let usable = |rho: f64| {
         if rho > 0.0 && rho < LARGEST_RHO {
@@ -31,6 +31,7 @@ fn alart_curnier_of(block: &LocalBlock) -> AlartCurnier {
         }
     };
     AlartCurnier {
+        law,
         mu: block.mu,
         normal_rho: usable(1.0 / matrix[0][0]),
         tangent_rho: usable(2.0 / (matrix[1][1] + matrix[2][2])),
@@ -40,16 +41,24 @@ fn alart_curnier_of(block: &LocalBlock) -> AlartCurnier {
 /// The local solution near `start`, if Newton's method finds it.
 #[inline]
 pub(super) fn solve(local: &LocalProblem<'_>, start: [f64; 3]) -> Option<[f64; 3]> {
-    let law = local.law;
-    let mu = local.block.mu;
-    // Each call is compiled for its own equation, and the second for its own shape too.
-    if AlartCurnier::applies_to(law) {
-        let function = alart_curnier_of(local.block);
+    // Each arm names its shape again, so that it is known where the method is compiled.
+    match local.law {
+        BlockLaw::Pyramid(law, pyramid) => solve_under(BlockLaw::Pyramid(law, pyramid), local, start),
+        BlockLaw::Cone(law) | BlockLaw::Wedge(law) => solve_under(BlockLaw::Cone(law), local, start),
+        BlockLaw::Unilateral | BlockLaw::Bilateral | BlockLaw::Bounded(_) => {
+            let equation = BlockEquation::NaturalMap { law: local.law, mu: 0.0 };
+            find_root(local, equation, start)
+        }
+    }
+}
+
+#[inline(always)]
+fn solve_under(law: BlockLaw<'_>, local: &LocalProblem<'_>, start: [f64; 3]) -> Option<[f64; 3]> {
+    if law.is_coulomb() {
+        let function = alart_curnier_of(local.block, law);
         find_root(local, BlockEquation::AlartCurnier(function), start)
-    } else if let BlockLaw::Pyramid(friction_law, pyramid) = law {
-        let law = BlockLaw::Pyramid(friction_law, pyramid);
-        find_root(local, BlockEquation::NaturalMap { law, mu }, start)
     } else {
+        let mu = local.block.mu;
         find_root(local, BlockEquation::NaturalMap { law, mu }, start)
     }
 }
