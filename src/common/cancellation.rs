@@ -69,6 +69,7 @@ impl<'a> Interruption<'a> {
     /// Once it is due, it stays so. The default never is.
     pub fn is_due(self) -> bool {
         let is_late = |deadline: Instant| Instant::now() >= deadline;
-        self.cancellation.is_some_and(Cancellation::is_cancelled) || self.deadline.is_some_and(is_late)
+        self.cancellation.is_some_and(Cancellation::is_cancelled)
+            || self.deadline.is_some_and(is_late)
     }
 }

@@ -44,7 +44,7 @@ pub(crate) use body::SweeperState;
 pub(crate) use exact::ClosedFormSweeps;
 pub(crate) use instructions::Instructions;
 pub(crate) use order::{BlockSequence, SweepOrder};
-pub(crate) use pool::{available_threads, has_threads, with_threads};
+pub(crate) use pool::{available_threads, has_threads, on_this_thread, with_threads};
 pub(crate) use sweeper::{REFRESH_PERIOD, Scheme, Sweeper, between_refreshes};
 pub(crate) use update::Relaxation;
 

@@ -48,6 +48,20 @@ pub(crate) fn has_threads() -> bool {
     own_pool_size().is_some_and(|threads| threads > 1)
 }
 
+/// Runs `work` so that its sweeps take no other thread. Two sweeps that each waited for all the
+/// pool's threads would wait for each other.
+pub(crate) fn on_this_thread<T>(work: impl FnOnce() -> T) -> T {
+    /// Gives the thread back to its pool, also after a panic.
+    struct Return(bool);
+    impl Drop for Return {
+        fn drop(&mut self) {
+            IN_OWN_POOL.set(self.0);
+        }
+    }
+    let _on_leaving = Return(IN_OWN_POOL.replace(false));
+    work()
+}
+
 fn start_pool(threads: usize) -> Option<ThreadPool> {
     ThreadPoolBuilder::new()
         .num_threads(threads)

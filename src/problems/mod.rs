@@ -42,3 +42,4 @@ pub(crate) use part::BlockPart;
 pub use problem::Problem;
 pub use sparse::SparseMatrix;
 pub(crate) use sparse::Triplet;
+pub(crate) use subproblem::Subproblem;

@@ -1,60 +1,99 @@
 //! Problems made from a problem: its islands, a subset of its blocks, and a change of frames.
 
-use super::operator::connected_components;
-use super::operator::global::GlobalSystem;
+use super::operator::{BodyIslands, MassParts, Patches, connected_components};
 use super::{BlockList, Problem, SparseMatrix};
 use crate::common::Result;
+
+/// Some blocks of a problem, as a problem of their own.
+pub(crate) struct Subproblem {
+    pub problem: Problem,
+    /// Its rows in the whole problem.
+    pub rows: Vec<usize>,
+}
 
 impl Problem {
     /// The groups of blocks that do not affect each other. Groups and their members come in rising
     /// order.
     pub(crate) fn islands(&self) -> Vec<Vec<usize>> {
-        let blocks = self.blocks().len();
-        let owners = self.row_owners();
         let Some(system) = self.global_system() else {
-            let delassus = self.delassus_without_compliance();
-            let entries = delassus.triplets();
-            let couplings = entries.map(|(row, column, _)| (owners[row], owners[column]));
-            return connected_components(blocks, couplings);
+            return self.islands_of_delassus();
         };
-        // The degrees of freedom join the graph after the blocks, so that N is not needed.
-        let node_of = |dof: usize| blocks + dof;
-        let loads = system.jacobian.triplets();
-        let loads = loads.map(|(row, dof, _)| (owners[row], node_of(dof)));
-        let couplings = system.mass.triplets();
-        let couplings = couplings.map(|(first, second, _)| (node_of(first), node_of(second)));
-        let mut islands = connected_components(blocks + system.mass.rows(), loads.chain(couplings));
-        for island in &mut islands {
-            island.retain(|&node| node < blocks);
+        let found = match self.global_form() {
+            Some(form) => form.islands(self.groups()),
+            None => {
+                let patches = Patches::new(&system.jacobian, self.groups());
+                BodyIslands::new(patches, &MassParts::new(&system.mass))
+            }
+        };
+        let mut islands = Vec::with_capacity(found.count());
+        for island in 0..found.count() {
+            let patches = found.members(island).iter();
+            let mut blocks: Vec<usize> = patches
+                .flat_map(|&patch| found.patches.blocks(patch))
+                .collect();
+            blocks.sort_unstable();
+            islands.push(blocks);
         }
-        islands.retain(|island| !island.is_empty());
         islands
+    }
+
+    fn islands_of_delassus(&self) -> Vec<Vec<usize>> {
+        let owners = self.row_owners();
+        let delassus = self.delassus_without_compliance();
+        let (offsets, columns, _) = delassus.compressed_rows();
+        let mut couplings = Vec::new();
+        // For each block, the last one that was found to depend on it.
+        let mut last_dependent = vec![usize::MAX; self.blocks().len()];
+        for part in self.block_parts() {
+            for &column in &columns[offsets[part.rows.start]..offsets[part.rows.end]] {
+                if std::mem::replace(&mut last_dependent[owners[column]], part.index) != part.index
+                {
+                    couplings.push((part.index, owners[column]));
+                }
+            }
+        }
+        connected_components(self.blocks().len(), couplings)
     }
 
     /// The problem of these blocks alone, whose indices rise. It keeps the form, and the bodies
     /// that they move.
     pub(crate) fn subset(&self, kept: &[usize]) -> Result<Self> {
-        let mut blocks = BlockList::new();
-        let mut rows = Vec::new();
-        for &block in kept {
-            blocks.push_copy(self.block_list(), block);
-            rows.extend(self.block_rows(block));
+        Ok(self.subproblems(&[kept.to_vec()])?.remove(0).problem)
+    }
+
+    /// [`Self::subset`] of each list of blocks.
+    pub(crate) fn subproblems(&self, lists: &[Vec<usize>]) -> Result<Vec<Subproblem>> {
+        let system = self.global_system();
+        let bodies = system
+            .as_ref()
+            .map(|system| MassParts::of_bodies(&system.mass, self.dofs_per_body()));
+        let mut subproblems = Vec::with_capacity(lists.len());
+        for kept in lists {
+            let mut blocks = BlockList::new();
+            let mut rows = Vec::new();
+            for &block in kept {
+                blocks.push_copy(self.block_list(), block);
+                rows.extend(self.block_rows(block));
+            }
+            if let Some(compliance) = self.compliance() {
+                blocks.set_compliance(pick(compliance, &rows));
+            }
+            let problem = if let (Some(system), Some(bodies)) = (&system, &bodies) {
+                let dofs = bodies.moved_by(&system.jacobian, &rows);
+                Self::matrix_free_from(
+                    blocks,
+                    system.mass.principal(&dofs),
+                    &system.jacobian.part(&rows, &dofs).transposed(),
+                    pick(&system.momentum, &dofs),
+                    pick(&system.bias, &rows),
+                )?
+            } else {
+                let delassus = self.delassus_without_compliance().principal(&rows);
+                Self::assembled_from(blocks, delassus, pick(self.free_velocities(), &rows))?
+            };
+            subproblems.push(Subproblem { problem, rows });
         }
-        if let Some(compliance) = self.compliance() {
-            blocks.set_compliance(pick(compliance, &rows));
-        }
-        let Some(system) = self.global_system() else {
-            let delassus = self.delassus_without_compliance().principal(&rows);
-            return Self::assembled_from(blocks, delassus, pick(self.free_velocities(), &rows));
-        };
-        let dofs = moved_dofs(&system, &rows, self.dofs_per_body());
-        Self::matrix_free_from(
-            blocks,
-            system.mass.principal(&dofs),
-            &system.jacobian.part(&rows, &dofs).transposed(),
-            pick(&system.momentum, &dofs),
-            pick(&system.bias, &rows),
-        )
+        Ok(subproblems)
     }
 
     /// How many consecutive degrees of freedom make a body; 1 unless there are rigid bodies.
@@ -101,28 +140,6 @@ impl Problem {
             rotation.times(&system.bias),
         )
     }
-}
-
-/// The degrees of freedom that these rows load, with the rest of their bodies and all that M
-/// couples to them, in rising order.
-fn moved_dofs(system: &GlobalSystem, rows: &[usize], dofs_per_body: usize) -> Vec<usize> {
-    let dofs = system.mass.rows();
-    let mut is_loaded = vec![false; dofs];
-    for &row in rows {
-        for (dof, _) in system.jacobian.row(row) {
-            is_loaded[dof] = true;
-        }
-    }
-    let through_mass = system.mass.triplets().map(|(row, column, _)| (row, column));
-    let within_bodies = (0..dofs).map(|dof| (dof, dof - dof % dofs_per_body));
-    let mut moved = Vec::new();
-    for part in connected_components(dofs, through_mass.chain(within_bodies)) {
-        if part.iter().any(|&dof| is_loaded[dof]) {
-            moved.extend(part);
-        }
-    }
-    moved.sort_unstable();
-    moved
 }
 
 fn pick<T: Copy>(values: &[T], indices: &[usize]) -> Vec<T> {

@@ -57,6 +57,7 @@ impl Solver for Apgd {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        task.form_delassus()?;
         let solve = ApgdSolve::new(task, task.guess);
         Ok(Started::Stepwise(Box::new(solve)))
     }

@@ -3,11 +3,15 @@
 //! A [`Solver`] sets a [`Task`] up, and the [`Solve`] that it returns does iterations on request.
 //! The driver owns the clock, the limits, the history and the verdict.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Device, Process, Settings, Stop};
 use crate::common::Interruption;
 use crate::problems::{FrictionModel, Problem};
+
+/// Work that cannot be cut short may end this share of the time limit after it. The rest of the
+/// half that a run may overrun is left for judging.
+const GRACE_IN_TIME_LIMITS: f64 = 0.35;
 
 /// A method with its options set. It outlives problems, so it can keep devices and buffers.
 ///
@@ -134,6 +138,22 @@ impl<'a> Task<'a> {
     /// What long work within one call must look at.
     pub(super) fn interruption(&self) -> Interruption<'a> {
         Interruption::new(&self.settings.cancellation, self.deadline)
+    }
+
+    /// Forms N within the limits, if the problem's M is such that solvers need it.
+    pub(super) fn form_delassus(&self) -> Result<(), Stop> {
+        if self.problem.form_delassus(self.interruption()) {
+            Ok(())
+        } else {
+            Err(self.stop_for_interruption())
+        }
+    }
+
+    /// The time by which a run under a time limit must have ended, untimed reruns included.
+    pub(super) fn latest_end(&self) -> Option<Instant> {
+        let grace = GRACE_IN_TIME_LIMITS * self.settings.time_limit?;
+        self.deadline?
+            .checked_add(Duration::try_from_secs_f64(grace).ok()?)
     }
 
     /// The stop of a solve whose [`Self::interruption`] is due.

@@ -12,6 +12,7 @@ mod driver;
 mod dual;
 mod external;
 mod interface;
+mod leftovers;
 mod linear;
 mod method;
 mod options;
@@ -24,6 +25,7 @@ mod run;
 mod settings;
 mod slices;
 mod spec;
+mod split;
 mod stop;
 
 pub use advice::{Advice, ProblemProperties};

@@ -16,7 +16,7 @@
 //! use, and on redundant boxes a search that stops at them fails twice as often. The centre is the
 //! safeguard.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector, Matrix3};
 
@@ -28,6 +28,7 @@ use super::linear::{
 };
 use super::options::POSITIVE;
 use super::progress::ProgressWatch;
+use super::split::{PartMethod, SendSolve, start_by_islands};
 use super::{
     Advice, Cadence, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Stop,
     Task,
@@ -60,7 +61,7 @@ const STEP_ACCURACY: f64 = 1e-4;
 /// The method has stalled when its error has made no progress in this many steps. It is not
 /// monotone: on a badly scaled problem it can climb and wander for 700 steps before it finds the
 /// solution.
-const STEPS_TO_STALL: u32 = 1000;
+pub(super) const STEPS_TO_STALL: u32 = 1000;
 
 pub(super) fn method() -> Method {
     let summary = "Proximal semismooth Newton on all contacts at once";
@@ -97,15 +98,21 @@ impl Solver for Newton {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let scaled = Rc::new(ScaledProblem::new(task)?);
+        start_by_islands(self, task)
+    }
+}
+
+impl PartMethod for Newton {
+    fn start_part<'a>(&self, task: &Task<'a>) -> Result<SendSolve<'a>, Stop> {
+        let scaled = Arc::new(ScaledProblem::new(task)?);
         let progress = ProgressWatch::of_method(task.settings, STEPS_TO_STALL);
         let solve = NewtonSolve::new(scaled, task.guess, self.first_sigma, progress);
-        Ok(Started::Stepwise(Box::new(solve)))
+        Ok(Box::new(solve))
     }
 }
 
 pub(super) struct NewtonSolve<'a> {
-    scaled: Rc<ScaledProblem<'a>>,
+    scaled: Arc<ScaledProblem<'a>>,
     /// y.
     point: PaddedVector,
     /// c.
@@ -125,7 +132,7 @@ pub(super) struct NewtonSolve<'a> {
 
 impl<'a> NewtonSolve<'a> {
     pub fn new(
-        scaled: Rc<ScaledProblem<'a>>,
+        scaled: Arc<ScaledProblem<'a>>,
         guess: Option<&[f64]>,
         sigma: f64,
         progress: ProgressWatch,
@@ -148,7 +155,9 @@ impl<'a> NewtonSolve<'a> {
     }
 
     fn iterate(&mut self) -> Option<Stop> {
-        self.take_newton_step();
+        if let Err(stop) = self.take_newton_step() {
+            return Some(stop);
+        }
         let error = self.error();
         if error < self.best_error {
             self.best_point = self.point.clone();
@@ -169,12 +178,13 @@ impl<'a> NewtonSolve<'a> {
         self.progress.stop("steps")
     }
 
-    fn take_newton_step(&mut self) {
+    fn take_newton_step(&mut self) -> Result<(), Stop> {
         let velocities = self.velocities();
-        self.jacobian.factor(self.linearise(&velocities));
+        self.jacobian.factor(self.linearise(&velocities))?;
         let errors = self.errors(&velocities);
         self.point = &self.point - &self.jacobian.solve_refined(&errors, STEP_ACCURACY);
         self.subproblem_steps += 1;
+        Ok(())
     }
 
     fn begin_next_subproblem(&mut self, sigma_factor: f64) {

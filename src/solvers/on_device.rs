@@ -168,6 +168,7 @@ impl Solver for DeviceSolver {
                 "pgs or pgj",
             ));
         }
+        task.form_delassus()?;
         let Some(device) = &mut self.device else {
             return Err(Stop::new(Status::Crashed, "the device was not prepared"));
         };

@@ -168,6 +168,7 @@ impl Solver for ProjectedSolver {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        task.form_delassus()?;
         let problem = task.problem;
         let mut sweeper = Sweeper::new(problem, task.model, self.scheme);
         if let Some(guess) = task.guess {

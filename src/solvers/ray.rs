@@ -1,6 +1,6 @@
 //! Turns a solver's ray into a direction that the judge can confirm.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::admm::{AdmmOptions, AdmmSolve};
 use super::linear::ScaledProblem;
@@ -84,7 +84,7 @@ fn certificate_near(task: &Task<'_>, judge: &Judge<'_>, direction: &[f64]) -> Op
     let scaled = ScaledProblem::new(&homogeneous_task).ok()?;
 
     let mut on_rows: Vec<f64> = rows.iter().map(|&row| direction[row]).collect();
-    let mut admm = AdmmSolve::new(Rc::new(scaled), Some(&on_rows), AdmmOptions::DEFAULT);
+    let mut admm = AdmmSolve::new(Arc::new(scaled), Some(&on_rows), AdmmOptions::DEFAULT).ok()?;
     let mut refined = vec![0.0; problem.rows()];
     for _ in 0..MOST_REFINEMENT_STEPS {
         if task.settings.cancellation.is_cancelled() {

@@ -102,6 +102,12 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The value of [`Self::screen`], for impulses whose velocities are not known.
+    pub(crate) fn screened_residual(&self, impulses: &[f64], bound: f64) -> f64 {
+        let velocities = self.problem.velocities_at(impulses);
+        self.screen(impulses, &velocities, bound).value()
+    }
+
     /// A residual from [`Self::screen`], with its cross-check.
     pub(crate) fn completed(
         &self,

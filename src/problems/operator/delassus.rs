@@ -8,7 +8,7 @@ use super::islands::{BodyIslands, MassParts};
 use super::patches::Patches;
 use super::recognise;
 use super::rigid::{BODY_DOFS, RigidSystem};
-use crate::common::Result;
+use crate::common::{Interruption, Result};
 use crate::problems::slices::add_to;
 use crate::problems::{Block, SparseMatrix};
 
@@ -104,16 +104,24 @@ impl Delassus {
         }
     }
 
-    /// N as a matrix, which the matrix-free forms compute anew on each call.
-    pub fn assembled(&self, blocks: &[Block]) -> Cow<'_, SparseMatrix> {
-        match self {
-            Self::Assembled(matrix) => Cow::Borrowed(matrix),
-            Self::Global(form) => Cow::Owned(form.inverse_mass.delassus(&form.system.jacobian)),
+    /// N as a matrix, which the matrix-free forms compute anew on each call. `None` if that is
+    /// interrupted.
+    pub fn assembled(
+        &self,
+        blocks: &[Block],
+        interruption: Interruption<'_>,
+    ) -> Option<Cow<'_, SparseMatrix>> {
+        let formed = match self {
+            Self::Assembled(matrix) => return Some(Cow::Borrowed(matrix)),
+            Self::Global(form) => form
+                .inverse_mass
+                .delassus(&form.system.jacobian, interruption),
             Self::Rigid(form) => {
                 let inverse_mass = InverseMass::Explicit(form.system.inverse_mass_matrix());
-                Cow::Owned(inverse_mass.delassus(&form.system.jacobian_matrix(blocks)))
+                inverse_mass.delassus(&form.system.jacobian_matrix(blocks), interruption)
             }
-        }
+        };
+        formed.map(Cow::Owned)
     }
 
     /// ‖A − Aᵀ‖/‖A‖ of N if it is assembled, else of M.
@@ -157,10 +165,11 @@ impl GlobalForm {
     /// Fails if M is singular.
     pub fn new(blocks: &[Block], system: GlobalSystem) -> Result<Self> {
         let mass_parts = MassParts::new(&system.mass);
+        let mass_asymmetry = system.mass.asymmetry();
         Ok(Self {
-            inverse_mass: InverseMass::new(&system.mass, &mass_parts.dofs)?,
+            inverse_mass: InverseMass::new(&system.mass, &mass_parts.dofs, mass_asymmetry)?,
             mass_parts,
-            mass_asymmetry: system.mass.asymmetry(),
+            mass_asymmetry,
             rigid: recognise::rigid_system(&system, blocks),
             system,
         })

@@ -6,12 +6,12 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::lu::partial_pivoting::{factor, inverse};
-use faer::sparse::linalg::cholesky::factorize_symbolic_cholesky;
 use faer::sparse::linalg::lu::{LuRef, NumericLu, SymbolicLu, factorize_symbolic_lu};
 use faer::sparse::{SparseColMat, Triplet};
-use faer::{Conj, Mat, MatMut, Par, Side};
+use faer::{Conj, Mat, MatMut, Par};
 use self_cell::{MutBorrow, self_cell};
 
+use super::cholesky::{CholeskyFailure, SparseCholesky};
 use crate::problems::SparseMatrix;
 
 struct LuStorage {
@@ -75,40 +75,30 @@ impl SparseLu {
         factored.ok()
     }
 
-    /// Replaces b by A⁻¹b.
-    pub fn solve(&self, vector: &mut [f64]) {
+    /// Replaces B by A⁻¹B.
+    pub fn solve(&self, columns: MatMut<'_, f64>) {
         let factors = *self.borrow_dependent();
-        let symbolic = factors.symbolic();
-        let mut memory = MemBuffer::new(symbolic.solve_in_place_scratch::<f64>(1, Par::Seq));
-        let rows = vector.len();
-        let column = MatMut::from_column_major_slice_mut(vector, rows, 1);
-        factors.solve_in_place_with_conj(Conj::No, column, Par::Seq, MemStack::new(&mut memory));
+        let scratch = factors
+            .symbolic()
+            .solve_in_place_scratch::<f64>(columns.ncols(), Par::Seq);
+        let mut memory = MemBuffer::new(scratch);
+        factors.solve_in_place_with_conj(Conj::No, columns, Par::Seq, MemStack::new(&mut memory));
     }
+}
+
+/// A vector as a matrix of one column.
+pub(crate) fn as_column(vector: &mut [f64]) -> MatMut<'_, f64> {
+    let rows = vector.len();
+    MatMut::from_column_major_slice_mut(vector, rows, 1)
 }
 
 /// Whether a symmetric matrix has a Cholesky factor; `None` if memory runs out.
 pub(crate) fn is_positive_definite(matrix: &SparseMatrix) -> Option<bool> {
-    let matrix = compressed_columns(matrix)?;
-    let symbolic = factorize_symbolic_cholesky(
-        matrix.symbolic(),
-        Side::Lower,
-        Default::default(),
-        Default::default(),
-    )
-    .ok()?;
-    let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
-    let mut memory = MemBuffer::try_new(scratch).ok()?;
-    let mut values = vec![0.0; symbolic.len_val()];
-    let factor = symbolic.factorize_numeric_llt(
-        &mut values,
-        matrix.as_ref(),
-        Side::Lower,
-        Default::default(),
-        Par::Seq,
-        MemStack::new(&mut memory),
-        Default::default(),
-    );
-    Some(factor.is_ok())
+    match SparseCholesky::of(matrix) {
+        Ok(_) => Some(true),
+        Err(CholeskyFailure::NotPositiveDefinite) => Some(false),
+        Err(CholeskyFailure::OutOfMemory) => None,
+    }
 }
 
 /// The inverse of a dense square matrix. It is not finite if the matrix is singular.

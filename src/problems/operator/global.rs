@@ -1,13 +1,21 @@
 //! A problem given by sparse M and D, as files hold it: Mv = Dγ + k, u = Dᵀv + b.
 
+use std::ops::Range;
+
+use faer::{Mat, MatMut};
 use nalgebra::DMatrix;
 
-use super::factors::SparseLu;
-use crate::common::{Result, ensure, invalid};
+use super::cholesky::SparseCholesky;
+use super::factors::{SparseLu, as_column};
+use crate::common::{Interruption, Result, ensure, invalid};
 use crate::problems::SparseMatrix;
 
 /// Parts of M up to this many coupled rows are inverted; beyond it, the inverse would be too full.
 const LARGEST_INVERTED_PART: usize = 48;
+/// M counts as symmetric up to this ‖M − Mᵀ‖/‖M‖, which is a few roundings.
+pub(crate) const LARGEST_MASS_ASYMMETRY: f64 = 1e-14;
+/// This many columns of D go through M's factors together, which reads the factors once for all.
+const COLUMNS_AT_ONCE: usize = 48;
 
 /// M, D, k and b.
 #[derive(Clone, Debug)]
@@ -28,12 +36,41 @@ pub(super) enum InverseMass {
     /// The inverse itself, where M is made of small parts such as bodies.
     Explicit(SparseMatrix),
     /// The factors of M, where it couples many degrees of freedom as finite elements do.
-    Factored(SparseLu),
+    Factored(MassFactors),
+}
+
+#[derive(Debug)]
+pub(super) enum MassFactors {
+    /// Where M is symmetric and positive definite.
+    Cholesky(SparseCholesky),
+    Lu(SparseLu),
+}
+
+impl MassFactors {
+    /// Replaces B by M⁻¹B.
+    fn solve(&self, columns: MatMut<'_, f64>) {
+        match self {
+            Self::Cholesky(factor) => factor.solve(columns),
+            Self::Lu(factors) => factors.solve(columns),
+        }
+    }
+
+    /// M⁻¹ times these columns of D.
+    fn motions(&self, jacobian: &SparseMatrix, columns: Range<usize>) -> Mat<f64> {
+        let mut motions = Mat::zeros(jacobian.columns(), columns.len());
+        for (place, row) in columns.enumerate() {
+            for (dof, value) in jacobian.row(row) {
+                motions[(dof, place)] = value;
+            }
+        }
+        self.solve(motions.as_mut());
+        motions
+    }
 }
 
 impl InverseMass {
     /// Fails if M is singular.
-    pub fn new(mass: &SparseMatrix, parts: &[Vec<usize>]) -> Result<Self> {
+    pub fn new(mass: &SparseMatrix, parts: &[Vec<usize>], asymmetry: f64) -> Result<Self> {
         for row in 0..mass.rows() {
             ensure!(
                 mass.row(row).next().is_some(),
@@ -41,7 +78,7 @@ impl InverseMass {
             );
         }
         if parts.iter().any(|part| part.len() > LARGEST_INVERTED_PART) {
-            Self::factor(mass)
+            Self::factor(mass, asymmetry)
         } else {
             Self::invert_parts(mass, parts)
         }
@@ -64,7 +101,12 @@ impl InverseMass {
         Ok(Self::Explicit(inverse))
     }
 
-    fn factor(mass: &SparseMatrix) -> Result<Self> {
+    fn factor(mass: &SparseMatrix, asymmetry: f64) -> Result<Self> {
+        if asymmetry <= LARGEST_MASS_ASYMMETRY
+            && let Ok(factor) = SparseCholesky::of(mass)
+        {
+            return Ok(Self::Factored(MassFactors::Cholesky(factor)));
+        }
         // faer reports a zero pivot by a panic or by infinities, depending on its algorithm.
         let Ok(Some(factors)) = std::panic::catch_unwind(|| SparseLu::of(mass)) else {
             return Err(invalid!(
@@ -72,12 +114,12 @@ impl InverseMass {
             ));
         };
         let mut probe = vec![1.0; mass.rows()];
-        factors.solve(&mut probe);
+        factors.solve(as_column(&mut probe));
         ensure!(
             probe.iter().all(|value| value.is_finite()),
             "the mass matrix M is singular"
         );
-        Ok(Self::Factored(factors))
+        Ok(Self::Factored(MassFactors::Lu(factors)))
     }
 
     /// out ← M⁻¹x.
@@ -86,7 +128,7 @@ impl InverseMass {
             Self::Explicit(inverse) => inverse.apply(out, x),
             Self::Factored(factors) => {
                 out.copy_from_slice(x);
-                factors.solve(out);
+                factors.solve(as_column(out));
             }
         }
     }
@@ -98,31 +140,44 @@ impl InverseMass {
         product
     }
 
-    /// N = DᵀM⁻¹D.
-    pub fn delassus(&self, jacobian: &SparseMatrix) -> SparseMatrix {
+    /// N = DᵀM⁻¹D; `None` if it is interrupted.
+    pub fn delassus(
+        &self,
+        jacobian: &SparseMatrix,
+        interruption: Interruption<'_>,
+    ) -> Option<SparseMatrix> {
         let factors = match self {
             Self::Explicit(inverse) => {
-                return jacobian.product(inverse).product(&jacobian.transposed());
+                return Some(jacobian.product(inverse).product(&jacobian.transposed()));
             }
             Self::Factored(factors) => factors,
         };
         let rows = jacobian.rows();
         let mut entries = Vec::new();
-        for column in 0..rows {
-            let motion = motion_of_unit_impulse(factors, jacobian, column);
-            for (row, value) in jacobian.times(&motion).into_iter().enumerate() {
-                if value != 0.0 {
-                    entries.push((row, column, value));
+        for columns in batches_of(rows) {
+            if interruption.is_due() {
+                return None;
+            }
+            let motions = factors.motions(jacobian, columns.clone());
+            for (place, column) in columns.enumerate() {
+                let responses = jacobian.times(motions.col_as_slice(place));
+                for (row, value) in responses.into_iter().enumerate() {
+                    if value != 0.0 {
+                        entries.push((row, column, value));
+                    }
                 }
             }
         }
-        SparseMatrix::assemble(rows, rows, entries)
+        Some(SparseMatrix::assemble(rows, rows, entries))
     }
 
     /// The diagonal of N: dᵀM⁻¹d for each column d of D.
     pub fn delassus_diagonal(&self, jacobian: &SparseMatrix) -> Vec<f64> {
         match self {
             Self::Explicit(inverse) => diagonal_from_inverse(inverse, jacobian),
+            Self::Factored(MassFactors::Cholesky(factor)) => {
+                diagonal_from_cholesky(factor, jacobian)
+            }
             Self::Factored(factors) => diagonal_from_factors(factors, jacobian),
         }
     }
@@ -134,21 +189,38 @@ fn finite_inverse(matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
     is_finite.then_some(inverse)
 }
 
-/// M⁻¹d, where d is column `row` of D.
-fn motion_of_unit_impulse(factors: &SparseLu, jacobian: &SparseMatrix, row: usize) -> Vec<f64> {
-    let mut motion = vec![0.0; jacobian.columns()];
-    for (dof, value) in jacobian.row(row) {
-        motion[dof] = value;
-    }
-    factors.solve(&mut motion);
-    motion
+/// `0..count` in pieces of [`COLUMNS_AT_ONCE`].
+fn batches_of(count: usize) -> impl Iterator<Item = Range<usize>> {
+    let firsts = (0..count).step_by(COLUMNS_AT_ONCE);
+    firsts.map(move |first| first..count.min(first + COLUMNS_AT_ONCE))
 }
 
-fn diagonal_from_factors(factors: &SparseLu, jacobian: &SparseMatrix) -> Vec<f64> {
+/// Rows that are near in the order of elimination go together, since they reach the same supernodes.
+fn diagonal_from_cholesky(factor: &SparseCholesky, jacobian: &SparseMatrix) -> Vec<f64> {
+    let first_position = |&row: &usize| {
+        jacobian
+            .row(row)
+            .map(|(dof, _)| factor.position_of(dof))
+            .min()
+    };
+    let mut rows: Vec<usize> = (0..jacobian.rows()).collect();
+    rows.sort_by_cached_key(first_position);
+    let mut diagonal = vec![0.0; rows.len()];
+    for batch in rows.chunks(COLUMNS_AT_ONCE) {
+        for (&row, square) in batch.iter().zip(factor.inverse_squares(jacobian, batch)) {
+            diagonal[row] = square;
+        }
+    }
+    diagonal
+}
+
+fn diagonal_from_factors(factors: &MassFactors, jacobian: &SparseMatrix) -> Vec<f64> {
     let mut diagonal = Vec::with_capacity(jacobian.rows());
-    for row in 0..jacobian.rows() {
-        let motion = motion_of_unit_impulse(factors, jacobian, row);
-        diagonal.push(jacobian.row_times(row, &motion));
+    for rows in batches_of(jacobian.rows()) {
+        let motions = factors.motions(jacobian, rows.clone());
+        for (place, row) in rows.enumerate() {
+            diagonal.push(jacobian.row_times(row, motions.col_as_slice(place)));
+        }
     }
     diagonal
 }

@@ -17,8 +17,14 @@ pub(crate) struct MassParts {
 
 impl MassParts {
     pub fn new(mass: &SparseMatrix) -> Self {
-        let couplings = mass.triplets().map(|(row, column, _)| (row, column));
-        let dofs = connected_components(mass.rows(), couplings);
+        Self::of_bodies(mass, 1)
+    }
+
+    /// Parts that also keep each run of so many degrees of freedom together.
+    pub fn of_bodies(mass: &SparseMatrix, dofs_per_body: usize) -> Self {
+        let through_mass = mass.triplets().map(|(row, column, _)| (row, column));
+        let within_bodies = (0..mass.rows()).map(|dof| (dof, dof - dof % dofs_per_body));
+        let dofs = connected_components(mass.rows(), through_mass.chain(within_bodies));
         let mut part_of = vec![0; mass.rows()];
         for (part, members) in dofs.iter().enumerate() {
             for &dof in members {
@@ -26,6 +32,21 @@ impl MassParts {
             }
         }
         Self { dofs, part_of }
+    }
+
+    /// The degrees of freedom of all parts that these rows of Dᵀ load, rising.
+    pub fn moved_by(&self, jacobian: &SparseMatrix, rows: &[usize]) -> Vec<usize> {
+        let loaded = rows.iter().flat_map(|&row| jacobian.row(row));
+        let mut parts: Vec<usize> = loaded.map(|(dof, _)| self.part_of[dof]).collect();
+        parts.sort_unstable();
+        parts.dedup();
+        let mut dofs: Vec<usize> = parts
+            .iter()
+            .flat_map(|&part| &self.dofs[part])
+            .copied()
+            .collect();
+        dofs.sort_unstable();
+        dofs
     }
 }
 

@@ -16,6 +16,7 @@
 
 mod block_sparse;
 mod body_mass;
+pub(crate) mod cholesky;
 mod delassus;
 pub(crate) mod factors;
 pub(crate) mod global;
@@ -37,6 +38,8 @@ pub(crate) use delassus::{GlobalForm, ProductScratch};
 pub(super) use graph::connected_components;
 pub(crate) use groups::{GROUP_ROWS, RowGroup, RowGroups};
 pub(crate) use islands::BodyIslands;
+pub(super) use islands::MassParts;
+pub(super) use patches::Patches;
 pub(crate) use tiled::{Tile, TiledMatrix};
 pub(crate) use whitened::WhitenedJacobian;
 pub use work::Work;

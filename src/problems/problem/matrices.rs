@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use nalgebra::Vector3;
 
 use super::Problem;
+use crate::common::Interruption;
 use crate::problems::SparseMatrix;
 use crate::problems::operator::global::GlobalSystem;
 use crate::problems::operator::rigid::RigidSystem;
@@ -30,7 +31,28 @@ impl Problem {
 
     /// N as it was given, or DᵀM⁻¹D.
     pub(crate) fn delassus_without_compliance(&self) -> Cow<'_, SparseMatrix> {
-        self.data.delassus.assembled(self.blocks())
+        if let Some(formed) = self.formed_delassus.get() {
+            return Cow::Borrowed(formed);
+        }
+        let matrix = self
+            .data
+            .delassus
+            .assembled(self.blocks(), Interruption::default());
+        matrix.expect("nothing interrupts it")
+    }
+
+    /// Forms N where sweeps need it, which is where M is not made of rigid bodies, and keeps it for
+    /// this problem and its clones. Returns false if that is interrupted.
+    pub(crate) fn form_delassus(&self, interruption: Interruption<'_>) -> bool {
+        let is_needed = self.is_matrix_free() && self.rigid_system().is_none();
+        if !is_needed || self.formed_delassus.get().is_some() {
+            return true;
+        }
+        let Some(matrix) = self.data.delassus.assembled(self.blocks(), interruption) else {
+            return false;
+        };
+        self.formed_delassus.get_or_init(|| matrix.into_owned());
+        true
     }
 
     /// The number of degrees of freedom; `None` for an assembled problem.
@@ -56,6 +78,16 @@ impl Problem {
     /// A copy of b; `None` for an assembled problem.
     pub fn bias(&self) -> Option<Vec<f64>> {
         Some(self.global_system()?.bias.clone())
+    }
+
+    /// The entries of N that a sweep reads: none if the bodies are rigid.
+    pub(crate) fn assembled_entries(&self) -> usize {
+        match &self.data.delassus {
+            Delassus::Assembled(matrix) => matrix.stored(),
+            Delassus::Global(_) | Delassus::Rigid(_) => {
+                self.formed_delassus.get().map_or(0, SparseMatrix::stored)
+            }
+        }
     }
 
     /// Whether it was given by M, D, k and b.

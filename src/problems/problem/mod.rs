@@ -4,7 +4,7 @@ mod matrices;
 mod products;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::operator::global::GlobalSystem;
 use super::operator::rigid::RigidSystem;
@@ -39,6 +39,8 @@ use crate::common::{Result, ensure};
 pub struct Problem {
     data: Arc<ProblemData>,
     work: WorkCounter,
+    /// N without the compliance, once a solver has formed it. Like the work, it belongs to one run.
+    formed_delassus: Arc<OnceLock<SparseMatrix>>,
 }
 
 #[derive(Debug)]
@@ -176,6 +178,7 @@ impl Problem {
         Ok(Self {
             data: Arc::new(data),
             work: WorkCounter::default(),
+            formed_delassus: Arc::default(),
         })
     }
 

@@ -40,6 +40,7 @@ impl Problem {
         Self {
             data: Arc::clone(&self.data),
             work: WorkCounter::default(),
+            formed_delassus: Arc::default(),
         }
     }
 

@@ -13,13 +13,14 @@
 
 mod anderson;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anderson::{Anderson, MapSample};
 use nalgebra::Matrix3;
 
 use super::linear::{Coefficients, Factorization, GroupCoefficients, PaddedVector, ScaledProblem};
 use super::options::POSITIVE;
+use super::split::{PartMethod, SendSolve, start_by_islands};
 use super::{
     Advice, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Stop, Task,
 };
@@ -107,14 +108,20 @@ impl Solver for AdmmOptions {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let scaled = Rc::new(ScaledProblem::new(task)?);
-        let solve = AdmmSolve::new(scaled, task.guess, *self);
-        Ok(Started::Stepwise(Box::new(solve)))
+        start_by_islands(self, task)
+    }
+}
+
+impl PartMethod for AdmmOptions {
+    fn start_part<'a>(&self, task: &Task<'a>) -> Result<SendSolve<'a>, Stop> {
+        let scaled = Arc::new(ScaledProblem::new(task)?);
+        let solve = AdmmSolve::new(scaled, task.guess, *self)?;
+        Ok(Box::new(solve))
     }
 }
 
 pub(super) struct AdmmSolve<'a> {
-    scaled: Rc<ScaledProblem<'a>>,
+    scaled: Arc<ScaledProblem<'a>>,
     /// v.
     state: PaddedVector,
     /// ρ.
@@ -128,7 +135,11 @@ pub(super) struct AdmmSolve<'a> {
 }
 
 impl<'a> AdmmSolve<'a> {
-    pub fn new(scaled: Rc<ScaledProblem<'a>>, guess: Option<&[f64]>, options: AdmmOptions) -> Self {
+    pub fn new(
+        scaled: Arc<ScaledProblem<'a>>,
+        guess: Option<&[f64]>,
+        options: AdmmOptions,
+    ) -> Result<Self, Stop> {
         let penalty = options.first_penalty;
         let mut state = scaled.scale_guess(guess);
         if guess.is_some() {
@@ -145,21 +156,22 @@ impl<'a> AdmmSolve<'a> {
             iterations: 0,
             next_review: options.adapts_penalty.then_some(REVIEW_PERIOD),
         };
-        solve.factor_shifted_system();
-        solve
+        solve.factor_shifted_system()?;
+        Ok(solve)
     }
 
-    fn iterate(&mut self) {
+    fn iterate(&mut self) -> Result<(), Stop> {
         let impulses = self.project_on_cones();
         let step = self.solve_shifted_system(&impulses);
         let image = &self.state + &step;
         self.iterations += 1;
         if self.next_review == Some(self.iterations) {
             self.state = image;
-            self.review_penalty(&impulses, &step);
+            self.review_penalty(&impulses, &step)?;
         } else {
             self.state = self.anderson.next_iterate(MapSample { image, step });
         }
+        Ok(())
     }
 
     /// y = Π_K(v).
@@ -167,11 +179,11 @@ impl<'a> AdmmSolve<'a> {
         self.scaled.projected(&self.state)
     }
 
-    fn factor_shifted_system(&mut self) {
+    fn factor_shifted_system(&mut self) -> Result<(), Stop> {
         let identity = Matrix3::identity();
         let each = GroupCoefficients::on_impulses(identity * self.penalty, identity);
         self.shifted_system
-            .factor(Coefficients::repeated(each, self.state.len()));
+            .factor(Coefficients::repeated(each, self.state.len()))
     }
 
     /// The change of v, which is (Ñ + ρI)⁻¹(û − s − Ñy − r̃). It is solved for as such, so that the
@@ -189,7 +201,11 @@ impl<'a> AdmmSolve<'a> {
     }
 
     /// Moves ρ towards where a step changes the impulses and the velocities by like shares.
-    fn review_penalty(&mut self, earlier_impulses: &PaddedVector, step: &PaddedVector) {
+    fn review_penalty(
+        &mut self,
+        earlier_impulses: &PaddedVector,
+        step: &PaddedVector,
+    ) -> Result<(), Stop> {
         let wait = REVIEW_PERIOD.max(self.iterations / REVIEW_BACKOFF);
         self.next_review = Some(self.iterations + wait);
 
@@ -207,18 +223,16 @@ impl<'a> AdmmSolve<'a> {
             // The new v holds the same y and û.
             self.state = impulses.plus_scaled(-self.penalty / penalty, &multipliers);
             self.penalty = penalty;
-            self.factor_shifted_system();
+            self.factor_shifted_system()?;
             self.anderson.forget();
         }
+        Ok(())
     }
 }
 
 impl Solve for AdmmSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
-        for _ in 0..iterations {
-            self.iterate();
-        }
-        Progress::Continuing
+        Progress::of_each(iterations, || self.iterate().err())
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {
@@ -250,7 +264,7 @@ mod tests {
     fn the_plain_iterates_are_those_of_the_textbook() {
         let task = TestTask::new(two_bodies(), FrictionModel::RELAXED);
         let scaled = task.scaled();
-        let mut solve = AdmmSolve::new(Rc::clone(&scaled), None, PLAIN);
+        let mut solve = AdmmSolve::new(Arc::clone(&scaled), None, PLAIN);
         let rho = PLAIN.first_penalty;
         let delassus = scaled_delassus(&task.problem);
         let shifted = &delassus + DMatrix::identity(delassus.nrows(), delassus.nrows()) * rho;

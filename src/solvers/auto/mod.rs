@@ -66,29 +66,21 @@
 
 mod attempt;
 mod cycle;
+mod search;
+mod sweeps;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
+use cycle::{StageRecord, note_of};
+use search::Search;
 
-use attempt::StageAttempt;
-use cycle::{AutoStage, Cycle};
-
-use super::driver::has_diverged;
-use super::progress::ProgressWatch;
+use super::primal::{PrimalAnswer, solve_at_once};
+use super::split::{PartMethod, SendSolve, SplitSolve, parts_of};
 use super::{
     Advice, Cadence, Details, Method, Options, Progress, Solve, Solver, Started, Stop, Task,
 };
 use crate::common::Result;
-use crate::problems::{FrictionModel, Judge};
-
-/// The search has stalled after this many cycles without progress. The last of them is 32 times as
-/// long as the first.
-const CYCLES_TO_STALL: u32 = 6;
-/// A residual this small is at the limit of double precision.
-const SMALLEST_RESIDUAL: f64 = 1e-15;
-/// The zeros of a cold start have a residual of about this, since the load is its divisor.
-const COLD_START_RESIDUAL: f64 = 1.0;
+use crate::problems::FrictionModel;
 
 pub(super) fn method() -> Method {
     let summary = "Sweeps, the interior point, Newton and the others in turn, as progress suggests";
@@ -111,149 +103,93 @@ impl Solver for Auto {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        Ok(Started::Stepwise(Box::new(AutoSolve::new(task))))
+        Ok(Started::Stepwise(Box::new(AutoSolve {
+            task: *task,
+            primal: None,
+            search: None,
+            parts: None,
+            has_looked_for_parts: false,
+        })))
     }
 }
 
+/// Searches each part from the best answer so far.
+struct PartSearch {
+    /// Whether the whole solve began with a guess.
+    is_warm: bool,
+}
+
+impl PartMethod for PartSearch {
+    fn start_part<'a>(&self, task: &Task<'a>) -> Result<SendSolve<'a>, Stop> {
+        Ok(Box::new(Search::new(
+            task,
+            task.guess.filter(|_| self.is_warm),
+        )))
+    }
+}
+
+/// Each of the three is begun only if the one before has not satisfied the driver.
 struct AutoSolve<'a> {
     task: Task<'a>,
-    judge: Judge<'a>,
-    best_impulses: Vec<f64>,
-    /// Infinite while `best_impulses` are the zeros of a cold start.
-    best_residual: f64,
-    /// The iterate that is being judged.
-    trial_impulses: Vec<f64>,
-    cycle: Cycle<'a>,
-    /// The stages of this cycle that have not begun.
-    stages_to_come: VecDeque<AutoStage>,
-    /// `None` between two stages.
-    current: Option<StageAttempt<'a>>,
-    /// Each stage that has ended, as the notes list it.
-    ended_stages: Vec<String>,
-    /// Of `best_residual`, from cycle to cycle.
-    progress: ProgressWatch,
+    primal: Option<PrimalAnswer>,
+    /// On the whole problem. It keeps the best answer.
+    search: Option<Box<Search<'a>>>,
+    parts: Option<SplitSolve<'a>>,
+    has_looked_for_parts: bool,
 }
 
-impl<'a> AutoSolve<'a> {
-    fn new(task: &Task<'a>) -> Self {
-        let judge = Judge::new(task.problem, task.model, task.settings.measure);
-        let best_residual = match task.guess {
-            Some(guess) => judge.residual(guess),
-            None => f64::INFINITY,
-        };
-        let cycle = Cycle::of_probe(task);
-        Self {
-            task: *task,
-            judge,
-            best_impulses: task.initial_impulses(),
-            best_residual,
-            trial_impulses: vec![0.0; task.problem.rows()],
-            stages_to_come: cycle.stages().into(),
-            cycle,
-            current: None,
-            ended_stages: Vec::new(),
-            progress: ProgressWatch::of_any_progress(CYCLES_TO_STALL),
-        }
-    }
-
-    /// One iteration of `auto`. Fails when the search has ended.
+impl AutoSolve<'_> {
+    /// One iteration of `auto`. Fails when it has ended.
     fn round(&mut self) -> Result<(), Stop> {
-        if self.ended_stages.is_empty() && self.current.is_none() && let Some(answer) = super::primal::solve_at_once(&self.task) {
-            self.best_impulses = answer.impulses;
-            self.ended_stages.push(format!("primal-newton {} primal-cg {}", answer.newton_steps, answer.conjugate_steps));
-            return Ok(());
-        }
-        let mut attempt = match self.current.take() {
-            Some(attempt) => attempt,
-            None => self.begin_next_stage()?,
-        };
-        attempt.advance_one_batch(self.task.problem);
-        let residual = self.judge_and_keep_if_best(&mut attempt);
-        let goal = self.task.settings.tolerance.max(SMALLEST_RESIDUAL);
-        attempt.observe(residual, goal);
-        if attempt.goes_on() {
-            self.current = Some(attempt);
-        } else {
-            self.ended_stages.push(attempt.summary());
-        }
-        if (SMALLEST_RESIDUAL..=self.task.settings.tolerance).contains(&self.best_residual) {
-            self.take_last_step();
-        }
-        if self.best_residual <= SMALLEST_RESIDUAL {
-            let reason = "the residual is at the limit of double precision";
-            return Err(Stop::finished(reason));
-        }
-        Ok(())
-    }
-
-    /// Rule 6.
-    fn take_last_step(&mut self) {
-        if !self.cycle.prepare_last_step() {
-            return;
-        }
-        let Some(mut polish) = self.attempt(AutoStage::Polish) else {
-            return;
-        };
-        polish.advance_one_batch(self.task.problem);
-        self.judge_and_keep_if_best(&mut polish);
-        for attempt in self.current.take().into_iter().chain([polish]) {
-            self.ended_stages.push(attempt.summary());
-        }
-    }
-
-    /// Sets a stage up from the best answer. `None` if it does not suit the problem.
-    fn attempt(&self, stage: AutoStage) -> Option<StageAttempt<'a>> {
-        let solve = self
-            .cycle
-            .start(stage, &self.best_impulses, self.best_residual)?;
-        let budget = self.cycle.budget(stage);
-        Some(StageAttempt::new(stage, solve, budget, self.best_residual))
-    }
-
-    /// Begins the next stage that suits the problem. Fails if the search has stalled.
-    fn begin_next_stage(&mut self) -> Result<StageAttempt<'a>, Stop> {
-        loop {
-            let Some(stage) = self.stages_to_come.pop_front() else {
-                self.begin_next_cycle()?;
-                continue;
-            };
-            if let Some(attempt) = self.attempt(stage) {
-                return Ok(attempt);
+        if self.search.is_none() && self.primal.is_none() {
+            self.primal = solve_at_once(&self.task);
+            if self.primal.is_some() {
+                return Ok(());
             }
         }
-    }
-
-    fn begin_next_cycle(&mut self) -> Result<(), Stop> {
-        self.progress.observe(self.best_residual);
-        if let Some(stall) = self.progress.stop("cycles of all the methods") {
-            return Err(stall);
+        let search = self.search.get_or_insert_with(|| {
+            let mut search = Search::new(&self.task, self.task.guess);
+            if let Some(primal) = &self.primal {
+                search
+                    .best
+                    .offer(|impulses| impulses.copy_from_slice(&primal.impulses));
+                search.ended_stages.extend(records_of(primal));
+            }
+            Box::new(search)
+        });
+        if search.is_before_first_cycle() && !self.has_looked_for_parts {
+            self.has_looked_for_parts = true;
+            if let Some(parts) = parts_of(self.task.problem) {
+                let method = match self.task.guess {
+                    Some(_) => &PartSearch { is_warm: true },
+                    None => &PartSearch { is_warm: false },
+                };
+                self.parts = Some(SplitSolve::new(
+                    method,
+                    &self.task,
+                    Some(&search.best.impulses),
+                    parts,
+                )?);
+            }
         }
-        self.cycle.advance();
-        self.stages_to_come = self.cycle.stages().into();
-        Ok(())
-    }
-
-    /// Returns the residual of the attempt's iterate, cross-checked only if it may be the best.
-    fn judge_and_keep_if_best(&mut self, attempt: &mut StageAttempt<'a>) -> f64 {
-        let trial = &mut self.trial_impulses;
-        attempt.copy_impulses(trial);
-        let velocities = self.task.problem.velocities_at(trial);
-        let screened = self.judge.screen(trial, &velocities, self.best_residual);
-        let residual = screened.value();
-        // One method's divergence must not end the search, as it would if the driver saw it.
-        let is_usable = self.best_residual.is_finite()
-            || !has_diverged(
-                self.task.problem,
-                &self.judge,
-                COLD_START_RESIDUAL,
-                residual,
-            );
-        if is_usable && residual < self.best_residual {
-            self.best_residual = residual;
-            std::mem::swap(&mut self.best_impulses, trial);
+        let Some(parts) = &mut self.parts else {
+            return search.round();
+        };
+        let progress = parts.advance(1);
+        search.best.offer(|impulses| parts.copy_impulses(impulses));
+        match progress {
+            Progress::Continuing => Ok(()),
+            Progress::Ended { stop, .. } => Err(stop),
         }
-        residual
     }
+}
+
+fn records_of(primal: &PrimalAnswer) -> [StageRecord; 2] {
+    let record = |method, steps| StageRecord { method, steps };
+    [
+        record("primal-newton", primal.newton_steps),
+        record("primal-cg", primal.conjugate_steps),
+    ]
 }
 
 impl Solve for AutoSolve<'_> {
@@ -262,7 +198,21 @@ impl Solve for AutoSolve<'_> {
     }
 
     fn copy_impulses(&mut self, impulses: &mut [f64]) {
-        impulses.copy_from_slice(&self.best_impulses);
+        match (&mut self.search, &self.primal) {
+            (Some(search), _) => search.copy_impulses(impulses),
+            (None, Some(primal)) => impulses.copy_from_slice(&primal.impulses),
+            (None, None) => impulses.copy_from_slice(&self.task.initial_impulses()),
+        }
+    }
+
+    fn has_estimate(&self) -> bool {
+        true
+    }
+
+    fn estimate_error(&mut self) -> f64 {
+        self.search
+            .as_mut()
+            .map_or(0.0, |search| search.estimate_error())
     }
 
     fn cadence(&self) -> Cadence {
@@ -270,12 +220,13 @@ impl Solve for AutoSolve<'_> {
     }
 
     fn describe(&self, details: &mut Details) {
-        let mut stages = self.ended_stages.clone();
-        if let Some(attempt) = &self.current {
-            stages.push(attempt.summary());
+        match (&self.search, &self.primal) {
+            (Some(search), _) => search.describe(details),
+            (None, Some(primal)) => details.notes.extend(note_of(records_of(primal))),
+            (None, None) => {}
         }
-        if !stages.is_empty() {
-            details.notes.push(format!("steps: {}", stages.join(", ")));
+        if let Some(parts) = &self.parts {
+            parts.describe(details);
         }
     }
 }

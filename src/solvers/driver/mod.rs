@@ -21,7 +21,7 @@ pub(super) use divergence::has_diverged;
 pub(super) use recorded::ReplayListener;
 use state::RunState;
 
-use super::{Settings, Solver, Started, Status, Stop, Task};
+use super::{Settings, Solver, Started, Status, Stop, Task, leftovers};
 use crate::common::panic_message;
 
 /// Runs `solver` on the task, whose deadline is set here, once the solver is prepared.
@@ -31,6 +31,7 @@ pub(super) fn run(
     on_replay: Option<&ReplayListener>,
 ) -> Conclusion {
     let prepared = prepare(solver, &task);
+    leftovers::wait_for_all(&task.settings.cancellation);
     let deadline = deadline_from_now(task.settings);
 
     // Each side counts on its own, so the judge's products are never taken for the solver's.

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::state::{JudgedIterate, RunState};
 use crate::solvers::{Recording, Status, Stop};
@@ -15,8 +15,6 @@ use crate::solvers::{Recording, Status, Stop};
 const NEAR_MISS_IN_TOLERANCES: f64 = 30.0;
 /// After a near miss this many earlier iterates are tried, each at the cost of a rerun.
 const ITERATES_TRIED_AFTER_NEAR_MISS: usize = 12;
-/// Fetching a history may take this many times the time limit. It decides nothing.
-const HISTORY_BUDGET_IN_TIME_LIMITS: f64 = 3.0;
 
 /// Is called before each iterate is fetched from a recording.
 pub(in crate::solvers) type ReplayListener = dyn Fn() + Send + Sync;
@@ -101,7 +99,8 @@ impl RecordingReview<'_, '_> {
     /// Goes back from `last` to an iterate that passes, if one is near. Returns the answer's index.
     fn look_behind(&mut self, last: usize) -> usize {
         for index in (0..last).rev().take(ITERATES_TRIED_AFTER_NEAR_MISS) {
-            if let Some(iterate) = self.replay_and_record(index)
+            if self.has_time_for(index)
+                && let Some(iterate) = self.replay_and_record(index)
                 && self.state.passes(&iterate)
             {
                 self.state.answer = iterate;
@@ -116,6 +115,12 @@ impl RecordingReview<'_, '_> {
         let mut first_candidate: usize = 0;
         while first_candidate < answer {
             let middle = first_candidate.midpoint(answer);
+            if !self.has_time_for(middle) {
+                let note = "an earlier iterate may pass too; the time limit left no room for the \
+                            reruns that would find it";
+                self.state.details.notes.push(note.to_owned());
+                break;
+            }
             let Some(iterate) = self.replay_and_record(middle) else {
                 break;
             };
@@ -135,20 +140,29 @@ impl RecordingReview<'_, '_> {
             .filter(|index| !self.recorded.contains(index))
             .collect();
         missing.sort_by_key(|index| Reverse(index.trailing_zeros()));
-        let time_limit = self.state.task.settings.time_limit;
-        let budget = HISTORY_BUDGET_IN_TIME_LIMITS * time_limit.unwrap_or(f64::INFINITY);
-        let begun = Instant::now();
-        for (fetched, &index) in missing.iter().enumerate() {
-            if begun.elapsed().as_secs_f64() >= budget {
-                let left_out = missing.len() - fetched;
-                self.state.details.notes.push(format!(
-                    "the history lacks {left_out} iterates, whose reruns would take too long"
-                ));
-                break;
+        let mut left_out = 0;
+        for index in missing {
+            if self.has_time_for(index) {
+                self.replay_and_record(index);
+            } else {
+                left_out += 1;
             }
-            self.replay_and_record(index);
+        }
+        if left_out > 0 {
+            self.state.details.notes.push(format!(
+                "the history lacks {left_out} iterates, whose reruns would take too long"
+            ));
         }
         self.state.history.sort_by_key(|point| point.iteration);
+    }
+
+    /// Whether a rerun up to this iterate would end in time.
+    fn has_time_for(&self, index: usize) -> bool {
+        let Some(end) = self.state.task.latest_end() else {
+            return true;
+        };
+        let left = end.saturating_duration_since(Instant::now());
+        left > Duration::ZERO && self.recording.marks()[index].seconds <= left.as_secs_f64()
     }
 
     fn replay_and_record(&mut self, index: usize) -> Option<JudgedIterate> {

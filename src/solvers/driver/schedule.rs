@@ -14,6 +14,14 @@ const SHARE_OF_WAY_TO_TOLERANCE: f64 = 0.5;
 const SWEEPS_PER_SHORTEST_INTERVAL: u64 = 100;
 /// It lies at most 6% further on, which bounds how late a run stops after a sudden fall.
 const SWEEPS_PER_LONGEST_INTERVAL: u64 = 16;
+/// Judging a large problem costs about ten sweeps on SIMD lanes, and is to take under a tenth of a
+/// run. So unless the trend says that the tolerance is near, checks may lie this far apart.
+const WIDEST_SPACING: u64 = 192;
+/// A smaller problem is spaced by one sweep for so many rows, since its judging takes microseconds
+/// and a sudden fall should be seen at once.
+const ROWS_PER_SWEEP_OF_SPACING: u64 = 16;
+/// Until the spacing is reached, the sweeps done may grow by this factor from check to check.
+const GROWTH_UP_TO_SPACING: u64 = 8;
 /// The history of sweeps goes on by an eighth each time, which gives about 20 points to a decade.
 const SWEEPS_PER_HISTORY_INTERVAL: u64 = 8;
 /// That of other methods goes on by a 32nd, so it holds each of their first 64 iterations.
@@ -26,9 +34,16 @@ pub(super) struct ResidualCheck {
     pub residual: f64,
 }
 
+/// The sweeps that may lie between two checks of a problem with this many rows, however few have
+/// been done.
+pub(super) fn spacing_of(rows: usize) -> u64 {
+    WIDEST_SPACING.min(rows as u64 / ROWS_PER_SWEEP_OF_SPACING)
+}
+
 /// The iteration at which to judge next, from the last two checks.
 pub(super) fn next_check(
     cadence: Cadence,
+    spacing: u64,
     tolerance: f64,
     earlier: ResidualCheck,
     latest: ResidualCheck,
@@ -37,12 +52,17 @@ pub(super) fn next_check(
         Cadence::EveryIteration => 1,
         Cadence::AtEnd => u64::MAX,
         Cadence::Sweeps if tolerance == 0.0 => latest.iteration.max(FIRST_CHECK_WITHOUT_TOLERANCE),
-        Cadence::Sweeps => sweeps_to_next_check(tolerance, earlier, latest),
+        Cadence::Sweeps => sweeps_to_next_check(spacing, tolerance, earlier, latest),
     };
     latest.iteration.saturating_add(interval)
 }
 
-fn sweeps_to_next_check(tolerance: f64, earlier: ResidualCheck, latest: ResidualCheck) -> u64 {
+fn sweeps_to_next_check(
+    spacing: u64,
+    tolerance: f64,
+    earlier: ResidualCheck,
+    latest: ResidualCheck,
+) -> u64 {
     let trend = ResidualTrend {
         earlier: earlier.residual,
         latest: latest.residual,
@@ -50,7 +70,8 @@ fn sweeps_to_next_check(tolerance: f64, earlier: ResidualCheck, latest: Residual
     };
     let aim = (SHARE_OF_WAY_TO_TOLERANCE * trend.steps_to_reach(tolerance)) as u64;
     let shortest = latest.iteration / SWEEPS_PER_SHORTEST_INTERVAL;
-    let longest = latest.iteration / SWEEPS_PER_LONGEST_INTERVAL;
+    let spacing = spacing.min(latest.iteration.saturating_mul(GROWTH_UP_TO_SPACING - 1));
+    let longest = spacing.max(latest.iteration / SWEEPS_PER_LONGEST_INTERVAL);
     aim.clamp(shortest, longest).max(1)
 }
 
@@ -81,7 +102,7 @@ mod tests {
         let mut earlier = check_at(0);
         let mut latest = check_at(0);
         while latest.residual > tolerance {
-            let next = next_check(Cadence::Sweeps, tolerance, earlier, latest);
+            let next = next_check(Cadence::Sweeps, 0, tolerance, earlier, latest);
             checks.push(next);
             earlier = latest;
             latest = check_at(next);
@@ -116,7 +137,7 @@ mod tests {
                 iteration,
                 residual: f64::NAN,
             };
-            next_check(cadence, tolerance, check, check)
+            next_check(cadence, 0, tolerance, check, check)
         };
         assert_eq!(next(Cadence::EveryIteration, 1e-8, 700), 701);
         assert_eq!(next(Cadence::AtEnd, 1e-8, 700), u64::MAX);

@@ -6,7 +6,7 @@
 
 use std::time::Instant;
 
-use super::schedule::{ResidualCheck, next_check, next_history_point};
+use super::schedule::{ResidualCheck, next_check, next_history_point, spacing_of};
 use super::stall::StallWatch;
 use super::state::{JudgedIterate, RunState};
 use crate::problems::Problem;
@@ -73,11 +73,24 @@ impl StepwiseRun<'_, '_> {
             residual: self.state.answer.residual.value(),
         };
         let mut earlier = latest;
+        // A check that rests on the solver's estimate costs nothing.
+        let has_estimate = self.solve.has_estimate() && self.state.judge.scaled_divisor().is_some();
+        let spacing = if has_estimate {
+            0
+        } else {
+            spacing_of(self.solved_problem.rows())
+        };
         loop {
             if let Some(stop) = self.reason_to_stop() {
                 return stop;
             }
-            let due = next_check(self.solve.cadence(), settings.tolerance, earlier, latest);
+            let due = next_check(
+                self.solve.cadence(),
+                spacing,
+                settings.tolerance,
+                earlier,
+                latest,
+            );
             let residual = match self.advance_to_check(due.min(settings.max_iterations)) {
                 Ok(residual) => residual,
                 Err(stop) => return stop,
@@ -177,7 +190,9 @@ impl StepwiseRun<'_, '_> {
     /// at iteration `check`.
     fn divisor_if_estimate_will_do(&self, check: u64) -> Option<f64> {
         let settings = self.state.task.settings;
-        let judge_is_due = LONGEST_TRUST_IN_ESTIMATE * self.state.answer.iteration;
+        let judged = self.state.answer.iteration;
+        let spacing = spacing_of(self.solved_problem.rows());
+        let judge_is_due = (LONGEST_TRUST_IN_ESTIMATE * judged).max(judged + spacing);
         let may_skip_judge =
             settings.tolerance > 0.0 && check < settings.max_iterations && check < judge_is_due;
         if may_skip_judge && self.solve.has_estimate() {

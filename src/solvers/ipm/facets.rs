@@ -41,7 +41,9 @@ pub(super) struct FacetPair {
 
 impl FacetPair {
     pub fn moved(&self, length: f64, direction: &Self) -> Self {
-        let moved = |values: &DVector<f64>, changes| values.zip_map(changes, |value, change: f64| value + length * change);
+        let moved = |values: &DVector<f64>, changes| {
+            values.zip_map(changes, |value, change: f64| value + length * change)
+        };
         Self {
             slacks: moved(&self.slacks, &direction.slacks),
             multipliers: moved(&self.multipliers, &direction.multipliers),
@@ -68,7 +70,9 @@ impl FacetPair {
 
     /// τ, less `weight` times the second-order term of this predicted change.
     pub fn corrected_targets(&self, tau: f64, weight: f64) -> DVector<f64> {
-        self.slacks.zip_map(&self.multipliers, |slack, multiplier| tau - weight * slack * multiplier)
+        self.slacks.zip_map(&self.multipliers, |slack, multiplier| {
+            tau - weight * slack * multiplier
+        })
     }
 }
 
@@ -98,7 +102,13 @@ impl PyramidSides {
         let x = Vector3::x() * (first_impulse / first_slack(free_velocity));
         let slacks = DVector::from_fn(self.count(), |side, _| self.normals[side].dot(&x));
         let multipliers = slacks.map(|slack| first_impulse / slack);
-        (x, FacetPair { slacks, multipliers })
+        (
+            x,
+            FacetPair {
+                slacks,
+                multipliers,
+            },
+        )
     }
 
     /// p_j. With less than full trust in Coulomb's law, it lies nearer to the relaxed law's.
@@ -190,7 +200,10 @@ impl LinearisedFacets {
         dx: Vector3<f64>,
         response: Vector3<f64>,
     ) -> FacetPair {
-        let FacetPair { slacks, multipliers } = &self.point;
+        let FacetPair {
+            slacks,
+            multipliers,
+        } = &self.point;
         let missing = |side: usize| targets[side] - slacks[side] * multipliers[side];
         let mut da = DVector::from_fn(sides.count(), |side, _| sides.normals[side].dot(&dx));
         let mut dw = DVector::from_fn(sides.count(), |side, _| {

@@ -24,13 +24,14 @@ mod path;
 mod region;
 mod sets;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use linearised::Convexification;
 use path::{CentralPath, PrimalDual};
 
 use super::linear::ScaledProblem;
 use super::progress::ProgressWatch;
+use super::split::{PartMethod, SendSolve, start_by_islands};
 use super::{
     Advice, Cadence, Details, Method, Options, ProblemProperties, Progress, Solve, Solver, Started,
     Stop, Task,
@@ -97,11 +98,17 @@ impl Solver for Ipm {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let scaled = Rc::new(ScaledProblem::new(task)?);
+        start_by_islands(self, task)
+    }
+}
+
+impl PartMethod for Ipm {
+    fn start_part<'a>(&self, task: &Task<'a>) -> Result<SendSolve<'a>, Stop> {
+        let scaled = Arc::new(ScaledProblem::new(task)?);
         let progress = ProgressWatch::of_method(task.settings, STEPS_TO_STALL);
         let mut solve = IpmSolve::new(scaled, FIRST_IMPULSE, progress);
         solve.has_ignored_guess = task.guess.is_some();
-        Ok(Started::Stepwise(Box::new(solve)))
+        Ok(Box::new(solve))
     }
 }
 
@@ -117,7 +124,11 @@ pub(super) struct IpmSolve<'a> {
 
 impl<'a> IpmSolve<'a> {
     /// Starts on the cones' axes, with impulses `first_impulse` times the load.
-    pub fn new(scaled: Rc<ScaledProblem<'a>>, first_impulse: f64, progress: ProgressWatch) -> Self {
+    pub fn new(
+        scaled: Arc<ScaledProblem<'a>>,
+        first_impulse: f64,
+        progress: ProgressWatch,
+    ) -> Self {
         let path = CentralPath::new(scaled);
         Self {
             point: path.start(first_impulse),
@@ -136,7 +147,9 @@ impl<'a> IpmSolve<'a> {
     }
 
     fn iterate(&mut self) -> Option<Stop> {
-        self.linearise_and_factor();
+        if let Err(stop) = self.linearise_and_factor() {
+            return Some(stop);
+        }
         let gap = self.path.gap(&self.point);
         let defect = self.path.defect();
 
@@ -163,9 +176,9 @@ impl<'a> IpmSolve<'a> {
         }
     }
 
-    fn linearise_and_factor(&mut self) {
+    fn linearise_and_factor(&mut self) -> Result<(), Stop> {
         self.path
-            .linearise_and_factor(&self.point, self.convexification);
+            .linearise_and_factor(&self.point, self.convexification)
     }
 
     /// The direction that aims at τ = 0.
@@ -280,9 +293,9 @@ mod tests {
             solve.iterate();
             solve.convexification = Convexification::LEAST;
             let mut step_and_linearise = |length: f64| {
-                solve.linearise_and_factor();
+                solve.linearise_and_factor().unwrap();
                 solve.point = solve.point.moved(length, &solve.predictor());
-                solve.linearise_and_factor();
+                solve.linearise_and_factor().unwrap();
                 [solve.path.defect(), solve.path.gap(&solve.point)]
             };
             // Along Newton's direction, every error shrinks by the share that the step has.

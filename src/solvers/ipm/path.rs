@@ -1,6 +1,6 @@
 //! The points of the central path, the cones and bounds that hold them, and Newton's directions.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::{DVector, Vector3};
 
@@ -8,6 +8,7 @@ use super::facets::{FacetPair, LinearisedFacets, PyramidSides};
 use super::linearised::{ConePoint, Convexification, LinearisedBlock};
 use super::region::{BlockPair, Region};
 use super::sets::{LinearisedSets, SetCones, SetPair};
+use crate::solvers::Stop;
 use crate::solvers::linear::{Coefficients, Factorization, PaddedVector, ScaledLaw, ScaledProblem};
 
 /// A point (x, z), or a direction (Δx, Δz).
@@ -46,7 +47,9 @@ impl PrimalDual {
         let slacks = self.set_slacks.iter().zip(&direction.set_slacks);
         let facets = self.facets.iter().zip(&direction.facets);
         Self {
-            facets: facets.map(|(pair, change)| pair.moved(length, change)).collect(),
+            facets: facets
+                .map(|(pair, change)| pair.moved(length, change))
+                .collect(),
             x: self.x.plus_scaled(length, &direction.x),
             z: self.z.plus_scaled(length, &direction.z),
             set_slacks: slacks
@@ -71,7 +74,7 @@ pub(super) struct PathTargets {
 
 /// The problem's regions, and the path's equations as they were last linearised.
 pub(super) struct CentralPath<'a> {
-    scaled: Rc<ScaledProblem<'a>>,
+    scaled: Arc<ScaledProblem<'a>>,
     /// One for each group of rows.
     regions: Vec<Region>,
     set_contacts: Vec<SetCones>,
@@ -91,7 +94,7 @@ pub(super) struct CentralPath<'a> {
 }
 
 impl<'a> CentralPath<'a> {
-    pub fn new(scaled: Rc<ScaledProblem<'a>>) -> Self {
+    pub fn new(scaled: Arc<ScaledProblem<'a>>) -> Self {
         let blocks = scaled.blocks().len();
         let mut regions = vec![Region::Apart; scaled.groups().count()];
         let mut set_contacts = Vec::new();
@@ -164,7 +167,11 @@ impl<'a> CentralPath<'a> {
         }
     }
 
-    pub fn linearise_and_factor(&mut self, point: &PrimalDual, convexification: Convexification) {
+    pub fn linearise_and_factor(
+        &mut self,
+        point: &PrimalDual,
+        convexification: Convexification,
+    ) -> Result<(), Stop> {
         let velocities = self.scaled.velocities(&self.times_s(&point.x));
         let mut coefficients = Coefficients::unset(velocities.len());
         self.regularisation = convexification.regularisation;
@@ -198,7 +205,7 @@ impl<'a> CentralPath<'a> {
             coefficients.set_group(group, row);
         }
         self.linearise_contacts_apart(point, &velocities, convexification, &mut coefficients);
-        self.jacobian.factor(coefficients);
+        self.jacobian.factor(coefficients)
     }
 
     fn linearise_contacts_apart(
@@ -224,7 +231,13 @@ impl<'a> CentralPath<'a> {
         }
         self.linearised_facets.clear();
         for (&block, pair) in self.faceted_contacts.iter().zip(&point.facets) {
-            let (linearised, rows) = LinearisedFacets::new(&self.sides, pair, self.scaling[block], velocities[block], convexification);
+            let (linearised, rows) = LinearisedFacets::new(
+                &self.sides,
+                pair,
+                self.scaling[block],
+                velocities[block],
+                convexification,
+            );
             self.linearised_facets.push(linearised);
             coefficients.set_group(block, rows);
         }
@@ -285,7 +298,12 @@ impl<'a> CentralPath<'a> {
             direction.set_slacks.push(change);
         }
         for (place, &block) in self.faceted_contacts.iter().enumerate() {
-            let change = self.linearised_facets[place].change(&self.sides, &targets.of_facets[place], solution[block], regularised[block]);
+            let change = self.linearised_facets[place].change(
+                &self.sides,
+                &targets.of_facets[place],
+                solution[block],
+                regularised[block],
+            );
             direction.facets.push(change);
         }
         direction
@@ -361,8 +379,15 @@ impl<'a> CentralPath<'a> {
             .linearised_sets
             .iter()
             .map(LinearisedSets::squared_defect);
-        let of_facets = self.linearised_facets.iter().map(|contact| contact.defect.norm_squared());
-        of_groups.chain(of_sets).chain(of_facets).sum::<f64>().sqrt()
+        let of_facets = self
+            .linearised_facets
+            .iter()
+            .map(|contact| contact.defect.norm_squared());
+        of_groups
+            .chain(of_sets)
+            .chain(of_facets)
+            .sum::<f64>()
+            .sqrt()
     }
 
     /// Writes the γ of y = Sx.

@@ -40,7 +40,9 @@ impl Region {
             BlockLaw::Bounded(Bounds { lower, upper }) if lower == upper => Self::Fixed(lower),
             BlockLaw::Bounded(bounds) => Self::Interval(Interval(bounds)),
             BlockLaw::Pyramid(..) => Self::Apart,
-            BlockLaw::Cone(_) | BlockLaw::Wedge(_) | BlockLaw::Unilateral => Self::Cone(Vector3::new(1.0, mu, mu)),
+            BlockLaw::Cone(_) | BlockLaw::Wedge(_) | BlockLaw::Unilateral => {
+                Self::Cone(Vector3::new(1.0, mu, mu))
+            }
         }
     }
 

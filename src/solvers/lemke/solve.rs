@@ -79,6 +79,7 @@ impl<'a> LemkeSolve<'a> {
                 "an island's LCP has {unknowns} unknowns, above the limit of {max_size}"
             )));
         }
+        task.form_delassus()?;
         let delassus = problem.delassus();
         let entries =
             most_entries(problem, &block_unknowns, &islands, &delassus).min(unknowns.pow(2));

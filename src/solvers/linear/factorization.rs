@@ -1,12 +1,13 @@
 //! The factors of A + BÑC, and solves with them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::block_diagonal::BlockDiagonal;
 use super::coefficients::Coefficients;
 use super::frontal::FrontalLu;
 use super::padded::PaddedVector;
 use super::scaled::{ScaledProblem, SystemForm};
+use crate::solvers::Stop;
 
 /// The most rounds of iterative refinement. Each costs a solve and a product with Ñ.
 const MOST_REFINEMENTS: u32 = 3;
@@ -16,7 +17,7 @@ const LEAST_REFINEMENT: f64 = 0.5;
 
 /// The system that was last given to [`Self::factor`]. Its memory serves for the next one.
 pub(crate) struct Factorization<'a> {
-    scaled: Rc<ScaledProblem<'a>>,
+    scaled: Arc<ScaledProblem<'a>>,
     pub(super) coefficients: Coefficients,
     /// What the form on the bodies has inverted.
     inverse: BlockDiagonal,
@@ -25,20 +26,25 @@ pub(crate) struct Factorization<'a> {
 
 impl<'a> Factorization<'a> {
     /// It holds no system until [`Self::factor`] is called.
-    pub fn new(scaled: &Rc<ScaledProblem<'a>>) -> Self {
+    pub fn new(scaled: &Arc<ScaledProblem<'a>>) -> Self {
         Self {
-            scaled: Rc::clone(scaled),
+            scaled: Arc::clone(scaled),
             coefficients: Coefficients::unset(0),
             inverse: BlockDiagonal::default(),
             factors: FrontalLu::new(scaled.form.tree()),
         }
     }
 
-    /// Factors A + BÑC. If that is singular, or the run is cancelled, solutions are not finite.
-    pub fn factor(&mut self, coefficients: Coefficients) {
+    /// Factors A + BÑC. If that is singular, solutions are not finite. It fails if the run is out of
+    /// time or cancelled, and then nothing can be solved.
+    pub fn factor(&mut self, coefficients: Coefficients) -> Result<(), Stop> {
+        let task = self.scaled.task;
         self.assemble(coefficients);
-        self.factors.factor(self.scaled.cancellation);
-        self.scaled.problem.count_factorizations(1);
+        if !self.factors.factor(task.interruption()) {
+            return Err(task.stop_for_interruption());
+        }
+        task.problem.count_factorizations(1);
+        Ok(())
     }
 
     pub(super) fn assemble(&mut self, coefficients: Coefficients) {
@@ -176,7 +182,9 @@ mod tests {
 
             let mut systems = [Factorization::new(&scaled), Factorization::new(&scaled)];
             for system in &mut systems {
-                system.factor(random_coefficients(&task.problem, &mut generator));
+                system
+                    .factor(random_coefficients(&task.problem, &mut generator))
+                    .unwrap();
             }
             assert_eq!(task.problem.work().factorizations, 2);
 
@@ -204,7 +212,7 @@ mod tests {
             Coefficients::repeated(each, scaled.groups().count())
         };
         let mut system = Factorization::new(&scaled);
-        system.factor(shifted_by(1.001));
+        system.factor(shifted_by(1.001)).unwrap();
         system.coefficients = shifted_by(1.0);
 
         let right_side = scaled.free_velocities();

@@ -1,7 +1,7 @@
 //! (A + BÑC)x = b as it stands, with the unknowns of each block as one node of the factorisation.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::coefficients::Coefficients;
 use super::frontal::{AssemblyTree, FrontalLu, TileAddress};
@@ -12,7 +12,7 @@ use crate::problems::operator::{RowGroups, TiledMatrix};
 
 /// Ñ, and where each of its tiles goes in the factors.
 pub(super) struct BlockForm {
-    pub tree: Rc<AssemblyTree>,
+    pub tree: Arc<AssemblyTree>,
     /// Ñ.
     delassus: TiledMatrix,
     places: Vec<GroupPlace>,
@@ -54,7 +54,7 @@ impl BlockForm {
             });
         }
         Some(Self {
-            tree: Rc::new(tree),
+            tree: Arc::new(tree),
             delassus,
             places,
         })

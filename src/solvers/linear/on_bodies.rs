@@ -5,7 +5,7 @@
 //!
 //!   (I + JᵀCĀ⁻¹BJ)v = JᵀCĀ⁻¹b,   and   x = Ā⁻¹(b − BJv).
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::{Vector3, Vector6};
 
@@ -21,7 +21,7 @@ const BODY_UNKNOWNS: usize = 6;
 
 /// J, and where the products of its parts go in the factors.
 pub(super) struct BodyForm {
-    pub tree: Rc<AssemblyTree>,
+    pub tree: Arc<AssemblyTree>,
     /// J.
     jacobian: WhitenedJacobian,
     /// The diagonal of R̃.
@@ -59,7 +59,7 @@ impl BodyForm {
         });
         Some(Self {
             diagonal: tree.diagonal_addresses(),
-            tree: Rc::new(tree),
+            tree: Arc::new(tree),
             jacobian,
             compliance,
             addresses,

@@ -13,7 +13,7 @@
 use std::collections::BTreeSet;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use faer::dyn_stack::{MemBuffer, MemStack};
@@ -184,7 +184,7 @@ fn time_faer(system: &RacedSystem, algorithm: SupernodalThreshold) -> LuTiming {
 /// Races on the system that a method has factored last.
 fn compare(
     method: &'static str,
-    scaled: &Rc<ScaledProblem<'_>>,
+    scaled: &Arc<ScaledProblem<'_>>,
     last: &Factorization<'_>,
 ) -> LuComparison {
     let tree = scaled.form.tree();
@@ -229,10 +229,10 @@ fn compare_on(path: &Path) -> [LuComparison; 3] {
     let task = TestTask::new(problem, FrictionModel::COULOMB);
     let scaled = task.scaled();
     let watch = || ProgressWatch::of_halving(STEP);
-    let admm = AdmmSolve::new(Rc::clone(&scaled), None, AdmmOptions::DEFAULT);
-    let mut ipm = IpmSolve::new(Rc::clone(&scaled), FIRST_IMPULSE, watch());
+    let admm = AdmmSolve::new(Arc::clone(&scaled), None, AdmmOptions::DEFAULT);
+    let mut ipm = IpmSolve::new(Arc::clone(&scaled), FIRST_IMPULSE, watch());
     ipm.advance(STEP.into());
-    let mut newton = NewtonSolve::new(Rc::clone(&scaled), None, FIRST_SIGMA, watch());
+    let mut newton = NewtonSolve::new(Arc::clone(&scaled), None, FIRST_SIGMA, watch());
     newton.advance(STEP.into());
     [
         compare("admm", &scaled, &admm.shifted_system),

@@ -9,7 +9,7 @@
 //! contact with friction sets differ in their units, so each has its own diagonal entry as its m_i,
 //! and the coefficients change to match.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::{DVector, Vector3};
 
@@ -17,7 +17,6 @@ use super::frontal::AssemblyTree;
 use super::on_blocks::BlockForm;
 use super::on_bodies::BodyForm;
 use super::padded::PaddedVector;
-use crate::common::Cancellation;
 use crate::problems::block::store_unpadded;
 use crate::problems::operator::RowGroups;
 use crate::problems::operator::rigid::RigidSystem;
@@ -58,7 +57,7 @@ impl SystemForm {
         fits.then_some(form)
     }
 
-    pub fn tree(&self) -> &Rc<AssemblyTree> {
+    pub fn tree(&self) -> &Arc<AssemblyTree> {
         match self {
             Self::Blocks(form) => &form.tree,
             Self::Bodies(form) => &form.tree,
@@ -89,7 +88,7 @@ impl ScaledLaw<'_> {
 pub(crate) struct ScaledProblem<'a> {
     pub(super) problem: &'a Problem,
     pub(super) form: SystemForm,
-    pub(super) cancellation: &'a Cancellation,
+    pub(super) task: Task<'a>,
     laws: Laws,
     /// r̃.
     free_velocities: PaddedVector,
@@ -101,6 +100,7 @@ impl<'a> ScaledProblem<'a> {
     /// Analyses the pattern. Fails as `too-large` if the factors would not fit.
     pub fn new(task: &Task<'a>) -> Result<Self, Stop> {
         let problem = task.problem;
+        task.form_delassus()?;
         let weights = row_weights(problem);
         let Some(form) = SystemForm::new(problem, &weights) else {
             return Err(Stop::new(
@@ -122,7 +122,7 @@ impl<'a> ScaledProblem<'a> {
         Ok(Self {
             problem,
             form,
-            cancellation: &task.settings.cancellation,
+            task: *task,
             laws: Laws::new(task.model),
             free_velocities,
             impulse_units: weights.iter().map(|weight| weight / unit).collect(),

@@ -1,6 +1,6 @@
 //! Small problems, and dense versions of their matrices, for the tests of the scaled methods.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 use rand::{RngExt, SeedableRng};
@@ -112,7 +112,7 @@ impl TestTask {
         }
     }
 
-    pub fn scaled(&self) -> Rc<ScaledProblem<'_>> {
+    pub fn scaled(&self) -> Arc<ScaledProblem<'_>> {
         let task = Task {
             problem: &self.problem,
             model: self.model,
@@ -120,7 +120,7 @@ impl TestTask {
             settings: &self.settings,
             deadline: None,
         };
-        Rc::new(ScaledProblem::new(&task).unwrap())
+        Arc::new(ScaledProblem::new(&task).unwrap())
     }
 
     /// How far a solve is from these impulses after up to so many iterations.

@@ -56,11 +56,21 @@ impl Momentum for ConjugateMomentum {
         self.ratio = None;
     }
 
-    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>, _cap: f64) {
+    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>) {
         if let Some(beta) = self.ratio {
             let state = sweeper.state_mut();
-            add_direction(state.impulses, beta, &self.latest.impulses, &self.earlier.impulses);
-            add_direction(state.bodies, beta, &self.latest.bodies, &self.earlier.bodies);
+            add_direction(
+                state.impulses,
+                beta,
+                &self.latest.impulses,
+                &self.earlier.impulses,
+            );
+            add_direction(
+                state.bodies,
+                beta,
+                &self.latest.bodies,
+                &self.earlier.bodies,
+            );
         }
         self.steps += 1;
         if is_refresh_due(self.steps) {

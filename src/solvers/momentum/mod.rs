@@ -30,23 +30,24 @@ use crate::common::{Result, ensure};
 use crate::kernels::SweepOrder;
 use crate::problems::FrictionModel;
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
-
 pub(super) fn ansgs() -> Method {
     let summary = "nsgs with Nesterov's momentum and restarts";
-    Method::new("ansgs", summary, |options| build(options, MomentumKind::Nesterov))
-        .with_lineup(&["ansgs:law=relaxed", "ansgs", "ansgs:facets=8"])
-        .without_device()
-        .with_advice(advice)
-        .with_advice_rank(2)
+    Method::new("ansgs", summary, |options| {
+        build(options, MomentumKind::Nesterov)
+    })
+    .with_lineup(&["ansgs:law=relaxed", "ansgs", "ansgs:facets=8"])
+    .without_device()
+    .with_advice(advice)
+    .with_advice_rank(2)
 }
 
 pub(super) fn nncg() -> Method {
-    let summary = "Nonsmooth nonlinear conjugate gradients around nsgs (Silcowitz-Hansen et al. 2010)";
-    Method::new("nncg", summary, |options| build(options, MomentumKind::Conjugate))
-        .without_device()
+    let summary =
+        "Nonsmooth nonlinear conjugate gradients around nsgs (Silcowitz-Hansen et al. 2010)";
+    Method::new("nncg", summary, |options| {
+        build(options, MomentumKind::Conjugate)
+    })
+    .without_device()
 }
 
 fn advice(problem: &ProblemProperties) -> Option<Advice> {
@@ -80,18 +81,19 @@ impl Solver for MomentumSolver {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
+        task.form_delassus()?;
         let solve = MomentumSolve::new(task, task.guess, self.kind, self.order);
         Ok(Started::Stepwise(Box::new(solve)))
     }
 }
 
 /// What a method does before and after each sweep.
-trait Momentum {
+trait Momentum: Send {
     /// Drops the momentum, so that the next step is a plain sweep.
     fn restart(&mut self);
 
     /// Moves the sweeper to y.
-    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>, beta: f64);
+    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>);
 
     /// Looks at S(y). `None` if this step is not measured.
     fn examine(&mut self, sweeper: &mut ExactSweeper<'_>) -> Option<StepReport>;
@@ -128,12 +130,18 @@ impl<'a> MomentumSolve<'a> {
         }
         Self {
             momentum: match kind {
-                MomentumKind::Nesterov => Box::new(NesterovMomentum::new(&mut sweeper, task.model.law())),
+                MomentumKind::Nesterov => {
+                    Box::new(NesterovMomentum::new(&mut sweeper, task.model.law()))
+                }
                 MomentumKind::Conjugate => Box::new(ConjugateMomentum::new(&sweeper)),
             },
             sweeper,
             safeguard: Safeguard::default(),
-            sweeps_per_step: if order.order == SweepOrder::Symmetric { 2 } else { 1 },
+            sweeps_per_step: if order.order == SweepOrder::Symmetric {
+                2
+            } else {
+                1
+            },
             sweeps_done: 0,
             last_step: 0.0,
         }
@@ -146,11 +154,10 @@ impl<'a> MomentumSolve<'a> {
 
     fn sweep(&mut self) {
         if self.sweeps_done.is_multiple_of(self.sweeps_per_step) {
-            if !self.safeguard.allows_momentum() && self.safeguard.cap == 0.0 {
+            if !self.safeguard.allows_momentum() {
                 self.momentum.restart();
             }
-            let cap = if self.safeguard.allows_momentum() {self.safeguard.top} else {self.safeguard.cap};
-            self.momentum.extrapolate(&mut self.sweeper, cap);
+            self.momentum.extrapolate(&mut self.sweeper);
         }
         self.sweeper.sweep(1);
         self.sweeps_done += 1;
@@ -158,7 +165,8 @@ impl<'a> MomentumSolve<'a> {
             && let Some(report) = self.momentum.examine(&mut self.sweeper)
         {
             self.last_step = report.square.sqrt();
-            self.safeguard.observe(report, self.sweeps_done / self.sweeps_per_step);
+            self.safeguard
+                .observe(report, self.sweeps_done / self.sweeps_per_step);
         }
     }
 }

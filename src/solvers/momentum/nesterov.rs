@@ -8,7 +8,7 @@
 //! oscillation that never points uphill.
 
 use super::step::SweepStep;
-use super::{Momentum, StepReport, knob};
+use super::{Momentum, StepReport};
 use crate::problems::Law;
 use crate::solvers::nsgs::ExactSweeper;
 use crate::solvers::previous::PreviousState;
@@ -26,7 +26,6 @@ const FIRST_MEASURED_STEPS: u32 = 8;
 
 pub(super) struct NesterovMomentum {
     delay: f64,
-    growth: f64,
     row_scales: Vec<f64>,
     previous: PreviousState,
     /// The y of the last step that was measured.
@@ -40,11 +39,10 @@ pub(super) struct NesterovMomentum {
 impl NesterovMomentum {
     pub fn new(sweeper: &mut ExactSweeper<'_>, law: Law) -> Self {
         Self {
-            delay: knob("C0", match law {
+            delay: match law {
                 Law::Relaxed => RELAXED_DELAY,
                 Law::Coulomb => COULOMB_DELAY,
-            }),
-            growth: knob("RS", GROWTH_TO_RESTART),
+            },
             row_scales: sweeper.row_scales(),
             previous: PreviousState::new(&sweeper.state_mut()),
             extrapolated: Vec::new(),
@@ -65,9 +63,9 @@ impl Momentum for NesterovMomentum {
         self.least_square = f64::INFINITY;
     }
 
-    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>, cap: f64) {
+    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>) {
         let steps = f64::from(self.since_restart);
-        let beta = (steps / (steps + self.delay)).min(cap);
+        let beta = steps / (steps + self.delay);
         let mut state = sweeper.state_mut();
         self.previous.extrapolate(&mut state, beta);
         if self.is_measured() {
@@ -91,7 +89,7 @@ impl Momentum for NesterovMomentum {
         };
         let square = step.square();
         self.least_square = self.least_square.min(square);
-        let has_grown = square > self.growth * self.least_square;
+        let has_grown = square > GROWTH_TO_RESTART * self.least_square;
         let restarts = has_grown || step.along_way_from(self.previous.impulses()) < 0.0;
         if restarts {
             self.restart();

@@ -9,7 +9,7 @@
 //! A period without restarts is no failure. Under a large mass ratio the step stands still while
 //! the impulses grow, and only momentum gets them there.
 
-use super::{StepReport, knob};
+use super::StepReport;
 
 /// The first sweeps are plain while each leaves at most this share of the squared step.
 const QUICK_FALL: f64 = 0.5;
@@ -36,8 +36,6 @@ pub(super) struct Safeguard {
     has_restart_in_period: bool,
     /// The periods that were plain.
     plain_periods: u32,
-    pub cap: f64,
-    pub top: f64,
 }
 
 impl Default for Safeguard {
@@ -49,8 +47,6 @@ impl Default for Safeguard {
             has_record_in_period: false,
             has_restart_in_period: false,
             plain_periods: 0,
-            cap: knob("CAP", 0.0),
-            top: knob("TOP", 1.0),
         }
     }
 }
@@ -92,6 +88,7 @@ impl Safeguard {
     /// What a reader of the result should know.
     pub fn note(&self) -> Option<String> {
         let periods = self.plain_periods;
-        (periods > 0).then(|| format!("periods of plain sweeps, where momentum gained nothing: {periods}"))
+        (periods > 0)
+            .then(|| format!("periods of plain sweeps, where momentum gained nothing: {periods}"))
     }
 }

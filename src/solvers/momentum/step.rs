@@ -15,12 +15,16 @@ pub(super) struct SweepStep<'a> {
 impl SweepStep<'_> {
     /// ‖m(S(y) − y)‖², a squared velocity.
     pub fn square(&self) -> f64 {
-        self.sum(self.start, |start, end, _, scale| (scale * (end - start)).powi(2))
+        self.sum(self.start, |start, end, _, scale| {
+            (scale * (end - start)).powi(2)
+        })
     }
 
     /// m(S(y) − y)·(S(y) − `origin`).
     pub fn along_way_from(&self, origin: &[f64]) -> f64 {
-        self.sum(origin, |start, end, origin, scale| scale * (end - start) * (end - origin))
+        self.sum(origin, |start, end, origin, scale| {
+            scale * (end - start) * (end - origin)
+        })
     }
 
     /// The sum over the rows of a function of y, S(y), `origin` and m.
@@ -40,7 +44,12 @@ impl SweepStep<'_> {
         }
         let mut sum: f64 = sums.iter().sum();
         for row in PARTIAL_SUMS * starts.len()..self.start.len() {
-            sum += term(self.start[row], self.end[row], origin[row], self.row_scales[row]);
+            sum += term(
+                self.start[row],
+                self.end[row],
+                origin[row],
+                self.row_scales[row],
+            );
         }
         sum
     }

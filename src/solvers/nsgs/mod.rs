@@ -94,7 +94,9 @@ impl Solver for NsgsSolver {
             let method = format!("local={}", self.local_method);
             return Err(Stop::unsupported_block(&contact, &method, "local=newton"));
         }
-        let mut sweeper = ExactSweeper::new(task.problem, task.model, self.order, self.local_method);
+        task.form_delassus()?;
+        let mut sweeper =
+            ExactSweeper::new(task.problem, task.model, self.order, self.local_method);
         if self.local_method == LocalMethod::Sphere
             && let Some(index) = sweeper.first_block_unlike_a_sphere()
         {

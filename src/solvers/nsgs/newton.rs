@@ -43,10 +43,17 @@ fn alart_curnier_of<'a>(block: &LocalBlock, law: BlockLaw<'a>) -> AlartCurnier<'
 pub(super) fn solve(local: &LocalProblem<'_>, start: [f64; 3]) -> Option<[f64; 3]> {
     // Each arm names its shape again, so that it is known where the method is compiled.
     match local.law {
-        BlockLaw::Pyramid(law, pyramid) => solve_under(BlockLaw::Pyramid(law, pyramid), local, start),
-        BlockLaw::Cone(law) | BlockLaw::Wedge(law) => solve_under(BlockLaw::Cone(law), local, start),
+        BlockLaw::Pyramid(law, pyramid) => {
+            solve_under(BlockLaw::Pyramid(law, pyramid), local, start)
+        }
+        BlockLaw::Cone(law) | BlockLaw::Wedge(law) => {
+            solve_under(BlockLaw::Cone(law), local, start)
+        }
         BlockLaw::Unilateral | BlockLaw::Bilateral | BlockLaw::Bounded(_) => {
-            let equation = BlockEquation::NaturalMap { law: local.law, mu: 0.0 };
+            let equation = BlockEquation::NaturalMap {
+                law: local.law,
+                mu: 0.0,
+            };
             find_root(local, equation, start)
         }
     }

@@ -8,7 +8,8 @@ use super::local_solver::{LocalMethod, LocalSolver};
 use super::sets::{LocalSetBlock, LocalSetProblem};
 use super::sphere;
 use crate::kernels::{
-    BlockSequence, BlockwiseSweeps, ClosedFormSweeps, LocalUpdate, REFRESH_PERIOD, SweeperState, between_refreshes,
+    BlockSequence, BlockwiseSweeps, ClosedFormSweeps, LocalUpdate, REFRESH_PERIOD, SweeperState,
+    between_refreshes,
 };
 use crate::problems::{BlockVector, FrictionModel, Laws, PaddedLaw, Problem, SetConstraint};
 use crate::solvers::projected::SeededOrder;

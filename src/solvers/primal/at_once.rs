@@ -27,6 +27,8 @@ pub(in crate::solvers) struct PrimalAnswer {
 
 /// `None` if the problem has no primal form. Only the judge can say whether the answer is right.
 pub(in crate::solvers) fn solve_at_once(task: &Task<'_>) -> Option<PrimalAnswer> {
+    // Most problems are turned away here, before a reason is written for them.
+    task.problem.compliance()?;
     let system = PrimalSystem::new(task).ok()?;
     let answer = Mutex::new(PrimalAnswer {
         impulses: vec![0.0; task.problem.rows()],
@@ -41,7 +43,9 @@ pub(in crate::solvers) fn solve_at_once(task: &Task<'_>) -> Option<PrimalAnswer>
     };
     let islands = 0..system.islands.count();
     if is_worth_threads(task) {
-        islands.into_par_iter().for_each_init(IslandSolve::default, solve_and_add);
+        islands
+            .into_par_iter()
+            .for_each_init(IslandSolve::default, solve_and_add);
     } else {
         let mut solve = IslandSolve::default();
         islands.for_each(|island| solve_and_add(&mut solve, island));
@@ -64,13 +68,19 @@ impl PrimalAnswer {
     }
 }
 
-fn solve_island(solve: &mut IslandSolve, system: &PrimalSystem<'_>, island: usize, task: &Task<'_>) {
+fn solve_island(
+    solve: &mut IslandSolve,
+    system: &PrimalSystem<'_>,
+    island: usize,
+    task: &Task<'_>,
+) {
     solve.load(system, island);
-    let (method, most_steps) = if solve.factorization_in_products() > COSTLY_FACTORIZATION_IN_PRODUCTS {
-        (PrimalMethod::ConjugateGradient, MOST_CONJUGATE_STEPS)
-    } else {
-        (PrimalMethod::Newton, MOST_NEWTON_STEPS)
-    };
+    let (method, most_steps) =
+        if solve.factorization_in_products() > COSTLY_FACTORIZATION_IN_PRODUCTS {
+            (PrimalMethod::ConjugateGradient, MOST_CONJUGATE_STEPS)
+        } else {
+            (PrimalMethod::Newton, MOST_NEWTON_STEPS)
+        };
     solve.start(system, island, method);
     let resting_error = RESTING_SHARE * task.settings.tolerance;
     let interruption = task.interruption();

@@ -59,14 +59,22 @@ impl PrimalBlocks {
     }
 
     /// Adds consecutive blocks, at v = M⁻¹k. They have these rows of the problem.
-    pub fn push(&mut self, problem: &Problem, laws: &Laws, blocks: Range<usize>, rows: Range<usize>) {
+    pub fn push(
+        &mut self,
+        problem: &Problem,
+        laws: &Laws,
+        blocks: Range<usize>,
+        rows: Range<usize>,
+    ) {
         let first = self.rows();
         let compliance = &problem.compliance().unwrap_or_default()[rows.clone()];
         self.weights
             .extend(compliance.iter().map(|value| 1.0 / value.sqrt()));
         let free = problem.free_velocities()[rows.clone()].iter();
-        self.trial
-            .extend(free.zip(&self.weights[first..]).map(|(free, weight)| -weight * free));
+        self.trial.extend(
+            free.zip(&self.weights[first..])
+                .map(|(free, weight)| -weight * free),
+        );
         self.lower.resize(self.rows(), NO_IMPULSE.lower);
         self.upper.resize(self.rows(), NO_IMPULSE.upper);
 
@@ -77,7 +85,10 @@ impl PrimalBlocks {
             let bounds = match block {
                 Block::Unilateral => Bounds::NOT_NEGATIVE,
                 Block::Bilateral => Bounds::NONE,
-                Block::Bounded => problem.part(index).bounds().times(1.0 / self.weights[own.start]),
+                Block::Bounded => problem
+                    .part(index)
+                    .bounds()
+                    .times(1.0 / self.weights[own.start]),
                 Block::Contact(_) | Block::PlanarContact(_) | Block::SetContact { .. } => {
                     self.push_contact(problem, laws, index, own);
                     continue;
@@ -129,7 +140,9 @@ impl PrimalBlocks {
         let mut sum = dispatch!(*LEVEL, simd => self.along_single_rows(simd, rates, alpha));
         for placed in &self.contacts {
             let rows = placed.rows.clone();
-            let own = placed.contact.along(&self.trial[rows.clone()], &rates[rows], alpha);
+            let own = placed
+                .contact
+                .along(&self.trial[rows.clone()], &rates[rows], alpha);
             sum.slope += own.slope;
             sum.curvature += own.curvature;
         }
@@ -152,7 +165,9 @@ impl PrimalBlocks {
             let [lower, upper] = self.bounds(simd, quad);
             clamp(trial, lower, upper).store_array(&mut self.impulses.as_chunks_mut().0[quad]);
             let is_inside = lower.simd_lt(trial) & trial.simd_lt(upper);
-            is_inside.select(one, zero).store_array(&mut self.activity.as_chunks_mut().0[quad]);
+            is_inside
+                .select(one, zero)
+                .store_array(&mut self.activity.as_chunks_mut().0[quad]);
         }
     }
 

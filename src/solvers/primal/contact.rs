@@ -71,8 +71,11 @@ impl PrimalContact {
             },
             Block::SetContact { .. } => {
                 let given = &part.set_contact().given;
-                let is_ellipsoid = given.spans().len() == 1 && !(has_facets && given.takes_facets());
-                if is_ellipsoid && let Some(round) = round_coefficient(&given.coefficients()[1..], weights) {
+                let is_ellipsoid =
+                    given.spans().len() == 1 && !(has_facets && given.takes_facets());
+                if is_ellipsoid
+                    && let Some(round) = round_coefficient(&given.coefficients()[1..], weights)
+                {
                     return Some(Self::Cone(round));
                 }
                 Self::of_sets(given, weights, laws)
@@ -260,12 +263,7 @@ fn sets_stiffness(law: SetLaw<'_>, z: &[f64], matrix: &mut [f64]) {
 }
 
 #[inline(never)]
-fn along_sets(
-    law: SetLaw<'_>,
-    z: &[f64],
-    d: &[f64],
-    alpha: f64,
-) -> LineDerivatives {
+fn along_sets(law: SetLaw<'_>, z: &[f64], d: &[f64], alpha: f64) -> LineDerivatives {
     let mut moved = BlockVector::new();
     for (&start, &rate) in z.iter().zip(d) {
         moved.push(Dual {

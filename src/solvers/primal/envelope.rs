@@ -115,7 +115,8 @@ impl EnvelopeMatrix {
                     let known = LoadedTile::new(simd, &tiles[place - back]);
                     tile.subtract(known.times_transposed(&other[other_width - back]));
                 }
-                tile.times_transposed(&other[other_width]).store(&mut tiles[place]);
+                tile.times_transposed(&other[other_width])
+                    .store(&mut tiles[place]);
             }
             // ... and then L_ij.
             let mut pivot_tile = LoadedTile::new(simd, &diagonal[0]);
@@ -159,7 +160,8 @@ impl EnvelopeMatrix {
         for row in (0..self.size()).rev() {
             let tiles = self.row(row);
             let width = tiles.len() - 1;
-            let solved = LoadedTile::new(simd, &tiles[width]).transposed_times(load(simd, &vector[row]));
+            let solved =
+                LoadedTile::new(simd, &tiles[width]).transposed_times(load(simd, &vector[row]));
             solved.store_array(&mut vector[row]);
             for (quad, tile) in vector[row - width..row].iter_mut().zip(tiles) {
                 let known = LoadedTile::new(simd, tile).transposed_times(solved);
@@ -197,5 +199,8 @@ fn factor_pivot_tile(tile: &mut QuadTile) -> Option<Quad> {
 
 /// About the products of tiles that factor a matrix whose rows have these widths.
 pub(super) fn factoring_cost(widths: &[usize]) -> usize {
-    widths.iter().map(|width| (width + 1) * (width + 2) / 2).sum()
+    widths
+        .iter()
+        .map(|width| (width + 1) * (width + 2) / 2)
+        .sum()
 }

@@ -76,14 +76,17 @@ impl IslandSolve {
         self.mass.load(system, dofs, &mut self.mass_widths);
         self.widths.clone_from(&self.mass_widths);
         self.blocks.clear();
-        self.jacobian.reset(self.widths.len(), system.islands.members(island).len());
+        self.jacobian
+            .reset(self.widths.len(), system.islands.members(island).len());
         let problem = system.problem;
         let mut largest_scale = 0.0_f64;
         for &patch in system.islands.members(island) {
             let blocks = system.islands.patches.blocks(patch);
-            let rows = problem.block_rows(blocks.start).start..problem.block_rows(blocks.end - 1).end;
+            let rows =
+                problem.block_rows(blocks.start).start..problem.block_rows(blocks.end - 1).end;
             largest_scale = largest_scale.max(problem.block_scales()[blocks.start]);
-            self.blocks.push(problem, &system.laws, blocks, rows.clone());
+            self.blocks
+                .push(problem, &system.laws, blocks, rows.clone());
             let source = PatchSource {
                 jacobian: &system.given.jacobian,
                 rows,
@@ -93,7 +96,8 @@ impl IslandSolve {
             self.jacobian.push(&source, &self.blocks);
         }
         self.blocks.finish();
-        self.jacobian.prepare_stiffness(&mut self.widths, &self.blocks);
+        self.jacobian
+            .prepare_stiffness(&mut self.widths, &self.blocks);
         self.error_scale = largest_scale;
     }
 
@@ -135,7 +139,12 @@ impl IslandSolve {
         let Some(motion) = &system.guessed_motion else {
             return self.update_gradient();
         };
-        for (rate, &dof) in self.direction.as_flattened_mut().iter_mut().zip(dofs.iter().rev()) {
+        for (rate, &dof) in self
+            .direction
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(dofs.iter().rev())
+        {
             *rate = motion[dof];
         }
         self.find_rates();
@@ -195,7 +204,10 @@ impl IslandSolve {
     }
 
     /// p ← −M⁻¹g + βp, with β = max(0, g·M⁻¹(g − g⁻)/g⁻·M⁻¹g⁻). β is 0 if p would not descend.
-    fn find_conjugate_direction(&mut self, interruption: Interruption<'_>) -> Result<(), IslandEnd> {
+    fn find_conjugate_direction(
+        &mut self,
+        interruption: Interruption<'_>,
+    ) -> Result<(), IslandEnd> {
         if self.steps == 0 {
             factor(&mut self.factors, interruption)?;
         }
@@ -211,14 +223,21 @@ impl IslandSolve {
             beta = 0.0;
         }
         self.last_product = product;
-        for (rate, steepest) in self.direction.as_flattened_mut().iter_mut().zip(self.preconditioned.as_flattened()) {
+        for (rate, steepest) in self
+            .direction
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(self.preconditioned.as_flattened())
+        {
             *rate = beta * *rate - steepest;
         }
         Ok(())
     }
 
     fn find_rates(&mut self) {
-        self.mass.matrix.apply(&mut self.direction_momentum, &self.direction);
+        self.mass
+            .matrix
+            .apply(&mut self.direction_momentum, &self.direction);
         self.jacobian.rates(&mut self.rates, &self.direction);
     }
 
@@ -241,7 +260,11 @@ impl IslandSolve {
 
     /// δ ← δ + αp.
     fn advance(&mut self, alpha: f64) {
-        add_multiple(self.momentum.as_flattened_mut(), alpha, self.direction_momentum.as_flattened());
+        add_multiple(
+            self.momentum.as_flattened_mut(),
+            alpha,
+            self.direction_momentum.as_flattened(),
+        );
         add_multiple(&mut self.blocks.trial, alpha, &self.rates);
         self.blocks.project();
         self.update_gradient();
@@ -259,12 +282,18 @@ impl IslandSolve {
         }
         let square: f64 = squares.iter().sum();
         // Without a load the scale is infinite.
-        self.error = if square == 0.0 { 0.0 } else { (self.error_scale * square).sqrt() };
+        self.error = if square == 0.0 {
+            0.0
+        } else {
+            (self.error_scale * square).sqrt()
+        };
     }
 
     /// Calls `store` with each of the island's rows of the problem, and its γ.
     pub fn for_each_impulse(&self, mut store: impl FnMut(usize, f64)) {
-        let PrimalBlocks { weights, impulses, .. } = &self.blocks;
+        let PrimalBlocks {
+            weights, impulses, ..
+        } = &self.blocks;
         self.jacobian
             .for_each_row(|row, given| store(given, weights[row] * impulses[row]));
     }

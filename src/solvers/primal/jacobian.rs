@@ -92,7 +92,8 @@ impl PatchJacobian {
             given_row: source.rows.start,
             strips: first_strip..self.quads.len(),
             first_entry,
-            contacts: self.patches.last().map_or(0, |last| last.contacts.end)..blocks.contacts.len(),
+            contacts: self.patches.last().map_or(0, |last| last.contacts.end)
+                ..blocks.contacts.len(),
         };
         self.entries.resize(patch.entries().end, Quad::default());
         let (entries, strip_starts) = (self.entries.as_mut_slice(), self.strip_starts.as_slice());
@@ -178,7 +179,12 @@ impl PatchJacobian {
     }
 
     #[inline(always)]
-    fn add_stiffness_on<S: Simd>(&mut self, simd: S, hessian: &mut EnvelopeMatrix, blocks: &PrimalBlocks) {
+    fn add_stiffness_on<S: Simd>(
+        &mut self,
+        simd: S,
+        hessian: &mut EnvelopeMatrix,
+        blocks: &PrimalBlocks,
+    ) {
         for patch in &self.patches {
             let entries = &self.entries[patch.entries()];
             let activity = &blocks.activity[patch.rows.clone()];
@@ -231,11 +237,17 @@ fn weigh<S: Simd>(
         }
         is_stiff = true;
         let size = placed.rows.len();
-        placed.contact.stiffness(&blocks.trial[placed.rows.clone()], stiffness);
+        placed
+            .contact
+            .stiffness(&blocks.trial[placed.rows.clone()], stiffness);
         for strip in 0..patch.strips.len() {
             let first = patch.strip(strip).start + placed.rows.start - patch.rows.start;
             for row in 0..size {
-                let product = weighted_sum(simd, &stiffness[row * size..], &entries[first..first + size]);
+                let product = weighted_sum(
+                    simd,
+                    &stiffness[row * size..],
+                    &entries[first..first + size],
+                );
                 product.store_array(&mut weighted[first + row]);
             }
         }

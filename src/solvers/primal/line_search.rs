@@ -32,7 +32,11 @@ pub(super) fn minimum(
             return alpha;
         }
         let is_bracketed = below < newton && newton < above;
-        alpha = if is_bracketed { newton } else { below.midpoint(above) };
+        alpha = if is_bracketed {
+            newton
+        } else {
+            below.midpoint(above)
+        };
     }
     // The cost falls all the way to here.
     below

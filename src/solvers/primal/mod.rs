@@ -38,7 +38,7 @@ mod system;
 
 use rayon::prelude::*;
 
-pub(super) use at_once::solve_at_once;
+pub(super) use at_once::{PrimalAnswer, solve_at_once};
 use island::{IslandEnd, IslandSolve, PrimalMethod};
 use system::PrimalSystem;
 
@@ -60,16 +60,20 @@ const FEWEST_ROWS_FOR_THREADS: usize = 1000;
 
 pub(super) fn newton() -> Method {
     let summary = "Newton's method on the velocities, for compliant problems (Todorov 2014)";
-    Method::new("primal-newton", summary, |options| build(options, PrimalMethod::Newton))
-        .without_device()
-        .with_advice(advice)
-        .with_advice_rank(2)
+    Method::new("primal-newton", summary, |options| {
+        build(options, PrimalMethod::Newton)
+    })
+    .without_device()
+    .with_advice(advice)
+    .with_advice_rank(2)
 }
 
 pub(super) fn conjugate_gradient() -> Method {
     let summary = "Conjugate gradients on the velocities, for compliant problems";
-    Method::new("primal-cg", summary, |options| build(options, PrimalMethod::ConjugateGradient))
-        .without_device()
+    Method::new("primal-cg", summary, |options| {
+        build(options, PrimalMethod::ConjugateGradient)
+    })
+    .without_device()
 }
 
 fn advice(problem: &ProblemProperties) -> Option<Advice> {
@@ -136,7 +140,12 @@ impl PrimalSolve<'_> {
     /// One step of every island that needs it.
     fn iterate(&mut self) -> Option<Stop> {
         // If all rest and the judge still asks for more, their estimates were too small.
-        while self.resting_error > 0.0 && !self.islands.iter().any(|island| island.needs_step(self.resting_error)) {
+        while self.resting_error > 0.0
+            && !self
+                .islands
+                .iter()
+                .any(|island| island.needs_step(self.resting_error))
+        {
             self.resting_error *= RESTING_SHARE;
         }
         let task = &self.task;

@@ -1,12 +1,9 @@
 //! A problem that has a primal form, split into its islands.
 
 use crate::problems::operator::BodyIslands;
-use crate::problems::operator::global::GlobalSystem;
+use crate::problems::operator::global::{GlobalSystem, LARGEST_MASS_ASYMMETRY};
 use crate::problems::{Law, Laws, Problem};
 use crate::solvers::{Status, Stop, Task};
-
-/// M counts as symmetric up to this ‖M − Mᵀ‖/‖M‖, which is rounding.
-const LARGEST_ASYMMETRY: f64 = 1e-14;
 
 /// What all islands of a solve share.
 pub(super) struct PrimalSystem<'a> {
@@ -30,12 +27,16 @@ impl<'a> PrimalSystem<'a> {
             return Err(unsupported("Coulomb's law is no minimisation; use newton"));
         }
         if !problem.is_compliant_in_every_row() {
-            return Err(unsupported("it needs a compliance in every row; use newton or ansgs"));
+            return Err(unsupported(
+                "it needs a compliance in every row; use newton or ansgs",
+            ));
         }
         let Some(form) = problem.global_form() else {
-            return Err(unsupported("it needs M and D, but the problem has only N; use newton"));
+            return Err(unsupported(
+                "it needs M and D, but the problem has only N; use newton",
+            ));
         };
-        if problem.asymmetry() > LARGEST_ASYMMETRY {
+        if problem.asymmetry() > LARGEST_MASS_ASYMMETRY {
             return Err(unsupported("it needs a symmetric M; use newton"));
         }
 

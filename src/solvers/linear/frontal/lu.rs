@@ -1,6 +1,6 @@
 //! The numbers of a multifrontal LU: assembly, factorisation and solves.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::linalg::lu::partial_pivoting::factor::lu_in_place;
@@ -11,11 +11,16 @@ use faer::linalg::triangular_solve::{
 use faer::{Accum, MatMut, Par};
 
 use super::tree::{AssemblyTree, Front, TileAddress};
-use crate::common::Cancellation;
+use crate::common::Interruption;
+
+/// The limits are looked at after this many floating-point operations: some hundredths of a second.
+const FLOPS_BETWEEN_LIMITS: f64 = 1e8;
+/// A front's later columns are eliminated so many at a time, for the same reason.
+const COLUMNS_BETWEEN_LIMITS: usize = 256;
 
 /// A matrix on an analysed pattern, which [`Self::factor`] replaces by its factors.
 pub(crate) struct FrontalLu {
-    tree: Rc<AssemblyTree>,
+    tree: Arc<AssemblyTree>,
     /// The panels of every front.
     values: Vec<f64>,
     /// The row that each unknown's equation came from, within its front.
@@ -24,9 +29,9 @@ pub(crate) struct FrontalLu {
 
 impl FrontalLu {
     /// It takes its memory at the first [`Self::clear`].
-    pub fn new(tree: &Rc<AssemblyTree>) -> Self {
+    pub fn new(tree: &Arc<AssemblyTree>) -> Self {
         Self {
-            tree: Rc::clone(tree),
+            tree: Arc::clone(tree),
             values: Vec::new(),
             pivots: Vec::new(),
         }
@@ -34,8 +39,12 @@ impl FrontalLu {
 
     /// Starts a new matrix, of zeros.
     pub fn clear(&mut self) {
-        self.values.clear();
-        self.values.resize(self.tree.entries(), 0.0);
+        if self.values.is_empty() {
+            // The system hands out these zeros page by page, as the work comes to them.
+            self.values = vec![0.0; self.tree.entries()];
+        } else {
+            self.values.fill(0.0);
+        }
         self.pivots.resize(self.tree.unknowns(), 0);
     }
 
@@ -56,27 +65,35 @@ impl FrontalLu {
         }
     }
 
-    /// Replaces the matrix by its factors. They are not finite if it is singular, or if the work
-    /// is cancelled.
-    pub fn factor(&mut self, cancellation: &Cancellation) {
+    /// Replaces the matrix by its factors. They are not finite if it is singular. Returns false
+    /// if it is interrupted.
+    #[must_use]
+    pub fn factor(&mut self, interruption: Interruption<'_>) -> bool {
         let fronts = &self.tree.fronts;
         let widest = fronts.iter().map(|front| front.width).max().unwrap_or(0);
         let mut scratch = EliminationScratch::new(widest);
         // For each front, the Schur complement that waits for its parent.
         let mut complements = vec![Vec::new(); fronts.len()];
+        let mut flops = FLOPS_BETWEEN_LIMITS;
         for (index, front) in fronts.iter().enumerate() {
-            if cancellation.is_cancelled() {
-                self.values.fill(f64::NAN);
-                return;
+            if flops >= FLOPS_BETWEEN_LIMITS {
+                if interruption.is_due() {
+                    return false;
+                }
+                flops = 0.0;
             }
+            flops += front.flops();
             let mut dense = DenseFront::new(front, &mut self.values[front.panels()]);
             for &child in &front.children {
                 let complement = std::mem::take(&mut complements[child]);
                 dense.extend_add(&fronts[child].rows_in_parent, &complement);
             }
-            dense.eliminate(&mut self.pivots[front.own()], &mut scratch);
+            if !dense.eliminate(&mut self.pivots[front.own()], &mut scratch, interruption) {
+                return false;
+            }
             complements[index] = dense.complement;
         }
+        true
     }
 
     /// Replaces b by A⁻¹b. Both are in the order of elimination.
@@ -209,7 +226,14 @@ impl<'a> DenseFront<'a> {
     /// Eliminates the front's own unknowns:
     ///
     ///   PF₁₁ = LU,   F₁₂ ← L⁻¹PF₁₂,   F₂₁ ← F₂₁U⁻¹,   F₂₂ ← F₂₂ − F₂₁F₁₂.
-    fn eliminate(&mut self, pivots: &mut [usize], scratch: &mut EliminationScratch) {
+    ///
+    /// Returns false if it is interrupted.
+    fn eliminate(
+        &mut self,
+        pivots: &mut [usize],
+        scratch: &mut EliminationScratch,
+        interruption: Interruption<'_>,
+    ) -> bool {
         let Self { width, later, .. } = *self;
         let left_panel = MatMut::from_column_major_slice_mut(self.left_panel, width + later, width);
         let (mut f11, mut f21) = left_panel.split_at_row_mut(width);
@@ -222,19 +246,28 @@ impl<'a> DenseFront<'a> {
             Default::default(),
         );
         if later == 0 {
-            return;
+            return true;
         }
         for column in self.top_panel.chunks_mut(width) {
             scratch.column.clear();
             scratch.column.extend(pivots.iter().map(|&row| column[row]));
             column.copy_from_slice(&scratch.column);
         }
-        let mut f12 = MatMut::from_column_major_slice_mut(self.top_panel, width, later);
-        solve_unit_lower_triangular_in_place(f11.as_ref(), f12.as_mut(), Par::Seq);
         let transposed_u = f11.as_ref().transpose();
         solve_lower_triangular_in_place(transposed_u, f21.as_mut().transpose_mut(), Par::Seq);
-        let f22 = MatMut::from_column_major_slice_mut(&mut self.complement, later, later);
-        matmul(f22, Accum::Add, f21.as_ref(), f12.as_ref(), -1.0, Par::Seq);
+        for first in (0..later).step_by(COLUMNS_BETWEEN_LIMITS) {
+            if first > 0 && interruption.is_due() {
+                return false;
+            }
+            let columns = COLUMNS_BETWEEN_LIMITS.min(later - first);
+            let top = &mut self.top_panel[first * width..][..columns * width];
+            let mut f12 = MatMut::from_column_major_slice_mut(top, width, columns);
+            solve_unit_lower_triangular_in_place(f11.as_ref(), f12.as_mut(), Par::Seq);
+            let bottom = &mut self.complement[first * later..][..columns * later];
+            let f22 = MatMut::from_column_major_slice_mut(bottom, later, columns);
+            matmul(f22, Accum::Add, f21.as_ref(), f12.as_ref(), -1.0, Par::Seq);
+        }
+        true
     }
 }
 
@@ -261,6 +294,7 @@ mod tests {
     use rand_pcg::Pcg64Mcg;
 
     use super::*;
+    use crate::common::Cancellation;
 
     /// A tile of a node with itself. Its diagonal is zero and its large entries lie beside that, so
     /// its rows have to be exchanged.
@@ -280,7 +314,7 @@ mod tests {
         couplings: &[(usize, usize)],
         generator: &mut Pcg64Mcg,
     ) -> DMatrix<f64> {
-        let tree = Rc::clone(&matrix.tree);
+        let tree = Arc::clone(&matrix.tree);
         let mut tiles = Vec::new();
         for node in 0..nodes {
             tiles.push((node, node, diagonal_tile(tree.size_of(node), generator)));
@@ -305,7 +339,7 @@ mod tests {
     }
 
     fn one_node(entry: impl Fn(usize, usize) -> f64) -> FrontalLu {
-        let tree = Rc::new(AssemblyTree::new(&[2], &[]).unwrap());
+        let tree = Arc::new(AssemblyTree::new(&[2], &[]).unwrap());
         let mut matrix = FrontalLu::new(&tree);
         matrix.clear();
         matrix.add(tree.address(0, 0), 2, 2, entry);
@@ -329,7 +363,7 @@ mod tests {
             let sizes: Vec<usize> = (0..nodes).map(|node| [3, 1, 6, 2][node % 4]).collect();
             let mut any_node = || generator.random_range(0..nodes);
             let couplings: Vec<_> = (0..edges).map(|_| (any_node(), any_node())).collect();
-            let tree = Rc::new(AssemblyTree::new(&sizes, &couplings).unwrap());
+            let tree = Arc::new(AssemblyTree::new(&sizes, &couplings).unwrap());
             let parents = tree
                 .fronts
                 .iter()
@@ -345,7 +379,7 @@ mod tests {
                 let entry = |_, _| generator.random_range(-1.0..1.0);
                 let mut vector = DVector::from_fn(tree.unknowns(), entry);
                 let expected = dense.lu().solve(&vector).unwrap();
-                matrix.factor(&Cancellation::default());
+                assert!(matrix.factor(Interruption::default()));
                 matrix.solve(vector.as_mut_slice());
                 let error = (vector - &expected).norm();
                 assert!(error < 1e-12 * expected.norm(), "{nodes} nodes");
@@ -357,7 +391,7 @@ mod tests {
     #[test]
     fn a_singular_matrix_has_no_finite_solution() {
         let mut matrix = one_node(|_, _| 1.0);
-        matrix.factor(&Cancellation::default());
+        assert!(matrix.factor(Interruption::default()));
         let mut vector = [1.0, 2.0];
         matrix.solve(&mut vector);
         assert!(vector.iter().any(|value| !value.is_finite()));
@@ -368,9 +402,6 @@ mod tests {
         let mut identity = one_node(|row, column| f64::from(row == column));
         let cancellation = Cancellation::default();
         cancellation.cancel();
-        identity.factor(&cancellation);
-        let mut vector = [1.0, 2.0];
-        identity.solve(&mut vector);
-        assert!(vector.iter().all(|value| value.is_nan()));
+        assert!(!identity.factor(Interruption::new(&cancellation, None)));
     }
 }

@@ -5,19 +5,19 @@ use std::ops::Range;
 
 use faer::Side;
 use faer::sparse::SymbolicSparseColMatRef;
+use faer::sparse::linalg::SymbolicSupernodalParams;
 use faer::sparse::linalg::cholesky::{
     CholeskySymbolicParams, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
 };
-use faer::sparse::linalg::{SupernodalThreshold, SymbolicSupernodalParams};
 
-use crate::problems::SparseMatrix;
+use crate::problems::operator::cholesky::ALWAYS_SUPERNODAL;
 
 /// faer merges supernodes of up to so many nodes if that adds at most this share of zeros, since
 /// dense kernels are slow on small fronts. The figures are empirical.
 const AMALGAMATION: [(usize, f64); 3] = [(3, 0.6), (10, 0.2), (usize::MAX, 0.05)];
-/// faer finds supernodes if its count of operations for each entry is above this. Its own
-/// `FORCE_SUPERNODAL` is 0, which is not enough: the count is 0 where no two nodes are coupled.
-const ALWAYS_SUPERNODAL: SupernodalThreshold = SupernodalThreshold(-1.0);
+/// A supernode with more own unknowns becomes a chain of fronts. The limits are looked at between
+/// fronts, and one of this width takes hundredths of a second to factor.
+const WIDEST_FRONT: usize = 768;
 
 /// A supernode's own unknowns and the later ones that they touch, as a dense matrix
 ///
@@ -56,7 +56,7 @@ impl Front {
     }
 
     /// The floating-point operations that eliminate its own unknowns.
-    fn flops(&self) -> f64 {
+    pub fn flops(&self) -> f64 {
         let height = self.height() as f64;
         let later = self.later.len() as f64;
         2.0 / 3.0 * (height.powi(3) - later.powi(3))
@@ -117,11 +117,16 @@ impl AssemblyTree {
             starts.push(starts[position] + sizes[node]);
         }
 
+        let mut supernodes = Vec::with_capacity(ordering.supernodes.len());
+        for supernode in ordering.supernodes {
+            supernode.push_as_chain(&starts, &mut supernodes);
+        }
+
         let mut tree = Self {
             nodes: vec![EliminatedNode::default(); sizes.len()],
             fronts: Vec::new(),
         };
-        for supernode in &ordering.supernodes {
+        for supernode in &supernodes {
             for position in supernode.own.clone() {
                 let node = ordering.nodes[position];
                 tree.nodes[node] = EliminatedNode {
@@ -133,7 +138,7 @@ impl AssemblyTree {
             tree.add_front(supernode, &starts);
         }
         // A front's parent is the one that eliminates the first of its later unknowns.
-        for (child, supernode) in ordering.supernodes.iter().enumerate() {
+        for (child, supernode) in supernodes.iter().enumerate() {
             if let Some(&position) = supernode.later.iter().min() {
                 let parent = tree.nodes[ordering.nodes[position]].front;
                 tree.link(child, parent);
@@ -230,6 +235,43 @@ struct Supernode {
     later: Vec<usize>,
 }
 
+impl Supernode {
+    /// Adds it to a list, cut into pieces that are no wider than [`WIDEST_FRONT`]. `starts` holds
+    /// the first unknown of each position.
+    fn push_as_chain(mut self, starts: &[usize], list: &mut Vec<Self>) {
+        let mut first = self.own.start;
+        for position in self.own.clone().skip(1) {
+            if starts[position + 1] - starts[first] > WIDEST_FRONT {
+                let later = (position..self.own.end).chain(self.later.iter().copied());
+                list.push(Self {
+                    own: first..position,
+                    later: later.collect(),
+                });
+                first = position;
+            }
+        }
+        self.own.start = first;
+        list.push(self);
+    }
+}
+
+/// For each node, the earlier ones that it is coupled to and then itself, as compressed columns.
+fn upper_triangle(count: usize, couplings: &[(usize, usize)]) -> (Vec<usize>, Vec<usize>) {
+    let mut columns: Vec<Vec<usize>> = (0..count).map(|node| vec![node]).collect();
+    for &(first, second) in couplings {
+        columns[first.max(second)].push(first.min(second));
+    }
+    let mut offsets = vec![0];
+    let mut indices = Vec::new();
+    for mut column in columns {
+        column.sort_unstable();
+        column.dedup();
+        indices.extend(column);
+        offsets.push(indices.len());
+    }
+    (offsets, indices)
+}
+
 /// What faer's symbolic Cholesky factorisation finds, with the approximate minimum degree order.
 struct NodeOrdering {
     /// The node at each position.
@@ -239,13 +281,8 @@ struct NodeOrdering {
 
 impl NodeOrdering {
     fn new(count: usize, couplings: &[(usize, usize)]) -> Option<Self> {
-        let both_ways = couplings
-            .iter()
-            .flat_map(|&(a, b)| [(a, b, 1.0), (b, a, 1.0)]);
-        let diagonal = (0..count).map(|node| (node, node, 1.0));
-        let pattern = SparseMatrix::assemble(count, count, both_ways.chain(diagonal));
-        let (offsets, indices, _) = pattern.compressed_rows();
-        let pattern = SymbolicSparseColMatRef::new_checked(count, count, offsets, None, indices);
+        let (offsets, indices) = upper_triangle(count, couplings);
+        let pattern = SymbolicSparseColMatRef::new_checked(count, count, &offsets, None, &indices);
 
         let parameters = CholeskySymbolicParams {
             supernodal_flop_ratio_threshold: ALWAYS_SUPERNODAL,
@@ -255,7 +292,7 @@ impl NodeOrdering {
             ..Default::default()
         };
         let symbolic =
-            factorize_symbolic_cholesky(pattern, Side::Lower, SymmetricOrdering::Amd, parameters)
+            factorize_symbolic_cholesky(pattern, Side::Upper, SymmetricOrdering::Amd, parameters)
                 .ok()?;
 
         let supernodes = match symbolic.raw() {

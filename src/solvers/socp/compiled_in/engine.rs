@@ -1,11 +1,13 @@
 //! Calls Clarabel, and checks its claims that a problem has no solution.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use clarabel::solver::{DefaultInfo, DefaultSettings, DefaultSolver, IPSolver, SolverStatus};
 
+use super::abandon::unless_interrupted;
 use super::program::ConicProgram;
+use crate::common::Interruption;
 use crate::problems::slices::max_abs;
 use crate::problems::{Problem, RayProof};
 use crate::solvers::ray::Ray;
@@ -18,6 +20,11 @@ const ROUNDING_ASYMMETRY: f64 = 1e-14;
 /// Impulses may lie on a ray if mγ is this many times Nγ. Ordinary piles reach some thousands, and
 /// an interior point on a ray ends near 10¹⁵.
 const RUNAWAY: f64 = 1e10;
+/// With fewer rows and degrees of freedom than this, no step of Clarabel is long enough to matter
+/// to a limit, and a thread would add to its time.
+const SMALLEST_SIZE_FOR_THREAD: usize = 300;
+/// A step is taken to last at most this many times as long as the one before.
+const SLOWEST_STEP_OVER_LAST: f64 = 1.3;
 
 fn clarabel_settings() -> DefaultSettings<f64> {
     DefaultSettings {
@@ -48,37 +55,47 @@ fn clarabel_settings() -> DefaultSettings<f64> {
 /// Clarabel, set up with a task's conic program.
 pub(super) struct ClarabelEngine<'a> {
     task: Task<'a>,
-    program: ConicProgram,
-    solver: DefaultSolver<f64>,
+    program: Arc<ConicProgram>,
+    /// `None` once it has been left behind at a limit.
+    solver: Option<DefaultSolver<f64>>,
     /// Whether Clarabel has claimed a ray that the judge did not confirm.
     has_claimed_false_ray: bool,
 }
 
 impl<'a> ClarabelEngine<'a> {
     pub fn new(task: &Task<'a>) -> Result<Self, Stop> {
-        let program = ConicProgram::new(task.problem, task.model);
+        let program = Arc::new(ConicProgram::new(task.problem, task.model));
         let vectors = program.vectors(task.problem.free_velocities());
-        let solver = DefaultSolver::new(
-            &program.quadratic,
-            &vectors.linear,
-            &program.constraints,
-            &vectors.offsets,
-            &program.cones,
-            clarabel_settings(),
-        );
+        let shared = Arc::clone(&program);
+        let solver = within_limits(task, move || {
+            DefaultSolver::new(
+                &shared.quadratic,
+                &vectors.linear,
+                &shared.constraints,
+                &vectors.offsets,
+                &shared.cones,
+                clarabel_settings(),
+            )
+        })?;
         Ok(Self {
             task: *task,
-            solver: solver.map_err(refusal)?,
+            solver: Some(solver.map_err(refusal)?),
             program,
             has_claimed_false_ray: false,
         })
     }
 
+    fn solver(&mut self) -> Result<&mut DefaultSolver<f64>, Stop> {
+        self.solver
+            .as_mut()
+            .ok_or_else(|| self.task.stop_for_interruption())
+    }
+
     /// Replaces r.
     pub fn set_free_velocities(&mut self, free_velocities: &[f64]) -> Result<(), Stop> {
         let vectors = self.program.vectors(free_velocities);
-        self.solver.update_q(&vectors.linear).map_err(refusal)?;
-        self.solver.update_b(&vectors.offsets).map_err(refusal)
+        self.solver()?.update_q(&vectors.linear).map_err(refusal)?;
+        self.solver()?.update_b(&vectors.offsets).map_err(refusal)
     }
 
     /// Solves within the task's time limit. The marks count seconds from `begun`.
@@ -91,16 +108,16 @@ impl<'a> ClarabelEngine<'a> {
             return Ok(run);
         }
         self.has_claimed_false_ray = true;
-        let mut settings = self.solver.settings().clone();
+        let mut settings = self.solver()?.settings().clone();
         settings.tol_infeas_rel = 0.0;
         settings.reduced_tol_infeas_rel = 0.0;
-        self.solver.update_settings(settings).map_err(refusal)?;
+        self.solver()?.update_settings(settings).map_err(refusal)?;
         self.run_and_check_for_ray(most_steps, begun)
     }
 
     /// The iterate after this many steps, from a rerun that counts neither as time nor as work.
     pub fn impulses_after(&mut self, steps: u64) -> Option<Vec<f64>> {
-        let rerun = self.run(steps, Instant::now(), None);
+        let rerun = self.run(steps, Instant::now(), false).ok()?;
         (rerun.steps() == steps).then_some(rerun.impulses)
     }
 
@@ -112,7 +129,7 @@ impl<'a> ClarabelEngine<'a> {
         begun: Instant,
     ) -> Result<ClarabelRun, Stop> {
         let problem = self.task.problem;
-        let run = self.run(most_steps, begun, self.task.deadline);
+        let run = self.run(most_steps, begun, true)?;
         // Clarabel factors its system once to find its start, and once for each step.
         problem.count_factorizations(run.steps() + 1);
         let has_ended = !run.was_cut_short();
@@ -127,22 +144,42 @@ impl<'a> ClarabelEngine<'a> {
     }
 
     /// Runs Clarabel from its own start, until it ends, meets a limit or is cancelled.
-    fn run(&mut self, most_steps: u64, begun: Instant, deadline: Option<Instant>) -> ClarabelRun {
+    fn run(
+        &mut self,
+        most_steps: u64,
+        begun: Instant,
+        is_timed: bool,
+    ) -> Result<ClarabelRun, Stop> {
+        let task = self.task;
         let (sender, marks) = mpsc::channel();
-        let cancellation = self.task.settings.cancellation.clone();
+        let cancellation = task.settings.cancellation.clone();
+        let deadline = task.deadline.filter(|_| is_timed);
+        let latest_end = task.latest_end();
+        let mut last_call = Instant::now();
         let should_stop = move |info: &DefaultInfo<f64>| {
             let mark = Mark::new(info.iterations.into(), begun.elapsed().as_secs_f64());
-            sender.send(mark).expect("the receiver outlives the solve");
-            let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            mark.iteration >= most_steps || is_late || cancellation.is_cancelled()
+            let is_left_behind = sender.send(mark).is_err();
+            // A step that ended too late would lose the iterates before it too.
+            let next_call = Instant::now() + last_call.elapsed().mul_f64(SLOWEST_STEP_OVER_LAST);
+            last_call = Instant::now();
+            let is_late = Interruption::new(&cancellation, deadline).is_due()
+                || latest_end.is_some_and(|end| next_call > end);
+            mark.iteration >= most_steps || is_late || is_left_behind
         };
-        self.solver.set_termination_callback(should_stop);
-        self.solver.solve();
-        ClarabelRun {
-            impulses: self.program.impulses(&self.solver.solution),
+        let mut solver = self
+            .solver
+            .take()
+            .ok_or_else(|| task.stop_for_interruption())?;
+        solver.set_termination_callback(should_stop);
+        let solver = self.solver.insert(within_limits(&task, move || {
+            solver.solve();
+            solver
+        })?);
+        Ok(ClarabelRun {
+            impulses: self.program.impulses(&solver.solution),
             marks: marks.try_iter().collect(),
-            status: self.solver.solution.status,
-        }
+            status: solver.solution.status,
+        })
     }
 
     pub fn describe(&self, details: &mut Details) {
@@ -158,6 +195,19 @@ impl<'a> ClarabelEngine<'a> {
             details.notes.push(note.to_owned());
         }
     }
+}
+
+/// Calls Clarabel, and gives up waiting for it at the run's latest end or at a cancellation.
+fn within_limits<T: Send + 'static>(
+    task: &Task<'_>,
+    call: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Stop> {
+    let size = task.problem.rows() + task.problem.degrees_of_freedom().unwrap_or(0);
+    if size < SMALLEST_SIZE_FOR_THREAD {
+        return Ok(call());
+    }
+    let interruption = Interruption::new(&task.settings.cancellation, task.latest_end());
+    unless_interrupted(interruption, call).ok_or_else(|| task.stop_for_interruption())
 }
 
 fn refusal(error: impl std::fmt::Display) -> Stop {

@@ -1,5 +1,6 @@
 //! `socp` in a build with the feature `clarabel`.
 
+mod abandon;
 mod cone_rows;
 mod engine;
 mod fixed_point;
