@@ -50,9 +50,13 @@ impl<'a> ClosedFormSweeps<'a> {
         self.packed.set_impulses(&self.laws, impulses);
     }
 
-    /// One number for each row, laid out as the impulses of [`Self::state_mut`] are.
-    pub fn in_own_layout(&self, values: &[f64]) -> Vec<f64> {
-        self.packed.in_own_layout(values)
+    /// The diagonal of N, laid out as the impulses of [`Self::state_mut`] are.
+    pub fn diagonal(&self) -> Vec<f64> {
+        self.packed
+            .inverse_diagonal()
+            .iter()
+            .map(|inverse| 1.0 / inverse)
+            .collect()
     }
 
     pub fn state_mut(&mut self) -> SweeperState<'_> {

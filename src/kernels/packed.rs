@@ -69,9 +69,9 @@ impl<'a> PackedSweeps<'a> {
         self.refresh(laws);
     }
 
-    /// One number for each row, laid out as the impulses are.
-    pub fn in_own_layout(&self, values: &[f64]) -> Vec<f64> {
-        bytemuck::cast_slice(&self.layout.packed_rows(self.problem, values, 0.0)).to_vec()
+    /// What [`Self::set_inverse_diagonal`] took, laid out as the impulses are.
+    pub fn inverse_diagonal(&self) -> &[f64] {
+        bytemuck::cast_slice(&self.layout.inverse_diagonal)
     }
 
     /// Takes 1/N_jj for each row, which [`PassMode::ClosedForm`] needs.

@@ -2,11 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::hint::black_box;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::instructions::Instructions;
+
 /// As much as a main thread has, since a whole solve runs in the pool.
 const STACK_BYTES: usize = 8 << 20;
+/// The stack, and the heap, that a solve of a few contacts uses.
+const FIRST_BYTES: usize = 64 << 10;
 
 thread_local! {
     /// Whether this thread belongs to a pool of [`with_threads`].
@@ -62,11 +67,20 @@ pub(crate) fn on_this_thread<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Does what the system would otherwise charge to the first solve on this thread, and spare the
+/// later ones: asking the processor for its instructions, and handing out the first pages.
+fn begin_thread() {
+    IN_OWN_POOL.set(true);
+    Instructions::best();
+    black_box(&mut [1_u8; FIRST_BYTES]);
+    black_box(vec![1_u8; FIRST_BYTES]);
+}
+
 fn start_pool(threads: usize) -> Option<ThreadPool> {
     ThreadPoolBuilder::new()
         .num_threads(threads)
         .stack_size(STACK_BYTES)
-        .start_handler(|_| IN_OWN_POOL.set(true))
+        .start_handler(|_| begin_thread())
         .build()
         .ok()
 }

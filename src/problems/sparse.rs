@@ -91,6 +91,22 @@ impl SparseMatrix {
         Self::without_zeros(CsrMatrix::from(&entries))
     }
 
+    /// From each row's columns and values, by rising column and without zeros.
+    pub(crate) fn of_sorted_rows(columns: usize, rows: Vec<Vec<(usize, f64)>>) -> Self {
+        let stored = rows.iter().map(Vec::len).sum();
+        let mut offsets = vec![0];
+        let mut indices = Vec::with_capacity(stored);
+        let mut values = Vec::with_capacity(stored);
+        for row in rows {
+            indices.extend(row.iter().map(|&(column, _)| column));
+            values.extend(row.iter().map(|&(_, value)| value));
+            offsets.push(indices.len());
+        }
+        let matrix =
+            CsrMatrix::try_from_csr_data(offsets.len() - 1, columns, offsets, indices, values);
+        Self(matrix.expect("the columns of each row rise"))
+    }
+
     pub(crate) fn diagonal(values: &[f64]) -> Self {
         let entries = (0..values.len()).map(|index| (index, index, values[index]));
         Self::assemble(values.len(), values.len(), entries)

@@ -11,7 +11,7 @@ use crate::problems::{FrictionModel, Problem};
 
 /// Work that cannot be cut short may end this share of the time limit after it. The rest of the
 /// half that a run may overrun is left for judging.
-const GRACE_IN_TIME_LIMITS: f64 = 0.35;
+const GRACE_IN_TIME_LIMITS: f64 = 0.3;
 
 /// A method with its options set. It outlives problems, so it can keep devices and buffers.
 ///

@@ -1,5 +1,7 @@
 //! The sparse Cholesky factor of a symmetric M, on one thread as `factors` explains.
 
+use std::collections::BTreeMap;
+
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
@@ -73,14 +75,17 @@ impl SparseCholesky {
         factor.solve_in_place_with_conj(Conj::No, columns, Par::Seq, MemStack::new(&mut memory));
     }
 
-    /// bᵀA⁻¹b = ‖L⁻¹Pb‖² for each of these rows b of a matrix.
+    /// L⁻¹Pb for each of these rows b of a matrix, so that bᵀA⁻¹c is the product of two of them.
     ///
     /// A contact loads a few unknowns, so L⁻¹Pb is zero in most supernodes, which are passed over.
-    pub fn inverse_squares(&self, matrix: &SparseMatrix, rows: &[usize]) -> Vec<f64> {
-        let mut squares = vec![0.0; rows.len()];
+    pub fn half_solved(&self, matrix: &SparseMatrix, rows: &[usize]) -> HalfSolvedRows {
+        let mut solved = HalfSolvedRows {
+            rows: rows.to_vec(),
+            parts: BTreeMap::new(),
+        };
         let SymbolicCholeskyRaw::Supernodal(symbolic) = self.symbolic.raw() else {
             // Only a matrix with no rows has no supernodes.
-            return squares;
+            return solved;
         };
         // One column for each unknown, so that its entries are side by side.
         let mut work = Mat::<f64>::zeros(rows.len(), self.symbolic.nrows());
@@ -100,9 +105,7 @@ impl SparseCholesky {
             let (own_block, later_block) = supernode.val().split_at_row(width);
             let mut own = work.subcols_mut(supernode.start(), width);
             solve_lower_triangular_in_place(own_block, own.as_mut().transpose_mut(), Par::Seq);
-            for (square, entries) in squares.iter_mut().zip(own.as_ref().row_iter()) {
-                *square += entries.squared_norm_l2();
-            }
+            solved.parts.insert(supernode.start(), own.to_owned());
             let mut update = Mat::<f64>::zeros(rows.len(), later_block.nrows());
             matmul(
                 &mut update,
@@ -120,7 +123,7 @@ impl SparseCholesky {
                 }
             }
         }
-        squares
+        solved
     }
 
     /// An unknown's place in the order of elimination.
@@ -129,5 +132,32 @@ impl SparseCholesky {
             Some(order) => order.arrays().1[unknown],
             None => unknown,
         }
+    }
+}
+
+/// The L⁻¹Pb of some rows b, one above another.
+pub(crate) struct HalfSolvedRows {
+    pub rows: Vec<usize>,
+    /// The columns of each supernode that they reach, by its first unknown.
+    parts: BTreeMap<usize, Mat<f64>>,
+}
+
+impl HalfSolvedRows {
+    /// bᵀA⁻¹c for each of its rows b and each of the other's rows c.
+    pub fn products_with(&self, other: &Self) -> Mat<f64> {
+        let mut products = Mat::zeros(self.rows.len(), other.rows.len());
+        for (first_unknown, own) in &self.parts {
+            if let Some(others) = other.parts.get(first_unknown) {
+                matmul(
+                    &mut products,
+                    Accum::Add,
+                    own,
+                    others.transpose(),
+                    1.0,
+                    Par::Seq,
+                );
+            }
+        }
+        products
     }
 }

@@ -1,12 +1,10 @@
 //! A problem given by sparse M and D, as files hold it: Mv = Dγ + k, u = Dᵀv + b.
 
-use std::ops::Range;
-
-use faer::{Mat, MatMut};
 use nalgebra::DMatrix;
 
 use super::cholesky::SparseCholesky;
 use super::factors::{SparseLu, as_column};
+use super::mass_factors::MassFactors;
 use crate::common::{Interruption, Result, ensure, invalid};
 use crate::problems::SparseMatrix;
 
@@ -14,8 +12,6 @@ use crate::problems::SparseMatrix;
 const LARGEST_INVERTED_PART: usize = 48;
 /// M counts as symmetric up to this ‖M − Mᵀ‖/‖M‖, which is a few roundings.
 pub(crate) const LARGEST_MASS_ASYMMETRY: f64 = 1e-14;
-/// This many columns of D go through M's factors together, which reads the factors once for all.
-const COLUMNS_AT_ONCE: usize = 48;
 
 /// M, D, k and b.
 #[derive(Clone, Debug)]
@@ -37,35 +33,6 @@ pub(super) enum InverseMass {
     Explicit(SparseMatrix),
     /// The factors of M, where it couples many degrees of freedom as finite elements do.
     Factored(MassFactors),
-}
-
-#[derive(Debug)]
-pub(super) enum MassFactors {
-    /// Where M is symmetric and positive definite.
-    Cholesky(SparseCholesky),
-    Lu(SparseLu),
-}
-
-impl MassFactors {
-    /// Replaces B by M⁻¹B.
-    fn solve(&self, columns: MatMut<'_, f64>) {
-        match self {
-            Self::Cholesky(factor) => factor.solve(columns),
-            Self::Lu(factors) => factors.solve(columns),
-        }
-    }
-
-    /// M⁻¹ times these columns of D.
-    fn motions(&self, jacobian: &SparseMatrix, columns: Range<usize>) -> Mat<f64> {
-        let mut motions = Mat::zeros(jacobian.columns(), columns.len());
-        for (place, row) in columns.enumerate() {
-            for (dof, value) in jacobian.row(row) {
-                motions[(dof, place)] = value;
-            }
-        }
-        self.solve(motions.as_mut());
-        motions
-    }
 }
 
 impl InverseMass {
@@ -146,39 +113,19 @@ impl InverseMass {
         jacobian: &SparseMatrix,
         interruption: Interruption<'_>,
     ) -> Option<SparseMatrix> {
-        let factors = match self {
+        match self {
             Self::Explicit(inverse) => {
-                return Some(jacobian.product(inverse).product(&jacobian.transposed()));
+                Some(jacobian.product(inverse).product(&jacobian.transposed()))
             }
-            Self::Factored(factors) => factors,
-        };
-        let rows = jacobian.rows();
-        let mut entries = Vec::new();
-        for columns in batches_of(rows) {
-            if interruption.is_due() {
-                return None;
-            }
-            let motions = factors.motions(jacobian, columns.clone());
-            for (place, column) in columns.enumerate() {
-                let responses = jacobian.times(motions.col_as_slice(place));
-                for (row, value) in responses.into_iter().enumerate() {
-                    if value != 0.0 {
-                        entries.push((row, column, value));
-                    }
-                }
-            }
+            Self::Factored(factors) => factors.delassus(jacobian, interruption),
         }
-        Some(SparseMatrix::assemble(rows, rows, entries))
     }
 
     /// The diagonal of N: dᵀM⁻¹d for each column d of D.
     pub fn delassus_diagonal(&self, jacobian: &SparseMatrix) -> Vec<f64> {
         match self {
             Self::Explicit(inverse) => diagonal_from_inverse(inverse, jacobian),
-            Self::Factored(MassFactors::Cholesky(factor)) => {
-                diagonal_from_cholesky(factor, jacobian)
-            }
-            Self::Factored(factors) => diagonal_from_factors(factors, jacobian),
+            Self::Factored(factors) => factors.delassus_diagonal(jacobian),
         }
     }
 }
@@ -187,42 +134,6 @@ fn finite_inverse(matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
     let inverse = matrix.lu().try_inverse()?;
     let is_finite = inverse.iter().all(|value| value.is_finite());
     is_finite.then_some(inverse)
-}
-
-/// `0..count` in pieces of [`COLUMNS_AT_ONCE`].
-fn batches_of(count: usize) -> impl Iterator<Item = Range<usize>> {
-    let firsts = (0..count).step_by(COLUMNS_AT_ONCE);
-    firsts.map(move |first| first..count.min(first + COLUMNS_AT_ONCE))
-}
-
-/// Rows that are near in the order of elimination go together, since they reach the same supernodes.
-fn diagonal_from_cholesky(factor: &SparseCholesky, jacobian: &SparseMatrix) -> Vec<f64> {
-    let first_position = |&row: &usize| {
-        jacobian
-            .row(row)
-            .map(|(dof, _)| factor.position_of(dof))
-            .min()
-    };
-    let mut rows: Vec<usize> = (0..jacobian.rows()).collect();
-    rows.sort_by_cached_key(first_position);
-    let mut diagonal = vec![0.0; rows.len()];
-    for batch in rows.chunks(COLUMNS_AT_ONCE) {
-        for (&row, square) in batch.iter().zip(factor.inverse_squares(jacobian, batch)) {
-            diagonal[row] = square;
-        }
-    }
-    diagonal
-}
-
-fn diagonal_from_factors(factors: &MassFactors, jacobian: &SparseMatrix) -> Vec<f64> {
-    let mut diagonal = Vec::with_capacity(jacobian.rows());
-    for rows in batches_of(jacobian.rows()) {
-        let motions = factors.motions(jacobian, rows.clone());
-        for (place, row) in rows.enumerate() {
-            diagonal.push(jacobian.row_times(row, motions.col_as_slice(place)));
-        }
-    }
-    diagonal
 }
 
 /// Touches only the degrees of freedom that each row loads, so it takes no longer than reading D.

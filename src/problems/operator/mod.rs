@@ -24,6 +24,7 @@ mod graph;
 mod groups;
 mod islands;
 mod lists;
+mod mass_factors;
 mod patches;
 mod recognise;
 pub(crate) mod rigid;

@@ -264,7 +264,7 @@ mod tests {
     fn the_plain_iterates_are_those_of_the_textbook() {
         let task = TestTask::new(two_bodies(), FrictionModel::RELAXED);
         let scaled = task.scaled();
-        let mut solve = AdmmSolve::new(Arc::clone(&scaled), None, PLAIN);
+        let mut solve = AdmmSolve::new(Arc::clone(&scaled), None, PLAIN).unwrap();
         let rho = PLAIN.first_penalty;
         let delassus = scaled_delassus(&task.problem);
         let shifted = &delassus + DMatrix::identity(delassus.nrows(), delassus.nrows()) * rho;
@@ -274,7 +274,7 @@ mod tests {
             let u = flattened(&solve.state) - &z;
             let right_side = (&z - &u) * rho - flattened(scaled.free_velocities());
             let x = shifted.clone().lu().solve(&right_side).unwrap();
-            solve.iterate();
+            solve.iterate().unwrap();
             assert!((flattened(&solve.state) - (x + u)).norm() < 1e-13);
         }
         assert_eq!(task.problem.work().factorizations, 1);
@@ -283,7 +283,7 @@ mod tests {
     #[test]
     fn a_solution_that_is_given_as_the_guess_is_a_fixed_point() {
         let task = TestTask::new(sliding_contact(), FrictionModel::COULOMB);
-        let mut solve = AdmmSolve::new(task.scaled(), Some(&SLIDING_IMPULSE), PLAIN);
+        let mut solve = AdmmSolve::new(task.scaled(), Some(&SLIDING_IMPULSE), PLAIN).unwrap();
         assert!(task.distance_after(&mut solve, 3, &SLIDING_IMPULSE) < 1e-14);
     }
 
@@ -296,7 +296,7 @@ mod tests {
                 adapts_penalty,
                 memory: 0,
             };
-            let mut solve = AdmmSolve::new(task.scaled(), None, options);
+            let mut solve = AdmmSolve::new(task.scaled(), None, options).unwrap();
             task.distance_after(&mut solve, 400, &SLIDING_IMPULSE)
         };
         assert!(distance_if(false) > 0.1);

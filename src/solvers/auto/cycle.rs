@@ -188,15 +188,18 @@ impl Cycle {
         }
     }
 
+    /// For a stage that begins after `first` sweeps.
     pub fn sweep_budget(
         &self,
         stage: AutoStage,
+        first: u64,
         problem: &Problem,
         is_on_lanes: bool,
     ) -> SweepBudget {
         let factorization = self.factorization.in_sweeps(problem, is_on_lanes);
         if stage == AutoStage::Sweeps {
-            let granted = SWEEPS_BUDGET_IN_FACTORIZATIONS * factorization * self.effort();
+            let granted =
+                first as f64 + SWEEPS_BUDGET_IN_FACTORIZATIONS * factorization * self.effort();
             return SweepBudget {
                 granted,
                 rival: granted,

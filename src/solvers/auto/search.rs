@@ -92,7 +92,7 @@ enum CurrentStage<'a> {
 
 pub(super) struct Search<'a> {
     task: Task<'a>,
-    /// Where Newton starts in cycle 1. From a half-converged answer it wanders longer than from zero.
+    /// Where Newton and ADMM's trial start in cycle 1. Both take longer from what a few sweeps leave.
     first_guess: Option<&'a [f64]>,
     pub best: BestAnswer<'a>,
     cycle: Cycle,
@@ -164,17 +164,17 @@ impl<'a> Search<'a> {
         let Some(sweeps) = &mut self.sweeps else {
             return;
         };
-        let budget = self
-            .cycle
-            .sweep_budget(stage, self.task.problem, sweeps.solve.is_on_lanes());
-        sweeps.advance_one_round(budget, first);
+        let budget =
+            self.cycle
+                .sweep_budget(stage, first, self.task.problem, sweeps.solve.is_on_lanes());
+        sweeps.advance_one_round(budget);
         let residual = self
             .best
             .offer(|impulses| sweeps.solve.copy_impulses(impulses));
         sweeps.observe(residual);
         let is_sound = !self.best.has_diverged(residual);
         self.current = Some(CurrentStage::Sweeps { stage, first });
-        if !is_sound || !sweeps.goes_on(budget, first) {
+        if !is_sound || !sweeps.goes_on(budget) {
             self.end_stage();
         }
         if !is_sound {
@@ -245,7 +245,9 @@ impl<'a> Search<'a> {
             return Some(newton);
         }
         let scaled = Arc::clone(self.scaled.as_ref()?);
-        let guess = if stage == AutoStage::Newton && self.cycle.number == 1 {
+        let guess = if matches!(stage, AutoStage::Newton | AutoStage::AdmmTrial)
+            && self.cycle.number == 1
+        {
             self.first_guess
         } else {
             Some(self.best.impulses.as_slice())
@@ -271,12 +273,12 @@ impl<'a> Search<'a> {
         let sweeps = self
             .sweeps
             .get_or_insert_with(|| AutoSweeps::new(&self.task, guess, goal));
-        let budget = self
-            .cycle
-            .sweep_budget(stage, self.task.problem, sweeps.solve.is_on_lanes());
         let first = sweeps.sweeps;
+        let budget =
+            self.cycle
+                .sweep_budget(stage, first, self.task.problem, sweeps.solve.is_on_lanes());
         sweeps
-            .goes_on(budget, first)
+            .goes_on(budget)
             .then_some(CurrentStage::Sweeps { stage, first })
     }
 

@@ -27,10 +27,10 @@ const FEWEST_BLOCKS_FOR_COLORS: usize = 100;
 /// Up to this many sweeps they go on whatever their forecast, which says little so early.
 const SWEEPS_WITHOUT_FORECAST: u64 = 16;
 
-/// How long a stage of sweeps goes on. Both are in sweeps.
+/// How long a stage of sweeps goes on. Both count all sweeps so far.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SweepBudget {
-    /// It does this many whatever its forecast.
+    /// It reaches this many whatever its forecast.
     pub granted: f64,
     /// What the other methods would cost. It goes on while its sweeps and its forecast are less.
     pub rival: f64,
@@ -77,9 +77,9 @@ impl<'a> AutoSweeps<'a> {
         }
     }
 
-    /// Sweeps until their number has doubled, their estimate meets the goal, or a stage that began
-    /// after `first` of them is over.
-    pub fn advance_one_round(&mut self, budget: SweepBudget, first: u64) {
+    /// Sweeps until their number has doubled, their estimate meets the goal, or their stage is
+    /// over.
+    pub fn advance_one_round(&mut self, budget: SweepBudget) {
         let shortest = if self.solve.is_on_lanes() {
             SHORTEST_ROUND_ON_LANES
         } else {
@@ -95,7 +95,7 @@ impl<'a> AutoSweeps<'a> {
             let is_interrupted = !self.sweep(batch.min(end - self.sweeps));
             let estimate = self.look();
             let may_pass = estimate * self.residual_per_estimate <= self.goal;
-            if is_interrupted || may_pass || self.sweeps >= end || !self.goes_on(budget, first) {
+            if is_interrupted || may_pass || self.sweeps >= end || !self.goes_on(budget) {
                 return;
             }
         }
@@ -153,10 +153,10 @@ impl<'a> AutoSweeps<'a> {
         trend.steps_to_reach(self.goal / self.residual_per_estimate)
     }
 
-    /// Whether a stage that began after `first` sweeps gets more.
-    pub fn goes_on(&self, budget: SweepBudget, first: u64) -> bool {
-        let own = (self.sweeps - first) as f64;
-        let is_promising = || own + self.forecast() < budget.rival;
-        self.sweeps < SWEEPS_WITHOUT_FORECAST || own < budget.granted || is_promising()
+    /// Whether the stage gets more.
+    pub fn goes_on(&self, budget: SweepBudget) -> bool {
+        let done = self.sweeps as f64;
+        let is_promising = || done + self.forecast() < budget.rival;
+        self.sweeps < SWEEPS_WITHOUT_FORECAST || done < budget.granted || is_promising()
     }
 }

@@ -2,11 +2,12 @@
 
 use super::attempt::StageAttempt;
 use super::cycle::AutoStage::{
-    AcceleratedGradient, Admm, InteriorPoint, Newton, Pivoting, Polish, Probe, Sweeps,
+    Admm, AdmmTrial, FirstSweeps, InteriorPoint, Newton, Pivoting, Polish, Sweeps,
 };
-use super::cycle::{AutoStage, Cycle, stages_of_cycle};
-use crate::problems::{Block, FrictionModel, Law, Problem, SparseMatrix};
-use crate::solvers::{Progress, Registry, Run, Settings, Solve, Status, Stop, Task};
+use super::cycle::{Cycle, FactorizationCost};
+use crate::problems::{Block, Fit, FrictionModel, Law, Problem, SparseMatrix};
+use crate::solvers::linear::test_problems::TestTask;
+use crate::solvers::{Progress, Registry, Run, Settings, Solve, Status, Stop};
 
 /// Unilateral rows with N = I and r = −1.
 fn separate_rows(rows: usize) -> Problem {
@@ -26,51 +27,59 @@ fn run_auto(problem: &Problem) -> Run {
     auto.run(problem, &Settings::default()).unwrap().run
 }
 
+fn cycle(number: u32) -> Cycle {
+    Cycle {
+        number,
+        factorization: FactorizationCost::Flops(0.0),
+    }
+}
+
 #[test]
-fn the_law_and_the_cost_of_a_factorisation_order_a_cycle() {
-    assert_eq!(
-        stages_of_cycle(Law::Coulomb, Some(250.0)),
-        [InteriorPoint, Polish, Sweeps, Polish, Admm, Newton]
-    );
-    let costly = stages_of_cycle(Law::Relaxed, Some(251.0));
-    assert_eq!(costly[0], AcceleratedGradient);
-    assert_eq!(costly[1..], stages_of_cycle(Law::Relaxed, Some(20.0)));
-    assert_eq!(
-        stages_of_cycle(Law::Relaxed, None),
-        [AcceleratedGradient, Sweeps]
-    );
+fn what_is_known_of_a_factorisation_orders_a_cycle() {
+    let held = TestTask::new(separate_rows(5), FrictionModel::COULOMB);
+    let task = held.task();
+    assert_eq!(Cycle::OF_FIRST_SWEEPS.stages(&task), [FirstSweeps]);
+    let later = [InteriorPoint, Polish, Newton, Sweeps, Polish, Admm];
+    assert_eq!(cycle(2).stages(&task), later);
+    assert_eq!(cycle(1).stages(&task)[0], FirstSweeps);
+    assert_eq!(cycle(1).stages(&task)[1..], later);
+    let too_large = Cycle {
+        number: 1,
+        factorization: FactorizationCost::TooLarge,
+    };
+    assert_eq!(too_large.stages(&task), [Sweeps]);
 }
 
 #[test]
 fn only_the_first_cycle_on_a_pyramid_pivots_and_later_ones_double_the_budgets() {
-    let problem = separate_rows(5);
-    let pyramid = Registry::standard().contender("auto:facets=4").unwrap();
-    let task = Task {
-        problem: &problem,
-        model: pyramid.model(),
-        guess: None,
-        settings: &Settings::default(),
-        deadline: None,
+    let pyramid = FrictionModel::pyramid(Law::Coulomb, 4, Fit::Inner).unwrap();
+    let held = TestTask::new(separate_rows(5), pyramid);
+    let task = held.task();
+    assert_eq!(
+        cycle(1).stages(&task)[1..4],
+        [InteriorPoint, Polish, Pivoting]
+    );
+    assert_eq!(cycle(1).budget(Pivoting, task.problem), 100.0);
+    assert_eq!(cycle(1).budget(Admm, task.problem), 500.0);
+
+    assert!(!cycle(2).stages(&task).contains(&Pivoting));
+    assert_eq!(cycle(2).budget(Admm, task.problem), 1000.0);
+    assert_eq!(cycle(2).budget(InteriorPoint, task.problem), 120.0);
+}
+
+#[test]
+fn long_rows_give_admm_a_trial_and_the_first_sweeps_less_room() {
+    let dense = SparseMatrix::from_rows(&vec![vec![1.0; 50]; 50]).unwrap();
+    let long = Problem::assembled(vec![Block::Unilateral; 50], dense, vec![-1.0; 50]).unwrap();
+    let rival_on = |problem: &Problem| {
+        Cycle::OF_FIRST_SWEEPS
+            .sweep_budget(FirstSweeps, 0, problem, false)
+            .rival
     };
-    let mut cycle = Cycle::of_probe(&task);
-    assert_eq!(cycle.stages(), [Probe]);
-
-    cycle.advance();
-    assert_eq!(cycle.stages()[..3], [InteriorPoint, Polish, Pivoting]);
-    assert_eq!(cycle.budget(Pivoting), 100.0);
-    assert_eq!(cycle.budget(Admm), 500.0);
-
-    cycle.advance();
-    assert!(!cycle.stages().contains(&Pivoting));
-    assert_eq!(cycle.budget(Admm), 1000.0);
-    assert_eq!(cycle.budget(InteriorPoint), 120.0);
-
-    let mut on_cone = Cycle::of_probe(&Task {
-        model: FrictionModel::COULOMB,
-        ..task
-    });
-    on_cone.advance();
-    assert!(!on_cone.stages().contains(&Pivoting));
+    assert_eq!(rival_on(&long), 100.0);
+    assert_eq!(rival_on(&separate_rows(50)), 500.0);
+    let held = TestTask::new(long, FrictionModel::COULOMB);
+    assert_eq!(cycle(1).stages(&held.task())[0], AdmmTrial);
 }
 
 /// Cheap steps that do nothing but count themselves, in the first impulse.
@@ -90,12 +99,13 @@ impl Solve for StepCounter {
 }
 
 /// The steps after each batch of a stage with a budget of 400, whose forecast is always `forecast`.
-fn steps_after_batches(stage: AutoStage, blocks: usize, forecast: f64) -> Vec<f64> {
-    let problem = separate_rows(blocks);
-    let mut attempt = StageAttempt::new(stage, Box::new(StepCounter { steps: 0 }), 400.0, 1.0);
+fn steps_after_batches(forecast: f64) -> Vec<f64> {
+    let held = TestTask::new(separate_rows(4), FrictionModel::COULOMB);
+    let counter = Box::new(StepCounter { steps: 0 });
+    let mut attempt = StageAttempt::new(&held.task(), Admm, counter, 400.0, 1.0);
     let mut counts = Vec::new();
     loop {
-        attempt.advance_one_batch(&problem);
+        attempt.advance_one_batch();
         let mut steps = [0.0];
         attempt.copy_impulses(&mut steps);
         counts.push(steps[0]);
@@ -113,19 +123,10 @@ fn ends_with_first_batch_to_reach(counts: &[f64], steps: f64) -> bool {
 }
 
 #[test]
-fn the_probe_goes_on_only_while_its_forecast_is_within_its_budget() {
-    assert_eq!(steps_after_batches(Probe, 4, 401.0), [8.0, 16.0, 24.0]);
-    assert_eq!(steps_after_batches(Probe, 3, 401.0), [1.0, 9.0, 17.0]);
-    let promising = steps_after_batches(Probe, 4, 399.0);
-    assert_eq!(promising[3..7], [32.0, 40.0, 50.0, 62.0]);
-    assert!(ends_with_first_batch_to_reach(&promising, 1200.0));
-}
-
-#[test]
-fn another_stage_overruns_its_budget_only_when_it_is_near_the_goal() {
-    let far = steps_after_batches(Sweeps, 4, 801.0);
+fn a_stage_overruns_its_budget_only_when_it_is_near_the_goal() {
+    let far = steps_after_batches(801.0);
     assert!(ends_with_first_batch_to_reach(&far, 400.0));
-    let near = steps_after_batches(Sweeps, 4, 799.0);
+    let near = steps_after_batches(799.0);
     assert!(ends_with_first_batch_to_reach(&near, 1600.0));
 }
 
@@ -133,12 +134,12 @@ fn another_stage_overruns_its_budget_only_when_it_is_near_the_goal() {
 fn sweeps_solve_an_easy_problem_and_give_way_on_a_stiff_one() {
     let easy = run_auto(&separate_rows(3));
     assert_eq!(easy.status, Status::Solved);
-    assert_eq!(easy.notes, ["steps: nsgs 1"]);
+    assert_eq!(easy.notes, ["steps: ansgs 1"]);
 
     let stiff = run_auto(&heavy_on_light(1e-4));
     assert_eq!(stiff.status, Status::Solved);
     assert!(
-        stiff.notes[0].starts_with("steps: nsgs 17, ipm "),
+        stiff.notes[0].starts_with("steps: ansgs 28, ipm "),
         "{stiff:?}"
     );
 }
@@ -163,15 +164,17 @@ fn sweeps_that_diverge_give_way_to_the_next_stage() {
     }
 }
 
-/// A method that ends after its third step.
-struct ThreeSteps;
+/// A method that ends with its third step.
+struct ThreeSteps {
+    left: u64,
+}
 
 impl Solve for ThreeSteps {
-    fn advance(&mut self, _: u64) -> Progress {
-        Progress::Ended {
-            iterations: 3,
-            stop: Stop::finished("it has no fourth step"),
-        }
+    fn advance(&mut self, iterations: u64) -> Progress {
+        Progress::of_each(iterations, || {
+            self.left -= 1;
+            (self.left == 0).then(|| Stop::finished("it has no fourth step"))
+        })
     }
 
     fn copy_impulses(&mut self, _: &mut [f64]) {}
@@ -179,8 +182,10 @@ impl Solve for ThreeSteps {
 
 #[test]
 fn a_method_that_ends_within_a_batch_is_noted_with_the_steps_that_it_did() {
-    let mut attempt = StageAttempt::new(Pivoting, Box::new(ThreeSteps), 400.0, 1.0);
-    attempt.advance_one_batch(&separate_rows(4));
+    let held = TestTask::new(separate_rows(4), FrictionModel::COULOMB);
+    let method = Box::new(ThreeSteps { left: 3 });
+    let mut attempt = StageAttempt::new(&held.task(), Pivoting, method, 400.0, 1.0);
+    attempt.advance_one_batch();
     assert!(!attempt.goes_on());
-    assert_eq!(attempt.summary(), "lemke 3");
+    assert_eq!(attempt.record().steps, 3);
 }

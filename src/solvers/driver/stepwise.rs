@@ -24,6 +24,8 @@ const CALL_GROWTH_WITHOUT_TIME_LIMIT: u64 = 16;
 /// A solver's own estimate may stand in for the judge until the iterations have grown by this
 /// factor since the judge last looked. A wrong estimate thus costs no more than this factor.
 const LONGEST_TRUST_IN_ESTIMATE: u64 = 2;
+/// So many estimates cost no more than one judging, so checks that rest on them lie closer.
+const ESTIMATES_PER_JUDGING: u64 = 8;
 
 /// Takes a solve to its end. `solved_problem` is the solver's copy, which counts its work.
 pub(super) fn follow(
@@ -73,13 +75,10 @@ impl StepwiseRun<'_, '_> {
             residual: self.state.answer.residual.value(),
         };
         let mut earlier = latest;
-        // A check that rests on the solver's estimate costs nothing.
-        let has_estimate = self.solve.has_estimate() && self.state.judge.scaled_divisor().is_some();
-        let spacing = if has_estimate {
-            0
-        } else {
-            spacing_of(self.solved_problem.rows())
-        };
+        let mut spacing = spacing_of(self.solved_problem.rows());
+        if self.solve.has_estimate() && self.state.judge.scaled_divisor().is_some() {
+            spacing /= ESTIMATES_PER_JUDGING;
+        }
         loop {
             if let Some(stop) = self.reason_to_stop() {
                 return stop;
@@ -208,7 +207,7 @@ impl StepwiseRun<'_, '_> {
         let estimate = self.state.as_judging(|_| self.solve.estimate_error()) / divisor;
         let state = &*self.state;
         let is_unfinished = estimate > state.task.settings.tolerance
-            && estimate <= state.initial_residual
+            && estimate <= state.initial_residual.max(1.0)
             && !state.is_out_of_time();
         is_unfinished.then_some(estimate)
     }

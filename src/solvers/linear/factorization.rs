@@ -39,6 +39,9 @@ impl<'a> Factorization<'a> {
     /// time or cancelled, and then nothing can be solved.
     pub fn factor(&mut self, coefficients: Coefficients) -> Result<(), Stop> {
         let task = self.scaled.task;
+        if task.interruption().is_due() {
+            return Err(task.stop_for_interruption());
+        }
         self.assemble(coefficients);
         if !self.factors.factor(task.interruption()) {
             return Err(task.stop_for_interruption());

@@ -197,7 +197,7 @@ fn compare(
     let mut solution = vec![0.0; unknowns];
     let own = LuTiming {
         analysis: own_analysis_seconds(tree, &system.matrix),
-        factorization: least_seconds(|| own_lu.factor(last.coefficients.clone())),
+        factorization: least_seconds(|| own_lu.factor(last.coefficients.clone()).unwrap()),
         solve: least_seconds(|| {
             solution.copy_from_slice(&system.right_side);
             own_lu.factors.solve(&mut solution);
@@ -229,7 +229,7 @@ fn compare_on(path: &Path) -> [LuComparison; 3] {
     let task = TestTask::new(problem, FrictionModel::COULOMB);
     let scaled = task.scaled();
     let watch = || ProgressWatch::of_halving(STEP);
-    let admm = AdmmSolve::new(Arc::clone(&scaled), None, AdmmOptions::DEFAULT);
+    let admm = AdmmSolve::new(Arc::clone(&scaled), None, AdmmOptions::DEFAULT).unwrap();
     let mut ipm = IpmSolve::new(Arc::clone(&scaled), FIRST_IMPULSE, watch());
     ipm.advance(STEP.into());
     let mut newton = NewtonSolve::new(Arc::clone(&scaled), None, FIRST_SIGMA, watch());

@@ -112,15 +112,18 @@ impl TestTask {
         }
     }
 
-    pub fn scaled(&self) -> Arc<ScaledProblem<'_>> {
-        let task = Task {
+    pub fn task(&self) -> Task<'_> {
+        Task {
             problem: &self.problem,
             model: self.model,
             guess: None,
             settings: &self.settings,
             deadline: None,
-        };
-        Arc::new(ScaledProblem::new(&task).unwrap())
+        }
+    }
+
+    pub fn scaled(&self) -> Arc<ScaledProblem<'_>> {
+        Arc::new(ScaledProblem::new(&self.task()).unwrap())
     }
 
     /// How far a solve is from these impulses after up to so many iterations.

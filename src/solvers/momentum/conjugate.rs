@@ -2,9 +2,9 @@
 //!
 //! A sweep's step stands for the negative gradient, and β is Fletcher and Reeves' ratio:
 //!
-//!   y⁺ = S(y) + βp,   p = y − y⁻,   β = ‖m(S(y) − y)‖²/‖m(S(y⁻) − y⁻)‖².
+//!   y⁺ = S(y) + βp,   p = y − y⁻,   β = ‖W(S(y) − y)‖²/‖W(S(y⁻) − y⁻)‖².
 //!
-//! The paper has no weights m, which keep heavy bodies from drowning light ones. If
+//! The paper has no weights W, which keep heavy bodies from drowning light ones. If
 //! β is above 1, then y⁺ = S(y) and the direction p restarts from zero.
 
 use super::step::SweepStep;
@@ -14,7 +14,7 @@ use crate::solvers::nsgs::ExactSweeper;
 use crate::solvers::previous::is_refresh_due;
 
 pub(super) struct ConjugateMomentum {
-    row_scales: Vec<f64>,
+    diagonal: Vec<f64>,
     /// y and y⁻.
     latest: StateCopy,
     earlier: StateCopy,
@@ -41,7 +41,7 @@ impl StateCopy {
 impl ConjugateMomentum {
     pub fn new(sweeper: &ExactSweeper<'_>) -> Self {
         Self {
-            row_scales: sweeper.row_scales(),
+            diagonal: sweeper.diagonal(),
             latest: StateCopy::default(),
             earlier: StateCopy::default(),
             last_square: 0.0,
@@ -87,7 +87,7 @@ impl Momentum for ConjugateMomentum {
         let step = SweepStep {
             start: &self.latest.impulses,
             end: sweeper.state_mut().impulses,
-            row_scales: &self.row_scales,
+            diagonal: &self.diagonal,
         };
         let square = step.square();
         let ratio = square / self.last_square;

@@ -2,7 +2,8 @@
 //!
 //! Each step moves the impulses on to a point y, along the way that they have been going, and then
 //! does one sweep S. The *step* S(y) − y is zero exactly at a solution, and costs little to
-//! measure. Both methods steer their momentum β by it.
+//! measure. Both methods steer their momentum β by it. With W the diagonal of N, the step
+//! times W is a velocity, and about the judge's error F.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -101,7 +102,7 @@ trait Momentum: Send {
 
 #[derive(Clone, Copy)]
 struct StepReport {
-    /// ‖m(S(y) − y)‖².
+    /// ‖W(S(y) − y)‖².
     square: f64,
     restarts: bool,
 }
@@ -113,7 +114,7 @@ pub(super) struct MomentumSolve<'a> {
     /// The sweeps that make S. A forward and a backward sweep belong together.
     sweeps_per_step: u64,
     sweeps_done: u64,
-    /// ‖m(S(y) − y)‖ of the last step that was measured, which is about the judge's ‖F‖.
+    /// ‖W(S(y) − y)‖ of the last step that was measured, which is about the judge's ‖F‖.
     last_step: f64,
 }
 

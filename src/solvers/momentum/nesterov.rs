@@ -26,7 +26,7 @@ const FIRST_MEASURED_STEPS: u32 = 8;
 
 pub(super) struct NesterovMomentum {
     delay: f64,
-    row_scales: Vec<f64>,
+    diagonal: Vec<f64>,
     previous: PreviousState,
     /// The y of the last step that was measured.
     extrapolated: Vec<f64>,
@@ -43,7 +43,7 @@ impl NesterovMomentum {
                 Law::Relaxed => RELAXED_DELAY,
                 Law::Coulomb => COULOMB_DELAY,
             },
-            row_scales: sweeper.row_scales(),
+            diagonal: sweeper.diagonal(),
             previous: PreviousState::new(&sweeper.state_mut()),
             extrapolated: Vec::new(),
             since_restart: 0,
@@ -85,7 +85,7 @@ impl Momentum for NesterovMomentum {
         let step = SweepStep {
             start: &self.extrapolated,
             end: sweeper.state_mut().impulses,
-            row_scales: &self.row_scales,
+            diagonal: &self.diagonal,
         };
         let square = step.square();
         self.least_square = self.least_square.min(square);

@@ -9,32 +9,33 @@ pub(super) struct SweepStep<'a> {
     pub start: &'a [f64],
     /// S(y).
     pub end: &'a [f64],
-    pub row_scales: &'a [f64],
+    /// W.
+    pub diagonal: &'a [f64],
 }
 
 impl SweepStep<'_> {
-    /// ‖m(S(y) − y)‖², a squared velocity.
+    /// ‖W(S(y) − y)‖², a squared velocity.
     pub fn square(&self) -> f64 {
         self.sum(self.start, |start, end, _, scale| {
             (scale * (end - start)).powi(2)
         })
     }
 
-    /// m(S(y) − y)·(S(y) − `origin`).
+    /// W(S(y) − y)·(S(y) − `origin`).
     pub fn along_way_from(&self, origin: &[f64]) -> f64 {
         self.sum(origin, |start, end, origin, scale| {
             scale * (end - start) * (end - origin)
         })
     }
 
-    /// The sum over the rows of a function of y, S(y), `origin` and m.
+    /// The sum over the rows of a function of y, S(y), `origin` and W.
     #[inline(always)]
     fn sum(&self, origin: &[f64], term: impl Fn(f64, f64, f64, f64) -> f64) -> f64 {
         let mut sums = [0.0; PARTIAL_SUMS];
         let (starts, _) = self.start.as_chunks::<PARTIAL_SUMS>();
         let (ends, _) = self.end.as_chunks::<PARTIAL_SUMS>();
         let (origins, _) = origin.as_chunks::<PARTIAL_SUMS>();
-        let (scales, _) = self.row_scales.as_chunks::<PARTIAL_SUMS>();
+        let (scales, _) = self.diagonal.as_chunks::<PARTIAL_SUMS>();
         for chunk in 0..starts.len() {
             let (start, end) = (&starts[chunk], &ends[chunk]);
             let (origin, scale) = (&origins[chunk], &scales[chunk]);
@@ -48,7 +49,7 @@ impl SweepStep<'_> {
                 self.start[row],
                 self.end[row],
                 origin[row],
-                self.row_scales[row],
+                self.diagonal[row],
             );
         }
         sum

@@ -14,6 +14,9 @@ use crate::kernels::{
 use crate::problems::{BlockVector, FrictionModel, Laws, PaddedLaw, Problem, SetConstraint};
 use crate::solvers::projected::SeededOrder;
 
+/// Fewer blocks fill no lanes, and would not repay their packing.
+const FEWEST_BLOCKS_FOR_LANES: usize = 16;
+
 /// An iterate, and the exact sweeps that improve it.
 pub(in crate::solvers) struct ExactSweeper<'a> {
     problem: &'a Problem,
@@ -43,6 +46,7 @@ impl<'a> ExactSweeper<'a> {
         method: LocalMethod,
     ) -> Self {
         let on_lanes = match method {
+            LocalMethod::Sphere if problem.blocks().len() < FEWEST_BLOCKS_FOR_LANES => None,
             LocalMethod::Sphere => ClosedFormSweeps::new(problem, model, order.order),
             LocalMethod::Newton | LocalMethod::Lemke | LocalMethod::Qp => None,
         };
@@ -108,13 +112,23 @@ impl<'a> ExactSweeper<'a> {
         }
     }
 
-    /// The m_i of each row, laid out as the impulses of [`Self::state_mut`] are.
-    pub fn row_scales(&self) -> Vec<f64> {
-        let scales = self.problem.row_scales();
-        match &self.engine {
-            ExactEngine::Lanes(sweeps) => sweeps.in_own_layout(&scales),
-            ExactEngine::Blockwise(_) => scales,
+    /// The diagonal of N, laid out as the impulses of [`Self::state_mut`] are. The block's m_i
+    /// stands in for an entry that is not positive.
+    pub fn diagonal(&self) -> Vec<f64> {
+        let local = match &self.engine {
+            ExactEngine::Lanes(sweeps) => return sweeps.diagonal(),
+            ExactEngine::Blockwise(local) => local,
+        };
+        // The rows of friction sets have their own entries already.
+        let mut diagonal = self.problem.row_scales();
+        for (part, block) in self.problem.block_parts().zip(&local.update.blocks) {
+            for (place, row) in part.rows.enumerate() {
+                if !part.block.has_friction_sets() && block.matrix[place][place] > 0.0 {
+                    diagonal[row] *= block.matrix[place][place];
+                }
+            }
         }
+        diagonal
     }
 
     /// Recomputes the bodies' velocities from the impulses.

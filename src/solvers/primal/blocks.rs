@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x4};
+use fearless_simd::{Level, dispatch, f64x4};
 
 use super::contact::{LineDerivatives, PrimalContact, Stiffness};
-use super::quad::{LEVEL, QUAD, load, total};
+use super::quad::{QUAD, load, total};
 use crate::problems::bounds::clamp;
 use crate::problems::{Block, Bounds, Laws, Problem};
 use crate::solvers::slices::set_to_zeros;
@@ -122,7 +122,7 @@ impl PrimalBlocks {
 
     /// x ← Π(z), and notes what Π′ is.
     pub fn project(&mut self) {
-        dispatch!(*LEVEL, simd => self.project_single_rows(simd));
+        dispatch!(Level::new(), simd => self.project_single_rows(simd));
         let (impulses, activity) = (&mut self.impulses, &mut self.activity);
         for placed in &mut self.contacts {
             let rows = placed.rows.clone();
@@ -137,7 +137,7 @@ impl PrimalBlocks {
 
     /// Π(z + αd)·d and its derivative by α.
     pub fn along(&self, rates: &[f64], alpha: f64) -> LineDerivatives {
-        let mut sum = dispatch!(*LEVEL, simd => self.along_single_rows(simd, rates, alpha));
+        let mut sum = dispatch!(Level::new(), simd => self.along_single_rows(simd, rates, alpha));
         for placed in &self.contacts {
             let rows = placed.rows.clone();
             let own = placed

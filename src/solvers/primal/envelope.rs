@@ -6,10 +6,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::quad::{LEVEL, LoadedTile, QUAD, Quad, QuadTile, load};
+use super::quad::{LoadedTile, QUAD, Quad, QuadTile, load};
 
 /// The lower triangle of A, with whole tiles on the diagonal. [`Self::factor_rows`] turns it into
 /// the L of A = LDLᵀ, with the inverses of L's diagonal tiles in their places.
@@ -72,7 +72,7 @@ impl EnvelopeMatrix {
 
     /// out ← Ax.
     pub fn apply(&self, out: &mut [Quad], x: &[Quad]) {
-        dispatch!(*LEVEL, simd => self.apply_on(simd, out, x));
+        dispatch!(Level::new(), simd => self.apply_on(simd, out, x));
     }
 
     #[inline(always)]
@@ -95,7 +95,7 @@ impl EnvelopeMatrix {
     /// matrix is positive definite so far.
     pub fn factor_rows(&mut self, rows: Range<usize>) -> bool {
         self.inverse_pivots.resize(self.size(), Quad::default());
-        dispatch!(*LEVEL, simd => self.factor_rows_on(simd, rows))
+        dispatch!(Level::new(), simd => self.factor_rows_on(simd, rows))
     }
 
     #[inline(always)]
@@ -139,7 +139,7 @@ impl EnvelopeMatrix {
 
     /// Replaces b by A⁻¹b, once every row is factored.
     pub fn solve(&self, vector: &mut [Quad]) {
-        dispatch!(*LEVEL, simd => self.solve_on(simd, vector));
+        dispatch!(Level::new(), simd => self.solve_on(simd, vector));
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use super::mass::IslandMass;
 use super::quad::{QUAD, Quad, dot, set_to_zero_quads};
 use super::system::PrimalSystem;
 use crate::common::Interruption;
-use crate::solvers::slices::add_multiple;
+use crate::solvers::slices::{add_multiple, set_to_zeros};
 
 /// A step can gain nothing when its slope is below this share of ‖x‖²: some roundings, squared.
 const SMALLEST_SLOPE: f64 = 1e-30;
@@ -132,7 +132,7 @@ impl IslandSolve {
         set_to_zero_quads(&mut self.direction, quads);
         self.gradient.resize(quads, Quad::default());
         self.direction_momentum.resize(quads, Quad::default());
-        self.rates.resize(self.blocks.rows(), 0.0);
+        set_to_zeros(&mut self.rates, self.blocks.rows());
 
         self.blocks.project();
         self.error_scale /= self.load_square();

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f64x4};
+use fearless_simd::{Level, dispatch, f64x4};
 
 use super::blocks::PrimalBlocks;
 use super::contact::Stiffness;
 use super::envelope::EnvelopeMatrix;
-use super::quad::{LEVEL, LoadedTile, QUAD, Quad, load, total};
+use super::quad::{LoadedTile, QUAD, Quad, load, total};
 use crate::problems::SparseMatrix;
 
 /// A patch has a *strip* for each quad that it moves, which holds that quad's part of every row.
@@ -138,27 +138,29 @@ impl PatchJacobian {
 
     /// d ← −Jp.
     pub fn rates(&self, rates: &mut [f64], direction: &[Quad]) {
-        dispatch!(*LEVEL, simd => self.rates_on(simd, rates, direction));
+        dispatch!(Level::new(), simd => self.rates_on(simd, rates, direction));
     }
 
     #[inline(always)]
     fn rates_on<S: Simd>(&self, simd: S, rates: &mut [f64], direction: &[Quad]) {
-        rates.fill(0.0);
         for patch in &self.patches {
-            let own = &mut rates[patch.rows.clone()];
             let entries = &self.entries[patch.entries()];
-            for (strip, &quad) in self.quads[patch.strips.clone()].iter().enumerate() {
-                let velocity = load(simd, &direction[quad]);
-                for (rate, row) in own.iter_mut().zip(&entries[patch.strip(strip)]) {
-                    *rate -= total(load(simd, row) * velocity);
+            let quads = &self.quads[patch.strips.clone()];
+            let height = patch.rows.len();
+            for (row, rate) in rates[patch.rows.clone()].iter_mut().enumerate() {
+                let mut sums = f64x4::splat(simd, 0.0);
+                for (strip, &quad) in quads.iter().enumerate() {
+                    sums -=
+                        load(simd, &entries[strip * height + row]) * load(simd, &direction[quad]);
                 }
+                *rate = total(sums);
             }
         }
     }
 
     /// g ← g − Jᵀx.
     pub fn subtract_impulses(&self, gradient: &mut [Quad], impulses: &[f64]) {
-        dispatch!(*LEVEL, simd => self.subtract_impulses_on(simd, gradient, impulses));
+        dispatch!(Level::new(), simd => self.subtract_impulses_on(simd, gradient, impulses));
     }
 
     #[inline(always)]
@@ -175,7 +177,7 @@ impl PatchJacobian {
 
     /// Adds JᵀΠ′J to a matrix whose envelope [`Self::prepare_stiffness`] has seen to.
     pub fn add_stiffness(&mut self, hessian: &mut EnvelopeMatrix, blocks: &PrimalBlocks) {
-        dispatch!(*LEVEL, simd => self.add_stiffness_on(simd, hessian, blocks));
+        dispatch!(Level::new(), simd => self.add_stiffness_on(simd, hessian, blocks));
     }
 
     #[inline(always)]

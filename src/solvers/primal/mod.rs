@@ -51,8 +51,8 @@ use crate::kernels::has_threads;
 use crate::problems::{FrictionModel, Law};
 
 /// An island rests when its estimated error is this share of the tolerance. The estimate can be
-/// ten times too small, and the impulses' error is larger than the residual.
-const RESTING_SHARE: f64 = 1e-2;
+/// several times too small, and the impulses' error is larger than the residual.
+const RESTING_SHARE: f64 = 0.05;
 /// The most numbers in all Hessians: 2 GiB.
 const MOST_ENTRIES: usize = 1 << 28;
 /// With fewer rows, a step takes less time than handing it to other threads.

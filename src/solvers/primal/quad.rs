@@ -2,10 +2,8 @@
 //!
 //! There is no fused multiply-add, so every instruction set gives the same bits.
 
-use std::sync::LazyLock;
-
+use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f64x4};
 
 /// The degrees of freedom in a quad.
 pub(super) const QUAD: usize = 4;
@@ -14,9 +12,6 @@ pub(super) const QUAD: usize = 4;
 pub(super) type Quad = [f64; QUAD];
 /// A matrix between two quads, by columns.
 pub(super) type QuadTile = [Quad; QUAD];
-
-/// The instructions that this processor has.
-pub(super) static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
 
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, quad: &Quad) -> f64x4<S> {

@@ -18,12 +18,11 @@ use super::{
 enum Takes {
     AllModels,
     RelaxedLaw,
-    Cones,
     Pyramids,
 }
 
 /// What the manual promises of each method and local solver.
-const DOCUMENTED: [(&str, Takes); 14] = [
+const DOCUMENTED: [(&str, Takes); 16] = [
     ("pgs", Takes::AllModels),
     ("pgs:order=colored", Takes::AllModels),
     ("pgj", Takes::AllModels),
@@ -36,7 +35,9 @@ const DOCUMENTED: [(&str, Takes); 14] = [
     ("apgd", Takes::RelaxedLaw),
     ("admm", Takes::AllModels),
     ("newton", Takes::AllModels),
-    ("ipm", Takes::Cones),
+    ("ipm", Takes::AllModels),
+    ("ansgs", Takes::AllModels),
+    ("nncg", Takes::AllModels),
     ("auto", Takes::AllModels),
 ];
 
@@ -44,11 +45,9 @@ impl Takes {
     /// A model without `facets` leaves the shape to the solver.
     fn includes(self, model: &str) -> bool {
         let names_cone = model.contains("facets=0");
-        let names_pyramid = model.contains("facets=") && !names_cone;
         match self {
             Self::AllModels => true,
             Self::RelaxedLaw => !model.contains("law=coulomb"),
-            Self::Cones => !names_pyramid,
             Self::Pyramids => !names_cone,
         }
     }

@@ -2,21 +2,14 @@
 
 use std::sync::Arc;
 
-use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
-use faer::linalg::lu::partial_pivoting::factor::lu_in_place;
-use faer::linalg::matmul::matmul;
-use faer::linalg::triangular_solve::{
-    solve_lower_triangular_in_place, solve_unit_lower_triangular_in_place,
-};
-use faer::{Accum, MatMut, Par};
+use fearless_simd::{Level, dispatch};
 
+use super::dense::{DenseFront, EliminationScratch, scatter_add, subtract_scaled};
 use super::tree::{AssemblyTree, Front, TileAddress};
 use crate::common::Interruption;
 
 /// The limits are looked at after this many floating-point operations: some hundredths of a second.
 const FLOPS_BETWEEN_LIMITS: f64 = 1e8;
-/// A front's later columns are eliminated so many at a time, for the same reason.
-const COLUMNS_BETWEEN_LIMITS: usize = 256;
 
 /// A matrix on an analysed pattern, which [`Self::factor`] replaces by its factors.
 pub(crate) struct FrontalLu {
@@ -98,6 +91,12 @@ impl FrontalLu {
 
     /// Replaces b by A⁻¹b. Both are in the order of elimination.
     pub fn solve(&self, vector: &mut [f64]) {
+        dispatch!(Level::new(), _ => self.substitute(vector));
+    }
+
+    /// It is compiled for each instruction set, and all give the same bits.
+    #[inline(always)]
+    fn substitute(&self, vector: &mut [f64]) {
         let mut scratch = Vec::new();
         for front in &self.tree.fronts {
             self.substitute_forward(front, vector, &mut scratch);
@@ -108,7 +107,7 @@ impl FrontalLu {
     }
 
     /// Solves with one front's columns of L, after exchanging its rows.
-    #[inline]
+    #[inline(always)]
     fn substitute_forward(&self, front: &Front, vector: &mut [f64], rows: &mut Vec<f64>) {
         let pivots = &self.pivots[front.own()];
         rows.clear();
@@ -126,7 +125,7 @@ impl FrontalLu {
     }
 
     /// Solves with one front's rows of U.
-    #[inline]
+    #[inline(always)]
     fn substitute_backward(&self, front: &Front, vector: &mut [f64]) {
         let panels = &self.values[front.panels()];
         let (left_panel, top_panel) = panels.split_at(front.width * front.height());
@@ -159,131 +158,6 @@ impl FrontalLu {
             }
         }
         triplets
-    }
-}
-
-/// Buffers that serve every front in turn.
-struct EliminationScratch {
-    memory: MemBuffer,
-    inverse_pivots: Vec<usize>,
-    column: Vec<f64>,
-}
-
-impl EliminationScratch {
-    fn new(widest: usize) -> Self {
-        Self {
-            memory: MemBuffer::new(StackReq::new::<usize>(2 * widest)),
-            inverse_pivots: vec![0; widest],
-            column: Vec::new(),
-        }
-    }
-}
-
-/// A [`Front`] while it is factored. Each part is stored by columns.
-struct DenseFront<'a> {
-    /// The numbers of its own unknowns and of the later ones.
-    width: usize,
-    later: usize,
-    /// F₁₁ over F₂₁.
-    left_panel: &'a mut [f64],
-    /// F₁₂.
-    top_panel: &'a mut [f64],
-    /// F₂₂.
-    complement: Vec<f64>,
-}
-
-impl<'a> DenseFront<'a> {
-    fn new(front: &Front, panels: &'a mut [f64]) -> Self {
-        let later = front.later.len();
-        let (left_panel, top_panel) = panels.split_at_mut(front.width * front.height());
-        Self {
-            width: front.width,
-            later,
-            left_panel,
-            top_panel,
-            complement: vec![0.0; later * later],
-        }
-    }
-
-    /// Adds a child's Schur complement, whose rows and columns are these of the front.
-    fn extend_add(&mut self, rows: &[usize], complement: &[f64]) {
-        let width = self.width;
-        let height = width + self.later;
-        let (own_rows, later_rows) = rows.split_at(rows.partition_point(|&row| row < width));
-        for (&column, values) in rows.iter().zip(complement.chunks(rows.len())) {
-            if column < width {
-                scatter_add(&mut self.left_panel[column * height..], rows, 0, values);
-            } else {
-                let (own_values, later_values) = values.split_at(own_rows.len());
-                let upper = &mut self.top_panel[(column - width) * width..];
-                scatter_add(upper, own_rows, 0, own_values);
-                let lower = &mut self.complement[(column - width) * self.later..];
-                scatter_add(lower, later_rows, width, later_values);
-            }
-        }
-    }
-
-    /// Eliminates the front's own unknowns:
-    ///
-    ///   PF₁₁ = LU,   F₁₂ ← L⁻¹PF₁₂,   F₂₁ ← F₂₁U⁻¹,   F₂₂ ← F₂₂ − F₂₁F₁₂.
-    ///
-    /// Returns false if it is interrupted.
-    fn eliminate(
-        &mut self,
-        pivots: &mut [usize],
-        scratch: &mut EliminationScratch,
-        interruption: Interruption<'_>,
-    ) -> bool {
-        let Self { width, later, .. } = *self;
-        let left_panel = MatMut::from_column_major_slice_mut(self.left_panel, width + later, width);
-        let (mut f11, mut f21) = left_panel.split_at_row_mut(width);
-        lu_in_place(
-            f11.as_mut(),
-            pivots,
-            &mut scratch.inverse_pivots[..width],
-            Par::Seq,
-            MemStack::new(&mut scratch.memory),
-            Default::default(),
-        );
-        if later == 0 {
-            return true;
-        }
-        for column in self.top_panel.chunks_mut(width) {
-            scratch.column.clear();
-            scratch.column.extend(pivots.iter().map(|&row| column[row]));
-            column.copy_from_slice(&scratch.column);
-        }
-        let transposed_u = f11.as_ref().transpose();
-        solve_lower_triangular_in_place(transposed_u, f21.as_mut().transpose_mut(), Par::Seq);
-        for first in (0..later).step_by(COLUMNS_BETWEEN_LIMITS) {
-            if first > 0 && interruption.is_due() {
-                return false;
-            }
-            let columns = COLUMNS_BETWEEN_LIMITS.min(later - first);
-            let top = &mut self.top_panel[first * width..][..columns * width];
-            let mut f12 = MatMut::from_column_major_slice_mut(top, width, columns);
-            solve_unit_lower_triangular_in_place(f11.as_ref(), f12.as_mut(), Par::Seq);
-            let bottom = &mut self.complement[first * later..][..columns * later];
-            let f22 = MatMut::from_column_major_slice_mut(bottom, later, columns);
-            matmul(f22, Accum::Add, f21.as_ref(), f12.as_ref(), -1.0, Par::Seq);
-        }
-        true
-    }
-}
-
-/// Adds each value to its row of a target that begins at `first_row`.
-#[inline]
-fn scatter_add(target: &mut [f64], rows: &[usize], first_row: usize, values: &[f64]) {
-    for (&row, value) in rows.iter().zip(values) {
-        target[row - first_row] += value;
-    }
-}
-
-/// target ← target − factor·column.
-#[inline]
-fn subtract_scaled(target: &mut [f64], factor: f64, column: &[f64]) {
-    for (value, entry) in target.iter_mut().zip(column) {
-        *value -= factor * entry;
     }
 }
 

@@ -5,6 +5,7 @@
 //! exchanged only within a supernode. faer's own sparse LU allows any exchange, and for that it
 //! works on the pattern of AᵀA, which on a pile of spheres is many times fuller.
 
+mod dense;
 mod lu;
 mod tree;
 
