@@ -137,7 +137,7 @@ impl Compare {
             requests.push(RunRequest::new(&contender.spec, self.model, settings));
         }
         if self.solvers.is_empty() {
-            lineup::adapt_to_file_laws(bench.registry(), &mut requests, self.model)?;
+            lineup::adapt_to_problems(bench.registry(), &mut requests, self.model)?;
         }
         Ok(requests)
     }

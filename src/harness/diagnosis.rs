@@ -181,7 +181,7 @@ impl Diagnosis {
             planar_contacts: self.planar_contacts,
             set_contacts: self.set_contacts,
             unfaceted_contacts: problem.unfaceted_contacts(),
-            has_primal_form: problem.is_matrix_free() && problem.is_compliant_in_every_row(),
+            has_primal_form: problem.has_primal_form(),
             largest_island_rows: self.largest_island_rows,
             is_unsymmetric: self.asymmetry > ROUNDING_ASYMMETRY,
             is_indefinite: spectrum.indefinite || self.definite_mass == Some(false),

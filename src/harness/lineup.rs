@@ -3,7 +3,7 @@
 use super::executor::RunRequest;
 use crate::common::{Result, ensure};
 use crate::problems::{FrictionModel, Law, ModelFields};
-use crate::solvers::{Contender, Method, Registry};
+use crate::solvers::{Contender, Method, Registry, Spec};
 
 /// The solvers for these specs; with none, the default line-up. `shared` fills the parts of the
 /// model that a spec does not name.
@@ -47,12 +47,18 @@ fn default_lineup(registry: &Registry, shared: ModelFields) -> Result<Vec<Conten
 }
 
 /// Makes the default line-up's requests, on a file that states its law, those that naming this law
-/// would give.
-pub(crate) fn adapt_to_file_laws(
+/// would give. Keeps the primal methods to the problems that they are for.
+pub(crate) fn adapt_to_problems(
     registry: &Registry,
     requests: &mut [RunRequest],
     shared: ModelFields,
 ) -> Result<()> {
+    for request in requests.iter_mut() {
+        let name = request.spec.parse::<Spec>()?.name;
+        let mut methods = registry.methods().iter();
+        request.needs_primal_form =
+            methods.any(|method| method.name() == name && method.needs_primal_form());
+    }
     for law in [Law::Coulomb, Law::Relaxed] {
         let of_file = ModelFields {
             law: Some(law),

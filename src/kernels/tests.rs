@@ -15,8 +15,8 @@ use super::samples::{bounded_problem, dataset, mixed_problem, random_vector};
 use super::schedule::{self, COLORS};
 use super::sweeper::ProjectedUpdate;
 use super::{
-    BlockSequence, BlockwiseSweeps, Instructions, REFRESH_PERIOD, Relaxation, Scheme, SweepOrder,
-    Sweeper, with_threads,
+    BlockSequence, BlockwiseSweeps, ClosedFormSweeps, Instructions, REFRESH_PERIOD, Relaxation,
+    Scheme, SweepOrder, Sweeper, with_threads,
 };
 use crate::problems::slices::{difference, norm};
 use crate::problems::{Fit, FrictionModel, Law, Laws, Problem};
@@ -264,4 +264,27 @@ fn threads_in_lockstep_share_the_work_and_see_all_of_it_after_a_barrier() {
             }
         });
     });
+}
+
+#[test]
+fn exact_sweeps_have_the_same_bits_on_every_instruction_set() {
+    let problem = dataset("sphere-stack");
+    for law in [Law::Coulomb, Law::Relaxed] {
+        let pyramid = FrictionModel::pyramid(law, 5, Fit::Outer).unwrap();
+        for model in [FrictionModel::cone(law), pyramid] {
+            let mut all = Vec::new();
+            for instructions in Instructions::available() {
+                let sweeps =
+                    ClosedFormSweeps::on(instructions, &problem, model, SweepOrder::Colored);
+                let mut sweeps = sweeps.unwrap();
+                let mut impulses = vec![f64::NAN; problem.rows()];
+                sweeps.sweep(0..20);
+                sweeps.copy_impulses(&mut impulses);
+                all.push(impulses);
+            }
+            assert!(all.iter().all(|impulses| *impulses == all[0]), "{model}");
+        }
+    }
+    let general = mixed_problem(1, 30, 80);
+    assert!(ClosedFormSweeps::new(&general, FrictionModel::COULOMB, SweepOrder::File).is_none());
 }

@@ -39,6 +39,7 @@ pub struct Method {
     lineup: Vec<String>,
     is_available: Arc<IsAvailable>,
     may_use_device: bool,
+    needs_primal_form: bool,
     advise: Arc<Advise>,
     advice_rank: u32,
 }
@@ -57,6 +58,7 @@ impl Method {
             lineup: vec![name.to_owned()],
             is_available: Arc::new(|| true),
             may_use_device: true,
+            needs_primal_form: false,
             advise: Arc::new(|_| None),
             advice_rank: u32::MAX,
         }
@@ -100,6 +102,16 @@ impl Method {
     pub(super) fn with_advice_rank(mut self, rank: u32) -> Self {
         self.advice_rank = rank;
         self
+    }
+
+    /// Keeps the method out of the default line-up on problems that have no primal form.
+    pub(super) fn only_on_primal_forms(mut self) -> Self {
+        self.needs_primal_form = true;
+        self
+    }
+
+    pub(crate) fn needs_primal_form(&self) -> bool {
+        self.needs_primal_form
     }
 
     /// The name that specs use.

@@ -10,7 +10,8 @@ use conebench::{Block, Problem, Registry, Settings, SparseMatrix, Status};
 use crate::support::{
     MODELS, RELAXED_BOX, RELAXED_CONE, assert_solver, diagonal_matrix, diagonal_problem, distance,
     heavy_on_light, infeasible_contact, is_documented, is_finite, limits, needs_adapter, norm,
-    one_contact, parse_problem, random_problem, solve, solve_with, solve_with_all, with_options,
+    one_contact, parse_problem, random_problem, solve, solve_with, solve_with_all, with_compliance,
+    with_options,
 };
 
 /// Both laws, each on the solver's default shape.
@@ -80,7 +81,8 @@ fn every_solver_solves_one_block_of_some_kind_in_some_model() {
         Block::Bilateral,
     ] {
         let problem = one_loaded_block(block);
-        for form in [&problem, &problem.to_assembled().unwrap()] {
+        let compliant = with_compliance(&problem, |_| 0.1);
+        for form in [&problem, &problem.to_assembled().unwrap(), &compliant] {
             for outcome in solve_with_all(form, &MODELS, &Settings::default()) {
                 if outcome.run.status == Status::Solved {
                     solved_by.insert(outcome.run.solver);

@@ -32,7 +32,7 @@ pub(crate) enum Event<'a> {
     Finished(FinishedRun),
     /// An earlier call did this run, and stored it.
     Restored(FinishedRun),
-    /// A run is [left out](RunRequest::left_out_under) under the law of the problem's file.
+    /// A run is [left out](RunRequest::left_out_under) of the default line-up on this problem.
     LeftOut,
     /// The problem cannot be read, so its batch is left out.
     Unreadable { source: &'a Source, error: Error },
@@ -321,14 +321,16 @@ impl<'a> Executor<'a> {
 
     /// A problem that cannot be read leaves no run out, so that the run reports it.
     fn is_left_out(&self, job: &mut JobState<'_>, source: &Source, request: &RunRequest) -> bool {
-        if request.left_out_under.is_empty() {
+        if request.left_out_under.is_empty() && !request.needs_primal_form {
             return false;
         }
-        let law = self
-            .prepare(&mut job.prepared, source)
-            .ok()
-            .and_then(|prepared| prepared.law);
-        law.is_some_and(|law| request.left_out_under.contains(&law))
+        let Ok(prepared) = self.prepare(&mut job.prepared, source) else {
+            return false;
+        };
+        let has_other_law = prepared
+            .law
+            .is_some_and(|law| request.left_out_under.contains(&law));
+        has_other_law || (request.needs_primal_form && !prepared.problem.has_primal_form())
     }
 
     fn run_in_worker(

@@ -19,6 +19,9 @@ pub(crate) struct RunRequest {
     /// The executor leaves the run out on a file that states one of these laws.
     #[serde(skip)]
     pub left_out_under: Vec<Law>,
+    /// It also leaves the run out on a problem that has no primal form.
+    #[serde(skip)]
+    pub needs_primal_form: bool,
 }
 
 impl RunRequest {
@@ -30,6 +33,7 @@ impl RunRequest {
             settings: settings.clone(),
             guess: None,
             left_out_under: Vec::new(),
+            needs_primal_form: false,
         }
     }
 

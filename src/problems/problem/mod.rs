@@ -329,6 +329,11 @@ impl Problem {
         compliance.is_some_and(|compliance| compliance.iter().all(|&value| value > 0.0))
     }
 
+    /// Whether the relaxed law is a minimisation over the bodies' velocities, with no constraints.
+    pub(crate) fn has_primal_form(&self) -> bool {
+        self.is_matrix_free() && self.is_compliant_in_every_row()
+    }
+
     /// Whether it has neither compliance, nor bounded rows, nor friction sets.
     pub(crate) fn is_plain(&self) -> bool {
         self.compliance().is_none() && self.first_wider_block().is_none()

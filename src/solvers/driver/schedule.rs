@@ -93,7 +93,11 @@ mod tests {
     use super::*;
 
     /// The iterations at which sweeps with this residual are judged, up to the first that passes.
-    fn checks_until_solved(tolerance: f64, residual_after: impl Fn(u64) -> f64) -> Vec<u64> {
+    fn checks_until_solved(
+        spacing: u64,
+        tolerance: f64,
+        residual_after: impl Fn(u64) -> f64,
+    ) -> Vec<u64> {
         let check_at = |iteration| ResidualCheck {
             iteration,
             residual: residual_after(iteration),
@@ -102,7 +106,7 @@ mod tests {
         let mut earlier = check_at(0);
         let mut latest = check_at(0);
         while latest.residual > tolerance {
-            let next = next_check(Cadence::Sweeps, 0, tolerance, earlier, latest);
+            let next = next_check(Cadence::Sweeps, spacing, tolerance, earlier, latest);
             checks.push(next);
             earlier = latest;
             latest = check_at(next);
@@ -114,7 +118,7 @@ mod tests {
     fn steady_convergence_stops_within_a_percent_and_is_seldom_judged() {
         for rate in [0.9_f64, 0.999, 0.99999] {
             let needed = (1e-8_f64.ln() / rate.ln()).ceil();
-            let checks = checks_until_solved(1e-8, |sweeps| rate.powf(sweeps as f64));
+            let checks = checks_until_solved(0, 1e-8, |sweeps| rate.powf(sweeps as f64));
             let last = checks[checks.len() - 1] as f64;
             assert!(last >= needed && last <= 1.01 * needed, "{rate}: {last}");
             assert!(checks.len() < 250, "{rate}: {}", checks.len());
@@ -122,10 +126,26 @@ mod tests {
     }
 
     #[test]
+    fn a_large_problem_is_judged_in_under_a_tenth_of_its_run_and_stops_as_soon() {
+        const JUDGING_IN_SWEEPS: usize = 10;
+        for rate in [0.995_f64, 0.999] {
+            let needed = (1e-8_f64.ln() / rate.ln()).ceil();
+            let spacing = spacing_of(100_000);
+            let checks = checks_until_solved(spacing, 1e-8, |sweeps| rate.powf(sweeps as f64));
+            let last = checks[checks.len() - 1] as f64;
+            assert!(last >= needed && last <= 1.01 * needed, "{rate}: {last}");
+            assert!(
+                ((JUDGING_IN_SWEEPS * checks.len()) as f64) < 0.1 * last,
+                "{checks:?}"
+            );
+        }
+    }
+
+    #[test]
     fn a_sudden_fall_is_seen_within_a_sixteenth() {
         for fall in [5, 100, 12_345] {
             let residual = |sweeps| if sweeps < fall { 1.0 } else { 0.0 };
-            let checks = checks_until_solved(1e-8, residual);
+            let checks = checks_until_solved(0, 1e-8, residual);
             assert!(checks[checks.len() - 1] <= fall + fall / 16, "{fall}");
         }
     }

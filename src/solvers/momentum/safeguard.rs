@@ -92,3 +92,36 @@ impl Safeguard {
             .then(|| format!("periods of plain sweeps, where momentum gained nothing: {periods}"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The steps, of the first 2,000, after which momentum is not allowed.
+    fn plain_steps(square_at: impl Fn(u64) -> f64, restarts: bool) -> Vec<u64> {
+        let mut safeguard = Safeguard::default();
+        let is_plain_after = |&step: &u64| {
+            let square = square_at(step);
+            safeguard.observe(StepReport { square, restarts }, step);
+            !safeguard.allows_momentum()
+        };
+        (1..=2000).filter(is_plain_after).collect()
+    }
+
+    #[test]
+    fn momentum_waits_while_plain_sweeps_are_quick() {
+        let quick_then_slow =
+            |step: u64| 0.25_f64.powi(step.min(5) as i32) * 0.99_f64.powi(step as i32);
+        assert_eq!(plain_steps(quick_then_slow, true), [1, 2, 3, 4, 5]);
+    }
+
+    #[test]
+    fn restarts_that_gain_nothing_bring_ever_longer_plain_periods_and_a_plateau_does_not() {
+        let periods = [1..2, 512..768, 1152..1728];
+        assert_eq!(
+            plain_steps(|_| 1.0, true),
+            periods.into_iter().flatten().collect::<Vec<_>>()
+        );
+        assert_eq!(plain_steps(|_| 1.0, false), [1]);
+    }
+}

@@ -204,3 +204,54 @@ pub(super) fn factoring_cost(widths: &[usize]) -> usize {
         .map(|width| (width + 1) * (width + 2) / 2)
         .sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::{DMatrix, DVector};
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64Mcg;
+
+    use super::*;
+
+    /// A random symmetric matrix in a ragged envelope, with this added to its diagonal.
+    fn both_forms(shift: f64) -> (EnvelopeMatrix, DMatrix<f64>) {
+        let widths = [0, 0, 2, 1, 0, 5, 3];
+        let mut random = Pcg64Mcg::seed_from_u64(1);
+        let mut matrix = EnvelopeMatrix::default();
+        matrix.reset(&widths);
+        let size = QUAD * widths.len();
+        let mut dense = DMatrix::identity(size, size) * shift;
+        let is_stored =
+            |i: usize, j: usize| j / QUAD <= i / QUAD && i / QUAD - j / QUAD <= widths[i / QUAD];
+        for i in 0..size {
+            for j in (0..i).filter(|&j| is_stored(i, j)) {
+                dense[(i, j)] = random.random_range(-1.0..1.0);
+                dense[(j, i)] = dense[(i, j)];
+            }
+        }
+        for i in 0..size {
+            for j in (0..size).filter(|&j| is_stored(i, j)) {
+                matrix.tile_mut(i / QUAD, j / QUAD)[j % QUAD][i % QUAD] = dense[(i, j)];
+            }
+        }
+        (matrix, dense)
+    }
+
+    #[test]
+    fn products_and_solves_are_those_of_dense_algebra() {
+        let (mut matrix, dense) = both_forms(10.0);
+        let x = DVector::from_fn(dense.nrows(), |row, _| (row as f64).cos());
+        let mut quads = vec![[f64::NAN; QUAD]; matrix.size()];
+        matrix.apply(&mut quads, x.as_slice().as_chunks().0);
+        assert!((DVector::from_column_slice(quads.as_flattened()) - dense * &x).norm() < 1e-13);
+        assert!(matrix.factor_rows(0..3) && matrix.factor_rows(3..matrix.size()));
+        matrix.solve(&mut quads);
+        assert!((DVector::from_column_slice(quads.as_flattened()) - x).norm() < 1e-13);
+    }
+
+    #[test]
+    fn an_indefinite_matrix_has_no_factors() {
+        let (mut matrix, _) = both_forms(1.0);
+        assert!(!matrix.factor_rows(0..matrix.size()));
+    }
+}

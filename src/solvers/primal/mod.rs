@@ -64,6 +64,7 @@ pub(super) fn newton() -> Method {
         build(options, PrimalMethod::Newton)
     })
     .without_device()
+    .only_on_primal_forms()
     .with_advice(advice)
     .with_advice_rank(2)
 }
@@ -74,6 +75,7 @@ pub(super) fn conjugate_gradient() -> Method {
         build(options, PrimalMethod::ConjugateGradient)
     })
     .without_device()
+    .only_on_primal_forms()
 }
 
 fn advice(problem: &ProblemProperties) -> Option<Advice> {

@@ -3,7 +3,8 @@
 use conebench::{Block, Status};
 
 use crate::support::{
-    dataset, diagonal_problem, distance, limits, norm, one_contact, solve_from, solve_with,
+    dataset, diagonal_problem, distance, limits, norm, one_contact, random_problem, solve,
+    solve_from, solve_with,
 };
 
 #[test]
@@ -52,4 +53,33 @@ fn socp_does_not_take_a_slow_approach_under_a_huge_mu_for_no_load() {
     let problem = diagonal_problem(vec![Block::Contact(1e9)], &[1.0; 3], vec![-1e-6, 10.0, 0.0]);
     let run = solve_with(&problem, "socp:law=coulomb", &limits(1e-8, 5)).run;
     assert!(run.iterations > 0, "{run:?}");
+}
+
+#[test]
+fn on_pyramids_the_interior_point_and_newtons_method_find_lemkes_answer() {
+    for seed in 0..6 {
+        let problem = random_problem(seed, 15);
+        for shape in ["facets=3", "facets=4,fit=outer", "facets=8", "facets=33"] {
+            for law in ["coulomb", "relaxed"] {
+                let model = format!("law={law},{shape}");
+                let expected = solve(&problem, &format!("lemke:{model}")).impulses;
+                for name in ["ipm", "newton"] {
+                    let outcome = solve(&problem, &format!("{name}:{model}"));
+                    assert_eq!(outcome.run.status, Status::Solved, "{seed}, {name}:{model}");
+                    let error = distance(&outcome.impulses, &expected);
+                    assert!(
+                        error < 1e-6 * norm(&expected),
+                        "{seed}, {name}:{model}: {error}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_interior_point_solves_a_pile_of_pyramids_in_tens_of_steps() {
+    let pile = dataset("sphere-stack");
+    let run = solve_with(&pile, "ipm:facets=8", &limits(1e-7, 80)).run;
+    assert_eq!(run.status, Status::Solved, "{run:?}");
 }

@@ -4,5 +4,9 @@ mod auto;
 #[cfg(unix)]
 mod external;
 mod interior_points;
+mod islands;
+mod limits;
+mod momentum;
 mod pivoting;
+mod primal;
 mod sweeps;

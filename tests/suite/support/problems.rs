@@ -109,6 +109,38 @@ pub fn random_wider_problem(seed: u64, block_count: usize, kinds: WiderKinds) ->
     })
 }
 
+/// A matrix-free problem with another compliance, which is a function of the row.
+pub fn with_compliance(problem: &Problem, compliance: impl Fn(usize) -> f64) -> Problem {
+    let mut blocks = problem.block_list().clone();
+    blocks.set_compliance((0..problem.rows()).map(compliance).collect());
+    let (mass, directions) = (problem.mass().unwrap(), problem.directions().unwrap());
+    let (momentum, bias) = (problem.momentum().unwrap(), problem.bias().unwrap());
+    Problem::matrix_free_from(blocks, mass, &directions, momentum, bias).unwrap()
+}
+
+/// Plain matrix-free problems as the islands of one, with this compliance in every row.
+pub fn side_by_side(problems: &[Problem], compliance: f64) -> Problem {
+    let mut blocks = Vec::new();
+    let (mut mass, mut directions) = (Vec::new(), Vec::new());
+    let (mut momentum, mut bias) = (Vec::new(), Vec::new());
+    for problem in problems {
+        let (dofs, rows) = (momentum.len(), bias.len());
+        for (i, j, value) in problem.mass().unwrap().triplets() {
+            mass.push((dofs + i, dofs + j, value));
+        }
+        for (i, j, value) in problem.directions().unwrap().triplets() {
+            directions.push((dofs + i, rows + j, value));
+        }
+        blocks.extend(problem.blocks());
+        momentum.extend(problem.momentum().unwrap());
+        bias.extend(problem.bias().unwrap());
+    }
+    let mass = SparseMatrix::from_triplets(momentum.len(), momentum.len(), mass).unwrap();
+    let directions = SparseMatrix::from_triplets(momentum.len(), bias.len(), directions).unwrap();
+    let rigid = Problem::matrix_free(blocks, mass, &directions, momentum, bias).unwrap();
+    with_compliance(&rigid, |_| compliance)
+}
+
 /// `add_block` adds the block with an index.
 fn random_chain(
     seed: u64,

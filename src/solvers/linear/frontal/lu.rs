@@ -263,6 +263,28 @@ mod tests {
     }
 
     #[test]
+    fn a_dense_matrix_that_is_cut_into_a_chain_of_fronts_has_the_dense_solution() {
+        let nodes = 44;
+        let couplings: Vec<_> = (0..nodes)
+            .flat_map(|node| (0..node).map(move |other| (node, other)))
+            .collect();
+        let tree = Arc::new(AssemblyTree::new(&vec![25; nodes], &couplings).unwrap());
+        assert_eq!(tree.fronts.len(), 2);
+        let mut matrix = FrontalLu::new(&tree);
+        let dense = fill(
+            &mut matrix,
+            nodes,
+            &couplings,
+            &mut Pcg64Mcg::seed_from_u64(8),
+        );
+        let expected = DVector::from_fn(tree.unknowns(), |row, _| (row as f64).sin());
+        let mut vector = dense * &expected;
+        assert!(matrix.factor(Interruption::default()));
+        matrix.solve(vector.as_mut_slice());
+        assert!((vector - &expected).norm() < 1e-9 * expected.norm());
+    }
+
+    #[test]
     fn a_singular_matrix_has_no_finite_solution() {
         let mut matrix = one_node(|_, _| 1.0);
         assert!(matrix.factor(Interruption::default()));
