@@ -17,11 +17,11 @@ BINARY = ROOT / "target" / "release" / "conebench"
 Report = dict[str, Any]
 
 
-def run(words: Sequence[object]) -> Report:
-    """The program's JSON, with its peak memory in bytes under `memory`."""
+def run(words: Sequence[object], folder: Path | None = None) -> Report:
+    """The JSON of a program that runs in this folder, with its peak memory in bytes under `memory`."""
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        process = subprocess.Popen([str(word) for word in words], stdout=out, stderr=err, env=environment)
+        process = subprocess.Popen([str(word) for word in words], stdout=out, stderr=err, env=environment, cwd=folder)
         _, _, usage = os.wait4(process.pid, 0)
         out.seek(0)
         err.seek(0)

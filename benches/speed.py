@@ -134,7 +134,8 @@ def robot_row(robot: Robot, cone: str) -> RobotRow:
     theirs = dict.fromkeys(robot.solvers, math.inf)
     ours = first_solve = math.inf
     for _ in range(robot.rounds):
-        report = run(peer)
+        # MuJoCo writes a log where it runs.
+        report = run(peer, SCRATCH)
         for solver in robot.solvers:
             theirs[solver] = min(theirs[solver], report[solver]["seconds"] or math.inf)
         race = conebench("compare", problem, "-s", "auto", "--repeats", REPEATS, "--out", SCRATCH / "robot")

@@ -99,7 +99,9 @@ fn a_diverged_run_is_marked_in_the_plot() {
 #[test]
 fn the_default_line_up_has_every_solver_that_list_shows() {
     let dir = TestDir::new();
-    let results = dir.run_ok("compare forklift --max-iter 20 --json").json();
+    let results = dir
+        .run_ok("compare forklift soft-tower --max-iter 20 --json")
+        .json();
     let runs = results["runs"].as_array().unwrap();
     let list = dir.run_ok("list --json").json();
     for solver in list["solvers"].as_array().unwrap() {

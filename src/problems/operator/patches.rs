@@ -28,8 +28,8 @@ impl Patches {
         };
         // For each degree of freedom, one more than the last block that moves it.
         let mut movers = vec![0; jacobian.columns()];
-        let mut own = Vec::new();
-        let mut gained = Vec::new();
+        let mut own = Vec::with_capacity(jacobian.columns());
+        let mut gained = Vec::with_capacity(jacobian.columns());
         let mut first_block = 0;
         for block in 0..blocks {
             let rows = groups.block_rows(block);

@@ -2,21 +2,25 @@
 //! cache, by the method that suits its size.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
 use super::island::{IslandSolve, PrimalMethod};
 use super::system::PrimalSystem;
-use super::{RESTING_SHARE, is_worth_threads};
+use super::{MOST_ENTRIES, RESTING_SHARE, is_worth_threads};
 use crate::solvers::Task;
 
-/// An island takes conjugate gradients if a factorisation costs more than this many products.
+/// An island starts with conjugate gradients if a factorisation costs more than this many products.
 const COSTLY_FACTORIZATION_IN_PRODUCTS: f64 = 60.0;
-/// An island is left as it is after this many steps of each method.
+/// They get this many steps for each of those products, which is about what Newton would cost.
+const CONJUGATE_STEPS_PER_PRODUCT: f64 = 2.0;
+/// An island is left as it is after this many steps of Newton's method.
 const MOST_NEWTON_STEPS: u64 = 200;
-const MOST_CONJUGATE_STEPS: u64 = 2000;
 /// The limits are looked at after this many steps, since most islands need fewer.
 const STEPS_BETWEEN_LIMITS: u64 = 8;
+/// They are also looked at after this many islands, which take microseconds if they are small.
+const ISLANDS_BETWEEN_LIMITS: usize = 16;
 
 /// The impulses, and the most steps that any island took by each method.
 pub(in crate::solvers) struct PrimalAnswer {
@@ -35,10 +39,17 @@ pub(in crate::solvers) fn solve_at_once(task: &Task<'_>) -> Option<PrimalAnswer>
         newton_steps: 0,
         conjugate_steps: 0,
     });
+    let is_interrupted = AtomicBool::new(false);
     let solve_and_add = |solve: &mut IslandSolve, island: usize| {
-        solve_island(solve, &system, island, task);
+        if island.is_multiple_of(ISLANDS_BETWEEN_LIMITS) && task.interruption().is_due() {
+            is_interrupted.store(true, Ordering::Relaxed);
+        }
+        if is_interrupted.load(Ordering::Relaxed) {
+            return;
+        }
+        let steps = solve_island(solve, &system, island, task);
         if let Ok(mut answer) = answer.lock() {
-            answer.add(solve);
+            answer.add(solve, steps);
         }
     };
     let islands = 0..system.islands.count();
@@ -53,19 +64,22 @@ pub(in crate::solvers) fn solve_at_once(task: &Task<'_>) -> Option<PrimalAnswer>
     let answer = answer.into_inner().ok()?;
     task.problem.count_factorizations(answer.newton_steps);
     task.problem
-        .count_products(answer.newton_steps.max(answer.conjugate_steps));
+        .count_products(answer.newton_steps + answer.conjugate_steps);
     Some(answer)
 }
 
 impl PrimalAnswer {
-    fn add(&mut self, solve: &IslandSolve) {
+    fn add(&mut self, solve: &IslandSolve, steps: IslandSteps) {
         solve.for_each_impulse(|row, impulse| self.impulses[row] = impulse);
-        let most_steps = match solve.method {
-            PrimalMethod::Newton => &mut self.newton_steps,
-            PrimalMethod::ConjugateGradient => &mut self.conjugate_steps,
-        };
-        *most_steps = solve.steps.max(*most_steps);
+        self.newton_steps = self.newton_steps.max(steps.newton);
+        self.conjugate_steps = self.conjugate_steps.max(steps.conjugate);
     }
+}
+
+#[derive(Clone, Copy, Default)]
+struct IslandSteps {
+    conjugate: u64,
+    newton: u64,
 }
 
 fn solve_island(
@@ -73,15 +87,31 @@ fn solve_island(
     system: &PrimalSystem<'_>,
     island: usize,
     task: &Task<'_>,
-) {
+) -> IslandSteps {
     solve.load(system, island);
-    let (method, most_steps) =
-        if solve.factorization_in_products() > COSTLY_FACTORIZATION_IN_PRODUCTS {
-            (PrimalMethod::ConjugateGradient, MOST_CONJUGATE_STEPS)
-        } else {
-            (PrimalMethod::Newton, MOST_NEWTON_STEPS)
-        };
-    solve.start(system, island, method);
+    let mut steps = IslandSteps::default();
+    let factorization = solve.factorization_in_products();
+    if factorization <= COSTLY_FACTORIZATION_IN_PRODUCTS {
+        solve.start(system, island, PrimalMethod::Newton);
+    } else {
+        solve.start(system, island, PrimalMethod::ConjugateGradient);
+        steps.conjugate = take_steps(
+            solve,
+            (CONJUGATE_STEPS_PER_PRODUCT * factorization) as u64,
+            task,
+        );
+        let is_unsolved = solve.needs_step(RESTING_SHARE * task.settings.tolerance);
+        if !is_unsolved || solve.hessian_entries() > MOST_ENTRIES || task.interruption().is_due() {
+            return steps;
+        }
+        solve.choose(PrimalMethod::Newton);
+    }
+    steps.newton = take_steps(solve, MOST_NEWTON_STEPS, task);
+    steps
+}
+
+/// Goes on until the island rests or a limit is met, and returns its steps.
+fn take_steps(solve: &mut IslandSolve, most_steps: u64, task: &Task<'_>) -> u64 {
     let resting_error = RESTING_SHARE * task.settings.tolerance;
     let interruption = task.interruption();
     while solve.steps < most_steps && solve.needs_step(resting_error) {
@@ -90,4 +120,5 @@ fn solve_island(
             break;
         }
     }
+    solve.steps
 }

@@ -46,12 +46,22 @@ pub(super) struct PrimalBlocks {
 }
 
 impl PrimalBlocks {
-    pub fn clear(&mut self) {
+    /// Begins an island with this many rows, and keeps its memory.
+    pub fn reset(&mut self, rows: usize) {
         self.contacts.clear();
-        self.weights.clear();
-        self.lower.clear();
-        self.upper.clear();
-        self.trial.clear();
+        for vector in [
+            &mut self.weights,
+            &mut self.lower,
+            &mut self.upper,
+            &mut self.trial,
+        ] {
+            vector.clear();
+            vector.reserve(rows + QUAD);
+        }
+        self.lower
+            .resize(rows.next_multiple_of(QUAD), NO_IMPULSE.lower);
+        self.upper
+            .resize(rows.next_multiple_of(QUAD), NO_IMPULSE.upper);
     }
 
     pub fn rows(&self) -> usize {
@@ -75,8 +85,6 @@ impl PrimalBlocks {
             free.zip(&self.weights[first..])
                 .map(|(free, weight)| -weight * free),
         );
-        self.lower.resize(self.rows(), NO_IMPULSE.lower);
-        self.upper.resize(self.rows(), NO_IMPULSE.upper);
 
         let mut row = first;
         for (index, block) in blocks.clone().zip(&problem.blocks()[blocks]) {
@@ -114,8 +122,6 @@ impl PrimalBlocks {
     pub fn finish(&mut self) {
         let rows = self.rows().next_multiple_of(QUAD);
         self.trial.resize(rows, 0.0);
-        self.lower.resize(rows, NO_IMPULSE.lower);
-        self.upper.resize(rows, NO_IMPULSE.upper);
         set_to_zeros(&mut self.impulses, rows);
         set_to_zeros(&mut self.activity, rows);
     }

@@ -15,6 +15,8 @@ use crate::solvers::slices::{add_multiple, set_to_zeros};
 const SMALLEST_SLOPE: f64 = 1e-30;
 /// A factorisation looks at the limits after this many rows of tiles, which take milliseconds.
 const ROWS_BETWEEN_LIMITS: usize = 16;
+/// Conjugate gradients take a step that leaves this share of the slope.
+const CONJUGATE_SLOPE_LEFT: f64 = 0.05;
 
 /// How an island chooses its directions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +42,7 @@ pub(super) enum IslandEnd {
 /// corrects the rounding of those before, however stiff the blocks are.
 #[derive(Default)]
 pub(super) struct IslandSolve {
-    pub method: PrimalMethod,
+    method: PrimalMethod,
     pub steps: u64,
     pub end: Option<IslandEnd>,
     blocks: PrimalBlocks,
@@ -75,15 +77,18 @@ impl IslandSolve {
         let dofs = system.islands.dofs(island);
         self.mass.load(system, dofs, &mut self.mass_widths);
         self.widths.clone_from(&self.mass_widths);
-        self.blocks.clear();
-        self.jacobian
-            .reset(self.widths.len(), system.islands.members(island).len());
+        let patches = system.islands.members(island);
+        let rows = patches
+            .iter()
+            .map(|&patch| system.rows_of(patch).len())
+            .sum();
+        self.blocks.reset(rows);
+        self.jacobian.reset(self.widths.len(), patches.len(), rows);
         let problem = system.problem;
         let mut largest_scale = 0.0_f64;
-        for &patch in system.islands.members(island) {
+        for &patch in patches {
             let blocks = system.islands.patches.blocks(patch);
-            let rows =
-                problem.block_rows(blocks.start).start..problem.block_rows(blocks.end - 1).end;
+            let rows = system.rows_of(patch);
             largest_scale = largest_scale.max(problem.block_scales()[blocks.start]);
             self.blocks
                 .push(problem, &system.laws, blocks, rows.clone());
@@ -116,22 +121,11 @@ impl IslandSolve {
     pub fn start(&mut self, system: &PrimalSystem<'_>, island: usize, method: PrimalMethod) {
         let dofs = system.islands.dofs(island);
         let quads = self.widths.len();
-        self.method = method;
-        self.steps = 0;
-        self.end = None;
-        match method {
-            PrimalMethod::Newton => self.factors.reset(&self.widths),
-            PrimalMethod::ConjugateGradient => {
-                self.factors.reset(&self.mass_widths);
-                self.factors.set_to(&self.mass.matrix);
-                set_to_zero_quads(&mut self.preconditioned, quads);
-                self.last_product = 0.0;
-            }
-        }
+        self.choose(method);
         set_to_zero_quads(&mut self.momentum, quads);
         set_to_zero_quads(&mut self.direction, quads);
         self.gradient.resize(quads, Quad::default());
-        self.direction_momentum.resize(quads, Quad::default());
+        set_to_zero_quads(&mut self.direction_momentum, quads);
         set_to_zeros(&mut self.rates, self.blocks.rows());
 
         self.blocks.project();
@@ -147,8 +141,27 @@ impl IslandSolve {
         {
             *rate = motion[dof];
         }
-        self.find_rates();
+        self.mass
+            .matrix
+            .apply(&mut self.direction_momentum, &self.direction);
+        self.jacobian.rates(&mut self.rates, &self.direction);
         self.advance(1.0);
+    }
+
+    /// Goes on from where it stands with this method, whose steps count from 0.
+    pub fn choose(&mut self, method: PrimalMethod) {
+        self.method = method;
+        self.steps = 0;
+        self.end = None;
+        match method {
+            PrimalMethod::Newton => self.factors.reset(&self.widths),
+            PrimalMethod::ConjugateGradient => {
+                self.factors.reset(&self.mass_widths);
+                self.factors.set_to(&self.mass.matrix);
+                set_to_zero_quads(&mut self.preconditioned, self.widths.len());
+                self.last_product = 0.0;
+            }
+        }
     }
 
     /// ‖r‖² over the rows that have an impulse at δ = 0, where z = −r/√R.
@@ -187,9 +200,24 @@ impl IslandSolve {
             self.end = Some(IslandEnd::Converged);
             return;
         }
-        self.find_rates();
-        let alpha = self.step_length(first_slope);
-        self.advance(alpha);
+        self.jacobian.rates(&mut self.rates, &self.direction);
+        match self.method {
+            PrimalMethod::Newton => {
+                self.advance(line_search::minimum(first_slope, 1.0, self.line_from(0.0)))
+            }
+            PrimalMethod::ConjugateGradient => self.search_conjugate_line(first_slope),
+        }
+    }
+
+    /// The minimum of the cost's quadratic model is nearly always near enough, and the new gradient
+    /// tells whether it is.
+    fn search_conjugate_line(&mut self, first_slope: f64) {
+        let trial = -first_slope / self.line_from(0.0)(0.0).curvature;
+        self.advance(trial);
+        if dot(&self.gradient, &self.direction).abs() > -CONJUGATE_SLOPE_LEFT * first_slope {
+            let alpha = line_search::minimum(first_slope, trial, self.line_from(trial));
+            self.advance(alpha - trial);
+        }
     }
 
     fn find_newton_direction(&mut self, interruption: Interruption<'_>) -> Result<(), IslandEnd> {
@@ -200,6 +228,9 @@ impl IslandSolve {
             *rate = entry.map(|value| -value);
         }
         self.factors.solve(&mut self.direction);
+        self.mass
+            .matrix
+            .apply(&mut self.direction_momentum, &self.direction);
         Ok(())
     }
 
@@ -208,12 +239,24 @@ impl IslandSolve {
         &mut self,
         interruption: Interruption<'_>,
     ) -> Result<(), IslandEnd> {
-        if self.steps == 0 {
-            factor(&mut self.factors, interruption)?;
-        }
         let with_last = dot(&self.gradient, &self.preconditioned);
         self.preconditioned.copy_from_slice(&self.gradient);
-        self.factors.solve(&mut self.preconditioned);
+        if self.mass.is_diagonal {
+            let inverses = self.mass.inverse_diagonal.as_flattened();
+            for (entry, inverse) in self
+                .preconditioned
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(inverses)
+            {
+                *entry *= inverse;
+            }
+        } else {
+            if self.steps == 0 {
+                factor(&mut self.factors, interruption)?;
+            }
+            self.factors.solve(&mut self.preconditioned);
+        }
         let product = dot(&self.gradient, &self.preconditioned);
         let mut beta = 0.0;
         if self.last_product > 0.0 {
@@ -223,39 +266,22 @@ impl IslandSolve {
             beta = 0.0;
         }
         self.last_product = product;
-        for (rate, steepest) in self
-            .direction
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(self.preconditioned.as_flattened())
-        {
-            *rate = beta * *rate - steepest;
-        }
+        turn(&mut self.direction, beta, &self.preconditioned);
+        turn(&mut self.direction_momentum, beta, &self.gradient);
         Ok(())
     }
 
-    fn find_rates(&mut self) {
-        self.mass
-            .matrix
-            .apply(&mut self.direction_momentum, &self.direction);
-        self.jacobian.rates(&mut self.rates, &self.direction);
-    }
-
-    fn step_length(&self, first_slope: f64) -> f64 {
+    /// The cost's derivatives along p as a function of α, where the island stands at α = `here`.
+    fn line_from(&self, here: f64) -> impl Fn(f64) -> LineDerivatives {
         let inertial_slope = dot(&self.momentum, &self.direction);
         let inertial_curvature = dot(&self.direction_momentum, &self.direction);
-        let derivatives_at = |alpha: f64| {
-            let of_blocks = self.blocks.along(&self.rates, alpha);
+        move |alpha| {
+            let of_blocks = self.blocks.along(&self.rates, alpha - here);
             LineDerivatives {
-                slope: inertial_slope + alpha * inertial_curvature + of_blocks.slope,
+                slope: inertial_slope + (alpha - here) * inertial_curvature + of_blocks.slope,
                 curvature: inertial_curvature + of_blocks.curvature,
             }
-        };
-        let first_trial = match self.method {
-            PrimalMethod::Newton => 1.0,
-            PrimalMethod::ConjugateGradient => -first_slope / derivatives_at(0.0).curvature,
-        };
-        line_search::minimum(first_slope, first_trial, derivatives_at)
+        }
     }
 
     /// δ ← δ + αp.
@@ -310,4 +336,15 @@ fn factor(matrix: &mut EnvelopeMatrix, interruption: Interruption<'_>) -> Result
         }
     }
     Ok(())
+}
+
+/// p ← βp − g.
+fn turn(direction: &mut [Quad], beta: f64, gradient: &[Quad]) {
+    for (rate, entry) in direction
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(gradient.as_flattened())
+    {
+        *rate = beta * *rate - entry;
+    }
 }

@@ -11,6 +11,11 @@ use super::envelope::EnvelopeMatrix;
 use super::quad::{LoadedTile, QUAD, Quad, load, total};
 use crate::problems::SparseMatrix;
 
+/// Two free bodies have this many strips at most. Room for them spares the vectors their growing.
+const USUAL_STRIPS: usize = 4;
+/// Patches of one plain contact are the most common, and their loops are compiled on their own.
+const CONTACT_ROWS: usize = 3;
+
 /// A patch has a *strip* for each quad that it moves, which holds that quad's part of every row.
 struct DensePatch {
     /// Its rows in the island, and its first row in the problem.
@@ -62,12 +67,14 @@ pub(super) struct PatchJacobian {
 }
 
 impl PatchJacobian {
-    /// Begins an island with this many quads and patches, and keeps its memory.
-    pub fn reset(&mut self, quads: usize, patches: usize) {
+    /// Begins an island with this many quads, patches and rows, and keeps its memory.
+    pub fn reset(&mut self, quads: usize, patches: usize, rows: usize) {
         self.patches.clear();
         self.patches.reserve(patches);
         self.quads.clear();
+        self.quads.reserve(USUAL_STRIPS * patches);
         self.entries.clear();
+        self.entries.reserve(USUAL_STRIPS * rows);
         self.strip_starts.clear();
         self.strip_starts.resize(quads, usize::MAX);
     }
@@ -146,8 +153,19 @@ impl PatchJacobian {
         for patch in &self.patches {
             let entries = &self.entries[patch.entries()];
             let quads = &self.quads[patch.strips.clone()];
-            let height = patch.rows.len();
-            for (row, rate) in rates[patch.rows.clone()].iter_mut().enumerate() {
+            let own = &mut rates[patch.rows.clone()];
+            if let Ok(own) = <&mut [f64; CONTACT_ROWS]>::try_from(&mut *own) {
+                let mut sums = [f64x4::splat(simd, 0.0); CONTACT_ROWS];
+                for (strip, &quad) in entries.as_chunks::<CONTACT_ROWS>().0.iter().zip(quads) {
+                    for row in 0..CONTACT_ROWS {
+                        sums[row] -= load(simd, &strip[row]) * load(simd, &direction[quad]);
+                    }
+                }
+                *own = [total(sums[0]), total(sums[1]), total(sums[2])];
+                continue;
+            }
+            let height = own.len();
+            for (row, rate) in own.iter_mut().enumerate() {
                 let mut sums = f64x4::splat(simd, 0.0);
                 for (strip, &quad) in quads.iter().enumerate() {
                     sums -=
@@ -168,9 +186,11 @@ impl PatchJacobian {
         for patch in &self.patches {
             let own = &impulses[patch.rows.clone()];
             let entries = &self.entries[patch.entries()];
-            for (strip, &quad) in self.quads[patch.strips.clone()].iter().enumerate() {
-                let sum = weighted_sum(simd, own, &entries[patch.strip(strip)]);
-                (load(simd, &gradient[quad]) - sum).store_array(&mut gradient[quad]);
+            let quads = &self.quads[patch.strips.clone()];
+            if own.len() == CONTACT_ROWS {
+                subtract_momenta(simd, gradient, quads, entries, &own[..CONTACT_ROWS]);
+            } else {
+                subtract_momenta(simd, gradient, quads, entries, own);
             }
         }
     }
@@ -212,6 +232,22 @@ impl PatchJacobian {
                 }
             }
         }
+    }
+}
+
+/// g ← g − Jᵀx of one patch, which has these quads, entries and impulses.
+#[inline(always)]
+fn subtract_momenta<S: Simd>(
+    simd: S,
+    gradient: &mut [Quad],
+    quads: &[usize],
+    entries: &[Quad],
+    impulses: &[f64],
+) {
+    let height = impulses.len();
+    for (strip, &quad) in quads.iter().enumerate() {
+        let sum = weighted_sum(simd, impulses, &entries[strip * height..][..height]);
+        (load(simd, &gradient[quad]) - sum).store_array(&mut gradient[quad]);
     }
 }
 

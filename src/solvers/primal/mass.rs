@@ -10,6 +10,8 @@ pub(super) struct IslandMass {
     pub matrix: EnvelopeMatrix,
     /// 1/M_jj.
     pub inverse_diagonal: Vec<Quad>,
+    /// Whether M is a positive diagonal, as that of free bodies in their own axes is.
+    pub is_diagonal: bool,
 }
 
 impl IslandMass {
@@ -21,8 +23,12 @@ impl IslandMass {
         let quads = dofs.len().div_ceil(QUAD);
         widths.clear();
         widths.resize(quads, 0);
+        self.is_diagonal = true;
         for (row, &dof) in dofs.iter().rev().enumerate() {
             let first_column = local_dofs[columns[offsets[dof + 1] - 1]];
+            self.is_diagonal &= offsets[dof + 1] - offsets[dof] == 1
+                && first_column == row
+                && values[offsets[dof]] > 0.0;
             let width = (row / QUAD).saturating_sub(first_column / QUAD);
             widths[row / QUAD] = widths[row / QUAD].max(width);
         }

@@ -7,7 +7,7 @@
 //!
 //!   g(v) = Mv − k − Dγ(v),   γ(v) = the projection of −R⁻¹(Dᵀv + b) on K, in R's norm.
 //!
-//! Each island is minimised on its own, with an exact line search.
+//! Each island is minimised on its own, with a line search.
 //!
 //! | File | Holds |
 //! |---|---|

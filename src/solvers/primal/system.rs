@@ -1,5 +1,7 @@
 //! A problem that has a primal form, split into its islands.
 
+use std::ops::Range;
+
 use crate::problems::operator::BodyIslands;
 use crate::problems::operator::global::{GlobalSystem, LARGEST_MASS_ASYMMETRY};
 use crate::problems::{Law, Laws, Problem};
@@ -55,5 +57,12 @@ impl<'a> PrimalSystem<'a> {
             local_dofs,
             guessed_motion: task.guess.and_then(|guess| problem.body_response(guess)),
         })
+    }
+
+    /// A patch's rows in the problem.
+    #[inline]
+    pub fn rows_of(&self, patch: usize) -> Range<usize> {
+        let blocks = self.islands.patches.blocks(patch);
+        self.problem.block_rows(blocks.start).start..self.problem.block_rows(blocks.end - 1).end
     }
 }
