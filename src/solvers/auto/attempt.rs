@@ -1,5 +1,5 @@
 //! A stage of another method than the sweeps: how it starts, the size of its batches, and when it
-//! ends. This is rule 4.
+//! ends. This is part of rule 4.
 //!
 //! The numbers here are empirical.
 

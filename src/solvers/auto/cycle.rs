@@ -1,4 +1,4 @@
-//! The stages of `auto`: their order, and what each may cost. This is rule 2.
+//! The stages of `auto`: their order, and what each may cost. These are rules 2 and 4.
 //!
 //! The numbers here are empirical.
 

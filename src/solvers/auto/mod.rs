@@ -1,68 +1,54 @@
 //! `auto`: runs the other methods in turn, and keeps the best answer that any of them reaches.
 //!
 //! It looks only at the problem's structure and at residuals, never at the clock. These are all of
-//! its rules. Each number in them is a constant in the file that the rule names, but for the
-//! shares that count as progress, which are in `../progress.rs`.
+//! its rules. Each number in them is a constant in the file that the rule names.
 //!
-//! 1. **The best answer** is the iterate with the least residual so far, and `auto` returns it.
-//!    A guess is the first; the zeros of a cold start give way to any iterate that the driver
-//!    would not call diverged. Each stage starts from the best answer, except `ipm` and `lemke`,
-//!    which cannot.
+//! 1. **Compliant problems go to the primal methods** (`../primal/at_once.rs`). If the problem has a
+//!    primal form, the first round solves each island: by Newton's method, or by conjugate
+//!    gradients first where a factorisation is costly. The other rules apply only if that fails.
 //!
-//! 2. **The order of the stages** (`cycle.rs`). First comes a *probe* of `nsgs` sweeps. Then come
-//!    cycles 1, 2, …, each with these stages. The *effort* e of cycle c is 2ᶜ⁻¹.
+//! 2. **Sweeps go first, while they are the cheaper way** (`sweeps.rs`, `cycle.rs`). They are those
+//!    of `ansgs`. Their *forecast* is the further sweeps that would reach the tolerance at the rate
+//!    of the second half of those so far. Their *rival* is what 25 factorisations would cost, and
+//!    four times that where the sweeps run on SIMD lanes. They get a twentieth of the rival, and
+//!    after that go on while the sweeps done and the forecast are less than it. The cost of a
+//!    factorisation is first guessed, and once the pattern is analysed the rule is applied again.
 //!
-//!    | Stage | Method | Budget in its own steps |
+//! 3. **Islands are then searched apart** (here, and `../split.rs`), each from rule 2 on.
+//!
+//! 4. **Then come cycles of the other methods** (`cycle.rs`). Cycle c has the *effort* e = 2ᶜ⁻¹.
+//!
+//!    | Stage | Budget | Starts from |
 //!    |---|---|---|
-//!    | interior point | `ipm` | 120 |
-//!    | polish | `newton`, with σ the best residual, kept within 10⁻⁹ to 10⁻² | 200e |
-//!    | first order | `apgd` under the relaxed law; `nsgs` under Coulomb's | 200fe; 60fe |
-//!    | polish | as above | 200e |
-//!    | ADMM | `admm` | 500e |
-//!    | Newton | `newton`, with its default σ | 200e |
+//!    | `ipm` | 120 steps | its axes, at another height in each cycle |
+//!    | a polish: `newton` with the best residual as σ | 200e steps | the best answer |
+//!    | `newton` | 800e steps | the task's own start, and later where it stopped |
+//!    | `ansgs` | the cost of 60e factorisations | where it stopped |
+//!    | a polish | 200e steps | the best answer |
+//!    | `admm` | 500e steps | the best answer |
 //!
-//!    Here f is the cost of a factorisation in sweeps: 20 + its flops / (1000 × the blocks). The
-//!    interior point's first impulses are its default times 1, 10², 10⁻², 10⁴, 10, 10³ and 10⁻¹ in
-//!    cycles 1 to 7, and then the same again. Four cases change a cycle, in this order:
-//!    - If a factorisation is too large to be made at all, the cycle is only the first-order stage
-//!      and then `nsgs` (60fe), with f = 100.
-//!    - If f is above 250, a further first-order stage comes first.
-//!    - On a pyramid, cycle 1 has `lemke` as its third stage, with a budget of 20 pivots a row. It
-//!      is passed over if the problem is too large for `LemkeSolve::if_small`.
-//!    - If every row has a compliance, N is positive definite and Newton needs no path to lead it.
-//!      Cycle 1 then has a further Newton stage before the interior point.
+//!    Where no factorisation fits, a cycle is only `ansgs`. Cycle 1 has up to three more stages:
+//!    - If N has 50 entries in a row, a step of `admm` costs about a sweep. The first sweeps then
+//!      have a rival of 100, and the cycle opens with a trial of 16 such steps.
+//!    - If every row has a compliance, N is definite, and a polish comes before `ipm`.
+//!    - On a pyramid, `lemke` follows the first polish if the problem is small.
 //!
-//!    `nsgs` sweeps in file order, with `local=sphere` if every block allows it and otherwise with
-//!    `local=newton`. `ipm` knows only round cones, so on a pyramid it solves the cone's problem.
-//!    Its iterates are judged on the pyramid like any others.
+//!    A stage ends at its budget (`attempt.rs`), or at four times that while its forecast is under
+//!    twice the budget. `ipm` also ends after 15 steps that do not halve its error, and a polish
+//!    after 50.
 //!
-//! 3. **A round** (`attempt.rs`) is one iteration of `auto`: a batch of the current stage's steps,
-//!    whose result is then judged. For `ipm` and `newton` a batch is one step. For the others it is
-//!    a quarter of the stage's steps so far, at most 2,000 and at most 2·10⁷ / the rows, but at
-//!    least 8. With fewer than 4 blocks a stage's first batch is one step.
+//! 5. **It returns the best answer** (`search.rs`): the iterate with the least residual. A guess is
+//!    the first; the zeros of a cold start give way to any iterate that the driver would not call
+//!    diverged. It ends as `stalled` after 6 cycles in a row that do not cut the best residual by a
+//!    tenth, and it also ends at a residual of 10⁻¹⁵. Both hold even for a tolerance of 0.
 //!
-//! 4. **A stage ends** (`attempt.rs`) when its method ends or its residual is not finite. `ipm`
-//!    ends after 15 steps that do not halve its own error, a polish after 50, and Newton after 60e
-//!    (`cycle.rs`). Otherwise the *forecast* decides: the further steps that would reach the
-//!    tolerance if the residual kept falling as it did over the last batch. For a stage's first
-//!    batch that fall is from the best residual.
-//!    - The probe goes on while it has done at most 16 sweeps, and after that while the forecast is
-//!      under 400 sweeps and it has done under 1,200.
-//!    - Any other stage goes on while it is under its budget. Past that it goes on while the
-//!      forecast is under twice the budget and it has done under four times the budget.
+//! 6. **A last step** (`search.rs`). If every row has a compliance, redundant contacts no longer
+//!    leave the impulses open, and people compare them. But their error can be a thousand times the
+//!    residual. So unless a factorisation costs over 250 sweeps, the round of the search that meets
+//!    the tolerance ends with one step of polish.
 //!
-//! 5. **The search ends** (here) as `stalled` after 6 cycles in a row without progress. A cycle
-//!    makes progress if it leaves the best residual below 90% of what that was after the last
-//!    progress, or at first after the probe. The search also ends when the best residual is at most
-//!    10⁻¹⁵, which the forecast aims at if the tolerance is smaller. Both hold even for a tolerance
-//!    of 0. The driver applies the tolerance and the limits after each round.
-//!
-//! 6. **A last step** (here). If every row has a compliance, redundant contacts no longer leave
-//!    the impulses open, and people compare them. But their error can be a thousand times the
-//!    residual. So unless f is above 250, the round that meets the tolerance ends with one step of
-//!    polish.
-//!
-//! Its own judging counts as its time, and its notes list each stage's method and steps.
+//! An iteration is a *round*: one factorisation, or a batch of cheaper steps, whose result is then
+//! judged. That judging counts as its time, and its notes list each stage's method and steps.
 
 mod attempt;
 mod cycle;
@@ -143,7 +129,11 @@ impl AutoSolve<'_> {
     fn round(&mut self) -> Result<(), Stop> {
         if self.search.is_none() && self.primal.is_none() {
             self.primal = solve_at_once(&self.task);
-            if self.primal.is_some() {
+            if self
+                .primal
+                .as_ref()
+                .is_some_and(|primal| primal.is_complete)
+            {
                 return Ok(());
             }
         }

@@ -1,4 +1,4 @@
-//! The search through the stages, on one problem or on one part of it. These are rules 1, 5 and 6.
+//! The search through the stages, on one problem or on one part of it. It has rules 5 and 6.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

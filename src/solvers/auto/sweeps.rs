@@ -1,5 +1,5 @@
 //! The sweeps of `auto`: one solve of `ansgs`, which each of its stages takes up where the last
-//! left it. This is rule 3.
+//! left it. This is rule 2.
 //!
 //! The numbers here are empirical.
 

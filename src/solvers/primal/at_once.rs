@@ -14,9 +14,11 @@ use crate::solvers::Task;
 /// An island starts with conjugate gradients if a factorisation costs more than this many products.
 const COSTLY_FACTORIZATION_IN_PRODUCTS: f64 = 60.0;
 /// They get this many steps for each of those products, which is about what Newton would cost.
-const CONJUGATE_STEPS_PER_PRODUCT: f64 = 2.0;
+const CONJUGATE_STEPS_PER_PRODUCT: f64 = 1.0;
 /// An island is left as it is after this many steps of Newton's method.
 const MOST_NEWTON_STEPS: u64 = 200;
+/// A costly one is left sooner. If it needs more it is nearly rigid, and other methods do better.
+const MOST_COSTLY_NEWTON_STEPS: u64 = 15;
 /// The limits are looked at after this many steps, since most islands need fewer.
 const STEPS_BETWEEN_LIMITS: u64 = 8;
 /// They are also looked at after this many islands, which take microseconds if they are small.
@@ -25,6 +27,8 @@ const ISLANDS_BETWEEN_LIMITS: usize = 16;
 /// The impulses, and the most steps that any island took by each method.
 pub(in crate::solvers) struct PrimalAnswer {
     pub impulses: Vec<f64>,
+    /// Whether every island holds itself to be solved.
+    pub is_complete: bool,
     pub newton_steps: u64,
     pub conjugate_steps: u64,
 }
@@ -36,6 +40,7 @@ pub(in crate::solvers) fn solve_at_once(task: &Task<'_>) -> Option<PrimalAnswer>
     let system = PrimalSystem::new(task).ok()?;
     let answer = Mutex::new(PrimalAnswer {
         impulses: vec![0.0; task.problem.rows()],
+        is_complete: true,
         newton_steps: 0,
         conjugate_steps: 0,
     });
@@ -50,6 +55,7 @@ pub(in crate::solvers) fn solve_at_once(task: &Task<'_>) -> Option<PrimalAnswer>
         let steps = solve_island(solve, &system, island, task);
         if let Ok(mut answer) = answer.lock() {
             answer.add(solve, steps);
+            answer.is_complete &= solve.is_solved(RESTING_SHARE * task.settings.tolerance);
         }
     };
     let islands = 0..system.islands.count();
@@ -61,7 +67,8 @@ pub(in crate::solvers) fn solve_at_once(task: &Task<'_>) -> Option<PrimalAnswer>
         let mut solve = IslandSolve::default();
         islands.for_each(|island| solve_and_add(&mut solve, island));
     }
-    let answer = answer.into_inner().ok()?;
+    let mut answer = answer.into_inner().ok()?;
+    answer.is_complete &= !is_interrupted.into_inner();
     task.problem.count_factorizations(answer.newton_steps);
     task.problem
         .count_products(answer.newton_steps + answer.conjugate_steps);
@@ -93,20 +100,20 @@ fn solve_island(
     let factorization = solve.factorization_in_products();
     if factorization <= COSTLY_FACTORIZATION_IN_PRODUCTS {
         solve.start(system, island, PrimalMethod::Newton);
-    } else {
-        solve.start(system, island, PrimalMethod::ConjugateGradient);
-        steps.conjugate = take_steps(
-            solve,
-            (CONJUGATE_STEPS_PER_PRODUCT * factorization) as u64,
-            task,
-        );
-        let is_unsolved = solve.needs_step(RESTING_SHARE * task.settings.tolerance);
-        if !is_unsolved || solve.hessian_entries() > MOST_ENTRIES || task.interruption().is_due() {
-            return steps;
-        }
-        solve.choose(PrimalMethod::Newton);
+        steps.newton = take_steps(solve, MOST_NEWTON_STEPS, task);
+        return steps;
     }
-    steps.newton = take_steps(solve, MOST_NEWTON_STEPS, task);
+    solve.start(system, island, PrimalMethod::ConjugateGradient);
+    steps.conjugate = take_steps(
+        solve,
+        (CONJUGATE_STEPS_PER_PRODUCT * factorization) as u64,
+        task,
+    );
+    let is_unsolved = solve.needs_step(RESTING_SHARE * task.settings.tolerance);
+    if is_unsolved && solve.hessian_entries() <= MOST_ENTRIES && !task.interruption().is_due() {
+        solve.choose(PrimalMethod::Newton);
+        steps.newton = take_steps(solve, MOST_COSTLY_NEWTON_STEPS, task);
+    }
     steps
 }
 

@@ -68,7 +68,7 @@ pub(super) struct IslandSolve {
     /// the largest m_i. This is that m, over ‖r‖² of the rows that have an impulse at δ = 0.
     error_scale: f64,
     /// About the island's residual.
-    error: f64,
+    pub error: f64,
 }
 
 impl IslandSolve {
@@ -180,6 +180,12 @@ impl IslandSolve {
         // An error that is not a number needs a step, which then finds that it has no slope.
         let is_resting = self.error <= resting_error;
         self.end.is_none() && !is_resting
+    }
+
+    /// Whether it has no more error than this, or can have no less.
+    pub fn is_solved(&self, resting_error: f64) -> bool {
+        self.error <= resting_error
+            || (self.end == Some(IslandEnd::Converged) && self.error.is_finite())
     }
 
     /// Finds a direction, and goes to the minimum along it.

@@ -42,6 +42,7 @@ pub(super) use at_once::{PrimalAnswer, solve_at_once};
 use island::{IslandEnd, IslandSolve, PrimalMethod};
 use system::PrimalSystem;
 
+use super::progress::ProgressWatch;
 use super::{
     Advice, Cadence, Method, Options, ProblemProperties, Progress, Solve, Solver, Started, Status,
     Stop, Task,
@@ -55,6 +56,9 @@ use crate::problems::{FrictionModel, Law};
 const RESTING_SHARE: f64 = 0.05;
 /// The most numbers in all Hessians: 2 GiB.
 const MOST_ENTRIES: usize = 1 << 28;
+/// Newton's method has stalled after this many steps without progress. On a nearly rigid problem
+/// its error stands still for hundreds, while the contacts find their states.
+const NEWTON_STEPS_TO_STALL: u32 = 1000;
 /// With fewer rows, a step takes less time than handing it to other threads.
 const FEWEST_ROWS_FOR_THREADS: usize = 1000;
 
@@ -126,6 +130,7 @@ impl Solver for PrimalSolver {
             method: self.method,
             islands,
             resting_error: RESTING_SHARE * task.settings.tolerance,
+            progress: ProgressWatch::of_method(task.settings, NEWTON_STEPS_TO_STALL),
         })))
     }
 }
@@ -136,6 +141,8 @@ struct PrimalSolve<'a> {
     islands: Vec<IslandSolve>,
     /// An island with no more error than this takes no step.
     resting_error: f64,
+    /// Of the largest error of an island, under Newton's method. The driver watches the other.
+    progress: ProgressWatch,
 }
 
 impl PrimalSolve<'_> {
@@ -165,8 +172,10 @@ impl PrimalSolve<'_> {
         task.problem.count_products(1);
         if self.method == PrimalMethod::Newton {
             task.problem.count_factorizations(1);
+            let errors = self.islands.iter().map(|island| island.error);
+            self.progress.observe(errors.fold(0.0, f64::max));
         }
-        self.stop()
+        self.stop().or_else(|| self.progress.stop("steps"))
     }
 
     fn stop(&self) -> Option<Stop> {
