@@ -33,7 +33,6 @@ class Point(NamedTuple):
     contacts: int
     status: str
     iterations: int
-    seconds: float
     residual: float
 
 
@@ -47,7 +46,7 @@ def measure() -> Iterator[Point]:
                 for solver in SOLVERS:
                     limits = ["--max-iter", MOST_SWEEPS, "--time-limit", TIME_LIMIT]
                     run = conebench("solve", pile, "-s", solver, "--law", law, *limits)
-                    results = (run[key] for key in ("status", "iterations", "seconds", "residual"))
+                    results = (run[key] for key in ("status", "iterations", "residual"))
                     yield Point(law, solver, bodies, seed, run["contacts"], *results)
 
 

@@ -1,6 +1,7 @@
 //! Sweeps on the processor. The crate's only `unsafe` is here.
 //!
-//! [`Sweeper`] is the way in to projected sweeps. It picks one of two engines, which give the same bits:
+//! [`Sweeper`] is the way in to projected sweeps. It picks one of two engines, which give the
+//! same bits:
 //!
 //! - `blockwise` takes one block at a time, in any `order`, on any problem.
 //! - `packed` takes rigid bodies without friction sets on SIMD lanes and threads. `schedule` sorts

@@ -24,7 +24,8 @@ pub struct Settings {
     pub tolerance: f64,
     /// The most iterations.
     pub max_iterations: u64,
-    /// Seconds of solving and judging together. An iteration that has begun is finished.
+    /// Seconds of set-up, solving and judging together. A sweep that has begun is finished, and a
+    /// factorisation is interrupted.
     pub time_limit: Option<f64>,
     /// The threads on offer to the solver. They never change its answer.
     pub threads: usize,

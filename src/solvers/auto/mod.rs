@@ -3,8 +3,8 @@
 //! It looks only at the problem's structure and at residuals, never at the clock. These are all of
 //! its rules. Each number in them is a constant in the file that the rule names.
 //!
-//! 1. **Compliant problems go to the primal methods** (`../primal/at_once.rs`). If the problem has a
-//!    primal form, the first round solves each island: by Newton's method, or by conjugate
+//! 1. **Compliant problems go to the primal methods** (`../primal/at_once.rs`). If the problem has
+//!    a primal form, the first round solves each island: by Newton's method, or by conjugate
 //!    gradients first where a factorisation is costly. The other rules apply only if that fails.
 //!
 //! 2. **Sweeps go first, while they are the cheaper way** (`sweeps.rs`, `cycle.rs`). They are those

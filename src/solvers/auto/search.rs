@@ -92,7 +92,8 @@ enum CurrentStage<'a> {
 
 pub(super) struct Search<'a> {
     task: Task<'a>,
-    /// Where Newton and ADMM's trial start in cycle 1. Both take longer from what a few sweeps leave.
+    /// Where Newton and ADMM's trial start in cycle 1. Both take longer from what a few sweeps
+    /// leave.
     first_guess: Option<&'a [f64]>,
     pub best: BestAnswer<'a>,
     cycle: Cycle,

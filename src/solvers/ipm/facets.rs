@@ -21,8 +21,8 @@ use super::region::first_slack;
 use crate::problems::BlockLaw;
 use crate::solvers::linear::GroupCoefficients;
 
-/// Two p_j are parallel, or three in a plane, if they span less than this. It is far above rounding,
-/// and far below what neighbouring facets span.
+/// Two p_j are parallel, or three in a plane, if they span less than this. It is far above
+/// rounding, and far below what neighbouring facets span.
 const LEAST_SPAN: f64 = 1e-9;
 
 /// The q_j, which all contacts share.

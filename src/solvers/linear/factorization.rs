@@ -35,8 +35,8 @@ impl<'a> Factorization<'a> {
         }
     }
 
-    /// Factors A + BÑC. If that is singular, solutions are not finite. It fails if the run is out of
-    /// time or cancelled, and then nothing can be solved.
+    /// Factors A + BÑC. If that is singular, solutions are not finite. It fails if the run is out
+    /// of time or cancelled, and then nothing can be solved.
     pub fn factor(&mut self, coefficients: Coefficients) -> Result<(), Stop> {
         let task = self.scaled.task;
         if task.interruption().is_due() {

@@ -7,8 +7,7 @@
 //! The paper has no weights W, which keep heavy bodies from drowning light ones. If
 //! β is above 1, then y⁺ = S(y) and the direction p restarts from zero.
 
-use super::step::SweepStep;
-use super::{Momentum, StepReport};
+use super::step::{Momentum, StepReport, SweepStep};
 use crate::kernels::SweeperState;
 use crate::solvers::nsgs::ExactSweeper;
 use crate::solvers::previous::is_refresh_due;

@@ -9,7 +9,7 @@
 //! |---|---|
 //! | `nesterov` | the momentum of `ansgs` |
 //! | `conjugate` | the momentum of `nncg` |
-//! | `step` | the measures of a step |
+//! | `step` | what the two share: the parts of a step, and its measures |
 //! | `safeguard` | plain sweeps, where momentum would do harm |
 
 mod conjugate;
@@ -20,6 +20,7 @@ mod step;
 use conjugate::ConjugateMomentum;
 use nesterov::NesterovMomentum;
 use safeguard::Safeguard;
+use step::Momentum;
 
 use super::nsgs::ExactSweeper;
 use super::projected::{SeededOrder, read_order};
@@ -86,25 +87,6 @@ impl Solver for MomentumSolver {
         let solve = MomentumSolve::new(task, task.guess, self.kind, self.order);
         Ok(Started::Stepwise(Box::new(solve)))
     }
-}
-
-/// What a method does before and after each sweep.
-trait Momentum: Send {
-    /// Drops the momentum, so that the next step is a plain sweep.
-    fn restart(&mut self);
-
-    /// Moves the sweeper to y.
-    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>);
-
-    /// Looks at S(y). `None` if this step is not measured.
-    fn examine(&mut self, sweeper: &mut ExactSweeper<'_>) -> Option<StepReport>;
-}
-
-#[derive(Clone, Copy)]
-struct StepReport {
-    /// ‖W(S(y) − y)‖².
-    square: f64,
-    restarts: bool,
 }
 
 pub(super) struct MomentumSolve<'a> {

@@ -7,8 +7,7 @@
 //! The second test is for Coulomb's law, which is no minimisation: there momentum can feed an
 //! oscillation that never points uphill.
 
-use super::step::SweepStep;
-use super::{Momentum, StepReport};
+use super::step::{Momentum, StepReport, SweepStep};
 use crate::problems::Law;
 use crate::solvers::nsgs::ExactSweeper;
 use crate::solvers::previous::PreviousState;

@@ -9,7 +9,7 @@
 //! A period without restarts is no failure. Under a large mass ratio the step stands still while
 //! the impulses grow, and only momentum gets them there.
 
-use super::StepReport;
+use super::step::StepReport;
 
 /// The first sweeps are plain while each leaves at most this share of the squared step.
 const QUICK_FALL: f64 = 0.5;

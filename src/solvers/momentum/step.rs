@@ -1,4 +1,25 @@
-//! How far one sweep moved the impulses.
+//! What a method of momentum does around a sweep, and the measures of the sweep's step.
+
+use crate::solvers::nsgs::ExactSweeper;
+
+/// What a method does before and after each sweep.
+pub(super) trait Momentum: Send {
+    /// Drops the momentum, so that the next step is a plain sweep.
+    fn restart(&mut self);
+
+    /// Moves the sweeper to y.
+    fn extrapolate(&mut self, sweeper: &mut ExactSweeper<'_>);
+
+    /// Looks at S(y). `None` if this step is not measured.
+    fn examine(&mut self, sweeper: &mut ExactSweeper<'_>) -> Option<StepReport>;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct StepReport {
+    /// ‖W(S(y) − y)‖².
+    pub square: f64,
+    pub restarts: bool,
+}
 
 /// The partial sums of a product, so that it is not one long chain of additions.
 const PARTIAL_SUMS: usize = 8;

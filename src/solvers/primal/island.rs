@@ -61,7 +61,8 @@ pub(super) struct IslandSolve {
     direction: Vec<Quad>,
     direction_momentum: Vec<Quad>,
     rates: Vec<f64>,
-    /// For conjugate gradients, M⁻¹g and g·M⁻¹g of the last step. The product is 0 before the first.
+    /// For conjugate gradients, M⁻¹g and g·M⁻¹g of the last step. The product is 0 before the
+    /// first.
     preconditioned: Vec<Quad>,
     last_product: f64,
     /// The velocities' error is DᵀM⁻¹g, and its square is about m·Σ_j g_j²/M_jj at most, where m is

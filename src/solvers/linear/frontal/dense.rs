@@ -11,7 +11,8 @@ use faer::{Accum, MatMut, Par};
 use super::tree::Front;
 use crate::common::Interruption;
 
-/// A front's later columns are eliminated so many at a time, so that the limits can be looked at between.
+/// A front's later columns are eliminated so many at a time, so that the limits can be looked at
+/// between.
 const COLUMNS_BETWEEN_LIMITS: usize = 256;
 /// Up to this many rows, plain loops are quicker than setting faer's kernels up.
 const HIGHEST_SMALL_FRONT: usize = 32;
