@@ -1,6 +1,6 @@
 """Makes reports/pile-height: the iterations that each solver needs, against the height of a pile.
 
-    `cargo build --release && python3 benches/heights.py`, with matplotlib installed.
+`cargo build --release && python3 benches/heights.py`, with matplotlib installed.
 """
 
 import csv
@@ -22,7 +22,7 @@ BODIES_PER_DIAMETER = 95
 LAWS = {"relaxed": "Relaxed law", "coulomb": "Coulomb's law"}
 SOLVERS = {"nsgs:local=sphere": "nsgs, sweeps", "nncg": "nncg, sweeps", "ansgs": "ansgs, sweeps", "ipm": "ipm, steps"}
 MOST_SWEEPS = 300_000
-TIME_LIMIT = 60
+TIME_LIMIT = 300
 
 
 class Point(NamedTuple):

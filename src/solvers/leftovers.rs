@@ -1,7 +1,7 @@
 //! Threads that a run left working when it ended at its limit.
 //!
 //! They would take the processor and the memory from the next run, and so spoil its time. That run
-//! therefore waits for them before its clock starts.
+//! therefore waits for them before its clock starts. A campaign replaces its worker instead.
 
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
@@ -27,7 +27,8 @@ pub(super) fn wait_for_all(cancellation: &Cancellation) {
     }
 }
 
-fn any_is_working() -> bool {
+/// Whether one is still at work.
+pub(crate) fn any_is_working() -> bool {
     let mut threads = LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner);
     threads.retain(|thread| !thread.is_finished());
     !threads.is_empty()

@@ -12,7 +12,7 @@ mod driver;
 mod dual;
 mod external;
 mod interface;
-mod leftovers;
+pub(crate) mod leftovers;
 mod linear;
 mod method;
 mod options;

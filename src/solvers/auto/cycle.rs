@@ -87,8 +87,15 @@ pub(super) struct StageRecord {
 
 /// Such as "steps: ansgs 24, ipm 18". `None` if no stage took a step.
 pub(super) fn note_of(records: impl IntoIterator<Item = StageRecord>) -> Option<String> {
-    let taken = records.into_iter().filter(|record| record.steps > 0);
+    let mut taken: Vec<StageRecord> = Vec::new();
+    for record in records.into_iter().filter(|record| record.steps > 0) {
+        match taken.last_mut() {
+            Some(last) if last.method == record.method => last.steps += record.steps,
+            _ => taken.push(record),
+        }
+    }
     let words: Vec<String> = taken
+        .iter()
         .map(|record| format!("{} {}", record.method, record.steps))
         .collect();
     (!words.is_empty()).then(|| format!("steps: {}", words.join(", ")))
@@ -110,7 +117,7 @@ impl FactorizationCost {
         })
     }
 
-    /// f, for sweeps that run on SIMD lanes or do not.
+    /// The cost of a step with a factorisation, in sweeps that run on SIMD lanes or do not.
     pub fn in_sweeps(self, problem: &Problem, is_on_lanes: bool) -> f64 {
         let blocks = problem.blocks().len() as f64;
         let sweep_flops = FLOPS_PER_BLOCK_SWEPT * blocks
@@ -171,7 +178,12 @@ impl Cycle {
         if is_first && task.model.facets().is_some() {
             stages.push(Pivoting);
         }
-        stages.extend([Newton, Sweeps, Polish, Admm]);
+        if task.model.facets().is_some() {
+            // On a pyramid, Newton's method seldom converges from afar.
+            stages.extend([Sweeps, Polish, Newton, Admm]);
+        } else {
+            stages.extend([Newton, Sweeps, Polish, Admm]);
+        }
         stages
     }
 

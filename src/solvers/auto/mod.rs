@@ -27,7 +27,8 @@
 //!    | a polish | 200e steps | the best answer |
 //!    | `admm` | 500e steps | the best answer |
 //!
-//!    Where no factorisation fits, a cycle is only `ansgs`. Cycle 1 has up to three more stages:
+//!    On a pyramid, `newton` waits until after the second polish. Where no factorisation fits, a
+//!    cycle is only `ansgs`. Cycle 1 has up to three more stages:
 //!    - If N has 50 entries in a row, a step of `admm` costs about a sweep. The first sweeps then
 //!      have a rival of 100, and the cycle opens with a trial of 16 such steps.
 //!    - If every row has a compliance, N is definite, and a polish comes before `ipm`.

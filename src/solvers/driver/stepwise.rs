@@ -24,8 +24,6 @@ const CALL_GROWTH_WITHOUT_TIME_LIMIT: u64 = 16;
 /// A solver's own estimate may stand in for the judge until the iterations have grown by this
 /// factor since the judge last looked. A wrong estimate thus costs no more than this factor.
 const LONGEST_TRUST_IN_ESTIMATE: u64 = 2;
-/// So many estimates cost no more than one judging, so checks that rest on them lie closer.
-const ESTIMATES_PER_JUDGING: u64 = 8;
 
 /// Takes a solve to its end. `solved_problem` is the solver's copy, which counts its work.
 pub(super) fn follow(
@@ -75,17 +73,13 @@ impl StepwiseRun<'_, '_> {
             residual: self.state.answer.residual.value(),
         };
         let mut earlier = latest;
-        let mut spacing = spacing_of(self.solved_problem.rows());
-        if self.solve.has_estimate() && self.state.judge.scaled_divisor().is_some() {
-            spacing /= ESTIMATES_PER_JUDGING;
-        }
         loop {
             if let Some(stop) = self.reason_to_stop() {
                 return stop;
             }
             let due = next_check(
                 self.solve.cadence(),
-                spacing,
+                self.spacing(),
                 settings.tolerance,
                 earlier,
                 latest,
@@ -99,6 +93,19 @@ impl StepwiseRun<'_, '_> {
                 iteration: self.iterations,
                 residual,
             };
+        }
+    }
+
+    /// The iterations that may lie between two checks, however few have been done. A late check
+    /// adds to the solver's count, so there is no spacing where checks are cheap: beside the steps
+    /// of a method that factors, or where they rest on the solver's estimate.
+    fn spacing(&self) -> u64 {
+        let factors = self.solved_problem.work().factorizations > 0;
+        let estimates = self.solve.has_estimate() && self.state.judge.scaled_divisor().is_some();
+        if factors || estimates {
+            0
+        } else {
+            spacing_of(self.solved_problem.rows())
         }
     }
 

@@ -39,6 +39,9 @@ use super::{
 use crate::common::Result;
 use crate::problems::FrictionModel;
 
+/// A sweep that pivots on this many facets in all can take a hundredth of a second.
+const FEWEST_FACETS_FOR_LONG_SWEEPS: usize = 10_000;
+
 pub(super) fn method() -> Method {
     let summary = "Block Gauss-Seidel with an exact solve of each contact (Renouf & Acary 2006)";
     // Each of the paper's local solvers, and Newton's also on the pyramid of the last two.
@@ -109,16 +112,51 @@ impl Solver for NsgsSolver {
         if let Some(guess) = task.guess {
             sweeper.set_impulses(guess);
         }
-        Ok(Started::Stepwise(Box::new(NsgsSolve { sweeper })))
+        let pivots = matches!(self.local_method, LocalMethod::Lemke | LocalMethod::Qp);
+        let facets = task.model.facets().unwrap_or(0) as usize * task.problem.blocks().len();
+        let has_long_sweeps = pivots && facets >= FEWEST_FACETS_FOR_LONG_SWEEPS;
+        if has_long_sweeps {
+            sweeper.heed(task.interruption());
+        }
+        Ok(Started::Stepwise(Box::new(NsgsSolve {
+            task: *task,
+            sweeper,
+            has_long_sweeps,
+        })))
     }
 }
 
 struct NsgsSolve<'a> {
+    task: Task<'a>,
     sweeper: ExactSweeper<'a>,
+    /// Whether the limits are looked at within a sweep.
+    has_long_sweeps: bool,
+}
+
+impl NsgsSolve<'_> {
+    /// A sweep that meets a limit is undone, so that the run's answer is that of its count.
+    fn long_sweeps(&mut self, count: u64) -> Progress {
+        let mut before = vec![0.0; self.task.problem.rows()];
+        for done in 0..count {
+            self.sweeper.copy_impulses(&mut before);
+            self.sweeper.sweep(1);
+            if self.task.interruption().is_due() {
+                self.sweeper.set_impulses(&before);
+                return Progress::Ended {
+                    iterations: done,
+                    stop: self.task.stop_for_interruption(),
+                };
+            }
+        }
+        Progress::Continuing
+    }
 }
 
 impl Solve for NsgsSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
+        if self.has_long_sweeps {
+            return self.long_sweeps(iterations);
+        }
         self.sweeper.sweep(iterations);
         Progress::Continuing
     }

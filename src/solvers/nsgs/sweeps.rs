@@ -7,6 +7,7 @@ use super::local_problem::{LocalBlock, LocalProblem};
 use super::local_solver::{LocalMethod, LocalSolver};
 use super::sets::{LocalSetBlock, LocalSetProblem};
 use super::sphere;
+use crate::common::Interruption;
 use crate::kernels::{
     BlockSequence, BlockwiseSweeps, ClosedFormSweeps, LocalUpdate, REFRESH_PERIOD, SweeperState,
     between_refreshes,
@@ -35,6 +36,7 @@ struct LocalSweeps<'a> {
     sweeps: BlockwiseSweeps<'a>,
     sequence: BlockSequence,
     update: ExactUpdate,
+    interruption: Option<Interruption<'a>>,
 }
 
 impl<'a> ExactSweeper<'a> {
@@ -154,6 +156,13 @@ impl<'a> ExactSweeper<'a> {
         }
     }
 
+    /// From now on a sweep off the lanes is cut short when the interruption is due.
+    pub(super) fn heed(&mut self, interruption: Interruption<'a>) {
+        if let ExactEngine::Blockwise(local) = &mut self.engine {
+            local.interruption = Some(interruption);
+        }
+    }
+
     /// What a reader of the result should know about failures of the local method.
     pub fn note(&self) -> Option<String> {
         match &self.engine {
@@ -183,6 +192,7 @@ impl<'a> LocalSweeps<'a> {
         }
         Self {
             laws: Laws::new(model),
+            interruption: None,
             sweeps,
             sequence: BlockSequence::new(problem, order.order, order.seed),
             update: ExactUpdate {
@@ -196,8 +206,14 @@ impl<'a> LocalSweeps<'a> {
     fn sweep(&mut self, numbers: Range<u64>) {
         for number in numbers {
             let indices = self.sequence.of_sweep(number);
-            self.sweeps
-                .gauss_seidel(&self.laws, indices, &mut self.update);
+            if let Some(interruption) = self.interruption {
+                let in_time = indices.take_while(|_| !interruption.is_due());
+                self.sweeps
+                    .gauss_seidel(&self.laws, in_time, &mut self.update);
+            } else {
+                self.sweeps
+                    .gauss_seidel(&self.laws, indices, &mut self.update);
+            }
         }
     }
 }

@@ -38,11 +38,11 @@ pub(super) enum IslandEnd {
     Interrupted,
 }
 
-/// The unknown is δ = v − M⁻¹k, of which only Mδ and z are kept. Both are sums of steps, so a step
-/// corrects the rounding of those before, however stiff the blocks are.
+/// The unknown is δ = v − M⁻¹k, of which only Mδ and z are kept. Both are sums of steps, since z
+/// would lose its digits if it were computed from δ and the blocks are stiff.
 #[derive(Default)]
 pub(super) struct IslandSolve {
-    method: PrimalMethod,
+    pub method: PrimalMethod,
     pub steps: u64,
     pub end: Option<IslandEnd>,
     blocks: PrimalBlocks,
@@ -66,8 +66,10 @@ pub(super) struct IslandSolve {
     preconditioned: Vec<Quad>,
     last_product: f64,
     /// The velocities' error is DᵀM⁻¹g, and its square is about m·Σ_j g_j²/M_jj at most, where m is
-    /// the largest m_i. This is that m, over ‖r‖² of the rows that have an impulse at δ = 0.
-    error_scale: f64,
+    /// the largest m_i. This is that m.
+    largest_scale: f64,
+    /// ‖r‖² of the rows that have an impulse at δ = 0.
+    load_square: f64,
     /// About the island's residual.
     pub error: f64,
 }
@@ -104,7 +106,7 @@ impl IslandSolve {
         self.blocks.finish();
         self.jacobian
             .prepare_stiffness(&mut self.widths, &self.blocks);
-        self.error_scale = largest_scale;
+        self.largest_scale = largest_scale;
     }
 
     /// The numbers that the Hessian would take.
@@ -130,7 +132,7 @@ impl IslandSolve {
         set_to_zeros(&mut self.rates, self.blocks.rows());
 
         self.blocks.project();
-        self.error_scale /= self.load_square();
+        self.load_square = self.square_of_load();
         let Some(motion) = &system.guessed_motion else {
             return self.update_gradient();
         };
@@ -166,7 +168,7 @@ impl IslandSolve {
     }
 
     /// ‖r‖² over the rows that have an impulse at δ = 0, where z = −r/√R.
-    fn load_square(&self) -> f64 {
+    fn square_of_load(&self) -> f64 {
         let rows = self.blocks.trial.iter().zip(&self.blocks.weights);
         let mut square = 0.0;
         for ((trial, weight), &impulse) in rows.zip(&self.blocks.impulses) {
@@ -314,12 +316,17 @@ impl IslandSolve {
             }
         }
         let square: f64 = squares.iter().sum();
-        // Without a load the scale is infinite.
+        // There may be no load to divide by.
         self.error = if square == 0.0 {
             0.0
         } else {
-            (self.error_scale * square).sqrt()
+            (self.largest_scale / self.load_square * square).sqrt()
         };
+    }
+
+    /// About ‖F‖² of its rows.
+    pub fn error_square(&self) -> f64 {
+        self.error * self.error * self.load_square
     }
 
     /// Calls `store` with each of the island's rows of the problem, and its γ.

@@ -54,6 +54,8 @@ use crate::problems::{FrictionModel, Law};
 /// An island rests when its estimated error is this share of the tolerance. The estimate can be
 /// several times too small, and the impulses' error is larger than the residual.
 const RESTING_SHARE: f64 = 0.05;
+/// The estimate can also be too large, which would delay the verdict. So the driver gets this share.
+const ESTIMATE_SHARE: f64 = 0.1;
 /// The most numbers in all Hessians: 2 GiB.
 const MOST_ENTRIES: usize = 1 << 28;
 /// Newton's method has stalled after this many steps without progress. On a nearly rigid problem
@@ -61,6 +63,9 @@ const MOST_ENTRIES: usize = 1 << 28;
 const NEWTON_STEPS_TO_STALL: u32 = 1000;
 /// With fewer rows, a step takes less time than handing it to other threads.
 const FEWEST_ROWS_FOR_THREADS: usize = 1000;
+/// A sliding contact's impulse is a small difference of terms as large as its velocity over R.
+const ROUNDING_ADVICE: &str =
+    "rounding grows as the compliance shrinks and with the distance of a guess, so try newton";
 
 pub(super) fn newton() -> Method {
     let summary = "Newton's method on the velocities, for compliant problems (Todorov 2014)";
@@ -175,7 +180,7 @@ impl PrimalSolve<'_> {
             let errors = self.islands.iter().map(|island| island.error);
             self.progress.observe(errors.fold(0.0, f64::max));
         }
-        self.stop().or_else(|| self.progress.stop("steps"))
+        self.stop().or_else(|| self.stall())
     }
 
     fn stop(&self) -> Option<Stop> {
@@ -189,7 +194,13 @@ impl PrimalSolve<'_> {
             return Some(Stop::new(Status::Unsupported, reason));
         }
         let goes_on = self.islands.iter().any(|island| island.needs_step(0.0));
-        (!goes_on).then(|| Stop::finished("the error is at the limit of double precision"))
+        (!goes_on).then(|| Stop::finished(format!("no step gains any more; {ROUNDING_ADVICE}")))
+    }
+
+    fn stall(&self) -> Option<Stop> {
+        let stall = self.progress.stop("steps")?;
+        let reason = format!("{}; {ROUNDING_ADVICE}", stall.reason);
+        Some(Stop::new(stall.status, reason))
     }
 }
 
@@ -206,6 +217,15 @@ impl Solve for PrimalSolve<'_> {
         for island in &self.islands {
             island.for_each_impulse(|row, impulse| impulses[row] = impulse);
         }
+    }
+
+    fn has_estimate(&self) -> bool {
+        self.method == PrimalMethod::ConjugateGradient
+    }
+
+    fn estimate_error(&mut self) -> f64 {
+        let square: f64 = self.islands.iter().map(IslandSolve::error_square).sum();
+        ESTIMATE_SHARE * square.sqrt()
     }
 
     fn cadence(&self) -> Cadence {

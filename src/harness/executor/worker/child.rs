@@ -6,6 +6,7 @@ use crate::harness::bench::Bench;
 use crate::harness::executor::runner::Runner;
 use crate::harness::results::PreparedProblem;
 use crate::harness::source::Source;
+use crate::solvers::leftovers;
 
 /// Orders for one problem come in a row, so the last one read is kept.
 struct LastProblem {
@@ -71,6 +72,9 @@ fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<R
     Reply::Started(Box::new(record)).send();
     drop(unstarted);
     let outcome = runner.solve_under(&prepared.problem, prepared.law, request)?;
+    if leftovers::any_is_working() {
+        Reply::Spent.send();
+    }
     let record = prepared.record(&outcome, settings, order.repeat);
     Ok(Reply::Ended(Box::new(record)))
 }

@@ -68,6 +68,7 @@ impl Worker {
         // Reading the problem has no limit, so the wait has none until the run has started.
         let mut longest_wait = None;
         let mut unfinished = None;
+        let mut is_spent = false;
         let mut begun = Instant::now();
         let loss = loop {
             match worker.receive(longest_wait, cancellation)? {
@@ -77,8 +78,11 @@ impl Worker {
                     longest_wait = hard_time_limit(order);
                 }
                 Ok(Reply::Ready | Reply::Replaying) => {}
+                Ok(Reply::Spent) => is_spent = true,
                 Ok(Reply::Ended(record)) => {
-                    *slot = Some(worker);
+                    if !is_spent {
+                        *slot = Some(worker);
+                    }
                     return Ok(Ok(*record));
                 }
                 Ok(Reply::Refused(reason)) => {

@@ -31,6 +31,8 @@ pub(super) enum Reply {
     Started(Box<Record>),
     /// The solver has ended, and its earlier iterates are being fetched.
     Replaying,
+    /// The run has left a thread at work, so the worker is to be replaced after the next reply.
+    Spent,
     Ended(Box<Record>),
     /// The run could not begin, for this reason.
     Refused(String),

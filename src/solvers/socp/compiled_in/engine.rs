@@ -20,8 +20,8 @@ const ROUNDING_ASYMMETRY: f64 = 1e-14;
 /// Impulses may lie on a ray if mγ is this many times Nγ. Ordinary piles reach some thousands, and
 /// an interior point on a ray ends near 10¹⁵.
 const RUNAWAY: f64 = 1e10;
-/// With fewer rows and degrees of freedom than this, no step of Clarabel is long enough to matter
-/// to a limit, and a thread would add to its time.
+/// With fewer rows, facets and degrees of freedom than this, no step of Clarabel is long enough to
+/// matter to a limit, and a thread would add to its time.
 const SMALLEST_SIZE_FOR_THREAD: usize = 300;
 /// A step is taken to last at most this many times as long as the one before.
 const SLOWEST_STEP_OVER_LAST: f64 = 1.3;
@@ -64,7 +64,9 @@ pub(super) struct ClarabelEngine<'a> {
 
 impl<'a> ClarabelEngine<'a> {
     pub fn new(task: &Task<'a>) -> Result<Self, Stop> {
-        let program = Arc::new(ConicProgram::new(task.problem, task.model));
+        let problem = task.problem.with_own_count();
+        let model = task.model;
+        let program = within_limits(task, move || Arc::new(ConicProgram::new(&problem, model)))?;
         let vectors = program.vectors(task.problem.free_velocities());
         let shared = Arc::clone(&program);
         let solver = within_limits(task, move || {
@@ -197,17 +199,23 @@ impl<'a> ClarabelEngine<'a> {
     }
 }
 
-/// Calls Clarabel, and gives up waiting for it at the run's latest end or at a cancellation.
+/// Does long work, and gives up waiting for it at the run's latest end or at a cancellation.
 fn within_limits<T: Send + 'static>(
     task: &Task<'_>,
     call: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Stop> {
-    let size = task.problem.rows() + task.problem.degrees_of_freedom().unwrap_or(0);
+    let problem = task.problem;
+    let facets = task.model.facets().unwrap_or(0) as usize * problem.blocks().len();
+    let size = problem.rows() + problem.degrees_of_freedom().unwrap_or(0) + facets;
     if size < SMALLEST_SIZE_FOR_THREAD {
         return Ok(call());
     }
     let interruption = Interruption::new(&task.settings.cancellation, task.latest_end());
-    unless_interrupted(interruption, call).ok_or_else(|| task.stop_for_interruption())
+    unless_interrupted(interruption, call).ok_or_else(|| {
+        let stop = task.stop_for_interruption();
+        let reason = format!("{}; Clarabel was left in the middle of a step", stop.reason);
+        Stop::new(stop.status, reason)
+    })
 }
 
 fn refusal(error: impl std::fmt::Display) -> Stop {
