@@ -6,6 +6,10 @@
 //! the momentum, (γ⁺ − y)·(γ⁺ − γ) < 0 (O'Donoghue & Candès 2015), and when the step has grown.
 //! The second test is for Coulomb's law, which is no minimisation: there momentum can feed an
 //! oscillation that never points uphill.
+//!
+//! Where a sweep turns the error round more than it shrinks it, as on stacked boxes, even a modest β
+//! makes the step grow. Under the relaxed law that shows as an early restart with little gain, and
+//! β then rises more slowly for the rest of the run. Under Coulomb's law piles restart so too.
 
 use super::step::{Momentum, StepReport, SweepStep};
 use crate::problems::Law;
@@ -18,12 +22,19 @@ const RELAXED_DELAY: f64 = 3.0;
 const COULOMB_DELAY: f64 = 10.0;
 /// The step has grown when its square is this many times the least since the restart. Empirical.
 const GROWTH_TO_RESTART: f64 = 2.0;
+/// A restart is early if k is under this many delays, where β is 0.92. Piles restart later.
+const EARLY_RESTART_IN_DELAYS: f64 = 12.0;
+/// It has gained little if the least squared step is above this share of the one before. Empirical.
+const LITTLE_GAIN: f64 = 0.1;
+/// The delay then grows by this factor. Empirical.
+const DELAY_GROWTH: f64 = 4.0;
 /// Measuring a step costs a third of a sweep on SIMD lanes, so only one step in so many is.
 const STEPS_PER_MEASURE: u32 = 4;
 /// But each of this many steps after a restart is, since an easy problem restarts that soon.
 const FIRST_MEASURED_STEPS: u32 = 8;
 
 pub(super) struct NesterovMomentum {
+    law: Law,
     delay: f64,
     diagonal: Vec<f64>,
     previous: PreviousState,
@@ -33,11 +44,14 @@ pub(super) struct NesterovMomentum {
     since_restart: u32,
     /// The least squared step since the restart.
     least_square: f64,
+    /// The same between the last two restarts.
+    earlier_least_square: f64,
 }
 
 impl NesterovMomentum {
     pub fn new(sweeper: &mut ExactSweeper<'_>, law: Law) -> Self {
         Self {
+            law,
             delay: match law {
                 Law::Relaxed => RELAXED_DELAY,
                 Law::Coulomb => COULOMB_DELAY,
@@ -47,6 +61,16 @@ impl NesterovMomentum {
             extrapolated: Vec::new(),
             since_restart: 0,
             least_square: f64::INFINITY,
+            earlier_least_square: f64::INFINITY,
+        }
+    }
+
+    /// Is called when the step has grown.
+    fn adapt_delay(&mut self) {
+        let is_early = f64::from(self.since_restart) < EARLY_RESTART_IN_DELAYS * self.delay;
+        let has_gained_little = self.least_square > LITTLE_GAIN * self.earlier_least_square;
+        if self.law == Law::Relaxed && is_early && has_gained_little {
+            self.delay *= DELAY_GROWTH;
         }
     }
 
@@ -90,7 +114,11 @@ impl Momentum for NesterovMomentum {
         self.least_square = self.least_square.min(square);
         let has_grown = square > GROWTH_TO_RESTART * self.least_square;
         let restarts = has_grown || step.along_way_from(self.previous.impulses()) < 0.0;
+        if has_grown {
+            self.adapt_delay();
+        }
         if restarts {
+            self.earlier_least_square = self.least_square;
             self.restart();
         }
         Some(StepReport { square, restarts })
