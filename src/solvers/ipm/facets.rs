@@ -55,6 +55,13 @@ impl FacetPair {
         self.slacks.dot(&self.multipliers)
     }
 
+    /// The contact's own trust in the slip term: `when_loaded`, or 1 if it is open. The facets'
+    /// multipliers of an open contact swing widely, and any distrust would turn that into a defect.
+    fn slip_trust(&self, when_loaded: f64) -> f64 {
+        let loaded_share = self.slacks[0] / (self.slacks[0] + self.multipliers[0]);
+        1.0 - (1.0 - when_loaded) * loaded_share
+    }
+
     /// How far it can move along a direction before an a_j or a w_j is negative.
     pub fn longest_step(&self, direction: &Self) -> f64 {
         let values = self.slacks.iter().chain(&self.multipliers);
@@ -145,10 +152,11 @@ impl LinearisedFacets {
         convexification: Convexification,
     ) -> (Self, GroupCoefficients) {
         let mut defect = scaling.component_mul(&velocity);
+        let slip_trust = point.slip_trust(convexification.slip_trust);
         let mut reactions = Vec::with_capacity(sides.count());
         for (side, multiplier) in point.multipliers.iter().enumerate() {
             defect -= sides.reaction(side, 1.0) * *multiplier;
-            reactions.push(sides.reaction(side, convexification.slip_trust));
+            reactions.push(sides.reaction(side, slip_trust));
         }
         let ratios = point.multipliers.component_div(&point.slacks);
         let basis = stiffest_basis(&reactions, &ratios);

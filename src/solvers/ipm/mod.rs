@@ -197,6 +197,7 @@ impl<'a> IpmSolve<'a> {
         } else {
             0.0
         };
+        let tau = tau.max(self.path.least_target(gap));
         // The second-order term of a predictor that was cut short would mislead.
         let weight = if length < LONG_STEP { length } else { 1.0 };
         let targets = self.path.corrected_targets(tau, predictor, weight);
@@ -214,8 +215,12 @@ impl<'a> IpmSolve<'a> {
 
         let has_vanished = gap + DEFECT_WEIGHT * defect < SMALLEST_GAP;
         let is_stuck = defect > STUCK_DEFECT * gap && self.progress_at_end.has_stalled();
-        if has_vanished || is_stuck {
+        if has_vanished {
             let reason = "the path has ended, at the limit of double precision";
+            return Some(Stop::finished(reason));
+        }
+        if is_stuck {
+            let reason = "the gap has closed, and the steps no longer reduce the other errors";
             return Some(Stop::finished(reason));
         }
         self.progress.stop("steps")

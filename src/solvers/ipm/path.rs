@@ -345,6 +345,16 @@ impl<'a> CentralPath<'a> {
         longest
     }
 
+    /// The least τ that a step may aim at. Under Coulomb's law a gap that closes ahead of the
+    /// defect pins the pyramids to the wrong facets. Round cones can turn, and need no such floor.
+    pub fn least_target(&self, gap: f64) -> f64 {
+        if self.has_slip_term && !self.faceted_contacts.is_empty() {
+            gap.min(self.defect())
+        } else {
+            0.0
+        }
+    }
+
     /// ‖x‖, without the slacks of bounded rows.
     pub fn size(&self, point: &PrimalDual) -> f64 {
         let groups = self.regions.iter().zip(point.x.iter());

@@ -122,13 +122,7 @@ fn take_steps(solve: &mut IslandSolve, most_steps: u64, task: &Task<'_>) -> u64 
     let resting_error = RESTING_SHARE * task.settings.tolerance;
     let interruption = task.interruption();
     while solve.steps < most_steps && solve.needs_step(resting_error) {
-        let error_before = solve.error;
         solve.step(interruption);
-        // Within the tolerance only rounding makes Newton's error rise.
-        let is_near = error_before <= task.settings.tolerance;
-        if solve.method == PrimalMethod::Newton && is_near && solve.error > error_before {
-            break;
-        }
         if solve.steps.is_multiple_of(STEPS_BETWEEN_LIMITS) && interruption.is_due() {
             break;
         }

@@ -42,7 +42,7 @@ pub(super) enum IslandEnd {
 /// would lose its digits if it were computed from δ and the blocks are stiff.
 #[derive(Default)]
 pub(super) struct IslandSolve {
-    pub method: PrimalMethod,
+    method: PrimalMethod,
     pub steps: u64,
     pub end: Option<IslandEnd>,
     blocks: PrimalBlocks,

@@ -54,7 +54,7 @@ use crate::problems::{FrictionModel, Law};
 /// An island rests when its estimated error is this share of the tolerance. The estimate can be
 /// several times too small, and the impulses' error is larger than the residual.
 const RESTING_SHARE: f64 = 0.05;
-/// The estimate can also be too large, which would delay the verdict. So the driver gets this share.
+/// The estimate can also be too large, which would delay the verdict. The driver gets this share.
 const ESTIMATE_SHARE: f64 = 0.1;
 /// The most numbers in all Hessians: 2 GiB.
 const MOST_ENTRIES: usize = 1 << 28;
