@@ -17,12 +17,12 @@ WIDTH = 30
 BODIES = (200, 350, 640, 1100, 2000)
 STEPS = 900
 SEEDS = (1, 2, 3)
-# At the density of these piles, this many spheres make a layer one diameter high.
-BODIES_PER_DIAMETER = 95
+# About this many spheres make a layer one diameter high.
+BODIES_PER_DIAMETER = 90
 LAWS = {"relaxed": "Relaxed law", "coulomb": "Coulomb's law"}
 SOLVERS = {"nsgs:local=sphere": "nsgs, sweeps", "nncg": "nncg, sweeps", "ansgs": "ansgs, sweeps", "ipm": "ipm, steps"}
-MOST_SWEEPS = 300_000
-TIME_LIMIT = 300
+MOST_SWEEPS = 200_000
+MOST_STEPS = 150
 
 
 class Point(NamedTuple):
@@ -44,8 +44,8 @@ def measure() -> Iterator[Point]:
             conebench("simulate", "sphere-stack", *sizes, "--steps", STEPS, "--export", pile)
             for law in LAWS:
                 for solver in SOLVERS:
-                    limits = ["--max-iter", MOST_SWEEPS, "--time-limit", TIME_LIMIT]
-                    run = conebench("solve", pile, "-s", solver, "--law", law, *limits)
+                    most = MOST_STEPS if solver == "ipm" else MOST_SWEEPS
+                    run = conebench("solve", pile, "-s", solver, "--law", law, "--max-iter", most)
                     results = (run[key] for key in ("status", "iterations", "residual"))
                     yield Point(law, solver, bodies, seed, run["contacts"], *results)
 

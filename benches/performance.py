@@ -175,7 +175,7 @@ def race_row(file: Path) -> RaceRow:
     ours, theirs = best(
         lambda: auto_seconds(file),
         lambda: siconos_seconds(file, winner, TIME_LIMIT),
-        rounds=3 if winning_seconds < math.inf else 1,
+        rounds=10 if winning_seconds < math.inf else 1,
     )
     theirs = min(theirs, winning_seconds)
     shown_winner = f"`{winner}`" if theirs < math.inf else "none"

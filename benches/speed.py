@@ -165,6 +165,7 @@ def hard() -> Rows:
     theirs, ours = best(
         lambda: seconds_if_solved(conebench("solve", rocks, "-s", "newton")),
         lambda: seconds_if_solved(conebench("solve", rocks)),
+        rounds=10,
     )
     yield short_name(rocks), "our `newton`", 1e3 * theirs, 1e3 * ours, theirs / ours
 

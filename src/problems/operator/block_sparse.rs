@@ -47,7 +47,7 @@ impl BlockSparse {
     }
 
     /// The columns that a group's rows use, each with its entries.
-    pub(super) fn row(&self, group: usize) -> impl Iterator<Item = (usize, [f64; 3])> {
+    fn row(&self, group: usize) -> impl Iterator<Item = (usize, [f64; 3])> {
         let span = self.starts[group]..self.starts[group + 1];
         span.map(|place| (self.columns[place] as usize, self.entries[place]))
     }

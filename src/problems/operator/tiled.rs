@@ -2,9 +2,9 @@
 
 use nalgebra::{Matrix3, Vector3};
 
-use super::block_sparse::BlockSparse;
 use super::groups::RowGroups;
 use super::work::WorkCounter;
+use crate::problems::SparseMatrix;
 
 /// N_ij, in the row of group i.
 #[derive(Clone, Copy, Debug)]
@@ -23,28 +23,30 @@ pub(crate) struct TiledMatrix {
 
 impl TiledMatrix {
     /// Groups the matrix's columns as its rows are grouped.
-    pub fn new(matrix: &BlockSparse, groups: &RowGroups, work: WorkCounter) -> Self {
+    pub fn new(matrix: &SparseMatrix, groups: &RowGroups, work: WorkCounter) -> Self {
         let owners = groups.owners();
+        let first_rows: Vec<usize> = groups.iter().map(|group| group.rows.start).collect();
         let mut rows = Vec::with_capacity(groups.count());
         // Where each group's tile was in the last row that had one.
         let mut places = vec![usize::MAX; groups.count()];
-        for group in 0..groups.count() {
-            let mut tiles: Vec<Tile> = Vec::new();
-            for (column, entries) in matrix.row(group) {
-                let other = owners[column];
-                let last_tile = tiles.get(places[other]);
-                if last_tile.is_none_or(|tile| tile.group != other) {
-                    places[other] = tiles.len();
-                    tiles.push(Tile {
-                        group: other,
-                        entries: Matrix3::zeros(),
-                    });
+        let mut tiles: Vec<Tile> = Vec::new();
+        for group in groups.iter() {
+            tiles.clear();
+            for (offset, row) in group.rows.enumerate() {
+                for (column, value) in matrix.row(row) {
+                    let other = owners[column];
+                    let last_tile = tiles.get(places[other]);
+                    if last_tile.is_none_or(|tile| tile.group != other) {
+                        places[other] = tiles.len();
+                        tiles.push(Tile {
+                            group: other,
+                            entries: Matrix3::zeros(),
+                        });
+                    }
+                    tiles[places[other]].entries[(offset, column - first_rows[other])] = value;
                 }
-                let offset = column - groups.get(other).rows.start;
-                let tile = &mut tiles[places[other]];
-                tile.entries.set_column(offset, &Vector3::from(entries));
             }
-            rows.push(tiles);
+            rows.push(tiles.clone());
         }
         Self { rows, work }
     }

@@ -125,7 +125,7 @@ impl Problem {
 
     /// N in 3×3 tiles.
     pub(crate) fn tiled(&self) -> TiledMatrix {
-        TiledMatrix::new(&self.block_sparse(), self.groups(), self.work.clone())
+        TiledMatrix::new(&self.delassus(), self.groups(), self.work.clone())
     }
 
     /// J with JJᵀ = WDᵀM⁻¹DW, where the diagonal W holds these weights, three for each group of

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use conebench::{ProblemFile, Solution};
+use conebench::{Problem, ProblemFile, Solution, Status};
 use serde_json::json;
 
 use crate::support::{
-    TestDir, WiderKinds, assert_second_opinion_agrees, corpus_files, distance, norm, quoted,
-    random_wider_problem, shared,
+    TestDir, WiderKinds, assert_second_opinion_agrees, corpus_files, distance, limits, norm,
+    quoted, random_wider_problem, shared, solve, solve_with,
 };
 
 fn robot_files() -> Vec<PathBuf> {
@@ -111,4 +111,31 @@ fn every_family_solves_robot_problems_in_the_default_comparison() {
         runs.iter()
             .all(|run| run["law"] == "relaxed" && run["status"] != "crashed")
     );
+}
+
+fn stonehenge() -> Problem {
+    let file = ProblemFile::read(shared("robots/stonehenge.json"));
+    file.unwrap().problem
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn on_stacked_boxes_momentum_takes_fewer_sweeps_than_plain_ones() {
+    let problem = stonehenge();
+    let plain = solve(&problem, "nsgs:law=relaxed").run.iterations;
+    for spec in ["ansgs:law=relaxed", "nncg:law=relaxed"] {
+        let run = solve_with(&problem, spec, &limits(1e-8, plain)).run;
+        assert_eq!(run.status, Status::Solved, "{run:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_method_that_converges_suddenly_is_not_charged_for_a_late_check() {
+    let problem = stonehenge();
+    for spec in ["primal-cg", "admm:law=relaxed"] {
+        let charged = solve(&problem, spec).run.iterations;
+        let sooner = solve_with(&problem, spec, &limits(1e-8, charged * 9 / 10)).run;
+        assert_eq!(sooner.status, Status::IterationLimit, "{spec}");
+    }
 }

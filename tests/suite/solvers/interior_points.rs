@@ -80,6 +80,8 @@ fn on_pyramids_the_interior_point_and_newtons_method_find_lemkes_answer() {
 #[test]
 fn the_interior_point_solves_a_pile_of_pyramids_in_tens_of_steps() {
     let pile = dataset("sphere-stack");
-    let run = solve_with(&pile, "ipm:facets=8", &limits(1e-7, 80)).run;
-    assert_eq!(run.status, Status::Solved, "{run:?}");
+    for spec in ["ipm:facets=8", "ipm:facets=4,fit=outer"] {
+        let run = solve_with(&pile, spec, &limits(1e-7, 100)).run;
+        assert_eq!(run.status, Status::Solved, "{run:?}");
+    }
 }

@@ -4,7 +4,8 @@ use conebench::{Block, Problem, SparseMatrix, Status};
 use nalgebra::DMatrix;
 
 use crate::support::{
-    RELAXED_CONE, assert_solver, dataset, is_finite, limits, solve_with, solve_with_all,
+    RELAXED_CONE, TestDir, assert_solver, dataset, is_finite, limits, shared, solve_with,
+    solve_with_all,
 };
 
 const SIDE: usize = 12;
@@ -79,4 +80,32 @@ fn a_run_whose_time_is_up_in_its_set_up_says_so_and_keeps_finite_impulses() {
             );
         }
     }
+}
+
+#[test]
+fn a_sweep_that_meets_the_time_limit_is_undone() {
+    let pile = dataset("sphere-stack");
+    let spec = "nsgs:local=lemke,facets=64";
+    let mut settings = limits(0.0, 100_000);
+    settings.time_limit = Some(0.05);
+    let cut = solve_with(&pile, spec, &settings);
+    assert_eq!(cut.run.status, Status::TimeLimit);
+    let counted = solve_with(&pile, spec, &limits(0.0, cut.run.iterations));
+    assert_eq!(cut.impulses, counted.impulses);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn in_a_campaign_clarabels_long_step_on_a_corpus_pile_costs_the_next_run_nothing() {
+    let dir = TestDir::new();
+    let pile = shared("stacks/large-pile.hdf5");
+    let solvers = "['socp', { spec = 'pgs', max_iter = 2 }]";
+    dir.write(
+        "suite.toml",
+        format!("problems = [{pile:?}]\nsolvers = {solvers}\ntime_limit = 2\n"),
+    );
+    dir.run("run suite.toml --jobs 1 --out campaign");
+    let runs = dir.runs("campaign");
+    assert_eq!(runs[0]["status"], "time-limit");
+    assert_eq!(runs[1]["status"], "iteration-limit");
 }

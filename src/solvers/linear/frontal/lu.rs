@@ -10,6 +10,9 @@ use crate::common::Interruption;
 
 /// The limits are looked at after this many floating-point operations: some hundredths of a second.
 const FLOPS_BETWEEN_LIMITS: f64 = 1e8;
+/// Writing this many fresh zeros takes some hundredths of a second, which no limit minds. It saves
+/// the second fault of a page that is read before it is written.
+const MOST_ENTRIES_CLEARED_AT_ONCE: usize = 1 << 22;
 
 /// A matrix on an analysed pattern, which [`Self::factor`] replaces by its factors.
 pub(crate) struct FrontalLu {
@@ -32,11 +35,13 @@ impl FrontalLu {
 
     /// Starts a new matrix, of zeros.
     pub fn clear(&mut self) {
-        if self.values.is_empty() {
+        let entries = self.tree.entries();
+        if self.values.is_empty() && entries > MOST_ENTRIES_CLEARED_AT_ONCE {
             // The system hands out these zeros page by page, as the work comes to them.
-            self.values = vec![0.0; self.tree.entries()];
+            self.values = vec![0.0; entries];
         } else {
-            self.values.fill(0.0);
+            self.values.clear();
+            self.values.resize(entries, 0.0);
         }
         self.pivots.resize(self.tree.unknowns(), 0);
     }
