@@ -8,8 +8,8 @@
 //! oscillation that never points uphill.
 //!
 //! Where a sweep turns the error round more than it shrinks it, as on stacked boxes, even a modest
-//! β makes the step grow. Under the relaxed law that shows as an early restart with little gain, and
-//! β then rises more slowly for the rest of the run. Under Coulomb's law piles restart so too.
+//! β makes the step grow. Under the relaxed law that shows as an early restart with little gain,
+//! and β then rises more slowly for the rest of the run. Under Coulomb's law piles restart so too.
 
 use super::step::{Momentum, StepReport, SweepStep};
 use crate::problems::Law;
