@@ -72,7 +72,7 @@ impl InverseMass {
         if asymmetry <= LARGEST_MASS_ASYMMETRY
             && let Ok(factor) = SparseCholesky::of(mass)
         {
-            return Ok(Self::Factored(MassFactors::Cholesky(factor)));
+            return Ok(Self::Factored(MassFactors::Cholesky(Box::new(factor))));
         }
         // faer reports a zero pivot by a panic or by infinities, depending on its algorithm.
         let Ok(Some(factors)) = std::panic::catch_unwind(|| SparseLu::of(mass)) else {

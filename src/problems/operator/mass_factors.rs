@@ -16,7 +16,7 @@ const COLUMNS_AT_ONCE: usize = 48;
 #[derive(Debug)]
 pub(super) enum MassFactors {
     /// Where M is symmetric and positive definite.
-    Cholesky(SparseCholesky),
+    Cholesky(Box<SparseCholesky>),
     Lu(SparseLu),
 }
 

@@ -65,13 +65,8 @@ impl SweepStep<'_> {
             }
         }
         let mut sum: f64 = sums.iter().sum();
-        for row in PARTIAL_SUMS * starts.len()..self.start.len() {
-            sum += term(
-                self.start[row],
-                self.end[row],
-                origin[row],
-                self.diagonal[row],
-            );
+        for (row, &origin) in origin.iter().enumerate().skip(PARTIAL_SUMS * starts.len()) {
+            sum += term(self.start[row], self.end[row], origin, self.diagonal[row]);
         }
         sum
     }

@@ -26,7 +26,7 @@ pub(in crate::solvers) struct ExactSweeper<'a> {
 }
 
 enum ExactEngine<'a> {
-    Lanes(ClosedFormSweeps<'a>),
+    Lanes(Box<ClosedFormSweeps<'a>>),
     Blockwise(Box<LocalSweeps<'a>>),
 }
 
@@ -53,7 +53,7 @@ impl<'a> ExactSweeper<'a> {
             LocalMethod::Newton | LocalMethod::Lemke | LocalMethod::Qp => None,
         };
         let engine = match on_lanes {
-            Some(sweeps) => ExactEngine::Lanes(sweeps),
+            Some(sweeps) => ExactEngine::Lanes(Box::new(sweeps)),
             None => {
                 let sweeps = LocalSweeps::new(problem, model, order, method);
                 ExactEngine::Blockwise(Box::new(sweeps))
