@@ -4,6 +4,7 @@
 """
 
 import csv
+import math
 import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,13 +16,14 @@ REPORT = ROOT / "reports" / "pile-height"
 # The floor is that of `../shared/stacks/tall-pile.hdf5`, which has the most bodies of these.
 WIDTH = 30
 BODIES = (200, 350, 640, 1100, 2000)
-STEPS = 900
-SEEDS = (1, 2, 3)
+# The steps of the tallest. A pile gets harder as it comes to rest, so each has the same multiple of its time to fall.
+MOST_TIME_STEPS = 900
+SEEDS = (1, 2, 3, 4, 5)
 # About this many spheres make a layer one diameter high.
 BODIES_PER_DIAMETER = 90
 LAWS = {"relaxed": "Relaxed law", "coulomb": "Coulomb's law"}
 SOLVERS = {"nsgs:local=sphere": "nsgs, sweeps", "nncg": "nncg, sweeps", "ansgs": "ansgs, sweeps", "ipm": "ipm, steps"}
-MOST_SWEEPS = 200_000
+MOST_SWEEPS = 100_000
 MOST_STEPS = 150
 
 
@@ -39,9 +41,10 @@ class Point(NamedTuple):
 def measure() -> Iterator[Point]:
     pile = SCRATCH / "height.hdf5"
     for bodies in BODIES:
+        steps = round(MOST_TIME_STEPS * math.sqrt(bodies / max(BODIES)))
         for seed in SEEDS:
             sizes = ["--set", f"bodies={bodies}", "--set", f"width={WIDTH}", "--set", f"seed={seed}"]
-            conebench("simulate", "sphere-stack", *sizes, "--steps", STEPS, "--export", pile)
+            conebench("simulate", "sphere-stack", *sizes, "--steps", steps, "--export", pile)
             for law in LAWS:
                 for solver in SOLVERS:
                     most = MOST_STEPS if solver == "ipm" else MOST_SWEEPS

@@ -3,7 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use conebench::ProblemFile;
+use conebench::commands::run::Campaign;
+use conebench::{Bench, ProblemFile};
 use serde_json::Value;
 
 use crate::support::{AssertText, TestDir, project_file, random_problem};
@@ -126,32 +127,46 @@ fn a_slurm_run_matches_the_local_one() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn limits_hold_for_a_solver_that_does_not_return() {
+fn a_run_that_does_not_return_is_ended_and_the_next_is_done() {
     let dir = TestDir::new();
-    // On so many facets, the first sweep of the local QP takes minutes and gigabytes.
+    // This worker falls silent once it has started the run with that label.
+    let program = env!("CARGO_BIN_EXE_conebench");
+    let script =
+        format!("#!/bin/sh\n'{program}' worker | sed -u '/Started.*silent/q'\nsleep 600\n");
+    dir.write("script", script);
+    // A file that this process has written may still be open in another test's child.
+    let installed = dir.command_of("install", "script worker").status();
+    assert!(installed.unwrap().success());
+    dir.write(
+        "suite.toml",
+        "problems = 'forklift'\n\
+         solvers = [{ spec = 'pgs:label=silent', time_limit = 0.2 }, 'ipm:law=relaxed']",
+    );
+    let campaign = Campaign::new(dir.path("suite.toml"), dir.path("campaign"));
+    let bench = Bench::default().with_worker(dir.path("worker"));
+    campaign.run(&bench).unwrap();
+    let runs = dir.runs("campaign");
+    assert_eq!(runs[0]["status"], "time-limit");
+    runs[0]["reason"]
+        .as_str()
+        .unwrap()
+        .assert_contains("was ended");
+    assert_eq!(runs[1]["status"], "solved");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_over_the_memory_limit_is_too_large() {
+    let dir = TestDir::new();
+    // On so many facets, the first sweep of the local QP takes gigabytes.
     let problems = format!(
         "problems = ['{}', 'forklift']\n",
         project_file("datasets/brazil-nut.hdf5").display()
     );
     dir.write(
-        "time.toml",
-        format!(
-            "{problems}time_limit = 0.2\n\
-             solvers = ['nsgs:local=qp,facets=1000', 'ipm:label=next,law=relaxed']"
-        ),
-    );
-    dir.write(
         "memory.toml",
         format!("{problems}memory_limit_mib = 150\nsolvers = ['nsgs:local=qp,facets=4096']"),
     );
-    let runs = dir.run_ok("run time.toml --out t --json").json()["runs"].clone();
-    assert_eq!(runs[0]["status"], "time-limit", "{}", runs[0]);
-    assert!(
-        runs[0]["reason"].as_str().unwrap().contains("was ended"),
-        "{}",
-        runs[0]
-    );
-    assert_eq!(runs.as_array().unwrap().len(), 4, "{}", runs[0]);
     let results = dir.run_ok("run memory.toml --out m --json").json();
     assert_eq!(results["runs"][0]["status"], "too-large");
 }
