@@ -25,6 +25,8 @@ LAWS = {"relaxed": "Relaxed law", "coulomb": "Coulomb's law"}
 SOLVERS = {"nsgs:local=sphere": "nsgs, sweeps", "nncg": "nncg, sweeps", "ansgs": "ansgs, sweeps", "ipm": "ipm, steps"}
 MOST_SWEEPS = 100_000
 MOST_STEPS = 150
+# Each solver is drawn this factor to the right of the last, so that their marks do not hide each other.
+SIDESTEP = 1.04
 
 
 class Point(NamedTuple):
@@ -60,15 +62,16 @@ def median_iterations(points: list[Point]) -> float:
 
 def draw(points: list[Point]) -> None:
     figure, panels = pyplot.subplots(1, 2, figsize=(10, 4.4), sharey=True, layout="constrained")
-    heights = [bodies / BODIES_PER_DIAMETER for bodies in BODIES]
     for panel, (law, title) in zip(panels, LAWS.items(), strict=True):
         for index, (solver, label) in enumerate(SOLVERS.items()):
+            height_per_body = SIDESTEP ** (index - (len(SOLVERS) - 1) / 2) / BODIES_PER_DIAMETER
+            heights = [bodies * height_per_body for bodies in BODIES]
             own = [point for point in points if point.law == law and point.solver == solver]
             medians = [median_iterations([point for point in own if point.bodies == bodies]) for bodies in BODIES]
             panel.loglog(heights, medians, color=f"C{index}", label=label)
             for point in own:
                 marker = "." if point.status == "solved" else "x"
-                panel.loglog(point.bodies / BODIES_PER_DIAMETER, point.iterations, marker, color=f"C{index}")
+                panel.loglog(point.bodies * height_per_body, point.iterations, marker, color=f"C{index}")
         panel.set(title=title, xlabel="Height, in diameters")
         panel.set_xticks([2, 5, 10, 20], labels=["2", "5", "10", "20"])
         panel.xaxis.set_minor_formatter(ticker.NullFormatter())

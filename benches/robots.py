@@ -53,7 +53,7 @@ class Robot(NamedTuple):
     effort: float = 0
     # MuJoCo's PGS takes minutes on the large models, and does not reach the residual.
     solvers: tuple[str, ...] = ("newton", "cg", "pgs")
-    rounds: int = 3
+    rounds: int = 8
 
 
 def written(name: str, text: str) -> Path:
@@ -71,6 +71,6 @@ def robots() -> list[Robot]:
         Robot("humanoid and 100 objects", MODELS / "humanoid100.xml", steps=500),
         Robot("dominos", MODELS / "dominos.xml", steps=500),
         Robot("stonehenge", MODELS / "stonehenge.xml", steps=500),
-        Robot("100 humanoids", humanoids, steps=500, effort=1, solvers=("newton", "cg"), rounds=2),
-        Robot("1,000 spheres", written("spheres.xml", SPHERES), steps=200, solvers=("newton", "cg"), rounds=1),
+        Robot("100 humanoids", humanoids, steps=500, effort=1, solvers=("newton", "cg"), rounds=4),
+        Robot("1,000 spheres", written("spheres.xml", SPHERES), steps=200, solvers=("newton", "cg"), rounds=3),
     ]

@@ -8,6 +8,7 @@ has mujoco and scipy. Each table is a function that yields its rows, and whose d
 
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from performance import Rows, best, dense_pile, race_row, short_name
-from programs import ROOT, SCRATCH, SHARED, Report, conebench, print_table, run
+from programs import BINARY, ROOT, SCRATCH, SHARED, Report, conebench, print_table, run
 from robots import Robot, robots
 
 FIRST_RELEASE = "6631fcd"
@@ -28,13 +29,14 @@ PILE_TIME_LIMIT = 30
 CORPUS_TIME_LIMIT = 3
 # A run of fewer seconds is repeated more often, since one interruption can double it.
 SHORT_RUN = 0.05
+# A shorter solve in a fresh process is mostly the loading of its code, and is reported apart.
+TINY_SOLVE_MS = 0.1
 # Robot problems with fewer rows take microseconds, and are reported apart.
 FEWEST_ROBOT_ROWS = 200
 # MuJoCo's time is the median of this many solves in one process, and so is ours.
 REPEATS = 9
 
 
-@cache
 def release_binary() -> Path:
     if "CONEBENCH_RELEASE" in os.environ:
         return Path(os.environ["CONEBENCH_RELEASE"])
@@ -44,6 +46,13 @@ def release_binary() -> Path:
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
     subprocess.run(["cargo", "build", "--release", "--target-dir", "target"], cwd=folder, check=True)
     return folder / "target" / "release" / "conebench"
+
+
+@cache
+def binaries() -> list[Path]:
+    """Fresh copies of the first release and of ours: the state of the page cache can double a tiny solve's time."""
+    originals = {"first-release": release_binary(), "present": BINARY}
+    return [Path(shutil.copy(original, SCRATCH / name)) for name, original in originals.items()]
 
 
 def seconds_if_solved(report: Report) -> float:
@@ -64,14 +73,12 @@ class ReleaseRow(NamedTuple):
 
 
 def release_row(file: Path, law: str, time_limit: float) -> ReleaseRow:
-    words = ["solve", file, "--law", law, "--time-limit", time_limit]
-    programs = (
-        lambda: seconds_if_solved(run([release_binary(), *words, "--threads", 1, "--json"])),
-        lambda: seconds_if_solved(conebench(*words)),
-    )
+    words = ["solve", file, "--law", law, "--time-limit", time_limit, "--threads", 1, "--json"]
+    release, present = binaries()
+    programs = (lambda: seconds_if_solved(run([release, *words])), lambda: seconds_if_solved(run([present, *words])))
     theirs, ours = best(*programs, rounds=1)
     if ours < math.inf:
-        again = best(*programs, rounds=20 if theirs < SHORT_RUN else 2)
+        again = best(*programs, rounds=20 if theirs < SHORT_RUN else 4)
         theirs, ours = min(theirs, again[0]), min(ours, again[1])
     return ReleaseRow(short_name(file), law, 1e3 * theirs, 1e3 * ours, theirs / ours)
 
@@ -88,14 +95,21 @@ def piles() -> Rows:
 
 
 def corpus() -> Rows:
-    """Problem | Law | First release, ms | `auto`, ms | Ratio"""
+    """Law | Solved by the first release in | Problems | Geometric mean | Worst ratio | On | Most ms lost"""
     folders = [SHARED / "corpus" / name for name in ("2d", "3d", "mixed", "lcp")]
     files = sorted(file for folder in folders for file in folder.iterdir())
     for law in ("coulomb", "relaxed"):
         rows = [release_row(file, law, CORPUS_TIME_LIMIT) for file in files]
         rows = [row for row in rows if not math.isnan(row.ratio)]
-        yield from sorted(rows, key=lambda row: row.ratio)[:3]
-        yield f"Geometric mean of {len(rows)}", law, "", "", geometric_mean([row.ratio for row in rows])
+        groups = {
+            f"{TINY_SOLVE_MS} ms or more": [row for row in rows if row.release_ms >= TINY_SOLVE_MS],
+            "less": [row for row in rows if row.release_ms < TINY_SOLVE_MS],
+        }
+        for name, group in groups.items():
+            worst = min(group, key=lambda row: row.ratio)
+            mean = geometric_mean([row.ratio for row in group])
+            loss = max(row.auto_ms - row.release_ms for row in group)
+            yield law, name, len(group), mean, worst.ratio, worst.problem, loss
 
 
 def pyramid_row(problem: str | Path, law: str) -> Sequence[object]:

@@ -15,26 +15,14 @@ impl Problem {
     /// The groups of blocks that do not affect each other. Groups and their members come in rising
     /// order.
     pub(crate) fn islands(&self) -> Vec<Vec<usize>> {
+        if let Some(form) = self.global_form() {
+            return form.islands.blocks();
+        }
         let Some(system) = self.global_system() else {
             return self.islands_of_delassus();
         };
-        let found = match self.global_form() {
-            Some(form) => form.islands(self.groups()),
-            None => {
-                let patches = Patches::new(&system.jacobian, self.groups());
-                BodyIslands::new(patches, &MassParts::new(&system.mass))
-            }
-        };
-        let mut islands = Vec::with_capacity(found.count());
-        for island in 0..found.count() {
-            let patches = found.members(island).iter();
-            let mut blocks: Vec<usize> = patches
-                .flat_map(|&patch| found.patches.blocks(patch))
-                .collect();
-            blocks.sort_unstable();
-            islands.push(blocks);
-        }
-        islands
+        let patches = Patches::new(&system.jacobian, self.groups());
+        BodyIslands::new(patches, &MassParts::new(&system.mass)).blocks()
     }
 
     fn islands_of_delassus(&self) -> Vec<Vec<usize>> {

@@ -25,7 +25,7 @@ pub(crate) enum Delassus {
 pub(crate) struct GlobalForm {
     /// The numbers as they were given, on which the judge works.
     pub system: GlobalSystem,
-    mass_parts: MassParts,
+    pub islands: BodyIslands,
     /// ‖M − Mᵀ‖/‖M‖.
     mass_asymmetry: f64,
     inverse_mass: InverseMass,
@@ -165,20 +165,15 @@ impl GlobalForm {
     /// Fails if M is singular.
     pub fn new(blocks: &[Block], system: GlobalSystem) -> Result<Self> {
         let mass_parts = MassParts::new(&system.mass);
+        let patches = Patches::new(&system.jacobian, &RowGroups::new(blocks));
         let mass_asymmetry = system.mass.asymmetry();
         Ok(Self {
             inverse_mass: InverseMass::new(&system.mass, &mass_parts.dofs, mass_asymmetry)?,
-            mass_parts,
+            islands: BodyIslands::new(patches, &mass_parts),
             mass_asymmetry,
             rigid: recognise::rigid_system(&system, blocks),
             system,
         })
-    }
-
-    /// Finds the islands.
-    pub fn islands(&self, groups: &RowGroups) -> BodyIslands {
-        let patches = Patches::new(&self.system.jacobian, groups);
-        BodyIslands::new(patches, &self.mass_parts)
     }
 
     /// r = DᵀM⁻¹k + b.

@@ -54,6 +54,7 @@ impl MassParts {
 ///
 /// Both come in the order of a breadth-first search, which keeps neighbours near each other. A
 /// part of M stays together and in its own order.
+#[derive(Debug)]
 pub(crate) struct BodyIslands {
     pub patches: Patches,
     members: IndexLists,
@@ -102,6 +103,20 @@ impl BodyIslands {
 
     pub fn count(&self) -> usize {
         self.members.count()
+    }
+
+    /// Each island's blocks, rising.
+    pub fn blocks(&self) -> Vec<Vec<usize>> {
+        let mut islands = Vec::with_capacity(self.count());
+        for island in 0..self.count() {
+            let patches = self.members(island).iter();
+            let mut blocks: Vec<usize> = patches
+                .flat_map(|&patch| self.patches.blocks(patch))
+                .collect();
+            blocks.sort_unstable();
+            islands.push(blocks);
+        }
+        islands
     }
 
     /// An island's patches.

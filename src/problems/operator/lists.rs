@@ -1,6 +1,7 @@
 //! Lists of indices, stored one after another.
 
 /// The entries after the last list's end make up the list that is being written.
+#[derive(Debug)]
 pub(super) struct IndexLists {
     /// Where each list starts, and then where the last ends.
     starts: Vec<usize>,

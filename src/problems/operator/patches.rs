@@ -11,6 +11,7 @@ use crate::problems::SparseMatrix;
 /// along an axis lack a few of their body's.
 const MOST_GAINED_DOFS: usize = 3;
 
+#[derive(Debug)]
 pub(crate) struct Patches {
     /// The first block of each patch, and then the number of blocks.
     first_blocks: Vec<usize>,

@@ -12,7 +12,7 @@ pub(super) struct PrimalSystem<'a> {
     pub problem: &'a Problem,
     pub given: &'a GlobalSystem,
     pub laws: Laws,
-    pub islands: BodyIslands,
+    pub islands: &'a BodyIslands,
     /// For each degree of freedom, its number in its island. The search's order is reversed, as
     /// Cuthill and McKee's is, which also puts a robot's leaves before its root.
     pub local_dofs: Vec<usize>,
@@ -42,7 +42,7 @@ impl<'a> PrimalSystem<'a> {
             return Err(unsupported("it needs a symmetric M; use newton"));
         }
 
-        let islands = form.islands(problem.groups());
+        let islands = &form.islands;
         let mut local_dofs = vec![0; form.system.mass.rows()];
         for island in 0..islands.count() {
             for (local, &dof) in islands.dofs(island).iter().rev().enumerate() {
