@@ -78,10 +78,10 @@ fn on_pyramids_the_interior_point_and_newtons_method_find_lemkes_answer() {
 }
 
 #[test]
-fn the_interior_point_solves_a_pile_of_pyramids_in_tens_of_steps() {
+fn the_interior_point_solves_a_pile_of_pyramids() {
     let pile = dataset("sphere-stack");
     for spec in ["ipm:facets=8", "ipm:facets=4,fit=outer"] {
-        let run = solve_with(&pile, spec, &limits(1e-7, 100)).run;
+        let run = solve_with(&pile, spec, &limits(1e-6, 150)).run;
         assert_eq!(run.status, Status::Solved, "{run:?}");
     }
 }

@@ -67,7 +67,8 @@ fn describe(section: &mut FigureSection<'_>, size: &PackingSize) {
         size.spheres
     );
     let differences = format!(
-        "The paper gives no numbers for its packing, and its plot is missing. {PYRAMID_NOTE}"
+        "The paper gives no numbers for its packing, and its plot is missing. {PYRAMID_NOTE} \
+         The formula for spheres also runs on SIMD lanes, and the others do not."
     );
     section.describe(&set_up, &differences);
 }
