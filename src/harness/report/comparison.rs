@@ -27,7 +27,7 @@ const FEWEST_FOR_SPLIT: usize = 5;
 
 const HOW_TO_READ: &str = "One judge recomputes every residual from the problem as given. \
     Time is the solver's set-up and iterations, without reading and judging. \
-    Sweeps are judged at intervals, so they stop 1% to 6% late. \
+    Sweeps are judged at intervals, so they stop about 1% late, or later after a sudden fall. \
     Each friction model is a different equation, so each has its own plot and ranking. \
     Speeds and impulses are in the problem's units.";
 
