@@ -105,7 +105,7 @@ impl<'a> ScaledProblem<'a> {
         let Some(form) = SystemForm::new(problem, &weights) else {
             return Err(Stop::new(
                 Status::TooLarge,
-                "a factorisation would take over 2 GiB or 2·10¹² operations; use apgd or nsgs",
+                "a factorisation would take over 2 GiB or 2·10¹² operations; use ansgs or nncg",
             ));
         };
 
