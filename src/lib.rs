@@ -58,7 +58,7 @@ mod studies;
 
 pub use common::{Cancellation, Error, Result};
 pub use harness::results::{Provenance, Record, Results};
-pub use harness::{Bench, Impulses, Input, Limits, Observer};
+pub use harness::{Bench, Impulses, Input, Limits, Observer, Program};
 pub use problems::{
     Assessment, Block, BlockList, Bounds, Fit, FrictionModel, FrictionSets, Judge, Law, Measure,
     ModelFields, Problem, ProblemFile, Solution, SparseMatrix, Work,

@@ -140,8 +140,12 @@ impl Command {
     }
 }
 
-/// The bench with this program as its worker, for the commands that store their runs.
+/// The bench with this program as its worker unless it has one, for the commands that store their
+/// runs.
 fn with_own_program(bench: Bench) -> Result<Bench> {
+    if bench.program().is_some() {
+        return Ok(bench);
+    }
     let program = std::env::current_exe()
         .map_err(|error| invalid!("cannot find this program's file: {error}"))?;
     Ok(bench.with_worker(program))

@@ -72,6 +72,7 @@ impl CheckArgs {
         let check = Check {
             baseline: self.baseline,
             results: self.results,
+            problems: Vec::new(),
             update: self.update,
             thresholds: Thresholds {
                 iterations: self.iteration_growth,

@@ -37,7 +37,7 @@ use clap::error::ErrorKind;
 use console::{Console, Exit};
 
 use crate::common::{Result, invalid, panic_message};
-use crate::harness::{Bench, Observer};
+use crate::harness::{Bench, Observer, Program};
 use crate::solvers::Registry;
 
 /// Runs the process's own command line. It replaces the panic hook, since a solver's panic is
@@ -54,9 +54,18 @@ pub fn main(registry: Registry) -> ExitCode {
 /// `run` command starts the current program as its worker, so that must pass its own command line
 /// here.
 pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+    let words = words.into_iter().map(Into::into).collect();
+    run_on(Bench::new(registry), words)
+}
+
+/// As [`run`], where the current program is an interpreter. Workers are started as `program`.
+pub fn run_as(program: Program, registry: Registry, words: Vec<OsString>) -> u8 {
+    run_on(Bench::new(registry).with_program(program), words)
+}
+
+fn run_on(bench: Bench, words: Vec<OsString>) -> u8 {
     let console = Arc::new(Console::new());
-    let bench = Bench::new(registry).with_observer(console.clone());
+    let bench = bench.with_observer(console.clone());
     let result = match catch_unwind(AssertUnwindSafe(|| parse_and_run(words, &bench, &console))) {
         Ok(result) => result,
         Err(panic) => Err(invalid!(

@@ -10,7 +10,8 @@ use crate::harness::campaign::Suite;
 pub use crate::harness::check::{Change, Finding, Thresholds, Verdict};
 use crate::harness::check::{Rerun, RunPair, junit_xml, pair_runs, report};
 use crate::harness::results::{FILE_NAME, Results};
-use crate::harness::{Bench, Limits};
+use crate::harness::source::Source;
+use crate::harness::{Bench, Input, Limits};
 use crate::solvers::{External, Settings, Status};
 
 const FORMAT: &str = "conebench-check";
@@ -18,8 +19,7 @@ const VERSION: u32 = 1;
 
 /// Holds new results to a baseline, run by run.
 ///
-/// A rerun finds each problem by its recorded name. For problems in memory, do the runs again
-/// yourself, and give their file as [`Check::results`].
+/// A rerun finds each problem by its recorded name. Give those in memory as [`Check::problems`].
 ///
 /// ```
 /// use conebench::Bench;
@@ -45,6 +45,8 @@ pub struct Check {
     pub baseline: PathBuf,
     /// The results to check. With `None`, what the baseline records is run again.
     pub results: Option<PathBuf>,
+    /// Problems that a rerun takes wherever the baseline has their name.
+    pub problems: Vec<Input>,
     /// Whether the new results become the baseline.
     pub update: bool,
     /// How much worse a run may get.
@@ -113,6 +115,7 @@ impl Check {
         Self {
             baseline: baseline.into(),
             results: None,
+            problems: Vec::new(),
             update: false,
             thresholds: Thresholds::default(),
             suite: None,
@@ -183,13 +186,14 @@ impl Check {
 
     fn check_no_rerun_flags(&self) -> Result<()> {
         let has_rerun_flag = self.suite.is_some()
+            || !self.problems.is_empty()
             || self.time_limit.is_some()
             || self.threads.is_some()
             || self.device.is_some();
         ensure!(
             !has_rerun_flag,
-            "a suite, a time limit, threads and a device apply only to a rerun; drop them, or the \
-             results"
+            "a suite, problems, a time limit, threads and a device apply only to a rerun; drop \
+             them, or the results"
         );
         Ok(())
     }
@@ -223,6 +227,11 @@ impl Check {
             bench: &suite_bench,
             baseline,
             path,
+            given: self
+                .problems
+                .iter()
+                .map(Source::of)
+                .collect::<Result<_>>()?,
             keeps_threads: gates_times && machine.threads == baseline.provenance.threads,
             is_update: self.update,
             machine,
@@ -296,7 +305,7 @@ fn check_no_new_crash(pairs: &[RunPair<'_>]) -> Result<()> {
                 "{} crashed on {} ({}), so the baseline is left as it is; mend that first",
                 new.run.label,
                 new.problem,
-                new.run.reason.as_deref().unwrap_or_default()
+                new.run.short_reason()
             ));
         }
     }

@@ -158,6 +158,7 @@ fn solvers(registry: &Registry) -> Vec<ListedSolver> {
 
 fn defaults_of(contender: Contender) -> SolverDefaults {
     let mut options = Vec::new();
+    let iteration_unit = contender.iteration_unit();
     for option in contender.options {
         options.push(ListedOption {
             key: option.key,
@@ -167,7 +168,7 @@ fn defaults_of(contender: Contender) -> SolverDefaults {
     }
     SolverDefaults {
         model: contender.model,
-        iteration_unit: contender.solver.iteration().to_owned(),
+        iteration_unit,
         options,
     }
 }

@@ -94,7 +94,11 @@ impl Simulate {
         bench.cancellation().check()?;
         let scene = self.build_scene(bench)?;
         let steps = self.steps.unwrap_or(scene.steps);
-        let model = self.model.or(scene.model());
+        let of_method = ModelFields {
+            law: bench.registry().stated_law(&self.solver.parse()?),
+            ..ModelFields::default()
+        };
+        let model = self.model.or(of_method).or(scene.model());
         let mut contender = bench.registry().contender_with(&self.solver, model)?;
         let settings = self.limits.over(scene.settings(&contender))?;
         let contenders = std::slice::from_ref(&contender);

@@ -23,7 +23,7 @@ pub(super) fn reason_to_reject(
     let residual = run.assessment.residual;
 
     let is_unfinished = residual > run.tolerance.max(FINISHED_RESIDUAL);
-    let is_meaningless = is_unfinished && !contender.solver.approximates();
+    let is_meaningless = is_unfinished && !contender.approximates();
     if run.status.declined() || run.status.broke_down() || is_meaningless {
         let reason = run.reason.as_deref().unwrap_or_default();
         return Some(format!("the solver ended as {}: {reason}", run.status));

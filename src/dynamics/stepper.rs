@@ -186,7 +186,7 @@ impl Simulation {
     ) -> Result<Option<String>> {
         let problem = position_problem(&self.world, &self.detector, self.next_interval())?;
         let mut settings = settings.clone();
-        if contender.solver.approximates() {
+        if contender.approximates() {
             settings.max_iterations = self.integration.position_iterations;
         }
         let outcome = contender.run(&problem, &settings)?;

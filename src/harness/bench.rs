@@ -1,9 +1,10 @@
 //! What every command works with: the solvers on offer, who hears of progress, and how to stop.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::program::Program;
 use crate::common::{Cancellation, Error, Result};
 use crate::solvers::{External, Registry, Settings};
 
@@ -36,7 +37,7 @@ pub struct Bench {
     observer: Arc<dyn Observer>,
     cancellation: Cancellation,
     /// A program with these solvers, which can serve as a worker.
-    program: Option<PathBuf>,
+    program: Option<Program>,
     /// A random number that only this bench and its clones have.
     identity: u64,
 }
@@ -84,8 +85,12 @@ impl Bench {
     /// in this process, and only this bench and its clones resume what it has stored.
     #[must_use]
     pub fn with_worker(self, program: impl Into<PathBuf>) -> Self {
+        self.with_program(program.into().into())
+    }
+
+    pub(crate) fn with_program(self, program: Program) -> Self {
         Self {
-            program: Some(program.into()),
+            program: Some(program),
             ..self
         }
     }
@@ -119,8 +124,8 @@ impl Bench {
         &self.externals
     }
 
-    pub(crate) fn program(&self) -> Option<&Path> {
-        self.program.as_deref()
+    pub(crate) fn program(&self) -> Option<&Program> {
+        self.program.as_ref()
     }
 
     pub(crate) fn identity(&self) -> u64 {

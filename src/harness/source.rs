@@ -10,7 +10,7 @@ use super::folder_scan::problems_in;
 use super::input::Input;
 use super::paths::relative_path;
 use super::simulation::{last_step_problem, noted_warning};
-use crate::common::{Error, Result, ensure, suggestion};
+use crate::common::{Error, Result, ensure, invalid, suggestion};
 use crate::dynamics::scene::Recipe;
 use crate::problems::ProblemFile;
 
@@ -123,7 +123,11 @@ impl Source {
     /// Reads the problem, and tells the bench's observer of the reader's warnings.
     pub fn read(&self, bench: &Bench) -> Result<ProblemFile> {
         let mut file = match self {
-            Self::File(path) => ProblemFile::read(path)?,
+            Self::File(path) => {
+                let mut file = ProblemFile::read(path)?;
+                file.problem.set_path(path);
+                file
+            }
             Self::Dataset(dataset) => dataset.load()?,
             Self::Scene { name, changes } => {
                 last_step_problem(name, changes, bench.cancellation())?
@@ -153,6 +157,27 @@ impl Source {
             Self::InMemory { file, .. } => Some(file.problem.hash()),
             Self::File(_) | Self::Dataset(_) | Self::Scene { .. } => None,
         }
+    }
+}
+
+impl Input {
+    /// Reads or makes the one problem that it stands for. The bench's observer hears the warnings.
+    pub fn read(&self, bench: &Bench) -> Result<ProblemFile> {
+        Source::of(self)?.read(bench)
+    }
+
+    /// The names of the built-in datasets.
+    pub fn dataset_names() -> Vec<&'static str> {
+        Dataset::all().map(|dataset| dataset.name).collect()
+    }
+
+    /// The built-in dataset of this name, even if a file has that name too.
+    pub fn dataset(name: &str) -> Result<Self> {
+        let Some(dataset) = Dataset::named(Path::new(name)) else {
+            let fix = suggestion(name, &Self::dataset_names());
+            return Err(invalid!("there is no dataset `{name}`; {fix}"));
+        };
+        Ok(Self::in_memory(name, dataset.load()?))
     }
 }
 
@@ -199,8 +224,7 @@ fn not_found(name: &Path) -> Error {
     if looks_like_path {
         return Error::file(name, "no such file or folder; check the path");
     }
-    let datasets: Vec<&str> = Dataset::all().map(|dataset| dataset.name).collect();
-    let fix = suggestion(&name.to_string_lossy(), &datasets);
+    let fix = suggestion(&name.to_string_lossy(), &Input::dataset_names());
     Error::file(name, format!("no such file, folder or dataset; {fix}"))
 }
 

@@ -1,16 +1,20 @@
 //! A solver with its options set, and the running of it.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use super::driver::{self, Conclusion, ReplayListener};
+use super::method::Host;
 use super::{Method, OptionHelp, Options, Outcome, Run, Settings, Solver, Spec, Task};
-use crate::common::{Result, ensure};
+use crate::common::{Error, Result, ensure};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, MEASURE_VERSION, ModelFields, Problem};
+use crate::problems::{FrictionModel, MEASURE_VERSION, ModelFields, Problem, Work};
 
 /// A solver with its options and its friction model, ready for any number of problems.
 pub struct Contender {
-    pub(crate) solver: Box<dyn Solver>,
+    /// It is shared with a job on the host's thread, for as long as that lasts.
+    solver: Arc<Mutex<Box<dyn Solver>>>,
+    host: Option<Arc<Host>>,
     /// The method's name.
     pub(crate) name: String,
     /// The spec as it was given, with its keys sorted.
@@ -29,11 +33,16 @@ pub struct Contender {
 impl Contender {
     /// `shared` fills the parts of the model that the spec does not name.
     pub(super) fn new(method: &Method, spec: &Spec, shared: ModelFields) -> Result<Self> {
+        let shared = ModelFields {
+            law: shared.law.or(method.law()),
+            ..shared
+        };
         let mut options = Options::new(spec, shared)?;
         let solver = method.build(&mut options)?;
         let model = options.finish()?;
         Ok(Self {
-            solver,
+            solver: Arc::new(Mutex::new(solver)),
+            host: method.host(),
             name: spec.name.clone(),
             spec: spec.to_string(),
             label: spec.label(),
@@ -80,11 +89,45 @@ impl Contender {
         }
         settings.cancellation.check()?;
         let task = self.task(problem, guess, settings);
-        let conclusion = with_threads(settings.threads, || {
-            driver::run(self.solver.as_mut(), task, self.on_replay.as_deref())
-        });
+        let conclusion = match &self.host {
+            Some(host) => self.run_on_host(host.as_ref(), &task)?,
+            None => with_threads(settings.threads, || {
+                driver::run(lock(&self.solver).as_mut(), task, self.on_replay.as_deref())
+            }),
+        };
         settings.cancellation.check()?;
         Ok(self.outcome(&task, conclusion))
+    }
+
+    /// Hands the whole run to the host, so that no iteration waits for another thread.
+    fn run_on_host(&self, host: &Host, task: &Task<'_>) -> Result<Conclusion> {
+        let solver = Arc::clone(&self.solver);
+        let problem = task.problem.clone();
+        let model = task.model;
+        let guess = task.guess.map(<[f64]>::to_vec);
+        let settings = task.settings.clone();
+        let (sender, conclusion) = mpsc::channel();
+        host(Box::new(move || {
+            let task = Task {
+                problem: &problem,
+                model,
+                guess: guess.as_deref(),
+                settings: &settings,
+                deadline: None,
+            };
+            _ = sender.send(driver::run(lock(&solver).as_mut(), task, None));
+        }));
+        conclusion.recv().map_err(|_| Error::Cancelled)
+    }
+
+    /// See [`Solver::approximates`].
+    pub(crate) fn approximates(&self) -> bool {
+        lock(&self.solver).approximates()
+    }
+
+    /// See [`Solver::iteration`].
+    pub(crate) fn iteration_unit(&self) -> String {
+        lock(&self.solver).iteration().to_owned()
     }
 
     /// Has `listener` called each time that a run fetches an iterate from a recording. That comes
@@ -133,7 +176,7 @@ impl Contender {
             status: conclusion.status,
             reason: conclusion.reason,
             iterations: conclusion.answer.iteration,
-            iteration_unit: self.solver.iteration().to_owned(),
+            iteration_unit: self.iteration_unit(),
             assessment: conclusion.answer.assessment,
             increment: conclusion.answer.increment,
             measure: settings.measure,
@@ -145,6 +188,7 @@ impl Contender {
             seconds: conclusion.answer.seconds,
             setup_seconds: conclusion.setup_seconds,
             judge_seconds: conclusion.judge_seconds,
+            work: Some(conclusion.work).filter(|work| *work != Work::default()),
             notes,
             device: conclusion.details.device,
             process: conclusion.details.process,
@@ -157,4 +201,8 @@ impl Contender {
             work: conclusion.work,
         }
     }
+}
+
+fn lock(solver: &Mutex<Box<dyn Solver>>) -> MutexGuard<'_, Box<dyn Solver>> {
+    solver.lock().unwrap_or_else(PoisonError::into_inner)
 }

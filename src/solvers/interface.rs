@@ -206,6 +206,12 @@ pub trait Solve {
         Cadence::Sweeps
     }
 
+    /// The time of the set-up and the iterations so far, from an adapter that times the method
+    /// which it wraps, and so leaves its own copying out. With `None` the driver times each call.
+    fn own_seconds(&self) -> Option<f64> {
+        None
+    }
+
     /// Adds what a reader of the result should know. It is called once, at the end.
     fn describe(&self, _details: &mut Details) {}
 }
@@ -250,6 +256,9 @@ pub enum Cadence {
     EveryIteration,
     /// Only the last iterate can be a solution, as in pivoting.
     AtEnd,
+    /// As [`Self::Sweeps`], but the first iterations are also judged closely, since the method may
+    /// be Newton's. Sweeps that converge steadily end at the same iteration under either.
+    Unknown,
 }
 
 /// The iterates of a solve that ran in one go.

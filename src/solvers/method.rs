@@ -7,10 +7,12 @@ use super::advice::{Advice, ProblemProperties};
 use super::interface::Solver;
 use super::options::Options;
 use crate::common::Result;
+use crate::problems::Law;
 
 type BuildSolver = dyn Fn(&mut Options) -> Result<Box<dyn Solver>> + Send + Sync;
 type IsAvailable = dyn Fn() -> bool + Send + Sync;
 type Advise = dyn Fn(&ProblemProperties) -> Option<Advice> + Send + Sync;
+pub(super) type Host = dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync;
 
 /// A solver's entry in the [`Registry`](crate::Registry). [`Method::new`] is all that it takes to
 /// appear in `list`, in the default line-up of `compare` and wherever a spec is taken.
@@ -42,6 +44,8 @@ pub struct Method {
     needs_primal_form: bool,
     advise: Arc<Advise>,
     advice_rank: u32,
+    law: Option<Law>,
+    host: Option<Arc<Host>>,
 }
 
 impl Method {
@@ -61,6 +65,8 @@ impl Method {
             needs_primal_form: false,
             advise: Arc::new(|_| None),
             advice_rank: u32::MAX,
+            law: None,
+            host: None,
         }
     }
 
@@ -96,6 +102,33 @@ impl Method {
     ) -> Self {
         self.advise = Arc::new(advise);
         self
+    }
+
+    /// States the law that the method is written for. A problem's or a scene's own law then does
+    /// not replace it, although a spec or a command that names a law still does.
+    #[must_use]
+    pub fn with_law(mut self, law: Law) -> Self {
+        self.law = Some(law);
+        self
+    }
+
+    /// For a method that must stay on one thread, such as an interpreter's. `host` is given each
+    /// whole run as a job, and has that thread do it. Dropping the job cancels the run.
+    #[must_use]
+    pub fn with_host(
+        mut self,
+        host: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static,
+    ) -> Self {
+        self.host = Some(Arc::new(host));
+        self
+    }
+
+    pub(super) fn law(&self) -> Option<Law> {
+        self.law
+    }
+
+    pub(super) fn host(&self) -> Option<Arc<Host>> {
+        self.host.clone()
     }
 
     /// The method's place in the advice of `info`, from 1. Methods without one come last.

@@ -114,6 +114,20 @@ impl Options {
         })
     }
 
+    /// The spec's text as it is, for a method that reads it itself. Results hold it as a number or
+    /// a flag where it is one.
+    pub fn text(&mut self, key: &str, default: &str, help: &str) -> String {
+        let text = self.unread.remove(key);
+        let text = text.unwrap_or_else(|| default.to_owned());
+        self.declare(key, typed_value(&text), help);
+        text
+    }
+
+    /// The spec's keys that have not been read yet, without those that every method takes.
+    pub fn unread_keys(&self) -> Vec<String> {
+        self.unread.keys().cloned().collect()
+    }
+
     /// A variant of an enum, of which the first is the default.
     pub(crate) fn variant<T: Named>(&mut self, key: &str, help: &str) -> Result<T> {
         self.choice(key, T::NAMES, help)?.parse()
@@ -150,10 +164,7 @@ impl Options {
     pub(super) fn rest(&mut self) -> BTreeMap<String, Value> {
         let mut rest = BTreeMap::new();
         for (key, text) in std::mem::take(&mut self.unread) {
-            let value = match text.parse() {
-                Ok(typed @ (Value::Number(_) | Value::Bool(_))) => typed,
-                _ => Value::String(text),
-            };
+            let value = typed_value(&text);
             self.declare(&key, value.clone(), "");
             rest.insert(key, value);
         }
@@ -198,6 +209,14 @@ impl Options {
             value,
             help: help.to_owned(),
         });
+    }
+}
+
+/// A number or a flag where the text is one, and otherwise the text.
+fn typed_value(text: &str) -> Value {
+    match text.parse() {
+        Ok(typed @ (Value::Number(_) | Value::Bool(_))) => typed,
+        _ => Value::String(text.to_owned()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Contender, Method, Spec, built_in_methods};
 use crate::common::{Result, ensure, invalid, suggestion};
-use crate::problems::ModelFields;
+use crate::problems::{Law, ModelFields};
 
 /// The methods that specs can name.
 ///
@@ -66,6 +66,11 @@ impl Registry {
             return Err(invalid!("there is no solver `{name}`; {fix}"));
         };
         Contender::new(method, &spec, shared).map_err(|error| invalid!("solver {name}: {error}"))
+    }
+
+    /// The law that a spec's method [states](Method::with_law) for itself.
+    pub(crate) fn stated_law(&self, spec: &Spec) -> Option<Law> {
+        self.find(&spec.name)?.law()
     }
 
     fn find(&self, name: &str) -> Option<&Method> {

@@ -63,7 +63,7 @@ pub struct Run {
     pub model: FrictionModel,
     /// How it ended.
     pub status: Status,
-    /// Why it is not solved; `None` if it is.
+    /// Why it is not solved; `None` if it is. A traceback may follow its first line.
     pub reason: Option<String>,
     /// The iterations up to the reported impulses.
     pub iterations: u64,
@@ -97,6 +97,9 @@ pub struct Run {
     pub setup_seconds: f64,
     /// The time spent on fetching and judging iterates.
     pub judge_seconds: f64,
+    /// As [`Outcome::work`]; `None` if nothing was counted, as in an external program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<Work>,
     /// The solver's remarks.
     pub notes: Vec<String>,
     /// The graphics adapter, if one was used.
@@ -130,6 +133,12 @@ impl Run {
     pub(crate) fn names_obstacle(&self) -> bool {
         let reason = self.reason.as_deref().unwrap_or_default();
         reason.contains(CLAUSE_SEPARATOR)
+    }
+
+    /// The reason's first line, without a traceback; empty if the run is solved.
+    pub(crate) fn short_reason(&self) -> &str {
+        let reason = self.reason.as_deref().unwrap_or_default();
+        reason.lines().next().unwrap_or_default()
     }
 
     /// The label, with its warning.

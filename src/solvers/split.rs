@@ -247,6 +247,7 @@ impl<'a> SplitSolve<'a> {
         let total = Work {
             products: by_rows.products.div_ceil(whole.rows() as u64),
             factorizations: by_rows.factorizations.div_ceil(whole.rows() as u64),
+            ..Work::default()
         };
         whole.count_products(total.products - self.counted.products);
         whole.count_factorizations(total.factorizations - self.counted.factorizations);

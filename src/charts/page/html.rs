@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::content::{NamedPlot, NamedStill, Page, PageItem};
 use crate::charts::plot::raster;
 use crate::common::{Result, atomic};
+use crate::kernels::{available_threads, with_threads};
 
 /// PNG pixels to a CSS pixel: 300 dots per inch at a journal's full text width.
 const PNG_ZOOM: f32 = 2.5;
@@ -22,8 +23,13 @@ pub(super) const PLOT_EXTENSIONS: [&str; 3] = ["svg", "png", "csv"];
 
 /// Writes the plots' and the stills' files into `folder`, and returns the page.
 pub(super) fn document(page: &Page, folder: &Path) -> Result<String> {
-    let elements = page.items.par_iter().map(|item| element(item, folder));
-    let elements: Vec<Markup> = elements.collect::<Result<_>>()?;
+    let elements = page
+        .items
+        .par_iter()
+        .map(|item| element(item, Some(folder)));
+    // Rayon's global pool would hang in a process that was forked after using it.
+    let elements: Vec<Markup> =
+        with_threads(available_threads(), || elements.collect::<Result<_>>())?;
     let (introduction, rest) = elements.split_at(page.introduction_length());
     let sections = page.sections();
     let document = html! {
@@ -50,7 +56,19 @@ pub(super) fn document(page: &Page, folder: &Path) -> Result<String> {
     Ok(document.into_string())
 }
 
-fn element(item: &PageItem, folder: &Path) -> Result<Markup> {
+impl Page {
+    /// The content alone, to stand within another page, such as a notebook. It has no style of its
+    /// own, and no files.
+    pub fn fragment(&self) -> Result<String> {
+        let fragment = html! {
+            div { @for item in &self.items { (element(item, None)?) "\n" } }
+        };
+        Ok(fragment.into_string())
+    }
+}
+
+/// With a folder, the item's files are written there and linked to.
+fn element(item: &PageItem, folder: Option<&Path>) -> Result<Markup> {
     let element = match item {
         PageItem::Section { title, anchor } => html! { h2 id=(anchor) { (title) } },
         PageItem::Heading(text) => html! { h3 { (text) } },
@@ -65,25 +83,43 @@ fn element(item: &PageItem, folder: &Path) -> Result<Markup> {
             }
         },
         PageItem::Links(files) => html! {
-            p { "Files:" @for file in files { " " a href=(file) { (file) } } }
+            @if folder.is_some() {
+                p { "Files:" @for file in files { " " a href=(file) { (file) } } }
+            }
         },
         PageItem::Gallery(stills) => html! {
-            div.stills { @for still in stills { (write_still(still, folder)?) } }
+            div.stills { @for still in stills { (still_element(still, folder)?) } }
         },
-        PageItem::Plot(plot) => write_plot(plot, folder)?,
+        PageItem::Plot(plot) => match folder {
+            Some(folder) => write_plot(plot, folder)?,
+            None => embedded_plot(plot)?,
+        },
     };
     Ok(element)
 }
 
-/// Writes the picture's file, and returns its element.
-fn write_still(NamedStill { name, still }: &NamedStill, folder: &Path) -> Result<Markup> {
+/// The picture's element. Its file is written if there is a folder.
+fn still_element(NamedStill { name, still }: &NamedStill, folder: Option<&Path>) -> Result<Markup> {
     let png = still.picture.png()?;
-    atomic::write(&folder.join(format!("{name}.png")), &png)?;
+    if let Some(folder) = folder {
+        atomic::write(&folder.join(format!("{name}.png")), &png)?;
+    }
     let source = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png));
     Ok(html! {
         figure {
             img src=(source) alt=(still.caption);
             figcaption { (still.caption) }
+        }
+    })
+}
+
+/// As an image, since notebooks strip inline SVG from output that they do not trust.
+fn embedded_plot(plot: &NamedPlot) -> Result<Markup> {
+    let svg = BASE64_STANDARD.encode(plot.figure.svg()?);
+    Ok(html! {
+        figure {
+            img src={ "data:image/svg+xml;base64," (svg) } alt=(plot.name);
+            figcaption { (plot.caption) }
         }
     })
 }

@@ -25,7 +25,7 @@ pub(crate) struct Scene {
 impl Scene {
     /// The limits of each step. A recipe's are meant for solvers that can be cut short.
     pub fn settings(&self, contender: &Contender) -> Settings {
-        if !contender.solver.approximates() {
+        if !contender.approximates() {
             return Settings::default();
         }
         Settings {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::common::{Result, atomic, ensure, invalid};
+use crate::harness::program::Program;
 
 /// What a suite says about Slurm.
 #[derive(Default)]
@@ -16,8 +17,7 @@ pub(crate) struct SlurmOptions {
 /// One task for each shard. The nodes must see the program, the working folder and the campaign's
 /// folder under the same paths.
 pub(crate) struct JobArray<'a> {
-    /// A conebench program.
-    pub program: &'a Path,
+    pub program: &'a Program,
     /// The arguments of its command `run`, without `--shard`.
     pub arguments: Vec<String>,
     pub shards: u64,
@@ -63,7 +63,11 @@ impl JobArray<'_> {
     }
 
     fn script(&self) -> Result<String> {
-        let program = quoted([self.program.to_string_lossy().as_ref()])?;
+        let mut words = vec![self.program.executable.to_string_lossy()];
+        for argument in &self.program.arguments {
+            words.push(argument.to_string_lossy());
+        }
+        let program = quoted(words.iter().map(AsRef::as_ref))?;
         let shard = format!("\"$SLURM_ARRAY_TASK_ID/{}\"", self.shards);
         let arguments = quoted(self.arguments.iter().map(String::as_str))?;
         Ok(format!(

@@ -30,6 +30,8 @@ pub(crate) struct Rerun<'a> {
     pub baseline: &'a Results,
     /// The baseline's file.
     pub path: &'a Path,
+    /// The caller's problems. They come before any other of their name.
+    pub given: Vec<Source>,
     /// Only the threads, the device and a time limit against hangs count.
     pub machine: Settings,
     /// Whether each run gets the threads that it had, in place of the machine's.
@@ -156,6 +158,9 @@ impl Rerun<'_> {
     /// Reads the run's problem: of all that its name can stand for, the one with the recorded
     /// numbers, or else the first.
     fn problem_of(&self, old: &Record) -> Result<Source> {
+        if let Some(given) = self.given.iter().find(|given| given.name() == old.problem) {
+            return Ok(given.clone());
+        }
         let name = Path::new(&old.problem);
         let beside_baseline = self.folder().join(&self.baseline.working_folder).join(name);
         let mut candidates = Vec::new();

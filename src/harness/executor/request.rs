@@ -56,7 +56,7 @@ impl RunRequest {
     }
 
     /// The same for a problem whose file may state its law. That law is taken unless the request
-    /// names one or the method cannot take it, and the solver's runs have a note of it.
+    /// names one or the method keeps to another, and the solver's runs have a note of it.
     pub fn contender_under(&self, registry: &Registry, file_law: Option<Law>) -> Result<Contender> {
         let spec: Spec = self.spec.parse()?;
         let names_law = self.model.law.is_some() || spec.values.contains_key("law");
@@ -67,7 +67,8 @@ impl RunRequest {
             law: Some(law),
             ..self.model
         };
-        if let Ok(mut contender) = registry.contender_with(&self.spec, model) {
+        let states_other_law = registry.stated_law(&spec).is_some_and(|own| own != law);
+        if !states_other_law && let Ok(mut contender) = registry.contender_with(&self.spec, model) {
             contender.option_notes.push(file_law_note(law));
             return Ok(contender);
         }

@@ -37,7 +37,7 @@ impl Store {
     pub fn new(bench: &Bench, report_folder: &Path) -> Self {
         let mut build = XxHash64::with_seed(0);
         match bench.program() {
-            Some(program) => hash_file(program, &mut build),
+            Some(program) => hash_file(&program.build, &mut build),
             None => build.write_u64(bench.identity()),
         }
         Self {

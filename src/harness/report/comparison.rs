@@ -81,9 +81,40 @@ fn shown_overviews<'g, 'a>(problems: &'g [ProblemRuns<'a>]) -> Vec<Overview<'g, 
     shown
 }
 
+impl Results {
+    /// The tables that `compare` prints.
+    pub fn text(&self) -> String {
+        text(self)
+    }
+
+    /// The report's tables and plots as HTML, to stand within another page, such as a notebook.
+    pub fn html(&self) -> Result<String> {
+        page_of(self).fragment()
+    }
+}
+
+impl Record {
+    /// The run's table and convergence plot as HTML, as in [`Results::html`].
+    pub fn html(&self) -> Result<String> {
+        let records = std::slice::from_ref(self);
+        let styles = SolverStyles::per_model(records);
+        let mut page = Page::new("");
+        for problem in by_problem(records) {
+            add_problem(&mut page, &problem, &styles);
+        }
+        page.fragment()
+    }
+}
+
 /// Writes the page with its files, and returns its path.
 pub(crate) fn write_page(results: &Results, folder: &Path) -> Result<PathBuf> {
     atomic::write(&folder.join("runs.csv"), &runs_csv(&results.runs)?)?;
+    let page = page_of(results);
+    atomic::write(&folder.join("tables.tex"), page.latex().as_bytes())?;
+    page.write(folder)
+}
+
+fn page_of(results: &Results) -> Page {
     let problems = by_problem(&results.runs);
     let styles = SolverStyles::per_model(&results.runs);
 
@@ -105,8 +136,7 @@ pub(crate) fn write_page(results: &Results, folder: &Path) -> Result<PathBuf> {
     for problem in problems.iter().take(DETAILED_PROBLEMS) {
         add_problem(&mut page, problem, &styles);
     }
-    atomic::write(&folder.join("tables.tex"), page.latex().as_bytes())?;
-    page.write(folder)
+    page
 }
 
 /// A page that says how the runs were made, and what was wrong with their inputs.

@@ -147,10 +147,8 @@ pub(super) fn remarks(group: &ComparableRuns<'_>) -> Vec<String> {
     let mut notes = Vec::new();
     for solver in ranked(group) {
         let run = solver.run();
-        if let Some(reason) = &run.reason
-            && !status_says_all(run)
-        {
-            remarks.push(format!("{}: {reason}", run.label));
+        if run.reason.is_some() && !status_says_all(run) {
+            remarks.push(format!("{}: {}", run.label, run.short_reason()));
         }
         notes.extend(run.notes.iter().map(|note| (note, run.label.as_str())));
     }

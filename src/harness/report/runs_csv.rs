@@ -7,8 +7,9 @@ use crate::common::Result;
 use crate::harness::results::Record;
 
 /// The keys of a run that hold several values, or that only the gate uses.
-const NOT_COLUMNS: [&str; 8] = [
+const NOT_COLUMNS: [&str; 9] = [
     "options",
+    "work",
     "fingerprint",
     "notes",
     "device",

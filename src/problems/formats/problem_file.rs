@@ -60,19 +60,45 @@ impl From<Problem> for ProblemFile {
 }
 
 impl ProblemFile {
-    /// A matrix-free problem from a file's M, D, k and b. Some files hold one triangle of M and do
-    /// not say so.
-    pub(super) fn matrix_free(
+    /// As [`Problem::assembled_from`], with a warning if N looks like half of a symmetric matrix.
+    /// It is taken as it is, since a triangular N is a problem too.
+    pub fn assembled(
+        blocks: BlockList,
+        delassus: SparseMatrix,
+        free_velocities: Vec<f64>,
+    ) -> Result<Self> {
+        let is_triangular = delassus.is_one_triangle();
+        let mut file = Self::from(Problem::assembled_from(blocks, delassus, free_velocities)?);
+        if is_triangular {
+            file.warn("N is triangular; if it is half of a symmetric matrix, give both halves");
+        }
+        Ok(file)
+    }
+
+    /// [`Self::matrix_free`] for an M that may not state its shape.
+    pub(super) fn with_raw_mass(
         blocks: BlockList,
         mass: RawMatrix,
         directions: &SparseMatrix,
         momentum: Vec<f64>,
         bias: Vec<f64>,
     ) -> Result<Self> {
-        let stored = mass.with_shape(momentum.len(), momentum.len())?;
-        let mirrored = stored.mirrored_triangle();
+        let mass = mass.with_shape(momentum.len(), momentum.len())?;
+        Self::matrix_free(blocks, mass, directions, momentum, bias)
+    }
+
+    /// As [`Problem::matrix_free_from`], but as a reader takes it: simulators often store one
+    /// triangle of M without saying so, and that is mirrored, with a warning.
+    pub fn matrix_free(
+        blocks: BlockList,
+        mass: SparseMatrix,
+        directions: &SparseMatrix,
+        momentum: Vec<f64>,
+        bias: Vec<f64>,
+    ) -> Result<Self> {
+        let mirrored = mass.mirrored_triangle();
         let is_mirrored = mirrored.is_some();
-        let mass = mirrored.unwrap_or(stored);
+        let mass = mirrored.unwrap_or(mass);
         let problem = Problem::matrix_free_from(blocks, mass, directions, momentum, bias)?;
         let mut file = Self::from(problem);
         if is_mirrored {

@@ -14,6 +14,14 @@ pub struct Work {
     pub products: u64,
     /// Numerical factorisations of a matrix.
     pub factorizations: u64,
+    /// Calls of [`Problem::project`](crate::Problem::project). The built-in solvers project within
+    /// their sweeps and count none, so a count of 0 is not stored.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub projections: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// A running [`Work`]. Its clones add to the same count, from any thread.
@@ -24,6 +32,7 @@ pub(crate) struct WorkCounter(Arc<WorkTotals>);
 struct WorkTotals {
     products: AtomicU64,
     factorizations: AtomicU64,
+    projections: AtomicU64,
 }
 
 impl WorkCounter {
@@ -36,10 +45,15 @@ impl WorkCounter {
         self.0.factorizations.fetch_add(count, Ordering::Relaxed);
     }
 
+    pub fn add_projection(&self) {
+        self.0.projections.fetch_add(1, Ordering::Relaxed);
+    }
+
     pub fn total(&self) -> Work {
         Work {
             products: self.0.products.load(Ordering::Relaxed),
             factorizations: self.0.factorizations.load(Ordering::Relaxed),
+            projections: self.0.projections.load(Ordering::Relaxed),
         }
     }
 }

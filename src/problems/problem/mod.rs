@@ -4,6 +4,7 @@ mod matrices;
 mod products;
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::operator::global::GlobalSystem;
@@ -41,6 +42,7 @@ pub struct Problem {
     work: WorkCounter,
     /// N without the compliance, once a solver has formed it. Like the work, it belongs to one run.
     formed_delassus: Arc<OnceLock<SparseMatrix>>,
+    path: Option<Arc<Path>>,
 }
 
 #[derive(Debug)]
@@ -179,7 +181,17 @@ impl Problem {
             data: Arc::new(data),
             work: WorkCounter::default(),
             formed_delassus: Arc::default(),
+            path: None,
         })
+    }
+
+    /// The file that a command read it from, beside which a solver may find more about it.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub(crate) fn set_path(&mut self, path: &Path) {
+        self.path = Some(path.into());
     }
 
     /// The same problem in the assembled form.
@@ -248,7 +260,8 @@ impl Problem {
         &self.data.scales.of_blocks
     }
 
-    /// The nearest impulses that the model allows: each block's projection Π_K.
+    /// The nearest impulses that the model allows: each block's projection Π_K. It counts as one
+    /// projection.
     ///
     /// ```
     /// use conebench::{Block, FrictionModel, Problem, SparseMatrix};
@@ -262,7 +275,40 @@ impl Problem {
     /// ```
     pub fn project(&self, model: FrictionModel, impulses: &[f64]) -> Result<Vec<f64>> {
         self.check_impulses(impulses)?;
+        self.work.add_projection();
         Ok(self.projection(&Laws::new(model), impulses))
+    }
+
+    /// û, which the model's law makes complementary to the impulses: these velocities, and under
+    /// Coulomb's law the slip term on each contact's normal row.
+    ///
+    /// ```
+    /// use conebench::{FrictionModel, ProblemFile};
+    ///
+    /// let json = r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#;
+    /// let problem = ProblemFile::parse(json)?.problem;
+    /// let velocities = [1.0, 3.0, 4.0];
+    /// assert_eq!(problem.with_slip(FrictionModel::COULOMB, &velocities)?, [3.5, 3.0, 4.0]);
+    /// assert_eq!(problem.with_slip(FrictionModel::RELAXED, &velocities)?, velocities);
+    /// # Ok::<(), conebench::Error>(())
+    /// ```
+    pub fn with_slip(&self, model: FrictionModel, velocities: &[f64]) -> Result<Vec<f64>> {
+        ensure!(
+            velocities.len() == self.rows(),
+            "there are {} velocities, but the problem has {} rows; give one for each row",
+            velocities.len(),
+            self.rows()
+        );
+        let laws = Laws::new(model);
+        let mut modified = velocities.to_vec();
+        for part in self.block_parts() {
+            let constraint = laws.constraint(&part);
+            if constraint.is_coulomb() {
+                let normal_row = part.rows.start;
+                modified[normal_row] += constraint.slip_term(&velocities[part.rows]);
+            }
+        }
+        Ok(modified)
     }
 
     /// [`Self::project`] for impulses of the right length.

@@ -41,6 +41,7 @@ impl Problem {
             data: Arc::clone(&self.data),
             work: WorkCounter::default(),
             formed_delassus: Arc::default(),
+            path: self.path.clone(),
         }
     }
 

@@ -26,6 +26,9 @@ const GROWTH_UP_TO_SPACING: u64 = 8;
 const SWEEPS_PER_HISTORY_INTERVAL: u64 = 8;
 /// That of other methods goes on by a 32nd, so it holds each of their first 64 iterations.
 const STEPS_PER_HISTORY_INTERVAL: u64 = 32;
+/// A method of unknown cadence gets extra looks up to this iteration. Up to here, checks meet the
+/// very iteration at which steady sweeps pass, so the looks change nothing for those.
+const LAST_EARLY_LOOK: u64 = 2 * SWEEPS_PER_SHORTEST_INTERVAL;
 
 /// The residual that a check found.
 #[derive(Clone, Copy)]
@@ -51,10 +54,22 @@ pub(super) fn next_check(
     let interval = match cadence {
         Cadence::EveryIteration => 1,
         Cadence::AtEnd => u64::MAX,
-        Cadence::Sweeps if tolerance == 0.0 => latest.iteration.max(FIRST_CHECK_WITHOUT_TOLERANCE),
-        Cadence::Sweeps => sweeps_to_next_check(spacing, tolerance, earlier, latest),
+        Cadence::Sweeps | Cadence::Unknown => {
+            sweeps_to_next_check(spacing, tolerance, earlier, latest)
+        }
     };
     latest.iteration.saturating_add(interval)
+}
+
+/// The next iteration at which to look whether a method of unknown cadence has arrived between two
+/// checks: each of the first 32, and then 16 to a doubling.
+pub(super) fn next_early_look(cadence: Cadence, tolerance: f64, iteration: u64) -> Option<u64> {
+    if cadence != Cadence::Unknown || tolerance == 0.0 || iteration >= LAST_EARLY_LOOK {
+        return None;
+    }
+    let last_doubling = 1 << iteration.checked_ilog2().unwrap_or(0);
+    let interval = (last_doubling / SWEEPS_PER_LONGEST_INTERVAL).max(1);
+    Some((iteration + 1).next_multiple_of(interval))
 }
 
 fn sweeps_to_next_check(
@@ -63,6 +78,9 @@ fn sweeps_to_next_check(
     earlier: ResidualCheck,
     latest: ResidualCheck,
 ) -> u64 {
+    if tolerance == 0.0 {
+        return latest.iteration.max(FIRST_CHECK_WITHOUT_TOLERANCE);
+    }
     let trend = ResidualTrend {
         earlier: earlier.residual,
         latest: latest.residual,
@@ -78,7 +96,7 @@ fn sweeps_to_next_check(
 /// The history's next iteration: each at first, then ever fewer, with every power of ten.
 pub(super) fn next_history_point(cadence: Cadence, iteration: u64) -> u64 {
     let interval = match cadence {
-        Cadence::Sweeps => iteration / SWEEPS_PER_HISTORY_INTERVAL,
+        Cadence::Sweeps | Cadence::Unknown => iteration / SWEEPS_PER_HISTORY_INTERVAL,
         Cadence::EveryIteration | Cadence::AtEnd => iteration / STEPS_PER_HISTORY_INTERVAL,
     };
     let digits = iteration.checked_ilog10().map_or(0, |power| power + 1);

@@ -6,7 +6,7 @@
 
 use std::time::Instant;
 
-use super::schedule::{ResidualCheck, next_check, next_history_point, spacing_of};
+use super::schedule::{ResidualCheck, next_check, next_early_look, next_history_point, spacing_of};
 use super::stall::StallWatch;
 use super::state::{JudgedIterate, RunState};
 use crate::problems::Problem;
@@ -31,6 +31,9 @@ pub(super) fn follow(
     solved_problem: &Problem,
     state: &mut RunState<'_>,
 ) -> Stop {
+    if let Some(seconds) = solve.own_seconds() {
+        state.setup_seconds = seconds;
+    }
     state.record_guess();
     let mut run = StepwiseRun {
         solve,
@@ -125,7 +128,8 @@ impl StepwiseRun<'_, '_> {
         if state.is_out_of_time() && answer_is_latest {
             return Some(Stop::time_limit(settings));
         }
-        if has_tolerance && self.solve.cadence() == Cadence::Sweeps {
+        let may_be_sweeps = matches!(self.solve.cadence(), Cadence::Sweeps | Cadence::Unknown);
+        if has_tolerance && may_be_sweeps {
             let problem = state.task.problem;
             return self.stall_watch.check(problem, &state.answer, self.solve);
         }
@@ -133,13 +137,15 @@ impl StepwiseRun<'_, '_> {
     }
 
     /// Advances to iteration `check`, or until time runs out, and returns the residual there. Each
-    /// turn of the loop goes as far as the history's next point. Fails if the solve ends or
-    /// diverges.
+    /// turn of the loop goes as far as the history's next point or the next early look. Fails if
+    /// the solve ends or diverges.
     fn advance_to_check(&mut self, check: u64) -> Result<f64, Stop> {
         let estimate_divisor = self.divisor_if_estimate_will_do(check);
         loop {
             let history_point = self.next_history_point();
-            let target = match history_point {
+            let tolerance = self.state.task.settings.tolerance;
+            let early_look = next_early_look(self.solve.cadence(), tolerance, self.iterations);
+            let target = match history_point.into_iter().chain(early_look).min() {
                 Some(point) => point.clamp(self.iterations + 1, check),
                 None => check,
             };
@@ -172,7 +178,8 @@ impl StepwiseRun<'_, '_> {
             if is_history_point {
                 self.state.record(&iterate);
             }
-            if is_at_check || has_ended || self.state.is_out_of_time() {
+            let has_arrived = early_look == Some(self.iterations) && self.state.passes(&iterate);
+            if is_at_check || has_ended || has_arrived || self.state.is_out_of_time() {
                 self.state.accept(iterate)?;
                 return match advance.ending {
                     Some(stop) => Err(stop),
@@ -273,9 +280,10 @@ impl StepwiseRun<'_, '_> {
         let seconds = begun.elapsed().as_secs_f64();
         let work_after = self.solved_problem.work();
 
-        self.seconds += seconds;
+        self.seconds = self.solve.own_seconds().unwrap_or(self.seconds + seconds);
         let work = &mut self.state.work;
         work.products += work_after.products - work_before.products;
+        work.projections += work_after.projections - work_before.projections;
         work.factorizations += work_after.factorizations - work_before.factorizations;
 
         if iterations == self.iterations_per_call && seconds < LONG_CALL_SECONDS {

@@ -14,6 +14,17 @@ use crate::harness::results::FILE_NAME;
 use crate::harness::source::Source;
 use crate::problems::ProblemFile;
 
+impl FrictionStudy {
+    /// The report's parts on the problems as HTML, to stand within another page, such as a
+    /// notebook.
+    pub fn html(&self) -> Result<String> {
+        let mut page = Page::new("");
+        summary::add_to(&mut page, self);
+        problem_sections::add_to(&mut page, self);
+        page.fragment()
+    }
+}
+
 /// The study rests on `auto` and `lemke`, whichever solvers the caller's bench offers.
 fn with_built_in_solvers(bench: &Bench) -> Bench {
     Bench::default().with_cancellation(bench.cancellation().clone())

@@ -108,7 +108,7 @@ impl<'a> FigureRunner<'a> {
         for spec in self.user_solvers() {
             let request = self.request(spec, &Settings::default(), 1);
             let contender = request.contender(self.bench.registry());
-            if contender.is_ok_and(|contender| contender.solver.approximates()) {
+            if contender.is_ok_and(|contender| contender.approximates()) {
                 specs.push(spec);
             } else {
                 self.log

@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
 use std::process::{ChildStdout, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::protocol::{Reply, WorkOrder};
 use crate::common::{Cancellation, Result, ensure, invalid};
+use crate::harness::program::Program;
 use crate::harness::results::Record;
 use crate::solvers::process::{Supervised, tail};
 use crate::solvers::{PROGRAM_GRACE, Status};
@@ -25,8 +25,7 @@ const ALLOCATION_FAILURE: &str = "memory allocation";
 
 /// How the executor starts its workers.
 pub(crate) struct WorkerSetup {
-    /// A program that passes its command line to `cli::main`.
-    pub program: PathBuf,
+    pub program: Program,
     pub memory_limit_mib: Option<u64>,
 }
 
@@ -90,7 +89,7 @@ impl Worker {
                     return Ok(Err(reason));
                 }
                 Ok(Reply::LacksSolver(reason)) => {
-                    let program = setup.program.display();
+                    let program = setup.program.executable.display();
                     return Err(invalid!("the worker {program} has other solvers: {reason}"));
                 }
                 Err(loss) => break loss,
@@ -117,14 +116,15 @@ impl Worker {
         ensure!(
             matches!(greeting, Ok(Reply::Ready)),
             "{} did not answer as a worker; it must pass its command line to conebench's cli::main",
-            setup.program.display()
+            setup.program.executable.display()
         );
         Ok(worker)
     }
 
     fn spawn(setup: &WorkerSetup) -> std::io::Result<Self> {
         let log = tempfile::tempfile()?;
-        let mut command = Command::new(&setup.program);
+        let mut command = Command::new(&setup.program.executable);
+        command.args(&setup.program.arguments);
         command.arg("worker");
         command.stdin(Stdio::piped());
         command.stdout(Stdio::piped());

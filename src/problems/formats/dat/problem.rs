@@ -220,7 +220,7 @@ fn read_global(
     let bias = tokens.reals(contacts.rows, "w")?;
     let blocks = contacts.read_blocks(tokens)?;
     let directions = directions.with_shape(dofs, contacts.rows)?;
-    ProblemFile::matrix_free(blocks, mass, &directions, momentum, bias)
+    ProblemFile::with_raw_mass(blocks, mass, &directions, momentum, bias)
 }
 
 fn read_lcp(tokens: &mut Tokens<'_>) -> Result<ProblemFile> {

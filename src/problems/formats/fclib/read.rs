@@ -228,7 +228,7 @@ impl FclibReader<'_> {
             .flat_map(Submatrix::triplets)
             .filter_map(|(dof, column, value)| Some((dof, origins[column]?, value)));
         let directions = SparseMatrix::assemble(dofs, bias.len(), entries);
-        ProblemFile::matrix_free(blocks, mass, &directions, momentum, bias)
+        ProblemFile::with_raw_mass(blocks, mass, &directions, momentum, bias)
     }
 
     /// A matrix of the problem's group, which must have this shape.

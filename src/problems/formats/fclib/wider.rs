@@ -56,7 +56,7 @@ pub(super) fn read_wider(file: &Hdf5Reader) -> Result<ProblemFile> {
         let momentum = file.reals(&path("k"))?;
         let directions = read_matrix(file, &path("D"))?.with_shape(momentum.len(), rows)?;
         let mass = read_matrix(file, &path("M"))?;
-        ProblemFile::matrix_free(blocks, mass, &directions, momentum, file.reals(&path("b"))?)?
+        ProblemFile::with_raw_mass(blocks, mass, &directions, momentum, file.reals(&path("b"))?)?
     };
     let rows = FileRows::unchanged(&result.problem);
     read_annex(file, WIDER_PROBLEM, &rows, &mut result)?;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 
 use super::blocks::{JsonBlock, JsonKind};
 use super::document::{FORMAT, JsonCompliance, JsonFriction, ProblemDocument, VERSION};
@@ -90,11 +91,26 @@ fn take_problem(document: &mut ProblemDocument) -> Result<ProblemFile> {
             let directions = directions.into_raw("D")?.with_shape(momentum.len(), rows)?;
             let blocks = blocks(document, rows)?;
             let mass = mass.into_raw("M")?;
-            ProblemFile::matrix_free(blocks, mass, &directions, momentum, bias)
+            ProblemFile::with_raw_mass(blocks, mass, &directions, momentum, bias)
         }
         _ => Err(invalid!(
             "a problem needs either the keys N and r, or the keys M, D, k and b"
         )),
+    }
+}
+
+impl BlockList {
+    /// The blocks that a JSON problem's keys `blocks`, `dimension`, `mu` and `compliance` describe,
+    /// for a problem of this many rows.
+    ///
+    /// ```
+    /// let keys = serde_json::json!({"blocks": ["contact", "bilateral"], "mu": 0.5});
+    /// assert_eq!(conebench::BlockList::described(&keys, 4)?.rows(), 4);
+    /// # Ok::<(), conebench::Error>(())
+    /// ```
+    pub fn described<'de>(keys: impl Deserializer<'de>, rows: usize) -> Result<Self> {
+        let document = ProblemDocument::deserialize(keys).map_err(|error| invalid!("{error}"))?;
+        blocks(&document, rows)
     }
 }
 

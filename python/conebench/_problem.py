@@ -1,0 +1,342 @@
+"""The frictional contact problem."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from . import _native
+from ._call import call, warn
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from ._types import Block, Fit, Indices, Law, Matrix, PathLike, Vector
+
+Copied = TypeVar("Copied")
+
+# The rows of a contact, unless `dimension` or `blocks` says otherwise.
+DEFAULT_DIMENSION = 3
+
+
+class Problem:
+    """Find impulses γ and velocities u = Nγ + r that obey each block's law.
+
+    `N` is a NumPy array, nested lists or any of SciPy's sparse matrices, in any real dtype and order. The
+    numbers are copied, and a problem never changes. Rows go contact by contact: normal, tangent 1, tangent 2.
+
+    Args:
+        N: The Delassus matrix.
+        r: The velocities in the absence of impulses.
+        mu: One friction coefficient for all contacts, or one for each that has no friction sets.
+        blocks: What the rows are, if not all contacts. Each entry is "contact", "planar-contact", "unilateral",
+            "bilateral", {"kind": "bounded", "lower": -1, "upper": 1} or
+            {"kind": "contact", "friction": [[0.5, 0.5], [0.01, 0.01]]}.
+        dimension: 2 makes all contacts planar.
+        compliance: R ≥ 0, one number for all rows or one for each. It is added to N's diagonal.
+        law: The law that the problem was posed under. Solvers that name none then take it.
+        name: What results call it. By default that is "problem-" and its hash.
+    """
+
+    _native: _native.Problem
+    _name: str | None
+    # What the problem's maker keeps with it, such as MuJoCo's state.
+    _origin: object = None
+
+    def __init__(
+        self,
+        N: Matrix,
+        r: ArrayLike,
+        mu: ArrayLike | None = None,
+        *,
+        blocks: Sequence[Block] | None = None,
+        dimension: int | None = None,
+        compliance: ArrayLike | None = None,
+        law: Law | None = None,
+        name: str | None = None,
+    ) -> None:
+        from . import _arrays
+
+        keys = _block_keys(mu, blocks, dimension, compliance)
+        free_velocities = _arrays.vector("r", r, _rows_of_each_block(keys))
+        native = _native.Problem.assembled(keys, _arrays.triplets("N", N), free_velocities)
+        self._native = _finished(native, law)
+        self._name = _checked_name(name)
+
+    @classmethod
+    def matrix_free(
+        cls,
+        M: Matrix,
+        D: Matrix,
+        k: ArrayLike,
+        b: ArrayLike,
+        mu: ArrayLike | None = None,
+        *,
+        blocks: Sequence[Block] | None = None,
+        dimension: int | None = None,
+        compliance: ArrayLike | None = None,
+        law: Law | None = None,
+        name: str | None = None,
+    ) -> Problem:
+        """The problem Mv = Dγ + k, u = Dᵀv + b, for which N = DᵀM⁻¹D and r = DᵀM⁻¹k + b.
+
+        D has a row for each degree of freedom, so it is the transposed Jacobian. Rigid bodies are recognised,
+        and then sweeps never form N. The other arguments are those of `Problem`.
+        """
+        from . import _arrays
+
+        keys = _block_keys(mu, blocks, dimension, compliance)
+        native = _native.Problem.matrix_free(
+            keys,
+            _arrays.triplets("M", M),
+            _arrays.triplets("D", D),
+            _arrays.vector("k", k),
+            _arrays.vector("b", b, _rows_of_each_block(keys)),
+        )
+        return cls._wrap(_finished(native, law), _checked_name(name))
+
+    @classmethod
+    def _wrap(cls, native: _native.Problem, name: str | None = None) -> Problem:
+        problem = cls.__new__(cls)
+        problem._native = native
+        problem._name = name
+        return problem
+
+    def velocities(self, impulses: ArrayLike) -> Vector:
+        """u = Nγ + r. In a solver, it counts as one product."""
+        return self._native.velocities(impulses)
+
+    def project(self, impulses: ArrayLike, *, facets: int | None = None, fit: Fit | None = None) -> Vector:
+        """The nearest impulses that the blocks allow. In a solver, it counts as one projection.
+
+        A solver's problem projects on the cone or the pyramid of its run, and any other on the cone.
+        """
+        if facets is None and fit is None:
+            return self._native.project(impulses, None)
+        return self._native.project(impulses, {"facets": facets, "fit": fit})
+
+    def with_slip(
+        self, velocities: ArrayLike, *, law: Law | None = None, facets: int | None = None, fit: Fit | None = None
+    ) -> Vector:
+        """û: under Coulomb's law u with μ‖u_T‖ added to each normal row, and under the relaxed law u itself.
+
+        An answer is a fixed point of γ ↦ project(γ − step·û), for any step that is the same within each block.
+        The law is by default the problem's `law`, and Coulomb's if it has none.
+        """
+        if law is None and facets is None and fit is None:
+            return self._native.with_slip(velocities, None)
+        return self._native.with_slip(velocities, {"law": law, "facets": facets, "fit": fit})
+
+    def count(self, *, products: int = 0, factorizations: int = 0) -> None:
+        """Adds to a run's work what its solver did without `velocities`, such as `N @ x` or a sweep."""
+        self._native.count({"products": products, "factorizations": factorizations})
+
+    def named(self, name: str) -> Problem:
+        """The same problem under another name."""
+        renamed = self._wrap(self._native, _checked_name(name))
+        renamed._origin = self._origin
+        return renamed
+
+    def write(self, path: PathLike) -> None:
+        """Writes a `.json` file, or an `.hdf5` one, which is FCLIB if that can hold the problem."""
+        self._native.write(path)
+
+    @cached_property
+    def N(self) -> Matrix:
+        """The Delassus matrix, with the compliance on its diagonal.
+
+        Like `M` and `D`, it is a `scipy.sparse.csr_array`, or a dense array where SciPy is not installed.
+        Forming it from M and D is on a solver's clock, and copying it is not.
+        """
+        return self._copy_matrix(self._native.delassus)
+
+    @cached_property
+    def M(self) -> Matrix | None:
+        """The mass matrix; None for an assembled problem."""
+        return self._copy_matrix(self._native.mass)
+
+    @cached_property
+    def D(self) -> Matrix | None:
+        """The transposed Jacobian; None for an assembled problem."""
+        return self._copy_matrix(self._native.directions)
+
+    @cached_property
+    def r(self) -> Vector:
+        """The velocities in the absence of impulses."""
+        return self._copy(self._native.free_velocities)
+
+    @cached_property
+    def k(self) -> Vector | None:
+        """The momentum in Mv = Dγ + k; None for an assembled problem."""
+        return self._copy(self._native.momentum)
+
+    @cached_property
+    def b(self) -> Vector | None:
+        """The bias in u = Dᵀv + b; None for an assembled problem."""
+        return self._copy(self._native.bias)
+
+    @cached_property
+    def mu(self) -> Vector:
+        """The friction coefficient of each contact that has no friction sets."""
+        return self._copy(self._native.mu)
+
+    @cached_property
+    def compliance(self) -> Vector:
+        """R, for each row. `N` and `velocities` include it."""
+        return self._copy(self._native.compliance)
+
+    @cached_property
+    def scales(self) -> Vector:
+        """For each row, the mean diagonal entry of N over its block. Dividing by it preconditions a step."""
+        return self._copy(self._native.scales)
+
+    @cached_property
+    def blocks(self) -> Sequence[Block]:
+        """What the rows are, in the form that `Problem` takes."""
+        return self._copy(lambda: tuple(self._native.blocks()))
+
+    @cached_property
+    def offsets(self) -> Indices:
+        """Block i has the rows from offsets[i] up to offsets[i + 1]."""
+        return self._copy(self._native.offsets)
+
+    @cached_property
+    def solution(self) -> Vector | None:
+        """The impulses that came with the problem. Public files often hold zeros here, so judge them first."""
+        return self._copy(self._native.solution)
+
+    @cached_property
+    def hash(self) -> str:
+        """A hash of the problem's numbers, as results hold it."""
+        return self._copy(self._native.hash)
+
+    @property
+    def name(self) -> str:
+        """What results call it."""
+        return self._name or f"problem-{self.hash}"
+
+    @property
+    def rows(self) -> int:
+        """The length of γ, u and r."""
+        return self._native.rows()
+
+    @property
+    def contacts(self) -> int:
+        """The number of contacts with rows of friction."""
+        return self._native.contacts()
+
+    @property
+    def law(self) -> Law | None:
+        """In a solver, the law that its answer is judged on. Otherwise the problem's own, if it states one."""
+        return cast("Law | None", self._native.law())
+
+    @property
+    def facets(self) -> int | None:
+        """In a solver, the facets of the run's pyramid. None stands for the cone."""
+        return self._native.facets()
+
+    @property
+    def fit(self) -> Fit | None:
+        """In a solver, the fit of the run's pyramid."""
+        return cast("Fit | None", self._native.fit())
+
+    @property
+    def path(self) -> Path | None:
+        """The file that it was read from."""
+        return self._native.path()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What had to be repaired or passed over when it was read or made."""
+        return self._native.warnings()
+
+    def _copy(self, fetch: Callable[[], Copied]) -> Copied:
+        """Fetches something, off a solver's clock. An array is made read-only, since it is kept."""
+        begun = time.perf_counter()
+        copied = fetch()
+        if hasattr(copied, "flags"):
+            copied.flags.writeable = False
+        self._native.add_copying_time(time.perf_counter() - begun)
+        return copied
+
+    def _copy_matrix(self, fetch: Callable[[], _native.MatrixParts | None]) -> Matrix | None:
+        begun = time.perf_counter()
+        from . import _arrays
+
+        parts = fetch()
+        if parts is None:
+            return None
+        matrix = _arrays.matrix_of(parts)
+        self._native.add_copying_time(time.perf_counter() - begun - parts["forming_seconds"])
+        return matrix
+
+    def __repr__(self) -> str:
+        return f"<Problem {self.name}: {self.rows} rows, {self.contacts} contacts>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"json": self._native.to_json(), "name": self._name, "origin": self._origin}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._native = _native.Problem.from_json(state["json"])
+        self._name = state["name"]
+        self._origin = state["origin"]
+
+
+def read(path: PathLike) -> Problem:
+    """Reads an FCLIB, Siconos, JSON or Matrix Market problem. As on the command line, it also takes a dataset's
+    name, or `scene:NAME;KEY=VALUE` for the last step of a scene."""
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"a {type(path).__name__} is no problem; give a Problem, a path or a dataset's name")
+    with call() as native_call:
+        native = _native.Problem.read(native_call, path)
+    # As on the command line, results name a file by its path from the working folder.
+    name = os.fspath(path) if native.path() is None else Path(os.path.relpath(path)).as_posix()
+    return Problem._wrap(native, name)
+
+
+def dataset(name: str) -> Problem:
+    """A built-in problem, such as "sphere-stack". `datasets` lists them."""
+    return Problem._wrap(_native.Problem.dataset(str(name)), name)
+
+
+def datasets() -> list[str]:
+    """The names of the built-in problems."""
+    return _native.dataset_names()
+
+
+def _block_keys(
+    mu: ArrayLike | None, blocks: Sequence[Block] | None, dimension: int | None, compliance: ArrayLike | None
+) -> dict[str, Any]:
+    """The keys by which a JSON problem describes its blocks."""
+    from . import _arrays
+
+    keys = {"blocks": _arrays.plain(blocks), "dimension": _arrays.plain(dimension)}
+    if isinstance(blocks, str):
+        raise ValueError(f"blocks must list the blocks, as in [{blocks!r}] * 10")
+    if mu is not None:
+        keys["mu"] = _arrays.one_or_each("mu", mu)
+    if compliance is not None:
+        keys["compliance"] = _arrays.one_or_each("the compliance", compliance)
+    return keys
+
+
+def _rows_of_each_block(keys: dict[str, Any]) -> int | None:
+    if keys["blocks"] is not None:
+        return None
+    return keys["dimension"] or DEFAULT_DIMENSION
+
+
+def _finished(native: _native.Problem, law: Law | None) -> _native.Problem:
+    for message in native.warnings():
+        warn(message)
+    return native.annotated({"law": law}, None)
+
+
+def _checked_name(name: str | None) -> str | None:
+    if name is not None and not (isinstance(name, str) and name):
+        raise ValueError(f"name={name!r} is not allowed; give some text")
+    return name
