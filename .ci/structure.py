@@ -158,7 +158,7 @@ def length_faults(path: Path) -> Iterator[str]:
 def main() -> int:
     crate = Crate()
     faults = [*import_faults(crate), *shared_type_names(crate)]
-    for folder in ("src", "tests", "benches", "examples"):
+    for folder in ("src", "python/src", "tests", "benches", "examples"):
         for path in sorted(Path(folder).rglob("*.rs")):
             if not path.is_relative_to(RELEASED_PROGRAMS):
                 faults.extend(length_faults(path))

@@ -71,7 +71,7 @@ def solve(
     lineup = Lineup()
     spec = lineup.spec(with_options(solver, options))
     with call(lineup.entries.values(), external) as native_call:
-        solved = _native.solve(native_call, (problem.name, problem._native), spec, guess, keywords)
+        solved = _native.solve(native_call, (problem.name, problem._handle), spec, guess, keywords)
     run = Run._of(solved["report"].data())
     run.impulses = solved["impulses"]
     run.velocities = solved["velocities"]
@@ -102,7 +102,7 @@ def verify(
     problem = _as_problem(problem)
     _default_to_pyramid_of(problem, keywords)
     with call() as native_call:
-        return Record(_native.verify(native_call, problem._native, impulses, keywords))
+        return Record(_native.verify(native_call, problem._handle, impulses, keywords))
 
 
 def judge(
@@ -362,7 +362,7 @@ def _each_problem(problems: Problems) -> Iterator[ProblemLike]:
 
 
 def _native_problems(problems: list[ProblemLike]) -> list[tuple[str, _native.Problem] | PathLike]:
-    return [(given.name, given._native) if isinstance(given, Problem) else given for given in problems]
+    return [(given.name, given._handle) if isinstance(given, Problem) else given for given in problems]
 
 
 def _not_empty(items: list[Any], noun: str) -> list[Any]:

@@ -42,7 +42,7 @@ class Problem:
         name: What results call it. By default that is "problem-" and its hash.
     """
 
-    _native: _native.Problem
+    _handle: _native.Problem
     _name: str | None
     # What the problem's maker keeps with it, such as MuJoCo's state.
     _origin: object = None
@@ -64,7 +64,7 @@ class Problem:
         keys = _block_keys(mu, blocks, dimension, compliance)
         free_velocities = _arrays.vector("r", r, _rows_of_each_block(keys))
         native = _native.Problem.assembled(keys, _arrays.triplets("N", N), free_velocities)
-        self._native = _finished(native, law)
+        self._handle = _finished(native, law)
         self._name = _checked_name(name)
 
     @classmethod
@@ -102,13 +102,13 @@ class Problem:
     @classmethod
     def _wrap(cls, native: _native.Problem, name: str | None = None) -> Problem:
         problem = cls.__new__(cls)
-        problem._native = native
+        problem._handle = native
         problem._name = name
         return problem
 
     def velocities(self, impulses: ArrayLike) -> Vector:
         """u = Nγ + r. In a solver, it counts as one product."""
-        return self._native.velocities(impulses)
+        return self._handle.velocities(impulses)
 
     def project(self, impulses: ArrayLike, *, facets: int | None = None, fit: Fit | None = None) -> Vector:
         """The nearest impulses that the blocks allow. In a solver, it counts as one projection.
@@ -116,8 +116,8 @@ class Problem:
         A solver's problem projects on the cone or the pyramid of its run, and any other on the cone.
         """
         if facets is None and fit is None:
-            return self._native.project(impulses, None)
-        return self._native.project(impulses, {"facets": facets, "fit": fit})
+            return self._handle.project(impulses, None)
+        return self._handle.project(impulses, {"facets": facets, "fit": fit})
 
     def with_slip(
         self, velocities: ArrayLike, *, law: Law | None = None, facets: int | None = None, fit: Fit | None = None
@@ -128,22 +128,22 @@ class Problem:
         The law is by default the problem's `law`, and Coulomb's if it has none.
         """
         if law is None and facets is None and fit is None:
-            return self._native.with_slip(velocities, None)
-        return self._native.with_slip(velocities, {"law": law, "facets": facets, "fit": fit})
+            return self._handle.with_slip(velocities, None)
+        return self._handle.with_slip(velocities, {"law": law, "facets": facets, "fit": fit})
 
     def count(self, *, products: int = 0, factorizations: int = 0) -> None:
         """Adds to a run's work what its solver did without `velocities`, such as `N @ x` or a sweep."""
-        self._native.count({"products": products, "factorizations": factorizations})
+        self._handle.count({"products": products, "factorizations": factorizations})
 
     def named(self, name: str) -> Problem:
         """The same problem under another name."""
-        renamed = self._wrap(self._native, _checked_name(name))
+        renamed = self._wrap(self._handle, _checked_name(name))
         renamed._origin = self._origin
         return renamed
 
     def write(self, path: PathLike) -> None:
         """Writes a `.json` file, or an `.hdf5` one, which is FCLIB if that can hold the problem."""
-        self._native.write(path)
+        self._handle.write(path)
 
     @cached_property
     def N(self) -> Matrix:
@@ -152,67 +152,67 @@ class Problem:
         Like `M` and `D`, it is a `scipy.sparse.csr_array`, or a dense array where SciPy is not installed.
         Forming it from M and D is on a solver's clock, and copying it is not.
         """
-        return self._copy_matrix(self._native.delassus)
+        return self._copy_matrix(self._handle.delassus)
 
     @cached_property
     def M(self) -> Matrix | None:
         """The mass matrix; None for an assembled problem."""
-        return self._copy_matrix(self._native.mass)
+        return self._copy_matrix(self._handle.mass)
 
     @cached_property
     def D(self) -> Matrix | None:
         """The transposed Jacobian; None for an assembled problem."""
-        return self._copy_matrix(self._native.directions)
+        return self._copy_matrix(self._handle.directions)
 
     @cached_property
     def r(self) -> Vector:
         """The velocities in the absence of impulses."""
-        return self._copy(self._native.free_velocities)
+        return self._copy(self._handle.free_velocities)
 
     @cached_property
     def k(self) -> Vector | None:
         """The momentum in Mv = Dγ + k; None for an assembled problem."""
-        return self._copy(self._native.momentum)
+        return self._copy(self._handle.momentum)
 
     @cached_property
     def b(self) -> Vector | None:
         """The bias in u = Dᵀv + b; None for an assembled problem."""
-        return self._copy(self._native.bias)
+        return self._copy(self._handle.bias)
 
     @cached_property
     def mu(self) -> Vector:
         """The friction coefficient of each contact that has no friction sets."""
-        return self._copy(self._native.mu)
+        return self._copy(self._handle.mu)
 
     @cached_property
     def compliance(self) -> Vector:
         """R, for each row. `N` and `velocities` include it."""
-        return self._copy(self._native.compliance)
+        return self._copy(self._handle.compliance)
 
     @cached_property
     def scales(self) -> Vector:
         """For each row, the mean diagonal entry of N over its block. Dividing by it preconditions a step."""
-        return self._copy(self._native.scales)
+        return self._copy(self._handle.scales)
 
     @cached_property
     def blocks(self) -> Sequence[Block]:
         """What the rows are, in the form that `Problem` takes."""
-        return self._copy(lambda: tuple(self._native.blocks()))
+        return self._copy(lambda: tuple(self._handle.blocks()))
 
     @cached_property
     def offsets(self) -> Indices:
         """Block i has the rows from offsets[i] up to offsets[i + 1]."""
-        return self._copy(self._native.offsets)
+        return self._copy(self._handle.offsets)
 
     @cached_property
     def solution(self) -> Vector | None:
         """The impulses that came with the problem. Public files often hold zeros here, so judge them first."""
-        return self._copy(self._native.solution)
+        return self._copy(self._handle.solution)
 
     @cached_property
     def hash(self) -> str:
         """A hash of the problem's numbers, as results hold it."""
-        return self._copy(self._native.hash)
+        return self._copy(self._handle.hash)
 
     @property
     def name(self) -> str:
@@ -222,37 +222,37 @@ class Problem:
     @property
     def rows(self) -> int:
         """The length of γ, u and r."""
-        return self._native.rows()
+        return self._handle.rows()
 
     @property
     def contacts(self) -> int:
         """The number of contacts with rows of friction."""
-        return self._native.contacts()
+        return self._handle.contacts()
 
     @property
     def law(self) -> Law | None:
         """In a solver, the law that its answer is judged on. Otherwise the problem's own, if it states one."""
-        return cast("Law | None", self._native.law())
+        return cast("Law | None", self._handle.law())
 
     @property
     def facets(self) -> int | None:
         """In a solver, the facets of the run's pyramid. None stands for the cone."""
-        return self._native.facets()
+        return self._handle.facets()
 
     @property
     def fit(self) -> Fit | None:
         """In a solver, the fit of the run's pyramid."""
-        return cast("Fit | None", self._native.fit())
+        return cast("Fit | None", self._handle.fit())
 
     @property
     def path(self) -> Path | None:
         """The file that it was read from."""
-        return self._native.path()
+        return self._handle.path()
 
     @property
     def warnings(self) -> list[str]:
         """What had to be repaired or passed over when it was read or made."""
-        return self._native.warnings()
+        return self._handle.warnings()
 
     def _copy(self, fetch: Callable[[], Copied]) -> Copied:
         """Fetches something, off a solver's clock. An array is made read-only, since it is kept."""
@@ -260,7 +260,7 @@ class Problem:
         copied = fetch()
         if hasattr(copied, "flags"):
             copied.flags.writeable = False
-        self._native.add_copying_time(time.perf_counter() - begun)
+        self._handle.add_copying_time(time.perf_counter() - begun)
         return copied
 
     def _copy_matrix(self, fetch: Callable[[], _native.MatrixParts | None]) -> Matrix | None:
@@ -271,17 +271,17 @@ class Problem:
         if parts is None:
             return None
         matrix = _arrays.matrix_of(parts)
-        self._native.add_copying_time(time.perf_counter() - begun - parts["forming_seconds"])
+        self._handle.add_copying_time(time.perf_counter() - begun - parts["forming_seconds"])
         return matrix
 
     def __repr__(self) -> str:
         return f"<Problem {self.name}: {self.rows} rows, {self.contacts} contacts>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"json": self._native.to_json(), "name": self._name, "origin": self._origin}
+        return {"json": self._handle.to_json(), "name": self._name, "origin": self._origin}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._native = _native.Problem.from_json(state["json"])
+        self._handle = _native.Problem.from_json(state["json"])
         self._name = state["name"]
         self._origin = state["origin"]
 

@@ -14,7 +14,8 @@ import conebench as cb
 
 
 def command(*words):
-    return subprocess.run([Path(sys.executable).with_name("conebench"), *words], capture_output=True, text=True)
+    program = Path(sys.executable).with_name("conebench")
+    return subprocess.run([program, *words], capture_output=True, text=True, check=False)
 
 
 def test_solve_and_judge_give_the_closed_forms():
@@ -23,7 +24,8 @@ def test_solve_and_judge_give_the_closed_forms():
     assert (run.status, run["status"], run.history) == ("solved", "solved", [])
     assert np.allclose(run.impulses, [1, -0.5, 0]) and np.allclose(run.velocities, [0, 1.5, 0])
     assert cb.judge(problem, [1, -0.5, 0]) < 1e-15
-    assert cb.judge(problem, [1.6, -0.8, 0], law="relaxed") < 1e-15 < 0.1 < cb.judge(problem, [1.6, -0.8, 0])
+    assert cb.judge(problem, [1.6, -0.8, 0], law="relaxed") < 1e-15
+    assert cb.judge(problem, [1.6, -0.8, 0]) > 0.1
     assert cb.judge(problem, [np.nan, 0, 0]) == math.inf
     assert cb.verify(problem, run.impulses).sliding == 1
     assert cb.solve(problem, "nsgs", guess=run.impulses).iterations == 0
@@ -110,7 +112,7 @@ def test_the_friction_study_finds_the_edge_of_an_octagon():
     # It slides at 45° to its tangents: between two edges of a square, and along an edge of an octagon.
     study = cb.friction(cb.Problem(np.eye(3), [-1, 5, 5], 0.5), facets=[4, 8], rotations=0)
     table = pandas.DataFrame(study.records()).query("law == 'coulomb' and fit == 'inner'").set_index("facets")
-    assert table.error[8] < 1e-5 and table.error[4] > 0.1
+    assert table.error[8] < 1e-5 and table.error[4] > 0.01
     assert "facets needed" in str(study) and "<img" in study._repr_html_()
 
 

@@ -118,7 +118,9 @@ def test_the_data_is_left_alone_and_the_problem_holds_mujocos_answer():
 
 
 def test_a_state_without_constraints_is_an_empty_problem():
-    model = mujoco.MjModel.from_xml_string('<mujoco><worldbody><body><freejoint/><geom size="1"/></body></worldbody></mujoco>')
+    model = mujoco.MjModel.from_xml_string(
+        '<mujoco><worldbody><body><freejoint/><geom size="1"/></body></worldbody></mujoco>'
+    )
     data = mujoco.MjData(model)
     problem = cb.mujoco.problem(model, data)
     assert problem.rows == 0 and [run.status for run in cb.compare(problem, ["auto", "mujoco-cg"])] == ["solved"] * 2
@@ -217,3 +219,20 @@ def test_sleeping_bodies_are_left_out_as_in_mujoco():
     assert (data.tree_asleep >= 0).tolist() == [True, False]
     assert_gives_mujocos_forces(model, data)
     assert cb.solve(cb.mujoco.problem(model, data), "mujoco-newton").status == "solved"
+
+
+def test_too_little_memory_is_an_error_and_never_a_smaller_problem(capfd):
+    def raft(memory):
+        balls = "".join(f'<geom size="0.1" pos="{x} {y} 0"/>' for x in range(10) for y in range(10))
+        world = f'<geom type="plane" size="9 9 1"/><body pos="0 0 0.099"><freejoint/>{balls}</body>'
+        model = mujoco.MjModel.from_xml_string(
+            f'<mujoco><size memory="{memory}"/><worldbody>{world}</worldbody></mujoco>'
+        )
+        return cb.mujoco.problem(model, mujoco.MjData(model))
+
+    # N, of 400 rows, takes 1.3 MB. Each of PGS's runs forms it anew.
+    assert cb.solve(raft("3M"), "mujoco-pgs", tol=0, max_iter=100).iterations == 100
+    assert "too little memory" in cb.solve(raft("1M"), "mujoco-pgs", tol=1e-7).reason
+    with pytest.raises(ValueError, match="too little memory"):
+        raft("100K")
+    assert capfd.readouterr() == ("", "")

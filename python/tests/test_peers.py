@@ -5,6 +5,7 @@ from conftest import random_arrays, random_problem, sliding_contact
 import conebench as cb
 
 MODULES = {"pinocchio-admm": "pinocchio", "pinocchio-pgs": "pinocchio", "scs": "scs"}
+LAWS = {"pinocchio-admm": ["relaxed", "coulomb"], "pinocchio-pgs": ["coulomb"], "scs": ["relaxed"]}
 
 
 @pytest.fixture(params=MODULES)
@@ -14,12 +15,12 @@ def peer(request):
 
 
 def test_a_peer_finds_the_closed_forms(peer):
-    assert np.allclose(cb.solve(sliding_contact(), peer, law="relaxed").impulses, [1.6, -0.8, 0])
-    under_coulomb = cb.solve(sliding_contact(), peer, law="coulomb")
-    if peer == "scs":
-        assert under_coulomb.status == "unsupported"
-    else:
-        assert np.allclose(under_coulomb.impulses, [1, -0.5, 0])
+    for law, impulses in {"relaxed": [1.6, -0.8, 0], "coulomb": [1, -0.5, 0]}.items():
+        run = cb.solve(sliding_contact(), peer, law=law)
+        if law in LAWS[peer]:
+            assert run.status == "solved" and np.allclose(run.impulses, impulses)
+        else:
+            assert run.status == "unsupported" and "law" in run.reason
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])
@@ -34,7 +35,7 @@ def test_a_peer_agrees_with_our_solver_on_contacts_among_other_rows(peer, is_spa
         [0.3, 0.9] * copies,
         blocks=blocks * copies,
         compliance=np.linspace(0.1, 1, 12 * copies),
-        law="relaxed",
+        law=LAWS[peer][0],
     )
     run = cb.solve(problem, peer, tol=1e-7, history=True)
     assert run.status == "solved" and len(run.history) > 3

@@ -102,7 +102,7 @@ def _posed(model: mujoco.MjModel, scratch: mujoco.MjData, name: str | None) -> P
     _mapping.pose(model, scratch)
     posed = _mapping.problem_of(model, scratch, name)
     mujoco.mj_fwdConstraint(model, scratch)
-    posed._native = posed._native.annotated({"law": posed.law}, model.opt.timestep * scratch.efc_force)
+    posed._handle = posed._handle.annotated({"law": posed.law}, model.opt.timestep * scratch.efc_force)
     return posed
 
 

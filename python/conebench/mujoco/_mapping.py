@@ -13,6 +13,8 @@ and then M⁻¹(Dγ + k) is the velocity after an explicit step.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import mujoco
@@ -24,11 +26,14 @@ from .._problem import Problem
 if TYPE_CHECKING:
     from .._types import Block, Indices
 
-ROW_TYPES = {int(row_type): name.removeprefix("mjCNSTR_") for name, row_type in mujoco.mjtConstraint.__members__.items()}
+ROW_TYPES = {
+    int(row_type): name.removeprefix("mjCNSTR_") for name, row_type in mujoco.mjtConstraint.__members__.items()
+}
 UNILATERAL_ROWS = ("LIMIT_JOINT", "LIMIT_TENDON", "CONTACT_FRICTIONLESS", "CONTACT_PYRAMIDAL")
 BOUNDED_ROWS = ("FRICTION_DOF", "FRICTION_TENDON")
 # Under these, a flex's elasticity is a force like any other.
 EXPLICIT_INTEGRATORS = ("mjINT_EULER", "mjINT_RK4")
+MEMORY_WARNINGS = [int(mujoco.mjtWarning.mjWARN_CONTACTFULL), int(mujoco.mjtWarning.mjWARN_CNSTRFULL)]
 
 
 def check_model(model: mujoco.MjModel, data: mujoco.MjData) -> None:
@@ -67,14 +72,21 @@ def pose(model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """`mj_forward` up to the solve, without the sensors and the control callback."""
     if not (np.all(np.isfinite(data.qpos)) and np.all(np.isfinite(data.qvel))):
         raise ValueError("the state holds a number that is not finite")
-    data.warning.number[:] = 0
-    mujoco.mj_fwdPosition(model, data)
+    with enough_memory(data):
+        mujoco.mj_fwdPosition(model, data)
     mujoco.mj_fwdVelocity(model, data)
     mujoco.mj_fwdActuation(model, data)
     mujoco.mj_fwdAcceleration(model, data)
-    full = [int(mujoco.mjtWarning.mjWARN_CONTACTFULL), int(mujoco.mjtWarning.mjWARN_CNSTRFULL)]
-    if np.any(data.warning.number[full]):
-        raise ValueError('MuJoCo ran out of memory and dropped constraints; raise <size memory="..."/> in the model')
+
+
+@contextmanager
+def enough_memory(data: mujoco.MjData) -> Iterator[None]:
+    """Fails if MuJoCo runs out of memory. It would only warn and drop the constraints, and may crash after that."""
+    # It prints a warning only while its count is 0.
+    data.warning.number[MEMORY_WARNINGS] = 1
+    yield
+    if np.any(data.warning.number[MEMORY_WARNINGS] > 1):
+        raise ValueError('MuJoCo has too little memory for the constraints; raise <size memory="..."/> in the model')
 
 
 def problem_of(model: mujoco.MjModel, data: mujoco.MjData, name: str | None) -> Problem:

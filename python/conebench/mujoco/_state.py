@@ -20,30 +20,37 @@ FOLDER = ".mujoco"
 MODEL_FILE = "model.mjb"
 STATE_VERSION = 1
 WHOLE_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+# What sleeps is no part of MuJoCo's state vector.
+SLEEP_ARRAYS = ("tree_asleep", "tree_awake", "body_awake", "body_awake_ind", "parent_awake_ind", "dof_awake_ind")
+SLEEP_COUNTS = ("ntree_awake", "nbody_awake", "nparent_awake", "nv_awake")
 
 
 class State(NamedTuple):
     values: Vector
-    # Which trees sleep is no part of MuJoCo's state vector.
-    tree_asleep: Indices
+    # By the names of MjData's fields.
+    sleep: dict[str, Indices]
 
     @classmethod
     def of(cls, model: mujoco.MjModel, data: mujoco.MjData) -> State:
         values = np.empty(mujoco.mj_stateSize(model, WHOLE_STATE))
         mujoco.mj_getState(model, data, values, WHOLE_STATE)
-        return cls(values, data.tree_asleep.copy())
+        return cls(values, {field: np.array(getattr(data, field)) for field in SLEEP_ARRAYS + SLEEP_COUNTS})
 
     def as_data(self, model: mujoco.MjModel) -> mujoco.MjData:
         data = mujoco.MjData(model)
         mujoco.mj_setState(model, data, self.values, WHOLE_STATE)
         # A sleeping tree keeps the poses and the inertia that it had, so those are found while it is awake.
         mujoco.mj_fwdPosition(model, data)
-        data.tree_asleep[:] = self.tree_asleep
+        for field in SLEEP_ARRAYS:
+            getattr(data, field)[:] = self.sleep[field]
+        for field in SLEEP_COUNTS:
+            setattr(data, field, int(self.sleep[field]))
         return data
 
     def save(self, problem: Problem, recording: Path) -> None:
         file = recording / FOLDER / f"{problem.hash}.npz"
-        np.savez(file, version=STATE_VERSION, values=self.values, tree_asleep=self.tree_asleep)
+        arrays: dict[str, Any] = {"version": STATE_VERSION, "values": self.values, **self.sleep}
+        np.savez(file, **arrays)
 
 
 @dataclass
@@ -100,5 +107,5 @@ def origin_of(problem: Problem) -> Origin | None:
     with np.load(state_file) as stored:
         if stored["version"] > STATE_VERSION:
             raise ValueError(f"{state_file}: its version is newer than this program's; upgrade conebench")
-        state = State(stored["values"], stored["tree_asleep"])
+        state = State(stored["values"], {field: stored[field] for field in SLEEP_ARRAYS + SLEEP_COUNTS})
     return Origin(problem.hash, mujoco.MjModel.from_binary_path(str(folder / MODEL_FILE)), state)

@@ -43,18 +43,28 @@ def mujoco_pgs(problem: Problem, guess: Vector) -> Attempts:
 
 
 @restarted(name="pinocchio-admm", iteration="ADMM step")
-def pinocchio_admm(problem: Problem, guess: Vector, **settings: object) -> Attempts:
-    """Pinocchio's ADMM, under either law. Its options are the fields of `pinocchio.ADMMSolverSettings`."""
+def pinocchio_admm(problem: Problem, guess: Vector, lanczos_size: int = 20, **settings: object) -> Attempts:
+    """Pinocchio's ADMM, under either law. Its options are the fields of `pinocchio.ADMMSolverSettings`.
+
+    Its first penalty rests on N's largest eigenvalue. By its own default it takes a Lanczos step for each row to find
+    that, which from 600 rows on costs over ten times the solve. Twenty steps give the same counts within 5%.
+    """
     _require(problem, pinocchio="pin", scipy="scipy")
     from . import _pinocchio
 
-    return _pinocchio.attempts(problem, guess, _pinocchio.ADMM, settings)
+    return _pinocchio.attempts(problem, guess, _pinocchio.ADMM, {"lanczos_size": lanczos_size, **settings})
 
 
 @restarted(name="pinocchio-pgs", iteration="sweep")
 def pinocchio_pgs(problem: Problem, guess: Vector, **settings: object) -> Attempts:
-    """Pinocchio's projected Gauss-Seidel, under either law. Its options are the fields of `PGSSolverSettings`."""
+    """Pinocchio's projected Gauss-Seidel. Its options are the fields of `pinocchio.PGSSolverSettings`.
+
+    It solves only Coulomb's law. Without friction that is the relaxed law too, as under MuJoCo's pyramidal cone.
+    """
     _require(problem, pinocchio="pin", scipy="scipy")
+    # Its `solve_ncp` changes only what it reports.
+    if problem.law != "coulomb" and problem.mu.any():
+        raise Unsupported("Pinocchio's PGS solves contacts with friction only under Coulomb's law")
     from . import _pinocchio
 
     return _pinocchio.attempts(problem, guess, _pinocchio.PGS, settings)

@@ -30,26 +30,36 @@ def attempts(problem: Problem, guess: Vector, solver: str) -> Callable[[int, flo
     if origin is None:
         raise Unsupported("MuJoCo solves only its own problems, from conebench.mujoco.problem or record")
     model = copy.copy(origin.model)
-    model.opt.solver = getattr(mujoco.mjtSolver, solver)
-    data = origin.state.as_data(model)
-    _mapping.pose(model, data)
-    if not _is_same(_mapping.problem_of(model, data, None), problem):
+    # Posing for PGS would form N already, which belongs in that solver's time.
+    model.opt.solver = mujoco.mjtSolver.mjSOL_NEWTON
+    posed = origin.state.as_data(model)
+    _mapping.pose(model, posed)
+    if not _is_same(_mapping.problem_of(model, posed, None), problem):
         raise Unsupported("MuJoCo now poses another problem in that state; was the model or a callback changed?")
-    start = _set_start(model, data, guess)
+    _set_start(model, posed, guess)
+    model.opt.solver = getattr(mujoco.mjtSolver, solver)
+    data = mujoco.MjData(model)
 
     def attempt(max_iter: int, tol: float) -> Attempt:
         model.opt.iterations = min(max_iter, MOST_ITERATIONS)
         model.opt.tolerance = tol
-        data.qacc_warmstart[:] = start
-        begun = time.perf_counter()
+        # Forming N takes memory that only a new state gives back.
+        mujoco.mj_copyData(data, model, posed)
+        seconds = 0.0
         if solver == "mjSOL_PGS":
-            # It forms N, which the other two never need.
-            mujoco.mj_projectConstraint(model, data)
-        mujoco.mj_fwdConstraint(model, data)
-        seconds = time.perf_counter() - begun
-        return Attempt(model.opt.timestep * data.efc_force, _iterations(data, max_iter), seconds)
+            with _mapping.enough_memory(data):
+                seconds += _seconds_of(mujoco.mj_projectConstraint, model, data)
+        seconds += _seconds_of(mujoco.mj_fwdConstraint, model, data)
+        most_of_any_island = int(data.solver_niter.max())
+        return Attempt(model.opt.timestep * data.efc_force, most_of_any_island, seconds)
 
     return attempt
+
+
+def _seconds_of(stage: Callable[..., object], model: mujoco.MjModel, data: mujoco.MjData) -> float:
+    begun = time.perf_counter()
+    stage(model, data)
+    return time.perf_counter() - begun
 
 
 def _is_same(posed: Problem, given: Problem) -> bool:
@@ -59,8 +69,8 @@ def _is_same(posed: Problem, given: Problem) -> bool:
     return all(np.linalg.norm(ours - theirs) <= SAME_PROBLEM * np.linalg.norm(theirs) for ours, theirs in pairs)
 
 
-def _set_start(model: mujoco.MjModel, data: mujoco.MjData, guess: Vector) -> Vector:
-    """Returns the acceleration that the guess causes. Without a warm start, MuJoCo begins at that of no impulses."""
+def _set_start(model: mujoco.MjModel, data: mujoco.MjData, guess: Vector) -> None:
+    """MuJoCo's warm start is the acceleration that the guess causes. Without one, it begins at that of no impulses."""
     no_warm_start = int(mujoco.mjtDisableBit.mjDSBL_WARMSTART)
     if np.any(guess):
         model.opt.disableflags &= ~no_warm_start
@@ -70,9 +80,4 @@ def _set_start(model: mujoco.MjModel, data: mujoco.MjData, guess: Vector) -> Vec
     mujoco.mj_mulJacTVec(model, data, force, guess / model.opt.timestep)
     acceleration = np.empty((1, model.nv))
     mujoco.mj_solveM(model, data, acceleration, force.reshape(1, -1))
-    return np.asarray(data.qacc_smooth + acceleration[0])
-
-
-def _iterations(data: mujoco.MjData, limit: int) -> int:
-    """The most of any island."""
-    return int(data.solver_niter.max())
+    data.qacc_warmstart[:] = data.qacc_smooth + acceleration[0]
