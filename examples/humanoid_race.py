@@ -21,7 +21,7 @@ Vector = NDArray[np.float64]
 # The humanoid lands, folds, falls over and lies still within 2.5 s.
 STEPS = 500
 STEPS_BETWEEN_PROBLEMS = 25
-OURS = ["auto", "primal-newton", "nncg", "pgs"]
+OURS = ["auto", "nncg", "pgs"]
 PEERS = ["mujoco-newton", "mujoco-cg", "mujoco-pgs", "pinocchio-admm", "pinocchio-pgs"]
 
 

@@ -81,6 +81,8 @@ pub(crate) fn record(
 impl LimitSearch<'_> {
     /// Returns what ends the run unless the judge accepts an iterate.
     fn run(&mut self) -> PyResult<Stop> {
+        // The first call pays for loading and for cold caches, which no later one does.
+        self.run_solver(1)?;
         let stop = self.double_limit()?;
         self.bisect()?;
         if self.task.settings.history {

@@ -69,3 +69,11 @@ def test_a_peers_own_settings_are_its_options():
     usual, changed, misspelt = cb.compare(problem, specs, law="relaxed")
     assert usual.status == changed.status == "solved" and changed.iterations > usual.iterations
     assert misspelt.status == "unsupported" and "`rho`" in misspelt.reason
+
+
+def test_pinocchios_pgs_goes_on_where_its_own_test_sees_no_error():
+    pytest.importorskip("pinocchio")
+    # Each row's update is exact in binary, so right after it that row has no error at all.
+    problem = cb.Problem([[1, 0.5], [0.5, 1]], [-1, -1], blocks=["unilateral"] * 2)
+    run = cb.solve(problem, "pinocchio-pgs")
+    assert (run.status, run.iterations) == ("solved", cb.solve(problem, "pgs").iterations)

@@ -33,11 +33,12 @@ class Method(NamedTuple):
     solver: Any
     settings: Any
     result: Any
-    takes_sparse: bool
+    # PGS takes only a dense N, and can go on from any iterate.
+    is_pgs: bool
 
 
-ADMM = Method(pinocchio.ADMMConstraintSolver, pinocchio.ADMMSolverSettings, pinocchio.ADMMSolverResult, True)
-PGS = Method(pinocchio.PGSConstraintSolver, pinocchio.PGSSolverSettings, pinocchio.PGSSolverResult, False)
+ADMM = Method(pinocchio.ADMMConstraintSolver, pinocchio.ADMMSolverSettings, pinocchio.ADMMSolverResult, is_pgs=False)
+PGS = Method(pinocchio.PGSConstraintSolver, pinocchio.PGSSolverSettings, pinocchio.PGSSolverResult, is_pgs=True)
 
 
 def attempts(
@@ -53,24 +54,40 @@ def attempts(
     settings = _settings(method, options)
     settings.solve_ncp = problem.law == "coulomb"
 
-    def attempt(max_iter: int, tol: float) -> Attempt:
+    def run(start: Vector, max_iter: int) -> Attempt:
+        """In Pinocchio's order of rows."""
         # Pinocchio numbers its iterations from 0, and `max_iterations` is the number of the last.
         settings.max_iterations = max_iter - 1
-        for key in TOLERANCES:
-            setattr(settings, key, tol)
         # A solver and its matrix keep their factorisation, so each run gets new ones.
         solver = method.solver(problem.rows)
         delassus = make_delassus()
         result = method.result()
-        result.setConstraintImpulseGuess(guess[order])
+        result.setConstraintImpulseGuess(start)
 
         begun = time.perf_counter()
         solver.solve(delassus, free_velocities, constraints, constraint_data, settings, result)
         seconds = time.perf_counter() - begun
+        return Attempt(result.retrieveConstraintImpulses(), min(result.iterations + 1, max_iter), seconds)
 
+    def attempt(max_iter: int, tol: float) -> Attempt:
+        for key in TOLERANCES:
+            setattr(settings, key, tol)
+        latest = guess[order]
+        iterations = 0
+        seconds = 0.0
+        while iterations < max_iter:
+            start = latest
+            part = run(start, max_iter - iterations)
+            latest = np.asarray(part.impulses)
+            iterations += part.iterations
+            seconds += part.seconds or 0.0
+            # PGS tests each row right after updating it, so it can find no error at all in a sweep that still moves.
+            stopped_too_soon = method.is_pgs and np.linalg.norm(latest - start) > tol * np.linalg.norm(latest)
+            if not stopped_too_soon:
+                break
         impulses = np.empty(problem.rows)
-        impulses[order] = result.retrieveConstraintImpulses()
-        return Attempt(impulses, min(result.iterations + 1, max_iter), seconds)
+        impulses[order] = latest
+        return Attempt(impulses, iterations, seconds)
 
     return attempt
 
@@ -120,7 +137,7 @@ def _delassus_maker(problem: Problem, order: Indices, method: Method) -> Callabl
     """Pinocchio takes the compliance apart from the matrix, and ADMM chooses its first penalty from it."""
     compliance = problem.compliance[order]
     rigid_part = problem.N[order][:, order] - scipy.sparse.diags_array(compliance)
-    if method.takes_sparse and rigid_part.nnz < SPARSE_FILL * problem.rows**2:
+    if not method.is_pgs and rigid_part.nnz < SPARSE_FILL * problem.rows**2:
         operator = pinocchio.DelassusOperatorSparse
         matrix = scipy.sparse.csc_matrix(rigid_part)
         matrix.sort_indices()

@@ -184,6 +184,20 @@ mod tests {
     }
 
     #[test]
+    fn early_looks_are_the_same_from_wherever_they_are_sought() {
+        let next = |iteration| next_early_look(Cadence::Unknown, 1e-8, iteration);
+        let looks: Vec<u64> = std::iter::successors(next(0), |&look| next(look)).collect();
+        assert_eq!(looks[..32], (1..=32).collect::<Vec<_>>());
+        for iteration in 0..LAST_EARLY_LOOK {
+            let following = looks.iter().copied().find(|&look| look > iteration);
+            assert_eq!(next(iteration), following);
+            assert!(following.unwrap() <= iteration + 1 + iteration / 16);
+        }
+        assert_eq!(next_early_look(Cadence::Sweeps, 1e-8, 0), None);
+        assert_eq!(next_early_look(Cadence::Unknown, 0.0, 0), None);
+    }
+
+    #[test]
     fn a_history_of_sweeps_has_every_power_of_ten_and_about_twenty_points_between() {
         let mut points = vec![0];
         while points[points.len() - 1] < 1_000_000 {

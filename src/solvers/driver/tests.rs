@@ -250,3 +250,21 @@ fn work_is_the_solvers_alone_with_or_without_a_history() {
     }
     assert_eq!(problem.work().products, 0);
 }
+
+#[test]
+fn a_hosted_method_runs_on_its_hosts_thread_and_a_dropped_job_cancels_it() {
+    let hosted = |host: fn(Box<dyn FnOnce() + Send>)| {
+        let on_host = |_| f64::from(std::thread::current().name() == Some("host"));
+        let method = Method::new("script", "", move |_| Ok(Box::new(Script::new(on_host))));
+        let mut registry = Registry::standard();
+        registry.add(method.with_host(host)).unwrap();
+        let mut contender = registry.contender("script").unwrap();
+        contender.run(&one_row(), &limits(1e-8, 10))
+    };
+    let outcome = hosted(|job| {
+        let thread = std::thread::Builder::new().name("host".to_owned());
+        thread.spawn(job).unwrap();
+    });
+    assert_eq!(outcome.unwrap().run.status, Status::Solved);
+    assert!(matches!(hosted(drop), Err(Error::Cancelled)));
+}
