@@ -192,6 +192,10 @@ def _spec_text(key: str, value: object) -> str:
     """The text of an option that the library reads itself."""
     if key == "facets" and value is None:
         return "0"
+    if not isinstance(value, str | numbers.Real) and getattr(value, "shape", None) != ():
+        raise ValueError(
+            f"{key}={value!r} is not allowed; a spec holds one number, flag or word, and `sweep` makes several"
+        )
     text = value if isinstance(value, str) else _shown(value)
     if "," in text:
         raise ValueError(f"{key}={text} is not allowed; a comma would end it")

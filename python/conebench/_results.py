@@ -23,6 +23,9 @@ FRAME_HEIGHT = 640
 class Record(dict[str, Any]):
     """A dict whose keys are also attributes: `run.status` is `run["status"]`."""
 
+    # What draws it in a notebook. A copy has only the data.
+    _report: _native.Report | None = None
+
     def __getattr__(self, key: str) -> Any:
         try:
             return self[key]
@@ -31,6 +34,9 @@ class Record(dict[str, Any]):
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_report"}
 
 
 class Run(Record):
@@ -61,8 +67,6 @@ class Run(Record):
     impulses: Vector
     velocities: Vector
 
-    _report: _native.Report | None = None
-
     @classmethod
     def _of(cls, data: Mapping[str, Any]) -> Run:
         run = cls(data)
@@ -85,9 +89,6 @@ class Run(Record):
         if self._report is None:
             return None
         return self._report.html() + _tracebacks([self])
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_report"}
 
 
 class Results:
@@ -160,6 +161,7 @@ class FrictionStudy(Record):
         self["problems"] = [Record(problem) for problem in self["problems"]]
         self.page = page
         self._report = report
+        self._text = report.text()
 
     def records(self) -> list[dict[str, Any]]:
         """One flat dict for each problem, model and set of tangent frames, for `pandas.DataFrame`."""
@@ -170,10 +172,10 @@ class FrictionStudy(Record):
         return points
 
     def __repr__(self) -> str:
-        return self._report.text()
+        return self._text
 
-    def _repr_html_(self) -> str:
-        return self._report.html()
+    def _repr_html_(self) -> str | None:
+        return None if self._report is None else self._report.html()
 
 
 class Simulation(Record):

@@ -22,8 +22,9 @@ const TIGHTENING: f64 = 1e-2;
 const TIGHTEST_TOLERANCE: f64 = f64::EPSILON * f64::EPSILON;
 /// Bisection ends within a hundredth of the count, which is how late sweeps are stopped too.
 const ITERATIONS_PER_BISECTION_GAP: u64 = 100;
-/// The history goes on by a third each time, so its runs together take four times the answer's.
-const ITERATIONS_PER_HISTORY_INTERVAL: u64 = 3;
+/// The history goes on by a quarter each time, the widest step that a plot joins by a line. Its
+/// runs together take five times the answer's.
+const ITERATIONS_PER_HISTORY_INTERVAL: u64 = 4;
 /// Bisection and the history stop when all runs together have taken this many time limits.
 const LONGEST_SEARCH_IN_TIME_LIMITS: f64 = 5.0;
 

@@ -114,6 +114,7 @@ def test_the_friction_study_finds_the_edge_of_an_octagon():
     table = pandas.DataFrame(study.records()).query("law == 'coulomb' and fit == 'inner'").set_index("facets")
     assert table.error[8] < 1e-5 and table.error[4] > 0.01
     assert "facets needed" in str(study) and "<img" in study._repr_html_()
+    assert pickle.loads(pickle.dumps(study)).records() == study.records()
 
 
 def test_a_python_solver_steps_a_scene_as_the_same_algorithm_in_rust():

@@ -137,6 +137,8 @@ def test_options_are_keyword_arguments_however_they_are_given():
     assert cb.solve(problem, "pgj", omega=0.5, law="coulomb").iterations == expected
     with pytest.raises(ValueError, match="there is no option `omgea`; did you mean `omega`"):
         cb.solve(problem, jacobi, omgea=0.5)
+    with pytest.raises(ValueError, match="a spec holds one number"):
+        cb.solve(problem, "jacobi", omega=np.ones(9))
 
 
 def test_any_object_can_be_an_option_and_arrives_as_itself():

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use super::driver::{self, Conclusion, ReplayListener};
 use super::method::Host;
-use super::{Method, OptionHelp, Options, Outcome, Run, Settings, Solver, Spec, Task};
+use super::{Method, OptionHelp, Options, Outcome, Run, Settings, Solver, Spec, Task, leftovers};
 use crate::common::{Error, Result, ensure};
 use crate::kernels::with_threads;
 use crate::problems::{FrictionModel, MEASURE_VERSION, ModelFields, Problem, Work};
@@ -101,6 +101,8 @@ impl Contender {
 
     /// Hands the whole run to the host, so that no iteration waits for another thread.
     fn run_on_host(&self, host: &Host, task: &Task<'_>) -> Result<Conclusion> {
+        // The driver waits for them too, but the host's thread may be the one that must cancel.
+        leftovers::wait_for_all(&task.settings.cancellation);
         let solver = Arc::clone(&self.solver);
         let problem = task.problem.clone();
         let model = task.model;
