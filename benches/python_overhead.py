@@ -21,7 +21,7 @@ import conebench as cb
 Vector = NDArray[np.float64]
 
 CONTACTS = 50
-ITERATIONS = 5000
+RUN_LENGTHS = (200, 1000, 5000)
 # The two sides take turns, and the median difference counts, since a shared machine's speed drifts.
 ROUNDS = 41
 # Seconds from the start of a call to its interruption.
@@ -56,23 +56,23 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - begun
 
 
-def overhead(problem: cb.Problem, solver: cb.Solver, history: bool) -> list[object]:
+def overhead(problem: cb.Problem, solver: cb.Solver, iterations: int, history: bool) -> list[object]:
     """By the wall clock around the whole call, so judging counts too."""
 
     def bare_loop() -> None:
-        for _ in itertools.islice(solver(problem, np.zeros(problem.rows)), ITERATIONS):
+        for _ in itertools.islice(solver(problem, np.zeros(problem.rows)), iterations):
             pass
 
     def in_bench() -> None:
-        assert cb.solve(problem, solver, max_iter=ITERATIONS, history=history).iterations == ITERATIONS
+        assert cb.solve(problem, solver, max_iter=iterations, history=history).iterations == iterations
 
     bare_times = []
     added_times = []
     for _ in range(ROUNDS):
         bare_times.append(seconds_of(bare_loop))
         added_times.append(seconds_of(in_bench) - bare_times[-1])
-    microseconds = [1e6 * statistics.median(times) / ITERATIONS for times in (bare_times, added_times)]
-    return [solver.name, history, *microseconds]
+    microseconds = [1e6 * statistics.median(times) / iterations for times in (bare_times, added_times)]
+    return [solver.name, iterations, history, *microseconds]
 
 
 def seconds_to_interrupt(work: Callable[[], object]) -> float:
@@ -87,8 +87,9 @@ def seconds_to_interrupt(work: Callable[[], object]) -> float:
 
 def main() -> None:
     problem = dense_problem()
-    rows = [overhead(problem, solver, history) for solver in (idle, gradient) for history in (False, True)]
-    print_table(["solver", "history", "bare iteration, µs", "added, µs"], rows)
+    cases = itertools.product((idle, gradient), RUN_LENGTHS, (False, True))
+    rows = [overhead(problem, *case) for case in cases]
+    print_table(["solver", "iterations", "history", "bare iteration, µs", "added, µs"], rows)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     pile = cb.simulate("sphere-stack", set={"bodies": 2000, "duration": 3}).problem

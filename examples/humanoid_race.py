@@ -30,6 +30,7 @@ def nesterov(problem: cb.Problem, guess: Vector) -> Iterator[Vector]:
     """Projected gradient steps with Nesterov's momentum, which restarts whenever it points uphill."""
     # Each row's step is below 1 over its absolute sum in N, which bounds the eigenvalues. A block's rows share one.
     row_sums = abs(problem.N).sum(axis=1)
+    problem.count(products=1)
     step = 1 / np.repeat(np.maximum.reduceat(row_sums, problem.offsets[:-1]), np.diff(problem.offsets))
     impulses = ahead = guess
     restarted_at = 0

@@ -54,6 +54,12 @@ def vector(name: str, given: Any, rows_of_each_block: int | None = None) -> Vect
     return array.reshape(-1)
 
 
+def spread(name: str, given: Any, length: int) -> Vector:
+    """One number becomes a vector of this length."""
+    array = real_array(name, given)
+    return np.full(length, array) if array.ndim == 0 else array
+
+
 def row_values(name: str, given: Any, rows: int, rows_of_each_block: int | None) -> Vector:
     """One number for each of a problem's rows. The native module calls this for all but a plain vector."""
     values = vector(name, given, rows_of_each_block)
@@ -118,3 +124,16 @@ def matrix_of(parts: MatrixParts) -> Matrix:
     sparse = scipy.sparse.csr_array((parts["values"], narrow_places), shape=parts["shape"])
     sparse.data.flags.writeable = False
     return sparse
+
+
+class KeptMatrix:
+    """A matrix that has been handed out. SciPy gets round read-only numbers by replacing them, as in `setdiag`."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix = matrix
+        self.shape = matrix.shape
+        self.values = matrix.data
+
+    def is_unchanged(self) -> bool:
+        has_same_values = isinstance(self.matrix, np.ndarray) or self.matrix.data is self.values
+        return has_same_values and self.matrix.shape == self.shape

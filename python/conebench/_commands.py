@@ -68,8 +68,9 @@ def solve(
     _default_to_pyramid_of(problem, keywords)
     if isinstance(problem.path, Path) and save is not None and _is_same_file(problem.path, save):
         raise ValueError(f"{os.fspath(save)}: this is the problem's own file; save under another name")
-    lineup = Lineup()
+    lineup = Lineup([problem])
     spec = lineup.spec(with_options(solver, options))
+    _warn_of_hidden_options(lineup, keywords)
     with call(lineup.entries.values(), external) as native_call:
         solved = _native.solve(native_call, (problem.name, problem._handle), spec, guess, keywords)
     run = Run._of(solved["report"].data())
@@ -84,7 +85,7 @@ def solve(
 
 def verify(
     problem: ProblemLike,
-    impulses: ArrayLike | PathLike,
+    impulses: ArrayLike | PathLike | Run,
     *,
     tol: float | None = None,
     measure: str | None = None,
@@ -95,26 +96,34 @@ def verify(
     """The judge's whole verdict on impulses from anywhere: `status`, `residual`, `objective`, the largest violations,
     and the counts of open, sticking and sliding contacts.
 
-    The model is by default the one saved with the impulses, else the problem's own law, else the Coulomb cone.
+    The model is by default that of a run or of a saved answer, else the problem's own law, else the Coulomb cone.
     The keywords are those of `solve`.
     """
     keywords = dict(locals())
     problem = _as_problem(problem)
-    _default_to_pyramid_of(problem, keywords)
+    if isinstance(impulses, Run):
+        keywords["law"] = law or impulses.law
+        _default_to_pyramid_of(impulses, keywords)
+        impulses = impulses.impulses
+    else:
+        _default_to_pyramid_of(problem, keywords)
     with call() as native_call:
         return Record(_native.verify(native_call, problem._handle, impulses, keywords))
 
 
 def judge(
     problem: ProblemLike,
-    impulses: ArrayLike | PathLike,
+    impulses: ArrayLike | PathLike | Run,
     *,
     measure: str | None = None,
     law: Law | None = None,
     facets: int | None = None,
     fit: Fit | None = None,
 ) -> float:
-    """The residual of these impulses, which is infinite if they are not finite. `verify` says more."""
+    """The residual of these impulses, which is infinite if they are not finite. `verify` says more.
+
+    Bare impulses are judged on the problem's own law, else on Coulomb's, so name the `law` that they were found for.
+    """
     return float(verify(problem, impulses, measure=measure, law=law, facets=facets, fit=fit).residual)
 
 
@@ -153,12 +162,12 @@ def compare(
     """
     keywords = dict(locals())
     listed = _listed_problems(problems)
-    lineup = Lineup()
+    lineup = Lineup(listed)
     specs = [] if solvers is None else _not_empty(lineup.specs(solvers), "solver")
     with call(lineup.entries.values(), external, progress) as native_call:
         compared = _native.compare(native_call, _native_problems(listed), specs, keywords)
         in_memory = [problem for problem in listed if isinstance(problem, Problem)]
-        results = Results(compared["report"], compared["page"], in_memory)
+        results = Results(compared["report"], compared["page"], in_memory, lineup.given)
         if not results.runs and results.skipped:
             raise ValueError("; ".join(results.skipped))
     return results
@@ -247,6 +256,7 @@ def simulate(
         raise ValueError(f"there is no keyword `{next(iter(options))}`; a solver's option needs a solver")
     lineup = Lineup()
     spec = None if solver is None else lineup.spec(with_options(solver, options))
+    _warn_of_hidden_options(lineup, keywords)
     with call(lineup.entries.values(), external, progress) as native_call:
         simulated = _native.simulate(native_call, os.fspath(scene), spec, _listed_changes(set), keywords)
     simulation = Simulation(simulated["summary"])
@@ -286,7 +296,7 @@ def check(
         results: The results to check. By default, what the baseline records is run again, and each Python solver is
             the latest that was defined under its name.
         problems: For a rerun, the problems in memory that a stored baseline names.
-        solvers: For a rerun, solvers to use in place of those, such as ones with options that a spec cannot spell.
+        solvers: For a rerun of a stored baseline, the solvers that have no decorator, or objects among their options.
         update: Whether the new results replace the baseline's file.
         iteration_growth: The share by which the iterations to the tolerance may grow.
         residual_growth: The share by which an unsolved run's residual may grow, at equal iterations.
@@ -309,13 +319,15 @@ def check(
         raise ValueError("update needs the baseline as a file; write it first")
 
     listed = _listed_problems(problems)
-    lineup = Lineup()
+    earlier_solvers = []
+    if isinstance(baseline, Results) and results is None:
+        listed.extend(baseline._problems)
+        earlier_solvers = baseline._solvers
+    lineup = Lineup(listed)
     if lineup.specs(solvers) and results is not None:
         raise ValueError("solvers apply only to a rerun; drop them, or the results")
     if results is None:
-        lineup.add_defined(external or {})
-        if isinstance(baseline, Results):
-            listed.extend(baseline._problems)
+        lineup.add_for_rerun(earlier_solvers, external or {})
 
     with tempfile.TemporaryDirectory() as folder, call(lineup.entries.values(), external, progress) as native_call:
         if results is not None:
@@ -333,11 +345,21 @@ def _as_problem(given: ProblemLike) -> Problem:
     return given if isinstance(given, Problem) else read(given)
 
 
-def _default_to_pyramid_of(problem: Problem, keywords: dict[str, Any]) -> None:
-    """Within a solver, the problem carries its run's whole model."""
-    if keywords["facets"] is None and problem.facets is not None:
-        keywords["facets"] = problem.facets
-        keywords["fit"] = keywords["fit"] or problem.fit
+def _default_to_pyramid_of(source: Problem | Run, keywords: dict[str, Any]) -> None:
+    """A problem has a pyramid only within a solver, where it carries its run's whole model."""
+    if keywords["facets"] is None and source.facets is not None:
+        keywords["facets"] = source.facets
+        keywords["fit"] = keywords["fit"] or source.fit
+
+
+def _warn_of_hidden_options(lineup: Lineup, keywords: Mapping[str, Any]) -> None:
+    for solver in lineup.given:
+        for key in solver.defaults:
+            is_given = keywords.get(key) is not None and keywords[key] is not False
+            if is_given and key not in solver.options:
+                warn(
+                    f"{key}= goes to the bench, not to {solver.name}'s own option; set that by with_options({key}=...)"
+                )
 
 
 def _is_same_file(first: PathLike, second: PathLike) -> bool:

@@ -6,60 +6,48 @@ import functools
 import importlib
 import inspect
 import itertools
-import numbers
-from collections.abc import Container, Generator, Iterable, Iterator, Mapping
+from collections.abc import Container, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _native
+from ._options import OptionTexts, extended, shown, spec_text
 from ._problem import Problem
 from ._solver import COMMON_KEYS, DEFINED, Solver
 
 if TYPE_CHECKING:
-    from ._types import SolverLike, Solvers, Vector
-
-# An option whose value is no number or word is shown by its `repr`, up to this many letters.
-LONGEST_SHOWN_VALUE = 40
-WORDS = {"true": True, "false": False, "none": None}
+    from ._types import ProblemLike, SolverLike, Solvers, Vector
 
 
 class Entry:
-    """A Python solver in the library's registry. `PythonMethod` in the native module reads its attributes.
+    """A Python solver in the library's registry. `PythonMethod` in the native module reads its attributes."""
 
-    A spec holds each option as text. This keeps the object that each text stands for, so any value can be an option.
-    """
-
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: Solver, name: str, origins: Mapping[int, object]) -> None:
         self.function = solver.function
-        self.name = solver.name
+        self.name = name
         self.law = solver.law
         self.iteration = solver.iteration
         self.may_rest = solver.may_rest
         self.restarts = solver.restarts
         self.takes_any_option = solver.takes_any_option
-        self.values: dict[tuple[str, str], object] = {}
+        self.origins = origins
+        self.texts = OptionTexts()
         self.defaults: dict[str, str | None] = {}
         for key, default in solver.defaults.items():
-            self.defaults[key] = None if default is inspect.Parameter.empty else self.text_of(key, default)
+            self.defaults[key] = None if default is inspect.Parameter.empty else self.texts.text_of(key, default)
 
-    def text_of(self, key: str, value: object) -> str:
-        """A text that stands for this value of the option, and for no other."""
-        shown = _shown(value)
-        text = shown
-        number = 1
-        while not _is_same(self.values.setdefault((key, text), value), value):
-            number += 1
-            text = f"{shown}#{number}"
-        return text
+    @property
+    def named_objects(self) -> list[tuple[str, str]]:
+        """The keys and texts in angle brackets that have an object."""
+        return list(self.texts.objects)
 
     def start(self, native: _native.Problem, guess: Vector, texts: Mapping[str, str]) -> object:
         """Returns a generator, or a restarted solver's function."""
-        options = {}
-        for key, text in texts.items():
-            options[key] = self.values[key, text] if (key, text) in self.values else _parsed(text)
-        arguments = (Problem._wrap(native), guess)
+        options = {key: self.texts.value_of(key, text) for key, text in texts.items()}
+        problem = Problem._wrap(native)
+        problem._origin = self.origins.get(native.identity())
         if self.restarts or inspect.isgeneratorfunction(self.function):
-            return self.function(*arguments, **options)
-        return _deferred(functools.partial(self.function, *arguments, **options))
+            return self.function(problem, guess, **options)
+        return _deferred(functools.partial(self.function, problem, guess, **options))
 
 
 def _deferred(make_generator: functools.partial[Any]) -> Generator[object, None, object]:
@@ -70,52 +58,76 @@ def _deferred(make_generator: functools.partial[Any]) -> Generator[object, None,
 class Lineup:
     """Turns solvers into specs, and collects the entries that those need."""
 
-    def __init__(self) -> None:
+    def __init__(self, problems: Iterable[ProblemLike] = ()) -> None:
         self.entries: dict[str, Entry] = {}
+        # The solvers that were given as objects, in their order.
+        self.given: list[Solver] = []
+        # The library hands a solver only a problem's numbers.
+        self.origins = {each._handle.identity(): each._origin for each in problems if isinstance(each, Problem)}
 
     def specs(self, solvers: Solvers) -> list[str]:
         """Of one solver, or of lists of them."""
-        each = list(_flattened(solvers))
+        each = [solver if isinstance(solver, str) else as_solver(solver) for solver in _flattened(solvers)]
         # A spec's name may stand for a solver that comes later in the list.
         for solver in each:
             if not isinstance(solver, str):
-                self.entry(as_solver(solver))
+                self.entry(solver)
         return [self.spec(solver) for solver in each]
 
-    def spec(self, solver: SolverLike) -> str:
+    def spec(self, solver: str | Solver) -> str:
         if isinstance(solver, str):
             return self.spec_of_text(solver)
-        solver = as_solver(solver)
+        self.given.append(solver)
         entry = self.entry(solver)
-        texts = {}
-        for key, value in solver.options.items():
-            texts[key] = _spec_text(key, value) if key in COMMON_KEYS else entry.text_of(key, value)
-        return _extended(solver.name, texts)
+        return extended(entry.name, _texts(entry, solver.options))
 
     def spec_of_text(self, spec: str) -> str:
+        """With the options that its solver's decorator states, such as `facets`."""
         name, _, listed = spec.partition(":")
         defined = _defined_solver(name.strip())
-        if defined is None or defined.name in self.entries and self.entries[defined.name].function != defined.function:
+        if defined is None:
             return spec
-        given = {option.partition("=")[0].strip() for option in listed.split(",")}
-        entry = self.entry(defined)
-        texts = {key: entry.text_of(key, value) for key, value in defined.options.items() if key not in given}
-        return _extended(spec, texts)
+        entry = self.entries.get(defined.name) or self.entry(defined)
+        if entry.function != defined.function:
+            return spec
+        typed_keys = {option.partition("=")[0].strip() for option in listed.split(",")}
+        stated = {key: value for key, value in defined.options.items() if key not in typed_keys}
+        return extended(spec, _texts(entry, stated))
 
     def entry(self, solver: Solver) -> Entry:
-        if solver.name not in self.entries:
-            self.entries[solver.name] = Entry(solver)
-        entry = self.entries[solver.name]
-        if entry.function != solver.function or entry.law != solver.law:
-            raise ValueError(f"two solvers are named `{solver.name}`; tell them apart with @cb.solver(name=...)")
-        return entry
+        """Functions of one name, as a class or a factory makes them, are numbered if labels tell them apart."""
+        name = solver.name
+        number = 1
+        while name in self.entries:
+            entry = self.entries[name]
+            if entry.function == solver.function and entry.law == solver.law:
+                return entry
+            if "label" not in solver.options:
+                raise ValueError(f"two solvers are named `{solver.name}`; tell them apart with name= or label=")
+            number += 1
+            name = f"{solver.name}.{number}"
+        self.entries[name] = Entry(solver, name, self.origins)
+        return self.entries[name]
 
-    def add_defined(self, taken_names: Container[str]) -> None:
-        """Offers every other solver that has been defined, for a rerun whose specs are in a file."""
+    def add_for_rerun(self, earlier: Sequence[Solver], taken_names: Container[str]) -> None:
+        """Offers the solvers of an earlier call and every other that has been defined, each as it is defined now."""
         importlib.import_module(f"{__package__}.peers")
+        given_names = set(self.entries)
+        for solver in earlier:
+            functions_of_name = {id(other.function) for other in earlier if other.name == solver.name}
+            may_be_redefined = solver.is_defined and len(functions_of_name) == 1
+            if solver.name not in given_names:
+                self.spec(DEFINED[solver.name].with_options(**solver.options) if may_be_redefined else solver)
         for name, solver in DEFINED.items():
             if name not in self.entries and name not in taken_names:
                 self.spec(solver)
+
+
+def _texts(entry: Entry, options: Mapping[str, object]) -> dict[str, str]:
+    texts = {}
+    for key, value in options.items():
+        texts[key] = spec_text(key, value) if key in COMMON_KEYS else entry.texts.text_of(key, value)
+    return texts
 
 
 def as_solver(given: object) -> Solver:
@@ -130,7 +142,7 @@ def as_solver(given: object) -> Solver:
 
 def with_options(solver: SolverLike, options: Mapping[str, object]) -> str | Solver:
     if isinstance(solver, str):
-        return _extended(solver, {key: _spec_text(key, value) for key, value in options.items()})
+        return extended(solver, {key: spec_text(key, value) for key, value in options.items()})
     return as_solver(solver).with_options(**options)
 
 
@@ -155,7 +167,7 @@ def _with_label_of_point(solver: str | Solver, point: Mapping[str, object]) -> s
     """A label that the user gave names the options too, so that the points differ in it."""
     if "label" in point:
         return solver
-    suffix = "".join(f" {key}={_shown(value)}" for key, value in point.items())
+    suffix = "".join(f" {key}={shown(value)}" for key, value in point.items())
     if isinstance(solver, Solver):
         label = solver.options.get("label")
         return solver if label is None else solver.with_options(label=f"{label}{suffix}")
@@ -179,54 +191,3 @@ def _defined_solver(name: str) -> Solver | None:
     if name not in DEFINED and name not in _native.built_in_solvers():
         importlib.import_module(f"{__package__}.peers")
     return DEFINED.get(name)
-
-
-def _extended(spec: str, texts: Mapping[str, str]) -> str:
-    for key, text in texts.items():
-        separator = "," if ":" in spec else ":"
-        spec += f"{separator}{key}={text}"
-    return spec
-
-
-def _spec_text(key: str, value: object) -> str:
-    """The text of an option that the library reads itself."""
-    if key == "facets" and value is None:
-        return "0"
-    if not isinstance(value, str | numbers.Real) and getattr(value, "shape", None) != ():
-        raise ValueError(
-            f"{key}={value!r} is not allowed; a spec holds one number, flag or word, and `sweep` makes several"
-        )
-    text = value if isinstance(value, str) else _shown(value)
-    if "," in text:
-        raise ValueError(f"{key}={text} is not allowed; a comma would end it")
-    return text
-
-
-def _shown(value: object) -> str:
-    """Text that a spec can hold: one line, without commas."""
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        value = value.item()
-    if isinstance(value, bool):
-        return str(value).lower()
-    text = value if isinstance(value, str) else getattr(value, "__name__", None) or repr(value)
-    words = "".join(letter if letter.isprintable() and letter != "," else " " for letter in text).split()
-    shown = " ".join(words) or repr(text)
-    # An address changes from one process to the next.
-    is_unwieldy = not isinstance(value, str) and (len(shown) > LONGEST_SHOWN_VALUE or " at 0x" in shown)
-    return type(value).__name__ if is_unwieldy else shown
-
-
-def _is_same(first: object, second: object) -> bool:
-    are_numbers = isinstance(first, numbers.Number) and isinstance(second, numbers.Number)
-    are_texts = isinstance(first, str) and isinstance(second, str)
-    return first is second or ((are_numbers or are_texts) and first == second)
-
-
-def _parsed(text: str) -> object:
-    """The value of an option that was typed in a spec."""
-    for number in (int, float):
-        try:
-            return number(text)
-        except ValueError:
-            pass
-    return WORDS.get(text.lower(), text)

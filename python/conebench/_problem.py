@@ -15,6 +15,7 @@ from ._call import call, warn
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from ._arrays import KeptMatrix
     from ._types import Block, Fit, Indices, Law, Matrix, PathLike, Vector
 
 Copied = TypeVar("Copied")
@@ -85,17 +86,19 @@ class Problem:
         """The problem Mv = Dγ + k, u = Dᵀv + b, for which N = DᵀM⁻¹D and r = DᵀM⁻¹k + b.
 
         D has a row for each degree of freedom, so it is the transposed Jacobian. Rigid bodies are recognised,
-        and then sweeps never form N. The other arguments are those of `Problem`.
+        and then sweeps never form N. One number serves for all of k or b. The other arguments are those of `Problem`.
         """
         from . import _arrays
 
         keys = _block_keys(mu, blocks, dimension, compliance)
+        directions = _arrays.triplets("D", D)
+        freedoms, rows = directions.shape
         native = _native.Problem.matrix_free(
             keys,
             _arrays.triplets("M", M),
-            _arrays.triplets("D", D),
-            _arrays.vector("k", k),
-            _arrays.vector("b", b, _rows_of_each_block(keys)),
+            directions,
+            _arrays.vector("k", _arrays.spread("k", k, freedoms)),
+            _arrays.vector("b", _arrays.spread("b", b, rows), _rows_of_each_block(keys)),
         )
         return cls._wrap(_finished(native, law), _checked_name(name))
 
@@ -145,24 +148,24 @@ class Problem:
         """Writes a `.json` file, or an `.hdf5` one, which is FCLIB if that can hold the problem."""
         self._handle.write(path)
 
-    @cached_property
+    @property
     def N(self) -> Matrix:
         """The Delassus matrix, with the compliance on its diagonal.
 
         Like `M` and `D`, it is a `scipy.sparse.csr_array`, or a dense array where SciPy is not installed.
         Forming it from M and D is on a solver's clock, and copying it is not.
         """
-        return self._copy_matrix(self._handle.delassus)
+        return self._matrix("N", self._handle.delassus)
 
-    @cached_property
+    @property
     def M(self) -> Matrix | None:
         """The mass matrix; None for an assembled problem."""
-        return self._copy_matrix(self._handle.mass)
+        return self._matrix("M", self._handle.mass)
 
-    @cached_property
+    @property
     def D(self) -> Matrix | None:
         """The transposed Jacobian; None for an assembled problem."""
-        return self._copy_matrix(self._handle.directions)
+        return self._matrix("D", self._handle.directions)
 
     @cached_property
     def r(self) -> Vector:
@@ -263,7 +266,14 @@ class Problem:
         self._handle.add_copying_time(time.perf_counter() - begun)
         return copied
 
-    def _copy_matrix(self, fetch: Callable[[], _native.MatrixParts | None]) -> Matrix | None:
+    @cached_property
+    def _matrices(self) -> dict[str, KeptMatrix]:
+        return {}
+
+    def _matrix(self, name: str, fetch: Callable[[], _native.MatrixParts | None]) -> Matrix | None:
+        kept = self._matrices.get(name)
+        if kept is not None and kept.is_unchanged():
+            return kept.matrix
         begun = time.perf_counter()
         from . import _arrays
 
@@ -271,8 +281,15 @@ class Problem:
         if parts is None:
             return None
         matrix = _arrays.matrix_of(parts)
+        self._matrices[name] = _arrays.KeptMatrix(matrix)
+        self._handle.note_matrix_read()
         self._handle.add_copying_time(time.perf_counter() - begun - parts["forming_seconds"])
         return matrix
+
+    def __setattr__(self, key: str, value: object) -> None:
+        if not key.startswith("_"):
+            raise AttributeError(f"a problem never changes, so `{key}` cannot be set; make another")
+        super().__setattr__(key, value)
 
     def __repr__(self) -> str:
         return f"<Problem {self.name}: {self.rows} rows, {self.contacts} contacts>"

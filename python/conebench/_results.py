@@ -12,6 +12,7 @@ from . import _native
 
 if TYPE_CHECKING:
     from ._problem import Problem
+    from ._solver import Solver
     from ._types import Fit, Law, PathLike, Vector
 
 # The keys of a run that only the gate reads, or that `Results.histories` gives.
@@ -59,7 +60,7 @@ class Run(Record):
     residual: float
     # The solver's own time, without reading, judging and the bench's copying.
     seconds: float
-    # The counts of `products`, `factorizations` and `projections`; None if nothing was counted.
+    # The counts of `products`, `factorizations` and `projections`; None if neither of the first two was counted.
     work: Record | None
     # The judged iterates, each with `iteration`, `seconds`, `residual` and more. Empty unless it was asked for.
     history: list[Record]
@@ -103,7 +104,13 @@ class Results:
     # The report's `index.html`, if one was written.
     page: Path | None
 
-    def __init__(self, report: _native.Report, page: Path | None = None, problems: Iterable[Problem] = ()) -> None:
+    def __init__(
+        self,
+        report: _native.Report,
+        page: Path | None = None,
+        problems: Iterable[Problem] = (),
+        solvers: Iterable[Solver] = (),
+    ) -> None:
         data = report.data()
         self.runs = [Run._of(run) for run in data["runs"]]
         self.provenance = Record(data["provenance"])
@@ -112,6 +119,7 @@ class Results:
         self._report = report
         # Those in memory, which `check` could not find again by their names.
         self._problems = list(problems)
+        self._solvers = list(solvers)
 
     def records(self) -> list[dict[str, Any]]:
         """One flat dict for each run, for `pandas.DataFrame`."""

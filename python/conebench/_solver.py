@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import inspect
 import re
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, TypeAlias, overload
 
 from . import _native
 
@@ -71,6 +73,8 @@ class Solver:
         self.iteration = iteration
         self.may_rest = may_rest
         self.restarts = restarts
+        # Whether a decorator made it, so that a later definition of its name replaces it.
+        self.is_defined = False
         self.__doc__ = function.__doc__
 
         if law is not None and law not in LAWS:
@@ -93,6 +97,20 @@ class Solver:
     def __repr__(self) -> str:
         options = "".join(f" {key}={value!r}" for key, value in self.options.items())
         return f"<Solver {self.name}{options}>"
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """Pickle finds a function by its name in its module, where the decorator has put the solver."""
+        module = getattr(self.function, "__module__", "")
+        name = getattr(self.function, "__name__", "")
+        in_module = getattr(sys.modules.get(module), name, None)
+        if isinstance(in_module, Solver) and in_module.function is self.function:
+            return _imported, (module, name, self.options)
+        return super().__reduce_ex__(protocol)
+
+
+def _imported(module: str, name: str, options: Mapping[str, object]) -> Solver:
+    found: Solver = getattr(importlib.import_module(module), name)
+    return found.with_options(**options)
 
 
 @overload
@@ -191,6 +209,7 @@ def _defined(made: Solver, facets: int | None, fit: Fit | None, label: str | Non
     for key, value in {"facets": facets, "fit": fit, "label": label}.items():
         if value is not None:
             made.options[key] = value
+    made.is_defined = True
     DEFINED[made.name] = made
     return made
 

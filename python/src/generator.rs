@@ -2,62 +2,65 @@
 
 use std::time::Instant;
 
-use conebench::{Cadence, Progress, Solve, Stop};
+use conebench::{Cadence, Details, Progress, Solve, Stop, Task};
 use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 use pyo3::types::iterator::PySendResult;
 
+use crate::account::Account;
 use crate::arrays::copy_rows;
 use crate::call::Caller;
 use crate::method::stop_for;
-use crate::problem::CopyingTime;
 
 pub(crate) struct GeneratorSolve<'a> {
     pub generator: Py<PyAny>,
-    pub problem: &'a conebench::Problem,
+    pub task: Task<'a>,
     pub caller: &'a Caller,
-    pub copying_time: CopyingTime,
+    pub account: Account,
     /// Whether the impulses may stand still while the method makes progress.
     pub may_rest: bool,
     /// A copy of the latest iterate, since the generator may go on to change its array.
     pub impulses: Vec<f64>,
     pub iterations: u64,
-    /// The time that the generator itself ran, up to the latest iterate.
+    /// The time that the generator itself has run.
     pub seconds: f64,
 }
 
 impl GeneratorSolve<'_> {
-    /// Returns whether the generator can go on.
-    fn iterate_until(&mut self, py: Python<'_>, last: u64) -> PyResult<bool> {
-        // A generator that only delegates runs no code that looks for Ctrl-C.
-        if let Err(interruption) = py.check_signals() {
-            self.caller.interrupt(interruption);
-            return Ok(false);
-        }
+    /// Returns the stop if the run ends on the way.
+    fn iterate_until(&mut self, py: Python<'_>, last: u64) -> PyResult<Option<Stop>> {
+        let returned = "the solver returned, and the judge does not accept its answer";
         let generator = self.generator.bind(py).cast::<PyIterator>()?.clone();
         let nothing = py.None().into_bound(py);
         while self.iterations < last {
+            // A generator that only delegates runs no code that looks for Ctrl-C.
+            py.check_signals()?;
             let begun = Instant::now();
             let resumed = generator.send(&nothing);
-            let seconds = begun.elapsed().as_secs_f64();
+            let ended = Instant::now();
+            let seconds = (ended - begun).as_secs_f64() - self.account.take_copying_seconds();
+            self.seconds += seconds.max(0.0);
             match resumed? {
-                PySendResult::Next(iterate) => self.take_iterate(&iterate, seconds)?,
+                PySendResult::Next(iterate) => self.take_iterate(&iterate)?,
                 PySendResult::Return(answer) => {
                     if !answer.is_none() {
-                        self.take_iterate(&answer, seconds)?;
+                        self.take_iterate(&answer)?;
                     }
-                    return Ok(false);
+                    return Ok(Some(Stop::finished(returned)));
                 }
             }
+            // The driver sizes its calls by the iterations so far, and later ones may be slower.
+            if self.task.deadline.is_some_and(|deadline| ended >= deadline) {
+                return Ok(Some(Stop::time_limit(self.task.settings)));
+            }
         }
-        Ok(true)
+        Ok(None)
     }
 
-    fn take_iterate(&mut self, iterate: &Bound<'_, PyAny>, seconds: f64) -> PyResult<()> {
+    fn take_iterate(&mut self, iterate: &Bound<'_, PyAny>) -> PyResult<()> {
         let name = "the solver's impulses";
-        copy_rows(&mut self.impulses, iterate, self.problem, name)?;
+        copy_rows(&mut self.impulses, iterate, self.task.problem, name)?;
         self.iterations += 1;
-        self.seconds += (seconds - self.copying_time.take()).max(0.0);
         Ok(())
     }
 }
@@ -66,10 +69,8 @@ impl Solve for GeneratorSolve<'_> {
     fn advance(&mut self, iterations: u64) -> Progress {
         let before = self.iterations;
         let stop = match Python::attach(|py| self.iterate_until(py, before + iterations)) {
-            Ok(true) => return Progress::Continuing,
-            Ok(false) => {
-                Stop::finished("the solver returned, and the judge does not accept its answer")
-            }
+            Ok(None) => return Progress::Continuing,
+            Ok(Some(stop)) => stop,
             Err(exception) => stop_for(exception, self.caller),
         };
         let iterations = self.iterations - before;
@@ -93,6 +94,15 @@ impl Solve for GeneratorSolve<'_> {
 
     fn own_seconds(&self) -> Option<f64> {
         Some(self.seconds)
+    }
+
+    fn describe(&self, details: &mut Details) {
+        let work = self.task.problem.work();
+        if self.account.may_lack_work() && work.products + work.factorizations > 0 {
+            let note = "its work leaves out what it did with N, M or D itself; \
+                        problem.count adds that";
+            details.notes.push(note.to_owned());
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! The package in `python/conebench` holds the public names and their documentation, and brings
 //! users' arrays into one form. `_native.pyi` there declares what this module offers.
 
+mod account;
 mod arrays;
 mod call;
 mod commands;

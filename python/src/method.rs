@@ -8,8 +8,9 @@ use numpy::PyArray1;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 
+use crate::account::Account;
 use crate::call::Caller;
-use crate::problem::{CopyingTime, Problem};
+use crate::problem::Problem;
 use crate::{generator, restarted};
 
 /// What `_lineup.Entry` says of a solver.
@@ -27,6 +28,8 @@ pub(crate) struct PythonMethod {
     /// Each option's default as text; `None` if it has none.
     defaults: BTreeMap<String, Option<String>>,
     takes_any_option: bool,
+    /// The options whose text, in angle brackets, names an object that the package has at hand.
+    named_objects: Vec<(String, String)>,
     /// Calls the user's function, given the problem, the guess and the options' texts.
     start: Py<PyAny>,
 }
@@ -70,6 +73,14 @@ impl PythonMethod {
                 texts.insert(key, text);
             }
         }
+        for (key, text) in &texts {
+            if text.starts_with('<') && !self.named_objects.contains(&(key.clone(), text.clone())) {
+                return Err(Error::Invalid(format!(
+                    "{key}={text} only names an object; give the solver with that option, to \
+                     `check` as solvers=[...]"
+                )));
+            }
+        }
         Ok(texts)
     }
 }
@@ -85,9 +96,15 @@ impl PythonSolver {
         &self,
         py: Python<'_>,
         task: &Task<'_>,
-        copying_time: &CopyingTime,
+        account: &Account,
     ) -> PyResult<Py<PyAny>> {
-        let problem = Problem::of_task(task, copying_time.clone());
+        // The sum over a restarted solver's many runs would be the work of none of them.
+        let problem = if self.method.restarts {
+            task.problem.with_own_count()
+        } else {
+            task.problem.clone()
+        };
+        let problem = Problem::of_run(problem, task.model, account.clone());
         let guess = PyArray1::from_vec(py, task.initial_impulses());
         self.method.start.call1(py, (problem, guess, &self.options))
     }
@@ -99,9 +116,9 @@ impl Solver for PythonSolver {
     }
 
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop> {
-        let copying_time = CopyingTime::default();
+        let account = Account::default();
         let caller = &self.caller;
-        let made = Python::attach(|py| self.call_function(py, task, &copying_time))
+        let made = Python::attach(|py| self.call_function(py, task, &account))
             .map_err(|exception| stop_for(exception, caller))?;
         if self.method.restarts {
             let recording = restarted::record(&made, task, caller)?;
@@ -109,9 +126,9 @@ impl Solver for PythonSolver {
         }
         Ok(Started::Stepwise(Box::new(generator::GeneratorSolve {
             generator: made,
-            problem: task.problem,
+            task: *task,
             caller,
-            copying_time,
+            account,
             may_rest: self.method.may_rest,
             impulses: task.initial_impulses(),
             iterations: 0,

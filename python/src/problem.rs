@@ -1,18 +1,18 @@
 //! A problem in Python's hands: its making, its numbers and its kernels.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
-use conebench::{
-    Block, BlockList, FrictionModel, Input, Law, ModelFields, ProblemFile, Solution, Task,
-};
+use conebench::{Block, BlockList, FrictionModel, Input, Law, ModelFields, ProblemFile, Solution};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
+use pyo3::exceptions::PyNotImplementedError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::{Depythonizer, pythonize};
 use serde_json::{Value, json};
 
+use crate::account::Account;
 use crate::arrays::{Array, MatrixParts, TripletArrays, rows_of};
 use crate::call::Call;
 use crate::errors::{guarded, refusal};
@@ -22,28 +22,13 @@ use crate::keywords::Keywords;
 /// microseconds, and getting the GIL back from a busy thread takes five milliseconds.
 const FEWEST_ROWS_WITHOUT_GIL: usize = 1000;
 
-/// The seconds that the bench has spent on copying for a solver, while that solver's clock ran.
-#[derive(Clone, Default)]
-pub(crate) struct CopyingTime(Arc<Mutex<f64>>);
-
-impl CopyingTime {
-    fn add(&self, seconds: f64) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) += seconds;
-    }
-
-    /// The time since the last call.
-    pub fn take(&self) -> f64 {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-}
-
 /// What `conebench.Problem` wraps.
 #[pyclass(frozen, module = "conebench._native")]
 pub(crate) struct Problem {
     file: Arc<ProblemFile>,
     /// The kernels' default: in a run the model that is judged, and otherwise the problem's own.
     model: FrictionModel,
-    copying_time: CopyingTime,
+    account: Account,
 }
 
 impl From<ProblemFile> for Problem {
@@ -51,20 +36,20 @@ impl From<ProblemFile> for Problem {
         Self {
             model: FrictionModel::cone(file.law.unwrap_or(Law::Coulomb)),
             file: Arc::new(file),
-            copying_time: CopyingTime::default(),
+            account: Account::default(),
         }
     }
 }
 
 impl Problem {
-    /// The problem that a solver is given. What it does with it counts as the run's work.
-    pub fn of_task(task: &Task<'_>, copying_time: CopyingTime) -> Self {
-        let mut file = ProblemFile::from(task.problem.clone());
-        file.law = Some(task.model.law());
+    /// The problem that a solver is given, whose answer is judged on this model.
+    pub fn of_run(problem: conebench::Problem, model: FrictionModel, account: Account) -> Self {
+        let mut file = ProblemFile::from(problem);
+        file.law = Some(model.law());
         Self {
             file: Arc::new(file),
-            model: task.model,
-            copying_time,
+            model,
+            account,
         }
     }
 
@@ -103,21 +88,23 @@ impl Problem {
     }
 
     /// An entry of a JSON problem's `blocks`.
-    fn describe_block(&self, index: usize) -> Value {
+    fn describe_block(&self, index: usize) -> PyResult<Value> {
         let problem = self.numbers();
         if let Some(bounds) = problem.bounds(index) {
             // An infinite bound becomes null.
-            return json!({"kind": "bounded", "lower": bounds.lower, "upper": bounds.upper});
+            return Ok(json!({"kind": "bounded", "lower": bounds.lower, "upper": bounds.upper}));
         }
         if let Some(sets) = problem.friction_sets(index) {
-            return json!({"kind": "contact", "friction": sets.iter().collect::<Vec<_>>()});
+            return Ok(json!({"kind": "contact", "friction": sets.iter().collect::<Vec<_>>()}));
         }
         match problem.blocks()[index] {
-            Block::Contact(_) => json!("contact"),
-            Block::PlanarContact(_) => json!("planar-contact"),
-            Block::Unilateral => json!("unilateral"),
-            Block::Bilateral => json!("bilateral"),
-            other => json!(format!("{other:?}")),
+            Block::Contact(_) => Ok(json!("contact")),
+            Block::PlanarContact(_) => Ok(json!("planar-contact")),
+            Block::Unilateral => Ok(json!("unilateral")),
+            Block::Bilateral => Ok(json!("bilateral")),
+            other => Err(PyNotImplementedError::new_err(format!(
+                "the block {other:?} has no form in Python"
+            ))),
         }
     }
 }
@@ -235,6 +222,7 @@ impl Problem {
     fn count(&self, keywords: Keywords<'_>) -> PyResult<()> {
         let products = keywords.count("products")?;
         let factorizations = keywords.count("factorizations")?;
+        self.account.note_count();
         self.numbers().count_products(products.unwrap_or(0));
         self.numbers()
             .count_factorizations(factorizations.unwrap_or(0));
@@ -242,7 +230,16 @@ impl Problem {
     }
 
     fn add_copying_time(&self, seconds: f64) {
-        self.copying_time.add(seconds);
+        self.account.add_copying_seconds(seconds);
+    }
+
+    fn note_matrix_read(&self) {
+        self.account.note_matrix_read();
+    }
+
+    /// The same for a problem and for those that solvers are given for it, which share its memory.
+    fn identity(&self) -> usize {
+        self.numbers().blocks().as_ptr().addr()
     }
 
     fn delassus<'py>(&self, py: Python<'py>) -> PyResult<MatrixParts<'py>> {
@@ -316,7 +313,8 @@ impl Problem {
 
     fn blocks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let indices = 0..self.numbers().blocks().len();
-        let blocks: Vec<Value> = indices.map(|index| self.describe_block(index)).collect();
+        let blocks = indices.map(|index| self.describe_block(index));
+        let blocks: Vec<Value> = blocks.collect::<PyResult<_>>()?;
         Ok(pythonize(py, &blocks)?)
     }
 

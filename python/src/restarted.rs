@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use conebench::{Details, Judge, Mark, Process, Recording, Status, Stop, Task};
+use conebench::{Details, Judge, Mark, Process, Recording, Stop, Task};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -63,10 +63,12 @@ pub(crate) fn record(
     task: &Task<'_>,
     caller: &Caller,
 ) -> Result<RestartedRecording, Stop> {
+    // The judge's products are not the solver's work.
+    let judged_problem = task.problem.with_own_count();
     let mut search = LimitSearch {
         solve,
         task,
-        judge: Judge::new(task.problem, task.model, task.settings.measure),
+        judge: Judge::new(&judged_problem, task.model, task.settings.measure),
         own_tolerance: task.settings.tolerance,
         attempts: BTreeMap::new(),
         is_self_timed: false,
@@ -94,16 +96,12 @@ impl LimitSearch<'_> {
 
     fn double_limit(&mut self) -> PyResult<Stop> {
         let settings = self.task.settings;
-        let iteration_limit = format!("not solved within {} iterations", settings.max_iterations);
         let mut limit = 1;
         while limit <= settings.max_iterations {
             let done = self.attempt(limit)?;
             let latest = &self.attempts[&done];
-            if let Some(seconds) = settings.time_limit
-                && latest.seconds > seconds
-            {
-                let reason = format!("not solved within {seconds} s");
-                return Ok(Stop::new(Status::TimeLimit, reason));
+            if latest.seconds > settings.time_limit.unwrap_or(f64::INFINITY) {
+                return Ok(Stop::time_limit(settings));
             }
             let stopped_itself = done < limit;
             if latest.passes || (stopped_itself && self.own_tolerance < TIGHTEST_TOLERANCE) {
@@ -119,7 +117,7 @@ impl LimitSearch<'_> {
                 limit = limit.saturating_mul(2).min(settings.max_iterations);
             }
         }
-        Ok(Stop::new(Status::IterationLimit, iteration_limit))
+        Ok(Stop::iteration_limit(settings))
     }
 
     /// The fewest iterations that are known to pass.

@@ -160,6 +160,25 @@ def test_check_reruns_the_latest_definition_of_a_python_solver():
     assert cb.check("baseline", problems=problem)
 
 
+def test_check_keeps_the_objects_among_a_solvers_options_or_asks_for_them():
+    @cb.solver
+    def scheduled(problem, guess, steps=(0.2,)):
+        yield from jacobi(problem, guess, omega=steps[0] + 0.0)
+
+    solvers = cb.sweep(scheduled, steps=[(0.3, 0.2), np.full(99, 0.4), np.full(99, 0.5)])
+    results = cb.compare("soft-tower", solvers, max_iter=50, out="baseline")
+    for outcome in (cb.check(results), cb.check("baseline", solvers=solvers)):
+        assert [run.verdict for run in outcome.runs] == ["unchanged"] * 3
+    with pytest.raises(ValueError, match="only names an object"):
+        cb.check("baseline")
+
+
+def test_a_run_is_judged_on_its_own_model():
+    run = cb.solve(sliding_contact(), "pgs", facets=5)
+    assert cb.judge(sliding_contact(), run) == run.residual
+    assert cb.judge(sliding_contact(), run, law="coulomb") > 0.1
+
+
 def test_the_command_runs_a_campaign_in_workers(tmp_path):
     (tmp_path / "suite.toml").write_text('problems = ["soft-tower"]\nsolvers = ["newton"]\n')
     # A worker must not import what lies in the working folder.

@@ -180,6 +180,9 @@ def test_a_recording_follows_a_control_callback_and_calls_it_once_a_step():
     mujoco.set_mjcb_control(control)
     try:
         files = cb.mujoco.record(model, data, 2, "motion")
+        model.opt.integrator = mujoco.mjtIntegrator.mjINT_RK4
+        with pytest.raises(ValueError, match="under RK4 a control callback"):
+            cb.mujoco.record(model, data, 2, "stages")
     finally:
         mujoco.set_mjcb_control(None)
     assert len(calls) == 2 and cb.judge(files[-1], model.opt.timestep * data.efc_force) < 1e-8
@@ -236,3 +239,32 @@ def test_too_little_memory_is_an_error_and_never_a_smaller_problem(capfd):
     with pytest.raises(ValueError, match="too little memory"):
         raft("100K")
     assert capfd.readouterr() == ("", "")
+
+
+def crowd(**options):
+    """25 lone balls, and then the only island that takes many iterations."""
+    balls = "".join(f'<body pos="{x} 3 0.099"><freejoint/><geom size="0.1"/></body>' for x in range(25))
+    box = '<body pos="{} 0 {}"><freejoint/><geom type="box" size="0.1 0.1 0.1"/></body>'
+    tower = "".join(box.format(0.03 * level, 0.099 + 0.199 * level) for level in range(4))
+    xml = f'<mujoco><worldbody><geom type="plane" size="99 9 1"/>{balls}{tower}</worldbody></mujoco>'
+    return cb.mujoco.problem(*stepped(mujoco.MjModel.from_xml_string(xml), 0, gravity=[6, 2, -8], **options))
+
+
+@pytest.mark.parametrize("peer", ["mujoco-newton", "mujoco-cg"])
+def test_the_count_covers_islands_that_mujoco_keeps_no_count_of(peer):
+    problem = crowd()
+    run = cb.solve(problem, peer, tol=1e-6)
+    assert run.status == "solved" and run.iterations > 1
+    assert cb.solve(problem, peer, tol=1e-6, max_iter=run.iterations).status == "solved"
+    assert cb.solve(problem, peer, tol=1e-6, max_iter=run.iterations - 1).status == "iteration-limit"
+
+
+def test_problems_with_the_same_numbers_each_keep_their_own_model():
+    def residuals(problems):
+        return [run.residual for run in cb.compare(problems, "mujoco-cg", tol=0, max_iter=5)]
+
+    no_islands = {"disableflags": int(mujoco.mjtDisableBit.mjDSBL_ISLAND)}
+    apart = residuals(crowd()) + residuals(crowd(**no_islands))
+    together = {"islands": crowd(), "whole": crowd(**no_islands)}
+    assert together["islands"].hash == together["whole"].hash
+    assert residuals(together) == apart and apart[0] != apart[1]

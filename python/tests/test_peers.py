@@ -65,10 +65,16 @@ def test_pinocchios_sweeps_are_counted_as_ours():
 def test_a_peers_own_settings_are_its_options():
     pytest.importorskip("pinocchio")
     problem = random_problem(4)
-    specs = ["pinocchio-admm", "pinocchio-admm:admm_update_rule=CONSTANT,rho_init=30", "pinocchio-admm:rho=1"]
-    usual, changed, misspelt = cb.compare(problem, specs, law="relaxed")
+    specs = ["pinocchio-admm", "pinocchio-admm:admm_update_rule=CONSTANT,rho_init=30"]
+    usual, changed = cb.compare(problem, specs, law="relaxed")
     assert usual.status == changed.status == "solved" and changed.iterations > usual.iterations
-    assert misspelt.status == "unsupported" and "`rho`" in misspelt.reason
+    with pytest.raises(ValueError, match="there is no option `rho`"):
+        cb.solve(problem, "pinocchio-admm:rho=1")
+
+
+def test_a_simulation_says_that_a_peer_timed_itself(peer):
+    assert cb.simulate("incline", peer, steps=2, law=LAWS[peer][0]).self_timed
+    assert not cb.simulate("incline", steps=2).self_timed
 
 
 def test_pinocchios_pgs_goes_on_where_its_own_test_sees_no_error():

@@ -119,6 +119,7 @@ def test_the_matrix_free_form_reads_back_and_agrees_with_numpy():
     assert np.allclose(problem.scales, np.repeat(np.diag(delassus).reshape(2, 3).mean(axis=1), 3))
     assert np.array_equal(problem.M.toarray(), mass) and np.array_equal(problem.D.toarray(), directions)
     assert np.array_equal(problem.k, k) and np.array_equal(problem.b, b)
+    assert cb.Problem.matrix_free(mass, directions, k, 0, 0.3).b.tolist() == [0] * 6
     assert sliding_contact().M is None and sliding_contact().k is None
 
 
@@ -156,6 +157,7 @@ def test_the_kernels_give_the_closed_forms():
         problem.velocities(np.zeros(2))
 
 
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
 def test_a_problem_never_changes():
     delassus, free_velocities, mu = random_arrays(2)
     problem = cb.Problem(delassus, free_velocities, mu)
@@ -164,7 +166,13 @@ def test_a_problem_never_changes():
     for array in (problem.r, problem.N.data, problem.scales):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
+    with pytest.raises(AttributeError, match="never changes"):
+        problem.mu = 0.1
     assert np.array_equal(problem.velocities(np.ones(6)), before)
+
+    hollow = cb.Problem([[0, 1], [1, 0]], [0, 0], blocks=["bilateral"] * 2)
+    hollow.N.setdiag(5)
+    assert hollow.N.toarray().tolist() == [[0, 1], [1, 0]]
 
 
 def test_scipy_can_factor_the_matrices_that_are_read_back():

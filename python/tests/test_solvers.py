@@ -1,5 +1,6 @@
 import functools
 import itertools
+import pickle
 import threading
 import time
 
@@ -142,7 +143,7 @@ def test_options_are_keyword_arguments_however_they_are_given():
 
 
 def test_any_object_can_be_an_option_and_arrives_as_itself():
-    values = [None, "1", 1, True, "a, b", "", (1, 2), np.ones(99), np.ones(99), lambda: 1, lambda: 2, float("inf")]
+    values = [None, "1", 1, True, "a, b", "", (1, 2), np.ones(99), np.ones(99), lambda: 1, lambda: 2, "none"]
     received = []
 
     def spy(problem, guess, value, **rest):
@@ -152,6 +153,8 @@ def test_any_object_can_be_an_option_and_arrives_as_itself():
     results = cb.compare(sliding_contact(), cb.sweep(spy, value=values, other=["x"]))
     assert len({run.label for run in results}) == len(values)
     assert all(value is given and rest == {"other": "x"} for (value, rest), given in zip(received, values, strict=True))
+    cb.compare(sliding_contact(), cb.sweep(spy, value=[np.float32(0.5), np.inf, np.True_, np.str_("word")]))
+    assert [repr(value) for value, _ in received[-4:]] == ["0.5", "inf", "True", "'word'"]
     with pytest.raises(ValueError, match="the option `value` has no default"):
         cb.solve(sliding_contact(), spy)
 
@@ -283,3 +286,76 @@ def test_a_restarted_solver_keeps_to_the_limits():
     late = cb.solve(problem, restarted_jacobi([], 0), time_limit=0.02)
     assert late.status == "time-limit" and late.seconds <= 0.02
     assert cb.solve(problem, restarted_jacobi([], np.inf)).status == "inaccurate"
+
+
+def test_a_restarted_solver_has_no_count_of_work():
+    assert cb.solve(random_problem(2), restarted_jacobi([], 0), tol=1e-4).work is None
+
+
+def test_work_that_the_bench_cannot_see_is_never_shown_as_none_done():
+    def with_own_products(problem, guess, counts=False, first_by_kernel=False):
+        impulses = guess - 0.2 * problem.velocities(guess) if first_by_kernel else guess
+        while True:
+            impulses = problem.project(impulses - 0.2 * (problem.N @ impulses + problem.r))
+            if counts:
+                problem.count(products=1)
+            yield impulses
+
+    def run(**options):
+        return cb.solve(random_problem(2), with_own_products, max_iter=9, **options)
+
+    assert run().work is None
+    assert (run(counts=True).work.products, run(counts=True).notes) == (9, [])
+    assert "its work leaves out" in run(first_by_kernel=True).notes[0]
+
+
+def test_the_time_limit_holds_when_iterations_suddenly_slow_down():
+    slow_iterations = []
+
+    def slowing(problem, guess):
+        yield from itertools.repeat(guess, 1100)
+        while True:
+            time.sleep(0.25)
+            slow_iterations.append(1)
+            yield guess
+
+    assert cb.solve(sliding_contact(), slowing, tol=0, time_limit=0.5).status == "time-limit"
+    assert len(slow_iterations) <= 2
+
+
+def test_the_time_before_a_crash_counts():
+    def late_failure(problem, guess):
+        yield guess
+        time.sleep(0.02)
+        raise RuntimeError
+
+    assert cb.solve(sliding_contact(), late_failure).seconds >= 0.02
+
+
+def test_labels_tell_the_instances_of_a_class_apart():
+    class Stepper:
+        def __init__(self, omega):
+            self.omega = omega
+
+        def __call__(self, problem, guess):
+            yield from jacobi(problem, guess, omega=self.omega)
+
+    results = cb.compare(random_problem(2), {"short": Stepper(0.2), "long": Stepper(0.4)})
+    short, long = results
+    assert (short.label, long.label) == ("short", "long") and short.iterations > long.iterations
+    assert {run.verdict for run in cb.check(results).runs} == {"unchanged"}
+
+
+def test_a_solver_can_be_pickled():
+    restored = pickle.loads(pickle.dumps(jacobi.with_options(omega=0.4)))
+    assert (restored.function, restored.options) == (jacobi.function, {"omega": 0.4})
+
+
+def test_a_keyword_that_is_also_the_solvers_option_is_warned_of():
+    def nested(problem, guess, tol=0.1):
+        yield from jacobi(problem, guess)
+
+    with pytest.warns(cb.BenchWarning, match="tol= goes to the bench"):
+        cb.solve(sliding_contact(), nested, tol=1e-3)
+    run = cb.solve(sliding_contact(), cb.Solver(nested).with_options(tol=0.5), tol=1e-3)
+    assert (run.tolerance, run.options) == (1e-3, {"tol": 0.5})

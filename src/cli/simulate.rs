@@ -132,8 +132,13 @@ fn facts(simulated: &Simulated) -> Facts {
         scientific(summary.max_penetration),
         scientific(summary.max_penetration_over_run)
     );
+    let mark = if summary.self_timed {
+        " [self-timed]"
+    } else {
+        ""
+    };
     let time = format!(
-        "{}: solver {}, collision {}",
+        "{}: solver {}{mark}, collision {}",
         duration(summary.seconds),
         duration(summary.solve_seconds),
         duration(summary.collision_seconds)

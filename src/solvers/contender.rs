@@ -8,7 +8,7 @@ use super::method::Host;
 use super::{Method, OptionHelp, Options, Outcome, Run, Settings, Solver, Spec, Task, leftovers};
 use crate::common::{Error, Result, ensure};
 use crate::kernels::with_threads;
-use crate::problems::{FrictionModel, MEASURE_VERSION, ModelFields, Problem, Work};
+use crate::problems::{FrictionModel, MEASURE_VERSION, ModelFields, Problem};
 
 /// A solver with its options and its friction model, ready for any number of problems.
 pub struct Contender {
@@ -190,7 +190,7 @@ impl Contender {
             seconds: conclusion.answer.seconds,
             setup_seconds: conclusion.setup_seconds,
             judge_seconds: conclusion.judge_seconds,
-            work: Some(conclusion.work).filter(|work| *work != Work::default()),
+            work: Some(conclusion.work).filter(|work| work.products + work.factorizations > 0),
             notes,
             device: conclusion.details.device,
             process: conclusion.details.process,

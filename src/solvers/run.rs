@@ -97,7 +97,8 @@ pub struct Run {
     pub setup_seconds: f64,
     /// The time spent on fetching and judging iterates.
     pub judge_seconds: f64,
-    /// As [`Outcome::work`]; `None` if nothing was counted, as in an external program.
+    /// As [`Outcome::work`]; `None` if no product and no factorisation was counted, as in an
+    /// external program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work: Option<Work>,
     /// The solver's remarks.

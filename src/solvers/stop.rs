@@ -52,12 +52,14 @@ impl Stop {
         Self::new(Status::Unsupported, reason)
     }
 
-    pub(super) fn iteration_limit(settings: &Settings) -> Self {
+    /// For a solver that itself keeps to [`Settings::max_iterations`].
+    pub fn iteration_limit(settings: &Settings) -> Self {
         let reason = format!("not solved within {} iterations", settings.max_iterations);
         Self::new(Status::IterationLimit, reason)
     }
 
-    pub(super) fn time_limit(settings: &Settings) -> Self {
+    /// For a solver that itself keeps to [`Settings::time_limit`].
+    pub fn time_limit(settings: &Settings) -> Self {
         let seconds = settings.time_limit.unwrap_or(f64::INFINITY);
         Self::new(Status::TimeLimit, format!("not solved within {seconds} s"))
     }

@@ -42,7 +42,7 @@ def problem(model: mujoco.MjModel, data: mujoco.MjData, *, name: str | None = No
     """
     _mapping.check_model(model, data)
     posed = _posed(model, copy.copy(data), name)
-    posed._origin = _state.remember(posed, model, data)
+    posed._origin = _state.Origin.of(model, data)
     return posed
 
 
@@ -67,6 +67,11 @@ def record(
         overwrite: Whether to replace a recording that `out` already holds.
     """
     _mapping.check_model(model, data)
+    if model.opt.integrator == mujoco.mjtIntegrator.mjINT_RK4 and mujoco.get_mjcb_control() is not None:
+        raise ValueError(
+            "under RK4 a control callback sets other controls at each of a step's four stages, and the first are lost; "
+            "pass it as control= instead"
+        )
     steps = _positive_count("steps", steps)
     every = _positive_count("every", every)
     folder = Path(out)

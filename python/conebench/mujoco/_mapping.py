@@ -15,7 +15,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import mujoco
 import numpy as np
@@ -92,7 +92,6 @@ def enough_memory(data: mujoco.MjData) -> Iterator[None]:
 def problem_of(model: mujoco.MjModel, data: mujoco.MjData, name: str | None) -> Problem:
     """Of data that has been posed."""
     step = model.opt.timestep
-    laws = _row_laws(data, step)
     momentum = np.empty(model.nv)
     mujoco.mj_mulM(model, data, momentum, data.qvel)
     row_velocities = np.zeros(data.nefc)
@@ -103,43 +102,36 @@ def problem_of(model: mujoco.MjModel, data: mujoco.MjData, name: str | None) -> 
         _directions(model, data),
         momentum + step * data.qfrc_smooth,
         -row_velocities - step * data.efc_aref,
-        laws.mu,
-        blocks=laws.blocks,
+        blocks=_blocks(data, step),
         compliance=data.efc_R,
         law="relaxed",
         name=name,
     )
 
 
-class RowLaws(NamedTuple):
-    blocks: list[Block]
-    # Of the contacts that are round and have three rows.
-    mu: list[float]
-
-
-def _row_laws(data: mujoco.MjData, step: float) -> RowLaws:
-    laws = RowLaws([], [])
+def _blocks(data: mujoco.MjData, step: float) -> list[Block]:
+    blocks: list[Block] = []
     row_types = data.efc_type.tolist()
     row = 0
     while row < data.nefc:
         row_type = ROW_TYPES[row_types[row]]
         rows = 1
         if row_type == "EQUALITY":
-            laws.blocks.append("bilateral")
+            blocks.append("bilateral")
         elif row_type in UNILATERAL_ROWS:
-            laws.blocks.append("unilateral")
+            blocks.append("unilateral")
         elif row_type in BOUNDED_ROWS:
             bound = step * data.efc_frictionloss[row]
-            laws.blocks.append({"kind": "bounded", "lower": -bound, "upper": bound})
+            blocks.append({"kind": "bounded", "lower": -bound, "upper": bound})
         elif row_type == "CONTACT_ELLIPTIC":
             contact = data.contact[data.efc_id[row]]
             rows = contact.dim
-            laws.blocks.append({"kind": "contact", "friction": [contact.friction[: rows - 1]]})
+            blocks.append({"kind": "contact", "friction": [contact.friction[: rows - 1]]})
         else:
             words = row_type.lower().replace("_", " ")
             raise ValueError(f"MuJoCo's rows of {words} (mjCNSTR_{row_type}) have no block in the bench; remove them")
         row += rows
-    return laws
+    return blocks
 
 
 def _mass(model: mujoco.MjModel, data: mujoco.MjData) -> _arrays.Triplets:

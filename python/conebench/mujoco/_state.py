@@ -6,7 +6,7 @@ import copy
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import mujoco
 import numpy as np
@@ -55,34 +55,23 @@ class State(NamedTuple):
 
 @dataclass
 class Origin:
-    problem_hash: str
     # A copy, which later changes to the user's model leave alone. Origins share it, so it must not be changed.
     model: mujoco.MjModel
     state: State
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _registered, (self.problem_hash, self.model, self.state)
+    # The one that was made last, for as long as its problem lasts.
+    latest: ClassVar[weakref.ref[Origin] | None] = None
 
-
-# By their problems' hashes, since a solver is given only a problem's numbers. Each lasts as long as its problem.
-_ORIGINS: weakref.WeakValueDictionary[str, Origin] = weakref.WeakValueDictionary()
-
-
-def remember(problem: Problem, model: mujoco.MjModel, data: mujoco.MjData) -> Origin:
-    """The problem must keep what this returns."""
-    return _registered(problem.hash, _shared_copy(model), State.of(model, data))
-
-
-def _registered(problem_hash: str, model: mujoco.MjModel, state: State) -> Origin:
-    return _ORIGINS.setdefault(problem_hash, Origin(problem_hash, model, state))
-
-
-def _shared_copy(model: mujoco.MjModel) -> mujoco.MjModel:
-    """A model with textures takes megabytes, so the problems of one motion share one copy."""
-    origins = list(_ORIGINS.values())
-    if origins and _content(origins[-1].model) == _content(model):
-        return origins[-1].model
-    return copy.copy(model)
+    @classmethod
+    def of(cls, model: mujoco.MjModel, data: mujoco.MjData) -> Origin:
+        """A model with textures takes megabytes, so the problems of one motion share one copy."""
+        earlier = cls.latest() if cls.latest else None
+        if earlier is not None and _content(earlier.model) == _content(model):
+            origin = cls(earlier.model, State.of(model, data))
+        else:
+            origin = cls(copy.copy(model), State.of(model, data))
+        cls.latest = weakref.ref(origin)
+        return origin
 
 
 def _content(model: mujoco.MjModel) -> bytearray:
@@ -97,9 +86,10 @@ def save_model(model: mujoco.MjModel, recording: Path) -> None:
 
 def origin_of(problem: Problem) -> Origin | None:
     """From memory, or from the recording that the problem's file lies in."""
-    origin = _ORIGINS.get(problem.hash)
-    if origin is not None or problem.path is None:
-        return origin
+    if isinstance(problem._origin, Origin):
+        return problem._origin
+    if problem.path is None:
+        return None
     folder = problem.path.parent / FOLDER
     state_file = folder / f"{problem.hash}.npz"
     if not state_file.is_file():
@@ -108,4 +98,4 @@ def origin_of(problem: Problem) -> Origin | None:
         if stored["version"] > STATE_VERSION:
             raise ValueError(f"{state_file}: its version is newer than this program's; upgrade conebench")
         state = State(stored["values"], {field: stored[field] for field in SLEEP_ARRAYS + SLEEP_COUNTS})
-    return Origin(problem.hash, mujoco.MjModel.from_binary_path(str(folder / MODEL_FILE)), state)
+    return Origin(mujoco.MjModel.from_binary_path(str(folder / MODEL_FILE)), state)

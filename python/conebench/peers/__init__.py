@@ -10,7 +10,7 @@ of one solve. Bringing the problem into the peer's form is outside that time, an
 from __future__ import annotations
 
 import importlib.util
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from .._problem import Problem
@@ -43,21 +43,32 @@ def mujoco_pgs(problem: Problem, guess: Vector) -> Attempts:
 
 
 @restarted(name="pinocchio-admm", iteration="ADMM step")
-def pinocchio_admm(problem: Problem, guess: Vector, lanczos_size: int = 20, **settings: object) -> Attempts:
-    """Pinocchio's ADMM, under either law. Its options are the fields of `pinocchio.ADMMSolverSettings`.
+def pinocchio_admm(
+    problem: Problem,
+    guess: Vector,
+    admm_update_rule: str | None = None,
+    rho_init: float | None = None,
+    mu_prox: float | None = None,
+    tau: float | None = None,
+    ratio_primal_dual: float | None = None,
+    anderson_capacity: int | None = None,
+    lanczos_size: int = 20,
+) -> Attempts:
+    """Pinocchio's ADMM, under either law. Its options are fields of `pinocchio.ADMMSolverSettings`.
 
     Its first penalty rests on N's largest eigenvalue. By its own default it takes a Lanczos step for each row to find
     that, which from 600 rows on costs over ten times the solve. Twenty steps give the same counts within 5%.
     """
+    settings = _settings_among(locals())
     _require(problem, pinocchio="pin", scipy="scipy")
     from . import _pinocchio
 
-    return _pinocchio.attempts(problem, guess, _pinocchio.ADMM, {"lanczos_size": lanczos_size, **settings})
+    return _pinocchio.attempts(problem, guess, _pinocchio.ADMM, settings)
 
 
 @restarted(name="pinocchio-pgs", iteration="sweep")
-def pinocchio_pgs(problem: Problem, guess: Vector, **settings: object) -> Attempts:
-    """Pinocchio's projected Gauss-Seidel. Its options are the fields of `pinocchio.PGSSolverSettings`.
+def pinocchio_pgs(problem: Problem, guess: Vector, over_relaxation: float = 1.0) -> Attempts:
+    """Pinocchio's projected Gauss-Seidel.
 
     It solves only Coulomb's law. Without friction that is the relaxed law too, as under MuJoCo's pyramidal cone.
     """
@@ -67,12 +78,22 @@ def pinocchio_pgs(problem: Problem, guess: Vector, **settings: object) -> Attemp
         raise Unsupported("Pinocchio's PGS solves contacts with friction only under Coulomb's law")
     from . import _pinocchio
 
-    return _pinocchio.attempts(problem, guess, _pinocchio.PGS, settings)
+    return _pinocchio.attempts(problem, guess, _pinocchio.PGS, {"over_relaxation": over_relaxation})
 
 
 @restarted(name="scs", law="relaxed", iteration="ADMM step")
-def scs(problem: Problem, guess: Vector, **settings: object) -> Attempts:
-    """The splitting conic solver SCS. Its options are SCS's own settings."""
+def scs(
+    problem: Problem,
+    guess: Vector,
+    scale: float | None = None,
+    adaptive_scale: bool | None = None,
+    normalize: bool | None = None,
+    rho_x: float | None = None,
+    alpha: float | None = None,
+    acceleration_lookback: int | None = None,
+) -> Attempts:
+    """The splitting conic solver SCS. Its options are among SCS's own settings."""
+    settings = _settings_among(locals())
     _require(problem, scs="scs", scipy="scipy")
     from . import _scs
 
@@ -84,6 +105,11 @@ def _mujoco_attempts(problem: Problem, guess: Vector, solver: str) -> Attempts:
     from . import _mujoco
 
     return _mujoco.attempts(problem, guess, solver)
+
+
+def _settings_among(arguments: Mapping[str, object]) -> dict[str, object]:
+    """An option that is None keeps the peer's default."""
+    return {key: value for key, value in arguments.items() if key not in ("problem", "guess") and value is not None}
 
 
 def _require(problem: Problem, **packages_by_module: str) -> None:

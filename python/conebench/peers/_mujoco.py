@@ -40,9 +40,8 @@ def attempts(problem: Problem, guess: Vector, solver: str) -> Callable[[int, flo
     model.opt.solver = getattr(mujoco.mjtSolver, solver)
     data = mujoco.MjData(model)
 
-    def attempt(max_iter: int, tol: float) -> Attempt:
+    def run(max_iter: int) -> Attempt:
         model.opt.iterations = min(max_iter, MOST_ITERATIONS)
-        model.opt.tolerance = tol
         # Forming N takes memory that only a new state gives back.
         mujoco.mj_copyData(data, model, posed)
         seconds = 0.0
@@ -52,6 +51,15 @@ def attempts(problem: Problem, guess: Vector, solver: str) -> Callable[[int, flo
         seconds += _seconds_of(mujoco.mj_fwdConstraint, model, data)
         most_of_any_island = int(data.solver_niter.max())
         return Attempt(model.opt.timestep * data.efc_force, most_of_any_island, seconds)
+
+    def attempt(max_iter: int, tol: float) -> Attempt:
+        model.opt.tolerance = tol
+        answer = run(max_iter)
+        if posed.nisland <= len(data.solver_niter) or answer.iterations == max_iter:
+            return answer
+        # MuJoCo counts only its first islands' iterations. The others used the last one if that changed the answer.
+        used_last = not np.array_equal(answer.impulses, run(max_iter - 1).impulses)
+        return answer._replace(iterations=max_iter if used_last else max_iter - 1)
 
     return attempt
 

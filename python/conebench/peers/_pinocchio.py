@@ -158,8 +158,6 @@ def _delassus_maker(problem: Problem, order: Indices, method: Method) -> Callabl
 def _settings(method: Method, options: Mapping[str, object]) -> Any:
     settings = method.settings()
     for key, value in options.items():
-        if not hasattr(settings, key) or key in (*TOLERANCES, "max_iterations", "solve_ncp"):
-            raise Unsupported(f"`{key}` is no setting of Pinocchio's that the bench leaves open")
         # An enumeration's values are given by their names.
         names = getattr(getattr(settings, key), "names", {})
         setattr(settings, key, names.get(value, value) if isinstance(value, str) else value)

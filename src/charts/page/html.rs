@@ -18,6 +18,10 @@ const MOST_SECTIONS_WITHOUT_CONTENTS: usize = 2;
 /// A long table with more rows than this starts folded.
 const MOST_UNFOLDED_ROWS: usize = 100;
 
+/// A number must not break at its exponent, so a wide table scrolls.
+const FRAGMENT_STYLE: &str =
+    ".conebench td { white-space: nowrap } .conebench .scroll { overflow-x: auto }";
+
 /// The files of a plot. A still has only the PNG.
 pub(super) const PLOT_EXTENSIONS: [&str; 3] = ["svg", "png", "csv"];
 
@@ -57,11 +61,14 @@ pub(super) fn document(page: &Page, folder: &Path) -> Result<String> {
 }
 
 impl Page {
-    /// The content alone, to stand within another page, such as a notebook. It has no style of its
-    /// own, and no files.
+    /// The content alone, to stand within another page, such as a notebook. It takes that page's
+    /// style, and has no files.
     pub fn fragment(&self) -> Result<String> {
         let fragment = html! {
-            div { @for item in &self.items { (element(item, None)?) "\n" } }
+            div.conebench {
+                style { (FRAGMENT_STYLE) }
+                @for item in &self.items { (element(item, None)?) "\n" }
+            }
         };
         Ok(fragment.into_string())
     }

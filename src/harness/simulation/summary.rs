@@ -75,6 +75,8 @@ pub struct SimulationSummary {
     pub threads: usize,
     /// The solver's time over the run.
     pub solve_seconds: f64,
+    /// Whether that time is the solver's own claim, and not this program's measurement.
+    pub self_timed: bool,
     /// The time of collision detection over the run.
     pub collision_seconds: f64,
     /// The time of all the steps, without building the scene and writing files.
@@ -121,6 +123,7 @@ impl SimulationSummary {
             state_hash: String::new(),
             threads: settings.threads,
             solve_seconds: 0.0,
+            self_timed: false,
             collision_seconds: detection_seconds,
             seconds: detection_seconds,
             provenance: Provenance::here(settings.threads),
@@ -176,6 +179,9 @@ impl StepObserver for SimulationSummary {
         }
         self.iterations += latest.iterations;
         self.solve_seconds += latest.solve_seconds;
+        if let Some(process) = &step.run.process {
+            self.self_timed |= process.self_reported;
+        }
         self.collision_seconds += latest.collision_seconds;
         self.seconds += latest.seconds;
 
