@@ -47,7 +47,13 @@ def dense_problem() -> cb.Problem:
     generator = np.random.default_rng(1)
     rows = 3 * CONTACTS
     root = generator.normal(size=(rows, rows))
-    return cb.Problem(root @ root.T / rows, generator.normal(size=rows), 0.5)
+    return cb.Problem(root @ root.T / rows, generator.normal(size=rows), 0.5, name="full N")
+
+
+def pile_of(changes: dict[str, object]) -> cb.Problem:
+    pile = cb.simulate("sphere-stack", set={"duration": 3, **changes}).problem
+    assert pile is not None
+    return pile.named(f"pile of {pile.contacts} contacts")
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -72,7 +78,7 @@ def overhead(problem: cb.Problem, solver: cb.Solver, iterations: int, history: b
         bare_times.append(seconds_of(bare_loop))
         added_times.append(seconds_of(in_bench) - bare_times[-1])
     microseconds = [1e6 * statistics.median(times) / iterations for times in (bare_times, added_times)]
-    return [solver.name, iterations, history, *microseconds]
+    return [problem.name, solver.name, iterations, history, *microseconds]
 
 
 def seconds_to_interrupt(work: Callable[[], object]) -> float:
@@ -86,14 +92,13 @@ def seconds_to_interrupt(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    problem = dense_problem()
-    cases = itertools.product((idle, gradient), RUN_LENGTHS, (False, True))
-    rows = [overhead(problem, *case) for case in cases]
-    print_table(["solver", "iterations", "history", "bare iteration, µs", "added, µs"], rows)
+    problems = [pile_of({"bodies": 18, "width": 7.5}), dense_problem()]
+    cases = itertools.product(problems, (idle, gradient), RUN_LENGTHS, (False, True))
+    rows = [overhead(*case) for case in cases]
+    print_table(["problem", "solver", "iterations", "history", "bare iteration, µs", "added, µs"], rows)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    pile = cb.simulate("sphere-stack", set={"bodies": 2000, "duration": 3}).problem
-    assert pile is not None
+    pile = pile_of({"bodies": 2000})
     delays = []
     solvers: list[str | cb.Solver] = [gradient, "pgs", "nsgs", "ipm", "newton", "socp"]
     for solver in solvers:

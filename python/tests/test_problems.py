@@ -1,3 +1,4 @@
+import contextlib
 import copy
 import json
 import pickle
@@ -171,7 +172,9 @@ def test_a_problem_never_changes():
     assert np.array_equal(problem.velocities(np.ones(6)), before)
 
     hollow = cb.Problem([[0, 1], [1, 0]], [0, 0], blocks=["bilateral"] * 2)
-    hollow.N.setdiag(5)
+    # Older versions of SciPy write into the read-only numbers, and newer ones replace them.
+    with contextlib.suppress(ValueError):
+        hollow.N.setdiag(5)
     assert hollow.N.toarray().tolist() == [[0, 1], [1, 0]]
 
 

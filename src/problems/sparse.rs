@@ -235,9 +235,32 @@ impl SparseMatrix {
 
     /// out ← Ax.
     pub(crate) fn apply(&self, out: &mut [f64], x: &[f64]) {
-        for (row, entry) in out.iter_mut().enumerate() {
+        let (triples, rest) = out.as_chunks_mut::<3>();
+        for (index, triple) in triples.iter_mut().enumerate() {
+            *triple = self.three_rows_times(3 * index, x);
+        }
+        for (row, entry) in (3 * triples.len()..).zip(rest) {
             *entry = self.row_times(row, x);
         }
+    }
+
+    /// Three entries of Ax, with the bits of [`Self::row_times`]. Each addition waits for the one
+    /// before it, so rows of one length, as a contact's are, are summed side by side.
+    #[inline(always)]
+    fn three_rows_times(&self, first: usize, x: &[f64]) -> [f64; 3] {
+        let (offsets, _, _) = self.0.csr_data();
+        let length = |row: usize| offsets[row + 1] - offsets[row];
+        if length(first) != length(first + 1) || length(first) != length(first + 2) {
+            return [0, 1, 2].map(|offset| self.row_times(first + offset, x));
+        }
+        let mut sums = [0.0; 3];
+        let rows = self.row(first).zip(self.row(first + 1));
+        for ((top, middle), bottom) in rows.zip(self.row(first + 2)) {
+            for (sum, (column, value)) in sums.iter_mut().zip([top, middle, bottom]) {
+                *sum += value * x[column];
+            }
+        }
+        sums
     }
 
     /// out ← Aᵀx.
