@@ -75,7 +75,7 @@ class Solver:
         self.restarts = restarts
         # Whether a decorator made it, so that a later definition of its name replaces it.
         self.is_defined = False
-        self.__doc__ = function.__doc__
+        functools.update_wrapper(self, function, updated=())
 
         if law is not None and law not in LAWS:
             raise ValueError(f"law: there is no `{law}`; choose from {', '.join(LAWS)}")

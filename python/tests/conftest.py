@@ -11,6 +11,10 @@ SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="there is no ../shared")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "error::conebench.BenchWarning")
+
+
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

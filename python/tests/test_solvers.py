@@ -348,6 +348,7 @@ def test_labels_tell_the_instances_of_a_class_apart():
 
 def test_a_solver_can_be_pickled():
     restored = pickle.loads(pickle.dumps(jacobi.with_options(omega=0.4)))
+    assert (restored.__name__, restored.__doc__) == ("jacobi", jacobi.function.__doc__)
     assert (restored.function, restored.options) == (jacobi.function, {"omega": 0.4})
 
 
