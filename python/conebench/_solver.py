@@ -67,15 +67,20 @@ class Solver:
         if isinstance(function, functools.partial) and not function.args:
             self.options = {**function.keywords, **self.options}
             function = function.func
+        if isinstance(function, Solver):
+            raise ValueError(f"{function.name} is already a solver; change its label, law or options with with_options")
         self.function = function
-        self.name = _usable_name(name or getattr(function, "__name__", type(function).__name__))
+        # Not `functools.update_wrapper`: a wrapper of this solver would then show the function's defaults, and a run
+        # would pass those in place of `self.options`.
+        self.__name__ = getattr(function, "__name__", type(function).__name__)
+        self.__doc__ = function.__doc__
+        self.name: str = _usable_name(name or self.__name__)
         self.law = law
         self.iteration = iteration
         self.may_rest = may_rest
         self.restarts = restarts
         # Whether a decorator made it, so that a later definition of its name replaces it.
         self.is_defined = False
-        functools.update_wrapper(self, function, updated=())
 
         if law is not None and law not in LAWS:
             raise ValueError(f"law: there is no `{law}`; choose from {', '.join(LAWS)}")

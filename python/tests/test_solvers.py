@@ -346,6 +346,20 @@ def test_labels_tell_the_instances_of_a_class_apart():
     assert {run.verdict for run in cb.check(results).runs} == {"unchanged"}
 
 
+def test_wrapping_a_solver_never_drops_its_options():
+    cautious = jacobi.with_options(omega=0.1)
+
+    @functools.wraps(cautious)
+    def wrapper(*arguments, **options):
+        yield from cautious(*arguments, **options)
+
+    problem = random_problem(3)
+    expected = cb.solve(problem, "pgj:omega=0.1", law="relaxed")
+    assert cb.solve(problem, wrapper, law="relaxed").iterations == expected.iterations
+    with pytest.raises(ValueError, match="jacobi is already a solver"):
+        cb.solver(name="cautious")(cautious)
+
+
 def test_a_solver_can_be_pickled():
     restored = pickle.loads(pickle.dumps(jacobi.with_options(omega=0.4)))
     assert (restored.__name__, restored.__doc__) == ("jacobi", jacobi.function.__doc__)
