@@ -57,16 +57,16 @@ mod solvers;
 mod studies;
 
 pub use common::{Cancellation, Error, Result};
-pub use harness::results::{Provenance, Record, Results};
-pub use harness::{Bench, Impulses, Input, Limits, Observer, Program};
+pub use harness::results::{ProblemKind, Provenance, Record, Results};
+pub use harness::{Bench, GridAxis, Impulses, Input, Limits, Observer, Parameters, Program, Warm};
 pub use problems::{
-    Assessment, Block, BlockList, Bounds, Fit, FrictionModel, FrictionSets, Judge, Law, Measure,
-    ModelFields, Problem, ProblemFile, Solution, SparseMatrix, Work,
+    Assessment, Block, BlockList, BlockState, Bounds, Fit, FrictionModel, FrictionSets, Judge, Law,
+    Measure, ModelFields, Problem, ProblemFile, Solution, SparseMatrix, Work,
 };
 pub use solvers::{
-    Advice, Cadence, Contender, Details, Device, HistoryPoint, Mark, Method, Options, Outcome,
-    ProblemProperties, Process, Progress, Recording, Registry, Run, Settings, Solve, Solver,
-    Started, Status, Stop, Task,
+    Advice, Budget, Cadence, Contender, Cost, Details, Device, HistoryPoint, Mark, Method, Options,
+    Outcome, ProblemProperties, Process, Progress, Recording, Registry, Run, Settings, Solve,
+    Solver, Started, Status, Stop, Task,
 };
 
 /// Runs the manual's example as a test.

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::console::{Console, Exit};
-use super::flags::{ModelFlags, RunFlags};
+use super::flags::{ModelFlags, RunFlags, real};
 use crate::commands::compare::Compare;
 use crate::common::Result;
-use crate::harness::{Bench, Observer};
+use crate::harness::{Bench, GridAxis, Observer, Warm};
+use crate::solvers::Cost;
 
 #[derive(Args)]
 #[command(
@@ -16,7 +17,9 @@ use crate::harness::{Bench, Observer};
     problem and no solver is named."
 )]
 pub(super) struct CompareArgs {
-    /// Files, folders of files or datasets [default: sphere-stack brazil-nut forklift]
+    /// Files, folders, sequences, datasets, families, or scenes as scene:NAME or FILE.toml. Each
+    /// may end in ;KEY=VALUE, and a scene in ;solver=SPEC [default: sphere-stack brazil-nut
+    /// forklift]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
     /// A solver, as name:key=value,…; repeat the flag for more [default: a line-up of every family]
@@ -26,6 +29,24 @@ pub(super) struct CompareArgs {
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
+    /// Take each problem with each of these values of a parameter; repeat the flag for more
+    #[arg(long, value_name = "KEY=VALUE,…")]
+    grid: Vec<GridAxis>,
+
+    /// Where each step of a sequence starts: own, that solver's last answer; recorded, the stored
+    /// guess; or none [default: own]
+    #[arg(long, value_name = "START")]
+    warm: Option<Warm>,
+
+    /// What the report compares by: seconds, iterations, products, factorizations or a solver's
+    /// own counter
+    #[arg(long, default_value_t = Cost::Seconds)]
+    cost: Cost,
+
+    /// Stop each run at its last iterate within this much of the cost
+    #[arg(long, value_name = "AMOUNT", value_parser = real, allow_hyphen_values = true)]
+    budget: Option<f64>,
+
     /// The folder for the report
     #[arg(long, value_name = "DIR", default_value = "conebench-report")]
     out: PathBuf,
@@ -52,6 +73,10 @@ impl CompareArgs {
             repeats: self.repeats,
             limits: self.limits.into(),
             model: self.model.into(),
+            grid: self.grid,
+            warm: self.warm,
+            cost: self.cost,
+            budget: self.budget,
             out: Some(self.out),
             ..Compare::new(self.problems, self.solvers)
         };

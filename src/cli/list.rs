@@ -44,6 +44,14 @@ fn catalogue_text(catalogue: &Catalogue) -> String {
     text += "\nDatasets\n";
     text += &names_text(&catalogue.datasets);
 
+    text += "\nFamilies with known answers. Write NAME;KEY=VALUE, or use --grid.\n";
+    let mut families = two_columns();
+    for family in &catalogue.families {
+        let name = format!("{} ({})", family.name, family.parameters.join(", "));
+        add_row(&mut families, &name, &family.summary);
+    }
+    text += &families.text();
+
     text += "\nScenes. `simulate NAME --print-recipe` shows the parameters that --set can \
              change.\n";
     let mut scenes = two_columns();

@@ -12,12 +12,13 @@ use crate::common::words::{duration, rounded, scientific};
 use crate::harness::{Bench, Observer};
 
 /// The flags that mean nothing unless the scene is stepped.
-const RUN_FLAGS: [&str; 16] = [
+const RUN_FLAGS: [&str; 17] = [
     "set",
     "steps",
     "solver",
     "export",
     "export_every",
+    "record",
     "out",
     "json",
     "tol",
@@ -55,6 +56,10 @@ pub(super) struct SimulateArgs {
     #[arg(long, value_name = "N", requires = "export")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     export_every: Option<u64>,
+    /// Save every step's problem to this folder, as a sequence for `compare`
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+
     /// Write tables, plots, pictures, an animation and VTK files to this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -85,6 +90,7 @@ impl SimulateArgs {
             model: self.model.into(),
             export: self.export,
             export_every: self.export_every,
+            record: self.record,
             out: self.out,
             // The working folder.
             failure_folder: Some(PathBuf::new()),

@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::common::grouping::grouped;
 use crate::common::outputs::check_report_folder;
 use crate::common::{Error, Result, atomic, ensure};
+use crate::harness::changes::grid_points;
 use crate::harness::executor::{Batch, Event, Executor, RunRequest};
 use crate::harness::report::comparison;
 use crate::harness::results::{FILE_NAME, Provenance, Results};
 use crate::harness::source::Source;
-use crate::harness::{Bench, Input, Limits, lineup};
+use crate::harness::{Bench, GridAxis, Input, Limits, Warm, lineup};
 use crate::problems::ModelFields;
-use crate::solvers::Settings;
+use crate::solvers::{Budget, Cost, Settings};
 
 /// Seconds for each run, so that a folder of hard problems ends.
 const TIME_LIMIT: f64 = 10.0;
@@ -56,6 +58,14 @@ pub struct Compare {
     /// The friction model of every solver whose spec names none. If neither names a law, each
     /// problem's [own](crate::ProblemFile::law) is taken.
     pub model: ModelFields,
+    /// Each problem is taken at every combination of these values.
+    pub grid: Vec<GridAxis>,
+    /// Where the steps of a sequence start. By default that is [`Warm::Own`].
+    pub warm: Option<Warm>,
+    /// What the report compares by. By default that is time.
+    pub cost: Cost,
+    /// The most of that cost which each run may spend.
+    pub budget: Option<f64>,
     /// The folder for `results.json` and the report. With `None`, nothing is written.
     pub out: Option<PathBuf>,
 }
@@ -86,6 +96,10 @@ impl Default for Compare {
             repeats: 1,
             limits: Limits::default(),
             model: ModelFields::default(),
+            grid: Vec::new(),
+            warm: None,
+            cost: Cost::Seconds,
+            budget: None,
             out: None,
         }
     }
@@ -108,7 +122,8 @@ impl Compare {
     pub fn run(&self, bench: &Bench) -> Result<Comparison> {
         ensure!(self.repeats > 0, "--repeats must be at least 1");
         let settings = self.settings()?;
-        let sources = Source::all_of(&self.problems, bench.observer())?;
+        let sources = Source::on_grid(&self.problems, &grid_points(&self.grid)?, bench.observer())?;
+        self.check_warm(&sources, &settings, bench)?;
         let requests = self.requests(bench, &settings)?;
         if let Some(folder) = &self.out {
             check_report_folder(folder, sources.iter().filter_map(Source::path))?;
@@ -121,11 +136,39 @@ impl Compare {
     fn settings(&self) -> Result<Settings> {
         let is_bare = self.problems.is_empty() && self.solvers.is_empty();
         let time_limit = if is_bare { BARE_TIME_LIMIT } else { TIME_LIMIT };
+        let budget = self
+            .budget
+            .map(|amount| Budget::new(self.cost.clone(), amount));
         self.limits.over(Settings {
             time_limit: Some(time_limit),
+            budget: budget.transpose()?,
             history: true,
             ..Settings::default()
         })
+    }
+
+    /// Refuses a start where there is no sequence, and says so if a recording's own counts cannot
+    /// come out again under these limits.
+    fn check_warm(&self, sources: &[Source], settings: &Settings, bench: &Bench) -> Result<()> {
+        let places = sources.iter().filter_map(Source::place);
+        let sequences = grouped(places, |place| place.name.clone());
+        ensure!(
+            self.warm.is_none() || !sequences.is_empty(),
+            "--warm has no effect without a sequence; make one with `simulate --record DIR`"
+        );
+        for steps in sequences {
+            if self.warm == Some(Warm::Recorded)
+                && let Some(recorded) = &steps[0].sequence.recorded_with
+                && (recorded.tolerance != settings.tolerance
+                    || recorded.max_iterations != settings.max_iterations)
+            {
+                bench.observer().remark(&format!(
+                    "To repeat the counts of {}, give -s {} --tol {:e} --max-iter {}.",
+                    steps[0].name, recorded.solver, recorded.tolerance, recorded.max_iterations
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn requests(&self, bench: &Bench, settings: &Settings) -> Result<Vec<RunRequest>> {
@@ -134,7 +177,9 @@ impl Compare {
             .check_used(self.model, &contenders, bench.observer())?;
         let mut requests = Vec::new();
         for contender in &contenders {
-            requests.push(RunRequest::new(&contender.spec, self.model, settings));
+            let mut request = RunRequest::new(&contender.spec, self.model, settings);
+            request.warm = self.warm.unwrap_or(request.warm);
+            requests.push(request);
         }
         if self.solvers.is_empty() {
             lineup::adapt_to_problems(bench.registry(), &mut requests, self.model)?;
@@ -151,6 +196,7 @@ impl Compare {
     ) -> Result<Results> {
         let folder = self.out.as_deref().unwrap_or(Path::new("."));
         let mut results = Results::new(Provenance::here(threads), folder);
+        results.cost = self.cost.clone();
         let batches = Batch::per_problem(sources, requests, self.repeats);
         let runs_per_problem = requests.len() * self.repeats as usize;
         let mut runs_of_whole_problems = 0;

@@ -7,6 +7,7 @@ use crate::dynamics::scene::Recipe;
 use crate::gpu;
 use crate::harness::Bench;
 use crate::harness::datasets::Dataset;
+use crate::harness::families::FAMILIES;
 use crate::problems::FrictionModel;
 use crate::solvers::{Contender, Registry};
 use crate::studies::reproduce::FIGURES;
@@ -38,6 +39,8 @@ pub struct Catalogue {
     pub solvers: Vec<ListedSolver>,
     /// The built-in problems.
     pub datasets: Vec<ListedName>,
+    /// The problems of any size with known answers.
+    pub families: Vec<ListedScene>,
     /// The built-in scenes of `simulate`.
     pub scenes: Vec<ListedScene>,
     /// The figures of `reproduce`, each with its source.
@@ -94,15 +97,15 @@ pub struct ListedOption {
     pub help: String,
 }
 
-/// A built-in scene.
+/// A built-in scene, or a family of problems.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ListedScene {
-    /// What `simulate` calls it.
+    /// What commands call it.
     pub name: String,
     /// One line on what it is.
     pub summary: String,
-    /// The keys that `--set` can change.
+    /// The keys that can be changed.
     pub parameters: Vec<String>,
 }
 
@@ -136,6 +139,7 @@ impl List {
         Ok(Catalogue {
             solvers: solvers(bench.registry()),
             datasets: datasets(),
+            families: families(),
             scenes: scenes()?,
             figures: figures(),
             adapters: adapters(),
@@ -179,6 +183,21 @@ fn datasets() -> Vec<ListedName> {
         summary: dataset.summary.to_owned(),
     });
     listed.collect()
+}
+
+fn families() -> Vec<ListedScene> {
+    let mut families = Vec::new();
+    for family in FAMILIES {
+        let parameters = family.parameters.iter();
+        families.push(ListedScene {
+            name: family.name.to_owned(),
+            summary: family.summary.to_owned(),
+            parameters: parameters
+                .map(|parameter| parameter.key.to_owned())
+                .collect(),
+        });
+    }
+    families
 }
 
 fn scenes() -> Result<Vec<ListedScene>> {

@@ -83,7 +83,7 @@ pub enum Placement {
 
 const SHARD_USAGE: &str = "write I/N with I from 1 to N, such as 2/8";
 
-/// Every Nth problem of a suite. It parses from `I/N`, where I counts from 1 and 0 is the same as
+/// Every Nth problem of a suite, where a sequence counts as one. It parses from `I/N`, where I counts from 1 and 0 is the same as
 /// N.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
@@ -171,6 +171,8 @@ impl Campaign {
         let requests = suite.requests(suite_bench.registry(), default_settings(), &self.limits)?;
         let sources = suite.sources(bench.observer())?;
         let batches = Batch::per_problem(&sources, &requests, suite.repeats()?);
+        let cost = suite.cost()?;
+        check_parameters_differ(&sources, &requests)?;
         let workers = self.workers(bench, &suite)?;
         self.check_flags_used(bench, &suite_bench, &requests)?;
         let slurm_options = suite.slurm_options()?;
@@ -190,17 +192,20 @@ impl Campaign {
         let executed = match self.placement {
             Placement::Here => execute(&executor, &batches)?,
             Placement::Shard(shard) => {
-                let own = batches.iter().skip(shard.first).step_by(shard.count);
-                execute(&executor, &own.copied().collect::<Vec<_>>())?
+                let chains = Batch::chains(&batches).into_iter();
+                let own = chains.skip(shard.first).step_by(shard.count);
+                execute(&executor, &own.flatten().copied().collect::<Vec<_>>())?
             }
             Placement::Slurm => {
-                self.execute_on_slurm(bench, &slurm_options, sources.len(), &requests)?;
+                let chains = Batch::chains(&batches).len();
+                self.execute_on_slurm(bench, &slurm_options, chains, &requests)?;
                 0
             }
         };
         let mut report = None;
         if self.report {
-            let stored = collect_stored_results(&executor, &batches, &self.out)?;
+            let mut stored = collect_stored_results(&executor, &batches, &self.out)?;
+            stored.results.cost = cost;
             report = Some(CampaignReport {
                 page: comparison::write_page(&stored.results, &self.out)?,
                 results: stored.results,
@@ -310,6 +315,22 @@ impl Campaign {
         arguments.push(self.suite.display().to_string());
         Ok(arguments)
     }
+}
+
+/// A run has one value for each parameter, so a problem's grid and a solver's share no key.
+fn check_parameters_differ(sources: &[Source], requests: &[RunRequest]) -> Result<()> {
+    for source in sources {
+        for key in source.parameters().keys() {
+            ensure!(
+                requests
+                    .iter()
+                    .all(|request| !request.parameters.contains_key(key)),
+                "a problem's grid and a solver's both have `{key}`; list the solver's values as \
+                 specs instead"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// One thread, so that a login node and a compute node mean the same campaign.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::common::outputs::{check_output, check_report_folder};
 use crate::common::{Result, ensure};
 use crate::dynamics::Scene;
-use crate::harness::simulation::{DEFAULT_SOLVER, SimulationJob, simulate};
+use crate::harness::simulation::{DEFAULT_SOLVER, SimulationJob, simulate, stepping_solver};
 pub use crate::harness::simulation::{Simulated, SimulationSummary};
 use crate::harness::source::named_recipe;
 use crate::harness::{Bench, Limits};
@@ -56,6 +56,9 @@ pub struct Simulate {
     pub export: Option<PathBuf>,
     /// Exports every so many steps instead, each with its number in the file's name.
     pub export_every: Option<u64>,
+    /// The folder for every step's problem and `sequence.json`, which `compare` solves in order.
+    /// An earlier recording there is replaced.
+    pub record: Option<PathBuf>,
     /// The folder for tables, plots, pictures, an animation and VTK files.
     pub out: Option<PathBuf>,
     /// The folder for the problem of a step that the solver fails on, if there is neither `out` nor
@@ -75,6 +78,7 @@ impl Simulate {
             model: ModelFields::default(),
             export: None,
             export_every: None,
+            record: None,
             out: None,
             failure_folder: None,
         }
@@ -94,12 +98,7 @@ impl Simulate {
         bench.cancellation().check()?;
         let scene = self.build_scene(bench)?;
         let steps = self.steps.unwrap_or(scene.steps);
-        let of_method = ModelFields {
-            law: bench.registry().stated_law(&self.solver.parse()?),
-            ..ModelFields::default()
-        };
-        let model = self.model.or(of_method).or(scene.model());
-        let mut contender = bench.registry().contender_with(&self.solver, model)?;
+        let mut contender = stepping_solver(bench.registry(), &self.solver, self.model, &scene)?;
         let settings = self.limits.over(scene.settings(&contender))?;
         let contenders = std::slice::from_ref(&contender);
         self.limits
@@ -108,6 +107,10 @@ impl Simulate {
             check_report_folder(folder, [Path::new(&self.scene)])?;
         }
         self.check_export(steps)?;
+        ensure!(
+            self.record.is_none() || steps > 0,
+            "a run of 0 steps has nothing to record; raise --steps"
+        );
 
         let job = SimulationJob {
             scene_name: &self.scene,
@@ -116,6 +119,8 @@ impl Simulate {
             settings: bench.cancellable(&settings),
             export: self.export.as_deref(),
             export_every: self.export_every,
+            record: self.record.as_deref(),
+            named_law: self.model.law.or(scene.law),
             out: self.out.as_deref(),
             failure_folder: self.failure_folder.as_deref(),
         };

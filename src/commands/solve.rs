@@ -103,7 +103,8 @@ impl Solve {
             None => error,
         })?;
         let prepared = PreparedProblem::new(source.name(), &file);
-        let record = prepared.record(&outcome, &settings, 0);
+        let mut record = prepared.record(&outcome, &settings, 0);
+        record.parameters = source.parameters();
         let answer = Answer { record, outcome };
         if let Some(path) = &self.save {
             answer.save(file, path)?;

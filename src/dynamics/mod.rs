@@ -7,6 +7,7 @@
 mod assemble;
 pub(crate) mod body;
 mod collision;
+mod contact_keys;
 mod failure;
 mod formula;
 mod geometry;
@@ -24,6 +25,7 @@ mod tests;
 mod warm_start;
 pub(crate) mod world;
 
+pub(crate) use contact_keys::ContactKeys;
 pub(crate) use geometry::{
     Pose, Rotation, Space, Vector, pose_from_numbers, pose_to_numbers, transform_point,
 };

@@ -14,8 +14,10 @@ pub(crate) struct Step {
     pub statistics: StepStatistics,
     /// Why the simulation cannot go on. The answer at fault has not been applied to the bodies.
     pub failure: Option<String>,
-    /// The impulses that a failed step started from, if it had a warm start.
-    pub failed_guess: Option<Vec<f64>>,
+    /// The impulses that it started from, if it had a warm start.
+    pub guess: Option<Vec<f64>>,
+    /// For each of the problem's contacts, its index among those detected before the step.
+    pub(super) contacts: Vec<u32>,
 }
 
 /// One row of `steps.csv`. Errors and energies are those after the step.

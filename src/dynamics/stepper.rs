@@ -96,10 +96,7 @@ impl Simulation {
         tally.solve_seconds = outcome.run.seconds;
 
         let mut failure = reason_to_reject(&posed.problem, &outcome, contender);
-        let mut failed_guess = None;
-        if failure.is_some() {
-            failed_guess = guess;
-        } else {
+        if failure.is_none() {
             self.cache_impulses(&posed, &outcome.impulses);
             self.advance_bodies(&posed.problem, &outcome.impulses);
             self.recycle_fallen_bodies(&mut tally);
@@ -116,7 +113,8 @@ impl Simulation {
             run: outcome.run,
             impulses: outcome.impulses,
             failure,
-            failed_guess,
+            guess,
+            contacts: posed.contacts,
         })
     }
 

@@ -81,9 +81,7 @@ impl StepContacts<'_> {
 
     /// From the first body's centre to the contact point.
     fn arm(&self, place: usize) -> Vector3<f32> {
-        let contact = self.contact(place);
-        let collider = &self.detector.colliders[contact.colliders[0] as usize];
-        (contact.point.on_first - collider.body(self.world).centre()).cast()
+        self.detector.arm(self.world, self.contact(place)).cast()
     }
 
     /// The contact of the cached one's colliders that is nearest to it. If they have any, the first

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::bench::Observer;
+use super::sequence::Sequence;
 use crate::charts::Page;
 use crate::common::words::counted;
 use crate::common::{Error, Result, ensure};
@@ -12,7 +13,8 @@ use crate::problems::formats::{extension, looks_like_problem};
 /// Files with these extensions are taken as problems, so that a damaged one is reported.
 const PROBLEM_EXTENSIONS: [&str; 3] = ["hdf5", "h5", "dat"];
 
-/// The problem files under a folder, by name. Hidden files and conebench's reports are left out.
+/// The problem files under a folder, by name. A sequence's own file stands for all of its folder.
+/// Hidden files and conebench's reports are left out.
 pub(super) fn problems_in(folder: &Path, observer: &dyn Observer) -> Result<Vec<PathBuf>> {
     let mut scan = FolderScan::default();
     scan.visit(folder)?;
@@ -31,6 +33,11 @@ pub(super) fn problems_in(folder: &Path, observer: &dyn Observer) -> Result<Vec<
     Ok(scan.problems)
 }
 
+pub(super) fn holds_problems(folder: &Path) -> bool {
+    let mut scan = FolderScan::default();
+    scan.visit(folder).is_ok() && !scan.problems.is_empty()
+}
+
 #[derive(Default)]
 struct FolderScan {
     problems: Vec<PathBuf>,
@@ -46,9 +53,13 @@ impl FolderScan {
         if !self.visited.insert(real_path) {
             return Ok(());
         }
+        if let Some(sequence) = Sequence::file_at(folder) {
+            self.problems.push(sequence);
+            return Ok(());
+        }
         for path in visible_entries(folder).map_err(unreadable)? {
             if path.is_dir() {
-                if !Page::is_in(&path) {
+                if !Page::is_in(&path) || Sequence::file_at(&path).is_some() {
                     self.visit(&path)?;
                 }
             } else if is_problem(&path) {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::changes::Parameters;
 use crate::problems::{Problem, ProblemFile};
 
 /// A problem for a [command](crate::commands): a name to look up, or the numbers themselves.
@@ -11,7 +12,8 @@ use crate::problems::{Problem, ProblemFile};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Input {
-    /// A file, a folder of files, a dataset or `scene:NAME;KEY=VALUE`, as on the command line.
+    /// A file, a folder, a dataset, a family or a scene, perhaps with `;KEY=VALUE` after it, as on
+    /// the command line.
     Named(PathBuf),
     /// A problem in memory. Make it with [`Input::in_memory`].
     #[non_exhaustive]
@@ -20,15 +22,27 @@ pub enum Input {
         name: String,
         /// The problem, with what a file would say of it.
         file: Arc<ProblemFile>,
+        /// What its runs hold as their parameters.
+        parameters: Parameters,
     },
 }
 
 impl Input {
     /// A problem that results will call `name`.
     pub fn in_memory(name: &str, problem: impl Into<ProblemFile>) -> Self {
+        Self::with_parameters(name, problem, Parameters::new())
+    }
+
+    /// The same for one problem of a study, whose cost can then be plotted against these.
+    pub fn with_parameters(
+        name: &str,
+        problem: impl Into<ProblemFile>,
+        parameters: Parameters,
+    ) -> Self {
         Self::InMemory {
             name: name.to_owned(),
             file: Arc::new(problem.into()),
+            parameters,
         }
     }
 }

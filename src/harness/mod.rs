@@ -2,10 +2,12 @@
 
 mod bench;
 pub(crate) mod campaign;
+pub(crate) mod changes;
 pub(crate) mod check;
 pub(crate) mod datasets;
 pub(crate) mod diagnosis;
 pub(crate) mod executor;
+pub(crate) mod families;
 mod folder_scan;
 #[cfg(test)]
 mod fuzz;
@@ -17,13 +19,16 @@ mod paths;
 mod program;
 pub(crate) mod report;
 pub(crate) mod results;
+pub(crate) mod sequence;
 pub(crate) mod shrink;
 pub(crate) mod simulation;
 pub(crate) mod source;
 pub(crate) mod throughput;
 
 pub use bench::{Bench, Observer};
+pub use changes::{GridAxis, Parameters};
 pub use impulses::Impulses;
 pub use input::Input;
 pub use limits::Limits;
 pub use program::Program;
+pub use sequence::Warm;

@@ -112,6 +112,37 @@ impl BlockList {
         }
     }
 
+    /// The same list, in which every contact has this μ. One with several friction sets has them
+    /// all scaled alike, so that the largest coefficient of its first is μ.
+    pub(super) fn with_friction(&self, mu: f64) -> Self {
+        let mut changed = Self {
+            compliance: self.compliance.clone(),
+            ..Self::default()
+        };
+        for (index, &block) in self.blocks.iter().enumerate() {
+            match block {
+                Block::Contact(_) | Block::PlanarContact(_) => {
+                    changed.push(block.kind().with_friction(mu));
+                }
+                Block::SetContact { mu: own, .. } if own > 0.0 => {
+                    let given = self.set_contact(index).map(|contact| &contact.given);
+                    let mut sets = Vec::new();
+                    for set in given.into_iter().flat_map(FrictionSets::iter) {
+                        sets.push(Vec::from_iter(set.iter().map(|each| mu * (each / own))));
+                    }
+                    changed.push_contact(&sets);
+                }
+                Block::SetContact { .. }
+                | Block::Unilateral
+                | Block::Bilateral
+                | Block::Bounded => {
+                    changed.push_copy(self, index);
+                }
+            }
+        }
+        changed
+    }
+
     fn push_with(&mut self, block: Block, detail: BlockDetail) {
         self.details.resize(self.blocks.len(), BlockDetail::None);
         self.details.push(detail);

@@ -7,6 +7,7 @@
 pub(crate) mod block;
 mod block_list;
 pub(crate) mod bounds;
+pub(crate) mod contact_geometry;
 pub(crate) mod formats;
 mod friction_sets;
 pub(crate) mod identity;
@@ -31,7 +32,7 @@ pub use bounds::Bounds;
 pub use formats::{ProblemFile, Solution};
 pub use friction_sets::FrictionSets;
 pub(crate) use friction_sets::{SetContact, StretchedSets};
-pub use judge::{Assessment, Judge, Measure};
+pub use judge::{Assessment, BlockState, Judge, Measure};
 pub(crate) use judge::{CROSS_CHECK_SLACK, MEASURE_VERSION, RayProof, Residual};
 pub(crate) use law::{
     BlockLaw, BlockPoint, Constraint, ContactState, Laws, PaddedLaw, Pyramid, SetConstraint, SetLaw,

@@ -1,8 +1,8 @@
-//! Problems made from a problem: its islands, a subset of its blocks, and a change of frames.
+//! Problems made from a problem: its islands, a subset of its blocks, other friction or frames.
 
 use super::operator::{BodyIslands, MassParts, Patches, connected_components};
 use super::{BlockList, Problem, SparseMatrix};
-use crate::common::Result;
+use crate::common::{Result, ensure};
 
 /// Some blocks of a problem, as a problem of their own.
 pub(crate) struct Subproblem {
@@ -93,6 +93,28 @@ impl Problem {
             return dofs / rigid.moving_bodies();
         }
         1
+    }
+
+    /// The same problem with this μ at every contact.
+    pub(crate) fn with_friction(&self, mu: f64) -> Result<Self> {
+        ensure!(
+            self.contacts() > 0 || self.rows() == 0,
+            "the problem has no contact, so mu would change nothing"
+        );
+        let blocks = self.block_list().with_friction(mu);
+        let Some(system) = self.global_system() else {
+            let delassus = self.delassus_without_compliance().into_owned();
+            return Self::assembled_from(blocks, delassus, self.free_velocities().to_vec());
+        };
+        let system = system.into_owned();
+        let directions = system.jacobian.transposed();
+        Self::matrix_free_from(
+            blocks,
+            system.mass,
+            &directions,
+            system.momentum,
+            system.bias,
+        )
     }
 
     /// The assembled problem whose N holds the compliance. It has the same answers.

@@ -190,7 +190,7 @@ impl Contender {
             seconds: conclusion.answer.seconds,
             setup_seconds: conclusion.setup_seconds,
             judge_seconds: conclusion.judge_seconds,
-            work: Some(conclusion.work).filter(|work| work.products + work.factorizations > 0),
+            work: conclusion.answer.work,
             notes,
             device: conclusion.details.device,
             process: conclusion.details.process,

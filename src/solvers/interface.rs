@@ -5,9 +5,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::cost::Spending;
 use super::{Device, Process, Settings, Stop};
 use crate::common::Interruption;
-use crate::problems::{FrictionModel, Problem};
+use crate::problems::{FrictionModel, Problem, Work};
 
 /// Work that cannot be cut short may end this share of the time limit after it. The rest of the
 /// half that a run may overrun is left for judging.
@@ -291,12 +292,27 @@ pub struct Mark {
     pub iteration: u64,
     /// Solver time so far, set-up included.
     pub seconds: f64,
+    /// The work so far. With `None`, only the whole run's is known: what was counted on the
+    /// task's problem.
+    pub work: Option<Work>,
 }
 
 impl Mark {
     /// The iterate after `iteration` iterations and `seconds` of solver time.
     pub fn new(iteration: u64, seconds: f64) -> Self {
-        Self { iteration, seconds }
+        Self {
+            iteration,
+            seconds,
+            work: None,
+        }
+    }
+
+    pub(super) fn spending(&self) -> Spending {
+        Spending {
+            iterations: self.iteration,
+            seconds: self.seconds,
+            work: self.work,
+        }
     }
 }
 

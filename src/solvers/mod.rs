@@ -8,6 +8,7 @@
 mod advice;
 mod block_equation;
 mod contender;
+mod cost;
 mod driver;
 mod dual;
 mod external;
@@ -26,10 +27,13 @@ mod settings;
 mod slices;
 mod spec;
 mod split;
+mod state_log;
 mod stop;
 
 pub use advice::{Advice, ProblemProperties};
 pub use contender::Contender;
+pub(crate) use cost::Spending;
+pub use cost::{Budget, Cost};
 pub(crate) use external::{External, PROGRAM_GRACE};
 pub use interface::{Cadence, Details, Mark, Progress, Recording, Solve, Solver, Started, Task};
 pub use method::Method;
@@ -39,6 +43,7 @@ pub use registry::Registry;
 pub use run::{Device, HistoryPoint, Outcome, Process, Run, Status};
 pub use settings::Settings;
 pub(crate) use spec::Spec;
+pub(crate) use state_log::StateLog;
 pub use stop::Stop;
 
 /// Declares each module, and defines `built_in_methods`, which calls the functions named beside it.

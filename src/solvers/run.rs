@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::cost::Spending;
 use crate::common::{named_enum, nullable};
 use crate::problems::{Assessment, FrictionModel, Measure, Work};
 
@@ -97,8 +98,8 @@ pub struct Run {
     pub setup_seconds: f64,
     /// The time spent on fetching and judging iterates.
     pub judge_seconds: f64,
-    /// As [`Outcome::work`]; `None` if no product and no factorisation was counted, as in an
-    /// external program.
+    /// As [`Outcome::work`]; `None` if the solver iterated and counted nothing, as an external
+    /// program may.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work: Option<Work>,
     /// The solver's remarks.
@@ -134,6 +135,14 @@ impl Run {
     pub(crate) fn names_obstacle(&self) -> bool {
         let reason = self.reason.as_deref().unwrap_or_default();
         reason.contains(CLAUSE_SEPARATOR)
+    }
+
+    pub(crate) fn spending(&self) -> Spending {
+        Spending {
+            iterations: self.iterations,
+            seconds: self.seconds,
+            work: self.work,
+        }
     }
 
     /// The reason's first line, without a traceback; empty if the run is solved.
@@ -208,6 +217,19 @@ pub struct HistoryPoint {
     /// ‖Δγ‖ of this iteration; NaN if it is not known.
     #[serde(deserialize_with = "nullable::or_nan")]
     pub increment: f64,
+    /// The solver's work so far; `None` if it is not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<Work>,
+}
+
+impl HistoryPoint {
+    pub(crate) fn spending(&self) -> Spending {
+        Spending {
+            iterations: self.iteration,
+            seconds: self.seconds,
+            work: self.work,
+        }
+    }
 }
 
 /// A run with its answer.
@@ -224,6 +246,6 @@ pub struct Outcome {
     /// driver's judging is outside it, and a history does not change it.
     ///
     /// It holds what the solver did through its [`Task`](crate::Task)'s problem or counted there.
-    /// So it does not see inside an external program, and of Clarabel only the factorisations.
+    /// Of an external program it is what that reports, and of Clarabel only the factorisations.
     pub work: Work,
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::cost::Budget;
+use super::state_log::StateLog;
 use crate::common::{Cancellation, Result, ensure};
 use crate::kernels::available_threads;
 use crate::problems::Measure;
@@ -27,6 +29,9 @@ pub struct Settings {
     /// Seconds of set-up, solving and judging together. A sweep that has begun is finished, and a
     /// factorisation is interrupted.
     pub time_limit: Option<f64>,
+    /// The most that the solver may spend. It is then asked for one iteration at a time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget>,
     /// The threads on offer to the solver. They never change its answer.
     pub threads: usize,
     /// The graphics adapter for the GPU solvers: its index, or a part of its name. `None` takes the
@@ -40,6 +45,8 @@ pub struct Settings {
     /// program is ended. It is not stored with the settings.
     #[serde(skip)]
     pub cancellation: Cancellation,
+    #[serde(skip)]
+    pub(crate) state_log: Option<StateLog>,
 }
 
 impl Default for Settings {
@@ -49,11 +56,13 @@ impl Default for Settings {
             tolerance: 1e-8,
             max_iterations: 100_000,
             time_limit: None,
+            budget: None,
             threads: MOST_THREADS.min(*AVAILABLE_THREADS),
             device: None,
             measure: Measure::Scaled,
             history: false,
             cancellation: Cancellation::default(),
+            state_log: None,
         }
     }
 }

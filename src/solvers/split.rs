@@ -244,11 +244,10 @@ impl<'a> SplitSolve<'a> {
             by_rows.products += problem.work().products * problem.rows() as u64;
             by_rows.factorizations += problem.work().factorizations * problem.rows() as u64;
         }
-        let total = Work {
-            products: by_rows.products.div_ceil(whole.rows() as u64),
-            factorizations: by_rows.factorizations.div_ceil(whole.rows() as u64),
-            ..Work::default()
-        };
+        let total = Work::new(
+            by_rows.products.div_ceil(whole.rows() as u64),
+            by_rows.factorizations.div_ceil(whole.rows() as u64),
+        );
         whole.count_products(total.products - self.counted.products);
         whole.count_factorizations(total.factorizations - self.counted.factorizations);
         self.counted = total;

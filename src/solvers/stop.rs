@@ -1,6 +1,6 @@
 //! Why a solve ended, in the solver's own words.
 
-use super::{Process, Settings, Status};
+use super::{Budget, Cost, Process, Settings, Status};
 use crate::problems::BlockPart;
 
 /// Why a solve ended. The run is `solved` exactly if the judge agrees, whatever this says.
@@ -65,6 +65,22 @@ impl Stop {
     }
 
     /// No result ever holds this stop, since a cancelled run returns an error in place of one.
+    /// The next iterate would cost more than the budget.
+    pub(super) fn budget_spent(budget: &Budget) -> Self {
+        let status = match budget.cost {
+            Cost::Seconds => Status::TimeLimit,
+            Cost::Iterations | Cost::Counter(_) => Status::IterationLimit,
+        };
+        Self::new(status, format!("it has spent its budget of {budget}"))
+    }
+
+    /// A budget cannot hold a solver that does not count what it spends.
+    pub(super) fn budget_uncounted(budget: &Budget) -> Self {
+        let cost = &budget.cost;
+        let reason = format!("it counts no {cost} as it goes, so a budget of them cannot hold it");
+        Self::new(Status::Unsupported, reason)
+    }
+
     pub(super) fn cancelled() -> Self {
         Self::new(Status::Crashed, "the run was cancelled")
     }

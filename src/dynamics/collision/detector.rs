@@ -7,6 +7,7 @@ use super::collider::{Collider, ColliderMotion, ITEMS_PER_TASK};
 use super::contact::{ContactPair, ContactPoint, DetectedContact};
 use super::narrow::{PosedShape, push_contact_points};
 use crate::dynamics::Space;
+use crate::dynamics::Vector;
 use crate::dynamics::integration::IntegrationParameters;
 use crate::dynamics::world::World;
 
@@ -90,6 +91,12 @@ impl CollisionDetector {
             .with_min_len(ITEMS_PER_TASK)
             .map(|collider| collider.motion(world, horizon, most_radii))
             .collect()
+    }
+
+    /// From the first body's centre to the contact point.
+    pub fn arm(&self, world: &World, contact: &DetectedContact) -> Vector {
+        let collider = &self.colliders[contact.colliders[0] as usize];
+        contact.point.on_first - collider.body(world).centre()
     }
 
     pub fn pair<'a>(&'a self, world: &'a World, contact: &'a DetectedContact) -> ContactPair<'a> {

@@ -1,39 +1,34 @@
-//! A solver's grid of options, spelled out as specs.
+//! A suite's grids: of a problem's parameters, and of a solver's options.
 
-use super::values::words;
+use super::values::{entries_of, is_table, words};
 use crate::common::Result;
 use crate::common::document::Node;
+use crate::harness::changes::{Change, GridAxis, grid_points};
 use crate::solvers::Spec;
 
-/// A grid with more points than this is taken for a mistake.
-const MOST_POINTS: usize = 10_000;
-
-/// `base` with every combination of the axes' values. The last axis changes fastest.
-pub(super) fn specs_on_grid(base: Spec, axes: &[Node]) -> Result<Vec<Spec>> {
-    let mut specs = vec![base];
-    for axis in axes {
-        let points = specs.len() * axis.items().len();
-        if !(1..=MOST_POINTS).contains(&points) {
-            return Err(axis.error(format!("a grid needs 1 to {MOST_POINTS} points")));
-        }
-        let values = words(axis.items())?;
-        let mut extended = Vec::with_capacity(points);
-        for spec in &specs {
-            for value in &values {
-                extended.push(with_option(spec, &axis.key, value));
-            }
-        }
-        specs = extended;
+/// The points of this table's `grid`. Without one, there is one point with no change.
+pub(super) fn points_of(table: &Node) -> Result<Vec<Vec<Change>>> {
+    let mut axes = Vec::new();
+    for axis in entries_of(table, "grid") {
+        axes.push(GridAxis::new(&axis.key, words(axis.items())?));
     }
-    Ok(specs)
+    match table.get("grid") {
+        Some(grid) if !is_table(grid) => {
+            Err(grid.error("expected a table such as { mu = [0.1, 0.5] }"))
+        }
+        Some(grid) => grid_points(&axes).map_err(|error| grid.error(error)),
+        None => grid_points(&axes),
+    }
 }
 
-/// A label that the user gave names the option too, so that the grid's points differ in it.
-fn with_option(spec: &Spec, key: &str, value: &str) -> Spec {
-    let mut spec = spec.clone();
-    spec.values.insert(key.to_owned(), value.to_owned());
-    if let Some(label) = spec.values.get_mut("label") {
-        *label += &format!(" {key}={value}");
+/// A label that the user gave names the options too, so that the grid's points differ in it.
+pub(super) fn with_options(base: &Spec, point: &[Change]) -> Spec {
+    let mut spec = base.clone();
+    for change in point {
+        spec.values.insert(change.key.clone(), change.value.clone());
+        if let Some(label) = spec.values.get_mut("label") {
+            *label += &format!(" {change}");
+        }
     }
     spec
 }

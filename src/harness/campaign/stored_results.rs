@@ -27,6 +27,7 @@ pub(crate) fn collect_stored_results(
     let mut results = Results::new(Provenance::here(threads), folder);
     let mut writer = ResultsWriter::new(&folder.join(FILE_NAME))?;
     let mut missing = 0;
+    let mut first_machine = None;
     for (index, batch) in batches.iter().enumerate() {
         for stored in executor.stored_runs(batch)? {
             let Some(stored) = stored else {
@@ -44,6 +45,10 @@ pub(crate) fn collect_stored_results(
                     continue;
                 }
             };
+            let machine = stored.provenance.machine();
+            if *first_machine.get_or_insert_with(|| machine.clone()) != machine {
+                record.machine = Some(machine);
+            }
             writer.add(&record)?;
             if results.runs.is_empty() {
                 results.provenance = stored.provenance;

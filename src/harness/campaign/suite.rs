@@ -3,20 +3,22 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::grid::specs_on_grid;
+use super::grid::{points_of, with_options};
 use super::slurm::SlurmOptions;
 use super::values::{count, entries_of, is_table, number, optional, small_count, word, words};
 use crate::common::document::Node;
 use crate::common::limits::LARGEST_TOML;
 use crate::common::{Result, text};
 use crate::harness::bench::Observer;
+use crate::harness::changes::{Change, parameters_of};
 use crate::harness::executor::RunRequest;
-use crate::harness::input::Input;
+use crate::harness::families::Family;
 use crate::harness::limits::Limits;
 use crate::harness::paths::folder_of;
-use crate::harness::source::{Source, scene_problem_name};
+use crate::harness::sequence::Warm;
+use crate::harness::source::{Source, without_repeats};
 use crate::problems::ModelFields;
-use crate::solvers::{External, Registry, Settings, Spec};
+use crate::solvers::{Budget, Cost, External, Registry, Settings, Spec};
 
 const VERSION: u32 = 1;
 
@@ -31,16 +33,20 @@ const RUN_KEYS: &[&str] = &[
     "law",
     "facets",
     "fit",
+    "warm",
+    "budget",
 ];
 const SUITE_KEYS: &[&str] = &[
     "version",
     "problems",
     "solvers",
     "repeats",
+    "cost",
     "memory_limit_mib",
     "external",
     "slurm",
 ];
+const PROBLEM_KEYS: &[&str] = &["scene", "path", "set", "grid", "solver"];
 const SOLVER_KEYS: &[&str] = &["spec", "grid"];
 
 /// A suite file, parsed. Each part is checked when it is asked for, and errors name the file.
@@ -53,6 +59,9 @@ pub(crate) struct Suite {
 struct RunDefaults {
     settings: Settings,
     model: ModelFields,
+    warm: Warm,
+    /// What a budget is of.
+    cost: Cost,
 }
 
 impl Suite {
@@ -80,6 +89,14 @@ impl Suite {
         self.read_part(|root| root.read_or("repeats", 1, |node| small_count(node, 1)))
     }
 
+    /// What the report compares by, and what a budget is of.
+    pub fn cost(&self) -> Result<Cost> {
+        self.read_part(|root| {
+            let parse = |node: &Node| node.text()?.parse().map_err(|error| node.error(error));
+            root.read_or("cost", Cost::Seconds, parse)
+        })
+    }
+
     pub fn memory_limit_mib(&self) -> Result<Option<u64>> {
         self.read_part(|root| optional(root, "memory_limit_mib", |node| count(node, 1)))
     }
@@ -97,18 +114,18 @@ impl Suite {
     pub fn sources(&self, observer: &dyn Observer) -> Result<Vec<Source>> {
         self.read_part(|root| {
             let problems = root.require("problems")?;
-            let mut inputs = Vec::new();
+            let mut sources = Vec::new();
             for entry in problems.items() {
-                if is_table(entry) {
-                    inputs.push(self.scene_input(entry)?);
-                } else {
-                    inputs.extend(self.named_inputs(entry)?);
+                let points = problem_points(entry)?;
+                for original in self.originals(entry)? {
+                    let changed = original.at_points(&points, observer);
+                    sources.extend(changed.map_err(|error| entry.error(error))?);
                 }
             }
-            if inputs.is_empty() {
+            if sources.is_empty() {
                 return Err(problems.error("the list is empty; name a problem"));
             }
-            Source::all_of(&inputs, observer)
+            without_repeats(sources)
         })
     }
 
@@ -120,10 +137,13 @@ impl Suite {
         default: Settings,
         limits: &Limits,
     ) -> Result<Vec<RunRequest>> {
+        let cost = self.cost()?;
         self.read_part(|root| {
             let outermost = RunDefaults {
                 settings: default,
                 model: ModelFields::default(),
+                warm: Warm::Own,
+                cost,
             };
             let shared = outermost.changed_by(root)?;
             let solvers = root.require("solvers")?;
@@ -132,8 +152,9 @@ impl Suite {
             for entry in solvers.items() {
                 let own = shared.changed_by(entry)?;
                 let settings = limits.over(own.settings)?;
-                for spec in specs_of(entry)? {
-                    let spec = spec.to_string();
+                let base = spec_of(entry)?;
+                for point in points_of(entry)? {
+                    let spec = with_options(&base, &point).to_string();
                     let contender = registry.contender_with(&spec, own.model);
                     let contender = contender.map_err(|error| entry.error(error))?;
                     let label = contender.label();
@@ -147,7 +168,10 @@ impl Suite {
                         law: own.model.law,
                         ..ModelFields::exactly(contender.model())
                     };
-                    requests.push(RunRequest::new(&spec, model, &settings));
+                    let mut request = RunRequest::new(&spec, model, &settings);
+                    request.warm = own.warm;
+                    request.parameters = parameters_of(&point);
+                    requests.push(request);
                 }
             }
             if requests.is_empty() {
@@ -166,43 +190,60 @@ impl Suite {
         read(&self.root).map_err(|error| error.in_file(&self.path))
     }
 
-    /// An entry `{ scene = "…", set = { … } }` of `problems`.
-    fn scene_input(&self, entry: &Node) -> Result<Input> {
-        entry.check_keys(&["scene", "set"])?;
-        let mut scene = entry.require("scene")?.text()?.to_owned();
-        let beside_suite = self.folder().join(&scene);
-        if beside_suite.is_file() {
-            scene = Source::File(beside_suite).name();
+    /// What an entry of `problems` names, before its changes.
+    fn originals(&self, entry: &Node) -> Result<Vec<Source>> {
+        if !is_table(entry) {
+            return self.named_sources(entry);
         }
-        let mut changes = Vec::new();
-        for change in entries_of(entry, "set") {
-            changes.push(format!("{}={}", change.key, word(change)?));
+        entry.check_keys(PROBLEM_KEYS)?;
+        match (entry.get("scene"), entry.get("path")) {
+            (Some(scene), None) => Ok(vec![self.scene_source(scene)?]),
+            (None, Some(path)) => self.named_sources(path),
+            _ => Err(entry.error("give either `scene` or `path`")),
         }
-        let input = Input::from(scene_problem_name(&scene, &changes));
-        Source::of(&input).map_err(|error| entry.error(error))?;
-        Ok(input)
     }
 
-    /// An entry of `problems` that is a dataset, or a path or a glob beside the suite.
-    fn named_inputs(&self, entry: &Node) -> Result<Vec<Input>> {
-        let name = entry.text()?;
-        if let Ok(Source::Dataset(_)) = Source::one(Path::new(name)) {
-            return Ok(vec![name.into()]);
-        }
+    /// A scene's file beside the suite, a built-in scene or a family.
+    fn scene_source(&self, node: &Node) -> Result<Source> {
+        let name = node.text()?;
         let beside_suite = self.folder().join(name);
-        if beside_suite.exists() {
-            return Ok(vec![beside_suite.into()]);
+        let scene = if beside_suite.is_file() {
+            Source::scene(&Source::File(beside_suite).name())
+        } else if let Some(family) = Family::named(Path::new(name)) {
+            Ok(Source::family(family))
+        } else {
+            Source::scene(name)
+        };
+        scene.map_err(|error| node.error(error))
+    }
+
+    /// A built-in problem, or a path or a glob beside the suite.
+    fn named_sources(&self, entry: &Node) -> Result<Vec<Source>> {
+        let name = entry.text()?;
+        let built_in = Source::one(Path::new(name))
+            .ok()
+            .filter(|source| source.path().is_none());
+        if let Some(dataset @ Source::Dataset(_)) = built_in {
+            return Ok(vec![dataset]);
+        }
+        match (Source::one(&self.folder().join(name)), built_in) {
+            (Ok(source), _) | (Err(_), Some(source)) => return Ok(vec![source]),
+            (Err(error), None) if self.folder().join(name).exists() => return Err(error),
+            (Err(_), None) => {}
         }
         let literal_folder = glob::Pattern::escape(&self.folder().to_string_lossy());
         let pattern = Path::new(&literal_folder).join(name);
         let matches = glob::glob(&pattern.to_string_lossy()).map_err(|error| entry.error(error))?;
-        let inputs: Vec<Input> = matches.flatten().map(Input::Named).collect();
-        if inputs.is_empty() {
+        let mut sources = Vec::new();
+        for path in matches.flatten() {
+            sources.push(Source::one(&path)?);
+        }
+        if sources.is_empty() {
             return Err(entry.error(format!(
                 "`{name}` is no dataset, and matches nothing beside the suite"
             )));
         }
-        Ok(inputs)
+        Ok(sources)
     }
 }
 
@@ -218,6 +259,10 @@ impl RunDefaults {
         };
         let mut settings = self.settings.clone();
         settings.history = table.read_or("history", settings.history, Node::flag)?;
+        if let Some(node) = table.get("budget") {
+            let budget = Budget::new(self.cost.clone(), number(node)?);
+            settings.budget = Some(budget.map_err(|error| node.error(error))?);
+        }
         let settings = named.over(settings).map_err(|error| table.error(error))?;
         let model = ModelFields {
             law: optional(table, "law", Node::variant)?,
@@ -227,6 +272,8 @@ impl RunDefaults {
         Ok(Self {
             settings,
             model: model.or(self.model),
+            warm: table.read_or("warm", self.warm, Node::variant)?,
+            cost: self.cost.clone(),
         })
     }
 }
@@ -241,13 +288,28 @@ fn parse(toml: &str) -> Result<Node> {
     Ok(root)
 }
 
-/// The specs of one entry of `solvers`, which is a spec or a table with one.
-fn specs_of(entry: &Node) -> Result<Vec<Spec>> {
+/// The changes of each problem that an entry of `problems` stands for: its `set` and its `solver`,
+/// and then one point of its `grid`.
+fn problem_points(entry: &Node) -> Result<Vec<Vec<Change>>> {
+    let mut fixed = Vec::new();
+    for node in entries_of(entry, "set").iter().chain(entry.get("solver")) {
+        fixed.push(Change {
+            is_parameter: false,
+            ..Change::parameter(&node.key, &word(node)?)
+        });
+    }
+    let points = points_of(entry)?.into_iter();
+    Ok(points
+        .map(|point| [fixed.clone(), point].concat())
+        .collect())
+}
+
+/// The spec of one entry of `solvers`, which is a spec or a table with one.
+fn spec_of(entry: &Node) -> Result<Spec> {
     let mut base = entry;
     if is_table(entry) {
         entry.check_keys(&[RUN_KEYS, SOLVER_KEYS].concat())?;
         base = entry.require("spec")?;
     }
-    let spec = base.text()?.parse().map_err(|error| base.error(error))?;
-    specs_on_grid(spec, entries_of(entry, "grid"))
+    base.text()?.parse().map_err(|error| base.error(error))
 }

@@ -11,11 +11,11 @@ use crate::common::grouping::grouped;
 use crate::common::{Error, Result, invalid};
 use crate::harness::bench::Bench;
 use crate::harness::datasets::Dataset;
-use crate::harness::executor::{Executor, RunRequest};
+use crate::harness::executor::{Batch, Event, Executor, RunRequest};
 use crate::harness::results::{Provenance, Record, Results};
 use crate::harness::source::Source;
 use crate::problems::ModelFields;
-use crate::solvers::{PROGRAM_GRACE, Run, Settings, Status};
+use crate::solvers::{Cost, PROGRAM_GRACE, Run, Settings, Status};
 
 /// An external program, which iterations cannot bound, is ended after this many times its recorded
 /// limit and [`HANG_MARGIN`] seconds more, so that a slow start on a busy machine never ends it.
@@ -44,6 +44,17 @@ pub(crate) struct Rerun<'a> {
 struct RepeatedRecord {
     index: usize,
     record: Record,
+}
+
+impl RepeatedRecord {
+    /// The new run takes over what tells the old one from the baseline's others.
+    fn new(index: usize, mut record: Record, old: &Record) -> Self {
+        record.repeat = old.repeat;
+        record.run.label.clone_from(&old.run.label);
+        record.parameters.clone_from(&old.parameters);
+        restore_limits(&mut record, old);
+        Self { index, record }
+    }
 }
 
 impl Rerun<'_> {
@@ -110,6 +121,13 @@ impl Rerun<'_> {
         let old_runs = &self.baseline.runs;
         let total = indices.len() as u64;
         let mut repeated = Vec::new();
+        let (steps, indices): (Vec<usize>, Vec<usize>) = indices
+            .into_iter()
+            .partition(|&index| old_runs[index].sequence.is_some());
+        for wanted in grouped(steps, |&index| &old_runs[index].sequence) {
+            let whole = self.repeat_sequence(&old_runs[wanted[0]])?;
+            repeated.extend(whole.into_iter().filter(|run| wanted.contains(&run.index)));
+        }
         for same_problem in grouped(indices, |&index| &old_runs[index].problem) {
             let first = &old_runs[same_problem[0]];
             self.bench
@@ -123,15 +141,68 @@ impl Rerun<'_> {
             let runs = Executor::new(self.bench).runs_on(&source, &requests)?;
             for (index, run) in same_problem.into_iter().zip(runs) {
                 let old = &old_runs[index];
-                let mut record = self.within_time_limit(run.record, old, &source)?;
-                record.repeat = old.repeat;
-                record.run.label.clone_from(&old.run.label);
-                restore_limits(&mut record, old);
-                repeated.push(RepeatedRecord { index, record });
+                let record = self.within_time_limit(run.record, old, &source)?;
+                repeated.push(RepeatedRecord::new(index, record, old));
             }
         }
         repeated.sort_by_key(|run| run.index);
         Ok(repeated)
+    }
+
+    /// Does all the runs on the sequence of this one again, since each step starts from the last.
+    fn repeat_sequence(&self, example: &Record) -> Result<Vec<RepeatedRecord>> {
+        let old_runs = &self.baseline.runs;
+        let indices =
+            (0..old_runs.len()).filter(|&index| old_runs[index].sequence == example.sequence);
+        let by_step = grouped(indices, |&index| old_runs[index].step);
+        let sources = self.steps_of(example)?;
+        let mut requests = Vec::new();
+        for of_step in &by_step {
+            requests.push(Vec::from_iter(
+                of_step.iter().map(|&index| self.request(&old_runs[index])),
+            ));
+        }
+        let mut batches = Vec::new();
+        for (of_step, requests) in by_step.iter().zip(&requests) {
+            let old = &old_runs[of_step[0]];
+            let is_its_step =
+                |source: &&Source| source.place().map(|place| place.step.step) == old.step;
+            let Some(source) = sources.iter().find(is_its_step) else {
+                return Err(invalid!(
+                    "{} is no longer a step of its sequence",
+                    old.problem
+                ));
+            };
+            batches.push(Batch {
+                source,
+                requests,
+                repeats: 1,
+            });
+        }
+        let mut indices = by_step.iter().flatten();
+        let mut repeated = Vec::new();
+        Executor::new(self.bench).execute(&batches, |event| {
+            match event {
+                Event::Unreadable { error, .. } => return Err(error),
+                Event::Finished(run) | Event::Restored(run) => {
+                    if let Some(&index) = indices.next() {
+                        repeated.push(RepeatedRecord::new(index, run.record, &old_runs[index]));
+                    }
+                }
+                Event::LeftOut => {}
+            }
+            Ok(())
+        })?;
+        Ok(repeated)
+    }
+
+    /// The steps of a run's sequence, from where the baseline was made or else from the working folder.
+    fn steps_of(&self, old: &Record) -> Result<Vec<Source>> {
+        let name = Path::new(old.sequence.as_deref().unwrap_or_default());
+        let beside_baseline = self.folder().join(&self.baseline.working_folder).join(name);
+        let observer = self.bench.observer();
+        Source::all_of(&[beside_baseline.into()], observer)
+            .or_else(|_| Source::all_of(&[name.into()], observer))
     }
 
     /// A rerun is free of the clock. One that overruns the baseline's time limit is measured again,
@@ -193,6 +264,7 @@ impl Rerun<'_> {
         settings.measure = run.measure;
         settings.history = !run.history.is_empty();
         settings.max_iterations = old.max_iterations;
+        settings.budget.clone_from(&old.budget);
         if self.keeps_threads {
             settings.threads = run.threads;
         }
@@ -208,10 +280,15 @@ impl Rerun<'_> {
         let may_go_on = was_cut_by_time || (may_have_stalled_early(old) && !self.is_update);
         if may_go_on && has_count {
             settings.max_iterations = run.iterations;
+            settings
+                .budget
+                .take_if(|budget| budget.cost == Cost::Seconds);
         } else if was_cut_by_time {
             settings.time_limit = old.time_limit;
         }
-        RunRequest::new(&run.spec, ModelFields::exactly(run.model), &settings)
+        let mut request = RunRequest::new(&run.spec, ModelFields::exactly(run.model), &settings);
+        request.warm = old.start.unwrap_or(request.warm);
+        request
     }
 }
 
@@ -235,6 +312,7 @@ fn overruns_time_limit(new: &Run, old: &Record) -> bool {
 /// Gives a rerun the baseline's limits in place of those that stood in for them, so that it can be
 /// the next baseline.
 fn restore_limits(new: &mut Record, old: &Record) {
+    new.budget.clone_from(&old.budget);
     if new.run.status != Status::TimeLimit {
         new.time_limit = old.time_limit;
     }

@@ -31,6 +31,16 @@ impl<'a> Batch<'a> {
         batches
     }
 
+    /// The batches in groups that must be done in order and by one job: the steps of a sequence
+    /// together, and every other batch on its own.
+    pub fn chains(batches: &[Self]) -> Vec<&[Self]> {
+        let sequence_of = |batch: &Self| batch.source.place().map(|place| place.name);
+        let are_linked = |earlier: &Self, later: &Self| {
+            sequence_of(earlier).is_some() && sequence_of(earlier) == sequence_of(later)
+        };
+        batches.chunk_by(are_linked).collect()
+    }
+
     pub(super) fn run_count(&self) -> u64 {
         self.requests.len() as u64 * u64::from(self.repeats)
     }

@@ -4,27 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
 use super::batch::Batch;
+use super::finished::FinishedRun;
 use super::parallel::side_by_side_with;
 use super::request::RunRequest;
 use super::runner::Runner;
+use super::starts::{RunPlace, WarmStarts, describe_place, passes_answer_on};
 use super::store::{self, Store, Stored};
 use super::worker::{WorkOrder, Worker, WorkerSetup};
 use crate::common::{Error, Result, invalid};
 use crate::harness::bench::Bench;
-use crate::harness::results::{PreparedProblem, Provenance, Record};
+use crate::harness::results::{PreparedProblem, Provenance};
 use crate::harness::source::Source;
-
-/// A run that has ended, with any status.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct FinishedRun {
-    pub record: Record,
-    /// The answer if [`Executor::keeps_impulses`], and otherwise empty.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub impulses: Vec<f64>,
-}
 
 /// What the executor tells its caller as it goes.
 pub(crate) enum Event<'a> {
@@ -62,7 +53,7 @@ pub(crate) struct Executor<'a> {
     pub storing: Storing<'a>,
     /// The methods whose stored runs do not count.
     pub redo: &'a [String],
-    /// Whether finished runs hold their impulses. Those from a worker never do.
+    /// Whether finished runs hold their impulses.
     pub keeps_impulses: bool,
     /// Whether the bench's observer hears of each run before it begins.
     pub shows_progress: bool,
@@ -74,12 +65,14 @@ struct JobState<'a> {
     worker: Option<Worker>,
     /// The present batch's problem, read when the first run needs it.
     prepared: Option<PreparedProblem>,
+    /// Those of the present sequence.
+    starts: WarmStarts,
 }
 
 /// One run of a batch.
 struct PlannedRun<'a> {
     request: &'a RunRequest,
-    repeat: u32,
+    place: RunPlace,
     /// Where it is stored, if runs are.
     file: Option<PathBuf>,
 }
@@ -116,12 +109,15 @@ impl<'a> Executor<'a> {
             let mut listener = listener.lock().unwrap_or_else(PoisonError::into_inner);
             listener(event)
         };
-        side_by_side_with(
-            batches,
-            self.jobs,
-            || self.new_job(),
-            |job, batch| self.execute_batch(job, batch, &count, &tell),
-        )?;
+        let execute_chain = |job: &mut JobState<'_>, chain: &&[Batch<'_>]| {
+            job.starts = WarmStarts::default();
+            for batch in *chain {
+                self.execute_batch(job, batch, &count, &tell)?;
+            }
+            Ok(())
+        };
+        let chains = Batch::chains(batches);
+        side_by_side_with(&chains, self.jobs, || self.new_job(), execute_chain)?;
         Ok(())
     }
 
@@ -166,6 +162,7 @@ impl<'a> Executor<'a> {
             runner: Runner::new(self.bench),
             worker: None,
             prepared: None,
+            starts: WarmStarts::default(),
         }
     }
 
@@ -183,6 +180,7 @@ impl<'a> Executor<'a> {
             let passed = count.passed.fetch_add(1, Ordering::Relaxed);
             if let Some(stored) = self.restore(&planned) {
                 if let Ok(run) = stored.outcome {
+                    self.pass_on(job, source, &planned, &run);
                     tell(Event::Restored(run))?;
                 }
                 continue;
@@ -198,6 +196,7 @@ impl<'a> Executor<'a> {
             match self.run(job, source, &planned)? {
                 Ok(run) => {
                     self.save(&planned, Ok(&run))?;
+                    self.pass_on(job, source, &planned, &run);
                     tell(Event::Finished(run))?;
                 }
                 Err(error) if matches!(self.storing, Storing::Everything(_)) => {
@@ -222,7 +221,10 @@ impl<'a> Executor<'a> {
             let index = (run % requests.len() as u64) as usize;
             PlannedRun {
                 request: &requests[index],
-                repeat,
+                place: RunPlace {
+                    request: index,
+                    repeat,
+                },
                 file: stems.get(index).map(|stem| file_of_repeat(stem, repeat)),
             }
         }))
@@ -234,13 +236,18 @@ impl<'a> Executor<'a> {
             return Ok(Vec::new());
         };
         let folder = store.folder_of(batch.source);
-        let memory_limit_mib = self
-            .workers
-            .as_ref()
-            .and_then(|setup| setup.memory_limit_mib);
+        let memory_limit_mib = self.memory_limit_mib();
         let mut stems = Vec::new();
         for request in batch.requests {
-            let inputs = (request, memory_limit_mib, self.keeps_impulses);
+            let keys = batch.source.place().map(|place| &place.step.keys);
+            let parameters = (batch.source.parameters(), &request.parameters);
+            let inputs = (
+                request,
+                memory_limit_mib,
+                self.keeps_impulses,
+                keys,
+                parameters,
+            );
             let key = store.key(&request.spec, &inputs)?;
             stems.push(folder.join(format!("{key:016x}")));
         }
@@ -277,33 +284,80 @@ impl<'a> Executor<'a> {
         source: &Source,
         planned: &PlannedRun<'_>,
     ) -> Result<Result<FinishedRun>> {
-        match &self.workers {
-            Some(setup) => self.run_in_worker(&mut job.worker, setup, source, planned),
-            None => self.run_here(job, source, planned),
+        let place = source.place();
+        let mut order = WorkOrder {
+            problem: source.name(),
+            request: planned.request.clone(),
+            repeat: planned.place.repeat,
+            externals: self.bench.externals().to_vec(),
+            memory_limit_mib: self.memory_limit_mib(),
+            keeps_impulses: self.keeps_impulses || passes_answer_on(source, planned.request),
+        };
+        // A worker reads its problem itself, but a step's start is found here.
+        if self.workers.is_none() || place.is_some() {
+            match self.prepare(&mut job.prepared, source) {
+                Ok(_) => {}
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => return Ok(Err(error)),
+            }
         }
+        if let (Some(place), Some(step)) = (&place, &job.prepared) {
+            let warm = order.request.warm;
+            order.request.guess = job
+                .starts
+                .guess(warm, planned.place, step, &place.step.keys);
+        }
+        let mut run = match self.carry_out(job, source, &order)? {
+            Ok(run) => run,
+            Err(reason) => return Ok(Err(invalid!("{reason}"))),
+        };
+        describe_place(&mut run.record, source, &order.request);
+        Ok(Ok(run))
     }
 
-    fn run_here(
+    /// The inner error says why a worker cannot read the problem.
+    fn carry_out(
+        &self,
+        job: &mut JobState<'_>,
+        source: &Source,
+        order: &WorkOrder,
+    ) -> Result<Result<FinishedRun, String>> {
+        if let Some(setup) = &self.workers {
+            return Worker::run(&mut job.worker, setup, order, self.bench.cancellation());
+        }
+        let prepared = self.prepare(&mut job.prepared, source)?;
+        let request = &order.request;
+        let outcome = job
+            .runner
+            .solve_under(&prepared.problem, prepared.law, request)?;
+        let record = prepared.record(&outcome, &request.settings, order.repeat);
+        Ok(Ok(FinishedRun::new(
+            record,
+            outcome.impulses,
+            order.keeps_impulses,
+        )))
+    }
+
+    /// Keeps the answer for the next step of its sequence, if that starts from it.
+    fn pass_on(
         &self,
         job: &mut JobState<'_>,
         source: &Source,
         planned: &PlannedRun<'_>,
-    ) -> Result<Result<FinishedRun>> {
-        let prepared = match self.prepare(&mut job.prepared, source) {
-            Ok(prepared) => prepared,
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => return Ok(Err(error)),
-        };
-        let outcome = job
-            .runner
-            .solve_under(&prepared.problem, prepared.law, planned.request)?;
-        let record = prepared.record(&outcome, &planned.request.settings, planned.repeat);
-        let impulses = if self.keeps_impulses {
-            outcome.impulses
-        } else {
-            Vec::new()
-        };
-        Ok(Ok(FinishedRun { record, impulses }))
+        run: &FinishedRun,
+    ) {
+        if passes_answer_on(source, planned.request)
+            && let Some(place) = source.place()
+            && let Ok(step) = self.prepare(&mut job.prepared, source)
+        {
+            let keys = &place.step.keys;
+            job.starts
+                .keep(planned.place, step, keys, &run.record, &run.impulses);
+        }
+    }
+
+    fn memory_limit_mib(&self) -> Option<u64> {
+        self.workers.as_ref()?.memory_limit_mib
     }
 
     /// The problem in `slot`, which is read if there is none.
@@ -331,29 +385,6 @@ impl<'a> Executor<'a> {
             .law
             .is_some_and(|law| request.left_out_under.contains(&law));
         has_other_law || (request.needs_primal_form && !prepared.problem.has_primal_form())
-    }
-
-    fn run_in_worker(
-        &self,
-        worker: &mut Option<Worker>,
-        setup: &WorkerSetup,
-        source: &Source,
-        planned: &PlannedRun<'_>,
-    ) -> Result<Result<FinishedRun>> {
-        let order = WorkOrder {
-            problem: source.name(),
-            request: planned.request.clone(),
-            repeat: planned.repeat,
-            externals: self.bench.externals().to_vec(),
-            memory_limit_mib: setup.memory_limit_mib,
-        };
-        match Worker::run(worker, setup, &order, self.bench.cancellation())? {
-            Ok(record) => Ok(Ok(FinishedRun {
-                record,
-                impulses: Vec::new(),
-            })),
-            Err(reason) => Ok(Err(invalid!("{reason}"))),
-        }
     }
 }
 

@@ -6,14 +6,17 @@
 
 mod batch;
 mod execution;
+mod finished;
 mod parallel;
 mod request;
 mod runner;
+mod starts;
 pub(crate) mod store;
 mod worker;
 
 pub(crate) use batch::Batch;
-pub(crate) use execution::{Event, Executor, FinishedRun, Storing};
+pub(crate) use execution::{Event, Executor, Storing};
+pub(crate) use finished::FinishedRun;
 pub(crate) use parallel::side_by_side;
 pub(crate) use request::{RunRequest, file_law_note};
 pub(crate) use runner::Runner;

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::common::Result;
+use crate::harness::changes::Parameters;
+use crate::harness::sequence::Warm;
 use crate::problems::{Law, ModelFields};
 use crate::solvers::{Contender, Registry, Settings, Spec};
 
@@ -16,6 +18,11 @@ pub(crate) struct RunRequest {
     pub settings: Settings,
     /// Starting impulses; `None` for a cold start from zero.
     pub guess: Option<Vec<f64>>,
+    /// Where it starts on a sequence's step, in place of `guess`.
+    pub warm: Warm,
+    /// The solver's values on a grid.
+    #[serde(skip)]
+    pub parameters: Parameters,
     /// The executor leaves the run out on a file that states one of these laws.
     #[serde(skip)]
     pub left_out_under: Vec<Law>,
@@ -32,6 +39,8 @@ impl RunRequest {
             model,
             settings: settings.clone(),
             guess: None,
+            warm: Warm::Own,
+            parameters: Parameters::new(),
             left_out_under: Vec::new(),
             needs_primal_form: false,
         }

@@ -60,8 +60,8 @@ impl Store {
         if let Some(path) = source.path() {
             hash_file(path, &mut hasher);
         }
-        if let Source::InMemory { file, .. } = source {
-            hasher.write(file.problem.hash().as_bytes());
+        if let Some(hash) = source.hash_in_memory() {
+            hasher.write(hash.as_bytes());
         }
         self.folder.join(format!("{:016x}", hasher.finish()))
     }

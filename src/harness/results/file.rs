@@ -11,6 +11,7 @@ use super::provenance::Provenance;
 use super::record::Record;
 use crate::common::{Error, Result, atomic, invalid, text};
 use crate::harness::paths::{folder_of, relative_path};
+use crate::solvers::Cost;
 
 /// The name of the results in a report's folder.
 pub(crate) const FILE_NAME: &str = "results.json";
@@ -31,6 +32,9 @@ pub struct Results {
     /// The folder of that file.
     #[serde(skip)]
     file_folder: PathBuf,
+    /// What its tables and plots compare by. A file does not hold it.
+    #[serde(skip)]
+    pub cost: Cost,
     /// The inputs that could not be read, each as its error message.
     #[serde(default)]
     pub skipped: Vec<String>,
@@ -53,7 +57,7 @@ impl Results {
         Ok(results)
     }
 
-    fn parse(json: &str) -> Result<Self> {
+    pub(super) fn parse(json: &str) -> Result<Self> {
         let mut results: Self = text::versioned_json(json, FORMAT, VERSION)?;
         for record in &mut results.runs {
             record.migrate_measure()?;
@@ -69,6 +73,7 @@ impl Results {
             provenance,
             working_folder: relative_path(Path::new("."), &Path::new(".").join(folder)),
             file_folder: folder.to_owned(),
+            cost: Cost::Seconds,
             skipped: Vec::new(),
             runs: Vec::new(),
         }

@@ -1,11 +1,13 @@
 //! `results.json`: every run of a job, and the machine that it ran on.
 
 mod file;
+mod kinds;
 mod provenance;
 mod record;
 
 pub use file::Results;
 pub(crate) use file::{FILE_NAME, ResultsWriter};
+pub use kinds::ProblemKind;
 pub use provenance::Provenance;
 pub use record::Record;
 pub(crate) use record::{PreparedProblem, ROUNDING_ASYMMETRY};

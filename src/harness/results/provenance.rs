@@ -45,6 +45,16 @@ impl Provenance {
         }
     }
 
+    /// All that decides how fast a solver runs, as far as results tell.
+    pub(crate) fn machine(&self) -> String {
+        let build = if self.release_build {
+            ""
+        } else {
+            ", debug build"
+        };
+        format!("{} ({}, {}{build})", self.processor, self.simd, self.system)
+    }
+
     /// Widens this to cover runs from `other` too, so that it never looks better than either.
     pub(crate) fn include(&mut self, other: &Self) {
         if !self.processor.contains(&other.processor) {

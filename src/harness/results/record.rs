@@ -2,11 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::kinds::ProblemKind;
 use crate::common::{Result, ensure, nullable};
+use crate::harness::changes::Parameters;
+use crate::harness::sequence::Warm;
 use crate::problems::identity::fingerprint;
 use crate::problems::slices::norm;
 use crate::problems::{FrictionModel, Judge, Law, MEASURE_VERSION, Measure, Problem, ProblemFile};
-use crate::solvers::{Outcome, Run, Settings, Status};
+use crate::solvers::{Budget, Outcome, Run, Settings, Status};
 
 /// Up to this ‖N − Nᵀ‖/‖N‖, the asymmetry is rounding and N counts as symmetric.
 pub(crate) const ROUNDING_ASYMMETRY: f64 = 1e-12;
@@ -43,6 +46,27 @@ pub struct Record {
     /// What a reader of the result should know about the problem.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problem_warnings: Vec<String>,
+    /// What the problem has and is. Results of the first release do not say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<ProblemKind>,
+    /// The problem's and the solver's values in a study.
+    #[serde(default)]
+    pub parameters: Parameters,
+    /// The sequence that the problem is a step of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sequence: Option<String>,
+    /// That step's number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<u64>,
+    /// How the solver was started on that sequence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<Warm>,
+    /// The run's budget.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget>,
+    /// The machine that timed it, if the results hold runs of several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
     /// How the run went.
     #[serde(flatten)]
     pub run: Run,
@@ -81,7 +105,10 @@ pub(crate) struct PreparedProblem {
     pub problem: Problem,
     /// The law that its file states.
     pub law: Option<Law>,
+    /// The first guess that its file holds.
+    pub guess: Option<Vec<f64>>,
     hash: String,
+    kinds: Vec<ProblemKind>,
     warnings: Vec<String>,
     is_symmetric: bool,
     load_norm: f64,
@@ -95,7 +122,9 @@ impl PreparedProblem {
             name,
             problem: problem.clone(),
             law: file.law,
+            guess: file.guesses.first().cloned(),
             hash: problem.hash(),
+            kinds: ProblemKind::all_of(problem),
             warnings: file.warnings.clone(),
             is_symmetric: problem.asymmetry() <= ROUNDING_ASYMMETRY,
             load_norm: judge.scaled_divisor().unwrap_or(1.0),
@@ -121,6 +150,13 @@ impl PreparedProblem {
                 .collect(),
             equals_version_1: run.measure.equals_version_1_on(&self.problem),
             problem_warnings: self.warnings.clone(),
+            kinds: self.kinds.clone(),
+            parameters: Parameters::new(),
+            sequence: None,
+            step: None,
+            start: None,
+            budget: settings.budget.clone(),
+            machine: None,
             run: run.clone(),
         }
     }

@@ -8,28 +8,19 @@ use super::convergence::{Convergence, as_note};
 use crate::common::Result;
 use crate::common::words::slug;
 use crate::dynamics::{Simulation, Step, StepObserver};
-use crate::problems::{FrictionModel, ProblemFile, Solution};
-use crate::solvers::Contender;
+use crate::problems::{ProblemFile, Solution};
 
 pub(super) struct ProblemExporter<'a> {
     job: &'a SimulationJob<'a>,
-    /// The scene's name, without its folder and extension.
-    title: String,
-    solver_label: String,
-    model: FrictionModel,
     convergence: Convergence,
     /// What the user should know of the latest export.
     warning: Option<String>,
 }
 
 impl<'a> ProblemExporter<'a> {
-    pub fn new(job: &'a SimulationJob<'a>, contender: &Contender) -> Self {
-        let stem = Path::new(job.scene_name).file_stem().unwrap_or_default();
+    pub fn new(job: &'a SimulationJob<'a>) -> Self {
         Self {
             job,
-            title: stem.to_string_lossy().into_owned(),
-            solver_label: contender.label().to_owned(),
-            model: contender.model(),
             convergence: Convergence::new(&job.settings),
             warning: None,
         }
@@ -49,8 +40,8 @@ impl<'a> ProblemExporter<'a> {
             return Ok(None);
         };
         let mut file = self.problem_file(step);
-        if let Some(guess) = &step.failed_guess {
-            file.solution = Some(Solution::new(step.impulses.clone(), Some(self.model)));
+        if let Some(guess) = &step.guess {
+            file.solution = Some(Solution::new(step.impulses.clone(), Some(step.run.model)));
             file.guesses.push(guess.clone());
         }
         let path = self.failure_path(folder, step.statistics.step);
@@ -60,17 +51,9 @@ impl<'a> ProblemExporter<'a> {
 
     /// The problem of the latest step, with a description of where it comes from.
     fn problem_file(&self, step: &Step) -> ProblemFile {
-        let mut scene = self.title.clone();
-        for change in self.job.changes {
-            scene += &format!(" --set {change}");
-        }
         let mut file = ProblemFile::from(step.problem.clone());
-        file.title = self.title.clone();
-        file.description = format!(
-            "Step {} of the conebench scene {scene}, stepped with {} ({}), at most {} iterations a \
-             step. Each body has its velocity and angular velocity in world axes.",
-            step.statistics.step, self.solver_label, self.model, self.job.settings.max_iterations
-        );
+        file.title = self.job.scene_title();
+        file.description = self.job.step_description(&step.run, step.statistics.step);
         if let Some(warning) = self.convergence.warning() {
             file.description += &format!(" {}", as_note(&warning));
         }
@@ -89,7 +72,7 @@ impl<'a> ProblemExporter<'a> {
 
     /// A name that no file in the folder has.
     fn failure_path(&self, folder: &Path, number: u64) -> PathBuf {
-        let stem = format!("{}-failed-step-{number}", slug(&self.title));
+        let stem = format!("{}-failed-step-{number}", slug(&self.job.scene_title()));
         let mut path = folder.join(format!("{stem}.hdf5"));
         let mut copy: u64 = 1;
         while path.exists() {

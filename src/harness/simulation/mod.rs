@@ -1,19 +1,20 @@
 //! Runs a scene, and saves what was asked for.
 //!
-//! The summary, the report and the export each observe the one stepping loop.
+//! The summary, the report, the export and the recording each observe the one stepping loop.
 
 mod convergence;
 mod export;
 mod history_plot;
 mod job;
 mod last_step;
+mod recorder;
 mod report;
 mod run;
 mod summary;
 
 pub(crate) use convergence::{as_note, noted_warning};
 pub(crate) use job::SimulationJob;
-pub(crate) use last_step::{DEFAULT_SOLVER, last_step_problem};
+pub(crate) use last_step::{DEFAULT_SOLVER, last_step_problem, stepping_solver};
 pub use run::Simulated;
 pub(crate) use run::simulate;
 pub use summary::SimulationSummary;

@@ -7,6 +7,7 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::export::ProblemExporter;
+use super::recorder::SequenceRecorder;
 use super::report::SimulationReport;
 use super::{SimulationJob, SimulationSummary};
 use crate::common::Result;
@@ -54,24 +55,29 @@ pub(crate) fn simulate(
     if let Some(folder) = job.out {
         report = Some(SimulationReport::new(folder, &simulation, view, job.steps)?);
     }
-    let mut exporter = ProblemExporter::new(job, contender);
+    let mut exporter = ProblemExporter::new(job);
+    let mut recorder = None;
+    if let Some(folder) = job.record {
+        recorder = Some(SequenceRecorder::new(job, folder, contender)?);
+    }
 
     let mut observers: Vec<&mut dyn StepObserver> = vec![&mut progress, &mut summary];
     if let Some(report) = &mut report {
         observers.push(report);
     }
     observers.push(&mut exporter);
+    if let Some(recorder) = &mut recorder {
+        observers.push(recorder);
+    }
     let end = simulation.run_to(job.steps, contender, &job.settings, &mut observers)?;
 
     summary.finish(&simulation, &end);
-    let last_step = match end {
-        SimulationEnd::Completed { last_step } => last_step,
-        SimulationEnd::SolverFailed { step, .. } => {
-            summary.failed_problem = exporter.save_failed(&step)?;
-            Some(step)
-        }
-        SimulationEnd::Stopped | SimulationEnd::CannotStep { .. } => None,
-    };
+    if let Some(recorder) = recorder {
+        recorder.finish()?;
+    }
+    if let SimulationEnd::SolverFailed { step, .. } = &end {
+        summary.failed_problem = exporter.save_failed(step)?;
+    }
     if let Some(warning) = exporter.warning() {
         observer.warn(warning);
     }
@@ -84,9 +90,17 @@ pub(crate) fn simulate(
     }
     Ok(Simulated {
         summary,
-        last_problem: last_step.map(|step| step.problem),
+        last_problem: last_problem(end),
         page,
     })
+}
+
+fn last_problem(end: SimulationEnd) -> Option<Problem> {
+    match end {
+        SimulationEnd::Completed { last_step } => Some(last_step?.problem),
+        SimulationEnd::SolverFailed { step, .. } => Some(step.problem),
+        SimulationEnd::Stopped | SimulationEnd::CannotStep { .. } => None,
+    }
 }
 
 /// Tells the bench's observer how far the run has come.

@@ -128,7 +128,7 @@ pub(super) fn contact_states(
 }
 
 /// A block's m_iγ_i and u_i, in the problem's own units.
-fn judged_point<'v>(
+pub(super) fn judged_point<'v>(
     part: &BlockPart<'_>,
     impulses: &'v [f64],
     velocities: &'v [f64],

@@ -10,6 +10,7 @@
 //! `cross_check` has the second measure, and `residual` joins the two.
 
 mod assessment;
+mod by_block;
 mod caveat;
 mod cross_check;
 mod divisor;
@@ -22,6 +23,7 @@ mod versions;
 use std::sync::OnceLock;
 
 pub use assessment::Assessment;
+pub use by_block::BlockState;
 use cross_check::{ByWeighting, CrossCheck};
 use divisor::Divisor;
 pub use measure::Measure;
@@ -142,6 +144,16 @@ impl<'a> Judge<'a> {
         assessment::contact_states(self.problem, &self.laws, impulses, velocities).collect()
     }
 
+    /// The state of each block.
+    pub(crate) fn block_states(&self, impulses: &[f64], velocities: &[f64]) -> Vec<BlockState> {
+        by_block::block_states(self.problem, &self.laws, impulses, velocities)
+    }
+
+    /// ‖F_i‖ of each block, in the problem's units. It is ∞ where F_i is not finite.
+    pub(crate) fn block_errors(&self, impulses: &[f64], velocities: &[f64]) -> Vec<f64> {
+        self.natural_measure().block_errors(impulses, velocities)
+    }
+
     /// What this direction proves once it is moved into the friction sets.
     pub(crate) fn ray_proof(&self, direction: &[f64]) -> RayProof {
         ray::proof(self.problem, &self.laws, direction)
@@ -169,13 +181,16 @@ impl<'a> Judge<'a> {
 
     /// The measure without its cross-check.
     fn first_measure(&self, impulses: &[f64], velocities: &[f64]) -> Residual {
-        let measure = NaturalMeasure {
+        self.natural_measure().of(impulses, velocities)
+    }
+
+    fn natural_measure(&self) -> NaturalMeasure<'_> {
+        NaturalMeasure {
             problem: self.problem,
             laws: &self.laws,
             is_scaled: self.measure.is_scaled(),
             divisor: self.divisor,
-        };
-        measure.of(impulses, velocities)
+        }
     }
 
     /// `None` if the measure has none.

@@ -63,6 +63,30 @@ impl NaturalMeasure<'_> {
         }
     }
 
+    /// ‖F_i‖ of each block; ∞ where it is not finite.
+    pub fn block_errors(&self, impulses: &[f64], velocities: &[f64]) -> Vec<f64> {
+        let mut errors = Vec::with_capacity(self.problem.blocks().len());
+        for part in self.problem.block_parts() {
+            let impulse = part.of(impulses);
+            let velocity = part.of(velocities);
+            let scale = if self.is_scaled { part.scale } else { 1.0 };
+            let size = max_abs(&[scale * max_abs(impulse), max_abs(velocity)]);
+            if !size.is_finite() {
+                errors.push(f64::INFINITY);
+                continue;
+            }
+            let unit = unit_scale(size);
+            let error = self.laws.constraint(&part).natural_map(BlockPoint {
+                impulse,
+                velocity,
+                scale,
+                unit,
+            });
+            errors.push(error.square.sqrt() / unit);
+        }
+        errors
+    }
+
     /// The sums for γ and u multiplied by `unit`.
     fn squares(&self, impulses: &[f64], velocities: &[f64], unit: f64) -> NaturalSquares {
         let has_joints_apart = self.divisor.of_joints().is_some();

@@ -41,6 +41,15 @@ impl Problem {
         matrix.expect("nothing interrupts it")
     }
 
+    /// As [`Self::delassus_without_compliance`], but formed only once for this problem and its
+    /// clones.
+    pub(super) fn kept_delassus(&self) -> &SparseMatrix {
+        match self.delassus_without_compliance() {
+            Cow::Borrowed(matrix) => matrix,
+            Cow::Owned(formed) => self.formed_delassus.get_or_init(|| formed),
+        }
+    }
+
     /// Forms N where sweeps need it, which is where M is not made of rigid bodies, and keeps it for
     /// this problem and its clones. Returns false if that is interrupted.
     pub(crate) fn form_delassus(&self, interruption: Interruption<'_>) -> bool {

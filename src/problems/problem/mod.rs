@@ -275,8 +275,47 @@ impl Problem {
     /// ```
     pub fn project(&self, model: FrictionModel, impulses: &[f64]) -> Result<Vec<f64>> {
         self.check_impulses(impulses)?;
-        self.work.add_projection();
+        self.work.add_projections(1);
         Ok(self.projection(&Laws::new(model), impulses))
+    }
+
+    /// [`Self::project`] for the impulse of one block. It is not counted.
+    pub fn project_block(
+        &self,
+        model: FrictionModel,
+        block: usize,
+        impulse: &[f64],
+    ) -> Result<Vec<f64>> {
+        let part = self.part_for(block, impulse)?;
+        let mut nearest = impulse.to_vec();
+        Laws::new(model).constraint(&part).project(&mut nearest);
+        Ok(nearest)
+    }
+
+    /// [`Self::with_slip`] for the velocity of one block.
+    pub fn block_with_slip(
+        &self,
+        model: FrictionModel,
+        block: usize,
+        velocity: &[f64],
+    ) -> Result<Vec<f64>> {
+        let part = self.part_for(block, velocity)?;
+        let mut modified = velocity.to_vec();
+        add_slip(&Laws::new(model), &part, &mut modified);
+        Ok(modified)
+    }
+
+    /// The block with this index, if there is one and these values are one for each of its rows.
+    fn part_for(&self, block: usize, values: &[f64]) -> Result<BlockPart<'_>> {
+        self.check_block(block)?;
+        let part = self.part(block);
+        ensure!(
+            values.len() == part.rows.len(),
+            "there are {} numbers, but block {block} has {} rows; give one for each row",
+            values.len(),
+            part.rows.len()
+        );
+        Ok(part)
     }
 
     /// û, which the model's law makes complementary to the impulses: these velocities, and under
@@ -302,11 +341,7 @@ impl Problem {
         let laws = Laws::new(model);
         let mut modified = velocities.to_vec();
         for part in self.block_parts() {
-            let constraint = laws.constraint(&part);
-            if constraint.is_coulomb() {
-                let normal_row = part.rows.start;
-                modified[normal_row] += constraint.slip_term(&velocities[part.rows]);
-            }
+            add_slip(&laws, &part, &mut modified[part.rows.clone()]);
         }
         Ok(modified)
     }
@@ -426,6 +461,15 @@ impl Problem {
         self.data.scales.unscaled_blocks
     }
 
+    fn check_block(&self, block: usize) -> Result<()> {
+        let blocks = self.blocks().len();
+        ensure!(
+            block < blocks,
+            "there is no block {block}; the problem has {blocks}, counted from 0"
+        );
+        Ok(())
+    }
+
     pub(crate) fn check_impulses(&self, impulses: &[f64]) -> Result<()> {
         let given = impulses.len();
         let rows = self.rows();
@@ -434,5 +478,13 @@ impl Problem {
             "there are {given} impulses, but the problem has {rows} rows; give one for each row"
         );
         Ok(())
+    }
+}
+
+/// Makes û of a block's u.
+fn add_slip(laws: &Laws, part: &BlockPart<'_>, velocity: &mut [f64]) {
+    let constraint = laws.constraint(part);
+    if constraint.is_coulomb() {
+        velocity[0] += constraint.slip_term(velocity);
     }
 }

@@ -56,6 +56,43 @@ impl Problem {
         self.work.add_factorizations(count);
     }
 
+    /// Adds to a counter of the solver's own, such as `restarts`. Each run and each point of its
+    /// history then holds it. A solver may have eight.
+    ///
+    /// It fails if the name is no word, or is one that the bench measures, such as `seconds`.
+    pub fn count(&self, name: &str, count: u64) -> Result<()> {
+        self.work.add(name, count)
+    }
+
+    /// One block's rows of u = Nγ + r, for a Gauss-Seidel method. A pass over all the blocks
+    /// counts as one product. A matrix-free problem forms N for it once, and keeps that.
+    ///
+    /// ```
+    /// use conebench::{Block, Problem, SparseMatrix};
+    ///
+    /// let delassus = SparseMatrix::from_rows(&[[2.0, 1.0], [1.0, 3.0]])?;
+    /// let problem = Problem::assembled(vec![Block::Unilateral; 2], delassus, vec![-1.0, -1.0])?;
+    /// assert_eq!(problem.block_velocities(0, &[1.0, 2.0])?, [3.0]);
+    /// assert_eq!(problem.block_velocities(1, &[1.0, 2.0])?, [6.0]);
+    /// assert_eq!(problem.work().products, 1);
+    /// # Ok::<(), conebench::Error>(())
+    /// ```
+    pub fn block_velocities(&self, block: usize, impulses: &[f64]) -> Result<Vec<f64>> {
+        self.check_impulses(impulses)?;
+        self.check_block(block)?;
+        let rows = self.block_rows(block);
+        self.work.add_rows(rows.len() as u64, self.rows() as u64);
+        let delassus = self.kept_delassus();
+        let mut velocities = self.free_velocities()[rows.clone()].to_vec();
+        for (velocity, row) in velocities.iter_mut().zip(rows) {
+            *velocity += delassus.row_times(row, impulses);
+            if let Some(compliance) = self.compliance() {
+                *velocity += compliance[row] * impulses[row];
+            }
+        }
+        Ok(velocities)
+    }
+
     /// out ← Nγ.
     pub(crate) fn apply(&self, out: &mut [f64], impulses: &[f64], scratch: &mut ProductScratch) {
         self.count_products(1);

@@ -30,7 +30,16 @@ impl Conclusion {
     pub(super) fn of(mut state: RunState<'_>, stop: Stop) -> Self {
         let begun = Instant::now();
         let stop = ray::check_claim(stop, &state.task);
-        let answer = state.history_point(&state.answer);
+        let mut answer = state.history_point(&state.answer);
+        // A program does its work out of sight, so even one of no iterations may have done some.
+        let did_nothing = answer.iteration == 0 && state.details.process.is_none();
+        let knows_work = state.work.is_counted() || did_nothing;
+        answer.work = knows_work.then_some(state.work);
+        if !knows_work {
+            for point in state.history.iter_mut().chain(&mut state.natural_pass) {
+                point.work = None;
+            }
+        }
         if state.task.settings.history && !stop.status.declined() {
             let history = &mut state.history;
             history.retain(|point| point.iteration < answer.iteration);

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::state::{JudgedIterate, RunState};
+use crate::problems::Work;
 use crate::solvers::{Recording, Status, Stop};
 
 /// Past the end of its accuracy a method can get worse again. So if the last residual is within
@@ -30,10 +31,33 @@ pub(super) fn review(
         _ => 0.0,
     };
     let is_in_memory = recording.is_in_memory();
+    let mut usable = recording.marks().len();
+    let mut ending = recording.stop();
+    if let Some(budget) = &state.task.settings.budget {
+        let marks = recording.marks();
+        if !marks
+            .iter()
+            .any(|mark| budget.cost.is_counted_in(mark.work))
+        {
+            return Stop::budget_uncounted(budget);
+        }
+        let last_covered = marks
+            .iter()
+            .rposition(|mark| budget.covers(mark.spending()));
+        usable = last_covered.map_or(0, |last| last + 1);
+        if usable < marks.len() {
+            ending = Stop::budget_spent(budget);
+        }
+        if usable == 0 {
+            state.work = Work::default();
+            return ending;
+        }
+    }
     let mut review = RecordingReview {
         recording,
         state,
         on_replay,
+        usable,
         recorded: BTreeSet::new(),
     };
     let reviewed = if is_in_memory {
@@ -41,8 +65,11 @@ pub(super) fn review(
     } else {
         review.judge_by_bisection()
     };
+    if let Some(work) = state.answer.work {
+        state.work = work;
+    }
     match reviewed {
-        Ok(()) => recording.stop(),
+        Ok(()) => ending,
         Err(failure) => failure,
     }
 }
@@ -51,6 +78,8 @@ struct RecordingReview<'run, 'task> {
     recording: &'run mut dyn Recording,
     state: &'run mut RunState<'task>,
     on_replay: Option<&'run ReplayListener>,
+    /// This many iterates, from the first, lie within the budget.
+    usable: usize,
     /// The iterates that have been offered to the history.
     recorded: BTreeSet<usize>,
 }
@@ -59,7 +88,7 @@ impl RecordingReview<'_, '_> {
     /// For iterates that cost nothing. The run has diverged only if it did not come back.
     fn judge_in_turn(&mut self) -> Result<(), Stop> {
         let mut latest_verdict = Ok(());
-        for index in 0..self.recording.marks().len() {
+        for index in 0..self.usable {
             let Some(iterate) = self.replay_and_record(index) else {
                 continue;
             };
@@ -73,7 +102,7 @@ impl RecordingReview<'_, '_> {
 
     /// For iterates that each cost a rerun.
     fn judge_by_bisection(&mut self) -> Result<(), Stop> {
-        let mut answer = self.recording.marks().len().saturating_sub(1);
+        let mut answer = self.usable.saturating_sub(1);
         let Some(last) = self.replay(answer) else {
             let reason = "the solver did not return one impulse for each row";
             return Err(Stop::new(Status::Crashed, reason));
@@ -186,7 +215,7 @@ impl RecordingReview<'_, '_> {
         if impulses.len() != state.task.problem.rows() {
             return None;
         }
-        let iterate = state.judge_iterate(mark.iteration, mark.seconds, impulses);
+        let iterate = state.judge_iterate(mark.spending(), impulses);
         state.note_natural_pass(&iterate);
         Some(iterate)
     }

@@ -4,13 +4,15 @@ use std::time::Instant;
 
 use super::divergence::has_diverged;
 use crate::problems::{Judge, Residual, Work};
-use crate::solvers::{Details, HistoryPoint, Status, Stop, Task};
+use crate::solvers::{Details, HistoryPoint, Spending, Status, Stop, Task};
 
 /// Impulses that the judge has seen.
 pub(super) struct JudgedIterate {
     pub iteration: u64,
     /// Solver time up to here.
     pub seconds: f64,
+    /// The solver's work up to here, if it is known.
+    pub work: Option<Work>,
     pub impulses: Vec<f64>,
     pub velocities: Vec<f64>,
     /// Cross-checked only if the first measure passes. What the driver does next follows from that
@@ -56,6 +58,7 @@ impl<'a> RunState<'a> {
             answer: JudgedIterate {
                 iteration: 0,
                 seconds: 0.0,
+                work: None,
                 impulses,
                 velocities,
                 residual,
@@ -79,20 +82,16 @@ impl<'a> RunState<'a> {
         result
     }
 
-    /// Judges the impulses that a solver reached after these iterations and seconds.
-    pub fn judge_iterate(
-        &mut self,
-        iteration: u64,
-        seconds: f64,
-        impulses: Vec<f64>,
-    ) -> JudgedIterate {
+    /// Judges the impulses that a solver reached with this spending.
+    pub fn judge_iterate(&mut self, spending: Spending, impulses: Vec<f64>) -> JudgedIterate {
         self.as_judging(|state| {
             let tolerance = state.task.settings.tolerance;
             let velocities = state.task.problem.velocities_at(&impulses);
             let residual = state.judge.screen(&impulses, &velocities, tolerance);
             JudgedIterate {
-                iteration,
-                seconds,
+                iteration: spending.iterations,
+                seconds: spending.seconds,
+                work: spending.work,
                 impulses,
                 velocities,
                 residual,
@@ -128,6 +127,7 @@ impl<'a> RunState<'a> {
             seconds: iterate.seconds,
             assessment,
             increment: iterate.increment,
+            work: iterate.work,
         }
     }
 
@@ -136,18 +136,29 @@ impl<'a> RunState<'a> {
         if self.belongs_in_history(iterate) {
             let point = self.as_judging(|state| state.history_point(iterate));
             self.history.push(point);
+            self.log_states(iterate);
         }
     }
 
     /// Takes the guess as iterate 0 of a solve whose set-up is done.
     pub fn record_guess(&mut self) {
         self.answer.seconds = self.setup_seconds;
+        self.answer.work = Some(self.work);
         if self.is_earliest_natural_pass(&self.answer) {
             self.natural_pass = Some(self.history_point(&self.answer));
         }
         if self.belongs_in_history(&self.answer) {
             let point = self.as_judging(|state| state.history_point(&state.answer));
             self.history.push(point);
+        }
+    }
+
+    fn log_states(&self, iterate: &JudgedIterate) {
+        if let Some(log) = &self.task.settings.state_log {
+            let states = self
+                .judge
+                .block_states(&iterate.impulses, &iterate.velocities);
+            log.add(iterate.iteration, states);
         }
     }
 

@@ -11,7 +11,7 @@ use super::stall::StallWatch;
 use super::state::{JudgedIterate, RunState};
 use crate::problems::Problem;
 use crate::problems::slices::{difference, norm};
-use crate::solvers::{Cadence, Progress, Solve, Stop};
+use crate::solvers::{Budget, Cadence, Progress, Solve, Spending, Stop};
 
 /// The driver sees the clock and the cancellation only between calls to the solver. Calls grow
 /// until one takes this many seconds, beside which the cost of making a call is nothing.
@@ -42,6 +42,7 @@ pub(super) fn follow(
         seconds: state.setup_seconds,
         iterations_per_call: 1,
         stall_watch: StallWatch::default(),
+        last_within_budget: None,
         state,
     };
     run.run_to_end()
@@ -58,6 +59,8 @@ struct StepwiseRun<'run, 'task> {
     /// The most iterations to ask for at once.
     iterations_per_call: u64,
     stall_watch: StallWatch,
+    /// The impulses that stand for the solver's own, once those have cost more than the budget.
+    last_within_budget: Option<Vec<f64>>,
 }
 
 /// How an advance to a check or to a point of the history went.
@@ -194,6 +197,9 @@ impl StepwiseRun<'_, '_> {
         if !self.state.task.settings.history {
             return None;
         }
+        if self.state.task.settings.state_log.is_some() {
+            return Some(self.iterations + 1);
+        }
         let last_point = self.state.history.last();
         let recorded = last_point.map_or(0, |point| point.iteration);
         Some(next_history_point(self.solve.cadence(), recorded))
@@ -259,17 +265,57 @@ impl StepwiseRun<'_, '_> {
             if self.state.is_cancelled() {
                 return Some(Stop::cancelled());
             }
-            let asked = self.iterations_per_call.min(target - self.iterations);
-            if let Progress::Ended { iterations, stop } = self.call_solver(asked) {
-                self.iterations += iterations.min(asked);
-                return Some(stop);
+            let ending = match &self.state.task.settings.budget {
+                Some(budget) => self.iterate_within(budget),
+                None => self.iterate(self.iterations_per_call.min(target - self.iterations)),
+            };
+            if ending.is_some() {
+                return ending;
             }
-            self.iterations += asked;
             if self.state.is_out_of_time() {
                 break;
             }
         }
         None
+    }
+
+    /// Does this many iterations, unless the solve ends first.
+    fn iterate(&mut self, asked: u64) -> Option<Stop> {
+        if let Progress::Ended { iterations, stop } = self.call_solver(asked) {
+            self.iterations += iterations.min(asked);
+            return Some(stop);
+        }
+        self.iterations += asked;
+        None
+    }
+
+    /// Does one iteration, and takes it back if it goes beyond the budget.
+    fn iterate_within(&mut self, budget: &Budget) -> Option<Stop> {
+        let impulses_before = self.fetch_impulses();
+        let before = self.spending();
+        let work_before = self.state.work;
+        let ending = self.iterate(1);
+        let has_iterated = self.iterations > before.iterations;
+        let stop = if has_iterated && !budget.cost.is_counted_in(Some(self.state.work)) {
+            Stop::budget_uncounted(budget)
+        } else if budget.covers(self.spending()) {
+            return ending;
+        } else {
+            Stop::budget_spent(budget)
+        };
+        self.iterations = before.iterations;
+        self.seconds = before.seconds;
+        self.state.work = work_before;
+        self.last_within_budget = Some(impulses_before);
+        Some(stop)
+    }
+
+    fn spending(&self) -> Spending {
+        Spending {
+            iterations: self.iterations,
+            seconds: self.seconds,
+            work: Some(self.state.work),
+        }
     }
 
     /// Asks for some iterations, and books their time and their work.
@@ -281,10 +327,7 @@ impl StepwiseRun<'_, '_> {
         let work_after = self.solved_problem.work();
 
         self.seconds = self.solve.own_seconds().unwrap_or(self.seconds + seconds);
-        let work = &mut self.state.work;
-        work.products += work_after.products - work_before.products;
-        work.projections += work_after.projections - work_before.projections;
-        work.factorizations += work_after.factorizations - work_before.factorizations;
+        self.state.work.add_growth(&work_before, &work_after);
 
         if iterations == self.iterations_per_call && seconds < LONG_CALL_SECONDS {
             let growth = match self.state.task.deadline {
@@ -298,8 +341,9 @@ impl StepwiseRun<'_, '_> {
 
     fn judge_latest(&mut self, previous_impulses: Option<Vec<f64>>) -> JudgedIterate {
         let impulses = self.fetch_impulses();
+        let spending = self.spending();
         let state = &mut *self.state;
-        let mut iterate = state.judge_iterate(self.iterations, self.seconds, impulses);
+        let mut iterate = state.judge_iterate(spending, impulses);
         if let Some(previous) = previous_impulses {
             let increment = state.as_judging(|_| norm(&difference(&iterate.impulses, &previous)));
             iterate.increment = increment;
@@ -308,6 +352,9 @@ impl StepwiseRun<'_, '_> {
     }
 
     fn fetch_impulses(&mut self) -> Vec<f64> {
+        if let Some(impulses) = &self.last_within_budget {
+            return impulses.clone();
+        }
         self.state.as_judging(|state| {
             let mut impulses = vec![0.0; state.task.problem.rows()];
             self.solve.copy_impulses(&mut impulses);

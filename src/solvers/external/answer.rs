@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::common::text::lenient_json;
 use crate::common::{Result, invalid};
+use crate::problems::Work;
 use crate::problems::formats::table::JsonImpulses;
 use crate::solvers::Status;
 
@@ -17,6 +18,8 @@ pub(super) struct ProgramAnswer {
     pub iterations: Option<u64>,
     #[serde(default, deserialize_with = "number")]
     pub seconds: Option<f64>,
+    #[serde(default, deserialize_with = "counters")]
+    pub work: Option<Work>,
     /// `None` also for a status in the program's own terms.
     #[serde(default, deserialize_with = "known_status")]
     pub status: Option<Status>,
@@ -68,10 +71,32 @@ fn whole_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u64>, D::
         return Ok(None);
     };
     if count < 0.0 || count.fract() != 0.0 {
-        let message = format!("the iteration count {count} is not a whole number of at least 0");
+        let message = format!("the count {count} is not a whole number of at least 0");
         return Err(D::Error::custom(message));
     }
     Ok(Some(count as u64))
+}
+
+/// An object of counts. R and MATLAB write an empty one as `[]`.
+fn counters<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Work>, D::Error> {
+    let counts = match Value::deserialize(source)? {
+        Value::Object(counts) => counts,
+        Value::Null => return Ok(None),
+        Value::Array(list) if list.is_empty() => return Ok(None),
+        _ => {
+            let message = r#""work" must be an object of counts, such as {"products": 12}"#;
+            return Err(D::Error::custom(message));
+        }
+    };
+    let mut work = Work::default();
+    for (name, value) in counts {
+        let count = whole_number(value)
+            .map_err(|error| D::Error::custom(format!("work.{name}: {error}")))?;
+        if let Some(count) = count {
+            work.add(&name, count).map_err(D::Error::custom)?;
+        }
+    }
+    Ok(Some(work))
 }
 
 fn known_status<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Status>, D::Error> {

@@ -2,9 +2,9 @@
 
 use super::answer::ProgramAnswer;
 use crate::common::{Error, Result, ensure, invalid};
-use crate::problems::Problem;
 use crate::problems::formats::FileRows;
 use crate::problems::formats::table::{ImpulseTable, JsonImpulses};
+use crate::problems::{Problem, Work};
 use crate::solvers::{Details, Mark, Process, Recording, Settings, Status, Stop, Task};
 
 /// The iterates that a program reached within the limits.
@@ -21,6 +21,7 @@ pub(super) struct ProgramRecording {
 struct StatedIterate {
     iteration: u64,
     seconds: Option<f64>,
+    work: Option<Work>,
     impulses: Vec<f64>,
 }
 
@@ -129,6 +130,7 @@ fn stated_iterates(
         iterates.push(StatedIterate {
             iteration,
             seconds: entry.seconds,
+            work: entry.work,
             // Only the answer's own table earns a note.
             impulses: reader.read(entry.impulses, &mut Vec::new())?,
         });
@@ -142,14 +144,17 @@ fn stated_iterates(
     // The answer takes the place of an entry at its own iteration, and that entry's time only if
     // the two have the same impulses.
     let mut seconds = answer.seconds;
+    let mut work = answer.work;
     if let Some(replaced) = iterates.pop_if(|entry| entry.iteration == iteration)
         && replaced.impulses == impulses
     {
         seconds = seconds.or(replaced.seconds);
+        work = work.or(replaced.work);
     }
     iterates.push(StatedIterate {
         iteration,
         seconds,
+        work,
         impulses,
     });
     Ok(iterates)
@@ -205,14 +210,19 @@ impl<'a> ImpulseReader<'a> {
 }
 
 /// An iterate without a time of its own gets that of the next, and the last that of the whole
-/// process, so that none is credited sooner than it can be shown to have been reached.
+/// process, so that none is credited sooner than it can be shown to have been reached. One without
+/// work gets that of the next too.
 fn marks_of(iterates: &[StatedIterate], process_seconds: f64) -> Result<Vec<Mark>> {
     let stated_times = iterates.iter().filter_map(|iterate| iterate.seconds);
     let mut seconds = stated_times.fold(process_seconds, f64::max);
+    let mut work = None;
     let mut marks = Vec::new();
     for iterate in iterates.iter().rev() {
         seconds = iterate.seconds.unwrap_or(seconds);
-        marks.push(Mark::new(iterate.iteration, seconds));
+        work = iterate.work.or(work);
+        let mut mark = Mark::new(iterate.iteration, seconds);
+        mark.work = work;
+        marks.push(mark);
     }
     marks.reverse();
     let are_rising = marks.is_sorted_by(|early, late| {
@@ -222,5 +232,17 @@ fn marks_of(iterates: &[StatedIterate], process_seconds: f64) -> Result<Vec<Mark
         are_rising && marks[0].seconds >= 0.0,
         "the program's iterations and seconds must rise from 0, up to those of its answer"
     );
+    ensure!(
+        marks.is_sorted_by(|early, late| has_kept_work(early.work, late.work)),
+        "the program's \"work\" must be the total so far, so no count may fall"
+    );
     Ok(marks)
+}
+
+fn has_kept_work(early: Option<Work>, late: Option<Work>) -> bool {
+    let (Some(early), Some(late)) = (early, late) else {
+        return true;
+    };
+    let mut counters = early.counters().into_iter();
+    counters.all(|(name, count)| count <= late.get(name).unwrap_or(0))
 }

@@ -118,6 +118,8 @@ impl<'a> LemkeSolve<'a> {
             let end = self.pivoting.pivot(&island.lcp);
             let factorizations = self.pivoting.take_factorizations();
             self.problem.count_factorizations(factorizations);
+            // The name is a valid one, and the solver has no other counter.
+            _ = self.problem.count("pivots", u64::from(end.is_none()));
             let Some(end) = end else {
                 self.current = Some(island);
                 return true;

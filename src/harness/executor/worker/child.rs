@@ -3,6 +3,7 @@
 use super::protocol::{Reply, WorkOrder};
 use crate::common::{Result, invalid};
 use crate::harness::bench::Bench;
+use crate::harness::executor::finished::FinishedRun;
 use crate::harness::executor::runner::Runner;
 use crate::harness::results::PreparedProblem;
 use crate::harness::source::Source;
@@ -41,6 +42,7 @@ pub(crate) fn serve(bench: &Bench) -> Result<()> {
         }
         // The old problem is freed before the new one is read, since both count against the limit.
         last_problem = last_problem.filter(|last| last.name == order.problem);
+        let bench = &bench.with_externals(&order.externals)?;
         let problem = last_problem.get_or_insert_with(|| LastProblem::read(&order.problem, bench));
         let reply = match &problem.prepared {
             Ok(prepared) => match run(bench, prepared, &order) {
@@ -58,8 +60,7 @@ pub(crate) fn serve(bench: &Bench) -> Result<()> {
 ///
 /// Each run gets a new solver, so that no buffer of an earlier one counts against its memory.
 fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<Reply> {
-    let bench = bench.with_externals(&order.externals)?;
-    let mut runner = Runner::new(&bench);
+    let mut runner = Runner::new(bench);
     let request = &order.request;
     let settings = &request.settings;
     let contender = match runner.contender(request, prepared.law) {
@@ -76,7 +77,8 @@ fn run(bench: &Bench, prepared: &PreparedProblem, order: &WorkOrder) -> Result<R
         Reply::Spent.send();
     }
     let record = prepared.record(&outcome, settings, order.repeat);
-    Ok(Reply::Ended(Box::new(record)))
+    let finished = FinishedRun::new(record, outcome.impulses, order.keeps_impulses);
+    Ok(Reply::Ended(Box::new(finished)))
 }
 
 /// Limits the writable memory of this process and of each that it starts.

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::protocol::{Reply, WorkOrder};
 use crate::common::{Cancellation, Result, ensure, invalid};
+use crate::harness::executor::finished::FinishedRun;
 use crate::harness::program::Program;
-use crate::harness::results::Record;
 use crate::solvers::process::{Supervised, tail};
 use crate::solvers::{PROGRAM_GRACE, Status};
 
@@ -58,7 +58,7 @@ impl Worker {
         setup: &WorkerSetup,
         order: &WorkOrder,
         cancellation: &Cancellation,
-    ) -> Result<Result<Record, String>> {
+    ) -> Result<Result<FinishedRun, String>> {
         let mut worker = match slot.take() {
             Some(worker) => worker,
             None => Self::start(setup, cancellation)?,
@@ -78,11 +78,11 @@ impl Worker {
                 }
                 Ok(Reply::Ready | Reply::Replaying) => {}
                 Ok(Reply::Spent) => is_spent = true,
-                Ok(Reply::Ended(record)) => {
+                Ok(Reply::Ended(finished)) => {
                     if !is_spent {
                         *slot = Some(worker);
                     }
-                    return Ok(Ok(*record));
+                    return Ok(Ok(*finished));
                 }
                 Ok(Reply::Refused(reason)) => {
                     *slot = Some(worker);
@@ -105,7 +105,7 @@ impl Worker {
         record.run.status = status;
         record.run.reason = Some(reason);
         record.run.seconds = begun.elapsed().as_secs_f64();
-        Ok(Ok(record))
+        Ok(Ok(FinishedRun::new(record, Vec::new(), false)))
     }
 
     /// Starts the program, and waits until it has shown that it is a worker.

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use serde::{Deserialize, Serialize};
 
+use crate::harness::executor::finished::FinishedRun;
 use crate::harness::executor::request::RunRequest;
 use crate::harness::results::Record;
 use crate::solvers::External;
@@ -20,6 +21,7 @@ pub(crate) struct WorkOrder {
     pub repeat: u32,
     pub externals: Vec<External>,
     pub memory_limit_mib: Option<u64>,
+    pub keeps_impulses: bool,
 }
 
 /// A worker's answer, on its standard output.
@@ -33,7 +35,7 @@ pub(super) enum Reply {
     Replaying,
     /// The run has left a thread at work, so the worker is to be replaced after the next reply.
     Spent,
-    Ended(Box<Record>),
+    Ended(Box<FinishedRun>),
     /// The run could not begin, for this reason.
     Refused(String),
     /// The worker's registry cannot make the solver, for this reason.

@@ -9,7 +9,7 @@ use super::abandon::unless_interrupted;
 use super::program::ConicProgram;
 use crate::common::Interruption;
 use crate::problems::slices::max_abs;
-use crate::problems::{Problem, RayProof};
+use crate::problems::{Problem, RayProof, Work};
 use crate::solvers::ray::Ray;
 use crate::solvers::{Details, Mark, Settings, Status, Stop, Task};
 
@@ -157,9 +157,11 @@ impl<'a> ClarabelEngine<'a> {
         let cancellation = task.settings.cancellation.clone();
         let deadline = task.deadline.filter(|_| is_timed);
         let latest_end = task.latest_end();
+        let earlier_factorizations = task.problem.work().factorizations;
         let mut last_call = Instant::now();
         let should_stop = move |info: &DefaultInfo<f64>| {
-            let mark = Mark::new(info.iterations.into(), begun.elapsed().as_secs_f64());
+            let mut mark = Mark::new(info.iterations.into(), begun.elapsed().as_secs_f64());
+            mark.work = Some(Work::new(0, earlier_factorizations + mark.iteration + 1));
             let is_left_behind = sender.send(mark).is_err();
             // A step that ended too late would lose the iterates before it too.
             let next_call = Instant::now() + last_call.elapsed().mul_f64(SLOWEST_STEP_OVER_LAST);
