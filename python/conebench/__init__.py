@@ -21,11 +21,14 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from ._call import BenchWarning
-from ._commands import check, compare, friction, judge, simulate, solve, verify
+from ._commands import check, compare, friction, judge, run, simulate, solve, verify
+from ._diagnosis import Explanation, Shrunk, explain, shrink
+from ._exhibits import Figure, Tables, plot, table
 from ._lineup import sweep
 from ._native import VERSION as __version__
 from ._problem import Problem, dataset, datasets, read
-from ._results import CheckOutcome, FrictionStudy, Record, Results, Run, Simulation, read_results
+from ._results import CheckOutcome, FrictionStudy, Record, Results, Run, Simulation, read_results, stored_results
+from ._sequence import Step, write_sequence
 from ._solver import Attempt, Solver, Unsupported, restarted, solver
 
 if TYPE_CHECKING:
@@ -36,29 +39,41 @@ __all__ = [
     "Attempt",
     "BenchWarning",
     "CheckOutcome",
+    "Explanation",
+    "Figure",
     "FrictionStudy",
     "Problem",
     "Record",
     "Results",
     "Run",
+    "Shrunk",
     "Simulation",
     "Solver",
+    "Step",
+    "Tables",
     "Unsupported",
     "__version__",
     "check",
     "compare",
     "dataset",
     "datasets",
+    "explain",
     "friction",
     "judge",
+    "plot",
     "read",
     "read_results",
     "restarted",
+    "run",
+    "shrink",
     "simulate",
     "solve",
     "solver",
+    "stored_results",
     "sweep",
+    "table",
     "verify",
+    "write_sequence",
 ]
 
 # Mesa's device-selection layer looks for a display, and prints errors on a machine that has none.

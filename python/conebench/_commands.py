@@ -64,12 +64,13 @@ def solve(
         options: The solver's own options.
     """
     keywords = dict(locals())
-    problem = _as_problem(problem)
-    _default_to_pyramid_of(problem, keywords)
+    problem = as_problem(problem)
+    default_to_pyramid_of(problem, keywords)
     if isinstance(problem.path, Path) and save is not None and _is_same_file(problem.path, save):
         raise ValueError(f"{os.fspath(save)}: this is the problem's own file; save under another name")
     lineup = Lineup([problem])
-    spec = lineup.spec(with_options(solver, options))
+    solver = with_options(solver, options)
+    spec = lineup.spec(solver)
     _warn_of_hidden_options(lineup, keywords)
     with call(lineup.entries.values(), external) as native_call:
         solved = _native.solve(native_call, (problem.name, problem._handle), spec, guess, keywords)
@@ -77,6 +78,7 @@ def solve(
     run.impulses = solved["impulses"]
     run.velocities = solved["velocities"]
     run._report = solved["report"]
+    run._solver = solver
     if run.work is not None:
         # Within a solver, this work belongs to that solver's run too.
         problem.count(products=run.work.products, factorizations=run.work.factorizations)
@@ -100,13 +102,13 @@ def verify(
     The keywords are those of `solve`.
     """
     keywords = dict(locals())
-    problem = _as_problem(problem)
+    problem = as_problem(problem)
     if isinstance(impulses, Run):
         keywords["law"] = law or impulses.law
-        _default_to_pyramid_of(impulses, keywords)
+        default_to_pyramid_of(impulses, keywords)
         impulses = impulses.impulses
     else:
-        _default_to_pyramid_of(problem, keywords)
+        default_to_pyramid_of(problem, keywords)
     with call() as native_call:
         return Record(_native.verify(native_call, problem._handle, impulses, keywords))
 
@@ -133,6 +135,10 @@ def compare(
     *,
     out: PathLike | None = None,
     repeats: int = 1,
+    grid: Mapping[str, Iterable[object]] | None = None,
+    warm: str | None = None,
+    cost: str | None = None,
+    budget: float | None = None,
     tol: float | None = None,
     max_iter: int | None = None,
     time_limit: float | None = None,
@@ -151,12 +157,19 @@ def compare(
     that leaves nothing to run.
 
     Args:
-        problems: Problems, files, folders and datasets' names, or a dict that names problems. By default, the plain
-            datasets.
+        problems: Problems, files, folders, sequences and the names of datasets, families and scenes, or a dict that
+            names problems. By default, the plain datasets.
         solvers: Specs, solvers in Python and lists from `sweep`, or a dict that labels them. By default, a line-up
             of the built-in ones.
         out: The folder for the report. With None, nothing is written.
         repeats: How often each run is done. The report gives the median time and its range.
+        grid: Takes each problem with every combination of these values, such as {"bodies": [10, 20]}. Any problem
+            has "mu".
+        warm: Where each step of a sequence starts: "own" (the default), that solver's last answer; "recorded", the
+            stored guess; or "none".
+        cost: What the report compares by: "seconds" (the default), "iterations", "products", "factorizations" or a
+            solver's own counter.
+        budget: Stops each run at its last iterate within this much of the cost.
         time_limit: The most seconds of each run, by default 10.
         progress: Whether to show on stderr how far it has come.
     """
@@ -165,12 +178,43 @@ def compare(
     lineup = Lineup(listed)
     specs = [] if solvers is None else _not_empty(lineup.specs(solvers), "solver")
     with call(lineup.entries.values(), external, progress) as native_call:
-        compared = _native.compare(native_call, _native_problems(listed), specs, keywords)
+        compared = _native.compare(native_call, _native_problems(listed), specs, _grid_axes(grid), keywords)
         in_memory = [problem for problem in listed if isinstance(problem, Problem)]
         results = Results(compared["report"], compared["page"], in_memory, lineup.given)
         if not results.runs and results.skipped:
             raise ValueError("; ".join(results.skipped))
     return results
+
+
+def run(
+    suite: PathLike,
+    solvers: Solvers = (),
+    *,
+    out: PathLike,
+    tol: float | None = None,
+    max_iter: int | None = None,
+    time_limit: float | None = None,
+    measure: str | None = None,
+    threads: int | None = None,
+    device: str | int | None = None,
+    external: Mapping[str, str] | None = None,
+    progress: bool = False,
+) -> Results:
+    """Runs a suite's TOML file, whose specs may name solvers in Python.
+
+    The runs are done in this process, so a memory limit is refused, and a second call does them all again. The
+    keywords are those of `compare`, and win over the suite's limits.
+
+    Args:
+        solvers: Those that the suite names and no decorator has defined.
+    """
+    keywords = dict(locals())
+    lineup = Lineup()
+    lineup.specs(solvers)
+    lineup.add_for_rerun([], external or {})
+    with call(lineup.entries.values(), external, progress) as native_call:
+        campaign = _native.run_campaign(native_call, suite, out, keywords)
+    return Results(campaign["report"], campaign["page"])
 
 
 def friction(
@@ -223,6 +267,7 @@ def simulate(
     out: PathLike | None = None,
     export: PathLike | None = None,
     export_every: int | None = None,
+    record: PathLike | None = None,
     tol: float | None = None,
     max_iter: int | None = None,
     time_limit: float | None = None,
@@ -249,6 +294,7 @@ def simulate(
         out: The folder for tables, plots, pictures, an animation and VTK files.
         export: A `.json` or `.hdf5` file for the last step's problem.
         export_every: Exports every so many steps instead, each with its number in the file's name.
+        record: The folder for every step's problem, as a sequence for `compare`.
         progress: Whether to show on stderr how far it has come.
     """
     keywords = dict(locals())
@@ -341,11 +387,11 @@ def check(
     return outcome
 
 
-def _as_problem(given: ProblemLike) -> Problem:
+def as_problem(given: ProblemLike) -> Problem:
     return given if isinstance(given, Problem) else read(given)
 
 
-def _default_to_pyramid_of(source: Problem | Run, keywords: dict[str, Any]) -> None:
+def default_to_pyramid_of(source: Problem | Run, keywords: dict[str, Any]) -> None:
     """A problem has a pyramid only within a solver, where it carries its run's whole model."""
     if keywords["facets"] is None and source.facets is not None:
         keywords["facets"] = source.facets
@@ -375,7 +421,7 @@ def _each_problem(problems: Problems) -> Iterator[ProblemLike]:
         yield problems
     elif isinstance(problems, Mapping):
         for name, problem in problems.items():
-            yield _as_problem(problem).named(str(name))
+            yield as_problem(problem).named(str(name))
     elif isinstance(problems, Iterable):
         for item in problems:
             yield from _each_problem(item)
@@ -399,7 +445,21 @@ def _listed_changes(changes: Changes) -> list[str]:
         return [changes]
     if not isinstance(changes, Mapping):
         return [str(change) for change in changes]
-    return [f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in changes.items()]
+    return [f"{key}={_change_text(value)}" for key, value in changes.items()]
+
+
+def _change_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _grid_axes(grid: Mapping[str, Iterable[object]] | None) -> list[tuple[str, list[str]]]:
+    if not isinstance(grid, Mapping | None):
+        raise ValueError(f'grid={grid!r} is not allowed; give a dict such as {{"bodies": [10, 20]}}')
+    axes = []
+    for key, values in (grid or {}).items():
+        listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        axes.append((key, [_change_text(value) for value in listed]))
+    return axes
 
 
 def _as_file(results: Results | PathLike, spare_file: Path) -> PathLike:

@@ -109,34 +109,73 @@ class Problem:
         problem._name = name
         return problem
 
-    def velocities(self, impulses: ArrayLike) -> Vector:
-        """u = Nγ + r. In a solver, it counts as one product."""
-        return self._handle.velocities(impulses)
+    def velocities(self, impulses: ArrayLike, *, block: int | None = None) -> Vector:
+        """u = Nγ + r. In a solver, it counts as one product.
 
-    def project(self, impulses: ArrayLike, *, facets: int | None = None, fit: Fit | None = None) -> Vector:
+        With `block`, it gives only that block's rows, as a Gauss-Seidel method needs them. A pass over all the blocks
+        then counts as one product.
+        """
+        if block is None:
+            return self._handle.velocities(impulses)
+        return self._handle.block_velocities(_checked_block(block), impulses)
+
+    def project(
+        self, impulses: ArrayLike, *, block: int | None = None, facets: int | None = None, fit: Fit | None = None
+    ) -> Vector:
         """The nearest impulses that the blocks allow. In a solver, it counts as one projection.
 
-        A solver's problem projects on the cone or the pyramid of its run, and any other on the cone.
+        A solver's problem projects on the cone or the pyramid of its run, and any other on the cone. With `block`, it
+        takes and gives only that block's rows, and is not counted.
         """
-        if facets is None and fit is None:
-            return self._handle.project(impulses, None)
-        return self._handle.project(impulses, {"facets": facets, "fit": fit})
+        model = None if facets is None and fit is None else {"facets": facets, "fit": fit}
+        if block is None:
+            return self._handle.project(impulses, model)
+        return self._handle.project_block(_checked_block(block), impulses, model)
 
     def with_slip(
-        self, velocities: ArrayLike, *, law: Law | None = None, facets: int | None = None, fit: Fit | None = None
+        self,
+        velocities: ArrayLike,
+        *,
+        block: int | None = None,
+        law: Law | None = None,
+        facets: int | None = None,
+        fit: Fit | None = None,
     ) -> Vector:
         """û: under Coulomb's law u with μ‖u_T‖ added to each normal row, and under the relaxed law u itself.
 
         An answer is a fixed point of γ ↦ project(γ − step·û), for any step that is the same within each block.
-        The law is by default the problem's `law`, and Coulomb's if it has none.
+        The law is by default the problem's `law`, and Coulomb's if it has none. With `block`, it takes and gives only
+        that block's rows.
         """
-        if law is None and facets is None and fit is None:
-            return self._handle.with_slip(velocities, None)
-        return self._handle.with_slip(velocities, {"law": law, "facets": facets, "fit": fit})
+        model = None if law is None and facets is None and fit is None else {"law": law, "facets": facets, "fit": fit}
+        if block is None:
+            return self._handle.with_slip(velocities, model)
+        return self._handle.block_with_slip(_checked_block(block), velocities, model)
 
-    def count(self, *, products: int = 0, factorizations: int = 0) -> None:
-        """Adds to a run's work what its solver did without `velocities`, such as `N @ x` or a sweep."""
-        self._handle.count({"products": products, "factorizations": factorizations})
+    def count(self, **counts: int) -> None:
+        """Adds to a run's work what its solver did without `velocities`, as in `count(products=1)` for `N @ x`.
+
+        Besides `products` and `factorizations`, it takes up to eight counters of the solver's own, such as `restarts`.
+        """
+        self._handle.count(counts)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """What its runs hold as their `parameters`."""
+        return self._handle.parameters()
+
+    def with_parameters(self, **parameters: object) -> Problem:
+        """The same problem as one of a study, whose cost `plot` can then draw against these. They join its name."""
+        from . import _arrays
+
+        plain = {key: _arrays.plain(value) for key, value in parameters.items()}
+        for key, value in plain.items():
+            if not isinstance(value, int | float | str):
+                raise ValueError(f"{key}={value!r} is not allowed; give a number or a word")
+        name = self._name and self._name + "".join(f";{key}={value}" for key, value in plain.items())
+        changed = self._wrap(self._handle.with_parameters({**self.parameters, **plain}), name)
+        changed._origin = self._origin
+        return changed
 
     def named(self, name: str) -> Problem:
         """The same problem under another name."""
@@ -295,17 +334,17 @@ class Problem:
         return f"<Problem {self.name}: {self.rows} rows, {self.contacts} contacts>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"json": self._handle.to_json(), "name": self._name, "origin": self._origin}
+        return {"json": self._handle.to_json(), "name": self._name, "origin": self._origin, "parameters": self.parameters}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._handle = _native.Problem.from_json(state["json"])
+        self._handle = _native.Problem.from_json(state["json"]).with_parameters(state["parameters"])
         self._name = state["name"]
         self._origin = state["origin"]
 
 
 def read(path: PathLike) -> Problem:
     """Reads an FCLIB, Siconos, JSON or Matrix Market problem. As on the command line, it also takes a dataset's
-    name, or `scene:NAME;KEY=VALUE` for the last step of a scene."""
+    name, a family's such as `tower;bodies=20`, or `scene:NAME;KEY=VALUE` for the last step of a scene."""
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"a {type(path).__name__} is no problem; give a Problem, a path or a dataset's name")
     with call() as native_call:
@@ -351,6 +390,12 @@ def _finished(native: _native.Problem, law: Law | None) -> _native.Problem:
     for message in native.warnings():
         warn(message)
     return native.annotated({"law": law}, None)
+
+
+def _checked_block(block: int) -> int:
+    if block < 0:
+        raise ValueError(f"there is no block {block}; they are counted from 0")
+    return block
 
 
 def _checked_name(name: str | None) -> str | None:

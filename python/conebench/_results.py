@@ -37,7 +37,7 @@ class Record(dict[str, Any]):
         return [*super().__dir__(), *self]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_report"}
+        return {key: value for key, value in vars(self).items() if key not in ("_report", "_solver")}
 
 
 class Run(Record):
@@ -60,19 +60,23 @@ class Run(Record):
     residual: float
     # The solver's own time, without reading, judging and the bench's copying.
     seconds: float
-    # The counts of `products`, `factorizations` and `projections`; None if neither of the first two was counted.
+    # The counts of `products`, `factorizations`, `projections` and the solver's own; None if it counted nothing.
     work: Record | None
     # The judged iterates, each with `iteration`, `seconds`, `residual` and more. Empty unless it was asked for.
     history: list[Record]
     # γ and u: the last finite iterate, also of a run that failed.
     impulses: Vector
     velocities: Vector
+    # The problem's and the solver's values in a study.
+    parameters: dict[str, Any]
+    # The solver that `solve` was given.
+    _solver: str | Solver | None = None
 
     @classmethod
     def _of(cls, data: Mapping[str, Any]) -> Run:
         run = cls(data)
-        run["history"] = [Record(point) for point in data.get("history", [])]
-        run["work"] = Record(data["work"]) if "work" in data else None
+        run["history"] = [_with_work(Record(point)) for point in data.get("history", [])]
+        _with_work(run)
         return run
 
     def record(self) -> dict[str, Any]:
@@ -130,7 +134,7 @@ class Results:
         points = []
         for run in self.runs:
             for point in run.history:
-                points.append({"problem": run.problem, "label": run.label, "repeat": run.repeat, **point})
+                points.append({"problem": run.problem, "label": run.label, "repeat": run.repeat, **_flat(point)})
         return points
 
     def write(self, path: PathLike) -> None:
@@ -206,7 +210,7 @@ class Simulation(Record):
 
     def _repr_html_(self) -> str:
         if self.page is not None:
-            return _framed(self.page)
+            return framed(self.page)
         rows = ""
         for key, value in self.items():
             if key not in ("format", "version", "provenance"):
@@ -236,13 +240,23 @@ class CheckOutcome(Record):
 
     def _repr_html_(self) -> str:
         if self.page is not None:
-            return _framed(self.page)
+            return framed(self.page)
         return f"<pre>{html.escape(self._text)}</pre>"
 
 
 def read_results(path: PathLike) -> Results:
     """Reads a `results.json` of `compare` or `run`, or a folder that holds one."""
     return Results(_native.Report.read_results(path))
+
+
+def stored_results() -> Results:
+    """The built-in solvers' runs on the datasets, which `plot` and `table` add when given `stored=True`."""
+    return Results(_native.Report.stored_results())
+
+
+def _with_work(record: Record) -> Record:
+    record["work"] = Record(record["work"]) if "work" in record else None
+    return record
 
 
 def _unpickled_results(content: bytes, page: Path | None, problems: list[Problem]) -> Results:
@@ -276,7 +290,7 @@ def _tracebacks(runs: Iterable[Run]) -> str:
     return sections
 
 
-def _framed(page: Path) -> str:
+def framed(page: Path) -> str:
     """A whole page, in a frame that keeps its style from the notebook's."""
     document = html.escape(page.read_text(encoding="utf-8"))
     return f'<iframe sandbox srcdoc="{document}" style="width: 100%; height: {FRAME_HEIGHT}px; border: 0"></iframe>'

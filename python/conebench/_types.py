@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._problem import Problem
+from ._results import Results
 from ._solver import Solver
 
 Vector: TypeAlias = NDArray[np.float64]
@@ -29,3 +30,7 @@ SolverLike: TypeAlias = str | Solver | Callable[..., Any]
 Solvers: TypeAlias = SolverLike | Iterable["Solvers"]
 # Changes to a scene: {"bodies": 50}, or ["bodies=50"].
 Changes: TypeAlias = Mapping[str, object] | Iterable[str]
+# Results, their files or folders, or a dict that names several.
+ResultsLike: TypeAlias = Results | PathLike | Mapping[str, Results | PathLike] | Iterable[Results | PathLike]
+# One name, or several.
+Names: TypeAlias = str | Iterable[str]

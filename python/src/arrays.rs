@@ -15,6 +15,18 @@ pub(crate) fn copy_rows(
     problem: &Problem,
     name: &str,
 ) -> PyResult<()> {
+    let array = packed_rows(given, problem, name)?;
+    values.clear();
+    values.extend_from_slice(array.as_slice()?);
+    Ok(())
+}
+
+/// The same without a copy, where the user's array allows that.
+pub(crate) fn packed_rows<'py>(
+    given: &Bound<'py, PyAny>,
+    problem: &Problem,
+    name: &str,
+) -> PyResult<PyReadonlyArray1<'py, f64>> {
     // What solvers nearly always give. A subclass may have a mask.
     let array = match given.cast_exact::<PyArray1<f64>>() {
         Ok(array) if array.len() == problem.rows() && is_packed(array) => array.clone(),
@@ -24,11 +36,7 @@ pub(crate) fn copy_rows(
             arrays.call_method1("row_values", arguments)?.cast_into()?
         }
     };
-    let array = array.try_readonly()?;
-    let slice = array.as_slice()?;
-    values.clear();
-    values.extend_from_slice(slice);
-    Ok(())
+    Ok(array.try_readonly()?)
 }
 
 /// As [`copy_rows`], into a new vector.

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use conebench::commands::check::Check;
 use conebench::commands::compare::Compare;
 use conebench::commands::friction::Friction;
+use conebench::commands::run::Campaign;
 use conebench::commands::simulate::Simulate;
 use conebench::commands::solve::Solve;
 use conebench::commands::verify::Verify;
-use conebench::{Bench, Impulses, Input, ProblemFile, Program, Registry};
+use conebench::{Bench, GridAxis, Impulses, Input, ProblemFile, Program, Registry, Results};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pythonize::pythonize;
@@ -39,7 +40,11 @@ impl From<GivenProblem<'_>> for Input {
 }
 
 /// A file's path, or one number for each of the problem's rows.
-fn impulses_of(given: &Bound<'_, PyAny>, problem: &Problem, name: &str) -> PyResult<Impulses> {
+pub(crate) fn impulses_of(
+    given: &Bound<'_, PyAny>,
+    problem: &Problem,
+    name: &str,
+) -> PyResult<Impulses> {
     match given.extract::<PathBuf>() {
         Ok(path) => Ok(path.into()),
         Err(_) => Ok(rows_of(given, problem.numbers(), name)?.into()),
@@ -114,9 +119,16 @@ pub(crate) fn compare(
     call: &Call,
     problems: Vec<GivenProblem<'_>>,
     solvers: Vec<String>,
+    grid: Vec<(String, Vec<String>)>,
     keywords: Keywords<'_>,
 ) -> PyResult<Reported> {
     let mut request = Compare::new(problems, solvers);
+    for (key, values) in grid {
+        request.grid.push(GridAxis::new(&key, values));
+    }
+    request.warm = keywords.named("warm")?;
+    request.cost = keywords.named("cost")?.unwrap_or_default();
+    request.budget = keywords.real("budget")?;
     request.repeats = keywords.count("repeats")?.unwrap_or(request.repeats);
     request.limits = keywords.limits()?;
     request.model = keywords.model()?;
@@ -125,6 +137,30 @@ pub(crate) fn compare(
     Ok(Reported {
         report: Findings::Comparison(comparison.results).into(),
         page: comparison.page,
+    })
+}
+
+#[pyfunction]
+pub(crate) fn run_campaign(
+    py: Python<'_>,
+    call: &Call,
+    suite: PathBuf,
+    out: PathBuf,
+    keywords: Keywords<'_>,
+) -> PyResult<Reported> {
+    let mut request = Campaign::new(suite, out);
+    request.limits = keywords.limits()?;
+    call.run(py, move |bench| {
+        let report = request.run(bench)?.report;
+        // Only the file has every run's history.
+        let mut results = Results::read(&request.out)?;
+        let mut page = None;
+        if let Some(report) = report {
+            results.cost = report.results.cost;
+            page = Some(report.page);
+        }
+        let report = Findings::Comparison(results).into();
+        Ok(Reported { report, page })
     })
 }
 
@@ -177,6 +213,7 @@ pub(crate) fn simulate<'py>(
     request.limits = keywords.limits()?;
     request.model = keywords.model()?;
     request.export = keywords.path("export")?;
+    request.record = keywords.path("record")?;
     request.export_every = keywords.count("export_every")?;
     request.out = keywords.path("out")?;
     let simulated = call.run(py, move |bench| request.run(bench))?;

@@ -68,8 +68,50 @@ impl<'py> Keywords<'py> {
 
     /// One of the library's names, such as a law.
     pub fn named<T: FromStr<Err = conebench::Error>>(&self, key: &str) -> PyResult<Option<T>> {
-        let parsed = self.text(key)?.map(|text| text.parse()).transpose();
-        parsed.map_err(|error| PyValueError::new_err(format!("{key}: {error}")))
+        self.text(key)?.map(|text| parsed(key, &text)).transpose()
+    }
+
+    /// A list of such names, or one.
+    pub fn all_named<T: FromStr<Err = conebench::Error>>(&self, key: &str) -> PyResult<Vec<T>> {
+        self.texts(key)?
+            .iter()
+            .map(|text| parsed(key, text))
+            .collect()
+    }
+
+    /// A list of texts, or one. It is empty if the keyword is missing.
+    pub fn texts(&self, key: &str) -> PyResult<Vec<String>> {
+        let texts = self.read(key, "a text or a list of them", |value| {
+            match value.extract() {
+                Ok(text) => Some(vec![text]),
+                Err(_) => value
+                    .try_iter()
+                    .ok()?
+                    .map(|item| item.ok()?.extract().ok())
+                    .collect(),
+            }
+        })?;
+        Ok(texts.unwrap_or_default())
+    }
+
+    /// The items of a dict of texts, in their order.
+    pub fn text_pairs(&self, key: &str) -> PyResult<Vec<(String, String)>> {
+        let pairs = self.read(key, "a dict of texts", |value| {
+            value.cast::<PyDict>().ok()?.items().extract().ok()
+        })?;
+        Ok(pairs.unwrap_or_default())
+    }
+
+    /// The two ends of a range, of which either may be open.
+    pub fn ends(&self, key: &str) -> PyResult<Option<[Option<f64>; 2]>> {
+        self.read(key, "(low, high), with None for an open end", |value| {
+            value.extract().ok()
+        })
+    }
+
+    /// Every keyword that was given.
+    pub fn keys(&self) -> PyResult<Vec<String>> {
+        self.0.keys().extract()
     }
 
     pub fn limits(&self) -> PyResult<Limits> {
@@ -90,6 +132,11 @@ impl<'py> Keywords<'py> {
         model.fit = self.named("fit")?;
         Ok(model)
     }
+}
+
+fn parsed<T: FromStr<Err = conebench::Error>>(key: &str, text: &str) -> PyResult<T> {
+    text.parse()
+        .map_err(|error| PyValueError::new_err(format!("{key}: {error}")))
 }
 
 /// Also written as 1e6.

@@ -7,7 +7,9 @@ mod account;
 mod arrays;
 mod call;
 mod commands;
+mod diagnosis;
 mod errors;
+mod exhibits;
 mod generator;
 mod keywords;
 mod method;
@@ -24,7 +26,13 @@ mod _native {
     #[pymodule_export]
     use crate::call::Call;
     #[pymodule_export]
-    use crate::commands::{check, compare, friction, run_command_line, simulate, solve, verify};
+    use crate::commands::{
+        check, compare, friction, run_campaign, run_command_line, simulate, solve, verify,
+    };
+    #[pymodule_export]
+    use crate::diagnosis::{explain, shrink};
+    #[pymodule_export]
+    use crate::exhibits::{plot, table};
     #[pymodule_export]
     use crate::problem::{Problem, dataset_names};
     #[pymodule_export]

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use conebench::{Block, BlockList, FrictionModel, Input, Law, ModelFields, ProblemFile, Solution};
+use conebench::{
+    Block, BlockList, FrictionModel, Input, Law, ModelFields, Parameters, ProblemFile, Solution,
+};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyNotImplementedError;
 use pyo3::prelude::*;
@@ -13,7 +15,7 @@ use pythonize::{Depythonizer, pythonize};
 use serde_json::{Value, json};
 
 use crate::account::Account;
-use crate::arrays::{Array, MatrixParts, TripletArrays, rows_of};
+use crate::arrays::{Array, MatrixParts, TripletArrays, packed_rows, rows_of};
 use crate::call::Call;
 use crate::errors::{guarded, refusal};
 use crate::keywords::Keywords;
@@ -29,6 +31,7 @@ pub(crate) struct Problem {
     /// The kernels' default: in a run the model that is judged, and otherwise the problem's own.
     model: FrictionModel,
     account: Account,
+    parameters: Parameters,
 }
 
 impl From<ProblemFile> for Problem {
@@ -37,6 +40,7 @@ impl From<ProblemFile> for Problem {
             model: FrictionModel::cone(file.law.unwrap_or(Law::Coulomb)),
             file: Arc::new(file),
             account: Account::default(),
+            parameters: Parameters::new(),
         }
     }
 }
@@ -50,11 +54,16 @@ impl Problem {
             file: Arc::new(file),
             model,
             account,
+            parameters: Parameters::new(),
         }
     }
 
     pub fn as_input(&self, name: &str) -> Input {
-        Input::in_memory(name, ProblemFile::clone(&self.file))
+        Input::with_parameters(
+            name,
+            ProblemFile::clone(&self.file),
+            self.parameters.clone(),
+        )
     }
 
     pub fn numbers(&self) -> &conebench::Problem {
@@ -154,7 +163,13 @@ impl Problem {
 
     #[staticmethod]
     fn read(py: Python<'_>, call: &Call, name: PathBuf) -> PyResult<Self> {
-        call.run(py, move |bench| Ok(Input::from(name).read(bench)?.into()))
+        call.run(py, move |bench| {
+            let input = Input::from(name);
+            Ok(Self {
+                parameters: input.parameters()?,
+                ..input.read(bench)?.into()
+            })
+        })
     }
 
     #[staticmethod]
@@ -194,6 +209,63 @@ impl Problem {
         Ok(file.into())
     }
 
+    /// The same numbers, with the impulses that a simulator started from.
+    fn with_guess(&self, guess: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let mut file = ProblemFile::clone(&self.file);
+        file.guesses = vec![rows_of(guess, self.numbers(), "the guess")?];
+        Ok(file.into())
+    }
+
+    /// The same problem, whose runs hold these parameters.
+    fn with_parameters(&self, parameters: &Bound<'_, PyDict>) -> PyResult<Self> {
+        Ok(Self {
+            file: Arc::clone(&self.file),
+            model: self.model,
+            account: self.account.clone(),
+            parameters: pythonize::depythonize(parameters)?,
+        })
+    }
+
+    fn parameters<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize::pythonize(py, &self.parameters)?)
+    }
+
+    /// It reads the impulses in place, since a copy would cost more than the block's rows.
+    fn block_velocities<'py>(
+        &self,
+        block: usize,
+        impulses: &Bound<'py, PyAny>,
+    ) -> PyResult<Array<'py>> {
+        let values = packed_rows(impulses, self.numbers(), "the impulses")?;
+        let values = values.as_slice()?;
+        let velocities = guarded(|| self.numbers().block_velocities(block, values))?;
+        Ok(PyArray1::from_vec(impulses.py(), velocities))
+    }
+
+    fn project_block<'py>(
+        &self,
+        py: Python<'py>,
+        block: usize,
+        impulse: Vec<f64>,
+        model: Option<Keywords<'py>>,
+    ) -> PyResult<Array<'py>> {
+        let model = self.model_under(model)?;
+        let nearest = guarded(|| self.numbers().project_block(model, block, &impulse))?;
+        Ok(PyArray1::from_vec(py, nearest))
+    }
+
+    fn block_with_slip<'py>(
+        &self,
+        py: Python<'py>,
+        block: usize,
+        velocity: Vec<f64>,
+        model: Option<Keywords<'py>>,
+    ) -> PyResult<Array<'py>> {
+        let model = self.model_under(model)?;
+        let modified = guarded(|| self.numbers().block_with_slip(model, block, &velocity))?;
+        Ok(PyArray1::from_vec(py, modified))
+    }
+
     fn velocities<'py>(&self, impulses: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
         let values = rows_of(impulses, self.numbers(), "the impulses")?;
         self.kernel(impulses.py(), || self.numbers().velocities(&values))
@@ -220,12 +292,13 @@ impl Problem {
     }
 
     fn count(&self, keywords: Keywords<'_>) -> PyResult<()> {
-        let products = keywords.count("products")?;
-        let factorizations = keywords.count("factorizations")?;
-        self.account.note_count();
-        self.numbers().count_products(products.unwrap_or(0));
-        self.numbers()
-            .count_factorizations(factorizations.unwrap_or(0));
+        for name in keywords.keys()? {
+            let count = keywords.count(&name)?.unwrap_or(0);
+            self.numbers().count(&name, count).map_err(refusal)?;
+            if name == "products" || name == "factorizations" {
+                self.account.note_count();
+            }
+        }
         Ok(())
     }
 

@@ -27,8 +27,23 @@ impl From<Findings> for Report {
     }
 }
 
+impl Report {
+    pub fn results(&self) -> PyResult<&Results> {
+        match self.0.as_ref() {
+            Findings::Comparison(results) => Ok(results),
+            _ => Err(PyValueError::new_err("these are no comparison's results")),
+        }
+    }
+}
+
 #[pymethods]
 impl Report {
+    #[staticmethod]
+    fn stored_results(py: Python<'_>) -> PyResult<Self> {
+        let results = Call::default().run(py, |_| Results::stored())?;
+        Ok(Findings::Comparison(results).into())
+    }
+
     #[staticmethod]
     fn read_results(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
         let results = Call::default().run(py, move |_| Results::read(path))?;
@@ -64,10 +79,7 @@ impl Report {
     }
 
     fn write_results(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        let Findings::Comparison(results) = self.0.as_ref() else {
-            return Err(PyValueError::new_err("these are no comparison's results"));
-        };
-        let results = results.clone();
+        let results = self.results()?.clone();
         Call::default().run(py, move |_| results.write(path))
     }
 }

@@ -1,14 +1,18 @@
-//! A table of text, for the terminal, Markdown, LaTeX and HTML.
+//! A table of text, for the terminal, Markdown, CSV and HTML.
 
 use maud::{Markup, html};
 
-use super::escape::{escape_latex, escape_markdown};
+use super::escape::escape_markdown;
+use super::plot::csv_bytes;
+use crate::common::Result;
 
 /// How a page shades a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tone {
     #[default]
     Plain,
+    /// It is set in bold, also in print.
+    Best,
     Good,
     Weak,
     Bad,
@@ -41,7 +45,7 @@ impl<T: ToString> From<T> for Cell {
 /// Rows of cells under a row of headers.
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
-    headers: Vec<String>,
+    pub(super) headers: Vec<String>,
     /// This many columns from the left hold words; the others hold numbers and align right.
     word_columns: usize,
     /// Whether cells hold sentences, which a page may wrap.
@@ -69,7 +73,7 @@ impl Table {
         }
     }
 
-    fn holds_numbers(&self, column: usize) -> bool {
+    pub(super) fn holds_numbers(&self, column: usize) -> bool {
         column >= self.word_columns
     }
 
@@ -119,25 +123,24 @@ impl Table {
     }
 
     pub fn markdown(&self) -> String {
-        let mut table = markdown_line(&self.header_texts());
+        let mut table = markdown_line(&Vec::from_iter(self.headers.iter().map(Cell::from)));
         table += &self.alignments("|---", "|--:");
         table += "|\n";
         for row in &self.rows {
-            table += &markdown_line(&texts(row));
+            table += &markdown_line(row);
         }
         table
     }
 
-    /// A `tabular` with the rules of the package booktabs.
-    pub fn latex(&self) -> String {
-        let columns = self.alignments("l", "r");
-        let mut table = format!("\\begin{{tabular}}{{{columns}}}\n\\toprule\n");
-        table += &latex_line(&self.header_texts());
-        table += "\\midrule\n";
-        for row in &self.rows {
-            table += &latex_line(&texts(row));
-        }
-        table + "\\bottomrule\n\\end{tabular}\n"
+    /// A line to stand above a table.
+    pub fn markdown_title(title: &str) -> String {
+        format!("{}\n\n", escape_markdown(title))
+    }
+
+    pub fn csv(&self) -> Result<Vec<u8>> {
+        let rows = self.rows.iter();
+        let lines = rows.map(|row| row.iter().map(|cell| cell.text.clone()).collect());
+        csv_bytes(std::iter::once(self.headers.clone()).chain(lines))
     }
 
     pub fn html(&self) -> Markup {
@@ -169,6 +172,8 @@ impl Table {
         match tone {
             Tone::Plain if self.holds_numbers(column) => Some("number"),
             Tone::Plain => None,
+            Tone::Best if self.holds_numbers(column) => Some("number best"),
+            Tone::Best => Some("good best"),
             Tone::Good => Some("good"),
             Tone::Weak => Some("weak"),
             Tone::Bad => Some("bad"),
@@ -180,14 +185,16 @@ fn texts(row: &[Cell]) -> Vec<&str> {
     row.iter().map(|cell| cell.text.as_str()).collect()
 }
 
-fn markdown_line(texts: &[&str]) -> String {
-    let cells: Vec<String> = texts.iter().copied().map(escape_markdown).collect();
+fn markdown_line(row: &[Cell]) -> String {
+    let mut cells = Vec::new();
+    for cell in row {
+        let text = escape_markdown(&cell.text);
+        cells.push(match cell.tone {
+            Tone::Best => format!("**{text}**"),
+            _ => text,
+        });
+    }
     format!("| {} |\n", cells.join(" | "))
-}
-
-fn latex_line(texts: &[&str]) -> String {
-    let cells: Vec<String> = texts.iter().copied().map(escape_latex).collect();
-    format!("{} \\\\\n", cells.join(" & "))
 }
 
 #[cfg(test)]
@@ -224,16 +231,17 @@ mod tests {
     #[test]
     fn no_cell_is_markup_in_latex() {
         let expected = [
-            r"\begin{tabular}{lr}",
+            r"{\footnotesize\setlength{\tabcolsep}{0.4em}\noindent",
+            r"\begin{tabular}{@{}lr@{}}",
             r"\toprule",
             r"solver & $\|$$\Delta$$\gamma$$\|$ \\",
             r"\midrule",
             r"$<$a$|$b$>$ \&\_ & 7 \\",
             r"{[}x{]} &  \\",
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}\par}",
         ];
-        assert_eq!(table().latex(), expected.join("\n") + "\n");
+        assert_eq!(table().latex(85.0), expected.join("\n") + "\n");
     }
 
     #[test]

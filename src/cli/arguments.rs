@@ -4,8 +4,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::console::{Console, Exit};
 use super::{
-    check, compare, completions, convert, friction, info, list, plot, reproduce, run, shrink,
-    simulate, solve, throughput, verify,
+    check, compare, completions, convert, explain, friction, info, list, plot, reproduce, run,
+    shrink, simulate, solve, table, throughput, verify,
 };
 use crate::common::{Result, ensure, invalid};
 use crate::harness::executor::serve;
@@ -39,6 +39,8 @@ enum Command {
     Solve(solve::SolveArgs),
     /// Judge a saved answer
     Verify(verify::VerifyArgs),
+    /// Say which blocks hold an answer's error
+    Explain(explain::ExplainArgs),
     /// Measure how far pyramids are from the cone, and how many facets are needed
     Friction(friction::FrictionArgs),
     /// Step a scene through time
@@ -49,8 +51,10 @@ enum Command {
     Check(check::CheckArgs),
     /// Run a suite of problems and solvers, resumably, here or on a cluster
     Run(run::RunArgs),
-    /// Redraw saved results
+    /// Draw saved results for a paper: convergence, profiles, sequences and scaling
     Plot(plot::PlotArgs),
+    /// Tabulate saved results for a paper
+    Table(table::TableArgs),
     /// Cut a problem down to a few contacts on which a solver still fails
     Shrink(shrink::ShrinkArgs),
     /// Serves `run`
@@ -105,6 +109,7 @@ impl Command {
     fn specs(&self) -> Option<&[String]> {
         match self {
             Self::Compare(command) => command.specs(),
+            Self::Explain(command) => command.specs(),
             Self::Solve(command) => Some(command.specs()),
             Self::Simulate(command) => Some(command.specs()),
             Self::Reproduce(command) => Some(command.specs()),
@@ -120,12 +125,14 @@ impl Command {
             Self::Compare(command) => command.run(&bench, console),
             Self::Solve(command) => command.run(&bench, console),
             Self::Verify(command) => command.run(&bench, console),
+            Self::Explain(command) => command.run(&bench, console),
             Self::Friction(command) => command.run(&bench, console),
             Self::Simulate(command) => command.run(&bench, console),
             Self::Reproduce(command) => command.run(&with_own_program(bench)?, console),
             Self::Check(command) => command.run(&bench, console),
             Self::Run(command) => command.run(&with_own_program(bench)?, console),
             Self::Plot(command) => command.run(&bench, console),
+            Self::Table(command) => command.run(&bench, console),
             Self::Shrink(command) => command.run(&bench, console),
             Self::Throughput(command) => command.run(&bench, console),
             Self::Info(command) => command.run(&bench, console),

@@ -86,6 +86,13 @@ impl Console {
         self.print(&text)
     }
 
+    /// Says on stderr what a reader of the result should know.
+    pub fn note_all(&self, remarks: &[String]) {
+        for remark in remarks {
+            self.remark(&format!("note: {}", one_line(remark)));
+        }
+    }
+
     /// Prints the command's error, if it has one, and gives its exit status.
     pub fn finish(&self, result: Result<Exit>) -> Exit {
         self.clear_bar();

@@ -13,6 +13,7 @@ mod compare;
 mod completions;
 mod console;
 mod convert;
+mod explain;
 mod flags;
 mod friction;
 mod info;
@@ -23,8 +24,10 @@ mod run;
 mod shrink;
 mod simulate;
 mod solve;
+mod table;
 mod throughput;
 mod verify;
+mod viewing;
 
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -6,7 +6,8 @@ use clap::Args;
 
 use super::console::{Console, Exit};
 use super::flags::real;
-use crate::commands::plot::{Abscissa, AxisRange, Plot, PlotFiles, Quantity};
+use super::viewing::ViewFlags;
+use crate::commands::plot::{AxisRange, FittedExponent, Plot, PlotFiles, Quantity};
 use crate::common::Result;
 use crate::harness::Bench;
 
@@ -15,23 +16,18 @@ pub(super) struct PlotArgs {
     /// One or more results.json files
     #[arg(value_name = "RESULTS", required = true)]
     results: Vec<PathBuf>,
-    /// A .svg, .png or .pdf file, whose data goes beside it as CSV; or a folder, for a whole
-    /// report
+    /// A .svg, .png, .pdf or .tex file, whose data goes beside it as CSV; or a folder, for a whole
+    /// report. A .tex file is pgfplots, which also goes beside a PDF
     #[arg(long, value_name = "PATH", default_value = "conebench-plot.svg")]
     out: PathBuf,
-    /// Keep the problems whose name has this in it or matches this glob; repeat for more
-    #[arg(long, value_name = "NAME")]
-    problem: Vec<String>,
-    /// Keep the runs whose label is this or matches this glob; repeat for more
-    #[arg(short, long, value_name = "LABEL")]
-    solver: Vec<String>,
-    /// residual, objective, approach-speed, cone-violation, joint-violation or increment
-    /// [default: residual]
+    /// residual, objective, objective-gap, approach-speed, cone-violation, joint-violation or
+    /// increment [default: residual; along a sequence, the cost]
     #[arg(long, conflicts_with = "profile")]
     quantity: Option<Quantity>,
-    /// time or iteration; a profile is of time [default: time]
-    #[arg(long)]
-    against: Option<Abscissa>,
+    /// The horizontal axis. For convergence: time, iteration or a counter. For the cost: step, a
+    /// parameter, contacts, rows or a solver's option [default: the cost; along a sequence, step]
+    #[arg(long, value_name = "NAME")]
+    against: Option<String>,
     /// Draw performance profiles in place of convergence
     #[arg(long)]
     profile: bool,
@@ -41,7 +37,7 @@ pub(super) struct PlotArgs {
     /// Of one panel without the legend, in millimetres [default: 62]
     #[arg(long, value_name = "MM", value_parser = real)]
     height: Option<f64>,
-    /// The figure's title
+    /// The figure's title. An empty one also removes a lone panel's
     #[arg(long)]
     title: Option<String>,
     /// The horizontal axis' label
@@ -56,9 +52,8 @@ pub(super) struct PlotArgs {
     /// Either end may be left out
     #[arg(long, value_name = "LOW:HIGH", value_parser = range, allow_hyphen_values = true)]
     yrange: Option<AxisRange>,
-    /// Show a label under another name; repeat for more
-    #[arg(long, num_args = 2, value_names = ["LABEL", "NAME"])]
-    rename: Vec<String>,
+    #[command(flatten)]
+    view: ViewFlags,
 }
 
 fn range(word: &str) -> Result<AxisRange, String> {
@@ -82,26 +77,44 @@ fn range_end(word: &str) -> Result<Option<f64>, String> {
 
 impl PlotArgs {
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
-        let text = match self.into_request().run(bench)? {
-            PlotFiles::Figure { image, data } => {
-                format!("{}\n{}\n", image.display(), data.display())
+        match self.into_request().run(bench)? {
+            PlotFiles::Figure {
+                image,
+                data,
+                pgfplots,
+                fits,
+                remarks,
+            } => {
+                let mut text = String::new();
+                for file in [Some(image), Some(data), pgfplots].into_iter().flatten() {
+                    text += &format!("{}\n", file.display());
+                }
+                if !fits.is_empty() {
+                    text += &FittedExponent::table(&fits).text();
+                }
+                console.print(&text)?;
+                console.note_all(&remarks);
             }
-            PlotFiles::Report { page } => format!("Report: {}\n", page.display()),
-        };
-        console.print(&text)?;
+            PlotFiles::Report { page } => {
+                console.print(&format!("Report: {}\n", page.display()))?
+            }
+        }
         Ok(Exit::Done)
     }
 
     fn into_request(self) -> Plot {
-        let (pairs, _) = self.rename.as_chunks::<2>();
         Plot {
             results: self.results,
             out: self.out,
-            problems: self.problem,
-            solvers: self.solver,
-            renames: pairs.iter().cloned().map(Into::into).collect(),
+            selection: self.view.selection(),
+            renames: self.view.renames(),
+            problems: self.view.problem,
+            solvers: self.view.solver,
+            cost: self.view.cost,
+            style: self.view.style,
             quantity: self.quantity,
-            against: self.against,
+            against: None,
+            against_name: self.against,
             profile: self.profile,
             width: self.width,
             height: self.height,

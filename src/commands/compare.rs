@@ -83,7 +83,7 @@ pub struct Comparison {
 impl Comparison {
     /// The tables that the command prints.
     pub fn text(&self) -> String {
-        comparison::text(&self.results)
+        self.results.text()
     }
 }
 

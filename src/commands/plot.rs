@@ -1,25 +1,29 @@
 //! Draws stored results: one figure for a paper, or the whole report again.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::charts::plot::{Axis, Figure, POINTS_CSV_START, Panel, pdf, raster};
-use crate::common::outputs::check_output;
+use super::figure_files::{FigureFiles, write_figure};
+use crate::charts::COLUMN_WIDTH;
+use crate::charts::plot::{Axis, Figure, Font, LABEL_SIZE, Panel};
 use crate::common::{Result, atomic, ensure, invalid};
 use crate::harness::Bench;
+use crate::harness::report::comparison::{Report, comparable_cost};
 pub use crate::harness::report::convergence::{Abscissa, Quantity};
-use crate::harness::report::groups::by_problem;
-use crate::harness::report::overview::overviews;
-use crate::harness::report::styles::SolverStyles;
-use crate::harness::report::{comparison, convergence, selection};
-use crate::harness::results::{Record, Results};
+use crate::harness::report::costs::check_cost;
+use crate::harness::report::exhibit::{Exhibit, ExhibitKind, NamedAxis};
+use crate::harness::report::presentation::Presentation;
+pub use crate::harness::report::scaling::FittedExponent;
+pub use crate::harness::report::selection::Selection;
+use crate::harness::report::selection::{View, Viewing};
+use crate::harness::results::Record;
 use crate::problems::formats::extension;
+use crate::solvers::Cost;
 
 /// More do not fit on a page.
 const MOST_PANELS: usize = 12;
-/// In millimetres, as the other lengths: a journal's column, and the width of its text.
-const COLUMN_WIDTH: f64 = 85.0;
+/// In millimetres, as the other lengths: the width of a journal's text.
 const TEXT_WIDTH: f64 = 175.0;
 /// About three quarters of a column's width.
 const PANEL_HEIGHT: f64 = 62.0;
@@ -31,8 +35,9 @@ const SHORTEST_SIDE: f64 = 40.0;
 const LONGEST_SIDE: f64 = 500.0;
 /// Makes the labels about 7.5 pt in print.
 const PIXELS_PER_MM: f64 = 4.7;
-/// 600 dots per inch, since a millimetre-sized SVG is read at 96.
-const PNG_ZOOM: f32 = 6.25;
+const MILLIMETRES_PER_POINT: f64 = 25.4 / 72.0;
+/// In pixels. A larger font leaves a panel fewer, and the labels need about this many.
+const SHORTEST_SIDE_IN_PIXELS: f64 = 150.0;
 
 /// A figure or a report of runs that are stored in `results.json` files. Nothing is solved.
 ///
@@ -68,8 +73,8 @@ const PNG_ZOOM: f32 = 6.25;
 pub struct Plot {
     /// One or more `results.json` files, or their folders.
     pub results: Vec<PathBuf>,
-    /// A `.svg`, `.png` or `.pdf` file, whose data goes beside it as CSV; or a folder, for a whole
-    /// report.
+    /// A `.svg`, `.png`, `.pdf` or `.tex` file, whose data goes beside it as CSV; or a folder, for
+    /// a whole report. A `.tex` file is pgfplots, which also goes beside a PDF.
     pub out: PathBuf,
     /// Keeps the problems whose name has one of these in it or matches it as a glob. With none,
     /// all.
@@ -78,17 +83,27 @@ pub struct Plot {
     pub solvers: Vec<String>,
     /// Pairs of a label and the name to show it under, applied in turn.
     pub renames: Vec<(String, String)>,
+    /// More runs, fewer, or another tolerance.
+    pub selection: Selection,
+    /// What solvers are compared by: the horizontal axis of convergence, and the vertical one of a
+    /// sequence or a study. By default time.
+    pub cost: Option<Cost>,
+    /// A style's TOML file. The sizes given here win over its own.
+    pub style: Option<PathBuf>,
     /// The vertical axis. By default the residual.
     pub quantity: Option<Quantity>,
-    /// The horizontal axis. By default time, which is also the only one for a profile.
+    /// The horizontal axis of convergence. By default the cost.
     pub against: Option<Abscissa>,
+    /// Any horizontal axis, by its name: a counter, the `step` of a sequence, a parameter,
+    /// `contacts`, `rows` or a solver's option.
+    pub against_name: Option<String>,
     /// Draws performance profiles in place of convergence.
     pub profile: bool,
     /// In millimetres. By default 85, a column, or 175 for several panels.
     pub width: Option<f64>,
     /// Of one panel without the legend, in millimetres. By default 62.
     pub height: Option<f64>,
-    /// The figure's title. By default it has none.
+    /// The figure's title. By default it has none. An empty one also removes a lone panel's.
     pub title: Option<String>,
     /// Replaces the horizontal axis' label.
     pub xlabel: Option<String>,
@@ -117,10 +132,19 @@ pub enum PlotFiles {
     /// A single figure.
     #[non_exhaustive]
     Figure {
-        /// The SVG, PNG or PDF file.
+        /// The file that was asked for.
         image: PathBuf,
         /// Its points as CSV.
         data: PathBuf,
+        /// The pgfplots source beside a PDF.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pgfplots: Option<PathBuf>,
+        /// The exponents of a figure against a parameter.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        fits: Vec<FittedExponent>,
+        /// What its caption should say.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        remarks: Vec<String>,
     },
     /// A whole report.
     #[non_exhaustive]
@@ -128,36 +152,6 @@ pub enum PlotFiles {
         /// Its `index.html`.
         page: PathBuf,
     },
-}
-
-#[derive(Clone, Copy)]
-enum ImageFormat {
-    Svg,
-    Png,
-    Pdf,
-}
-
-impl ImageFormat {
-    fn of(path: &Path) -> Result<Self> {
-        match extension(path).as_str() {
-            "svg" => Ok(Self::Svg),
-            "png" => Ok(Self::Png),
-            "pdf" => Ok(Self::Pdf),
-            _ => Err(invalid!(
-                "cannot write {}; end the name in .svg, .png or .pdf",
-                path.display()
-            )),
-        }
-    }
-
-    fn encode(self, figure: &Figure) -> Result<Vec<u8>> {
-        let svg = figure.svg()?;
-        match self {
-            Self::Svg => Ok(svg.into_bytes()),
-            Self::Png => raster::png(&svg, PNG_ZOOM),
-            Self::Pdf => pdf::pdf(&svg),
-        }
-    }
 }
 
 impl AxisRange {
@@ -184,8 +178,12 @@ impl Plot {
             problems: Vec::new(),
             solvers: Vec::new(),
             renames: Vec::new(),
+            selection: Selection::default(),
+            cost: None,
+            style: None,
             quantity: None,
             against: None,
+            against_name: None,
             profile: false,
             width: None,
             height: None,
@@ -199,23 +197,31 @@ impl Plot {
 
     /// Writes the files.
     pub fn run(&self, bench: &Bench) -> Result<PlotFiles> {
-        let mut results = Results::merge(&self.results)?;
-        selection::select(&mut results.runs, &self.problems, &self.solvers)?;
-        for (label, name) in &self.renames {
-            selection::rename(&mut results.runs, label, name)?;
-        }
+        let viewing = Viewing {
+            files: &self.results,
+            problems: &self.problems,
+            solvers: &self.solvers,
+            renames: &self.renames,
+            selection: &self.selection,
+            cost: self.cost.clone().unwrap_or_default(),
+            style: self.style.as_deref(),
+        };
+        let view = viewing.view(bench.observer())?;
         bench.cancellation().check()?;
         if extension(&self.out).is_empty() || self.out.is_dir() {
-            self.write_report(&results)
+            self.write_report(view)
         } else {
-            self.write_figure(&results.runs)
+            self.write_figure(view, bench)
         }
     }
 
-    fn write_report(&self, results: &Results) -> Result<PlotFiles> {
+    fn write_report(&self, mut view: View) -> Result<PlotFiles> {
         let figure_flags = [
             ("--quantity", self.quantity.is_some()),
-            ("--against", self.against.is_some()),
+            (
+                "--against",
+                self.against.is_some() || self.against_name.is_some(),
+            ),
             ("--profile", self.profile),
             ("--width", self.width.is_some()),
             ("--height", self.height.is_some()),
@@ -228,121 +234,140 @@ impl Plot {
         for (flag, is_given) in figure_flags {
             ensure!(
                 !is_given,
-                "{flag} has no effect on a whole report; end --out in .svg, .png or .pdf"
+                "{flag} has no effect on a whole report; end --out in .svg, .png, .pdf or .tex"
             );
         }
+        let runs = &view.results.runs;
+        let cost = self
+            .cost
+            .clone()
+            .unwrap_or_else(|| comparable_cost(runs, Cost::Seconds));
+        check_cost(runs, &cost)?;
+        view.presentation.cost = cost;
         atomic::create_folder(&self.out)?;
-        let page = comparison::write_page(results, &self.out)?;
+        let report = Report::new(&view.results, &view.presentation).with_remarks(view.remarks);
+        let page = report.write(&self.out)?;
         Ok(PlotFiles::Report { page })
     }
 
-    fn write_figure(&self, runs: &[Record]) -> Result<PlotFiles> {
-        let figure = self.figure(runs)?;
-        let bytes = ImageFormat::of(&self.out)?.encode(&figure)?;
-        let image = self.out.clone();
-        let data = self.out.with_extension("csv");
-        for output in [&image, &data] {
-            check_output(output, self.results.iter().map(PathBuf::as_path))?;
-        }
-        if let Ok(earlier) = std::fs::read(&data) {
-            ensure!(
-                earlier.starts_with(POINTS_CSV_START),
-                "{} is not a plot's data, and would be replaced; pick another name for --out",
-                data.display()
-            );
-        }
-        atomic::write(&image, &bytes)?;
-        atomic::write(&data, &figure.csv()?)?;
-        Ok(PlotFiles::Figure { image, data })
-    }
-
-    /// The panels at their size in print.
-    fn figure(&self, runs: &[Record]) -> Result<Figure> {
-        let mut panels = self.panels(runs)?;
-        for panel in &mut panels {
-            adjust(&mut panel.x, self.xlabel.as_deref(), self.xrange)?;
-            adjust(&mut panel.y, self.ylabel.as_deref(), self.yrange)?;
-        }
-        let usual_width = match panels.len() {
-            1 => COLUMN_WIDTH,
-            _ => TEXT_WIDTH,
-        };
-        let width = self.width.unwrap_or(usual_width);
-        let height = self.height.unwrap_or(PANEL_HEIGHT);
-        let sides = SHORTEST_SIDE..=LONGEST_SIDE;
-        ensure!(
-            sides.contains(&width) && sides.contains(&height),
-            "--width and --height take {SHORTEST_SIDE} to {LONGEST_SIDE} mm"
-        );
-        let columns = ((width / NARROWEST_SHARED_PANEL) as usize).clamp(1, panels.len());
-        let panel_width = width / columns as f64;
-        Ok(Figure {
-            title: self.title.clone().unwrap_or_default(),
-            panels,
-            columns,
-            panel_size: [panel_width * PIXELS_PER_MM, height * PIXELS_PER_MM],
-            millimetres_per_pixel: Some(1.0 / PIXELS_PER_MM),
+    fn write_figure(&self, mut view: View, bench: &Bench) -> Result<PlotFiles> {
+        let runs = &view.results.runs;
+        let presentation = &mut view.presentation;
+        presentation.is_for_print = true;
+        let kind = self.kind(runs, presentation)?;
+        let exhibit = Exhibit::new(&kind, self.quantity, runs, presentation)?;
+        self.check_panels(&exhibit.panels, &kind)?;
+        let figure = self.figure(exhibit.panels, presentation)?;
+        let FigureFiles { data, pgfplots } =
+            write_figure(&figure, &self.out, &self.results, bench.observer())?;
+        Ok(PlotFiles::Figure {
+            image: self.out.clone(),
+            data,
+            pgfplots,
+            fits: exhibit.fits,
+            remarks: [view.remarks, exhibit.remarks].concat(),
         })
     }
 
-    /// At least one, and each has something to show.
-    fn panels(&self, runs: &[Record]) -> Result<Vec<Panel>> {
-        let quantity = self.quantity.unwrap_or(Quantity::Residual);
-        let against = self.against.unwrap_or(Abscissa::Time);
-        let mut panels = if self.profile {
-            ensure!(
-                self.quantity.is_none(),
-                "--quantity has no effect with --profile, which compares times; drop one of them"
-            );
-            ensure!(
-                against == Abscissa::Time,
-                "--against {against} has no effect with --profile, which compares times; \
-                 drop one of them"
-            );
-            profile_panels(runs)
-        } else {
-            convergence_panels(runs, against, quantity)
+    /// What the figure shows. If the horizontal axis is a cost, that becomes the presentation's.
+    fn kind(&self, runs: &[Record], presentation: &mut Presentation) -> Result<ExhibitKind> {
+        let name = self
+            .against_name
+            .clone()
+            .or(self.against.map(|axis| axis.to_string()));
+        let Some(name) = name else {
+            let is_sequence = runs.iter().all(|record| record.sequence.is_some())
+                && runs.iter().any(|record| record.step != runs[0].step);
+            return Ok(match (self.profile, is_sequence) {
+                (true, _) => ExhibitKind::Profile,
+                (false, true) => ExhibitKind::Sequence,
+                (false, false) => ExhibitKind::Convergence,
+            });
         };
-        panels.retain(Panel::has_data);
+        match NamedAxis::of(&name, runs)? {
+            NamedAxis::Cost(cost) if self.profile && cost == presentation.cost => {
+                Ok(ExhibitKind::Profile)
+            }
+            _ if self.profile => Err(invalid!(
+                "--against {name} has no effect with --profile, which compares by --cost; drop \
+                 one of them"
+            )),
+            NamedAxis::Cost(cost) => {
+                ensure!(
+                    self.cost.as_ref().is_none_or(|given| *given == cost),
+                    "--against {name} and --cost both pick the horizontal axis; drop one of them"
+                );
+                presentation.cost = cost;
+                Ok(ExhibitKind::Convergence)
+            }
+            NamedAxis::Other(kind) => Ok(kind),
+        }
+    }
+
+    fn check_panels(&self, panels: &[Panel], kind: &ExhibitKind) -> Result<()> {
+        if *kind == ExhibitKind::Convergence {
+            ensure!(
+                !panels.is_empty(),
+                "these runs have no {} to draw; they need a history, and a log axis needs values \
+                 above 0",
+                self.quantity.unwrap_or(Quantity::Residual)
+            );
+        }
         ensure!(
             !panels.is_empty(),
-            "these runs have no {quantity} to draw; they need a history, \
-             and a log axis needs values above 0"
+            "these runs have nothing to draw; a log axis needs values above 0"
         );
         ensure!(
             panels.len() <= MOST_PANELS,
             "that would be {} panels; pick some with --problem, or use --profile",
             panels.len()
         );
-        Ok(panels)
+        Ok(())
     }
-}
 
-/// One panel for each friction model, tolerance and measure.
-fn profile_panels(runs: &[Record]) -> Vec<Panel> {
-    let styles = SolverStyles::all_distinct(runs);
-    let problems = by_problem(runs);
-    let mut panels = Vec::new();
-    for overview in overviews(&problems) {
-        let mut panel = overview.performance_profile(&styles);
-        panel.title = overview.criterion.title();
-        panels.push(panel);
-    }
-    panels
-}
-
-/// One panel for each problem and each group of comparable runs on it.
-fn convergence_panels(runs: &[Record], against: Abscissa, quantity: Quantity) -> Vec<Panel> {
-    let styles = SolverStyles::all_distinct(runs);
-    let mut panels = Vec::new();
-    for problem in by_problem(runs) {
-        for group in &problem.groups {
-            let mut panel = convergence::panel(&styles.styled_runs(group), against, quantity);
-            panel.title = format!("{}: {}", problem.title, group.criterion.model());
-            panels.push(panel);
+    /// The panels at their size in print.
+    fn figure(&self, mut panels: Vec<Panel>, presentation: &Presentation) -> Result<Figure> {
+        let sheet = &presentation.sheet;
+        for panel in &mut panels {
+            adjust(&mut panel.x, self.xlabel.as_deref(), self.xrange)?;
+            adjust(&mut panel.y, self.ylabel.as_deref(), self.yrange)?;
         }
+        if let [only] = &mut panels[..]
+            && self.title.as_deref() == Some("")
+        {
+            only.title.clear();
+        }
+        let usual_width = match panels.len() {
+            1 => COLUMN_WIDTH,
+            _ => TEXT_WIDTH,
+        };
+        let width = self.width.or(sheet.width).unwrap_or(usual_width);
+        let height = self.height.or(sheet.height).unwrap_or(PANEL_HEIGHT);
+        let sides = SHORTEST_SIDE..=LONGEST_SIDE;
+        ensure!(
+            sides.contains(&width) && sides.contains(&height),
+            "--width and --height take {SHORTEST_SIDE} to {LONGEST_SIDE} mm"
+        );
+        let columns = ((width / NARROWEST_SHARED_PANEL) as usize).clamp(1, panels.len());
+        let pixels_per_mm = sheet.font_size.map_or(PIXELS_PER_MM, |points| {
+            LABEL_SIZE / (points * MILLIMETRES_PER_POINT)
+        });
+        let panel_size = [width / columns as f64, height].map(|side| side * pixels_per_mm);
+        ensure!(
+            panel_size
+                .iter()
+                .all(|&side| side >= SHORTEST_SIDE_IN_PIXELS),
+            "the font leaves no space for the plot; make it smaller, or the figure larger"
+        );
+        Ok(Figure {
+            title: self.title.clone().unwrap_or_default(),
+            panels,
+            columns,
+            panel_size,
+            millimetres_per_pixel: Some(1.0 / pixels_per_mm),
+            font: sheet.font.clone().unwrap_or_else(Font::sans),
+        })
     }
-    panels
 }
 
 /// Gives an axis the label and the ends that were asked for.

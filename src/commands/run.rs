@@ -141,7 +141,7 @@ pub struct CampaignReport {
 impl CampaignReport {
     /// The tables that the command prints.
     pub fn text(&self) -> String {
-        comparison::text(&self.results)
+        self.results.text()
     }
 }
 

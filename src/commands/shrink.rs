@@ -15,8 +15,9 @@ use crate::problems::formats::OutputFormat;
 use crate::problems::{ModelFields, ProblemFile};
 use crate::solvers::{Run, Settings};
 
-/// Removes blocks for as long as the solver's status stays the same. Every trial is a whole run,
-/// so a lower iteration limit makes it much quicker.
+/// Removes blocks for as long as the solver fails in the same way: with the same status, and with
+/// an error of about the same size in the blocks that held it. Every trial is a whole run, so a
+/// lower iteration limit makes it much quicker.
 ///
 /// ```
 /// use conebench::commands::shrink::Shrink;
@@ -45,7 +46,7 @@ pub struct Shrink {
     pub out: Option<PathBuf>,
 }
 
-/// A problem from which no single block can be taken without the solver's status changing.
+/// A problem from which no single block can be taken without the solver's failure changing.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Shrunk {

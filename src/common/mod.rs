@@ -9,6 +9,7 @@ pub(crate) mod limits;
 mod named;
 pub(crate) mod nullable;
 pub(crate) mod outputs;
+pub(crate) mod power_law;
 pub(crate) mod text;
 pub(crate) mod words;
 

@@ -7,6 +7,7 @@ pub(crate) mod check;
 pub(crate) mod datasets;
 pub(crate) mod diagnosis;
 pub(crate) mod executor;
+pub(crate) mod explanation;
 pub(crate) mod families;
 mod folder_scan;
 #[cfg(test)]

@@ -371,6 +371,11 @@ impl Input {
         Source::of(self)?.read(bench)
     }
 
+    /// The values that its runs hold as their parameters, such as the changes in its name.
+    pub fn parameters(&self) -> Result<Parameters> {
+        Ok(Source::of(self)?.parameters())
+    }
+
     /// The names of the built-in datasets.
     pub fn dataset_names() -> Vec<&'static str> {
         Dataset::all().map(|dataset| dataset.name).collect()

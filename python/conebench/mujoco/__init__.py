@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import copy
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,8 @@ import mujoco
 
 from .._call import warn
 from .._problem import Problem
-from . import _mapping, _state
+from .._sequence import Step, clear_folder, write_sequence
+from . import _keys, _mapping, _state
 
 if TYPE_CHECKING:
     from .._types import PathLike
@@ -25,8 +26,6 @@ __all__ = ["problem", "record"]
 
 # What a control callback may set during a step.
 CONTROLS = ("ctrl", "qfrc_applied", "xfrc_applied")
-# The digits of a step's number in its file's name, so that the names sort in order.
-STEP_DIGITS = 6
 
 
 def problem(model: mujoco.MjModel, data: mujoco.MjData, *, name: str | None = None) -> Problem:
@@ -56,7 +55,8 @@ def record(
     control: Callable[[mujoco.MjModel, mujoco.MjData], object] | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
-    """Advances `data` by this many steps, writes each step's problem to the folder `out`, and returns the files.
+    """Advances `data` by this many steps, writes their problems to the folder `out` as a sequence, and returns those
+    files. A step's recorded guess is MuJoCo's own answer to the step before it, written or not.
 
     A step without constraints has no file, since every solver would solve it. The hidden folder `.mujoco` gets the
     model and the states, from which MuJoCo's own solvers can race on the files later.
@@ -75,15 +75,36 @@ def record(
     steps = _positive_count("steps", steps)
     every = _positive_count("every", every)
     folder = Path(out)
-    _prepare_folder(folder, overwrite)
+    states = folder / _state.FOLDER
+    clear_folder(folder, overwrite, states.glob("*.npz"))
+    states.mkdir(exist_ok=True)
     _state.save_model(model, folder)
+    files = write_sequence(folder, _recorded_steps(model, data, range(1, steps + 1), every, control, folder))
+    if not files:
+        warn(f"no recorded step had a constraint, so {folder} holds no problem")
+    return files
 
-    files = []
+
+def _recorded_steps(
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    numbers: range,
+    every: int,
+    control: Callable[[mujoco.MjModel, mujoco.MjData], object] | None,
+    folder: Path,
+) -> Iterator[Step]:
+    """Advances `data`, and saves the state of each step that it yields."""
+    keys = _keys.BlockKeys()
     before = mujoco.MjData(model)
-    for step in range(1, steps + 1):
+    for number in numbers:
+        is_recorded = number % every == 0
+        if is_recorded:
+            # The data still holds the constraints of the step before, with their forces.
+            earlier_rows = keys.rows_by_key(data)
+            earlier_impulses = model.opt.timestep * data.efc_force
         if control is not None:
             control(model, data)
-        if step % every != 0:
+        if not is_recorded:
             mujoco.mj_step(model, data)
             continue
         _mapping.check_model(model, data)
@@ -94,12 +115,9 @@ def record(
         state = _state.State.of(model, before)
         posed = _posed(model, before, None)
         if posed.rows > 0:
-            files.append(folder / f"step-{step:0{STEP_DIGITS}}.json")
             state.save(posed, folder)
-            posed.write(files[-1])
-    if not files:
-        warn(f"no recorded step had a constraint, so {folder} holds no problem")
-    return files
+            rows = keys.rows_by_key(before)
+            yield Step(posed, list(rows), _keys.carried(earlier_impulses, earlier_rows, rows), number)
 
 
 def _posed(model: mujoco.MjModel, scratch: mujoco.MjData, name: str | None) -> Problem:
@@ -115,17 +133,3 @@ def _positive_count(keyword: str, given: int) -> int:
     if not hasattr(given, "__index__") or operator.index(given) < 1:
         raise ValueError(f"{keyword}={given!r} is not allowed; give a whole number of at least 1")
     return operator.index(given)
-
-
-def _prepare_folder(folder: Path, overwrite: bool) -> None:
-    """The steps of two recordings must never be mixed."""
-    states = folder / _state.FOLDER
-    earlier = [*folder.glob("step-" + "[0-9]" * STEP_DIGITS + "*.json"), *states.glob("*.npz")]
-    if earlier and not overwrite:
-        raise ValueError(f"{folder} holds a recording; name another folder, or pass overwrite=True")
-    try:
-        for file in earlier:
-            file.unlink()
-        states.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ValueError(f"{folder}: cannot be written: {error.strerror}") from None

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::charts::film::Still;
+use crate::charts::latex_table::COLUMN_WIDTH;
 use crate::charts::plot::Figure;
 use crate::charts::table::{Cell, Table};
 use crate::common::words::slug;
@@ -172,7 +173,7 @@ impl Page {
                     latex += &format!("% {one_line}\n");
                 }
                 PageItem::Table(table) | PageItem::LongTable { table, .. } => {
-                    latex += &table.latex();
+                    latex += &table.latex(COLUMN_WIDTH);
                     latex.push('\n');
                 }
                 _ => {}

@@ -135,7 +135,7 @@ fn embedded_plot(plot: &NamedPlot) -> Result<Markup> {
 fn write_plot(plot: &NamedPlot, folder: &Path) -> Result<Markup> {
     let path = |extension: &str| folder.join(format!("{}.{extension}", plot.name));
     let svg = plot.figure.svg()?;
-    let png = raster::png(&svg, PNG_ZOOM)?;
+    let png = raster::png(&svg, &plot.figure.font, PNG_ZOOM)?;
     let csv = plot.figure.csv()?;
     atomic::write(&path("svg"), svg.as_bytes())?;
     atomic::write(&path("png"), &png)?;

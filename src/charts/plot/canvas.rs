@@ -8,13 +8,14 @@ use maud::{PreEscaped, html};
 use plotters::coord::{CoordTranslate, Shift};
 use plotters::prelude::{
     Circle, Color, Cross, DrawingArea, DrawingAreaErrorKind, IntoDrawingArea, IntoFont,
-    PathElement, RGBColor, Rectangle, SVGBackend, ShapeStyle, TextStyle, WHITE,
+    PathElement, Polygon, RGBColor, Rectangle, SVGBackend, ShapeStyle, TextStyle, WHITE,
 };
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::clip::PlotPoint;
-use super::style::{EndMarker, Pen};
-use super::text::{EXPONENT_END, EXPONENT_START, FONT_FAMILIES, printable, text_width};
+use super::font::Font;
+use super::style::{EndMarker, Pen, SPREAD_OPACITY};
+use super::text::{EXPONENT_END, EXPONENT_START, printable};
 use crate::common::{Result, invalid};
 
 /// Plotters' units to a CSS pixel: fine enough that no zoom shows a step in a curve.
@@ -86,24 +87,28 @@ pub(super) fn stroke(pen: Pen) -> ShapeStyle {
 }
 
 /// Text of this size in CSS pixels.
-pub(super) fn font(size: f64) -> TextStyle<'static> {
+pub(super) fn text_style(font: &Font, size: f64) -> TextStyle<'_> {
     let size = size * UNITS_PER_PIXEL * FONT_SIZE_DIVISOR;
-    (FONT_FAMILIES, size).into_font().color(&TEXT_COLOR)
+    (font.families.as_str(), size)
+        .into_font()
+        .color(&TEXT_COLOR)
 }
 
 pub(super) struct Canvas {
     /// In CSS pixels.
     width: f64,
     height: f64,
+    pub font: Font,
     /// What is drawn so far, as SVG.
     elements: String,
 }
 
 impl Canvas {
-    pub fn new(width: f64, height: f64) -> Self {
+    pub fn new(width: f64, height: f64, font: Font) -> Self {
         Self {
             width,
             height,
+            font,
             elements: String::new(),
         }
     }
@@ -150,6 +155,20 @@ impl Canvas {
         Ok(())
     }
 
+    /// Fills an outline with a pale shade of this colour.
+    pub fn shade(
+        &mut self,
+        coordinates: &impl Coordinates,
+        outline: &[PlotPoint],
+        color: RGBColor,
+    ) -> Result<()> {
+        if outline.is_empty() {
+            return Ok(());
+        }
+        let polygon = Polygon::new(outline, color.mix(SPREAD_OPACITY).filled());
+        self.draw(|area| area.apply_coord_spec(coordinates.clone()).draw(&polygon))
+    }
+
     /// Filled circles, whose `radius` is in CSS pixels.
     pub fn dots(
         &mut self,
@@ -194,14 +213,15 @@ impl Canvas {
         if text.is_empty() {
             return Ok(());
         }
-        let style = font(size).pos(Pos::new(anchor, VPos::Top));
+        let font = self.font.clone();
+        let style = text_style(&font, size).pos(Pos::new(anchor, VPos::Top));
         let top = CssPixels.translate(&(x, y - ASCENT * size));
         self.draw(|area| area.draw_text(text, &style, top))
     }
 
     /// A centred [`Self::text`] on a white ground, for a label that stands among lines.
     pub fn text_on_white(&mut self, text: &str, size: f64, (x, y): PlotPoint) -> Result<()> {
-        let half_width = 0.5 * text_width(text, size) + 1.0;
+        let half_width = 0.5 * self.font.width(text, size) + 1.0;
         let upper_left = (x - half_width, y - 0.9 * size);
         let lower_right = (x + half_width, y + 0.2 * size);
         let ground = Rectangle::new([upper_left, lower_right], WHITE.filled());

@@ -3,12 +3,13 @@
 use plotters::prelude::{Cartesian2d, ChartBuilder, EmptyElement, PathElement, TRANSPARENT};
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{Canvas, Viewport, font, stroke, units};
-use super::curve::draw_series;
+use super::canvas::{Canvas, Viewport, stroke, text_style, units};
+use super::curve::{draw_series, draw_spread};
 use super::figure::Panel;
+use super::font::Font;
 use super::scale::Scale;
 use super::style::{AXIS_PEN, GRID_PEN};
-use super::text::{LABEL_SIZE, SMALL_SIZE, fitted, text_width};
+use super::text::{LABEL_SIZE, SMALL_SIZE};
 use crate::common::Result;
 
 /// From the panel's top to the baseline of its title.
@@ -50,7 +51,7 @@ struct Axes {
 
 impl Axes {
     /// The vertical scale comes first, since its labels' width decides the frame's.
-    fn new(panel: &Panel, viewport: Viewport) -> Self {
+    fn new(panel: &Panel, viewport: Viewport, font: &Font) -> Self {
         let points = panel.showable_points();
         let top_margin = if panel.title.is_empty() {
             TOP_MARGIN
@@ -63,7 +64,7 @@ impl Axes {
 
         let mut widest_label = NARROWEST_TICK_LABEL;
         for (_, label) in y.major_ticks() {
-            widest_label = widest_label.max(text_width(label, SMALL_SIZE));
+            widest_label = widest_label.max(font.width(label, SMALL_SIZE));
         }
         // However long the labels are, a frame is left.
         let left_margin = OUTER_MARGIN + Y_LABELS_WIDTH + widest_label.min(0.5 * viewport.width);
@@ -87,8 +88,8 @@ impl Axes {
 }
 
 pub(super) fn draw_panel(canvas: &mut Canvas, panel: &Panel, viewport: Viewport) -> Result<()> {
-    let axes = Axes::new(panel, viewport);
-    let title = fitted(
+    let axes = Axes::new(panel, viewport, &canvas.font);
+    let title = canvas.font.fitted(
         &panel.title,
         LABEL_SIZE,
         axes.frame.width + X_LABEL_OVERHANG,
@@ -100,6 +101,9 @@ pub(super) fn draw_panel(canvas: &mut Canvas, panel: &Panel, viewport: Viewport)
     draw_minor_ticks(canvas, &coordinates, &axes)?;
     let outline = vec![(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];
     canvas.lines(&coordinates, &[outline], AXIS_PEN)?;
+    for series in &panel.series {
+        draw_spread(canvas, &coordinates, series, &axes.x, &axes.y)?;
+    }
     for series in &panel.series {
         draw_series(canvas, &coordinates, series, &axes.x, &axes.y)?;
     }
@@ -116,9 +120,10 @@ fn draw_mesh(
     let frame = axes.frame;
     let top_margin = frame.top - viewport.top;
     let left_margin = frame.left - viewport.left;
-    let x_label = fitted(&panel.x.label, LABEL_SIZE, frame.width + X_LABEL_OVERHANG);
+    let font = canvas.font.clone();
+    let x_label = font.fitted(&panel.x.label, LABEL_SIZE, frame.width + X_LABEL_OVERHANG);
     let y_label_length = frame.height + 2.0 * top_margin + Y_LABEL_OVERHANG;
-    let y_label = fitted(&panel.y.label, LABEL_SIZE, y_label_length);
+    let y_label = font.fitted(&panel.y.label, LABEL_SIZE, y_label_length);
 
     canvas.draw(|area| {
         let mut chart = ChartBuilder::on(&viewport.area(area))
@@ -135,9 +140,9 @@ fn draw_mesh(
             .light_line_style(TRANSPARENT)
             .axis_style(stroke(AXIS_PEN))
             .set_all_tick_mark_size(units(MAJOR_TICK_LENGTH))
-            .label_style(font(SMALL_SIZE))
+            .label_style(text_style(&font, SMALL_SIZE))
             .y_label_offset(units(DIGIT_DROP))
-            .axis_desc_style(font(LABEL_SIZE))
+            .axis_desc_style(text_style(&font, LABEL_SIZE))
             .x_desc(x_label)
             .y_desc(y_label)
             .draw()?;

@@ -1,5 +1,6 @@
 //! What a figure shows: its panels, their axes and their series.
 
+use super::font::Font;
 use super::style::{SeriesKind, Style};
 
 /// In CSS pixels, for a figure of one column.
@@ -20,6 +21,7 @@ pub(crate) struct Figure {
     pub panel_size: [f64; 2],
     /// Set for a figure of a given size in print.
     pub millimetres_per_pixel: Option<f64>,
+    pub font: Font,
 }
 
 impl Figure {
@@ -36,6 +38,7 @@ impl Figure {
             columns,
             panel_size,
             millimetres_per_pixel: None,
+            font: Font::sans(),
         }
     }
 }
@@ -76,7 +79,11 @@ impl Panel {
     pub(super) fn showable_points(&self) -> Vec<[f64; 2]> {
         let mut points = Vec::new();
         for series in &self.series {
-            for &[x, y] in &series.points {
+            let ends = series
+                .spread
+                .iter()
+                .flat_map(|spread| [&spread.low, &spread.high]);
+            for &[x, y] in series.points.iter().chain(ends) {
                 let is_showable = match series.style.kind {
                     SeriesKind::Level => self.y.can_show(y),
                     _ => self.can_show([x, y]),
@@ -132,13 +139,24 @@ impl Axis {
 }
 
 /// Points that are drawn in one style.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Series {
-    /// Series with one label share a legend entry; an empty one has none.
+    /// Series with one label and tag share a legend entry. An empty label has none.
     pub label: String,
+    /// What the legend adds to the label. The CSV does not have it.
+    pub tag: String,
     /// Each is x and y.
     pub points: Vec<[f64; 2]>,
+    /// One for each point, or none.
+    pub spread: Vec<Spread>,
     pub style: Style,
+}
+
+/// The two ends of the range in which a point was measured.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spread {
+    pub low: [f64; 2],
+    pub high: [f64; 2],
 }
 
 impl Series {
@@ -148,6 +166,16 @@ impl Series {
             label: label.to_owned(),
             points,
             style: Style::nth(index).with_kind(SeriesKind::Marked),
+            ..Self::default()
+        }
+    }
+
+    /// Forgets a spread in which every range is a point, as that of runs without repeats.
+    pub fn drop_empty_spread(&mut self) {
+        let is_point =
+            |Spread { low, high }: &Spread| low.map(f64::to_bits) == high.map(f64::to_bits);
+        if self.spread.iter().all(is_point) {
+            self.spread.clear();
         }
     }
 
@@ -157,6 +185,7 @@ impl Series {
             label: label.to_owned(),
             points: vec![[f64::NAN, height]],
             style: Style::guide(SeriesKind::Level),
+            ..Self::default()
         }
     }
 }

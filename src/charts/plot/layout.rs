@@ -5,14 +5,14 @@ use plotters::style::text_anchor::HPos;
 use super::canvas::{Canvas, Viewport};
 use super::figure::Figure;
 use super::legend::Legend;
-use super::text::{TITLE_SIZE, fitted};
+use super::text::TITLE_SIZE;
 use super::{cartesian, polar};
 use crate::common::Result;
 
 const TITLE_HEIGHT: f64 = 24.0;
 const TITLE_BASELINE: f64 = 20.0;
 /// On each side of the title and the legend.
-const SIDE_MARGIN: f64 = 12.0;
+pub(super) const SIDE_MARGIN: f64 = 12.0;
 const BOTTOM_MARGIN: f64 = 4.0;
 
 impl Figure {
@@ -28,10 +28,11 @@ impl Figure {
         };
         let rows = self.panels.len().div_ceil(self.columns);
         let legend_top = panels_top + rows as f64 * panel_height;
-        let legend = Legend::new(&self.panels, inner_width);
-        let mut canvas = Canvas::new(width, legend_top + legend.height() + BOTTOM_MARGIN);
+        let legend = Legend::new(self, inner_width);
+        let height = legend_top + legend.height() + BOTTOM_MARGIN;
+        let mut canvas = Canvas::new(width, height, self.font.clone());
 
-        let title = fitted(&self.title, TITLE_SIZE, inner_width);
+        let title = self.font.fitted(&self.title, TITLE_SIZE, inner_width);
         let baseline = (0.5 * width, TITLE_BASELINE);
         canvas.text(&title, TITLE_SIZE, baseline, HPos::Center)?;
         for (index, panel) in self.panels.iter().enumerate() {

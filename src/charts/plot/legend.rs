@@ -5,37 +5,66 @@
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::Canvas;
+use super::clip::PlotPoint;
 use super::curve::draw_sample;
-use super::figure::{Panel, Series};
-use super::text::{SMALL_SIZE, fitted, text_width};
+use super::figure::Figure;
+use super::style::{EndMarker, SeriesKind, Style};
+use super::text::SMALL_SIZE;
 use crate::common::Result;
 
 /// Long enough to show the longest pattern of dashes more than once.
-const SAMPLE_LENGTH: f64 = 36.0;
+pub(super) const SAMPLE_LENGTH: f64 = 36.0;
 /// From a sample to its label, and from a label to the next column.
-const LABEL_GAP: f64 = 10.0;
+pub(super) const LABEL_GAP: f64 = 10.0;
 const COLUMN_GAP: f64 = 16.0;
 const ROW_HEIGHT: f64 = 17.0;
 /// From a sample down to its label's baseline.
 const BASELINE_DROP: f64 = 4.0;
 
-pub(super) struct Legend<'a> {
-    /// The first series of each label, column by column.
-    entries: Vec<&'a Series>,
+pub(super) struct Legend {
+    /// One for each text, column by column.
+    entries: Vec<LegendEntry>,
     /// The entries in a column.
     rows: usize,
     /// The width that it may take.
     width: f64,
 }
 
-impl<'a> Legend<'a> {
-    pub fn new(panels: &'a [Panel], width: f64) -> Self {
-        let mut entries: Vec<&Series> = Vec::new();
-        for series in panels.iter().flat_map(|panel| &panel.series) {
-            let is_listed = entries.iter().any(|entry| entry.label == series.label);
-            if !is_listed && !series.label.is_empty() {
-                entries.push(series);
+#[derive(Clone)]
+pub(super) struct LegendEntry {
+    pub text: String,
+    pub style: Style,
+    /// Where its sample starts, once it has been placed.
+    pub start: PlotPoint,
+    text_width: f64,
+}
+
+impl Legend {
+    pub fn new(figure: &Figure, width: f64) -> Self {
+        let mut entries: Vec<LegendEntry> = Vec::new();
+        for series in figure.panels.iter().flat_map(|panel| &panel.series) {
+            let is_annex = matches!(series.style.kind, SeriesKind::LowerBounds | SeriesKind::Fit);
+            if series.label.is_empty() || is_annex {
+                continue;
             }
+            let text = format!("{}{}", series.label, series.tag);
+            match entries.iter_mut().find(|entry| entry.text == text) {
+                // The sample must not show the end of one curve as that of them all.
+                Some(entry) if entry.style.end_marker != series.style.end_marker => {
+                    entry.style.end_marker = EndMarker::None;
+                }
+                Some(_) => {}
+                None => entries.push(LegendEntry {
+                    text_width: figure.font.width(&text, SMALL_SIZE),
+                    text,
+                    style: series.style,
+                    start: (0.0, 0.0),
+                }),
+            }
+        }
+        let widest_label = width - SAMPLE_LENGTH - LABEL_GAP;
+        for entry in &mut entries {
+            entry.text = figure.font.fitted(&entry.text, SMALL_SIZE, widest_label);
         }
         let mut rows = 1;
         while rows < entries.len() && total_width(&entries, rows) > width {
@@ -52,33 +81,41 @@ impl<'a> Legend<'a> {
         self.rows.min(self.entries.len()) as f64 * ROW_HEIGHT
     }
 
-    /// Draws it centred in the space that starts at `left` and `top`.
-    pub fn draw(&self, canvas: &mut Canvas, left: f64, top: f64) -> Result<()> {
+    /// The entries, centred in the space that starts at `left` and `top`.
+    pub fn entries(&self, left: f64, top: f64) -> Vec<LegendEntry> {
         let used_width = total_width(&self.entries, self.rows) - COLUMN_GAP;
-        let widest_label = self.width - SAMPLE_LENGTH - LABEL_GAP;
         let mut x = left + 0.5 * (self.width - used_width).max(0.0);
+        let mut placed = Vec::new();
         for column in self.entries.chunks(self.rows) {
-            for (row, series) in column.iter().enumerate() {
-                let y = top + (row as f64 + 0.5) * ROW_HEIGHT;
-                draw_sample(canvas, series.style, (x, y), SAMPLE_LENGTH)?;
-                let label = fitted(&series.label, SMALL_SIZE, widest_label);
-                let baseline = (x + SAMPLE_LENGTH + LABEL_GAP, y + BASELINE_DROP);
-                canvas.text(&label, SMALL_SIZE, baseline, HPos::Left)?;
+            for (row, entry) in column.iter().enumerate() {
+                let start = (x, top + (row as f64 + 0.5) * ROW_HEIGHT);
+                placed.push(LegendEntry {
+                    start,
+                    ..entry.clone()
+                });
             }
             x += column_width(column);
+        }
+        placed
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, left: f64, top: f64) -> Result<()> {
+        for entry in self.entries(left, top) {
+            let (x, y) = entry.start;
+            draw_sample(canvas, entry.style, entry.start, SAMPLE_LENGTH)?;
+            let baseline = (x + SAMPLE_LENGTH + LABEL_GAP, y + BASELINE_DROP);
+            canvas.text(&entry.text, SMALL_SIZE, baseline, HPos::Left)?;
         }
         Ok(())
     }
 }
 
 /// With the gap after it.
-fn column_width(column: &[&Series]) -> f64 {
-    let widths = column
-        .iter()
-        .map(|entry| text_width(&entry.label, SMALL_SIZE));
+fn column_width(column: &[LegendEntry]) -> f64 {
+    let widths = column.iter().map(|entry| entry.text_width);
     SAMPLE_LENGTH + LABEL_GAP + widths.fold(0.0, f64::max) + COLUMN_GAP
 }
 
-fn total_width(entries: &[&Series], rows: usize) -> f64 {
+fn total_width(entries: &[LegendEntry], rows: usize) -> f64 {
     entries.chunks(rows).map(column_width).sum()
 }

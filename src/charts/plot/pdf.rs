@@ -2,17 +2,18 @@
 
 use svg2pdf::{ConversionOptions, PageOptions};
 
+use super::font::Font;
 use super::raster::parse;
 use crate::common::{Result, invalid};
 
 /// SVG's own convention, by which a figure in millimetres gets a page of the same size.
 const PIXELS_PER_INCH: f32 = 96.0;
 
-pub(crate) fn pdf(svg: &str) -> Result<Vec<u8>> {
+pub(crate) fn pdf(svg: &str, font: &Font) -> Result<Vec<u8>> {
     let page = PageOptions {
         dpi: PIXELS_PER_INCH,
     };
-    svg2pdf::to_pdf(&parse(svg)?, ConversionOptions::default(), page)
+    svg2pdf::to_pdf(&parse(svg, font)?, ConversionOptions::default(), page)
         .map_err(|error| invalid!("cannot write the plot as PDF: {error}"))
 }
 
@@ -30,7 +31,7 @@ mod tests {
             millimetres_per_pixel: Some(0.254),
             ..Figure::new("", vec![panel])
         };
-        let bytes = pdf(&figure.svg().unwrap()).unwrap();
+        let bytes = pdf(&figure.svg().unwrap(), &figure.font).unwrap();
         let file = String::from_utf8_lossy(&bytes);
 
         // 400 pixels are 101.6 mm, which is four inches of 72 points.

@@ -10,7 +10,7 @@ use super::curve::draw_series;
 use super::figure::Panel;
 use super::scale::Scale;
 use super::style::{AXIS_PEN, GRID_PEN};
-use super::text::{LABEL_SIZE, SMALL_SIZE, fitted};
+use super::text::{LABEL_SIZE, SMALL_SIZE};
 use crate::common::Result;
 
 /// Around the disc, for the angles' labels and the title.
@@ -72,7 +72,9 @@ fn spoke_angles() -> impl Iterator<Item = f64> {
 }
 
 pub(super) fn draw_panel(canvas: &mut Canvas, panel: &Panel, viewport: Viewport) -> Result<()> {
-    let title = fitted(&panel.title, LABEL_SIZE, viewport.width - TITLE_CLEARANCE);
+    let title = canvas
+        .font
+        .fitted(&panel.title, LABEL_SIZE, viewport.width - TITLE_CLEARANCE);
     let baseline = (viewport.centre_x(), viewport.top + TITLE_BASELINE);
     canvas.text(&title, LABEL_SIZE, baseline, HPos::Center)?;
 

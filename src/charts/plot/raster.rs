@@ -1,24 +1,27 @@
-//! SVG to pixels, with the embedded font, so that no installed one is needed.
+//! SVG to pixels, with embedded fonts, so that no installed one is needed.
 
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree};
 
-use super::text::{FONT_NAME, font_data};
+use super::font::Font;
 use crate::charts::png::encode_png;
 use crate::common::{Result, invalid};
 
-/// The document, with its text set in the embedded font.
-pub(super) fn parse(svg: &str) -> Result<Tree> {
+/// The document, with its text set in this font. Letters that it lacks come from the default one.
+pub(super) fn parse(svg: &str, font: &Font) -> Result<Tree> {
     let mut options = Options::default();
     let fonts = options.fontdb_mut();
-    fonts.load_font_data(font_data().to_vec());
-    fonts.set_sans_serif_family(FONT_NAME);
+    fonts.load_font_data(font.data.to_vec());
+    let fallback = Font::sans();
+    if fallback.families != font.families {
+        fonts.load_font_data(fallback.data.to_vec());
+    }
     Tree::from_str(svg, &options).map_err(|error| invalid!("cannot draw the plot: {error}"))
 }
 
 /// A PNG with `zoom` pixels to each of the SVG's.
-pub(crate) fn png(svg: &str, zoom: f32) -> Result<Vec<u8>> {
-    let tree = parse(svg)?;
+pub(crate) fn png(svg: &str, font: &Font, zoom: f32) -> Result<Vec<u8>> {
+    let tree = parse(svg, font)?;
     let width = (tree.size().width() * zoom) as u32;
     let height = (tree.size().height() * zoom) as u32;
     let Some(mut pixels) = Pixmap::new(width, height) else {

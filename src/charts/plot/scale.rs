@@ -71,6 +71,15 @@ impl Scale {
         self.ends.start + fraction * (self.ends.end - self.ends.start)
     }
 
+    pub fn value_at(&self, fraction: f64) -> f64 {
+        let position = self.position_at(fraction);
+        if self.axis.logarithmic {
+            10.0_f64.powf(position)
+        } else {
+            position
+        }
+    }
+
     /// The fraction and the label of each tick that has one.
     pub fn major_ticks(&self) -> impl Iterator<Item = (f64, &str)> {
         let ticks = self.ticks.iter();

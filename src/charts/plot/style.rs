@@ -2,33 +2,99 @@
 
 use plotters::style::RGBColor;
 
-/// Okabe and Ito's palette, with its yellow darkened to show on white, and two of Paul Tol's
-/// colours.
-const COLORS: [RGBColor; 9] = [
-    RGBColor(0x00, 0x72, 0xb2),
-    RGBColor(0xd5, 0x5e, 0x00),
-    RGBColor(0x00, 0x9e, 0x73),
-    RGBColor(0x00, 0x00, 0x00),
-    RGBColor(0xcc, 0x79, 0xa7),
-    RGBColor(0xe6, 0x9f, 0x00),
-    RGBColor(0x56, 0xb4, 0xe9),
-    RGBColor(0x88, 0x22, 0x55),
-    RGBColor(0x99, 0x99, 0x33),
-];
+use crate::common::named_enum;
 
-/// Their count and that of the colours share no factor, so 63 series all differ.
-const DASHES: [&[f64]; 7] = [
-    &[],
-    &[7.0, 3.0],
-    &[1.5, 2.5],
-    &[8.0, 2.5, 1.5, 2.5],
-    &[4.0, 4.0],
-    &[13.0, 3.0],
-    &[8.0, 2.5, 1.5, 2.5, 1.5, 2.5],
-];
+named_enum! {
+    /// Okabe and Ito's palette for colour-blind readers, with its yellow left out since it does not
+    /// show on white, and three of Paul Tol's colours.
+    pub(crate) enum Color {
+        Blue = "blue",
+        Vermilion = "vermilion",
+        Green = "green",
+        Black = "black",
+        Purple = "purple",
+        Orange = "orange",
+        Sky = "sky",
+        Wine = "wine",
+        Olive = "olive",
+        Indigo = "indigo",
+    }
+}
+
+named_enum! {
+    /// The patterns of a line.
+    pub(crate) enum Dashes {
+        Solid = "solid",
+        Dashed = "dashed",
+        Dotted = "dotted",
+        DashDot = "dash-dot",
+        Short = "short",
+        Long = "long",
+        DashDotDot = "dash-dot-dot",
+    }
+}
+
+impl Color {
+    /// Those of numbered series.
+    pub const SEQUENCE: [Self; 9] = [
+        Self::Blue,
+        Self::Vermilion,
+        Self::Green,
+        Self::Black,
+        Self::Purple,
+        Self::Orange,
+        Self::Sky,
+        Self::Wine,
+        Self::Olive,
+    ];
+
+    pub fn rgb(self) -> RGBColor {
+        match self {
+            Self::Blue => RGBColor(0x00, 0x72, 0xb2),
+            Self::Vermilion => RGBColor(0xd5, 0x5e, 0x00),
+            Self::Green => RGBColor(0x00, 0x9e, 0x73),
+            Self::Black => RGBColor(0x00, 0x00, 0x00),
+            Self::Purple => RGBColor(0xcc, 0x79, 0xa7),
+            Self::Orange => RGBColor(0xe6, 0x9f, 0x00),
+            Self::Sky => RGBColor(0x56, 0xb4, 0xe9),
+            Self::Wine => RGBColor(0x88, 0x22, 0x55),
+            Self::Olive => RGBColor(0x99, 0x99, 0x33),
+            Self::Indigo => RGBColor(0x33, 0x22, 0x88),
+        }
+    }
+}
+
+impl Dashes {
+    /// Their count and that of [`Color::SEQUENCE`] share no factor, so 63 series all differ.
+    pub const SEQUENCE: [Self; 7] = [
+        Self::Solid,
+        Self::Dashed,
+        Self::Dotted,
+        Self::DashDot,
+        Self::Short,
+        Self::Long,
+        Self::DashDotDot,
+    ];
+
+    /// The lengths of dash and gap in turn, in CSS pixels.
+    pub fn lengths(self) -> &'static [f64] {
+        match self {
+            Self::Solid => &[],
+            Self::Dashed => &[7.0, 3.0],
+            Self::Dotted => &[1.5, 2.5],
+            Self::DashDot => &[8.0, 2.5, 1.5, 2.5],
+            Self::Short => &[4.0, 4.0],
+            Self::Long => &[13.0, 3.0],
+            Self::DashDotDot => &[8.0, 2.5, 1.5, 2.5, 1.5, 2.5],
+        }
+    }
+}
+
+/// A spread's band is this pale, so that the curves show through several.
+pub(super) const SPREAD_OPACITY: f64 = 0.2;
 
 /// In CSS pixels.
-const SERIES_WIDTH: f64 = 1.7;
+pub(super) const SERIES_WIDTH: f64 = 1.7;
 
 const GUIDE_PEN: Pen = Pen {
     color: RGBColor(0x77, 0x77, 0x77),
@@ -65,6 +131,10 @@ pub(crate) enum SeriesKind {
     Marked,
     /// Points with no line between them.
     Dots,
+    /// Rings, for points whose true values lie higher. The legend leaves them out.
+    LowerBounds,
+    /// A line that was fitted to other points. The legend and the CSV leave it out.
+    Fit,
     /// A line across the whole panel, at the height of the first point.
     Level,
 }
@@ -91,13 +161,27 @@ pub(crate) struct Style {
     pub end_marker: EndMarker,
 }
 
+impl Default for Style {
+    fn default() -> Self {
+        Self::nth(0)
+    }
+}
+
 impl Style {
     /// A line in the style for the `index`th series of a legend.
     pub fn nth(index: usize) -> Self {
+        let color = Color::SEQUENCE[index % Color::SEQUENCE.len()];
+        Self::line(
+            color.rgb(),
+            Dashes::SEQUENCE[index % Dashes::SEQUENCE.len()],
+        )
+    }
+
+    pub fn line(color: RGBColor, dashes: Dashes) -> Self {
         Self {
-            color: COLORS[index % COLORS.len()],
+            color,
             width: SERIES_WIDTH,
-            dashes: DASHES[index % DASHES.len()],
+            dashes: dashes.lengths(),
             kind: SeriesKind::Line,
             end_marker: EndMarker::None,
         }

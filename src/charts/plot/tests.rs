@@ -4,6 +4,7 @@ use resvg::usvg::{Color, Group, Node, Paint, Path, Rect};
 
 use super::csv::POINTS_CSV_START;
 use super::figure::{Axis, Figure, Panel, Series};
+use super::font::Font;
 use super::raster::{parse, png};
 use super::scale::Scale;
 use super::style::{EndMarker, Style};
@@ -22,7 +23,7 @@ struct ParsedFigure {
 impl ParsedFigure {
     fn of(figure: &Figure) -> Self {
         let mut parsed = Self::default();
-        parsed.add(parse(&figure.svg().unwrap()).unwrap().root());
+        parsed.add(parse(&figure.svg().unwrap(), &figure.font).unwrap().root());
         parsed
     }
 
@@ -93,6 +94,7 @@ fn line_figure(y: Axis, heights: &[f64], end_marker: EndMarker) -> Figure {
         label: String::new(),
         points: points.map(|(x, &y)| [x, y]).collect(),
         style: Style::nth(0).with_end_marker(end_marker),
+        ..Series::default()
     };
     let x = Axis::linear("x").with_range(0.0, 4.0);
     Figure::new("", vec![Panel::new(x, y, vec![series])])
@@ -159,6 +161,7 @@ fn a_polar_line_is_placed_by_its_angle_and_broken_like_any_other() {
         label: String::new(),
         points,
         style: Style::nth(0),
+        ..Series::default()
     };
     let radius = Axis::linear("radius").with_range(0.0, 1.0);
     let mut panel = Panel::new(Axis::linear("angle"), radius, vec![series]);
@@ -213,7 +216,11 @@ fn figures_without_data_are_drawn() {
     let empty = Panel::new(Axis::log("x"), Axis::linear("y"), Vec::new());
     for panels in [Vec::new(), vec![empty]] {
         let svg = Figure::new("nothing", panels).svg().unwrap();
-        assert!(png(&svg, 0.25).unwrap().starts_with(b"\x89PNG"));
+        assert!(
+            png(&svg, &Font::sans(), 0.25)
+                .unwrap()
+                .starts_with(b"\x89PNG")
+        );
     }
 }
 

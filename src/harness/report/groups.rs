@@ -4,7 +4,7 @@ use crate::common::grouping::grouped;
 use crate::common::words::counted;
 use crate::harness::results::Record;
 use crate::problems::{FrictionModel, Measure};
-use crate::solvers::{Run, Status};
+use crate::solvers::{Cost, Run, Status};
 
 /// What counts as solved. Runs are comparable only if this is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +42,7 @@ pub(crate) struct RepeatedRun<'a> {
 }
 
 impl<'a> RepeatedRun<'a> {
-    fn new(mut repeats: Vec<&'a Record>) -> Self {
+    pub(super) fn new(mut repeats: Vec<&'a Record>) -> Self {
         repeats.sort_by(|a, b| a.run.seconds.total_cmp(&b.run.seconds));
         Self { repeats }
     }
@@ -62,6 +62,16 @@ impl<'a> RepeatedRun<'a> {
     /// The run of [`Self::record`].
     pub fn run(&self) -> &'a Run {
         &self.record().run
+    }
+
+    /// The least and the most that a repeat cost; `None` if one did not count it.
+    pub(super) fn range(&self, cost: &Cost) -> Option<[f64; 2]> {
+        let mut range = [f64::INFINITY, 0.0];
+        for record in &self.repeats {
+            let spent = cost.of(record.run.spending())?;
+            range = [spent.min(range[0]), spent.max(range[1])];
+        }
+        Some(range)
     }
 
     /// Whether every repeat is solved.
@@ -107,8 +117,11 @@ impl ProblemRuns<'_> {
 }
 
 /// Sorts the records. Every level keeps the order of first appearance.
-pub(crate) fn by_problem(records: &[Record]) -> Vec<ProblemRuns<'_>> {
-    let shared = shared_folder(records).len();
+pub(crate) fn by_problem<'a>(
+    records: impl IntoIterator<Item = &'a Record>,
+) -> Vec<ProblemRuns<'a>> {
+    let records: Vec<&Record> = records.into_iter().collect();
+    let shared = shared_folder(&records).len();
     let mut problems = Vec::new();
     for records in grouped(records, |record| (&record.problem, &record.problem_hash)) {
         let first = records[0];
@@ -134,16 +147,40 @@ pub(crate) fn repeated_runs(records: &[Record]) -> Vec<RepeatedRun<'_>> {
 }
 
 /// The longest folder, with its last slash, that every problem's name starts with.
-fn shared_folder(records: &[Record]) -> &str {
+fn shared_folder<'a>(records: &[&'a Record]) -> &'a str {
     let Some(first) = records.first() else {
         return "";
     };
     for (slash, _) in first.problem.rmatch_indices('/') {
         let folder = &first.problem[..=slash];
-        let is_inside = |record: &Record| record.problem.starts_with(folder);
+        let is_inside = |record: &&Record| record.problem.starts_with(folder);
         if records.iter().all(is_inside) {
             return folder;
         }
     }
     ""
+}
+
+/// Whether each of these solved at the least cost, or cannot be told from the one that did since
+/// the ranges of their repeats overlap. A solver on its own is not the best.
+pub(super) fn best_among(solvers: &[&RepeatedRun<'_>], cost: &Cost) -> Vec<bool> {
+    let mut least_cost = f64::INFINITY;
+    let mut top_of_its_range = f64::NEG_INFINITY;
+    let mut ranges = Vec::new();
+    for solver in solvers {
+        let spent = cost
+            .of_run(solver.run())
+            .filter(|_| solver.solved() && solvers.len() > 1);
+        let range = spent.and(solver.range(cost));
+        if let (Some(spent), Some([_, most])) = (spent, range)
+            && spent < least_cost
+        {
+            least_cost = spent;
+            top_of_its_range = most;
+        }
+        ranges.push(range);
+    }
+    let overlaps =
+        |range: Option<[f64; 2]>| range.is_some_and(|[least, _]| least <= top_of_its_range);
+    ranges.into_iter().map(overlaps).collect()
 }

@@ -1,24 +1,65 @@
 //! The table that ranks the solvers on one problem, and the remarks under it.
 
-use super::groups::{ComparableRuns, RepeatedRun};
+use super::groups::{ComparableRuns, RepeatedRun, best_among};
+use super::presentation::Presentation;
 use crate::charts::{Cell, Table, Tone};
 use crate::common::grouping::grouped;
-use crate::common::words::{MISSING, duration, scientific};
-use crate::solvers::{Run, Status};
+use crate::common::words::{MISSING, scientific};
+use crate::problems::{Assessment, Work};
+use crate::solvers::{Cost, Run, Status};
 
 /// So many labels are as quick to read as "every solver".
 const MOST_LABELS_OF_A_NOTE: usize = 2;
 
 /// How many of the ranking's columns to show.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RankingWidth {
-    /// The first [`TERMINAL_COLUMNS`].
+    /// The costs and the residual.
+    Print,
+    /// Also the violations, which is as many as a terminal holds.
     Terminal,
     Full,
 }
 
-/// The columns up to the joint violation are as many as a terminal holds.
-const TERMINAL_COLUMNS: usize = 8;
+/// A column of what the judge found.
+struct JudgedColumn {
+    header: &'static str,
+    text: fn(&Run, Assessment) -> String,
+}
+
+/// Print has the first, and a terminal the first [`TERMINAL_COLUMNS`].
+const JUDGED_COLUMNS: [JudgedColumn; 7] = [
+    JudgedColumn {
+        header: "residual",
+        text: |_, found| scientific(found.residual),
+    },
+    JudgedColumn {
+        header: "approach speed",
+        text: |_, found| scientific(found.approach_speed),
+    },
+    JudgedColumn {
+        header: "cone violation",
+        text: |_, found| scientific(found.cone_violation),
+    },
+    JudgedColumn {
+        header: "joint violation",
+        text: |_, found| scientific(found.joint_violation),
+    },
+    JudgedColumn {
+        header: "‖Δγ‖",
+        text: |run, _| scientific(run.increment),
+    },
+    JudgedColumn {
+        header: "objective",
+        text: |_, found| format!("{:.8e}", found.objective),
+    },
+    JudgedColumn {
+        header: "open/stick/slide",
+        text: |_, found| format!("{}/{}/{}", found.open, found.sticking, found.sliding),
+    },
+];
+const TERMINAL_COLUMNS: usize = 4;
+
 /// The solver and the status.
 const WORD_COLUMNS: usize = 2;
 
@@ -39,84 +80,119 @@ fn class(solver: &RepeatedRun<'_>) -> RankClass {
 }
 
 /// Within a class, less is better.
-fn score(solver: &RepeatedRun<'_>) -> f64 {
+fn score(solver: &RepeatedRun<'_>, cost: &Cost) -> f64 {
     if solver.solved() {
-        solver.run().seconds
+        cost.of_run(solver.run()).unwrap_or(f64::INFINITY)
     } else {
         solver.run().assessment.residual
     }
 }
 
-/// Solved runs by time, then the others by residual.
-fn ranked<'g, 'a>(group: &'g ComparableRuns<'a>) -> Vec<&'g RepeatedRun<'a>> {
+/// Solved runs by their cost, then the others by residual.
+fn ranked<'g, 'a>(group: &'g ComparableRuns<'a>, cost: &Cost) -> Vec<&'g RepeatedRun<'a>> {
     let mut solvers: Vec<_> = group.solvers.iter().collect();
-    solvers.sort_by(|a, b| class(a).cmp(&class(b)).then(score(a).total_cmp(&score(b))));
+    solvers.sort_by(|a, b| {
+        class(a)
+            .cmp(&class(b))
+            .then(score(a, cost).total_cmp(&score(b, cost)))
+    });
     solvers
 }
 
+/// The costs that get a column.
+fn cost_columns(width: RankingWidth, presentation: &Presentation) -> Vec<Cost> {
+    let mut costs = vec![Cost::Iterations];
+    if presentation.shows_times {
+        costs.push(Cost::Seconds);
+    }
+    if width == RankingWidth::Full {
+        costs.extend([
+            Cost::products(),
+            Cost::Counter(Work::FACTORIZATIONS.to_owned()),
+        ]);
+    }
+    if !costs.contains(&presentation.cost) {
+        costs.push(presentation.cost.clone());
+    }
+    costs
+}
+
 /// One row for each solver, the best first.
-pub(super) fn table(group: &ComparableRuns<'_>, width: RankingWidth) -> Table {
+pub(super) fn table(
+    group: &ComparableRuns<'_>,
+    width: RankingWidth,
+    presentation: &Presentation,
+) -> Table {
+    let costs = cost_columns(width, presentation);
+    let judged = match width {
+        RankingWidth::Print => &JUDGED_COLUMNS[..1],
+        RankingWidth::Terminal => &JUDGED_COLUMNS[..TERMINAL_COLUMNS],
+        RankingWidth::Full => &JUDGED_COLUMNS,
+    };
     let is_repeated = group.solvers.iter().any(|solver| solver.repeats.len() > 1);
-    let time_header = if is_repeated {
-        "median time [range]"
-    } else {
-        "time"
-    };
-    let headers = [
-        "solver",
-        "status",
-        "iterations",
-        time_header,
-        "residual",
-        "approach speed",
-        "cone violation",
-        "joint violation",
-        "‖Δγ‖",
-        "objective",
-        "open/stick/slide",
-    ];
-    let columns = match width {
-        RankingWidth::Terminal => TERMINAL_COLUMNS,
-        RankingWidth::Full => headers.len(),
-    };
-    let mut table = Table::new(&headers[..columns], WORD_COLUMNS);
-    for solver in ranked(group) {
-        let mut row = vec![Cell::from(solver.run().shown_label()), status_cell(solver)];
-        if !solver.run().status.declined() {
-            row.extend(numbers(solver).into_iter().map(Cell::from));
+    let mut headers = vec!["solver".to_owned(), "status".to_owned()];
+    for cost in &costs {
+        let has_range = *cost == Cost::Seconds && is_repeated;
+        headers.push(if has_range {
+            "median time [range]".to_owned()
+        } else {
+            cost.noun()
+        });
+    }
+    headers.extend(judged.iter().map(|column| column.header.to_owned()));
+
+    let mut table = Table::new(&headers, WORD_COLUMNS);
+    let solvers = ranked(group, &presentation.cost);
+    for (solver, is_best) in solvers.iter().zip(best_among(&solvers, &presentation.cost)) {
+        let run = solver.run();
+        let tag = if presentation.shows_times {
+            presentation.timing_tag(run, &Cost::Seconds)
+        } else {
+            ""
+        };
+        let mut row = vec![
+            Cell::from(format!("{}{tag}", run.label)),
+            status_cell(solver),
+        ];
+        if !run.status.declined() {
+            for cost in &costs {
+                let tone = if is_best && *cost == presentation.cost {
+                    Tone::Best
+                } else {
+                    Tone::Plain
+                };
+                row.push(Cell::toned(cost_with_range(solver, cost), tone));
+            }
+            row.extend(
+                judged
+                    .iter()
+                    .map(|column| Cell::from((column.text)(run, run.assessment))),
+            );
         }
-        row.resize(columns, MISSING.into());
+        row.resize(headers.len(), MISSING.into());
         table.rows.push(row);
     }
     table
 }
 
-/// The columns after the status.
-fn numbers(solver: &RepeatedRun<'_>) -> Vec<String> {
+/// The cost, and for a time its range if there are repeats.
+fn cost_with_range(solver: &RepeatedRun<'_>, cost: &Cost) -> String {
     let run = solver.run();
-    let found = run.assessment;
-    vec![
-        run.iterations.to_string(),
-        time_with_range(solver),
-        scientific(found.residual),
-        scientific(found.approach_speed),
-        scientific(found.cone_violation),
-        scientific(found.joint_violation),
-        scientific(run.increment),
-        format!("{:.8e}", found.objective),
-        format!("{}/{}/{}", found.open, found.sticking, found.sliding),
-    ]
-}
-
-/// The time, with its range if there are repeats.
-fn time_with_range(solver: &RepeatedRun<'_>) -> String {
-    let median = duration(solver.run().seconds);
-    let [fastest, .., slowest] = solver.repeats[..] else {
-        return median;
+    let is_counted = run.iterations == 0 || cost.is_counted_in(run.work);
+    let Some(median) = cost.of_run(run).filter(|_| is_counted) else {
+        return MISSING.to_owned();
     };
-    let least = duration(fastest.run.seconds);
-    let most = duration(slowest.run.seconds);
-    format!("{median} [{least}, {most}]")
+    match solver.range(cost) {
+        Some([least, most]) if *cost == Cost::Seconds && solver.repeats.len() > 1 => {
+            format!(
+                "{} [{}, {}]",
+                cost.shown(median),
+                cost.shown(least),
+                cost.shown(most)
+            )
+        }
+        _ => cost.shown(median),
+    }
 }
 
 /// The status, and how many repeats were solved if only some were.
@@ -145,7 +221,7 @@ pub(super) fn tone(status: Status) -> Tone {
 pub(super) fn remarks(group: &ComparableRuns<'_>) -> Vec<String> {
     let mut remarks = Vec::new();
     let mut notes = Vec::new();
-    for solver in ranked(group) {
+    for solver in &group.solvers {
         let run = solver.run();
         if run.reason.is_some() && !status_says_all(run) {
             remarks.push(format!("{}: {}", run.label, run.short_reason()));

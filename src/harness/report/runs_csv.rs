@@ -4,12 +4,12 @@ use serde_json::{Map, Value};
 
 use crate::charts::plot::csv_bytes;
 use crate::common::Result;
+use crate::common::grouping::grouped;
 use crate::harness::results::Record;
 
 /// The keys of a run that hold several values, or that only the gate uses.
 const NOT_COLUMNS: [&str; 9] = [
     "options",
-    "work",
     "fingerprint",
     "notes",
     "device",
@@ -17,18 +17,32 @@ const NOT_COLUMNS: [&str; 9] = [
     "natural_pass",
     "problem_warnings",
     "equals_version_1",
+    "kinds",
 ];
+
 /// These follow the columns of format version 1, whose places scripts may rely on.
-const LAST_COLUMNS: [&str; 3] = ["natural", "cross_check", "measure_version"];
+const LAST_COLUMNS: [&str; 7] = [
+    "natural",
+    "cross_check",
+    "measure_version",
+    "sequence",
+    "step",
+    "start",
+    "machine",
+];
+
+/// Each key of these objects is a column, such as `work.products`.
+const SPREAD_OBJECTS: [&str; 3] = ["work", "parameters", "budget"];
 
 pub(super) fn runs_csv(records: &[Record]) -> Result<Vec<u8>> {
-    let header = records
-        .first()
-        .map(|first| columns(first).keys().cloned().collect());
-    let lines = records
-        .iter()
-        .map(|record| columns(record).values().map(cell_text).collect());
-    csv_bytes(header.into_iter().chain(lines))
+    let lines: Vec<Map<String, Value>> = records.iter().map(columns).collect();
+    let keys = grouped(lines.iter().flat_map(Map::keys), |&key| key);
+    let header: Vec<String> = keys.iter().map(|same| same[0].clone()).collect();
+    let mut rows = vec![header.clone()];
+    for line in &lines {
+        rows.push(header.iter().map(|key| cell_text(line.get(key))).collect());
+    }
+    csv_bytes(rows)
 }
 
 /// The record as `results.json` has it, without what is no column.
@@ -44,14 +58,22 @@ fn columns(record: &Record) -> Map<String, Value> {
             fields.insert(key.to_owned(), value);
         }
     }
-    fields.insert("label".to_owned(), record.run.shown_label().into());
+    let timing = record.run.label_warning().trim_matches([' ', '[', ']']);
+    fields.insert("timing".to_owned(), timing.into());
+    for key in SPREAD_OBJECTS {
+        if let Some(Value::Object(object)) = fields.shift_remove(key) {
+            for (inner_key, value) in object {
+                fields.insert(format!("{key}.{inner_key}"), value);
+            }
+        }
+    }
     fields
 }
 
-fn cell_text(value: &Value) -> String {
+fn cell_text(value: Option<&Value>) -> String {
     match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => text.clone(),
+        Some(other) => other.to_string(),
     }
 }

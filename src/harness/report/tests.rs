@@ -4,10 +4,12 @@ use std::path::Path;
 
 use super::groups::{by_problem, repeated_runs};
 use super::overview::overviews;
+use super::presentation::Presentation;
 use super::ranking::{self, RankingWidth};
+use super::style_sheet::StyleSheet;
 use crate::charts::Table;
 use crate::harness::results::{Record, Results};
-use crate::solvers::Status;
+use crate::solvers::{Cost, Status};
 
 /// A stored run with these facts, and a time limit of 7.999 s.
 fn record(problem: &str, label: &str, status: Status, seconds: f64) -> Record {
@@ -22,6 +24,10 @@ fn record(problem: &str, label: &str, status: Status, seconds: f64) -> Record {
     record
 }
 
+fn by_time(records: &[Record]) -> Presentation {
+    Presentation::new(records, Cost::Seconds, StyleSheet::default())
+}
+
 fn column(table: &Table, index: usize) -> Vec<&str> {
     let cells = table.rows.iter().map(|row| &row[index]);
     cells.map(|cell| cell.text.as_str()).collect()
@@ -34,7 +40,11 @@ fn the_median_repeat_stands_for_all_unless_one_failed() {
     assert_eq!(repeated_runs(&records)[0].run().seconds, 3.0);
     records.push(record("p", "a", Status::TimeLimit, 9.0));
     let problems = by_problem(&records);
-    let table = ranking::table(&problems[0].groups[0], RankingWidth::Terminal);
+    let table = ranking::table(
+        &problems[0].groups[0],
+        RankingWidth::Terminal,
+        &by_time(&records),
+    );
     assert_eq!(column(&table, 1), ["time-limit (4 of 5 solved)"]);
     assert_eq!(column(&table, 3), ["9.00 s [1.00 s, 9.00 s]"]);
 }
@@ -50,7 +60,11 @@ fn a_fast_failure_ranks_below_a_slow_success_and_another_tolerance_apart() {
     ];
     records[4].run.tolerance *= 10.0;
     let problems = by_problem(&records);
-    let table = ranking::table(&problems[0].groups[0], RankingWidth::Full);
+    let table = ranking::table(
+        &problems[0].groups[0],
+        RankingWidth::Full,
+        &by_time(&records),
+    );
     assert_eq!(column(&table, 0), ["fast", "slow", "failed", "declined"]);
     assert_eq!(problems[0].groups.len(), 2);
 }
@@ -65,7 +79,8 @@ fn the_mean_charges_the_time_limit_and_skips_what_not_all_ran() {
         record("set/y/r", "a", Status::Solved, 0.001),
     ];
     let problems = by_problem(&records);
-    let overview = &overviews(&problems)[0];
+    let presentation = by_time(&records);
+    let overview = &overviews(&problems, &presentation)[0];
     assert_eq!(column(&overview.status_grid(), 0), ["x/p", "y/q"]);
     // With the shift of 1 ms, these are √(1 · 4) and √(2 · 8).
     let means = overview.means();

@@ -1,6 +1,5 @@
 //! Reading, joining and writing results files.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -103,34 +102,6 @@ impl Results {
         relative_path(&start, folder)
     }
 
-    /// Joins files. If two have one solver on one problem, every label gets its file's name.
-    pub(crate) fn merge(paths: &[PathBuf]) -> Result<Self> {
-        let mut parts = Vec::new();
-        for path in paths {
-            parts.push(Self::read(path)?);
-        }
-        if share_a_run(&parts) {
-            for (part, path) in parts.iter_mut().zip(paths) {
-                let suffix = format!(" ({})", short_name(path));
-                for record in &mut part.runs {
-                    record.run.label += &suffix;
-                }
-            }
-        }
-        let mut parts = parts.into_iter();
-        let mut joined = parts
-            .next()
-            .ok_or_else(|| invalid!("name a results file"))?;
-        for part in parts {
-            joined.provenance.include(&part.provenance);
-            joined.skipped.extend(part.skipped);
-            for record in part.runs {
-                joined.add(record);
-            }
-        }
-        Ok(joined)
-    }
-
     /// Writes a results file, or a folder's `results.json`, which `check` and `plot` take. The file
     /// appears whole, or an earlier one stays as it is.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -140,30 +111,6 @@ impl Results {
         }
         writer.finish(self)
     }
-}
-
-/// Whether two of the results have a run of one label on one problem.
-fn share_a_run(parts: &[Results]) -> bool {
-    let mut first_part_with_run = HashMap::new();
-    for (index, part) in parts.iter().enumerate() {
-        for record in &part.runs {
-            let run = (&record.problem_hash, &record.run.label);
-            if *first_part_with_run.entry(run).or_insert(index) != index {
-                return true;
-            }
-        }
-    }
-    false
-}
-
-/// What tells a results file from others: its report's folder, or else its own name.
-fn short_name(path: &Path) -> String {
-    let folder_name = path.parent().and_then(Path::file_name);
-    let name = match folder_name {
-        Some(folder_name) if path.ends_with(FILE_NAME) => folder_name,
-        _ => path.file_stem().unwrap_or_default(),
-    };
-    name.display().to_string()
 }
 
 /// Writes results whose runs need not all be in memory. Each run is one line.

@@ -2,8 +2,11 @@
 
 mod file;
 mod kinds;
+mod merge;
 mod provenance;
 mod record;
+pub(crate) mod stored;
+mod tolerance;
 
 pub use file::Results;
 pub(crate) use file::{FILE_NAME, ResultsWriter};

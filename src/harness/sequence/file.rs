@@ -31,9 +31,7 @@ pub(crate) struct Sequence {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recorded_with: Option<RecordingLimits>,
     pub steps: Vec<SequenceStep>,
-    /// This file.
-    #[serde(skip)]
-    path: PathBuf,
+
     /// What results call it: the path of its folder.
     #[serde(skip)]
     name: String,
@@ -104,7 +102,7 @@ impl Sequence {
     pub fn read(path: &Path) -> Result<Self> {
         let mut sequence = Self::parse(&text::read(path)?).map_err(|error| error.in_file(path))?;
         let folder = folder_of(path);
-        sequence.path = path.to_owned();
+
         sequence.name = relative_path(folder, Path::new("."));
         for step in &sequence.steps {
             sequence.files.push(folder.join(&step.problem));
@@ -149,10 +147,6 @@ impl Sequence {
 
     pub fn name(&self) -> &str {
         &self.name
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     /// The problem's file of the step with this index.

@@ -58,5 +58,6 @@ fn line(
         label: label.to_owned(),
         points: thinned(&points),
         style: style.with_width(LINE_WIDTH),
+        ..Series::default()
     }
 }

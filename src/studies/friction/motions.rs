@@ -79,6 +79,7 @@ pub(super) fn add_thrown_block(page: &mut Page, bench: &Bench, jobs: usize) -> R
             label: motions[index].label_for(trajectory),
             points: centres.map(|centre| [centre.x, centre.y]).collect(),
             style: Style::nth(index),
+            ..Series::default()
         });
     }
     let x = Axis::linear("along tangent 1 (m)");
@@ -157,6 +158,7 @@ fn drift_panel(motions: &[ComparedMotion<'_>], trajectories: &[Trajectory]) -> P
             label: motions[index].label_for(trajectory),
             points,
             style: Style::nth(index),
+            ..Series::default()
         });
     }
     let y = Axis {

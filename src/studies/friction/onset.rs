@@ -66,6 +66,7 @@ fn panel(bench: &Bench, incline: &Recipe, fit: Fit, jobs: usize) -> Result<Panel
             label: String::new(),
             points: exact,
             style: Style::nth(index).with_width(EXACT_CURVE_WIDTH),
+            ..Series::default()
         });
 
         let model = FrictionModel::pyramid(Law::Coulomb, facets, fit)?;
@@ -77,6 +78,7 @@ fn panel(bench: &Bench, incline: &Recipe, fit: Fit, jobs: usize) -> Result<Panel
             label: format!("{facets} facets"),
             points: simulated,
             style: Style::nth(index).with_kind(SeriesKind::Dots),
+            ..Series::default()
         });
     }
     let x = Axis::linear("downhill heading (degrees)");

@@ -121,11 +121,13 @@ fn against_facets(family: &PyramidFamily<'_>, style: Style) -> [Series; 2] {
         label: label(family),
         points: Vec::new(),
         style,
+        ..Series::default()
     };
     let mut each = Series {
         label: String::new(),
         points: Vec::new(),
         style: style.with_kind(SeriesKind::Dots),
+        ..Series::default()
     };
     for pyramid in &family.pyramids {
         let facets = pyramid.model.facets().map_or(f64::NAN, f64::from);
@@ -148,6 +150,7 @@ fn against_time(family: &PyramidFamily<'_>, style: Style) -> Series {
         label: label(family),
         points,
         style: style.with_kind(SeriesKind::Dots),
+        ..Series::default()
     }
 }
 

@@ -137,6 +137,7 @@ fn curve(facets: u32, index: usize, points: Vec<[f64; 2]>) -> Series {
         label: format!("{facets} facets"),
         points,
         style: Style::nth(index).with_width(CURVE_WIDTH),
+        ..Series::default()
     }
 }
 
@@ -145,6 +146,7 @@ fn circle(bound: f64) -> Series {
         label: "closed-form bound".to_owned(),
         points: headings().map(|heading| [heading, bound]).collect(),
         style: Style::guide(SeriesKind::Line),
+        ..Series::default()
     }
 }
 

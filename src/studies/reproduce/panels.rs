@@ -24,6 +24,7 @@ pub(super) fn by_model<M>(
                 label: record.label.clone(),
                 points: thinned(&points(record)),
                 style: Style::nth(index).with_width(CURVE_WIDTH),
+                ..Series::default()
             });
         }
         panels.push(panel);

@@ -2,6 +2,8 @@
 //!
 //! A failed run gives NaN, so whatever is computed from it is NaN too and meets no criterion.
 
+use crate::common::power_law::PowerLaw;
+
 /// The arithmetic mean; NaN if there are no values.
 pub(super) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut sum = 0.0;
@@ -41,12 +43,7 @@ pub(super) fn least_fall(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The p of the power law y = c·xᵖ that fits best, by least squares on the logarithms.
 pub(super) fn exponent(points: &[[f64; 2]]) -> f64 {
-    let logarithms: Vec<[f64; 2]> = points.iter().map(|[x, y]| [x.ln(), y.ln()]).collect();
-    let mean_x = mean(logarithms.iter().map(|&[x, _]| x));
-    let mean_y = mean(logarithms.iter().map(|&[_, y]| y));
-    let covariance = mean(logarithms.iter().map(|[x, y]| (x - mean_x) * (y - mean_y)));
-    let variance = mean(logarithms.iter().map(|[x, _]| (x - mean_x).powi(2)));
-    covariance / variance
+    PowerLaw::fit(points).exponent
 }
 
 /// The points of a curve, from their two coordinates.

@@ -75,6 +75,7 @@ fn plot_by_time_step(section: &mut FigureSection<'_>, points: &[[f64; 2]]) {
             label: "∝ h²".to_owned(),
             points: paired(TIME_STEPS, parabola),
             style: Style::guide(SeriesKind::Line),
+            ..Series::default()
         },
     ];
     let x = Axis::log("time step h (s)");

@@ -136,6 +136,7 @@ fn plot_gaps(section: &mut FigureSection<'_>, sloped: &[BallRecord], thrown: &[B
             label: "μh × slip speed".to_owned(),
             points: record.probed(|ball| predicted_gap(ball, time_step)),
             style: Style::guide(SeriesKind::Line),
+            ..Series::default()
         });
     }
     panels.extend(gap_panels("thrown", thrown));

@@ -1,0 +1,180 @@
+//! A table as LaTeX that fits a column of a paper, and needs only the package booktabs.
+//!
+//! Long texts wrap. A table that is still too wide is cut into several, one under the other, which
+//! each repeat its first column. Widths are estimated, in ems of Computer Modern at 8 pt.
+
+use super::latex_text::{escape_latex, latex_letter};
+use super::table::{Cell, Table, Tone};
+
+/// In millimetres: a journal's column.
+pub(crate) const COLUMN_WIDTH: f64 = 85.0;
+
+/// The em of `\footnotesize` in a document of 10 pt, in millimetres.
+const EM: f64 = 2.99;
+/// On each side of a column.
+const PADDING: f64 = 0.4;
+/// Bold letters are this much wider.
+const BOLD_STRETCH: f64 = 1.17;
+/// A column of words takes at most this share of the width, so that another fits beside it.
+const WIDEST_SHARE: f64 = 0.4;
+/// A header wraps rather than make its column wider than this.
+const WIDEST_HEADER: f64 = 6.5;
+/// A line may break after these, and after so many letters without any.
+const BREAKS_AFTER: &str = ",:;/=-_.";
+const LONGEST_UNBROKEN: usize = 10;
+/// A `tabular` cannot go on over a page, which holds this many rows with room for wrapped ones.
+const MOST_ROWS: usize = 40;
+
+/// One column's place in the table, and its width without padding.
+#[derive(Clone, Copy)]
+struct LatexColumn {
+    index: usize,
+    width: f64,
+}
+
+impl Table {
+    /// One `tabular` or more, none wider than this many millimetres.
+    pub fn latex(&self, width: f64) -> String {
+        let mut tabulars = Vec::new();
+        for columns in self.columns_that_fit(width / EM) {
+            for rows in self.rows.chunks(MOST_ROWS) {
+                tabulars.push(self.tabular(&columns, rows));
+            }
+        }
+        let body = tabulars.join("\\par\\smallskip\\noindent\n");
+        format!(
+            "{{\\footnotesize\\setlength{{\\tabcolsep}}{{{PADDING}em}}\\noindent\n{body}\\par}}\n"
+        )
+    }
+
+    /// A line to stand above a table, on the same page.
+    pub fn latex_title(title: &str) -> String {
+        let title = breakable(title);
+        format!("{{\\footnotesize\\medskip\\noindent\\raggedright {title}\\par\\nopagebreak}}\n")
+    }
+
+    /// The columns of each `tabular`.
+    fn columns_that_fit(&self, width: f64) -> Vec<Vec<LatexColumn>> {
+        let mut columns = (0..self.headers.len()).map(|index| self.column(index, width));
+        let Some(first) = columns.next() else {
+            return Vec::new();
+        };
+        let mut parts = Vec::new();
+        let mut part = vec![first];
+        for column in columns {
+            let used: f64 = part.iter().map(|column| column.width + 2.0 * PADDING).sum();
+            if used + column.width > width && part.len() > 1 {
+                parts.push(std::mem::replace(&mut part, vec![first]));
+            }
+            part.push(column);
+        }
+        parts.push(part);
+        parts
+    }
+
+    fn column(&self, index: usize, table_width: f64) -> LatexColumn {
+        let header = &self.headers[index];
+        let longest_word = header.split(' ').map(text_width).fold(0.0, f64::max);
+        let mut width = longest_word.min(WIDEST_HEADER);
+        for cell in self.rows.iter().filter_map(|row| row.get(index)) {
+            width = width.max(cell_width(cell));
+        }
+        LatexColumn {
+            index,
+            width: width.min(WIDEST_SHARE * table_width),
+        }
+    }
+
+    fn tabular(&self, columns: &[LatexColumn], rows: &[Vec<Cell>]) -> String {
+        let alignment = |column: &LatexColumn| {
+            if self.holds_numbers(column.index) {
+                'r'
+            } else {
+                'l'
+            }
+        };
+        let alignments: String = columns.iter().map(alignment).collect();
+        let headers: Vec<Cell> = self.headers.iter().map(Cell::from).collect();
+        let mut tabular = format!("\\begin{{tabular}}{{@{{}}{alignments}@{{}}}}\n\\toprule\n");
+        tabular += &self.line(columns, &headers, 'b');
+        tabular += "\\midrule\n";
+        for row in rows {
+            tabular += &self.line(columns, row, 't');
+        }
+        tabular + "\\bottomrule\n\\end{tabular}"
+    }
+
+    /// `baseline` says which line of a wrapped cell stands level with the others: `t` or `b`.
+    fn line(&self, columns: &[LatexColumn], row: &[Cell], baseline: char) -> String {
+        let mut cells = Vec::new();
+        for column in columns {
+            let cell = row.get(column.index).cloned().unwrap_or_default();
+            let wraps = cell_width(&cell) > column.width;
+            let mut text = if wraps {
+                breakable(&cell.text)
+            } else {
+                escape_latex(&cell.text)
+            };
+            if cell.tone == Tone::Best {
+                text = format!("\\textbf{{\\boldmath {text}}}");
+            }
+            if wraps {
+                let ragged = if self.holds_numbers(column.index) {
+                    "raggedleft"
+                } else {
+                    "raggedright"
+                };
+                let width = column.width;
+                text = format!(
+                    "\\parbox[{baseline}]{{{width:.2}em}}{{\\{ragged}\\strut {text}\\strut}}"
+                );
+            }
+            cells.push(text);
+        }
+        format!("{} \\\\\n", cells.join(" & "))
+    }
+}
+
+/// The escaped text, with the places where a line may break.
+fn breakable(text: &str) -> String {
+    let mut escaped = String::new();
+    let mut unbroken = 0;
+    for letter in text.chars() {
+        escaped += &latex_letter(letter);
+        unbroken += 1;
+        if letter == ' ' {
+            unbroken = 0;
+        } else if BREAKS_AFTER.contains(letter) {
+            escaped += "\\allowbreak{}";
+            unbroken = 0;
+        } else if unbroken >= LONGEST_UNBROKEN {
+            // The penalty keeps a word whole wherever that is possible.
+            escaped += "\\penalty5000{}";
+        }
+    }
+    escaped
+}
+
+fn cell_width(cell: &Cell) -> f64 {
+    let stretch = if cell.tone == Tone::Best {
+        BOLD_STRETCH
+    } else {
+        1.0
+    };
+    stretch * text_width(&cell.text)
+}
+
+/// It errs on the wide side.
+fn text_width(text: &str) -> f64 {
+    let letter_width = |letter: char| match letter {
+        'i' | 'j' | 'l' | 'f' | '.' | ',' | ':' | ';' | '[' | ']' | '!' | '\'' => 0.31,
+        ' ' | '-' | 't' | 'r' | 's' | '(' | ')' | 'I' => 0.4,
+        '0'..='9' | 'a' | 'c' | 'e' | 'g' | 'o' | 'z' | '/' | '_' => 0.5,
+        'm' | 'w' | '%' => 0.84,
+        'b'..='y' => 0.56,
+        'M' | 'W' => 1.03,
+        _ if latex_letter(letter).contains("U+") => 4.5,
+        _ => 0.8,
+    };
+    text.chars().map(letter_width).sum()
+}

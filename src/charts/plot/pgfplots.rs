@@ -1,0 +1,256 @@
+//! A figure as a TikZ picture of pgfplots axes, which a paper sets in its own font.
+//!
+//! It shows what the SVG shows: the axes have the same ends, and the curves are clipped here.
+
+use plotters::style::RGBColor;
+
+use super::clip::{PlotPoint, is_inside, visible_pieces};
+use super::curve::{end_marker_place, path, spread_bars, spread_outline};
+use super::figure::{Axis, Figure, Panel, Series};
+use super::layout::SIDE_MARGIN;
+use super::legend::{LABEL_GAP, Legend, SAMPLE_LENGTH};
+use super::scale::Scale;
+use super::style::{EndMarker, SPREAD_OPACITY, SeriesKind, Style};
+use super::text::LABEL_SIZE;
+use crate::charts::latex_text::escape_latex;
+
+/// How [`Figure::pgfplots`] begins, by which its files are known from others.
+pub(crate) const PGFPLOTS_START: &str = "% A conebench figure.";
+
+const MILLIMETRES_PER_POINT: f64 = 25.4 / 72.27;
+/// For a figure that states no size in print.
+const MILLIMETRES_PER_CSS_PIXEL: f64 = 25.4 / 96.0;
+
+/// In CSS pixels: the space that a panel leaves around its frame for the labels.
+const LEFT_MARGIN: f64 = 72.0;
+const RIGHT_MARGIN: f64 = 20.0;
+const TOP_MARGIN: f64 = 8.0;
+const TITLE_HEIGHT: f64 = 22.0;
+const BOTTOM_MARGIN: f64 = 50.0;
+/// The radius of a marker.
+const MARK_SIZE: f64 = 2.6;
+
+/// Writes one figure.
+struct Picture<'a> {
+    figure: &'a Figure,
+    millimetres_per_pixel: f64,
+    text: String,
+}
+
+/// A panel's two scales, which take fractions back to values.
+struct ValueScales {
+    x: Scale,
+    y: Scale,
+}
+
+impl Figure {
+    /// For `\input`, in a document that uses the package pgfplots. No panel may be polar.
+    pub fn pgfplots(&self) -> String {
+        let millimetres_per_pixel = self
+            .millimetres_per_pixel
+            .unwrap_or(MILLIMETRES_PER_CSS_PIXEL);
+        let points = (LABEL_SIZE * millimetres_per_pixel / MILLIMETRES_PER_POINT).round();
+        let font = format!("\\fontsize{{{points}}}{{{}}}\\selectfont", points + 2.0);
+        let mut picture = Picture {
+            figure: self,
+            millimetres_per_pixel,
+            text: format!(
+                "{PGFPLOTS_START} It needs \\usepackage{{pgfplots}}.\n\
+                 \\begin{{tikzpicture}}[font={font}]\n\\pgfplotsset{{compat=1.16}}\n"
+            ),
+        };
+        let [panel_width, panel_height] = self.panel_size;
+        let width = panel_width * self.columns as f64;
+        if !self.title.is_empty() {
+            let place = picture.place((0.5 * width, 0.0));
+            let title = escape_latex(&self.title);
+            picture.text += &format!("\\node[above] at {place} {{{title}}};\n");
+        }
+        for (index, panel) in self.panels.iter().enumerate() {
+            let left = (index % self.columns) as f64 * panel_width;
+            let top = (index / self.columns) as f64 * panel_height;
+            picture.add_panel(panel, (left, top));
+        }
+        let rows = self.panels.len().div_ceil(self.columns);
+        picture.add_legend(width, rows as f64 * panel_height);
+        picture.text + "\\end{tikzpicture}%\n"
+    }
+}
+
+impl Picture<'_> {
+    fn length(&self, pixels: f64) -> String {
+        format!("{:.2}mm", pixels * self.millimetres_per_pixel)
+    }
+
+    /// Of a point in CSS pixels from the first panel's upper left corner, with y downwards.
+    fn place(&self, (x, y): PlotPoint) -> String {
+        format!("({},{})", self.length(x), self.length(-y))
+    }
+
+    fn add_panel(&mut self, panel: &Panel, (left, top): PlotPoint) {
+        let [width, height] = self.figure.panel_size;
+        let frame_width = width - LEFT_MARGIN - RIGHT_MARGIN;
+        let title_height = if panel.title.is_empty() {
+            0.0
+        } else {
+            TITLE_HEIGHT
+        };
+        let frame_height = height - TOP_MARGIN - title_height - BOTTOM_MARGIN;
+        let points = panel.showable_points();
+        let scales = ValueScales {
+            x: Scale::new(&panel.x, points.iter().map(|&[x, _]| x), 0.0),
+            y: Scale::new(&panel.y, points.iter().map(|&[_, y]| y), 0.0),
+        };
+        let title = self
+            .figure
+            .font
+            .fitted(&panel.title, LABEL_SIZE, width - RIGHT_MARGIN);
+        let options = [
+            format!(
+                "at={{{}}}",
+                self.place((left + LEFT_MARGIN, top + height - BOTTOM_MARGIN))
+            ),
+            format!("scale only axis, width={}", self.length(frame_width)),
+            format!("height={}", self.length(frame_height)),
+            format!(
+                "title={{{}}}, title style={{yshift=-1.5ex}}",
+                escape_latex(&title)
+            ),
+            axis_options('x', &panel.x, &scales.x),
+            axis_options('y', &panel.y, &scales.y),
+            "grid=major, grid style={black!10}, clip=false".to_owned(),
+        ];
+        self.text += &format!("\\begin{{axis}}[\n  {}]\n", options.join(",\n  "));
+        for series in &panel.series {
+            self.add_spread(series, &scales);
+        }
+        for series in &panel.series {
+            self.add_series(series, &scales);
+        }
+        self.text += "\\end{axis}\n";
+    }
+
+    fn add_spread(&mut self, series: &Series, scales: &ValueScales) {
+        let color = color(series.style.color);
+        let outline = spread_outline(series, &scales.x, &scales.y);
+        let filled = format!("draw=none, fill={color}, fill opacity={SPREAD_OPACITY}");
+        self.add_plot(&filled, &outline, scales);
+        for bar in spread_bars(series, &scales.x, &scales.y) {
+            self.add_plot(&format!("color={color}, mark=-"), &bar, scales);
+        }
+    }
+
+    fn add_series(&mut self, series: &Series, scales: &ValueScales) {
+        let style = series.style;
+        self.text += &format!("% {}\n", escape_latex(&series.label));
+        let path = path(series, &scales.x, &scales.y);
+        let pieces = visible_pieces(&path);
+        let mut dots = Vec::new();
+        for piece in &pieces {
+            match piece[..] {
+                [lone] => dots.push(lone),
+                _ => self.add_plot(&self.line_options(style), piece, scales),
+            }
+        }
+        if style.kind == SeriesKind::Marked {
+            dots = path
+                .iter()
+                .flatten()
+                .copied()
+                .filter(|&point| is_inside(point))
+                .collect();
+        }
+        let marker = match style.kind {
+            SeriesKind::LowerBounds => EndMarker::Ring,
+            _ => EndMarker::Dot,
+        };
+        self.add_plot(&self.marker_options(style, marker), &dots, scales);
+        if let Some(end) = end_marker_place(style, &path, &pieces) {
+            self.add_plot(
+                &self.marker_options(style, style.end_marker),
+                &[end],
+                scales,
+            );
+        }
+    }
+
+    /// The points are fractions of the scales.
+    fn add_plot(&mut self, options: &str, points: &[PlotPoint], scales: &ValueScales) {
+        if points.is_empty() {
+            return;
+        }
+        self.text += &format!("\\addplot[{options}] coordinates {{\n");
+        for &(x, y) in points {
+            self.text += &format!(
+                "  ({:.9e},{:.9e})\n",
+                scales.x.value_at(x),
+                scales.y.value_at(y)
+            );
+        }
+        self.text += "};\n";
+    }
+
+    fn line_options(&self, style: Style) -> String {
+        let mut options = format!(
+            "color={}, line width={}",
+            color(style.color),
+            self.length(style.width)
+        );
+        if !style.dashes.is_empty() {
+            options += ", dash pattern=";
+            for (word, &length) in ["on", "off"].iter().cycle().zip(style.dashes) {
+                options += &format!("{word} {} ", self.length(length));
+            }
+        }
+        options.trim_end().to_owned()
+    }
+
+    fn marker_options(&self, style: Style, marker: EndMarker) -> String {
+        let mark = match marker {
+            EndMarker::None => "none",
+            EndMarker::Dot => "*",
+            EndMarker::Ring => "*, mark options={fill=white}",
+            EndMarker::Cross => "x, thick",
+        };
+        let size = self.length(MARK_SIZE);
+        format!(
+            "only marks, color={}, mark size={size}, mark={mark}",
+            color(style.color)
+        )
+    }
+
+    fn add_legend(&mut self, width: f64, top: f64) {
+        let legend = Legend::new(self.figure, width - 2.0 * SIDE_MARGIN);
+        for entry in legend.entries(SIDE_MARGIN, top) {
+            let (x, y) = entry.start;
+            let middle = self.place((x + 0.5 * SAMPLE_LENGTH, y));
+            if entry.style.kind != SeriesKind::Dots {
+                let options = self.line_options(entry.style);
+                let end = self.place((x + SAMPLE_LENGTH, y));
+                self.text += &format!("\\draw[{options}] {} -- {end};\n", self.place(entry.start));
+            }
+            if matches!(entry.style.kind, SeriesKind::Dots | SeriesKind::Marked) {
+                let color = color(entry.style.color);
+                let radius = self.length(MARK_SIZE);
+                self.text += &format!("\\fill[color={color}] {middle} circle[radius={radius}];\n");
+            }
+            let place = self.place((x + SAMPLE_LENGTH + 0.5 * LABEL_GAP, y));
+            let label = escape_latex(&entry.text);
+            self.text += &format!("\\node[right, inner ysep=0] at {place} {{\\strut {label}}};\n");
+        }
+    }
+}
+
+fn axis_options(name: char, axis: &Axis, scale: &Scale) -> String {
+    let mode = if axis.logarithmic { "log" } else { "linear" };
+    format!(
+        "{name}mode={mode}, {name}min={:.9e}, {name}max={:.9e}, {name}label={{{}}}",
+        scale.value_at(0.0),
+        scale.value_at(1.0),
+        escape_latex(&axis.label)
+    )
+}
+
+fn color(RGBColor(red, green, blue): RGBColor) -> String {
+    format!("{{rgb,255:red,{red};green,{green};blue,{blue}}}")
+}

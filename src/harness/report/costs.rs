@@ -1,0 +1,157 @@
+//! A cost as reports show it, and which runs can be compared by it.
+
+use std::collections::BTreeSet;
+
+use crate::common::grouping::grouped;
+use crate::common::words::{duration, rounded};
+use crate::common::{Result, ensure, invalid, suggestion};
+use crate::harness::results::Record;
+use crate::problems::Work;
+use crate::solvers::{Cost, Run};
+
+/// Seconds. No time is below the clock's resolution, whatever a program reports.
+const SHORTEST_TIME: f64 = 1e-7;
+
+impl Cost {
+    /// `None` if the run did not count it.
+    pub(super) fn of_run(&self, run: &Run) -> Option<f64> {
+        let spent = self.of(run.spending())?;
+        let is_unseen = spent == 0.0 && run.iterations > 0 && *self == Self::products();
+        (!is_unseen).then_some(spent)
+    }
+
+    /// The least cost that a ratio takes, so that a run which needs nothing divides nothing by 0.
+    pub(super) fn least(&self) -> f64 {
+        match self {
+            Self::Seconds => SHORTEST_TIME,
+            Self::Iterations | Self::Counter(_) => 1.0,
+        }
+    }
+
+    pub(super) fn noun(&self) -> String {
+        match self {
+            Self::Seconds => "time".to_owned(),
+            count => count.to_string(),
+        }
+    }
+
+    pub(super) fn axis_label(&self) -> String {
+        match self {
+            Self::Seconds => "solver time (s)".to_owned(),
+            count => count.to_string(),
+        }
+    }
+
+    /// An amount of it, for a table.
+    pub(super) fn shown(&self, amount: f64) -> String {
+        match self {
+            Self::Seconds => duration(amount),
+            _ if amount.fract() == 0.0 => amount.to_string(),
+            _ => rounded(amount),
+        }
+    }
+}
+
+/// The runs of the solvers that count a cost, and what a reader must know to compare by it.
+pub(crate) struct CountedRuns<'a> {
+    pub records: Vec<&'a Record>,
+    pub remarks: Vec<String>,
+}
+
+impl<'a> CountedRuns<'a> {
+    pub fn new(records: impl IntoIterator<Item = &'a Record>, cost: &Cost) -> Self {
+        let mut records: Vec<&Record> = records.into_iter().collect();
+        let mut uncounted = Vec::new();
+        for of_solver in grouped(records.iter().copied(), |record| &record.run.label) {
+            let has_iterated = of_solver.iter().any(|record| record.run.iterations > 0);
+            let counts = |record: &&Record| cost.is_counted_in(record.run.work);
+            if has_iterated && !of_solver.iter().any(counts) {
+                uncounted.push(of_solver[0].run.label.as_str());
+            }
+        }
+        records.retain(|record| !uncounted.contains(&record.run.label.as_str()));
+        let mut remarks = Vec::new();
+        if !uncounted.is_empty() {
+            let labels = uncounted.join(", ");
+            remarks.push(format!("Left out, since they count no {cost}: {labels}."));
+        }
+        remarks.extend(caveat(&records, cost));
+        Self { records, remarks }
+    }
+}
+
+/// What a cost hides of these runs.
+fn caveat(records: &[&Record], cost: &Cost) -> Option<String> {
+    let runs = records.iter().map(|record| &record.run);
+    if *cost == Cost::Iterations {
+        let iterated = runs.filter(|run| run.iterations > 0);
+        let has_several_units = grouped(iterated.clone(), |run| &run.iteration_unit).len() > 1;
+        return has_several_units.then(|| iteration_units(iterated));
+    }
+    if *cost == Cost::Seconds || cost.to_string() == Work::FACTORIZATIONS {
+        return None;
+    }
+    let factorising = runs.filter(|run| run.work.is_some_and(|work| work.factorizations > 0));
+    let by_label = grouped(factorising, |run| &run.label);
+    let labels: Vec<&str> = by_label.iter().map(|same| same[0].label.as_str()).collect();
+    let labels = labels.join(", ");
+    (!labels.is_empty()).then(|| format!("The {cost} leave out the factorisations of {labels}."))
+}
+
+/// Says what an iteration is for each of these runs' methods.
+pub(super) fn iteration_units<'a>(runs: impl IntoIterator<Item = &'a Run>) -> String {
+    let mut units = Vec::new();
+    for same_unit in grouped(runs, |run| &run.iteration_unit) {
+        let unit = &same_unit[0].iteration_unit;
+        let by_method = grouped(same_unit, |run| &run.solver);
+        let methods: Vec<&str> = by_method.iter().map(|same| &*same[0].solver).collect();
+        units.push(format!("one {unit} for {}", methods.join(", ")));
+    }
+    format!("An iteration is {}.", units.join("; "))
+}
+
+/// The names of all the counters that these runs hold.
+pub(crate) fn counter_names(records: &[Record]) -> BTreeSet<&'static str> {
+    let counters = records.iter().filter_map(|record| record.run.work);
+    counters
+        .flat_map(|work| work.counters())
+        .map(|(name, _)| name)
+        .collect()
+}
+
+/// Whether one machine made all these runs, so that their times can stand side by side.
+pub(crate) fn times_compare(records: &[Record]) -> bool {
+    records
+        .array_windows()
+        .all(|[one, other]| one.machine == other.machine)
+}
+
+/// Fails unless the runs can be compared by this cost.
+pub(crate) fn check_cost(records: &[Record], cost: &Cost) -> Result<()> {
+    if *cost == Cost::Seconds {
+        let by_machine = grouped(records, |record| &record.machine);
+        let machines = by_machine
+            .iter()
+            .filter_map(|same| same[0].machine.as_deref());
+        ensure!(
+            times_compare(records),
+            "these runs were timed on different machines ({}), so their times cannot be \
+             compared; use --cost products, or pick one machine's solvers with -s",
+            Vec::from_iter(machines).join("; ")
+        );
+    }
+    if records
+        .iter()
+        .any(|record| cost.is_counted_in(record.run.work))
+    {
+        return Ok(());
+    }
+    let mut known = vec!["seconds", "iterations"];
+    known.extend(counter_names(records));
+    let name = cost.to_string();
+    known.retain(|&other| other != name);
+    Err(invalid!(
+        "no run counts {cost}; {}",
+        suggestion(&name, &known)
+    ))
+}

@@ -1,0 +1,316 @@
+//! What solvers spend along a sequence: each step's cost and residual, their total and their worst.
+
+use super::groups::{RepeatedRun, SuccessCriterion};
+use super::presentation::Presentation;
+use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Spread};
+use crate::charts::{Cell, Page, Table, Tone};
+use crate::common::grouping::grouped;
+use crate::common::words::{MISSING, counted, scientific};
+use crate::harness::Warm;
+use crate::harness::results::Record;
+use crate::solvers::{Cost, Run};
+
+/// The solvers that ran along one sequence under one criterion.
+pub(crate) struct SequenceRuns<'a> {
+    name: &'a str,
+    criterion: SuccessCriterion,
+    solvers: Vec<SolverSteps<'a>>,
+}
+
+/// One solver's steps, in order. There is at least one.
+struct SolverSteps<'a>(Vec<RepeatedRun<'a>>);
+
+/// What a solver's steps add up to.
+struct Totals<'a> {
+    run: &'a Run,
+    steps: usize,
+    solved: usize,
+    total: f64,
+    worst: f64,
+    worst_step: u64,
+    median_residual: f64,
+    worst_residual: f64,
+}
+
+/// Those of the records that belong to sequences, sorted.
+pub(crate) fn sequences<'a>(records: &[&'a Record]) -> Vec<SequenceRuns<'a>> {
+    let steps = records
+        .iter()
+        .copied()
+        .filter(|record| record.sequence.is_some());
+    let mut sequences = Vec::new();
+    for same in grouped(steps, |record| {
+        (&record.sequence, SuccessCriterion::of(&record.run))
+    }) {
+        let first = same[0];
+        let mut solvers = Vec::new();
+        for mut of_solver in grouped(same, |record| &record.run.label) {
+            of_solver.sort_by_key(|record| record.step);
+            let by_step = grouped(of_solver, |record| record.step);
+            solvers.push(SolverSteps(
+                by_step.into_iter().map(RepeatedRun::new).collect(),
+            ));
+        }
+        sequences.push(SequenceRuns {
+            name: first.sequence.as_deref().unwrap_or_default(),
+            criterion: SuccessCriterion::of(&first.run),
+            solvers,
+        });
+    }
+    sequences
+}
+
+fn number_of(step: &RepeatedRun<'_>) -> u64 {
+    step.record().step.unwrap_or(0)
+}
+
+impl<'a> SolverSteps<'a> {
+    fn first(&self) -> &'a Record {
+        self.0[0].record()
+    }
+
+    /// Its costs are NaN if a step was refused, or its cost is not known.
+    fn totals(&self, cost: &Cost) -> Totals<'a> {
+        let mut residuals: Vec<f64> = self
+            .0
+            .iter()
+            .map(|step| step.run().assessment.residual)
+            .collect();
+        residuals.sort_by(f64::total_cmp);
+        let mut totals = Totals {
+            run: &self.first().run,
+            steps: self.0.len(),
+            solved: self.0.iter().filter(|step| step.solved()).count(),
+            total: 0.0,
+            worst: f64::NEG_INFINITY,
+            worst_step: 0,
+            median_residual: residuals[residuals.len() / 2],
+            worst_residual: residuals[residuals.len() - 1],
+        };
+        for step in &self.0 {
+            let spent = cost
+                .of_run(step.run())
+                .filter(|_| !step.record().gave_no_answer());
+            let spent = spent.unwrap_or(f64::NAN);
+            totals.total += spent;
+            if spent > totals.worst {
+                totals.worst = spent;
+                totals.worst_step = number_of(step);
+            }
+        }
+        totals
+    }
+}
+
+impl Totals<'_> {
+    fn solved_all(&self) -> bool {
+        self.solved == self.steps && self.total.is_finite()
+    }
+
+    /// Less is better: the total if every step is solved, and else the median residual.
+    fn score(&self) -> f64 {
+        if self.solved_all() {
+            self.total
+        } else {
+            self.median_residual
+        }
+    }
+}
+
+impl SequenceRuns<'_> {
+    /// The sequence and the model.
+    pub fn title(&self, presentation: &Presentation) -> String {
+        format!(
+            "{}: {}",
+            presentation.sheet.problem_name(self.name),
+            self.criterion.model()
+        )
+    }
+
+    /// How the steps were started and ended.
+    pub fn method(&self) -> String {
+        let firsts = self.solvers.iter().map(SolverSteps::first);
+        let mut sentences = Vec::new();
+        for same in grouped(firsts, |record| {
+            (
+                record.start,
+                record.budget.as_ref().map(ToString::to_string),
+            )
+        }) {
+            let mut who = "Each solver".to_owned();
+            if same.len() < self.solvers.len() {
+                who =
+                    Vec::from_iter(same.iter().map(|record| record.run.label.as_str())).join(", ");
+            }
+            let start = match same[0].start {
+                Some(Warm::Own) => "its own answer to the step before",
+                Some(Warm::Recorded) => "the recorded guess",
+                Some(Warm::None) | None => "zero",
+            };
+            let mut sentence = format!("{who}: a step starts from {start}");
+            if let Some(budget) = &same[0].budget {
+                sentence += &format!(", with a budget of {budget}");
+            }
+            sentences.push(sentence + ".");
+        }
+        sentences.join(" ")
+    }
+
+    /// One row for each solver. Those that solved every step come first, the cheapest at the top.
+    pub fn table(&self, presentation: &Presentation) -> Table {
+        let cost = &presentation.cost;
+        let mut ranked: Vec<Totals<'_>> = self
+            .solvers
+            .iter()
+            .map(|solver| solver.totals(cost))
+            .collect();
+        ranked.sort_by(|a, b| {
+            b.solved_all()
+                .cmp(&a.solved_all())
+                .then(a.score().total_cmp(&b.score()))
+        });
+        let complete = ranked.iter().filter(|totals| totals.solved_all());
+        let least_worst = complete
+            .map(|totals| totals.worst)
+            .fold(f64::INFINITY, f64::min);
+        let total_header = format!("total {}", cost.noun());
+        let headers = [
+            "solver",
+            "solved",
+            &total_header,
+            "worst step",
+            "at step",
+            "median residual",
+            "worst residual",
+        ];
+        let mut table = Table::new(&headers, 1);
+        for totals in &ranked {
+            let leads = ranked.len() > 1 && totals.score() == ranked[0].score();
+            let has_least_worst = ranked.len() > 1 && totals.worst == least_worst;
+            let tone = |is_best: bool| if is_best { Tone::Best } else { Tone::Plain };
+            let mut row = vec![
+                presentation.table_label(totals.run).into(),
+                format!("{} of {}", totals.solved, totals.steps).into(),
+            ];
+            if totals.total.is_finite() {
+                row.push(Cell::toned(
+                    cost.shown(totals.total),
+                    tone(totals.solved_all() && leads),
+                ));
+                row.push(Cell::toned(
+                    cost.shown(totals.worst),
+                    tone(totals.solved_all() && has_least_worst),
+                ));
+                row.push(totals.worst_step.into());
+            } else {
+                row.extend([MISSING; 3].map(Cell::from));
+            }
+            row.push(Cell::toned(
+                scientific(totals.median_residual),
+                tone(!ranked[0].solved_all() && leads),
+            ));
+            row.push(scientific(totals.worst_residual).into());
+            table.rows.push(row);
+        }
+        table
+    }
+
+    /// Why steps were not solved, and the solvers' notes, each once.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        for solver in &self.solvers {
+            let label = &solver.first().run.label;
+            let unsolved = solver.0.iter().filter(|step| !step.solved());
+            for same in grouped(unsolved, |step| step.run().status) {
+                let run = same[0].run();
+                remarks.push(format!(
+                    "{label}: {} on {}, counted with what was spent; first on step {}, where {}",
+                    run.status,
+                    counted(same.len(), "step"),
+                    number_of(same[0]),
+                    run.short_reason()
+                ));
+            }
+            let notes = solver.0.iter().flat_map(|step| &step.run().notes);
+            if let Some(note) = notes.clone().next() {
+                let steps = notes.filter(|&other| other == note).count();
+                remarks.push(format!("{label}, on {}: {note}", counted(steps, "step")));
+            }
+        }
+        remarks
+    }
+
+    /// Each step's cost. A step that was not solved has a ring, since solving it would cost more.
+    pub fn cost_panel(&self, presentation: &Presentation) -> Panel {
+        let cost = &presentation.cost;
+        let mut all_series = Vec::new();
+        for solver in &self.solvers {
+            let mut series = presentation.series(&solver.first().run, cost);
+            let mut unsolved = series.clone();
+            unsolved.style.kind = SeriesKind::LowerBounds;
+            for step in solver.0.iter().filter(|step| step.record().rows > 0) {
+                let x = number_of(step) as f64;
+                let spent = cost
+                    .of_run(step.run())
+                    .filter(|_| !step.record().gave_no_answer());
+                let point = [x, spent.unwrap_or(f64::NAN)];
+                series.points.push(point);
+                let [low, high] = step.range(cost).unwrap_or([point[1]; 2]);
+                series.spread.push(Spread {
+                    low: [x, low],
+                    high: [x, high],
+                });
+                let was_to_be_solved = step.run().tolerance > 0.0 && step.record().budget.is_none();
+                if was_to_be_solved && !step.solved() {
+                    unsolved.points.push(point);
+                }
+            }
+            series.drop_empty_spread();
+            all_series.push(series);
+            all_series.extend(Some(unsolved).filter(|unsolved| !unsolved.points.is_empty()));
+        }
+        let mut y = Axis::log(&format!("{} per step", cost.axis_label()));
+        // A step that a warm start solves at no cost has no place on a log axis.
+        let mut points = all_series.iter().flat_map(|series| &series.points);
+        y.logarithmic = points.all(|&[_, spent]| spent != 0.0);
+        Panel::new(Axis::linear("step"), y, all_series)
+    }
+
+    /// The residual that each step ended with.
+    pub fn residual_panel(&self, presentation: &Presentation) -> Panel {
+        let mut all_series = Vec::new();
+        for solver in &self.solvers {
+            let mut series = presentation.series(&solver.first().run, &presentation.cost);
+            for step in &solver.0 {
+                series
+                    .points
+                    .push([number_of(step) as f64, step.run().assessment.residual]);
+            }
+            all_series.push(series);
+        }
+        let first = &self.solvers[0].first().run;
+        if first.tolerance > 0.0 {
+            all_series.push(Series::level("tolerance", first.tolerance));
+        }
+        let y = Axis::log(&format!("residual ({})", first.measure));
+        Panel::new(Axis::linear("step"), y, all_series)
+    }
+
+    pub fn add_to(&self, page: &mut Page, presentation: &Presentation) {
+        let title = self.title(presentation);
+        page.section(&title);
+        page.paragraph(self.method());
+        let mut panels = vec![
+            self.cost_panel(presentation),
+            self.residual_panel(presentation),
+        ];
+        panels.retain(Panel::has_data);
+        if !panels.is_empty() {
+            let caption = "Each step's cost, and the residual that it ended with. A ring marks a \
+                step that was not solved, and a band the range of the repeats.";
+            page.plot(&title, Figure::new(&title, panels), caption);
+        }
+        page.table(self.table(presentation));
+        page.remarks(self.remarks());
+    }
+}

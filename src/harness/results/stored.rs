@@ -1,0 +1,83 @@
+//! The built-in solvers' runs on the datasets, which the binary carries. `datasets/README.md` says
+//! how they were made.
+
+use std::io::Read;
+
+use flate2::read::GzDecoder;
+
+use super::file::Results;
+use super::record::Record;
+use crate::common::grouping::grouped;
+use crate::common::{Result, ensure, invalid};
+
+const COMPRESSED: &[u8] = include_bytes!("../../../datasets/stored-results.json.gz");
+
+/// No other run has this as its machine, so no time is ever compared with theirs.
+const MACHINE: &str = "that of the stored results";
+
+impl Results {
+    /// The built-in solvers' runs on the datasets, under both laws. Their counts hold anywhere, and
+    /// their times only on the machine that made them.
+    pub fn stored() -> Result<Self> {
+        let mut json = String::new();
+        let unpacked = GzDecoder::new(COMPRESSED).read_to_string(&mut json);
+        unpacked.map_err(|error| invalid!("cannot unpack the stored results: {error}"))?;
+        let mut results = Self::parse(&json)?;
+        for record in &mut results.runs {
+            record.machine = Some(MACHINE.to_owned());
+        }
+        Ok(results)
+    }
+}
+
+/// Adds the stored runs that can stand beside these, each ended at their tolerance. A solver that
+/// they have themselves is not added. Returns what a reader should know of that.
+pub(crate) fn add_to(results: &mut Results) -> Result<String> {
+    let stored = Results::stored()?;
+    let mut added = Vec::new();
+    let cold_runs = results
+        .runs
+        .iter()
+        .filter(|record| record.sequence.is_none() && record.budget.is_none());
+    for own in grouped(cold_runs, |record| {
+        (
+            &record.problem,
+            record.run.model,
+            record.run.tolerance.to_bits(),
+        )
+    }) {
+        for record in stored
+            .runs
+            .iter()
+            .filter(|record| is_comparable(record, own[0]))
+        {
+            if own.iter().all(|other| other.run.label != record.run.label) {
+                let mut record = record.clone();
+                record.problem.clone_from(&own[0].problem);
+                record.end_at(own[0].run.tolerance)?;
+                added.push(record);
+            }
+        }
+    }
+    let first = &stored.runs[0];
+    ensure!(
+        !added.is_empty(),
+        "no stored run can stand beside these; the stored ones are on the datasets, on the cone, \
+         in the measure `{}`, to a tolerance of {:e} or more",
+        first.run.measure,
+        first.run.tolerance
+    );
+    let remark = format!(
+        "The stored runs are those of conebench {}, with at most {} iterations each.",
+        stored.provenance.version, first.max_iterations
+    );
+    results.runs.extend(added);
+    Ok(remark)
+}
+
+fn is_comparable(stored: &Record, own: &Record) -> bool {
+    stored.problem_hash == own.problem_hash
+        && stored.run.model == own.run.model
+        && stored.run.measure == own.run.measure
+        && stored.run.tolerance <= own.run.tolerance
+}
