@@ -334,7 +334,12 @@ class Problem:
         return f"<Problem {self.name}: {self.rows} rows, {self.contacts} contacts>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"json": self._handle.to_json(), "name": self._name, "origin": self._origin, "parameters": self.parameters}
+        return {
+            "json": self._handle.to_json(),
+            "name": self._name,
+            "origin": self._origin,
+            "parameters": self.parameters,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._handle = _native.Problem.from_json(state["json"]).with_parameters(state["parameters"])

@@ -43,7 +43,7 @@ def write_sequence(out: PathLike, steps: Iterable[Step], *, overwrite: bool = Fa
     """
     folder = Path(out)
     clear_folder(folder, overwrite)
-    files = []
+    files: list[Path] = []
     entries = []
     number = 0
     for given in steps:

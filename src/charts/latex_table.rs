@@ -3,6 +3,8 @@
 //! Long texts wrap. A table that is still too wide is cut into several, one under the other, which
 //! each repeat its first column. Widths are estimated, in ems of Computer Modern at 8 pt.
 
+use std::ops::Range;
+
 use super::latex_text::{escape_latex, latex_letter};
 use super::table::{Cell, Table, Tone};
 
@@ -37,7 +39,8 @@ impl Table {
     pub fn latex(&self, width: f64) -> String {
         let mut tabulars = Vec::new();
         for columns in self.columns_that_fit(width / EM) {
-            for rows in self.rows.chunks(MOST_ROWS) {
+            for first in (0..self.rows.len()).step_by(MOST_ROWS) {
+                let rows = first..self.rows.len().min(first + MOST_ROWS);
                 tabulars.push(self.tabular(&columns, rows));
             }
         }
@@ -85,7 +88,7 @@ impl Table {
         }
     }
 
-    fn tabular(&self, columns: &[LatexColumn], rows: &[Vec<Cell>]) -> String {
+    fn tabular(&self, columns: &[LatexColumn], rows: Range<usize>) -> String {
         let alignment = |column: &LatexColumn| {
             if self.holds_numbers(column.index) {
                 'r'
@@ -98,8 +101,11 @@ impl Table {
         let mut tabular = format!("\\begin{{tabular}}{{@{{}}{alignments}@{{}}}}\n\\toprule\n");
         tabular += &self.line(columns, &headers, 'b');
         tabular += "\\midrule\n";
-        for row in rows {
-            tabular += &self.line(columns, row, 't');
+        for row in rows.clone() {
+            if row + self.footer_rows == self.rows.len() && row > rows.start {
+                tabular += "\\midrule\n";
+            }
+            tabular += &self.line(columns, &self.rows[row], 't');
         }
         tabular + "\\bottomrule\n\\end{tabular}"
     }

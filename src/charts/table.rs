@@ -51,6 +51,8 @@ pub(crate) struct Table {
     /// Whether cells hold sentences, which a page may wrap.
     prose: bool,
     pub rows: Vec<Vec<Cell>>,
+    /// So many of the last rows sum the others up. In print they stand under a rule.
+    pub(super) footer_rows: usize,
 }
 
 impl Table {
@@ -62,6 +64,7 @@ impl Table {
             word_columns,
             prose: false,
             rows: Vec::new(),
+            footer_rows: 0,
         }
     }
 
@@ -71,6 +74,13 @@ impl Table {
             prose: true,
             ..self
         }
+    }
+
+    /// The same table, which ends in these rows that sum it up.
+    pub fn with_footer(mut self, rows: Vec<Vec<Cell>>) -> Self {
+        self.footer_rows = rows.len();
+        self.rows.extend(rows);
+        self
     }
 
     pub(super) fn holds_numbers(&self, column: usize) -> bool {

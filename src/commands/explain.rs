@@ -265,7 +265,10 @@ impl Explain {
                 }));
             }
         }
-        notes.push(format!("{REFERENCE_SOLVER} found no reference; give one with --reference, or more time with --time-limit"));
+        notes.push(format!(
+            "{REFERENCE_SOLVER} found no reference; give one with --reference, or more time \
+             with --time-limit"
+        ));
         Ok(None)
     }
 

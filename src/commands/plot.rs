@@ -16,7 +16,7 @@ use crate::harness::report::exhibit::{Exhibit, ExhibitKind, NamedAxis};
 use crate::harness::report::presentation::Presentation;
 pub use crate::harness::report::scaling::FittedExponent;
 pub use crate::harness::report::selection::Selection;
-use crate::harness::report::selection::{View, Viewing};
+use crate::harness::report::selection::{RunView, Viewing};
 use crate::harness::results::Record;
 use crate::problems::formats::extension;
 use crate::solvers::Cost;
@@ -215,7 +215,7 @@ impl Plot {
         }
     }
 
-    fn write_report(&self, mut view: View) -> Result<PlotFiles> {
+    fn write_report(&self, mut view: RunView) -> Result<PlotFiles> {
         let figure_flags = [
             ("--quantity", self.quantity.is_some()),
             (
@@ -250,7 +250,7 @@ impl Plot {
         Ok(PlotFiles::Report { page })
     }
 
-    fn write_figure(&self, mut view: View, bench: &Bench) -> Result<PlotFiles> {
+    fn write_figure(&self, mut view: RunView, bench: &Bench) -> Result<PlotFiles> {
         let runs = &view.results.runs;
         let presentation = &mut view.presentation;
         presentation.is_for_print = true;

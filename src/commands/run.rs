@@ -83,8 +83,8 @@ pub enum Placement {
 
 const SHARD_USAGE: &str = "write I/N with I from 1 to N, such as 2/8";
 
-/// Every Nth problem of a suite, where a sequence counts as one. It parses from `I/N`, where I counts from 1 and 0 is the same as
-/// N.
+/// Every Nth problem of a suite, where a sequence counts as one. It parses from `I/N`, where I
+/// counts from 1 and 0 is the same as N.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     /// The first problem, counted from 0.

@@ -11,7 +11,7 @@ use crate::common::{Result, atomic, ensure, invalid};
 use crate::harness::Bench;
 use crate::harness::report::costs::{CountedRuns, check_cost};
 pub use crate::harness::report::selection::Selection;
-use crate::harness::report::selection::{View, Viewing};
+use crate::harness::report::selection::{RunView, Viewing};
 use crate::harness::report::tables::{TitledTable, paper_tables};
 use crate::problems::formats::extension;
 use crate::solvers::Cost;
@@ -110,7 +110,7 @@ impl Tabulate {
             cost: self.cost.clone(),
             style: self.style.as_deref(),
         };
-        let View {
+        let RunView {
             results,
             presentation,
             mut remarks,
@@ -192,7 +192,11 @@ impl Tables {
             }
             tables.latex += &table.latex(width);
             tables.markdown += &format!("{}\n", table.markdown());
-            tables.remarks.extend_from_slice(remarks);
+            for remark in remarks {
+                if !tables.remarks.contains(remark) {
+                    tables.remarks.push(remark.clone());
+                }
+            }
         }
         for remark in &tables.remarks {
             tables.latex += &format!("% {}\n", Cell::from(remark).text);

@@ -17,14 +17,15 @@ pub(crate) const MOST_GRID_POINTS: usize = 10_000;
 pub type Parameters = BTreeMap<String, Value>;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Change {
+pub(crate) struct ProblemChange {
     pub key: String,
     pub value: String,
-    /// Whether runs hold it among their [`Parameters`]. A suite's `set` does not vary, so it is not.
+    /// Whether runs hold it among their [`Parameters`]. A suite's `set` does not vary, so it is
+    /// not.
     pub is_parameter: bool,
 }
 
-impl Change {
+impl ProblemChange {
     pub fn parameter(key: &str, value: &str) -> Self {
         Self {
             key: key.trim().to_owned(),
@@ -52,14 +53,14 @@ impl Change {
     }
 }
 
-impl std::fmt::Display for Change {
+impl std::fmt::Display for ProblemChange {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{}={}", self.key, self.value)
     }
 }
 
 /// The name of a problem with these changes.
-pub(crate) fn changed_name(name: &str, changes: &[Change]) -> String {
+pub(crate) fn changed_name(name: &str, changes: &[ProblemChange]) -> String {
     let mut changed = name.to_owned();
     for change in changes {
         changed += &format!("{CHANGE_SEPARATOR}{change}");
@@ -67,7 +68,7 @@ pub(crate) fn changed_name(name: &str, changes: &[Change]) -> String {
     changed
 }
 
-pub(crate) fn parameters_of(changes: &[Change]) -> Parameters {
+pub(crate) fn parameters_of(changes: &[ProblemChange]) -> Parameters {
     let mut parameters = Parameters::new();
     for change in changes.iter().filter(|change| change.is_parameter) {
         parameters.insert(change.key.clone(), parameter_value(&change.value));
@@ -122,7 +123,7 @@ impl FromStr for GridAxis {
 }
 
 /// Every combination of the axes' values. The last axis changes fastest.
-pub(crate) fn grid_points(axes: &[GridAxis]) -> Result<Vec<Vec<Change>>> {
+pub(crate) fn grid_points(axes: &[GridAxis]) -> Result<Vec<Vec<ProblemChange>>> {
     let mut points = vec![Vec::new()];
     for (index, GridAxis { key, values }) in axes.iter().enumerate() {
         ensure!(
@@ -142,7 +143,7 @@ pub(crate) fn grid_points(axes: &[GridAxis]) -> Result<Vec<Vec<Change>>> {
         let mut extended = Vec::new();
         for point in &points {
             for value in values {
-                extended.push([&point[..], &[Change::parameter(key, value)]].concat());
+                extended.push([&point[..], &[ProblemChange::parameter(key, value)]].concat());
             }
         }
         points = extended;

@@ -10,11 +10,9 @@ use std::path::Path;
 
 use nalgebra::Vector3;
 
-use super::changes::Change;
+use super::changes::ProblemChange;
 use crate::common::{Result, ensure, invalid, suggestion};
 use crate::problems::{Block, Problem, ProblemFile, Solution, SparseMatrix, Triplet};
-
-type Vector = Vector3<f64>;
 
 /// hg: the speed that gravity gives in one step of 0.01 s, in m/s.
 const FALL_SPEED: f64 = 0.0981;
@@ -88,7 +86,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     },
     Family {
         name: "table",
-        summary: "One table on many legs, pushed sideways by the share `push` of what friction holds",
+        summary: "A table on many legs, pushed sideways by the share `push` of what friction holds",
         parameters: &[
             count("legs", 8.0, 3.0),
             number("mu", 0.5, 0.0..=1.0),
@@ -107,7 +105,7 @@ impl Family {
     }
 
     /// The value of each parameter after these changes.
-    pub fn values(&self, changes: &[Change]) -> Result<Vec<f64>> {
+    pub fn values(&self, changes: &[ProblemChange]) -> Result<Vec<f64>> {
         let keys: Vec<&str> = self
             .parameters
             .iter()
@@ -141,7 +139,7 @@ impl Family {
     }
 
     /// The problem, with its known answer as the solution.
-    pub fn problem(&self, changes: &[Change]) -> Result<ProblemFile> {
+    pub fn problem(&self, changes: &[ProblemChange]) -> Result<ProblemFile> {
         let mut file = (self.build)(&self.values(changes)?).into_file()?;
         self.name.clone_into(&mut file.title);
         self.summary.clone_into(&mut file.description);
@@ -152,7 +150,7 @@ impl Family {
 /// Ball i carries itself and those above it: γ_n = hg·Σ_{j ≥ i} m_j, with no friction.
 fn tower(bodies: usize, mass_ratio: f64, mu: f64) -> RestingBodies {
     let mut tower = RestingBodies::in_line(bodies, mass_ratio);
-    let down = -RADIUS * Vector::z();
+    let down = -RADIUS * Vector3::z();
     for body in 0..bodies {
         let carried_mass = (bodies - 1 - body) as f64 + mass_ratio;
         let impulse = [FALL_SPEED * carried_mass, 0.0, 0.0];
@@ -165,7 +163,7 @@ fn tower(bodies: usize, mass_ratio: f64, mu: f64) -> RestingBodies {
 /// Joint i carries link i and those below it: γ_z = hg·Σ_{j ≥ i} m_j, with no sideways impulse.
 fn chain(bodies: usize, mass_ratio: f64) -> RestingBodies {
     let mut chain = RestingBodies::in_line(bodies, mass_ratio);
-    let up = RADIUS * Vector::z();
+    let up = RADIUS * Vector3::z();
     for body in 0..bodies {
         let carried_mass = (bodies - 1 - body) as f64 + mass_ratio;
         chain.blocks.extend([Block::Bilateral; 3]);
@@ -184,7 +182,7 @@ fn table(legs: usize, mu: f64, push: f64) -> RestingBodies {
         let share = (1.0 + 2.0 * push * mu * TABLE_HEIGHT * cosine) / legs as f64;
         let normal = FALL_SPEED * share;
         table.blocks.push(Block::Contact(mu));
-        let foot = Vector::new(cosine, sine, -TABLE_HEIGHT);
+        let foot = Vector3::new(cosine, sine, -TABLE_HEIGHT);
         table.hold(0, foot, [normal, -push * mu * normal, 0.0]);
     }
     table
@@ -220,8 +218,8 @@ impl RestingBodies {
 
     /// Adds the rows along z, x and y by which a body is held at the end of its `arm`: by the body
     /// before it, whose arm is the opposite, or else by the ground.
-    fn hold(&mut self, body: usize, arm: Vector, impulse: [f64; 3]) {
-        for (axis, component) in [Vector::z(), Vector::x(), Vector::y()]
+    fn hold(&mut self, body: usize, arm: Vector3<f64>, impulse: [f64; 3]) {
+        for (axis, component) in [Vector3::z(), Vector3::x(), Vector3::y()]
             .into_iter()
             .zip(impulse)
         {
@@ -234,7 +232,7 @@ impl RestingBodies {
     }
 
     /// Makes the next row push a body along `axis` at the end of its `arm`.
-    fn act_on(&mut self, body: usize, arm: Vector, axis: Vector) {
+    fn act_on(&mut self, body: usize, arm: Vector3<f64>, axis: Vector3<f64>) {
         let row = self.impulses.len();
         let moment = arm.cross(&axis);
         for (dof, &value) in (BODY_DOFS * body..).zip(axis.iter().chain(&moment)) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::bench::{Bench, Observer};
-use super::changes::{CHANGE_SEPARATOR, Change, Parameters, changed_name, parameters_of};
+use super::changes::{CHANGE_SEPARATOR, Parameters, ProblemChange, changed_name, parameters_of};
 use super::datasets::{DEFAULT_DATASETS, Dataset};
 use super::families::{FAMILIES, Family};
 use super::folder_scan::{holds_problems, problems_in};
@@ -32,11 +32,11 @@ pub(crate) enum Source {
     /// The last step of a simulation, named `scene:NAME;KEY=VALUE;…`.
     Scene {
         name: String,
-        changes: Vec<Change>,
+        changes: Vec<ProblemChange>,
     },
     Family {
         family: &'static Family,
-        changes: Vec<Change>,
+        changes: Vec<ProblemChange>,
     },
     /// One of a sequence's steps, by its index.
     Step {
@@ -46,7 +46,7 @@ pub(crate) enum Source {
     /// Another problem with this μ at every contact.
     WithFriction {
         original: Box<Source>,
-        mu: Change,
+        mu: ProblemChange,
     },
     InMemory {
         name: String,
@@ -87,7 +87,8 @@ impl Source {
             && let Some(text) = name.to_str()
             && let Some((original, changes)) = text.split_once(CHANGE_SEPARATOR)
         {
-            return Self::unchanged(Path::new(original))?.changed(&Change::parse_all(changes)?);
+            return Self::unchanged(Path::new(original))?
+                .changed(&ProblemChange::parse_all(changes)?);
         }
         Self::unchanged(name)
     }
@@ -135,7 +136,7 @@ impl Source {
     }
 
     /// The same problem with these changes too.
-    pub fn changed(mut self, added: &[Change]) -> Result<Self> {
+    pub fn changed(mut self, added: &[ProblemChange]) -> Result<Self> {
         for change in added {
             if let Self::Scene { changes, .. } | Self::Family { changes, .. } = &mut self {
                 changes.retain(|earlier| earlier.key != change.key);
@@ -150,7 +151,7 @@ impl Source {
         Ok(self)
     }
 
-    fn with_friction(self, mu: &Change) -> Result<Self> {
+    fn with_friction(self, mu: &ProblemChange) -> Result<Self> {
         ensure!(
             mu.key == FRICTION_KEY,
             "{} has no parameter `{}`; only its {FRICTION_KEY} can change, unless it is named as \
@@ -175,7 +176,7 @@ impl Source {
     /// The same, each input with each of these lists of changes in turn.
     pub fn on_grid(
         inputs: &[Input],
-        points: &[Vec<Change>],
+        points: &[Vec<ProblemChange>],
         observer: &dyn Observer,
     ) -> Result<Vec<Self>> {
         let mut originals = Vec::new();
@@ -193,7 +194,11 @@ impl Source {
     }
 
     /// All the problems that it stands for, with the first list of changes, then with the next.
-    pub fn at_points(self, points: &[Vec<Change>], observer: &dyn Observer) -> Result<Vec<Self>> {
+    pub fn at_points(
+        self,
+        points: &[Vec<ProblemChange>],
+        observer: &dyn Observer,
+    ) -> Result<Vec<Self>> {
         let members = self.members(observer)?;
         let mut sources = Vec::new();
         for changes in points {

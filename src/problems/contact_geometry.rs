@@ -12,16 +12,14 @@ use super::{Block, Problem};
 /// size. It allows for a file that was written in single precision.
 const FRAME_TOLERANCE: f64 = 1e-5;
 
-type Vector = Vector3<f64>;
-
 /// A contact's normal and tangents in the world's axes, as it acts on its first moving body.
 #[derive(Clone, Copy)]
-pub(crate) struct ContactFrame([Vector; 3]);
+pub(crate) struct ContactFrame([Vector3<f64>; 3]);
 
 impl ContactFrame {
     /// The components in this frame of an impulse that is given in the `earlier` one.
     pub fn components_of(&self, impulse: &[f64], earlier: &Self) -> [f64; 3] {
-        let mut in_world = Vector::zeros();
+        let mut in_world = Vector3::zeros();
         for (axis, component) in earlier.0.iter().zip(impulse) {
             in_world += axis * *component;
         }
@@ -35,13 +33,13 @@ pub(crate) struct LeverArm {
     /// Among the moving bodies, from 0.
     pub body: usize,
     /// From the body's centre to the contact.
-    pub arm: Vector,
+    pub arm: Vector3<f64>,
 }
 
 /// The entries that one row of Dᵀ has for one body.
 struct RowOnBody {
-    linear: Vector,
-    angular: Vector,
+    linear: Vector3<f64>,
+    angular: Vector3<f64>,
 }
 
 impl Problem {
@@ -96,14 +94,14 @@ impl Problem {
         let mut rows: Vec<RowOnBody> = Vec::new();
         for row in 0..kind.rows() {
             let entries = system.jacobian_row(&system.links[block], row)[side];
-            let linear = Vector::from_column_slice(&entries[..3]);
+            let linear = Vector3::from_column_slice(&entries[..3]);
             let is_unit = (linear.norm() - 1.0).abs() <= FRAME_TOLERANCE;
             let is_normal_to =
                 |other: &RowOnBody| other.linear.dot(&linear).abs() <= FRAME_TOLERANCE;
             if !is_unit || !rows.iter().all(is_normal_to) {
                 return None;
             }
-            let angular = Vector::from_column_slice(&entries[3..]);
+            let angular = Vector3::from_column_slice(&entries[3..]);
             rows.push(RowOnBody { linear, angular });
         }
         Some(rows)
@@ -116,8 +114,8 @@ fn moving_sides(link: &Link) -> impl Iterator<Item = usize> {
 
 /// r, from Σ a × (r × a) = (n − 1)r over the n axes of a space that holds r. `None` if no r gives
 /// these rows, or they turn nothing, as a particle's do.
-fn arm_of(rows: &[RowOnBody]) -> Option<Vector> {
-    let mut arm = Vector::zeros();
+fn arm_of(rows: &[RowOnBody]) -> Option<Vector3<f64>> {
+    let mut arm = Vector3::zeros();
     for row in rows {
         arm += row.linear.cross(&row.angular) / (rows.len() - 1) as f64;
     }

@@ -105,7 +105,7 @@ impl From<Cost> for String {
 
 /// The most that a run may spend. Its answer is the last iterate that stays within this.
 ///
-/// Unlike a time limit, a budget of seconds leaves judging out and is never overrun.
+/// Unlike a time limit, a budget of seconds leaves judging out, and only a set-up can overrun it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Budget {

@@ -74,6 +74,14 @@ impl Stop {
         Self::new(status, format!("it has spent its budget of {budget}"))
     }
 
+    /// Its answer is then the guess.
+    pub(super) fn budget_spent_on_setup(budget: &Budget) -> Self {
+        Self {
+            reason: format!("its set-up alone costs more than the budget of {budget}"),
+            ..Self::budget_spent(budget)
+        }
+    }
+
     /// A budget cannot hold a solver that does not count what it spends.
     pub(super) fn budget_uncounted(budget: &Budget) -> Self {
         let cost = &budget.cost;

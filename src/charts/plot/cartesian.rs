@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::canvas::{Canvas, Viewport, stroke, text_style, units};
 use super::curve::{draw_series, draw_spread};
-use super::figure::Panel;
+use super::figure::{Axis, Panel};
 use super::font::Font;
 use super::scale::Scale;
 use super::style::{AXIS_PEN, GRID_PEN};
@@ -33,7 +33,7 @@ const X_LABEL_OVERHANG: f64 = 24.0;
 const Y_LABEL_OVERHANG: f64 = 20.0;
 
 /// The length of axis that one tick's label needs.
-const Y_LABEL_PITCH: f64 = 28.0;
+pub(super) const Y_LABEL_PITCH: f64 = 28.0;
 const LINEAR_X_LABEL_PITCH: f64 = 54.0;
 const LOG_X_LABEL_PITCH: f64 = 40.0;
 
@@ -69,13 +69,9 @@ impl Axes {
         // However long the labels are, a frame is left.
         let left_margin = OUTER_MARGIN + Y_LABELS_WIDTH + widest_label.min(0.5 * viewport.width);
         let width = viewport.width - left_margin - RIGHT_MARGIN;
-        let pitch = if panel.x.logarithmic {
-            LOG_X_LABEL_PITCH
-        } else {
-            LINEAR_X_LABEL_PITCH
-        };
+
         let x_values = points.iter().map(|&[x, _]| x);
-        let x = Scale::new(&panel.x, x_values, width / pitch);
+        let x = Scale::new(&panel.x, x_values, width / x_label_pitch(&panel.x));
 
         let frame = Viewport {
             left: viewport.left + left_margin,
@@ -84,6 +80,14 @@ impl Axes {
             height,
         };
         Self { frame, x, y }
+    }
+}
+
+pub(super) fn x_label_pitch(axis: &Axis) -> f64 {
+    if axis.logarithmic {
+        LOG_X_LABEL_PITCH
+    } else {
+        LINEAR_X_LABEL_PITCH
     }
 }
 

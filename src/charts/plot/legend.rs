@@ -43,6 +43,12 @@ impl Legend {
     pub fn new(figure: &Figure, width: f64) -> Self {
         let mut entries: Vec<LegendEntry> = Vec::new();
         for series in figure.panels.iter().flat_map(|panel| &panel.series) {
+            // A fit follows its points, whose sample then shows its line too.
+            if let (SeriesKind::Fit, Some(entry)) = (series.style.kind, entries.last_mut())
+                && entry.text.starts_with(&series.label)
+            {
+                entry.style.kind = SeriesKind::Marked;
+            }
             let is_annex = matches!(series.style.kind, SeriesKind::LowerBounds | SeriesKind::Fit);
             if series.label.is_empty() || is_annex {
                 continue;

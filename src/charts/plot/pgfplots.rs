@@ -1,9 +1,11 @@
 //! A figure as a TikZ picture of pgfplots axes, which a paper sets in its own font.
 //!
-//! It shows what the SVG shows: the axes have the same ends, and the curves are clipped here.
+//! It shows what the SVG shows: the axes have the same ends and ticks, and the curves are clipped
+//! here.
 
 use plotters::style::RGBColor;
 
+use super::cartesian::{Y_LABEL_PITCH, x_label_pitch};
 use super::clip::{PlotPoint, is_inside, visible_pieces};
 use super::curve::{end_marker_place, path, spread_bars, spread_outline};
 use super::figure::{Axis, Figure, Panel, Series};
@@ -11,7 +13,7 @@ use super::layout::SIDE_MARGIN;
 use super::legend::{LABEL_GAP, Legend, SAMPLE_LENGTH};
 use super::scale::Scale;
 use super::style::{EndMarker, SPREAD_OPACITY, SeriesKind, Style};
-use super::text::LABEL_SIZE;
+use super::text::{EXPONENT_END, EXPONENT_START, LABEL_SIZE};
 use crate::charts::latex_text::escape_latex;
 
 /// How [`Figure::pgfplots`] begins, by which its files are known from others.
@@ -31,7 +33,7 @@ const BOTTOM_MARGIN: f64 = 50.0;
 const MARK_SIZE: f64 = 2.6;
 
 /// Writes one figure.
-struct Picture<'a> {
+struct TikzPicture<'a> {
     figure: &'a Figure,
     millimetres_per_pixel: f64,
     text: String,
@@ -51,7 +53,7 @@ impl Figure {
             .unwrap_or(MILLIMETRES_PER_CSS_PIXEL);
         let points = (LABEL_SIZE * millimetres_per_pixel / MILLIMETRES_PER_POINT).round();
         let font = format!("\\fontsize{{{points}}}{{{}}}\\selectfont", points + 2.0);
-        let mut picture = Picture {
+        let mut picture = TikzPicture {
             figure: self,
             millimetres_per_pixel,
             text: format!(
@@ -77,7 +79,7 @@ impl Figure {
     }
 }
 
-impl Picture<'_> {
+impl TikzPicture<'_> {
     fn length(&self, pixels: f64) -> String {
         format!("{:.2}mm", pixels * self.millimetres_per_pixel)
     }
@@ -98,8 +100,16 @@ impl Picture<'_> {
         let frame_height = height - TOP_MARGIN - title_height - BOTTOM_MARGIN;
         let points = panel.showable_points();
         let scales = ValueScales {
-            x: Scale::new(&panel.x, points.iter().map(|&[x, _]| x), 0.0),
-            y: Scale::new(&panel.y, points.iter().map(|&[_, y]| y), 0.0),
+            x: Scale::new(
+                &panel.x,
+                points.iter().map(|&[x, _]| x),
+                frame_width / x_label_pitch(&panel.x),
+            ),
+            y: Scale::new(
+                &panel.y,
+                points.iter().map(|&[_, y]| y),
+                frame_height / Y_LABEL_PITCH,
+            ),
         };
         let title = self
             .figure
@@ -118,7 +128,7 @@ impl Picture<'_> {
             ),
             axis_options('x', &panel.x, &scales.x),
             axis_options('y', &panel.y, &scales.y),
-            "grid=major, grid style={black!10}, clip=false".to_owned(),
+            "grid=major, grid style={black!10}, scaled ticks=false, clip=false".to_owned(),
         ];
         self.text += &format!("\\begin{{axis}}[\n  {}]\n", options.join(",\n  "));
         for series in &panel.series {
@@ -243,12 +253,30 @@ impl Picture<'_> {
 
 fn axis_options(name: char, axis: &Axis, scale: &Scale) -> String {
     let mode = if axis.logarithmic { "log" } else { "linear" };
-    format!(
-        "{name}mode={mode}, {name}min={:.9e}, {name}max={:.9e}, {name}label={{{}}}",
-        scale.value_at(0.0),
-        scale.value_at(1.0),
-        escape_latex(&axis.label)
-    )
+    let value = |fraction: f64| format!("{:.9e}", scale.value_at(fraction));
+    let major = Vec::from_iter(scale.major_ticks().map(|(fraction, _)| value(fraction)));
+    let minor = Vec::from_iter(scale.minor_ticks().map(value));
+    let labels = Vec::from_iter(scale.major_ticks().map(|(_, label)| tick_label(label)));
+    let options = [
+        format!(
+            "{name}mode={mode}, {name}min={}, {name}max={}",
+            value(0.0),
+            value(1.0)
+        ),
+        format!("{name}label={{{}}}", escape_latex(&axis.label)),
+        format!("{name}tick={{{}}}", major.join(",")),
+        format!("{name}ticklabels={{{}}}", labels.join(",")),
+        format!("minor {name}tick={{{}}}", minor.join(",")),
+    ];
+    options.join(",\n  ")
+}
+
+fn tick_label(label: &str) -> String {
+    let signs = label.replace('−', "-").replace('×', "{\\times}");
+    let mathematics = signs
+        .replace(EXPONENT_START, "^{")
+        .replace(EXPONENT_END, "}");
+    format!("${mathematics}$")
 }
 
 fn color(RGBColor(red, green, blue): RGBColor) -> String {

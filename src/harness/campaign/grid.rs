@@ -3,11 +3,11 @@
 use super::values::{entries_of, is_table, words};
 use crate::common::Result;
 use crate::common::document::Node;
-use crate::harness::changes::{Change, GridAxis, grid_points};
+use crate::harness::changes::{GridAxis, ProblemChange, grid_points};
 use crate::solvers::Spec;
 
 /// The points of this table's `grid`. Without one, there is one point with no change.
-pub(super) fn points_of(table: &Node) -> Result<Vec<Vec<Change>>> {
+pub(super) fn points_of(table: &Node) -> Result<Vec<Vec<ProblemChange>>> {
     let mut axes = Vec::new();
     for axis in entries_of(table, "grid") {
         axes.push(GridAxis::new(&axis.key, words(axis.items())?));
@@ -22,7 +22,7 @@ pub(super) fn points_of(table: &Node) -> Result<Vec<Vec<Change>>> {
 }
 
 /// A label that the user gave names the options too, so that the grid's points differ in it.
-pub(super) fn with_options(base: &Spec, point: &[Change]) -> Spec {
+pub(super) fn with_options(base: &Spec, point: &[ProblemChange]) -> Spec {
     let mut spec = base.clone();
     for change in point {
         spec.values.insert(change.key.clone(), change.value.clone());

@@ -10,7 +10,7 @@ use crate::common::document::Node;
 use crate::common::limits::LARGEST_TOML;
 use crate::common::{Result, text};
 use crate::harness::bench::Observer;
-use crate::harness::changes::{Change, parameters_of};
+use crate::harness::changes::{ProblemChange, parameters_of};
 use crate::harness::executor::RunRequest;
 use crate::harness::families::Family;
 use crate::harness::limits::Limits;
@@ -290,12 +290,12 @@ fn parse(toml: &str) -> Result<Node> {
 
 /// The changes of each problem that an entry of `problems` stands for: its `set` and its `solver`,
 /// and then one point of its `grid`.
-fn problem_points(entry: &Node) -> Result<Vec<Vec<Change>>> {
+fn problem_points(entry: &Node) -> Result<Vec<Vec<ProblemChange>>> {
     let mut fixed = Vec::new();
     for node in entries_of(entry, "set").iter().chain(entry.get("solver")) {
-        fixed.push(Change {
+        fixed.push(ProblemChange {
             is_parameter: false,
-            ..Change::parameter(&node.key, &word(node)?)
+            ..ProblemChange::parameter(&node.key, &word(node)?)
         });
     }
     let points = points_of(entry)?.into_iter();

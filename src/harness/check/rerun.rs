@@ -196,7 +196,8 @@ impl Rerun<'_> {
         Ok(repeated)
     }
 
-    /// The steps of a run's sequence, from where the baseline was made or else from the working folder.
+    /// The steps of a run's sequence, from where the baseline was made or else from the working
+    /// folder.
     fn steps_of(&self, old: &Record) -> Result<Vec<Source>> {
         let name = Path::new(old.sequence.as_deref().unwrap_or_default());
         let beside_baseline = self.folder().join(&self.baseline.working_folder).join(name);

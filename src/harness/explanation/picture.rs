@@ -13,8 +13,6 @@ use crate::charts::plot::{Axis, Color, Dashes, Figure, Panel, Series, SeriesKind
 use crate::problems::contact_geometry::LeverArm;
 use crate::problems::{BlockState, Problem};
 
-type Vector = Vector3<f64>;
-
 /// Of the contacts that hold no error, about so many are drawn. More would only fill the picture.
 const MOST_PLAIN_CONTACTS: usize = 4000;
 /// So many of the blocks that hold the error stand out, and so many of those that keep switching.
@@ -31,7 +29,7 @@ const FRAME_MARGIN: f64 = 1.15;
 /// Where each contact is.
 pub(super) struct ContactPlaces {
     /// For each block; `None` for one that is no plain contact.
-    places: Vec<Option<Vector>>,
+    places: Vec<Option<Vector3<f64>>>,
     /// The groups of bodies that touch one another.
     pub clusters: usize,
 }
@@ -75,11 +73,11 @@ impl ContactPlaces {
         &mut self,
         first: usize,
         arms: &[Vec<LeverArm>],
-        contacts_of: &mut [Vec<(usize, Vector)>],
+        contacts_of: &mut [Vec<(usize, Vector3<f64>)>],
     ) -> Vec<usize> {
-        self.places[first] = Some(Vector::zeros());
+        self.places[first] = Some(Vector3::zeros());
         let mut cluster = vec![first];
-        let mut waiting = VecDeque::from([(first, Vector::zeros())]);
+        let mut waiting = VecDeque::from([(first, Vector3::zeros())]);
         while let Some((block, place)) = waiting.pop_front() {
             for side in &arms[block] {
                 let centre = place - side.arm;
@@ -98,7 +96,7 @@ impl ContactPlaces {
     /// Moves a cluster so that its box starts at (`left`, 0, 0), and returns where that ends in x.
     fn shift_to(&mut self, cluster: &[usize], left: f64) -> f64 {
         let [low, high] = bounding_box(cluster.iter().filter_map(|&block| self.places[block]));
-        let shift = left * Vector::x() - low;
+        let shift = left * Vector3::x() - low;
         for &block in cluster {
             self.places[block] = self.places[block].map(|place| place + shift);
         }
@@ -144,9 +142,9 @@ impl ContactPlaces {
 }
 
 /// The lowest and the highest corner.
-fn bounding_box(places: impl Iterator<Item = Vector>) -> [Vector; 2] {
-    let mut low = Vector::repeat(f64::INFINITY);
-    let mut high = Vector::repeat(f64::NEG_INFINITY);
+fn bounding_box(places: impl Iterator<Item = Vector3<f64>>) -> [Vector3<f64>; 2] {
+    let mut low = Vector3::repeat(f64::INFINITY);
+    let mut high = Vector3::repeat(f64::NEG_INFINITY);
     for place in places {
         low = low.inf(&place);
         high = high.sup(&place);
@@ -213,7 +211,7 @@ mod tests {
         let found = ContactPlaces::of(&tower.problem).unwrap();
         assert_eq!(found.clusters, 1);
         for (block, place) in found.places.iter().enumerate() {
-            assert!((place.unwrap() - block as f64 * Vector::z()).norm() < 1e-12);
+            assert!((place.unwrap() - block as f64 * Vector3::z()).norm() < 1e-12);
         }
         assert!(ContactPlaces::of(&tower.problem.to_assembled().unwrap()).is_none());
     }

@@ -230,7 +230,8 @@ impl<'a> Report<'a> {
         page
     }
 
-    /// Adds the overviews of the small and of the large problems, where they differ from the `whole`.
+    /// Adds the overviews of the small and of the large problems, where they differ from the
+    /// `whole`.
     fn add_overviews_by_size(&self, page: &mut Page, whole: &Overview<'_, '_>) {
         let (small, large): (Vec<_>, Vec<_>) = self
             .counted_problems

@@ -19,8 +19,8 @@ const GAP_DIVISOR: u64 = 4;
 const LEAST_RESIDUAL_OVER_OPTIMUMS: f64 = 10.0;
 const LEAST_GAP_IN_ROUNDINGS: f64 = 100.0;
 
-pub(super) const GAP_METHOD: &str = "f* is the objective of the most accurate answer in the results. \
-    A curve ends where its residual comes within ten times that answer's.";
+pub(super) const GAP_METHOD: &str = "f* is the objective of the most accurate answer in the \
+    results. A curve ends where its residual comes within ten times that answer's.";
 
 /// Words of an iteration's unit that say that it factorises a matrix.
 const FACTORISING_UNITS: [&str; 4] = ["newton", "interior", "factoris", "conic"];

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::groups::{ComparableRuns, ProblemRuns, RepeatedRun, SuccessCriterion, best_among};
 use super::presentation::Presentation;
-use super::ranking::{status_cell, tone};
+use super::ranking::{cost_with_share, status_cell, tone};
 use crate::charts::plot::{Axis, Figure, Panel, Spread};
 use crate::charts::{Cell, Page, Table, Tone};
 use crate::common::grouping::grouped;
-use crate::common::words::{MISSING, counted};
+use crate::common::words::counted;
 use crate::solvers::{Cost, Run, Status};
 
 /// Seconds added to every time in the geometric mean, so that microsecond problems do not decide
@@ -359,17 +359,23 @@ impl<'g, 'a> Overview<'g, 'a> {
         table
     }
 
-    /// The same, with two rows under it: the problems solved, and the mean.
+    /// The same for print: with a dash for any status, and under it the count solved and the mean.
     pub fn grid_with_means(&self) -> Table {
         let mut table = self.status_grid();
+        for (cells, row) in table.rows.iter_mut().zip(&self.rows) {
+            for (cell, solver) in cells[1..].iter_mut().zip(&row.runs) {
+                if !solver.solved() {
+                    *cell = "–".into();
+                }
+            }
+        }
         let mut solved = vec![Cell::from("solved")];
-        let mut means = vec![Cell::from("geometric mean")];
+        let mut means = vec![Cell::from("geom. mean")];
         for mean in self.solver_means() {
             solved.push(self.solved_cell(&mean));
             means.push(self.mean_cell(&mean));
         }
-        table.rows.extend([solved, means]);
-        table
+        table.with_footer(vec![solved, means])
     }
 
     /// Adds both profiles and the means. `scope` says which problems these are, if not all.
@@ -389,18 +395,11 @@ impl<'g, 'a> Overview<'g, 'a> {
     }
 }
 
-/// A cost that differs between repeats has half its range after it, as a share of itself.
 fn cost_or_status(solver: &RepeatedRun<'_>, cost: &Cost, is_best: bool) -> Cell {
     if !solver.solved() {
         return status_cell(solver);
     }
-    let Some(spent) = cost.of_run(solver.run()) else {
-        return MISSING.into();
-    };
-    let mut text = cost.shown(spent);
-    if let Some([least, most]) = solver.range(cost).filter(|[least, most]| least < most) {
-        text += &format!(" ±{:.0}%", 50.0 * (most - least) / spent.max(cost.least()));
-    }
+    let text = cost_with_share(solver, cost);
     Cell::toned(
         text,
         if is_best {

@@ -33,8 +33,9 @@ pub(super) struct Optimum {
 impl Presentation {
     /// For these runs, or any part of them.
     pub fn new(records: &[Record], cost: Cost, sheet: StyleSheet) -> Self {
-        let runs = records.iter().map(|record| &record.run);
-        let solvers = runs.map(|run| StyledSolver::new(run, &run.label, None));
+        let solvers = records
+            .iter()
+            .map(|record| StyledSolver::new(record, &record.run.label, None));
         Self {
             cost,
             styles: SolverStyles::new(solvers, &sheet),

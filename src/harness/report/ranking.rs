@@ -14,7 +14,7 @@ const MOST_LABELS_OF_A_NOTE: usize = 2;
 /// How many of the ranking's columns to show.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RankingWidth {
-    /// The costs and the residual.
+    /// Only the costs and the residual.
     Print,
     /// Also the violations, which is as many as a terminal holds.
     Terminal,
@@ -59,9 +59,6 @@ const JUDGED_COLUMNS: [JudgedColumn; 7] = [
     },
 ];
 const TERMINAL_COLUMNS: usize = 4;
-
-/// The solver and the status.
-const WORD_COLUMNS: usize = 2;
 
 /// The parts of a ranking, from the best to the worst.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -129,19 +126,20 @@ pub(super) fn table(
         RankingWidth::Terminal => &JUDGED_COLUMNS[..TERMINAL_COLUMNS],
         RankingWidth::Full => &JUDGED_COLUMNS,
     };
-    let is_repeated = group.solvers.iter().any(|solver| solver.repeats.len() > 1);
-    let mut headers = vec!["solver".to_owned(), "status".to_owned()];
-    for cost in &costs {
-        let has_range = *cost == Cost::Seconds && is_repeated;
-        headers.push(if has_range {
-            "median time [range]".to_owned()
-        } else {
-            cost.noun()
-        });
-    }
+    let is_for_print = width == RankingWidth::Print;
+    let has_ranges = !is_for_print && group.solvers.iter().any(|solver| solver.repeats.len() > 1);
+    let mut headers = vec!["solver".to_owned()];
+    headers.extend((!is_for_print).then(|| "status".to_owned()));
+    let word_columns = headers.len();
+    headers.extend(costs.iter().map(|cost| cost_header(cost, has_ranges)));
     headers.extend(judged.iter().map(|column| column.header.to_owned()));
 
-    let mut table = Table::new(&headers, WORD_COLUMNS);
+    let mut table = Table::new(&headers, word_columns);
+    let cost_text = if is_for_print {
+        cost_with_share
+    } else {
+        cost_with_range
+    };
     let solvers = ranked(group, &presentation.cost);
     for (solver, is_best) in solvers.iter().zip(best_among(&solvers, &presentation.cost)) {
         let run = solver.run();
@@ -150,10 +148,8 @@ pub(super) fn table(
         } else {
             ""
         };
-        let mut row = vec![
-            Cell::from(format!("{}{tag}", run.label)),
-            status_cell(solver),
-        ];
+        let mut row = vec![Cell::from(format!("{}{tag}", run.label))];
+        row.extend((!is_for_print).then(|| status_cell(solver)));
         if !run.status.declined() {
             for cost in &costs {
                 let tone = if is_best && *cost == presentation.cost {
@@ -161,7 +157,7 @@ pub(super) fn table(
                 } else {
                     Tone::Plain
                 };
-                row.push(Cell::toned(cost_with_range(solver, cost), tone));
+                row.push(Cell::toned(cost_text(solver, cost), tone));
             }
             row.extend(
                 judged
@@ -175,11 +171,23 @@ pub(super) fn table(
     table
 }
 
-/// The cost, and for a time its range if there are repeats.
-fn cost_with_range(solver: &RepeatedRun<'_>, cost: &Cost) -> String {
+fn cost_header(cost: &Cost, has_ranges: bool) -> String {
+    if has_ranges && *cost == Cost::Seconds {
+        return "median time [range]".to_owned();
+    }
+    cost.noun()
+}
+
+/// The cost of the repeat that stands for all; `None` if the solver does not count it.
+fn counted_cost(solver: &RepeatedRun<'_>, cost: &Cost) -> Option<f64> {
     let run = solver.run();
     let is_counted = run.iterations == 0 || cost.is_counted_in(run.work);
-    let Some(median) = cost.of_run(run).filter(|_| is_counted) else {
+    cost.of_run(run).filter(|_| is_counted)
+}
+
+/// The cost, and for a time its range if there are repeats.
+fn cost_with_range(solver: &RepeatedRun<'_>, cost: &Cost) -> String {
+    let Some(median) = counted_cost(solver, cost) else {
         return MISSING.to_owned();
     };
     match solver.range(cost) {
@@ -193,6 +201,21 @@ fn cost_with_range(solver: &RepeatedRun<'_>, cost: &Cost) -> String {
         }
         _ => cost.shown(median),
     }
+}
+
+/// The cost in less space: with half the range of its repeats as a share of it, and with `>` before
+/// it if that did not solve the problem.
+pub(super) fn cost_with_share(solver: &RepeatedRun<'_>, cost: &Cost) -> String {
+    let Some(median) = cost.of_run(solver.run()) else {
+        return MISSING.to_owned();
+    };
+    let bound = if solver.solved() { "" } else { ">" };
+    let mut text = format!("{bound}{}", cost.shown(median));
+    if let Some([least, most]) = solver.range(cost).filter(|[least, most]| least < most) {
+        let share = 0.5 * (most - least) / median.max(cost.least());
+        text += &format!(" ±{:.0}%", 100.0 * share);
+    }
+    text
 }
 
 /// The status, and how many repeats were solved if only some were.

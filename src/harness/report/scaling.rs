@@ -243,7 +243,7 @@ impl Scaling {
         }
         let solvers = placed
             .iter()
-            .map(|run| StyledSolver::new(&run.record.run, &run.curve, Some(key)));
+            .map(|run| StyledSolver::new(run.record, &run.curve, Some(key)));
         let merged_styles = SolverStyles::new(solvers, &presentation.sheet);
         for runs in grouped(&placed, |run| {
             (&run.family, SuccessCriterion::of(&run.record.run))
@@ -314,8 +314,8 @@ impl Scaling {
             return;
         }
         page.section(title);
-        let caption = "Each line is the power law that fits a solver's solved runs. Its slope has a \
-            95% interval, and a bar is the range of the repeats.";
+        let caption = "Each line is the power law that fits a solver's solved runs. Its slope has \
+            a 95% interval, and a bar is the range of the repeats.";
         for panel in panels {
             let name = format!("{title} {}", panel.title);
             page.plot(&name, Figure::new("", vec![panel]), caption);
@@ -360,21 +360,13 @@ fn add_curve(
     unsolved.style.kind = SeriesKind::LowerBounds;
     let mut line = series.clone();
     line.style = line.style.with_kind(SeriesKind::Fit).with_width(FIT_WIDTH);
-    for &MeasuredPoint {
-        x,
-        cost,
-        range,
-        is_solved,
-    } in points
-    {
-        if is_solved {
-            series.points.push([x, cost]);
-            series.spread.push(Spread {
-                low: [x, range[0]],
-                high: [x, range[1]],
-            });
+    for point in points {
+        if point.is_solved {
+            let [low, high] = point.range.map(|end| [point.x, end]);
+            series.points.push([point.x, point.cost]);
+            series.spread.push(Spread { low, high });
         } else {
-            unsolved.points.push([x, cost]);
+            unsolved.points.push([point.x, point.cost]);
         }
     }
     series.drop_empty_spread();

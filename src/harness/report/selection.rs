@@ -48,7 +48,7 @@ pub(crate) struct Viewing<'a> {
 }
 
 /// The runs to show, and how.
-pub(crate) struct View {
+pub(crate) struct RunView {
     pub results: Results,
     pub presentation: Presentation,
     /// What a reader should know of how they were picked.
@@ -57,7 +57,7 @@ pub(crate) struct View {
 
 impl Viewing<'_> {
     /// Styles and optima are settled before any run is left out, so no filter changes them.
-    pub fn view(&self, observer: &dyn Observer) -> Result<View> {
+    pub fn view(&self, observer: &dyn Observer) -> Result<RunView> {
         let sheet = self
             .style
             .map(StyleSheet::read)
@@ -96,7 +96,7 @@ impl Viewing<'_> {
         }
         sheet.arrange(runs)?;
         presentation.shows_times = times_compare(runs);
-        Ok(View {
+        Ok(RunView {
             results,
             presentation,
             remarks,

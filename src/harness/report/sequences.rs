@@ -1,5 +1,7 @@
 //! What solvers spend along a sequence: each step's cost and residual, their total and their worst.
 
+use std::cmp::Ordering;
+
 use super::groups::{RepeatedRun, SuccessCriterion};
 use super::presentation::Presentation;
 use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Spread};
@@ -60,6 +62,11 @@ pub(crate) fn sequences<'a>(records: &[&'a Record]) -> Vec<SequenceRuns<'a>> {
     sequences
 }
 
+/// Whether a run was meant to reach its tolerance, and not to stop at a budget or a limit.
+fn is_to_be_solved(record: &Record) -> bool {
+    record.run.tolerance > 0.0 && record.budget.is_none()
+}
+
 fn number_of(step: &RepeatedRun<'_>) -> u64 {
     step.record().step.unwrap_or(0)
 }
@@ -107,13 +114,16 @@ impl Totals<'_> {
         self.solved == self.steps && self.total.is_finite()
     }
 
-    /// Less is better: the total if every step is solved, and else the median residual.
-    fn score(&self) -> f64 {
-        if self.solved_all() {
-            self.total
-        } else {
-            self.median_residual
+    /// Runs that were to stop at a budget or a limit rank by their residual. Others rank by the
+    /// steps that they solved, and then by their total.
+    fn rank(&self, other: &Self, by_residual: bool) -> Ordering {
+        if by_residual {
+            return self.median_residual.total_cmp(&other.median_residual);
         }
+        other
+            .solved
+            .cmp(&self.solved)
+            .then(self.total.total_cmp(&other.total))
     }
 }
 
@@ -156,7 +166,7 @@ impl SequenceRuns<'_> {
         sentences.join(" ")
     }
 
-    /// One row for each solver. Those that solved every step come first, the cheapest at the top.
+    /// One row for each solver. The best comes first.
     pub fn table(&self, presentation: &Presentation) -> Table {
         let cost = &presentation.cost;
         let mut ranked: Vec<Totals<'_>> = self
@@ -164,11 +174,10 @@ impl SequenceRuns<'_> {
             .iter()
             .map(|solver| solver.totals(cost))
             .collect();
-        ranked.sort_by(|a, b| {
-            b.solved_all()
-                .cmp(&a.solved_all())
-                .then(a.score().total_cmp(&b.score()))
-        });
+        let is_cut_short = |solver: &SolverSteps<'_>| !is_to_be_solved(solver.first());
+        let by_residual =
+            self.solvers.iter().all(is_cut_short) && !ranked.iter().any(Totals::solved_all);
+        ranked.sort_by(|a, b| a.rank(b, by_residual));
         let complete = ranked.iter().filter(|totals| totals.solved_all());
         let least_worst = complete
             .map(|totals| totals.worst)
@@ -185,7 +194,7 @@ impl SequenceRuns<'_> {
         ];
         let mut table = Table::new(&headers, 1);
         for totals in &ranked {
-            let leads = ranked.len() > 1 && totals.score() == ranked[0].score();
+            let leads = ranked.len() > 1 && totals.rank(&ranked[0], by_residual).is_eq();
             let has_least_worst = ranked.len() > 1 && totals.worst == least_worst;
             let tone = |is_best: bool| if is_best { Tone::Best } else { Tone::Plain };
             let mut row = vec![
@@ -207,7 +216,7 @@ impl SequenceRuns<'_> {
             }
             row.push(Cell::toned(
                 scientific(totals.median_residual),
-                tone(!ranked[0].solved_all() && leads),
+                tone(by_residual && leads),
             ));
             row.push(scientific(totals.worst_residual).into());
             table.rows.push(row);
@@ -224,7 +233,7 @@ impl SequenceRuns<'_> {
             for same in grouped(unsolved, |step| step.run().status) {
                 let run = same[0].run();
                 remarks.push(format!(
-                    "{label}: {} on {}, counted with what was spent; first on step {}, where {}",
+                    "{label}: {} on {}, counted with what was spent; on step {}: {}",
                     run.status,
                     counted(same.len(), "step"),
                     number_of(same[0]),
@@ -260,8 +269,7 @@ impl SequenceRuns<'_> {
                     low: [x, low],
                     high: [x, high],
                 });
-                let was_to_be_solved = step.run().tolerance > 0.0 && step.record().budget.is_none();
-                if was_to_be_solved && !step.solved() {
+                if is_to_be_solved(step.record()) && !step.solved() {
                     unsolved.points.push(point);
                 }
             }

@@ -12,8 +12,10 @@ use twox_hash::XxHash64;
 use super::style_sheet::StyleSheet;
 use crate::charts::plot::{Color, Dashes, Style};
 use crate::common::grouping::grouped;
+use crate::harness::Warm;
+use crate::harness::results::Record;
 use crate::problems::FrictionModel;
-use crate::solvers::{Run, Spec};
+use crate::solvers::Spec;
 
 /// Methods that share a colour are seldom in one plot, and differ in their dashes.
 const BUILT_IN: [(&str, Color, Dashes); 16] = [
@@ -48,11 +50,13 @@ pub(super) struct StyledSolver {
     identity: String,
     method: String,
     model: FrictionModel,
+    /// Whether it started the steps of a sequence from zero.
+    is_cold: bool,
 }
 
 /// Who chooses a colour first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Precedence {
+enum ColorPrecedence {
     InStyleSheet,
     BuiltIn,
     NewMethod,
@@ -61,7 +65,8 @@ enum Precedence {
 
 impl StyledSolver {
     /// `varied` is an option that takes several values along one curve.
-    pub fn new(run: &Run, label: &str, varied: Option<&str>) -> Self {
+    pub fn new(record: &Record, label: &str, varied: Option<&str>) -> Self {
+        let run = &record.run;
         let mut identity = run.spec.clone();
         if let Ok(mut spec) = run.spec.parse::<Spec>() {
             spec.values
@@ -73,21 +78,22 @@ impl StyledSolver {
             identity,
             method: run.solver.clone(),
             model: run.model,
+            is_cold: record.start == Some(Warm::None),
         }
     }
 
-    fn precedence(&self, sheet: &StyleSheet) -> Precedence {
+    fn precedence(&self, sheet: &StyleSheet) -> ColorPrecedence {
         if sheet
             .entry(&self.label)
             .is_some_and(|entry| entry.color.is_some())
         {
-            Precedence::InStyleSheet
+            ColorPrecedence::InStyleSheet
         } else if built_in(&self.identity).is_some() {
-            Precedence::BuiltIn
+            ColorPrecedence::BuiltIn
         } else if built_in(&self.method).is_none() {
-            Precedence::NewMethod
+            ColorPrecedence::NewMethod
         } else {
-            Precedence::Variant
+            ColorPrecedence::Variant
         }
     }
 
@@ -124,12 +130,24 @@ impl SolverStyles {
     pub(super) fn new(solvers: impl IntoIterator<Item = StyledSolver>, sheet: &StyleSheet) -> Self {
         let by_label = grouped(solvers, |solver| solver.label.clone());
         let mut solvers: Vec<&StyledSolver> = by_label.iter().map(|same| &same[0]).collect();
-        solvers.sort_by_key(|solver| (solver.precedence(sheet), &solver.identity, &solver.label));
+        solvers.sort_by_key(|solver| {
+            (
+                solver.precedence(sheet),
+                &solver.identity,
+                solver.is_cold,
+                &solver.label,
+            )
+        });
         let mut taken: Vec<(&StyledSolver, Style)> = Vec::new();
         for solver in solvers {
             let entry = sheet.entry(&solver.label);
             let color = entry.and_then(|entry| entry.color);
-            let color = color.unwrap_or_else(|| free_color(solver, &taken));
+            let mut color = color.unwrap_or_else(|| free_color(solver, &taken));
+            let is_warm_twin =
+                |other: &StyledSolver| other.identity == solver.identity && !other.is_cold;
+            if solver.is_cold && taken.iter().any(|(other, _)| is_warm_twin(other)) {
+                color = paler(color);
+            }
             let own_dashes = built_in(&solver.method).map(|(_, dashes)| dashes);
             let preferred = entry.and_then(|entry| entry.dashes).or(own_dashes);
             let mut candidates = preferred
@@ -166,6 +184,13 @@ impl SolverStyles {
                 .collect(),
         )
     }
+}
+
+/// Halfway to white. Dashes cannot tell two jagged curves apart, so a solver's cold starts have
+/// this beside its warm ones.
+fn paler(RGBColor(red, green, blue): RGBColor) -> RGBColor {
+    let [red, green, blue] = [red, green, blue].map(|part| part.midpoint(u8::MAX));
+    RGBColor(red, green, blue)
 }
 
 /// The colour that this solver has under another label, or else the first that no rival has.

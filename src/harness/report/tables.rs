@@ -8,6 +8,9 @@ use super::sequences::sequences;
 use crate::charts::Table;
 use crate::harness::results::Record;
 
+const HOW_TO_READ: &str = "A dash or > marks a run that was not solved, and ± is half the range of \
+    the repeats. The least cost is bold, with any whose range overlaps its own.";
+
 pub(crate) struct TitledTable {
     pub title: String,
     pub table: Table,
@@ -44,7 +47,7 @@ pub(crate) fn paper_tables(
             tables.push(TitledTable {
                 title: format!("{name}: {}", group.criterion.title()),
                 table: ranking::table(group, RankingWidth::Print, presentation),
-                remarks: ranking::remarks(group),
+                remarks: [vec![HOW_TO_READ.to_owned()], ranking::remarks(group)].concat(),
             });
         }
         return tables;
@@ -62,7 +65,7 @@ pub(crate) fn paper_tables(
                 } else {
                     overview.grid_with_means()
                 },
-                remarks: vec![overview.means_remark()],
+                remarks: vec![HOW_TO_READ.to_owned(), overview.means_remark()],
             });
         }
     }

@@ -9,6 +9,7 @@ use super::file::Results;
 use super::record::Record;
 use crate::common::grouping::grouped;
 use crate::common::{Result, ensure, invalid};
+use crate::solvers::Run;
 
 const COMPRESSED: &[u8] = include_bytes!("../../../datasets/stored-results.json.gz");
 
@@ -35,6 +36,7 @@ impl Results {
 pub(crate) fn add_to(results: &mut Results) -> Result<String> {
     let stored = Results::stored()?;
     let mut added = Vec::new();
+    let has_one_model = grouped(&results.runs, |record| record.run.model).len() == 1;
     let cold_runs = results
         .runs
         .iter()
@@ -51,8 +53,15 @@ pub(crate) fn add_to(results: &mut Results) -> Result<String> {
             .iter()
             .filter(|record| is_comparable(record, own[0]))
         {
-            if own.iter().all(|other| other.run.label != record.run.label) {
-                let mut record = record.clone();
+            let mut record = record.clone();
+            // Its label names its law, which needs no saying unless there is another.
+            if has_one_model {
+                record.run.label.clone_from(&record.run.solver);
+            }
+            if !own
+                .iter()
+                .any(|other| is_same_solver(&other.run, &record.run))
+            {
                 record.problem.clone_from(&own[0].problem);
                 record.end_at(own[0].run.tolerance)?;
                 added.push(record);
@@ -73,6 +82,10 @@ pub(crate) fn add_to(results: &mut Results) -> Result<String> {
     );
     results.runs.extend(added);
     Ok(remark)
+}
+
+fn is_same_solver(own: &Run, stored: &Run) -> bool {
+    own.label == stored.label || (own.solver == stored.solver && own.options == stored.options)
 }
 
 fn is_comparable(stored: &Record, own: &Record) -> bool {

@@ -5,7 +5,7 @@ use crate::common::{Result, invalid};
 use crate::dynamics::scene::Recipe;
 use crate::dynamics::{Scene, Simulation, SimulationEnd};
 use crate::harness::bench::Bench;
-use crate::harness::changes::Change;
+use crate::harness::changes::ProblemChange;
 use crate::problems::{ModelFields, ProblemFile};
 use crate::solvers::{Contender, Registry};
 
@@ -34,7 +34,7 @@ pub(crate) fn stepping_solver(
 /// converge.
 pub(crate) fn last_step_problem(
     name: &str,
-    changes: &[Change],
+    changes: &[ProblemChange],
     bench: &Bench,
 ) -> Result<ProblemFile> {
     let recipe = Recipe::find(name)?;

@@ -56,10 +56,8 @@ pub(crate) fn simulate(
         report = Some(SimulationReport::new(folder, &simulation, view, job.steps)?);
     }
     let mut exporter = ProblemExporter::new(job);
-    let mut recorder = None;
-    if let Some(folder) = job.record {
-        recorder = Some(SequenceRecorder::new(job, folder, contender)?);
-    }
+    let record = |folder| SequenceRecorder::new(job, folder, contender);
+    let mut recorder = job.record.map(record).transpose()?;
 
     let mut observers: Vec<&mut dyn StepObserver> = vec![&mut progress, &mut summary];
     if let Some(report) = &mut report {

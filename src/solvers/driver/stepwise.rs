@@ -300,6 +300,8 @@ impl StepwiseRun<'_, '_> {
             Stop::budget_uncounted(budget)
         } else if budget.covers(self.spending()) {
             return ending;
+        } else if !budget.covers(before) {
+            Stop::budget_spent_on_setup(budget)
         } else {
             Stop::budget_spent(budget)
         };
