@@ -17,6 +17,7 @@ mod gpu;
 mod inputs;
 mod judge;
 mod library;
+mod paper;
 mod plots;
 mod robots;
 mod safety;
