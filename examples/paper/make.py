@@ -36,9 +36,9 @@ def scaling(out: Path) -> None:
 
 def warm_starts(out: Path) -> None:
     pile = out / "pile"
-    cb.simulate("sphere-stack", "auto:law=relaxed", set={"bodies": 30}, steps=150, tol=1e-6, record=pile)
-    warm = cb.compare(pile, [spectral, "apgd"], warm="own", tol=1e-3, cost=COST, out=out / "warm")
-    cold = cb.compare(pile, spectral, warm="none", tol=1e-3, cost=COST, out=out / "cold")
+    cb.simulate("sphere-stack", "auto:law=relaxed", set={"bodies": 40}, steps=100, tol=1e-6, record=pile)
+    warm = cb.compare(pile, [spectral, "apgd"], warm="own", tol=1e-5, cost=COST, out=out / "warm")
+    cold = cb.compare(pile, spectral, warm="none", tol=1e-5, cost=COST, out=out / "cold")
     cb.plot([warm, cold], out / "sequence.pdf", against="step", cost=COST, style=STYLE)
     print(cb.table([warm, cold], cost=COST, style=STYLE))
 

@@ -166,7 +166,7 @@ def test_a_recording_holds_the_problems_that_the_steps_solved():
     with pytest.raises(ValueError, match="holds a recording"):
         cb.mujoco.record(model, data, 1, "motion")
     cb.mujoco.record(model, data, 1, "motion", overwrite=True)
-    assert [file.name for file in Path("motion").glob("*.json")] == ["step-000001.json"]
+    assert [file.name for file in Path("motion").glob("step*")] == ["step-000001.json"]
 
 
 def test_a_recording_follows_a_control_callback_and_calls_it_once_a_step():

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::common::grouping::grouped;
-use crate::common::words::{duration, rounded};
+use crate::common::words::{counted, duration, rounded};
 use crate::common::{Result, ensure, invalid, suggestion};
 use crate::harness::results::Record;
 use crate::problems::Work;
-use crate::solvers::{Cost, Run};
+use crate::solvers::{Cost, Run, Status};
 
 /// Seconds. No time is below the clock's resolution, whatever a program reports.
 const SHORTEST_TIME: f64 = 1e-7;
@@ -15,9 +15,16 @@ const SHORTEST_TIME: f64 = 1e-7;
 impl Cost {
     /// `None` if the run did not count it.
     pub(super) fn of_run(&self, run: &Run) -> Option<f64> {
-        let spent = self.of(run.spending())?;
+        let spent = self.charged(run)?;
         let is_unseen = spent == 0.0 && run.iterations > 0 && *self == Self::products();
         (!is_unseen).then_some(spent)
+    }
+
+    /// What a run is charged, which is no work at all if its start passes. A solver in Python is
+    /// then never begun, and would else gain on every solver that counts its set-up.
+    pub(super) fn charged(&self, run: &Run) -> Option<f64> {
+        let is_free = matches!(self, Self::Counter(_)) && needed_no_iteration(run);
+        self.of(run.spending()).map(|spent| if is_free { 0.0 } else { spent })
     }
 
     /// The least cost that a ratio takes, so that a run which needs nothing divides nothing by 0.
@@ -76,8 +83,21 @@ impl<'a> CountedRuns<'a> {
             remarks.push(format!("Left out, since they count no {cost}: {labels}."));
         }
         remarks.extend(caveat(&records, cost));
+        let runs = records.iter().map(|record| &record.run);
+        let spared = runs.filter(|run| cost.charged(run) != cost.of(run.spending())).count();
+        if spared > 0 {
+            remarks.push(format!(
+                "A start that already passes is charged no {cost}, which leaves out the set-up \
+                 of {}.",
+                counted(spared, "run")
+            ));
+        }
         Self { records, remarks }
     }
+}
+
+fn needed_no_iteration(run: &Run) -> bool {
+    run.status == Status::Solved && run.iterations == 0 && run.process.is_none()
 }
 
 /// What a cost hides of these runs.

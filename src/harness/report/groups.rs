@@ -68,7 +68,7 @@ impl<'a> RepeatedRun<'a> {
     pub(super) fn range(&self, cost: &Cost) -> Option<[f64; 2]> {
         let mut range = [f64::INFINITY, 0.0];
         for record in &self.repeats {
-            let spent = cost.of(record.run.spending())?;
+            let spent = cost.charged(&record.run)?;
             range = [spent.min(range[0]), spent.max(range[1])];
         }
         Some(range)

@@ -111,6 +111,18 @@ fn an_answer_is_carried_by_key_and_a_new_block_starts_from_zero() {
 }
 
 #[test]
+fn a_start_that_passes_costs_no_solver_its_set_up() {
+    let dir = TestDir::new();
+    write_by_hand(&dir, r#"["x", 7]"#);
+    dir.write("s/b.json", dir.read_text("s/a.json"));
+    dir.run_ok("compare s -s admm --out a");
+    assert_eq!(counts(&dir.runs("a"), "/work/factorizations")[1], 1);
+    let output = dir.run_ok("plot a --cost factorizations --out f.svg");
+    output.stderr.assert_contains("leaves out the set-up of 1 run");
+    dir.read_text("f.csv").assert_contains("step,5.0,factorizations per step,0.0");
+}
+
+#[test]
 fn a_sequence_that_makes_no_sense_is_refused_by_its_cause() {
     let dir = TestDir::new();
     write_by_hand(&dir, r#"["x", "y", "x"]"#);
