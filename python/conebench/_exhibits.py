@@ -105,7 +105,8 @@ def plot(
         profile: Whether to draw performance profiles.
         quantity: The vertical axis of convergence: "residual", "objective-gap", "objective", "approach-speed",
             "cone-violation", "joint-violation" or "increment". Along a sequence, "residual" replaces the cost.
-        cost: "seconds" (the default), "iterations", "products", "factorizations" or a solver's own counter.
+        cost: "seconds", "iterations", "products", "factorizations" or a solver's own counter. By default it is that of
+            the runs' budget, or else seconds.
         tol: Ends each run where its history first meets this tolerance.
         stored: Whether to add the built-in solvers' stored runs on the same datasets. Their times are not used.
         problem: Keeps the problems whose name has one of these in it, or matches it as a glob.

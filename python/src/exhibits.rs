@@ -84,7 +84,7 @@ pub(crate) fn table<'py>(
     request.problems = keywords.texts("problem")?;
     request.solvers = keywords.texts("solver")?;
     request.renames = keywords.text_pairs("rename")?;
-    request.cost = keywords.named("cost")?.unwrap_or_default();
+    request.cost = keywords.named("cost")?;
     request.style = keywords.path("style")?;
     request.summary = keywords.flag("summary")?;
     request.width = keywords.real("width")?;

@@ -96,6 +96,10 @@ impl Solve for GeneratorSolve<'_> {
         Some(self.seconds)
     }
 
+    fn has_uncounted_work(&self) -> bool {
+        self.account.may_lack_work()
+    }
+
     fn describe(&self, details: &mut Details) {
         let work = self.task.problem.work();
         if self.account.may_lack_work() && work.products + work.factorizations > 0 {

@@ -61,6 +61,20 @@ def test_a_solvers_own_counter_is_a_cost_like_any_other():
         random_problem(1).count(seconds=1)
 
 
+def test_products_that_the_bench_cannot_see_rank_nowhere_and_slip_no_budget():
+    @cb.solver(law="relaxed")
+    def hidden(problem, guess):
+        impulses = problem.project(guess - 0.2 * problem.velocities(guess) / problem.scales)
+        while True:
+            yield impulses
+            impulses = problem.project(impulses - 0.2 * (problem.N @ impulses + problem.r) / problem.scales)
+
+    tables = cb.table(cb.compare([random_problem(2), random_problem(3)], [hidden, "pgj"]), cost="products")
+    assert "hidden" not in tables.text
+    assert tables.remarks[0].endswith("their products: hidden.")
+    assert cb.compare(random_problem(2), hidden, cost="products", budget=20).runs[0].status == "unsupported"
+
+
 def test_problems_in_memory_make_a_study():
     # Jacobi's error on 0 ≤ γ ⊥ γ − 1 ≥ 0 falls by 1 − ω each time, so it needs about ln(1/tol)/ω steps.
     problem = cb.Problem([[1.0]], [-1.0], blocks=["unilateral"], name="row")
@@ -80,7 +94,9 @@ def test_any_simulator_writes_a_sequence():
         return cb.Step(cb.Problem(np.eye(rows), free_velocities, blocks=["unilateral"] * rows), keys, guess)
 
     cb.write_sequence("s", [step([-3, -4], [(0, 1), (1, 2)]), step([-4, -3], [(1, 2), (0, 1)], guess=[4, 0])])
-    starts = {warm: cb.compare("s", jacobi, warm=warm).runs[1].history[0].residual for warm in ["own", "recorded", "none"]}
+    starts = {
+        warm: cb.compare("s", jacobi, warm=warm).runs[1].history[0].residual for warm in ["own", "recorded", "none"]
+    }
     assert starts == pytest.approx({"own": 0, "recorded": 0.6, "none": 1}, abs=1e-7)
     with pytest.raises(ValueError, match="holds a recording"):
         cb.write_sequence("s", [])
@@ -129,8 +145,8 @@ def test_a_failure_of_a_python_solver_is_explained_and_shrunk():
 def test_the_example_makes_its_five_exhibits(monkeypatch):
     folder = ROOT / "examples" / "paper"
     monkeypatch.syspath_prepend(folder)
-    monkeypatch.setattr(sys, "argv", ["make.py"])
-    runpy.run_path(str(folder / "make.py"), run_name="__main__")
+    monkeypatch.setattr(sys, "argv", ["exhibits.py"])
+    runpy.run_path(str(folder / "exhibits.py"), run_name="__main__")
     for name in ["convergence", "profile", "scaling", "sequence", "table"]:
         assert "Spectral" in Path("conebench-paper", f"{name}.tex").read_text(encoding="utf-8")
     assert Path("conebench-paper/paper.pdf").is_file() == (shutil.which("pdflatex") is not None)

@@ -14,7 +14,7 @@ pub(crate) const COLUMN_WIDTH: f64 = 85.0;
 /// The em of `\footnotesize` in a document of 10 pt, in millimetres.
 const EM: f64 = 2.99;
 /// On each side of a column.
-const PADDING: f64 = 0.4;
+const PADDING: f64 = 0.5;
 /// Bold letters are this much wider.
 const BOLD_STRETCH: f64 = 1.17;
 /// A column of words takes at most this share of the width, so that another fits beside it.
@@ -26,6 +26,9 @@ const BREAKS_AFTER: &str = ",:;/=-_.";
 const LONGEST_UNBROKEN: usize = 10;
 /// A `tabular` cannot go on over a page, which holds this many rows with room for wrapped ones.
 const MOST_ROWS: usize = 40;
+/// The lines of 8 pt on a page, and those that the header and the rules of a `tabular` take.
+const LINES_OF_PAGE: usize = 65;
+const LINES_OF_HEAD: usize = 3;
 
 /// One column's place in the table, and its width without padding.
 #[derive(Clone, Copy)]
@@ -48,6 +51,11 @@ impl Table {
         format!(
             "{{\\footnotesize\\setlength{{\\tabcolsep}}{{{PADDING}em}}\\noindent\n{body}\\par}}\n"
         )
+    }
+
+    /// Whether [`Self::latex`] stays within the height of a page.
+    pub fn fits_latex_page(&self, width: f64) -> bool {
+        self.columns_that_fit(width / EM).len() * (self.rows.len() + LINES_OF_HEAD) <= LINES_OF_PAGE
     }
 
     /// A line to stand above a table, on the same page.

@@ -241,7 +241,7 @@ mod tests {
     #[test]
     fn no_cell_is_markup_in_latex() {
         let expected = [
-            r"{\footnotesize\setlength{\tabcolsep}{0.4em}\noindent",
+            r"{\footnotesize\setlength{\tabcolsep}{0.5em}\noindent",
             r"\begin{tabular}{@{}lr@{}}",
             r"\toprule",
             r"solver & $\|$$\Delta$$\gamma$$\|$ \\",

@@ -41,7 +41,7 @@ impl TableArgs {
             renames: self.view.renames(),
             problems: self.view.problem,
             solvers: self.view.solver,
-            cost: self.view.cost.unwrap_or_default(),
+            cost: self.view.cost,
             style: self.view.style,
             summary: self.summary,
             width: self.width,

@@ -20,7 +20,8 @@ pub(super) struct ViewFlags {
     #[arg(short, long, value_name = "LABEL")]
     pub solver: Vec<String>,
 
-    /// seconds, iterations, products, factorizations or a solver's own counter [default: seconds]
+    /// seconds, iterations, products, factorizations or a solver's own counter [default: that of
+    /// the runs' budget, or else seconds]
     #[arg(long)]
     pub cost: Option<Cost>,
 

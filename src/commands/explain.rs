@@ -315,6 +315,13 @@ impl Explain {
             explanation.notes.push(note);
             return Ok(());
         }
+        if (iterates.len() as u64) < request.settings.max_iterations {
+            let note = format!(
+                "{} offered fewer iterates than were asked: it ended, or keeps only some",
+                run.label
+            );
+            explanation.notes.push(note);
+        }
         explanation.add_switches(run.label, &iterates);
         Ok(())
     }

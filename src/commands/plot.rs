@@ -25,6 +25,8 @@ use crate::solvers::Cost;
 const MOST_PANELS: usize = 12;
 /// In millimetres, as the other lengths: the width of a journal's text.
 const TEXT_WIDTH: f64 = 175.0;
+/// The height of its text.
+const PAGE_HEIGHT: f64 = 250.0;
 /// About three quarters of a column's width.
 const PANEL_HEIGHT: f64 = 62.0;
 /// Panels stand side by side as long as each gets this much.
@@ -86,7 +88,7 @@ pub struct Plot {
     /// More runs, fewer, or another tolerance.
     pub selection: Selection,
     /// What solvers are compared by: the horizontal axis of convergence, and the vertical one of a
-    /// sequence or a study. By default time.
+    /// sequence or a study. By default that of the runs' budget, or else time.
     pub cost: Option<Cost>,
     /// A style's TOML file. The sizes given here win over its own.
     pub style: Option<PathBuf>,
@@ -203,7 +205,7 @@ impl Plot {
             solvers: &self.solvers,
             renames: &self.renames,
             selection: &self.selection,
-            cost: self.cost.clone().unwrap_or_default(),
+            cost: self.cost.clone(),
             style: self.style.as_deref(),
         };
         let view = viewing.view(bench.observer())?;
@@ -241,7 +243,7 @@ impl Plot {
         let cost = self
             .cost
             .clone()
-            .unwrap_or_else(|| comparable_cost(runs, Cost::Seconds));
+            .unwrap_or_else(|| comparable_cost(runs, view.presentation.cost.clone()));
         check_cost(runs, &cost)?;
         view.presentation.cost = cost;
         atomic::create_folder(&self.out)?;
@@ -258,6 +260,14 @@ impl Plot {
         let exhibit = Exhibit::new(&kind, self.quantity, runs, presentation)?;
         self.check_panels(&exhibit.panels, &kind)?;
         let figure = self.figure(exhibit.panels, presentation)?;
+        let rows = figure.panels.len().div_ceil(figure.columns);
+        let height =
+            rows as f64 * figure.panel_size[1] * figure.millimetres_per_pixel.unwrap_or(0.0);
+        if height > PAGE_HEIGHT && rows > 1 {
+            bench.observer().warn(&format!(
+                "the figure is {height:.0} mm tall; pick fewer panels with --problem"
+            ));
+        }
         let FigureFiles { data, pgfplots } =
             write_figure(&figure, &self.out, &self.results, bench.observer())?;
         Ok(PlotFiles::Figure {
@@ -308,8 +318,8 @@ impl Plot {
         if *kind == ExhibitKind::Convergence {
             ensure!(
                 !panels.is_empty(),
-                "these runs have no {} to draw; they need a history, and a log axis needs values \
-                 above 0",
+                "these runs have no {} to draw; they need a history that holds the cost, and a \
+                 log axis needs values above 0",
                 self.quantity.unwrap_or(Quantity::Residual)
             );
         }

@@ -90,11 +90,14 @@ impl Shrink {
         settings.measure.check(&original.problem)?;
 
         let part = smallest_failing_part(bench, &original, &request)?;
+        let all = original.problem.blocks().len();
+        let mut kept = format!("Blocks {:?} of the {all}", part.blocks);
+        if part.blocks.len() == all {
+            kept = format!("The failure needs every one of the {all} blocks");
+        }
         let summary = format!(
-            "Blocks {:?} of the {} in {}. On the {}, with a tolerance of {:e} and at most {} \
+            "{kept} in {}. On the {}, with a tolerance of {:e} and at most {} \
              iterations, {} ends as {}.",
-            part.blocks,
-            original.problem.blocks().len(),
             source.name(),
             part.run.model,
             settings.tolerance,

@@ -39,7 +39,7 @@ const WIDTHS: std::ops::RangeInclusive<f64> = 40.0..=500.0;
 /// compare.run(&bench)?;
 ///
 /// let mut tabulate = Tabulate::new([folder.path()]);
-/// tabulate.cost = Cost::products();
+/// tabulate.cost = Some(Cost::products());
 /// assert!(tabulate.run(&bench)?.latex.contains(r"\textbf"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -58,8 +58,8 @@ pub struct Tabulate {
     pub renames: Vec<(String, String)>,
     /// More runs, fewer, or another tolerance.
     pub selection: Selection,
-    /// What the tables compare by.
-    pub cost: Cost,
+    /// What the tables compare by. By default that of the runs' budget, or else time.
+    pub cost: Option<Cost>,
     /// A style's TOML file, for the names, their order and the width.
     pub style: Option<PathBuf>,
     /// Gives only each solver's count of solved problems and its mean cost.
@@ -92,7 +92,7 @@ impl Tabulate {
             solvers: Vec::new(),
             renames: Vec::new(),
             selection: Selection::default(),
-            cost: Cost::Seconds,
+            cost: None,
             style: None,
             summary: false,
             width: None,
@@ -125,8 +125,8 @@ impl Tabulate {
             WIDTHS.start(),
             WIDTHS.end()
         );
-        check_cost(&results.runs, &self.cost)?;
-        let counted = CountedRuns::new(&results.runs, &self.cost);
+        check_cost(&results.runs, &presentation.cost)?;
+        let counted = CountedRuns::new(&results.runs, &presentation.cost);
         remarks.extend(counted.remarks);
         let titled = paper_tables(&counted.records, self.summary, &presentation);
         ensure!(
@@ -135,6 +135,12 @@ impl Tabulate {
         );
         let tables = Tables::new(&titled, remarks, width);
         if let Some(path) = &self.out {
+            let is_too_long = |titled: &TitledTable| !titled.table.fits_latex_page(width);
+            if extension(path) == "tex" && titled.iter().any(is_too_long) {
+                let advice =
+                    "the table is too long for a float; \\input it outside one, or use --summary";
+                bench.observer().warn(advice);
+            }
             self.write(path, &tables, &titled)?;
         }
         Ok(tables)

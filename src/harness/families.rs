@@ -128,7 +128,7 @@ impl Family {
             let kind = if *is_count { "whole number" } else { "number" };
             ensure!(
                 range.contains(&value) && (!is_count || value.fract() == 0.0),
-                "{change} is not allowed in {}; give a {kind} from {} to {:e}",
+                "{change} is not allowed in {}; give a {kind} from {:?} to {:?}",
                 self.name,
                 range.start(),
                 range.end()

@@ -191,6 +191,7 @@ impl Contender {
             setup_seconds: conclusion.setup_seconds,
             judge_seconds: conclusion.judge_seconds,
             work: conclusion.answer.work,
+            work_is_partial: conclusion.work_is_partial,
             notes,
             device: conclusion.details.device,
             process: conclusion.details.process,

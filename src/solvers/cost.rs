@@ -47,6 +47,12 @@ impl Cost {
         }
     }
 
+    /// Whether it is one of the two that a solver may spend on a matrix of its own.
+    pub(crate) fn is_matrix_work(&self) -> bool {
+        let names = [Work::PRODUCTS, Work::FACTORIZATIONS];
+        matches!(self, Self::Counter(name) if names.contains(&name.as_str()))
+    }
+
     /// Whether a solver that has done this work keeps count of this cost. No method does without
     /// products, so one that has none did its work where the bench cannot see it.
     pub(crate) fn is_counted_in(&self, work: Option<Work>) -> bool {

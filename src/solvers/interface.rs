@@ -213,6 +213,12 @@ pub trait Solve {
         None
     }
 
+    /// Whether it may have multiplied by N or factorised without counting that. Its work then
+    /// ranks nowhere, and no budget of work can hold it.
+    fn has_uncounted_work(&self) -> bool {
+        false
+    }
+
     /// Adds what a reader of the result should know. It is called once, at the end.
     fn describe(&self, _details: &mut Details) {}
 }

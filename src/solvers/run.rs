@@ -102,6 +102,9 @@ pub struct Run {
     /// program may.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work: Option<Work>,
+    /// Whether the solver may have done more products or factorisations than it counted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub work_is_partial: bool,
     /// The solver's remarks.
     pub notes: Vec<String>,
     /// The graphics adapter, if one was used.

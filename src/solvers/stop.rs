@@ -85,7 +85,8 @@ impl Stop {
     /// A budget cannot hold a solver that does not count what it spends.
     pub(super) fn budget_uncounted(budget: &Budget) -> Self {
         let cost = &budget.cost;
-        let reason = format!("it counts no {cost} as it goes, so a budget of them cannot hold it");
+        let reason =
+            format!("it does not count its {cost} as it goes, so a budget of them cannot hold it");
         Self::new(Status::Unsupported, reason)
     }
 

@@ -4,17 +4,19 @@
 //! sizes. So it draws in hundredths of a pixel, and the canvas sets what it drew into a document
 //! that adds these.
 
+use std::f64::consts::TAU;
+
 use maud::{PreEscaped, html};
 use plotters::coord::{CoordTranslate, Shift};
 use plotters::prelude::{
-    Circle, Color, Cross, DrawingArea, DrawingAreaErrorKind, IntoDrawingArea, IntoFont,
-    PathElement, Polygon, RGBColor, Rectangle, SVGBackend, ShapeStyle, TextStyle, WHITE,
+    Circle, Color, Cross, DrawingArea, DrawingAreaErrorKind, EmptyElement, IntoDrawingArea,
+    IntoFont, PathElement, Polygon, RGBColor, Rectangle, SVGBackend, ShapeStyle, TextStyle, WHITE,
 };
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::clip::PlotPoint;
 use super::font::Font;
-use super::style::{EndMarker, Pen, SPREAD_OPACITY};
+use super::style::{EndMarker, MarkShape, Pen, SPREAD_OPACITY};
 use super::text::{EXPONENT_END, EXPONENT_START, printable};
 use crate::common::{Result, invalid};
 
@@ -186,6 +188,49 @@ impl Canvas {
         })
     }
 
+    /// Filled marks with the area of a circle whose `radius` is in CSS pixels.
+    pub fn marks(
+        &mut self,
+        coordinates: &impl Coordinates,
+        centres: &[PlotPoint],
+        radius: f64,
+        shape: MarkShape,
+        color: RGBColor,
+    ) -> Result<()> {
+        let MarkShape::Polygon { corners, turn } = shape else {
+            return self.dots(coordinates, centres, radius, color);
+        };
+        let sector = TAU / f64::from(corners);
+        let reach = radius * (sector / sector.sin()).sqrt();
+        let mut outline = Vec::new();
+        for corner in 0..corners {
+            // From straight down, which is where y grows.
+            let angle = (f64::from(corner) + 0.5) * sector + turn.to_radians();
+            outline.push((units(reach * angle.sin()), units(reach * angle.cos())));
+        }
+        self.draw(|area| {
+            let area = area.apply_coord_spec(coordinates.clone());
+            for &centre in centres {
+                area.draw(
+                    &(EmptyElement::at(centre) + Polygon::new(outline.clone(), color.filled())),
+                )?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The outlines of such marks, as large as the ring at a curve's end.
+    pub fn hollow_marks(
+        &mut self,
+        coordinates: &impl Coordinates,
+        centres: &[PlotPoint],
+        shape: MarkShape,
+        color: RGBColor,
+    ) -> Result<()> {
+        self.marks(coordinates, centres, END_RADIUS, shape, color)?;
+        self.marks(coordinates, centres, END_RADIUS - RING_WIDTH, shape, WHITE)
+    }
+
     pub fn end_marker(
         &mut self,
         coordinates: &impl Coordinates,
@@ -196,10 +241,7 @@ impl Canvas {
         match marker {
             EndMarker::None => Ok(()),
             EndMarker::Dot => self.dots(coordinates, &[centre], END_RADIUS, color),
-            EndMarker::Ring => {
-                self.dots(coordinates, &[centre], END_RADIUS, color)?;
-                self.dots(coordinates, &[centre], END_RADIUS - RING_WIDTH, WHITE)
-            }
+            EndMarker::Ring => self.hollow_marks(coordinates, &[centre], MarkShape::Circle, color),
             EndMarker::Cross => {
                 let style = stroke(Pen::solid(color, CROSS_WIDTH));
                 let cross = Cross::new(centre, units(CROSS_RADIUS), style);

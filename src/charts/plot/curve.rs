@@ -39,16 +39,20 @@ pub(super) fn draw_series(
         SeriesKind::Line | SeriesKind::Level | SeriesKind::Fit => {
             canvas.dots(coordinates, &lone_points, LONE_POINT_RADIUS, color)?;
         }
-        SeriesKind::Dots => canvas.dots(coordinates, &lone_points, dot_radius(style), color)?,
+        SeriesKind::Dots => canvas.marks(
+            coordinates,
+            &lone_points,
+            dot_radius(style),
+            style.shape,
+            color,
+        )?,
         SeriesKind::LowerBounds => {
-            for &point in &lone_points {
-                canvas.end_marker(coordinates, point, EndMarker::Ring, color)?;
-            }
+            canvas.hollow_marks(coordinates, &lone_points, style.shape, color)?
         }
         SeriesKind::Marked => {
             let mut points: Vec<PlotPoint> = path.iter().flatten().copied().collect();
             points.retain(|&point| is_inside(point));
-            canvas.dots(coordinates, &points, MARK_RADIUS, color)?;
+            canvas.marks(coordinates, &points, MARK_RADIUS, style.shape, color)?;
         }
     }
 
@@ -165,17 +169,18 @@ pub(super) fn draw_sample(
     let color = style.pen().color;
     let along = |share: f64| (left + share * length, y);
     if style.kind == SeriesKind::Dots {
-        canvas.dots(
+        canvas.marks(
             &CssPixels,
             &SAMPLE_DOTS.map(along),
             dot_radius(style),
+            style.shape,
             color,
         )?;
     } else {
         canvas.lines(&CssPixels, &[vec![along(0.0), along(1.0)]], style.pen())?;
     }
     if style.kind == SeriesKind::Marked {
-        canvas.dots(&CssPixels, &[along(0.5)], MARK_RADIUS, color)?;
+        canvas.marks(&CssPixels, &[along(0.5)], MARK_RADIUS, style.shape, color)?;
     }
     canvas.end_marker(&CssPixels, along(1.0), style.end_marker, color)
 }

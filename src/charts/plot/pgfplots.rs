@@ -12,7 +12,7 @@ use super::figure::{Axis, Figure, Panel, Series};
 use super::layout::SIDE_MARGIN;
 use super::legend::{LABEL_GAP, Legend, SAMPLE_LENGTH};
 use super::scale::Scale;
-use super::style::{EndMarker, SPREAD_OPACITY, SeriesKind, Style};
+use super::style::{EndMarker, MarkShape, SPREAD_OPACITY, SeriesKind, Style};
 use super::text::{EXPONENT_END, EXPONENT_START, LABEL_SIZE};
 use crate::charts::latex_text::escape_latex;
 
@@ -216,11 +216,17 @@ impl TikzPicture<'_> {
     }
 
     fn marker_options(&self, style: Style, marker: EndMarker) -> String {
+        let (outline, turn) = match style.shape {
+            MarkShape::Circle => ("", 0.0),
+            MarkShape::Polygon { corners: 3, turn } => ("triangle", turn),
+            MarkShape::Polygon { corners: 4, turn } => ("square", turn),
+            MarkShape::Polygon { turn, .. } => ("pentagon", turn),
+        };
         let mark = match marker {
-            EndMarker::None => "none",
-            EndMarker::Dot => "*",
-            EndMarker::Ring => "*, mark options={fill=white}",
-            EndMarker::Cross => "x, thick",
+            EndMarker::None => "none".to_owned(),
+            EndMarker::Dot => format!("{outline}*, mark options={{rotate={turn}}}"),
+            EndMarker::Ring => format!("{outline}*, mark options={{rotate={turn}, fill=white}}"),
+            EndMarker::Cross => "x, thick".to_owned(),
         };
         let size = self.length(MARK_SIZE);
         format!(
@@ -240,9 +246,8 @@ impl TikzPicture<'_> {
                 self.text += &format!("\\draw[{options}] {} -- {end};\n", self.place(entry.start));
             }
             if matches!(entry.style.kind, SeriesKind::Dots | SeriesKind::Marked) {
-                let color = color(entry.style.color);
-                let radius = self.length(MARK_SIZE);
-                self.text += &format!("\\fill[color={color}] {middle} circle[radius={radius}];\n");
+                let options = self.marker_options(entry.style, EndMarker::Dot);
+                self.text += &format!("\\draw[{options}] plot coordinates {{{middle}}};\n");
             }
             let place = self.place((x + SAMPLE_LENGTH + 0.5 * LABEL_GAP, y));
             let label = escape_latex(&entry.text);

@@ -151,6 +151,46 @@ pub(crate) enum EndMarker {
     Cross,
 }
 
+/// The outline of a point's mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MarkShape {
+    Circle,
+    /// A regular polygon that stands on a side, turned by so many degrees.
+    Polygon {
+        corners: u32,
+        turn: f64,
+    },
+}
+
+/// One for each of [`Dashes::SEQUENCE`].
+const MARK_SHAPES: [MarkShape; 7] = [
+    MarkShape::Circle,
+    MarkShape::Polygon {
+        corners: 5,
+        turn: 0.0,
+    },
+    MarkShape::Polygon {
+        corners: 4,
+        turn: 45.0,
+    },
+    MarkShape::Polygon {
+        corners: 3,
+        turn: 0.0,
+    },
+    MarkShape::Polygon {
+        corners: 3,
+        turn: 180.0,
+    },
+    MarkShape::Polygon {
+        corners: 4,
+        turn: 0.0,
+    },
+    MarkShape::Polygon {
+        corners: 3,
+        turn: 90.0,
+    },
+];
+
 /// How a series is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Style {
@@ -159,6 +199,7 @@ pub(crate) struct Style {
     pub width: f64,
     pub kind: SeriesKind,
     pub end_marker: EndMarker,
+    pub shape: MarkShape,
 }
 
 impl Default for Style {
@@ -183,6 +224,7 @@ impl Style {
             width: SERIES_WIDTH,
             dashes: dashes.lengths(),
             kind: SeriesKind::Line,
+            shape: MarkShape::Circle,
             end_marker: EndMarker::None,
         }
     }
@@ -194,6 +236,7 @@ impl Style {
             width: GUIDE_PEN.width,
             dashes: GUIDE_PEN.dashes,
             kind,
+            shape: MarkShape::Circle,
             end_marker: EndMarker::None,
         }
     }
@@ -204,6 +247,17 @@ impl Style {
             width: self.width,
             dashes: self.dashes,
         }
+    }
+
+    /// The same style with marks that tell it from others as its dashes do, for points that stand
+    /// on no line.
+    pub fn with_shape_of_dashes(mut self) -> Self {
+        for (dashes, shape) in Dashes::SEQUENCE.into_iter().zip(MARK_SHAPES) {
+            if dashes.lengths() == self.dashes {
+                self.shape = shape;
+            }
+        }
+        self
     }
 
     pub fn with_kind(mut self, kind: SeriesKind) -> Self {

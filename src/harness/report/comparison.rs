@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::convergence::{self, Quantity};
-use super::costs::{CountedRuns, iteration_units, times_compare};
+use super::costs::{CountedRuns, check_cost, iteration_units, times_compare};
 use super::groups::{ComparableRuns, ProblemRuns, by_problem};
 use super::overview::{Overview, overviews};
 use super::presentation::Presentation;
@@ -36,7 +36,8 @@ const HOW_TO_READ: &str = "One judge recomputes every residual from the problem 
     Each friction model is a different equation, so each has its own plot and ranking. \
     Speeds and impulses are in the problem's units.";
 
-const MIXED_MACHINES: &str = "These runs were timed on different machines, so no time is shown.";
+const MIXED_MACHINES: &str =
+    "These runs were timed on different machines, or are stored ones, so no time is shown.";
 
 /// Results, sorted into the parts of their report.
 pub(crate) struct Report<'a> {
@@ -107,6 +108,9 @@ impl<'a> Report<'a> {
             records,
             mut remarks,
         } = CountedRuns::new(&results.runs, &presentation.cost);
+        if let Err(error) = check_cost(&results.runs, &presentation.cost) {
+            remarks = vec![error.to_string()];
+        }
         if !presentation.shows_times {
             remarks.insert(0, MIXED_MACHINES.to_owned());
         }

@@ -19,11 +19,14 @@ const GAP_DIVISOR: u64 = 4;
 const LEAST_RESIDUAL_OVER_OPTIMUMS: f64 = 10.0;
 const LEAST_GAP_IN_ROUNDINGS: f64 = 100.0;
 
-pub(super) const GAP_METHOD: &str = "f* is the objective of the most accurate answer in the \
-    results. A curve ends where its residual comes within ten times that answer's.";
-
-/// Words of an iteration's unit that say that it factorises a matrix.
-const FACTORISING_UNITS: [&str; 4] = ["newton", "interior", "factoris", "conic"];
+/// The built-in methods' iterations that factorise a matrix, and those that pivot.
+const FACTORISING_UNITS: [&str; 4] = [
+    "Newton step",
+    "interior-point step",
+    "conic program",
+    "round (a factorisation, or a batch of cheaper steps)",
+];
+const PIVOT_UNIT: &str = "pivot";
 /// A method of any other unit counts as one that does once it has done so this often, and in every
 /// other iteration. ADMM's few factorisations stay below that.
 const FEWEST_FACTORIZATIONS: u64 = 4;
@@ -80,13 +83,13 @@ enum IterationClass {
 
 impl IterationClass {
     fn of(run: &Run) -> Self {
-        let unit = run.iteration_unit.to_lowercase();
+        let unit = run.iteration_unit.as_str();
         let factorizations = run.work.map_or(0, |work| work.factorizations);
         let factorises_often =
             factorizations >= FEWEST_FACTORIZATIONS && 2 * factorizations >= run.iterations;
-        if unit.contains("pivot") {
+        if unit == PIVOT_UNIT {
             Self::Pivot
-        } else if factorises_often || FACTORISING_UNITS.iter().any(|word| unit.contains(word)) {
+        } else if factorises_often || FACTORISING_UNITS.contains(&unit) {
             Self::Factorising
         } else {
             Self::Cheap

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::common::grouping::grouped;
 use crate::common::words::{counted, duration, rounded};
 use crate::common::{Result, ensure, invalid, suggestion};
-use crate::harness::results::Record;
+use crate::harness::results::{Record, stored};
 use crate::problems::Work;
 use crate::solvers::{Cost, Run, Status};
 
@@ -23,8 +23,27 @@ impl Cost {
     /// What a run is charged, which is no work at all if its start passes. A solver in Python is
     /// then never begun, and would else gain on every solver that counts its set-up.
     pub(super) fn charged(&self, run: &Run) -> Option<f64> {
+        if self.is_misstated_by(run) {
+            return None;
+        }
         let is_free = matches!(self, Self::Counter(_)) && needed_no_iteration(run);
-        self.of(run.spending()).map(|spent| if is_free { 0.0 } else { spent })
+        self.of(run.spending())
+            .map(|spent| if is_free { 0.0 } else { spent })
+    }
+
+    /// Whether the run holds a number for it that is only a stand-in, or a part of the truth.
+    fn is_misstated_by(&self, run: &Run) -> bool {
+        let lacks_iterations = run
+            .process
+            .as_ref()
+            .is_some_and(|process| process.uncounted);
+        (*self == Self::Iterations && lacks_iterations)
+            || (self.is_matrix_work() && run.work_is_partial)
+    }
+
+    /// Whether the run shows that its solver keeps count of it.
+    pub(super) fn is_counted_by(&self, run: &Run) -> bool {
+        self.is_counted_in(run.work) && !self.is_misstated_by(run)
     }
 
     /// The least cost that a ratio takes, so that a run which needs nothing divides nothing by 0.
@@ -70,9 +89,12 @@ impl<'a> CountedRuns<'a> {
         let mut records: Vec<&Record> = records.into_iter().collect();
         let mut uncounted = Vec::new();
         for of_solver in grouped(records.iter().copied(), |record| &record.run.label) {
-            let has_iterated = of_solver.iter().any(|record| record.run.iterations > 0);
-            let counts = |record: &&Record| cost.is_counted_in(record.run.work);
-            if has_iterated && !of_solver.iter().any(counts) {
+            let mut iterated = of_solver
+                .iter()
+                .filter(|record| record.run.iterations > 0)
+                .peekable();
+            if iterated.peek().is_some() && !iterated.any(|record| cost.is_counted_by(&record.run))
+            {
                 uncounted.push(of_solver[0].run.label.as_str());
             }
         }
@@ -80,11 +102,16 @@ impl<'a> CountedRuns<'a> {
         let mut remarks = Vec::new();
         if !uncounted.is_empty() {
             let labels = uncounted.join(", ");
-            remarks.push(format!("Left out, since they count no {cost}: {labels}."));
+            remarks.push(format!(
+                "Left out, since they do not count all their {cost}: {labels}."
+            ));
         }
         remarks.extend(caveat(&records, cost));
+        remarks.extend(conditions(&records));
         let runs = records.iter().map(|record| &record.run);
-        let spared = runs.filter(|run| cost.charged(run) != cost.of(run.spending())).count();
+        let spared = runs
+            .filter(|run| cost.charged(run) == Some(0.0) && cost.of(run.spending()) > Some(0.0))
+            .count();
         if spared > 0 {
             remarks.push(format!(
                 "A start that already passes is charged no {cost}, which leaves out the set-up \
@@ -97,7 +124,7 @@ impl<'a> CountedRuns<'a> {
 }
 
 fn needed_no_iteration(run: &Run) -> bool {
-    run.status == Status::Solved && run.iterations == 0 && run.process.is_none()
+    run.status == Status::Solved && run.iterations == 0
 }
 
 /// What a cost hides of these runs.
@@ -116,6 +143,47 @@ fn caveat(records: &[&Record], cost: &Cost) -> Option<String> {
     let labels: Vec<&str> = by_label.iter().map(|same| same[0].label.as_str()).collect();
     let labels = labels.join(", ");
     (!labels.is_empty()).then(|| format!("The {cost} leave out the factorisations of {labels}."))
+}
+
+/// The limits and the start that each solver had, unless all had the same and no budget.
+fn conditions(records: &[&Record]) -> Option<String> {
+    let has_several_starts = grouped(records.iter().filter_map(|record| record.start), |&start| {
+        start
+    })
+    .len()
+        > 1;
+    let condition_of = |record: &Record| {
+        let mut words = format!("at most {} iterations", record.max_iterations);
+        if let Some(budget) = &record.budget {
+            words += &format!(", a budget of {budget}");
+        }
+        if let Some(start) = record.start.filter(|_| has_several_starts) {
+            words += &format!(", --warm {start}");
+        }
+        words
+    };
+    let by_solver = grouped(records.iter().copied(), |record| {
+        (&record.run.label, record.max_iterations)
+    });
+    let groups = grouped(by_solver.iter().map(|same| same[0]), |record| {
+        condition_of(record)
+    });
+    if let [only] = &groups[..] {
+        let budget = only[0].budget.as_ref()?;
+        return Some(format!("Every run had a budget of {budget}."));
+    }
+    let mut parts = Vec::new();
+    for group in &groups {
+        let labels = Vec::from_iter(group.iter().map(|record| record.run.label.as_str()));
+        parts.push(format!("{}: {}", labels.join(", "), condition_of(group[0])));
+    }
+    (!parts.is_empty()).then(|| format!("The conditions differ. {}.", parts.join("; ")))
+}
+
+/// What these runs were made to be compared by: the cost of their budget, or else time.
+pub(super) fn default_cost(records: &[Record]) -> Cost {
+    let budget = records.iter().find_map(|record| record.budget.as_ref());
+    budget.map(|budget| budget.cost.clone()).unwrap_or_default()
 }
 
 /// Says what an iteration is for each of these runs' methods.
@@ -141,9 +209,11 @@ pub(crate) fn counter_names(records: &[Record]) -> BTreeSet<&'static str> {
 
 /// Whether one machine made all these runs, so that their times can stand side by side.
 pub(crate) fn times_compare(records: &[Record]) -> bool {
-    records
+    let is_stored = |record: &Record| record.machine.as_deref() == Some(stored::MACHINE);
+    let is_one_machine = records
         .array_windows()
-        .all(|[one, other]| one.machine == other.machine)
+        .all(|[one, other]| one.machine == other.machine);
+    is_one_machine && !records.iter().any(is_stored)
 }
 
 /// Fails unless the runs can be compared by this cost.
@@ -155,15 +225,16 @@ pub(crate) fn check_cost(records: &[Record], cost: &Cost) -> Result<()> {
             .filter_map(|same| same[0].machine.as_deref());
         ensure!(
             times_compare(records),
-            "these runs were timed on different machines ({}), so their times cannot be \
-             compared; use --cost products, or pick one machine's solvers with -s",
+            "times from different machines, or from the stored results, are never compared ({}); \
+             use --cost products, or pick one machine's solvers with -s",
             Vec::from_iter(machines).join("; ")
         );
     }
-    if records
-        .iter()
-        .any(|record| cost.is_counted_in(record.run.work))
-    {
+    let has_iterated = records.iter().any(|record| record.run.iterations > 0);
+    let counts = |record: &Record| {
+        cost.is_counted_by(&record.run) && (record.run.iterations > 0 || !has_iterated)
+    };
+    if records.iter().any(counts) || (!has_iterated && cost.is_matrix_work()) {
         return Ok(());
     }
     let mut known = vec!["seconds", "iterations"];

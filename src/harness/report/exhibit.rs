@@ -4,7 +4,7 @@ use super::convergence::{self, Quantity};
 use super::costs::{CountedRuns, check_cost, counter_names};
 use super::groups::by_problem;
 use super::overview::overviews;
-use super::presentation::Presentation;
+use super::presentation::{Optimum, Presentation};
 use super::scaling::{FittedExponent, Scaling, possible_keys};
 use super::sequences::sequences;
 use crate::charts::plot::Panel;
@@ -15,6 +15,9 @@ use crate::solvers::{Cost, Status};
 
 /// The horizontal axis of a sequence.
 const STEP: &str = "step";
+
+/// An answer with a larger residual has an objective that may be wrong in its first digits.
+const LARGEST_RESIDUAL_OF_OPTIMUM: f64 = 1e-6;
 
 /// What a figure shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -140,6 +143,11 @@ impl Exhibit {
                     panel.title.clone_from(&title);
                     self.panels.push(panel);
                 }
+                if quantity == Quantity::ObjectiveGap {
+                    let optimum = presentation.optimum(group.solvers[0].record());
+                    self.remarks
+                        .extend(optimum.map(|optimum| optimum_remark(name, optimum)));
+                }
                 for run in group.solvers.iter().map(|solver| solver.run()) {
                     if run.status != Status::Solved && run.tolerance > 0.0 {
                         self.remarks
@@ -154,7 +162,6 @@ impl Exhibit {
                 "only the relaxed law with a symmetric N minimises an objective, so these runs \
                  have no gap; run them with --law relaxed"
             );
-            self.remarks.push(convergence::GAP_METHOD.to_owned());
         }
         Ok(())
     }
@@ -209,4 +216,21 @@ impl Exhibit {
             ));
         }
     }
+}
+
+fn optimum_remark(
+    problem: &str,
+    Optimum {
+        objective,
+        residual,
+    }: Optimum,
+) -> String {
+    let mut remark = format!(
+        "On {problem}, f* = {objective:.10e} is that of the most accurate answer, whose residual \
+         is {residual:.1e}. A curve ends where its own comes within ten times that."
+    );
+    if residual > LARGEST_RESIDUAL_OF_OPTIMUM {
+        remark += " That is too rough to trust the gaps; add a solver such as ipm:law=relaxed.";
+    }
+    remark
 }

@@ -80,6 +80,14 @@ impl<'g, 'a> OverviewRow<'g, 'a> {
     }
 }
 
+/// The value of the repeat that stands for all, with the range of the others'.
+#[derive(Clone, Copy)]
+struct MeasuredValue {
+    typical: f64,
+    least: f64,
+    most: f64,
+}
+
 /// How one solver did on all the problems.
 struct SolverMean {
     solved: usize,
@@ -153,7 +161,12 @@ impl<'g, 'a> Overview<'g, 'a> {
             for (solver, ratios) in ratios.iter_mut().enumerate() {
                 if let Some(spent) = row.cost(solver, cost) {
                     let [least, most] = row.runs[solver].range(cost).unwrap_or([spent; 2]);
-                    ratios.push([spent, least, most].map(|spent| spent.max(cost.least()) / best));
+                    let ratio = |spent: f64| spent.max(cost.least()) / best;
+                    ratios.push(MeasuredValue {
+                        typical: ratio(spent),
+                        least: ratio(least),
+                        most: ratio(most),
+                    });
                     widest = widest.max(spent / best);
                 }
             }
@@ -175,7 +188,12 @@ impl<'g, 'a> Overview<'g, 'a> {
             for (solver, residuals) in row.runs.iter().zip(&mut residuals) {
                 let record = solver.record();
                 if !record.gave_no_answer() {
-                    residuals.push([record.run.assessment.residual; 3]);
+                    let typical = record.run.assessment.residual;
+                    residuals.push(MeasuredValue {
+                        typical,
+                        least: typical,
+                        most: typical,
+                    });
                 }
             }
         }
@@ -183,26 +201,25 @@ impl<'g, 'a> Overview<'g, 'a> {
         self.share_panel(label, tightest, LOOSEST_RESIDUAL, residuals)
     }
 
-    /// For each solver, the share of problems whose value is at most x, from `low` to `high`. Each
-    /// value comes with the two ends of its range.
-    fn share_panel(&self, x_label: &str, low: f64, high: f64, values: Vec<Vec<[f64; 3]>>) -> Panel {
+    /// For each solver, the share of problems whose value is at most x, from `low` to `high`.
+    fn share_panel(
+        &self,
+        x_label: &str,
+        low: f64,
+        high: f64,
+        values: Vec<Vec<MeasuredValue>>,
+    ) -> Panel {
         let mut all_series = Vec::new();
         for (solver, values) in self.solvers.iter().zip(values) {
             let mut series = self.presentation.series(solver, &self.presentation.cost);
-            let [typical, least, most] = [0, 1, 2].map(|part| {
-                let mut sorted: Vec<f64> = values.iter().map(|value| value[part]).collect();
-                sorted.sort_by(f64::total_cmp);
-                sorted
-            });
+            let typical = sorted(values.iter().map(|value| value.typical));
+            let least = sorted(values.iter().map(|value| value.least));
+            let most = sorted(values.iter().map(|value| value.most));
             for corner in staircase(&typical, low, high) {
                 let share = corner.count as f64 / self.problems() as f64;
-                let end = |ends: &[f64]| {
-                    [
-                        corner
-                            .value
-                            .map_or(corner.x, |index| ends[index].clamp(low, high)),
-                        share,
-                    ]
+                let end = |ends: &[f64]| match corner.value {
+                    Some(index) => [ends[index].clamp(low, high), share],
+                    None => [corner.x, share],
                 };
                 series.points.push([corner.x, share]);
                 series.spread.push(Spread {
@@ -408,6 +425,12 @@ fn cost_or_status(solver: &RepeatedRun<'_>, cost: &Cost, is_best: bool) -> Cell 
             tone(Status::Solved)
         },
     )
+}
+
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values
 }
 
 /// A corner of the curve that counts the values which are at most x.

@@ -21,7 +21,7 @@ const NOT_COLUMNS: [&str; 9] = [
 ];
 
 /// These follow the columns of format version 1, whose places scripts may rely on.
-const LAST_COLUMNS: [&str; 7] = [
+const LAST_COLUMNS: [&str; 8] = [
     "natural",
     "cross_check",
     "measure_version",
@@ -29,6 +29,7 @@ const LAST_COLUMNS: [&str; 7] = [
     "step",
     "start",
     "machine",
+    "work_is_partial",
 ];
 
 /// Each key of these objects is a column, such as `work.products`.

@@ -29,6 +29,8 @@ const SEED: &str = "seed";
 const FEWEST_VALUES: usize = 3;
 /// A page draws so many of a study's panels. `plot --problem` draws any other.
 const MOST_PAGE_PANELS: usize = 12;
+/// The last digit of a slope in a legend.
+const LEAST_SHOWN_MARGIN: f64 = 0.01;
 /// In CSS pixels.
 const FIT_WIDTH: f64 = 0.9;
 
@@ -46,7 +48,7 @@ pub struct FittedExponent {
     pub low: f64,
     /// Its upper end.
     pub high: f64,
-    /// The points that were fitted. The repeats of a run are one point, at their median.
+    /// The points that were solved. The repeats of a run are one point, at their median.
     pub fitted: usize,
     /// All the points, solved or not.
     pub points: usize,
@@ -133,6 +135,11 @@ fn is_option(record: &Record, key: &str) -> bool {
 }
 
 impl<'a> PlacedRun<'a> {
+    /// Whether it is one step of a sequence, and a point on its own.
+    fn is_lone_step(&self) -> bool {
+        self.record.sequence.is_some() && self.point == self.record.problem
+    }
+
     /// `None` if the run has no such parameter.
     fn new(record: &'a Record, key: &str) -> Result<Option<Self>> {
         let Some(value) = value_of(record, key) else {
@@ -257,6 +264,16 @@ impl Scaling {
                     .to_owned(),
             );
         }
+        if placed.iter().any(PlacedRun::is_lone_step) {
+            let remark =
+                "A sequence's steps depend on one another, so no exponent is fitted to them.";
+            scaling.remarks.push(remark.to_owned());
+        } else if scaling.fits.iter().any(|fit| fit.exponent.is_nan()) {
+            scaling.remarks.push(format!(
+                "An exponent needs solved runs at {FEWEST_VALUES} values of {key}, with every \
+                 value and every cost above 0."
+            ));
+        }
         Ok(scaling)
     }
 
@@ -292,7 +309,13 @@ impl Scaling {
                 .filter_map(|runs| MeasuredPoint::new(runs, cost))
                 .collect();
             points.sort_by(|a, b| a.x.total_cmp(&b.x));
-            let fit = add_curve(&mut panel, series, &points, by_point.len());
+            let fit = add_curve(
+                &mut panel,
+                series,
+                &points,
+                by_point.len(),
+                !runs.iter().any(|run| run.is_lone_step()),
+            );
             self.fits.push(fit);
         }
         self.panels.push(panel);
@@ -329,7 +352,7 @@ impl FittedExponent {
     /// The exponents, with their intervals.
     pub(crate) fn table(fits: &[Self]) -> Table {
         let mut table = Table::new(
-            &["problems", "solver", "exponent", "95% interval", "fitted"],
+            &["problems", "solver", "exponent", "95% interval", "solved"],
             2,
         );
         for fit in fits {
@@ -355,7 +378,9 @@ fn add_curve(
     mut series: Series,
     points: &[MeasuredPoint],
     planned: usize,
+    may_fit: bool,
 ) -> FittedExponent {
+    series.style = series.style.with_shape_of_dashes();
     let mut unsolved = series.clone();
     unsolved.style.kind = SeriesKind::LowerBounds;
     let mut line = series.clone();
@@ -370,22 +395,17 @@ fn add_curve(
         }
     }
     series.drop_empty_spread();
-    let values = grouped(&series.points, |[x, _]| x.to_bits()).len();
-    let is_fittable = panel.x.logarithmic && values >= FEWEST_VALUES;
-    let law = PowerLaw::fit(if is_fittable { &series.points } else { &[] });
-    series.style.kind = if values == series.points.len() {
-        SeriesKind::Marked
-    } else {
-        SeriesKind::Dots
-    };
+    let means = geometric_means(&series.points);
+    let is_fittable = may_fit && panel.x.logarithmic && means.len() >= FEWEST_VALUES;
+    let law = PowerLaw::fit(if is_fittable { &means } else { &[] });
+    series.style.kind = SeriesKind::Dots;
     if law.exponent.is_finite() {
-        series.tag += &format!(", slope {:.2} ± {:.2}", law.exponent, law.margin);
-        let ends = [
-            series.points[0][0],
-            series.points[series.points.len() - 1][0],
-        ];
+        let shown_margin = law.margin.max(LEAST_SHOWN_MARGIN);
+        series.tag += &format!(", slope {:.2} ± {shown_margin:.2}", law.exponent);
+        let ends = [means[0][0], means[means.len() - 1][0]];
         line.points = ends.map(|x| [x, law.at(x)]).to_vec();
-        series.style.kind = SeriesKind::Dots;
+    } else if means.len() == series.points.len() {
+        series.style.kind = SeriesKind::Marked;
     }
     let fit = FittedExponent {
         panel: panel.title.clone(),
@@ -403,4 +423,15 @@ fn add_curve(
             .filter(|annex| !annex.points.is_empty()),
     );
     fit
+}
+
+/// One point for each x, of points in rising order. Several at one x would narrow the interval
+/// even where the costs follow no power law.
+fn geometric_means(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let mut means = Vec::new();
+    for same in points.chunk_by(|[one, _], [other, _]| one == other) {
+        let logarithms: f64 = same.iter().map(|[_, cost]| cost.ln()).sum();
+        means.push([same[0][0], (logarithms / same.len() as f64).exp()]);
+    }
+    means
 }

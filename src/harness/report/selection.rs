@@ -1,12 +1,14 @@
 //! Picks the stored runs that a plot or a table shows, and the labels that it shows them under.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::costs::times_compare;
+use super::costs::{default_cost, times_compare};
 use super::presentation::Presentation;
 use super::style_sheet::StyleSheet;
 use crate::common::{Result, ensure};
 use crate::harness::Observer;
+use crate::harness::results::tolerance::end_all_at;
 use crate::harness::results::{ProblemKind, Record, Results, stored};
 use crate::solvers::Cost;
 
@@ -43,7 +45,7 @@ pub(crate) struct Viewing<'a> {
     pub solvers: &'a [String],
     pub renames: &'a [(String, String)],
     pub selection: &'a Selection,
-    pub cost: Cost,
+    pub cost: Option<Cost>,
     pub style: Option<&'a Path>,
 }
 
@@ -66,24 +68,34 @@ impl Viewing<'_> {
         let mut results = Results::merge(self.files, &self.selection.in_memory)?;
         let mut remarks = Vec::new();
         if self.selection.stored {
-            remarks.push(stored::add_to(&mut results)?);
+            remarks.push(stored::add_to(
+                &mut results,
+                self.selection.tolerance.is_some(),
+            )?);
         }
         if sheet.misses(&results.runs) {
             observer.warn("the style lists none of these solvers; see the labels in the results");
         }
-        let mut presentation = Presentation::new(&results.runs, self.cost.clone(), sheet);
+        let cost = self
+            .cost
+            .clone()
+            .unwrap_or_else(|| default_cost(&results.runs));
+        let mut presentation = Presentation::new(&results.runs, cost, sheet);
 
         let runs = &mut results.runs;
+        let steps_before = step_counts(runs);
         select_named(runs, self.problems, self.solvers)?;
         self.selection.filter(runs)?;
-        if let Some(tolerance) = self.selection.tolerance {
-            for record in runs.iter_mut() {
-                record.end_at(tolerance)?;
+        for (sequence, steps) in step_counts(runs) {
+            let all = steps_before[&sequence];
+            if steps < all {
+                remarks.push(format!(
+                    "Only {steps} of the {all} steps of {sequence} are picked."
+                ));
             }
-            remarks.push(format!(
-                "Each run ends at the first point of its history within {tolerance:e}, which for \
-                 sweeps may be 12% late."
-            ));
+        }
+        if let Some(tolerance) = self.selection.tolerance {
+            remarks.extend(end_all_at(runs, tolerance)?);
         }
         let sheet = &presentation.sheet;
         let shown = |label: &str| {
@@ -139,6 +151,18 @@ impl Selection {
             && self.kinds.iter().all(is_of)
             && !self.not_kinds.iter().any(is_of)
     }
+}
+
+/// How many steps of each sequence these runs are on.
+fn step_counts(runs: &[Record]) -> BTreeMap<String, usize> {
+    let steps = runs
+        .iter()
+        .filter_map(|record| Some((record.sequence.as_ref()?, record.step?)));
+    let mut counts = BTreeMap::new();
+    for (sequence, _) in BTreeSet::from_iter(steps) {
+        *counts.entry(sequence.clone()).or_default() += 1;
+    }
+    counts
 }
 
 /// Keeps the runs on these problems by these solvers. Each is given as a pattern, and one that

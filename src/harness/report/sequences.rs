@@ -12,6 +12,9 @@ use crate::harness::Warm;
 use crate::harness::results::Record;
 use crate::solvers::{Cost, Run};
 
+/// A solver may have another note at each step, so only so many are shown.
+const MOST_NOTES: usize = 4;
+
 /// The solvers that ran along one sequence under one criterion.
 pub(crate) struct SequenceRuns<'a> {
     name: &'a str,
@@ -67,6 +70,15 @@ fn is_to_be_solved(record: &Record) -> bool {
     record.run.tolerance > 0.0 && record.budget.is_none()
 }
 
+/// NaN if the solver gave no answer, since the run's residual is then only that of its start.
+fn residual_of(step: &RepeatedRun<'_>) -> f64 {
+    if step.record().gave_no_answer() {
+        f64::NAN
+    } else {
+        step.run().assessment.residual
+    }
+}
+
 fn number_of(step: &RepeatedRun<'_>) -> u64 {
     step.record().step.unwrap_or(0)
 }
@@ -78,11 +90,7 @@ impl<'a> SolverSteps<'a> {
 
     /// Its costs are NaN if a step was refused, or its cost is not known.
     fn totals(&self, cost: &Cost) -> Totals<'a> {
-        let mut residuals: Vec<f64> = self
-            .0
-            .iter()
-            .map(|step| step.run().assessment.residual)
-            .collect();
+        let mut residuals: Vec<f64> = self.0.iter().map(residual_of).collect();
         residuals.sort_by(f64::total_cmp);
         let mut totals = Totals {
             run: &self.first().run,
@@ -183,11 +191,12 @@ impl SequenceRuns<'_> {
             .map(|totals| totals.worst)
             .fold(f64::INFINITY, f64::min);
         let total_header = format!("total {}", cost.noun());
+        let worst_header = format!("worst {}", cost.noun());
         let headers = [
             "solver",
             "solved",
             &total_header,
-            "worst step",
+            &worst_header,
             "at step",
             "median residual",
             "worst residual",
@@ -227,6 +236,7 @@ impl SequenceRuns<'_> {
     /// Why steps were not solved, and the solvers' notes, each once.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
+        let mut notes = Vec::new();
         for solver in &self.solvers {
             let label = &solver.first().run.label;
             let unsolved = solver.0.iter().filter(|step| !step.solved());
@@ -240,11 +250,26 @@ impl SequenceRuns<'_> {
                     run.short_reason()
                 ));
             }
-            let notes = solver.0.iter().flat_map(|step| &step.run().notes);
-            if let Some(note) = notes.clone().next() {
-                let steps = notes.filter(|&other| other == note).count();
-                remarks.push(format!("{label}, on {}: {note}", counted(steps, "step")));
+            for step in &solver.0 {
+                notes.extend(step.run().notes.iter().map(|note| (note, label.as_str())));
             }
+        }
+        let by_note = grouped(notes, |&(note, _)| note);
+        for same in by_note.iter().take(MOST_NOTES) {
+            let mut labels = Vec::from_iter(same.iter().map(|&(_, label)| label));
+            labels.dedup();
+            remarks.push(format!(
+                "{}, in {}: {}",
+                labels.join(", "),
+                counted(same.len(), "run"),
+                same[0].0
+            ));
+        }
+        if by_note.len() > MOST_NOTES {
+            remarks.push(format!(
+                "The results hold {} more notes.",
+                by_note.len() - MOST_NOTES
+            ));
         }
         remarks
     }
@@ -292,7 +317,7 @@ impl SequenceRuns<'_> {
             for step in &solver.0 {
                 series
                     .points
-                    .push([number_of(step) as f64, step.run().assessment.residual]);
+                    .push([number_of(step) as f64, residual_of(step)]);
             }
             all_series.push(series);
         }

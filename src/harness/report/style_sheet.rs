@@ -13,7 +13,7 @@ use crate::common::limits::LARGEST_TOML;
 use crate::common::{Result, ensure, text};
 use crate::harness::paths::folder_of;
 use crate::harness::results::Record;
-use crate::solvers::Run;
+use crate::solvers::{Run, Spec};
 
 const VERSION: u32 = 1;
 const KEYS: &[&str] = &[
@@ -99,15 +99,16 @@ impl StyleSheet {
         Ok(sheet)
     }
 
-    /// The place of the entry for a run's label. One for `pgs` also serves `pgs (warm)`, unless
-    /// that has its own.
+    /// The place of the entry for a run's label. One for `pgs` also serves `pgs:law=coulomb` and
+    /// `pgs (warm)`, unless those have their own.
     fn place_of(&self, label: &str) -> Option<usize> {
-        let own = self.solvers.iter().position(|entry| entry.label == label);
-        own.or_else(|| {
-            self.solvers
-                .iter()
-                .position(|entry| entry.suffix_in(label).is_some())
-        })
+        let (joined, _) = split_suffix(label);
+        let place = |serves: &dyn Fn(&str) -> bool| {
+            self.solvers.iter().position(|entry| serves(&entry.label))
+        };
+        place(&|listed| listed == label)
+            .or_else(|| place(&|listed| listed == joined))
+            .or_else(|| place(&|listed| without_law(listed) == without_law(joined)))
     }
 
     pub(super) fn entry(&self, label: &str) -> Option<&SolverEntry> {
@@ -119,7 +120,12 @@ impl StyleSheet {
         if let Some(entry) = self.entry(label)
             && let Some(name) = &entry.name
         {
-            return format!("{name}{}", entry.suffix_in(label).unwrap_or_default());
+            let (_, suffix) = split_suffix(label);
+            return if entry.label == label {
+                name.clone()
+            } else {
+                format!("{name}{suffix}")
+            };
         }
         label.to_owned()
     }
@@ -178,12 +184,21 @@ impl SolverEntry {
             dashes: table.get("dashes").map(Node::variant).transpose()?,
         })
     }
+}
 
-    /// What joining results has added to this entry's label, to make that one.
-    fn suffix_in<'a>(&self, label: &'a str) -> Option<&'a str> {
-        let suffix = label.strip_prefix(&self.label)?;
-        suffix.starts_with(" (").then_some(suffix)
-    }
+/// A label, and what joining results may have added to it in brackets.
+fn split_suffix(label: &str) -> (&str, &str) {
+    let start = label.rfind(" (").filter(|_| label.ends_with(')'));
+    label.split_at(start.unwrap_or(label.len()))
+}
+
+/// A label that is a spec, without its law.
+fn without_law(label: &str) -> String {
+    let Ok(mut spec) = label.parse::<Spec>() else {
+        return label.to_owned();
+    };
+    spec.values.remove("law");
+    spec.to_string()
 }
 
 fn number(node: &Node) -> Result<f64> {

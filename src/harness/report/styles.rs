@@ -17,28 +17,31 @@ use crate::harness::results::Record;
 use crate::problems::FrictionModel;
 use crate::solvers::Spec;
 
-/// Methods that share a colour are seldom in one plot, and differ in their dashes.
+/// Methods that share a colour differ in their dashes. A solid line is left for a new method.
 const BUILT_IN: [(&str, Color, Dashes); 16] = [
-    ("pgs", Color::Blue, Dashes::Solid),
-    ("pgj", Color::Orange, Dashes::Dashed),
+    ("pgs", Color::Blue, Dashes::Long),
+    ("pgj", Color::Orange, Dashes::Dotted),
     ("apgd", Color::Green, Dashes::DashDot),
-    ("admm", Color::Purple, Dashes::Long),
-    ("nsgs", Color::Sky, Dashes::Solid),
-    ("newton", Color::Wine, Dashes::Short),
-    ("ipm", Color::Olive, Dashes::DashDotDot),
+    ("admm", Color::Purple, Dashes::Dashed),
+    ("nsgs", Color::Sky, Dashes::Short),
+    ("newton", Color::Wine, Dashes::DashDotDot),
+    ("ipm", Color::Olive, Dashes::DashDot),
     ("auto", Color::Black, Dashes::Dotted),
-    ("socp", Color::Sky, Dashes::Dotted),
+    ("socp", Color::Sky, Dashes::DashDotDot),
     ("lemke", Color::Wine, Dashes::Dotted),
-    ("ansgs", Color::Orange, Dashes::Long),
+    ("ansgs", Color::Orange, Dashes::Dashed),
     ("nncg", Color::Green, Dashes::Short),
     ("pgs-gpu", Color::Purple, Dashes::DashDot),
     ("pgj-gpu", Color::Wine, Dashes::Dashed),
-    ("primal-newton", Color::Wine, Dashes::Solid),
+    ("primal-newton", Color::Wine, Dashes::Long),
     ("primal-cg", Color::Purple, Dashes::Short),
 ];
 
 /// No built-in method has these, so a new solver stands out and keeps its colour.
 const FOR_NEW_METHODS: [Color; 2] = [Color::Vermilion, Color::Indigo];
+
+/// For a solver's cold starts beside its warm ones.
+const COLD_DASHES: Dashes = Dashes::Dashed;
 
 /// These keys of a spec do not make it another solver.
 const NEUTRAL_KEYS: [&str; 4] = ["label", "law", "facets", "fit"];
@@ -145,11 +148,12 @@ impl SolverStyles {
             let mut color = color.unwrap_or_else(|| free_color(solver, &taken));
             let is_warm_twin =
                 |other: &StyledSolver| other.identity == solver.identity && !other.is_cold;
+            let own_dashes = built_in(&solver.method).map(|(_, dashes)| dashes);
+            let mut preferred = entry.and_then(|entry| entry.dashes).or(own_dashes);
             if solver.is_cold && taken.iter().any(|(other, _)| is_warm_twin(other)) {
                 color = paler(color);
+                preferred = Some(COLD_DASHES);
             }
-            let own_dashes = built_in(&solver.method).map(|(_, dashes)| dashes);
-            let preferred = entry.and_then(|entry| entry.dashes).or(own_dashes);
             let mut candidates = preferred
                 .into_iter()
                 .chain(Dashes::SEQUENCE)
@@ -186,8 +190,8 @@ impl SolverStyles {
     }
 }
 
-/// Halfway to white. Dashes cannot tell two jagged curves apart, so a solver's cold starts have
-/// this beside its warm ones.
+/// Halfway to white. Dashes alone cannot tell two jagged curves apart, so a solver's cold starts
+/// have this beside its warm ones.
 fn paler(RGBColor(red, green, blue): RGBColor) -> RGBColor {
     let [red, green, blue] = [red, green, blue].map(|part| part.midpoint(u8::MAX));
     RGBColor(red, green, blue)

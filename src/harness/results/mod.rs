@@ -6,7 +6,7 @@ mod merge;
 mod provenance;
 mod record;
 pub(crate) mod stored;
-mod tolerance;
+pub(crate) mod tolerance;
 
 pub use file::Results;
 pub(crate) use file::{FILE_NAME, ResultsWriter};

@@ -14,7 +14,7 @@ use crate::solvers::Run;
 const COMPRESSED: &[u8] = include_bytes!("../../../datasets/stored-results.json.gz");
 
 /// No other run has this as its machine, so no time is ever compared with theirs.
-const MACHINE: &str = "that of the stored results";
+pub(crate) const MACHINE: &str = "the stored results";
 
 impl Results {
     /// The built-in solvers' runs on the datasets, under both laws. Their counts hold anywhere, and
@@ -31,9 +31,10 @@ impl Results {
     }
 }
 
-/// Adds the stored runs that can stand beside these, each ended at their tolerance. A solver that
-/// they have themselves is not added. Returns what a reader should know of that.
-pub(crate) fn add_to(results: &mut Results) -> Result<String> {
+/// Adds the stored runs that can stand beside these, unless those have the solver themselves.
+/// Returns what a reader should know of that. `will_be_ended` says whether all the runs are then
+/// to be ended at one tolerance.
+pub(crate) fn add_to(results: &mut Results, will_be_ended: bool) -> Result<String> {
     let stored = Results::stored()?;
     let mut added = Vec::new();
     let has_one_model = grouped(&results.runs, |record| record.run.model).len() == 1;
@@ -41,13 +42,7 @@ pub(crate) fn add_to(results: &mut Results) -> Result<String> {
         .runs
         .iter()
         .filter(|record| record.sequence.is_none() && record.budget.is_none());
-    for own in grouped(cold_runs, |record| {
-        (
-            &record.problem,
-            record.run.model,
-            record.run.tolerance.to_bits(),
-        )
-    }) {
+    for own in grouped(cold_runs, |record| (&record.problem, record.run.model)) {
         for record in stored
             .runs
             .iter()
@@ -63,7 +58,14 @@ pub(crate) fn add_to(results: &mut Results) -> Result<String> {
                 .any(|other| is_same_solver(&other.run, &record.run))
             {
                 record.problem.clone_from(&own[0].problem);
-                record.end_at(own[0].run.tolerance)?;
+                ensure!(
+                    will_be_ended || record.run.tolerance == own[0].run.tolerance,
+                    "the stored runs went to {0:e}, and {1} to {2:e}; run it to {0:e} too, and \
+                     give any looser tolerance here as --tol",
+                    record.run.tolerance,
+                    own[0].run.label,
+                    own[0].run.tolerance
+                );
                 added.push(record);
             }
         }
@@ -72,9 +74,8 @@ pub(crate) fn add_to(results: &mut Results) -> Result<String> {
     ensure!(
         !added.is_empty(),
         "no stored run can stand beside these; the stored ones are on the datasets, on the cone, \
-         in the measure `{}`, to a tolerance of {:e} or more",
-        first.run.measure,
-        first.run.tolerance
+         in the measure `{}`",
+        first.run.measure
     );
     let remark = format!(
         "The stored runs are those of conebench {}, with at most {} iterations each.",
@@ -92,5 +93,4 @@ fn is_comparable(stored: &Record, own: &Record) -> bool {
     stored.problem_hash == own.problem_hash
         && stored.run.model == own.run.model
         && stored.run.measure == own.run.measure
-        && stored.run.tolerance <= own.run.tolerance
 }

@@ -22,6 +22,7 @@ pub(in crate::solvers) struct Conclusion {
     pub setup_seconds: f64,
     pub judge_seconds: f64,
     pub work: Work,
+    pub work_is_partial: bool,
     pub details: Details,
 }
 
@@ -69,6 +70,7 @@ impl Conclusion {
             setup_seconds: state.setup_seconds.min(answer.seconds),
             judge_seconds: state.judge_seconds + begun.elapsed().as_secs_f64(),
             work: state.work,
+            work_is_partial: state.work_is_partial,
             details: state.details,
         }
     }

@@ -93,6 +93,7 @@ fn drive(
         Ok(Started::Stepwise(mut solve)) => {
             let stop = stepwise::follow(solve.as_mut(), task.problem, state);
             solve.describe(&mut state.details);
+            state.work_is_partial = solve.has_uncounted_work();
             stop
         }
         Ok(Started::Recorded(mut recording)) => {

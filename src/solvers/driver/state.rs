@@ -37,6 +37,7 @@ pub(super) struct RunState<'a> {
     pub judge_seconds: f64,
     /// What the solver has done in its set-up and its iterations.
     pub work: Work,
+    pub work_is_partial: bool,
     pub details: Details,
 }
 
@@ -70,6 +71,7 @@ impl<'a> RunState<'a> {
             setup_seconds: 0.0,
             judge_seconds: begun.elapsed().as_secs_f64(),
             work: Work::default(),
+            work_is_partial: false,
             details: Details::default(),
         }
     }

@@ -296,7 +296,9 @@ impl StepwiseRun<'_, '_> {
         let work_before = self.state.work;
         let ending = self.iterate(1);
         let has_iterated = self.iterations > before.iterations;
-        let stop = if has_iterated && !budget.cost.is_counted_in(Some(self.state.work)) {
+        let is_unseen = budget.cost.is_matrix_work() && self.solve.has_uncounted_work();
+        let is_counted = budget.cost.is_counted_in(Some(self.state.work)) && !is_unseen;
+        let stop = if has_iterated && !is_counted {
             Stop::budget_uncounted(budget)
         } else if budget.covers(self.spending()) {
             return ending;

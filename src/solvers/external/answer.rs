@@ -8,7 +8,7 @@ use crate::common::text::lenient_json;
 use crate::common::{Result, invalid};
 use crate::problems::Work;
 use crate::problems::formats::table::JsonImpulses;
-use crate::solvers::Status;
+use crate::solvers::{Status, Stop};
 
 /// The whole file, or an entry of its history.
 #[derive(Deserialize)]
@@ -25,6 +25,27 @@ pub(super) struct ProgramAnswer {
     pub status: Option<Status>,
     #[serde(default, deserialize_with = "entries")]
     pub history: Vec<ProgramAnswer>,
+}
+
+/// An answer with no impulses, by which a program declines its problem.
+#[derive(Deserialize)]
+pub(super) struct ProgramRefusal {
+    #[serde(deserialize_with = "known_status")]
+    status: Option<Status>,
+    reason: Option<String>,
+}
+
+impl ProgramRefusal {
+    /// `None` unless the text is one.
+    pub fn stop_in(text: &str) -> Option<Stop> {
+        let refusal: Self = serde_json::from_str(text).ok()?;
+        let status = refusal.status.filter(|status| status.declined())?;
+        let reason = refusal
+            .reason
+            .as_deref()
+            .unwrap_or("the program does not take this problem");
+        Some(Stop::new(status, reason))
+    }
 }
 
 impl ProgramAnswer {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use wait_timeout::ChildExt;
 
-use super::answer::ProgramAnswer;
+use super::answer::{ProgramAnswer, ProgramRefusal};
 use super::input::{ARRAYS_PLACEHOLDER, PROBLEM_PLACEHOLDER, ProgramInput};
 use super::recording::ProgramRecording;
 use super::request::request;
@@ -198,9 +198,8 @@ fn read_answer(path: &Path, process: &Process) -> Result<ProgramAnswer, Stop> {
         && let Ok(written) = text::read(path)
     {
         return ProgramAnswer::parse(&written).map_err(|error| {
-            crashed(format!(
-                "the program's answer is not JSON with \"impulses\": {error}"
-            ))
+            let reason = format!("the program's answer is not JSON with \"impulses\": {error}");
+            ProgramRefusal::stop_in(&written).unwrap_or_else(|| crashed(reason))
         });
     }
     let quote = last_line_quoted(process);

@@ -37,6 +37,7 @@ pub(super) fn request(
         "cross_check": cross_check(&judge),
         "max_iterations": settings.max_iterations,
         "time_limit": settings.time_limit,
+        "budget": settings.budget,
         "threads": settings.threads,
         "history": settings.history,
         "guess": guess,

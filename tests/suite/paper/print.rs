@@ -34,7 +34,8 @@ fn one_style_sets_names_order_colours_size_and_font() {
     dir.run_ok("compare tower chain -s pgs -s apgd --max-iter 200 --out a");
     dir.write(
         "style.toml",
-        "width = 120\nfont = 'serif'\n[[solver]]\nlabel = 'apgd'\nname = 'Ours'\ncolor = '#123456'\n\
+        "width = 120\nfont = 'serif'\n\
+         [[solver]]\nlabel = 'apgd:law=relaxed'\nname = 'Ours'\ncolor = '#123456'\n\
          [problems]\ntower = 'Ten balls'\n",
     );
     let output = dir.run_ok("plot a --problem tower --style style.toml --out f.svg");
@@ -153,7 +154,8 @@ fn latex_sets_any_label_within_a_column() {
     for (label, omega) in labels.iter().zip(["1", "0.9", "0.8", "0.7", "0.6"]) {
         solvers += &format!(" -s 'pgs:omega={omega},label={label}'");
     }
-    dir.run_ok(&format!("compare tower --grid bodies=1,2,3 --grid mass_ratio=1.23456789 {solvers} --repeats 2 --out a"));
+    let towers = "tower --grid bodies=1,2,3 --grid mass_ratio=1.23456789";
+    dir.run_ok(&format!("compare {towers} {solvers} --repeats 2 --out a"));
     dir.run_ok("table a --out grid.tex");
     dir.run_ok("table a --summary --out summary.tex");
     dir.run_ok("plot a --profile --out profile.tex");

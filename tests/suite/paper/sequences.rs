@@ -48,6 +48,11 @@ fn own_starts_beat_cold_ones_and_recorded_ones_repeat_the_simulation() {
         .unwrap();
     let words: Vec<&str> = row.split_whitespace().collect();
     assert_eq!(words[5..7], [warm.to_string(), worst.to_string()]);
+    let by_size = dir.run_ok("plot own --against contacts --cost iterations --out f.svg");
+    by_size.stderr.assert_contains("no exponent is fitted");
+    dir.run_ok("table own --problem step-00000")
+        .stderr
+        .assert_contains("Only 9 of the 90 steps");
     dir.run_ok("check own/results.json");
     dir.assert_refused("table own --tol 1e-2", "a better start");
 }
@@ -118,8 +123,11 @@ fn a_start_that_passes_costs_no_solver_its_set_up() {
     dir.run_ok("compare s -s admm --out a");
     assert_eq!(counts(&dir.runs("a"), "/work/factorizations")[1], 1);
     let output = dir.run_ok("plot a --cost factorizations --out f.svg");
-    output.stderr.assert_contains("leaves out the set-up of 1 run");
-    dir.read_text("f.csv").assert_contains("step,5.0,factorizations per step,0.0");
+    output
+        .stderr
+        .assert_contains("leaves out the set-up of 1 run");
+    dir.read_text("f.csv")
+        .assert_contains("step,5.0,factorizations per step,0.0");
 }
 
 #[test]
@@ -167,7 +175,8 @@ fn a_campaign_carries_answers_through_its_workers_and_its_store() {
     dir.run_ok(&format!("compare pile {LIMITS} --out direct"));
     dir.write(
         "suite.toml",
-        "problems = ['tower', 'pile']\nsolvers = ['pgs:order=colored']\ntolerance = 1e-4\nmax_iter = 3000\n",
+        "problems = ['tower', 'pile']\nsolvers = ['pgs:order=colored']\n\
+         tolerance = 1e-4\nmax_iter = 3000\n",
     );
     let expected = counts(&dir.runs("direct"), "/iterations");
     dir.run_ok("run suite.toml --shard 2/2 --jobs 2 --out c");

@@ -56,6 +56,21 @@ fn a_new_solver_stands_beside_the_stored_ones_by_counts_and_never_by_time() {
     dir.run_ok("plot mine --stored --out all");
     dir.read_text("all/index.html").assert_lacks("solver time");
 
+    dir.assert_refused("table mine --stored -s apgd", "never compared");
+
+    // The same method must not beat itself by stopping more exactly.
+    dir.run_ok("compare soft-tower -s pgs:omega=0.99999999999,label=twin --out twin");
+    dir.run_ok("table twin --stored --tol 1e-5 -s twin -s pgs --cost products --out t.md");
+    assert_eq!(
+        dir.read_text("t.md")
+            .lines()
+            .filter(|line| line.contains("**"))
+            .count(),
+        2
+    );
+    dir.run_ok("compare soft-tower -s pgj:omega=0.3 --tol 1e-5 --out loose");
+    dir.assert_refused("table loose --stored --cost products", "run it to 1e-8 too");
+
     dir.run_ok("compare tower -s pgs --out other");
     dir.assert_refused("table other --stored --cost products", "no stored run");
 }

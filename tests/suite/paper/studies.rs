@@ -66,8 +66,8 @@ fn a_suites_runs_hold_the_grid_values_of_their_problem_and_their_solver() {
     dir.write(
         "suite.toml",
         r#"problems = [
-             { scene = "incline", set = { steps = 2 }, grid = { bodies = [1, 2] }, solver = "nsgs" },
-             { path = "a.json", grid = { mu = [0.1, 0.5] } },
+           { scene = "incline", set = { steps = 2 }, grid = { bodies = [1, 2] }, solver = "nsgs" },
+           { path = "a.json", grid = { mu = [0.1, 0.5] } },
            ]
            solvers = [{ spec = "pgs:law=coulomb", grid = { omega = [0.5, 1] } }]"#,
     );
@@ -160,4 +160,29 @@ fn gauss_seidel_needs_the_square_of_a_towers_height() {
         panic!("the name ends in .svg");
     };
     assert!((fits[0].exponent - 2.0).abs() < 0.1, "{fits:?}");
+}
+
+#[test]
+fn more_seeds_do_not_narrow_the_interval_of_costs_that_follow_no_power_law() {
+    let dir = TestDir::new();
+    let interval = |seeds: &str| {
+        dir.run_ok(&format!(
+            "compare 'scene:incline;steps=1' --grid bodies=1,2,4 --grid seed={seeds} -s pgs --out a"
+        ));
+        dir.edit_runs("a/results.json", "bent.json", |runs| {
+            for run in runs {
+                run["seconds"] = if run["parameters"]["bodies"] == 4 {
+                    9.0
+                } else {
+                    1.0
+                }
+                .into();
+            }
+        });
+        let printed = dir
+            .run_ok("plot bent.json --against bodies --out f.svg")
+            .stdout;
+        printed.split(['[', ']']).nth(1).unwrap().to_owned()
+    };
+    assert_eq!(interval("1"), interval("1,2,3"));
 }

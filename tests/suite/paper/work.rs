@@ -48,7 +48,8 @@ fn a_program_reports_its_work_and_is_charged_up_to_the_iterate_that_passes() {
         &dir,
         r#"{"impulses": [0.5], "iterations": 9, "work": {"products": 90.0, "restarts": [3]},
             "history": [{"iteration": 1, "impulses": [0.1]},
-                        {"iteration": 2, "impulses": [0.5], "work": {"products": 20, "restarts": 1}}]}"#,
+                        {"iteration": 2, "impulses": [0.5],
+                         "work": {"products": 20, "restarts": 1}}]}"#,
     );
     let output = dir.run_with_external(
         "compare p.json -s mine -s nsgs --cost restarts --out a",
@@ -57,7 +58,7 @@ fn a_program_reports_its_work_and_is_charged_up_to_the_iterate_that_passes() {
     output.assert_status(0);
     output
         .stdout
-        .assert_contains("Left out, since they count no restarts: nsgs");
+        .assert_contains("do not count all their restarts: nsgs");
     let run = &dir.runs("a")[0];
     assert_eq!(
         run["work"],
@@ -87,12 +88,56 @@ fn work_that_is_no_count_makes_the_run_crash() {
 }
 
 #[test]
+fn a_programs_stand_in_count_is_no_cost_and_its_lone_answer_only_a_bound() {
+    let dir = TestDir::new();
+    dir.write("p.json", ONE_ROW);
+    let program = answering(&dir, r#"{"impulses": [0.5]}"#);
+    dir.run_with_external("compare p.json -s mine -s nsgs --out a", &program)
+        .assert_status(0);
+    dir.run_ok("table a --cost iterations")
+        .stderr
+        .assert_contains("their iterations: mine");
+
+    let program = answering(&dir, r#"{"impulses": [0.5], "iterations": 900}"#);
+    dir.run_with_external("compare p.json -s mine --out b", &program)
+        .assert_status(0);
+    dir.run_ok("table b --tol 0.1")
+        .stderr
+        .assert_contains("only upper bounds");
+
+    let program = answering(&dir, r#"{"status": "unsupported", "reason": "no joints"}"#);
+    let run = dir
+        .run_with_external("solve p.json -s mine --json", &program)
+        .json();
+    assert_eq!(
+        [&run["status"], &run["reason"]],
+        ["unsupported", "no joints"]
+    );
+}
+
+#[test]
+fn runs_under_other_conditions_say_so_or_are_refused() {
+    let dir = TestDir::new();
+    dir.run_ok("compare tower chain -s pgs --budget 50 --cost products --out short");
+    dir.run_ok("compare tower chain -s apgd --out long");
+    let output = dir.run_ok("table short long");
+    output.stdout.assert_contains("products, relaxed cone");
+    output
+        .stderr
+        .assert_contains("pgs: at most 100000 iterations, a budget of 50 products; apgd:");
+    dir.run_ok("compare tower chain -s pgj --tol 1e-3 --out exact");
+    dir.assert_refused("table exact long --tol 1e-3", "would favour it");
+}
+
+#[test]
 fn a_solver_that_counts_no_products_is_never_ranked_by_them() {
     let dir = TestDir::new();
     dir.run_ok("compare tower table -s socp -s apgd --out a");
     let output = dir.run_ok("table a --cost products");
     output.stdout.assert_lacks("socp");
-    output.stderr.assert_contains("count no products: socp");
+    output
+        .stderr
+        .assert_contains("do not count all their products: socp");
 }
 
 #[test]

@@ -1,12 +1,13 @@
 """Makes the five exhibits of a paper on the solver in spectral.py, and sets the paper if pdflatex is installed.
 
-python examples/paper/make.py
+python examples/paper/exhibits.py
 """
 
 import argparse
 import shutil
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from spectral import spectral
 
@@ -15,17 +16,17 @@ import conebench as cb
 HERE = Path(__file__).parent
 STYLE = HERE / "style.toml"
 RIVALS = ["pgs", "apgd"]
-ALL = ["spectral", *RIVALS]
 # The solver is in NumPy and its rivals in Rust, so they are compared by their products with N, not by time.
 COST = "products"
 
 
 def single_problems(out: Path) -> None:
     """Convergence, the profile and the table all come from one run of the new solver, beside the stored rivals."""
-    results = cb.compare(cb.datasets(), spectral, tol=1e-6, time_limit=60, cost=COST, out=out / "datasets")
-    cb.plot(results, out / "convergence.pdf", problem="sphere-stack", stored=True, cost=COST, solver=ALL, style=STYLE)
-    cb.plot(results, out / "profile.pdf", profile=True, tol=1e-4, stored=True, cost=COST, solver=ALL, style=STYLE)
-    print(cb.table(results, out / "table.tex", stored=True, cost=COST, solver=ALL, style=STYLE))
+    results = cb.compare(cb.datasets(), spectral, time_limit=60, cost=COST, out=out / "datasets")
+    beside_rivals: dict[str, Any] = {"stored": True, "solver": ["spectral", *RIVALS], "cost": COST, "style": STYLE}
+    cb.plot(results, out / "convergence.pdf", problem="brazil-nut", **beside_rivals)
+    cb.plot(results, out / "profile.pdf", profile=True, tol=1e-4, **beside_rivals)
+    print(cb.table(results, out / "table.tex", tol=1e-6, **beside_rivals))
 
 
 def scaling(out: Path) -> None:
@@ -36,9 +37,9 @@ def scaling(out: Path) -> None:
 
 def warm_starts(out: Path) -> None:
     pile = out / "pile"
-    cb.simulate("sphere-stack", "auto:law=relaxed", set={"bodies": 40}, steps=100, tol=1e-6, record=pile)
-    warm = cb.compare(pile, [spectral, "apgd"], warm="own", tol=1e-5, cost=COST, out=out / "warm")
-    cold = cb.compare(pile, spectral, warm="none", tol=1e-5, cost=COST, out=out / "cold")
+    cb.simulate("sphere-stack", "auto:law=relaxed", set={"bodies": 40}, steps=250, tol=1e-6, record=pile)
+    warm = cb.compare(pile, [spectral, "apgd"], warm="own", tol=1e-4, cost=COST, out=out / "warm")
+    cold = cb.compare(pile, spectral, warm="none", tol=1e-4, cost=COST, out=out / "cold")
     cb.plot([warm, cold], out / "sequence.pdf", against="step", cost=COST, style=STYLE)
     print(cb.table([warm, cold], cost=COST, style=STYLE))
 
