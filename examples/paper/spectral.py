@@ -27,8 +27,8 @@ def spectral(problem: cb.Problem, guess: Vector, memory: int = 10) -> Iterator[V
     while True:
         direction = problem.project(impulses - step * velocities / problem.scales) - impulses
         response = problem.velocities(impulses + direction) - velocities
-        slope = velocities @ direction
-        curvature = direction @ response
+        slope = float(velocities @ direction)
+        curvature = float(direction @ response)
         share = 1.0
         if curvature > 0 and recent[-1] + slope + 0.5 * curvature > max(recent) + SUFFICIENT_FALL * slope:
             # f is quadratic, so its least value along the direction is known.
@@ -37,5 +37,6 @@ def spectral(problem: cb.Problem, guess: Vector, memory: int = 10) -> Iterator[V
         impulses = impulses + share * direction
         velocities = velocities + share * response
         recent.append(recent[-1] + share * slope + 0.5 * share**2 * curvature)
-        step = min(direction @ (problem.scales * direction) / curvature, LONGEST_STEP) if curvature > 0 else 1.0
+        square = float(direction @ (problem.scales * direction))
+        step = min(square / curvature, LONGEST_STEP) if curvature > 0 else 1.0
         yield impulses
