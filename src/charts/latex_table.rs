@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::latex_text::{escape_latex, latex_letter};
+use super::latex_text::{escape_latex, latex_letter, text_width};
 use super::table::{Cell, Table, Tone};
 
 /// In millimetres: a journal's column.
@@ -21,9 +21,9 @@ const BOLD_STRETCH: f64 = 1.17;
 const WIDEST_SHARE: f64 = 0.4;
 /// A header wraps rather than make its column wider than this.
 const WIDEST_HEADER: f64 = 6.5;
-/// A line may break after these, and after so many letters without any.
+/// A line may break after these, and anywhere after so many ems without any.
 const BREAKS_AFTER: &str = ",:;/=-_.";
-const LONGEST_UNBROKEN: usize = 10;
+const LONGEST_UNBROKEN: f64 = 2.0;
 /// A `tabular` cannot go on over a page, which holds this many rows with room for wrapped ones.
 const MOST_ROWS: usize = 40;
 /// The lines of 8 pt on a page, and those that the header and the rules of a `tabular` take.
@@ -152,15 +152,15 @@ impl Table {
 /// The escaped text, with the places where a line may break.
 fn breakable(text: &str) -> String {
     let mut escaped = String::new();
-    let mut unbroken = 0;
+    let mut unbroken = 0.0;
     for letter in text.chars() {
         escaped += &latex_letter(letter);
-        unbroken += 1;
+        unbroken += text_width(&letter.to_string());
         if letter == ' ' {
-            unbroken = 0;
+            unbroken = 0.0;
         } else if BREAKS_AFTER.contains(letter) {
             escaped += "\\allowbreak{}";
-            unbroken = 0;
+            unbroken = 0.0;
         } else if unbroken >= LONGEST_UNBROKEN {
             // The penalty keeps a word whole wherever that is possible.
             escaped += "\\penalty5000{}";
@@ -176,19 +176,4 @@ fn cell_width(cell: &Cell) -> f64 {
         1.0
     };
     stretch * text_width(&cell.text)
-}
-
-/// It errs on the wide side.
-fn text_width(text: &str) -> f64 {
-    let letter_width = |letter: char| match letter {
-        'i' | 'j' | 'l' | 'f' | '.' | ',' | ':' | ';' | '[' | ']' | '!' | '\'' => 0.31,
-        ' ' | '-' | 't' | 'r' | 's' | '(' | ')' | 'I' => 0.4,
-        '0'..='9' | 'a' | 'c' | 'e' | 'g' | 'o' | 'z' | '/' | '_' => 0.5,
-        'm' | 'w' | '%' => 0.84,
-        'b'..='y' => 0.56,
-        'M' | 'W' => 1.03,
-        _ if latex_letter(letter).contains("U+") => 4.5,
-        _ => 0.8,
-    };
-    text.chars().map(letter_width).sum()
 }

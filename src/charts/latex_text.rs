@@ -106,3 +106,18 @@ fn counterpart(letter: char, [letters, counterparts]: [&str; 2]) -> Option<char>
     let place = letters.chars().position(|known| known == letter)?;
     counterparts.chars().nth(place)
 }
+
+/// An estimate in ems of Computer Modern, which errs on the wide side.
+pub(super) fn text_width(text: &str) -> f64 {
+    let letter_width = |letter: char| match letter {
+        'i' | 'j' | 'l' | 'f' | '.' | ',' | ':' | ';' | '[' | ']' | '!' | '\'' => 0.31,
+        ' ' | '-' | 't' | 'r' | 's' | '(' | ')' | 'I' => 0.4,
+        '0'..='9' | 'a' | 'c' | 'e' | 'g' | 'o' | 'z' | '/' | '_' => 0.5,
+        'm' | 'w' | '%' => 0.84,
+        'b'..='y' => 0.56,
+        'M' | 'W' => 1.03,
+        _ if latex_letter(letter).contains("U+") => 4.5,
+        _ => 0.8,
+    };
+    text.chars().map(letter_width).sum()
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::bench::Observer;
-use super::sequence::Sequence;
+use super::sequence::{FILE_NAME, Sequence};
 use crate::charts::Page;
 use crate::common::words::counted;
 use crate::common::{Error, Result, ensure};
@@ -31,6 +31,24 @@ pub(super) fn problems_in(folder: &Path, observer: &dyn Observer) -> Result<Vec<
         ));
     }
     Ok(scan.problems)
+}
+
+/// Warns of the problems in a sequence's folder that are none of its steps.
+pub(super) fn warn_of_unlisted(folder: &Path, sequence: &Sequence, observer: &dyn Observer) {
+    let listed: HashSet<&Path> = (0..sequence.steps.len())
+        .map(|index| sequence.file_of(index))
+        .collect();
+    let mut unlisted = visible_entries(folder).unwrap_or_default();
+    unlisted.retain(|path| {
+        !listed.contains(path.as_path()) && !path.ends_with(FILE_NAME) && is_problem(path)
+    });
+    if let Some(example) = unlisted.first() {
+        observer.warn(&format!(
+            "passed over {} that {FILE_NAME} does not list, such as {}",
+            counted(unlisted.len(), "problem"),
+            example.display()
+        ));
+    }
 }
 
 pub(super) fn holds_problems(folder: &Path) -> bool {

@@ -8,9 +8,9 @@ use super::bench::{Bench, Observer};
 use super::changes::{CHANGE_SEPARATOR, Parameters, ProblemChange, changed_name, parameters_of};
 use super::datasets::{DEFAULT_DATASETS, Dataset};
 use super::families::{FAMILIES, Family};
-use super::folder_scan::{holds_problems, problems_in};
+use super::folder_scan::{holds_problems, problems_in, warn_of_unlisted};
 use super::input::Input;
-use super::paths::relative_path;
+use super::paths::{folder_of, relative_path};
 use super::sequence::{Sequence, SequenceStep};
 use super::simulation::{last_step_problem, noted_warning};
 use crate::common::{Error, Result, ensure, invalid, suggestion};
@@ -221,6 +221,7 @@ impl Source {
         let mut members = Vec::new();
         if let Some(file) = Sequence::file_at(&path) {
             let sequence = Arc::new(Sequence::read(&file)?);
+            warn_of_unlisted(folder_of(&file), &sequence, observer);
             for index in 0..sequence.steps.len() {
                 let sequence = Arc::clone(&sequence);
                 members.push(Self::Step { sequence, index });

@@ -5,11 +5,8 @@ use std::sync::Arc;
 
 use ttf_parser::{Face, name_id};
 
-use super::text::printable;
+use super::text::fitted;
 use crate::common::{Result, invalid};
-
-/// A text that is cut keeps fewer letters than this, which bounds the search for the cut.
-const MOST_LETTERS_KEPT: usize = 400;
 
 /// The two built-in ones are embedded in the program, so PNG and PDF need no installed font.
 #[derive(Clone)]
@@ -69,22 +66,9 @@ impl Font {
         size * ems
     }
 
-    /// The [`printable`] text, cut in its middle if it is wider than `width`.
+    /// The text, [`fitted`] to this width.
     pub(super) fn fitted(&self, text: &str, size: f64, width: f64) -> String {
-        let whole = printable(text);
-        if self.width(&whole, size) <= width {
-            return whole;
-        }
-        let letters: Vec<char> = whole.chars().collect();
-        for kept in (0..letters.len().min(MOST_LETTERS_KEPT)).rev() {
-            let mut cut = String::from_iter(&letters[..kept / 2]);
-            cut.push('…');
-            cut.extend(&letters[letters.len() - kept.div_ceil(2)..]);
-            if self.width(&cut, size) <= width {
-                return cut;
-            }
-        }
-        String::new()
+        fitted(text, width, |text| self.width(text, size))
     }
 }
 

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 use super::canvas::{Canvas, Viewport};
 use super::figure::Figure;
 use super::legend::Legend;
-use super::text::TITLE_SIZE;
+use super::text::{SMALL_SIZE, TITLE_SIZE};
 use super::{cartesian, polar};
 use crate::common::Result;
 
@@ -28,7 +28,9 @@ impl Figure {
         };
         let rows = self.panels.len().div_ceil(self.columns);
         let legend_top = panels_top + rows as f64 * panel_height;
-        let legend = Legend::new(self, inner_width);
+        let legend = Legend::new(self, inner_width, |label| {
+            self.font.width(label, SMALL_SIZE)
+        });
         let height = legend_top + legend.height() + BOTTOM_MARGIN;
         let mut canvas = Canvas::new(width, height, self.font.clone());
 

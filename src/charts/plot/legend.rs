@@ -9,7 +9,7 @@ use super::clip::PlotPoint;
 use super::curve::draw_sample;
 use super::figure::Figure;
 use super::style::{EndMarker, SeriesKind, Style};
-use super::text::SMALL_SIZE;
+use super::text::{SMALL_SIZE, fitted};
 use crate::common::Result;
 
 /// Long enough to show the longest pattern of dashes more than once.
@@ -40,7 +40,8 @@ pub(super) struct LegendEntry {
 }
 
 impl Legend {
-    pub fn new(figure: &Figure, width: f64) -> Self {
+    /// `width_of` measures a label.
+    pub fn new(figure: &Figure, width: f64, width_of: impl Fn(&str) -> f64) -> Self {
         let mut entries: Vec<LegendEntry> = Vec::new();
         for series in figure.panels.iter().flat_map(|panel| &panel.series) {
             // A fit follows its points, whose sample then shows its line too.
@@ -61,7 +62,7 @@ impl Legend {
                 }
                 Some(_) => {}
                 None => entries.push(LegendEntry {
-                    text_width: figure.font.width(&text, SMALL_SIZE),
+                    text_width: width_of(&text),
                     text,
                     style: series.style,
                     start: (0.0, 0.0),
@@ -70,7 +71,7 @@ impl Legend {
         }
         let widest_label = width - SAMPLE_LENGTH - LABEL_GAP;
         for entry in &mut entries {
-            entry.text = figure.font.fitted(&entry.text, SMALL_SIZE, widest_label);
+            entry.text = fitted(&entry.text, widest_label, &width_of);
         }
         let mut rows = 1;
         while rows < entries.len() && total_width(&entries, rows) > width {

@@ -13,13 +13,15 @@ use super::layout::SIDE_MARGIN;
 use super::legend::{LABEL_GAP, Legend, SAMPLE_LENGTH};
 use super::scale::Scale;
 use super::style::{EndMarker, MarkShape, SPREAD_OPACITY, SeriesKind, Style};
-use super::text::{EXPONENT_END, EXPONENT_START, LABEL_SIZE};
-use crate::charts::latex_text::escape_latex;
+use super::text::{EXPONENT_END, EXPONENT_START, LABEL_SIZE, fitted};
+use crate::charts::latex_text::{escape_latex, text_width};
 
 /// How [`Figure::pgfplots`] begins, by which its files are known from others.
 pub(crate) const PGFPLOTS_START: &str = "% A conebench figure.";
 
 const MILLIMETRES_PER_POINT: f64 = 25.4 / 72.27;
+/// Computer Modern is drawn this much wider at a small size.
+const EM_OVER_SIZE: f64 = 1.07;
 /// For a figure that states no size in print.
 const MILLIMETRES_PER_CSS_PIXEL: f64 = 25.4 / 96.0;
 
@@ -36,6 +38,8 @@ const MARK_SIZE: f64 = 2.6;
 struct TikzPicture<'a> {
     figure: &'a Figure,
     millimetres_per_pixel: f64,
+    /// The size of its font.
+    points: f64,
     text: String,
 }
 
@@ -56,6 +60,7 @@ impl Figure {
         let mut picture = TikzPicture {
             figure: self,
             millimetres_per_pixel,
+            points,
             text: format!(
                 "{PGFPLOTS_START} It needs \\usepackage{{pgfplots}}.\n\
                  \\begin{{tikzpicture}}[font={font}]\n\\pgfplotsset{{compat=1.16}}\n"
@@ -82,6 +87,12 @@ impl Figure {
 impl TikzPicture<'_> {
     fn length(&self, pixels: f64) -> String {
         format!("{:.2}mm", pixels * self.millimetres_per_pixel)
+    }
+
+    /// An estimate of a text's width, in CSS pixels.
+    fn width_of(&self, text: &str) -> f64 {
+        let em = EM_OVER_SIZE * self.points * MILLIMETRES_PER_POINT;
+        text_width(text) * em / self.millimetres_per_pixel
     }
 
     /// Of a point in CSS pixels from the first panel's upper left corner, with y downwards.
@@ -111,10 +122,9 @@ impl TikzPicture<'_> {
                 frame_height / Y_LABEL_PITCH,
             ),
         };
-        let title = self
-            .figure
-            .font
-            .fitted(&panel.title, LABEL_SIZE, width - RIGHT_MARGIN);
+        let title = fitted(&panel.title, frame_width + RIGHT_MARGIN, |title| {
+            self.width_of(title)
+        });
         let options = [
             format!(
                 "at={{{}}}",
@@ -236,7 +246,9 @@ impl TikzPicture<'_> {
     }
 
     fn add_legend(&mut self, width: f64, top: f64) {
-        let legend = Legend::new(self.figure, width - 2.0 * SIDE_MARGIN);
+        let legend = Legend::new(self.figure, width - 2.0 * SIDE_MARGIN, |label| {
+            self.width_of(label)
+        });
         for entry in legend.entries(SIDE_MARGIN, top) {
             let (x, y) = entry.start;
             let middle = self.place((x + 0.5 * SAMPLE_LENGTH, y));

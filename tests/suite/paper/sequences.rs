@@ -109,7 +109,11 @@ fn an_answer_is_carried_by_key_and_a_new_block_starts_from_zero() {
         let start = run["history"][0]["residual"].as_f64().unwrap();
         assert!((start - 12.0 / 13.0).abs() < 1e-12);
     }
+    dir.write("s/c.json", dir.read_text("s/a.json"));
     let recorded = dir.run_ok("compare s -s pgs --warm recorded --out b");
+    recorded
+        .stderr
+        .assert_contains("passed over 1 problem that sequence.json does not list");
     recorded
         .stdout
         .assert_contains("holds no guess starts from zero");
