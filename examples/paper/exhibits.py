@@ -38,8 +38,8 @@ def scaling(out: Path) -> None:
 def warm_starts(out: Path) -> None:
     pile = out / "pile"
     cb.simulate("sphere-stack", "auto:law=relaxed", set={"bodies": 40}, steps=250, tol=1e-6, record=pile)
-    warm = cb.compare(pile, [spectral, "apgd"], warm="own", tol=1e-4, cost=COST, out=out / "warm")
-    cold = cb.compare(pile, spectral, warm="none", tol=1e-4, cost=COST, out=out / "cold")
+    warm = cb.compare(pile, [spectral, "apgd"], warm="own", tol=1e-3, cost=COST, out=out / "warm")
+    cold = cb.compare(pile, spectral, warm="none", tol=1e-3, cost=COST, out=out / "cold")
     cb.plot([warm, cold], out / "sequence.pdf", against="step", cost=COST, style=STYLE)
     print(cb.table([warm, cold], cost=COST, style=STYLE))
 
