@@ -177,7 +177,7 @@ impl<'a> Report<'a> {
                 text += &table_text(
                     &self.study_title(key),
                     &FittedExponent::table(&scaling.fits),
-                    &[],
+                    &scaling.remarks,
                 );
             }
         }

@@ -1,10 +1,11 @@
 //! A cost as reports show it, and which runs can be compared by it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::common::grouping::grouped;
 use crate::common::words::{counted, duration, rounded};
 use crate::common::{Result, ensure, invalid, suggestion};
+use crate::harness::Warm;
 use crate::harness::results::{Record, stored};
 use crate::problems::Work;
 use crate::solvers::{Cost, Run, Status};
@@ -147,11 +148,8 @@ fn caveat(records: &[&Record], cost: &Cost) -> Option<String> {
 
 /// The limits and the start that each solver had, unless all had the same and no budget.
 fn conditions(records: &[&Record]) -> Option<String> {
-    let has_several_starts = grouped(records.iter().filter_map(|record| record.start), |&start| {
-        start
-    })
-    .len()
-        > 1;
+    let starts: HashSet<Warm> = records.iter().filter_map(|record| record.start).collect();
+    let has_several_starts = starts.len() > 1;
     let condition_of = |record: &Record| {
         let mut words = format!("at most {} iterations", record.max_iterations);
         if let Some(budget) = &record.budget {

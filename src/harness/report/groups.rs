@@ -64,6 +64,14 @@ impl<'a> RepeatedRun<'a> {
         &self.record().run
     }
 
+    /// What the solver spent, solved or not; `None` if it gave no answer or did not count that.
+    pub(super) fn spent(&self, cost: &Cost) -> Option<f64> {
+        if self.record().gave_no_answer() {
+            return None;
+        }
+        cost.of_run(self.run())
+    }
+
     /// The least and the most that a repeat cost; `None` if one did not count it.
     pub(super) fn range(&self, cost: &Cost) -> Option<[f64; 2]> {
         let mut range = [f64::INFINITY, 0.0];

@@ -16,7 +16,7 @@ use crate::common::words::MISSING;
 use crate::common::{Result, invalid};
 use crate::harness::changes::CHANGE_SEPARATOR;
 use crate::harness::results::Record;
-use crate::solvers::{Cost, Run, Spec};
+use crate::solvers::{Cost, Run, Spec, Status};
 
 /// The sizes that every problem has.
 const CONTACTS: &str = "contacts";
@@ -48,7 +48,8 @@ pub struct FittedExponent {
     pub low: f64,
     /// Its upper end.
     pub high: f64,
-    /// The points that were solved. The repeats of a run are one point, at their median.
+    /// The points that were solved, or did their fixed work. The repeats of a run are one point, at
+    /// their median.
     pub fitted: usize,
     /// All the points, solved or not.
     pub points: usize,
@@ -78,7 +79,8 @@ struct MeasuredPoint {
     x: f64,
     cost: f64,
     range: [f64; 2],
-    is_solved: bool,
+    /// Whether its runs did all that was asked, so that the cost is more than a lower bound.
+    is_complete: bool,
 }
 
 /// The value of a parameter, a size or an option in a run.
@@ -207,6 +209,15 @@ fn label_without(run: &Run, key: &str) -> String {
     }
 }
 
+/// Whether a run had no tolerance, and did all its iterations. One that diverged or ran out of time
+/// or budget did less work than the others.
+fn did_fixed_work(record: &Record) -> bool {
+    let run = &record.run;
+    run.tolerance == 0.0
+        && run.status == Status::IterationLimit
+        && run.iterations == record.max_iterations
+}
+
 impl MeasuredPoint {
     /// `None` if a run gave no answer, or its cost is not known.
     fn new(runs: &[&PlacedRun<'_>], cost: &Cost) -> Option<Self> {
@@ -214,18 +225,15 @@ impl MeasuredPoint {
             x: runs[0].x,
             cost: 0.0,
             range: [0.0; 2],
-            is_solved: true,
+            is_complete: true,
         };
         for repeats in grouped(runs.iter().map(|run| run.record), |record| &record.problem) {
             let repeated = RepeatedRun::new(repeats);
-            let spent = cost
-                .of_run(repeated.run())
-                .filter(|_| !repeated.record().gave_no_answer())?;
+            let spent = repeated.spent(cost)?;
             let [least, most] = repeated.range(cost)?;
             point.cost += spent;
             point.range = [point.range[0] + least, point.range[1] + most];
-            // With no tolerance, the run was meant to go to its limit.
-            point.is_solved &= repeated.solved() || repeated.run().tolerance == 0.0;
+            point.is_complete &= repeated.solved() || did_fixed_work(repeated.record());
         }
         Some(point)
     }
@@ -263,6 +271,11 @@ impl Scaling {
                  exponent may be too low."
                     .to_owned(),
             );
+        }
+        if placed.iter().any(|run| did_fixed_work(run.record)) {
+            let remark = "With a tolerance of 0, the cost is that of a fixed number of iterations, \
+                and not of an answer.";
+            scaling.remarks.push(remark.to_owned());
         }
         if placed.iter().any(PlacedRun::is_lone_step) {
             let remark =
@@ -352,7 +365,7 @@ impl FittedExponent {
     /// The exponents, with their intervals.
     pub(crate) fn table(fits: &[Self]) -> Table {
         let mut table = Table::new(
-            &["problems", "solver", "exponent", "95% interval", "solved"],
+            &["problems", "solver", "exponent", "95% interval", "fitted"],
             2,
         );
         for fit in fits {
@@ -386,7 +399,7 @@ fn add_curve(
     let mut line = series.clone();
     line.style = line.style.with_kind(SeriesKind::Fit).with_width(FIT_WIDTH);
     for point in points {
-        if point.is_solved {
+        if point.is_complete {
             let [low, high] = point.range.map(|end| [point.x, end]);
             series.points.push([point.x, point.cost]);
             series.spread.push(Spread { low, high });

@@ -1,6 +1,7 @@
 //! What solvers spend along a sequence: each step's cost and residual, their total and their worst.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use super::groups::{RepeatedRun, SuccessCriterion};
 use super::presentation::Presentation;
@@ -88,13 +89,14 @@ impl<'a> SolverSteps<'a> {
         self.0[0].record()
     }
 
-    /// Its costs are NaN if a step was refused, or its cost is not known.
-    fn totals(&self, cost: &Cost) -> Totals<'a> {
+    /// Of a sequence with this many `steps`, which it may not all have run. Its costs are NaN if a
+    /// step was refused, or its cost is not known.
+    fn totals(&self, cost: &Cost, steps: usize) -> Totals<'a> {
         let mut residuals: Vec<f64> = self.0.iter().map(residual_of).collect();
         residuals.sort_by(f64::total_cmp);
         let mut totals = Totals {
             run: &self.first().run,
-            steps: self.0.len(),
+            steps,
             solved: self.0.iter().filter(|step| step.solved()).count(),
             total: 0.0,
             worst: f64::NEG_INFINITY,
@@ -103,10 +105,7 @@ impl<'a> SolverSteps<'a> {
             worst_residual: residuals[residuals.len() - 1],
         };
         for step in &self.0 {
-            let spent = cost
-                .of_run(step.run())
-                .filter(|_| !step.record().gave_no_answer());
-            let spent = spent.unwrap_or(f64::NAN);
+            let spent = step.spent(cost).unwrap_or(f64::NAN);
             totals.total += spent;
             if spent > totals.worst {
                 totals.worst = spent;
@@ -177,11 +176,10 @@ impl SequenceRuns<'_> {
     /// One row for each solver. The best comes first.
     pub fn table(&self, presentation: &Presentation) -> Table {
         let cost = &presentation.cost;
-        let mut ranked: Vec<Totals<'_>> = self
-            .solvers
-            .iter()
-            .map(|solver| solver.totals(cost))
-            .collect();
+        let all_steps = self.solvers.iter().flat_map(|solver| &solver.0);
+        let steps = BTreeSet::from_iter(all_steps.map(number_of)).len();
+        let mut ranked =
+            Vec::from_iter(self.solvers.iter().map(|solver| solver.totals(cost, steps)));
         let is_cut_short = |solver: &SolverSteps<'_>| !is_to_be_solved(solver.first());
         let by_residual =
             self.solvers.iter().all(is_cut_short) && !ranked.iter().any(Totals::solved_all);
@@ -284,10 +282,7 @@ impl SequenceRuns<'_> {
             unsolved.style.kind = SeriesKind::LowerBounds;
             for step in solver.0.iter().filter(|step| step.record().rows > 0) {
                 let x = number_of(step) as f64;
-                let spent = cost
-                    .of_run(step.run())
-                    .filter(|_| !step.record().gave_no_answer());
-                let point = [x, spent.unwrap_or(f64::NAN)];
+                let point = [x, step.spent(cost).unwrap_or(f64::NAN)];
                 series.points.push(point);
                 let [low, high] = step.range(cost).unwrap_or([point[1]; 2]);
                 series.spread.push(Spread {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::file::{FILE_NAME, Results};
-use crate::common::{Result, invalid};
+use crate::common::{Result, ensure, invalid};
 use crate::harness::sequence::Warm;
 
 /// Results, and what tells them from the others.
@@ -28,6 +28,7 @@ impl Results {
         for (name, results) in in_memory.iter().cloned() {
             parts.push(NamedResults { name, results });
         }
+        check_same_sequences(&parts)?;
         if share_a_run(&parts) {
             let names = names_of(&parts);
             for (part, name) in parts.iter_mut().zip(names) {
@@ -63,6 +64,22 @@ impl Results {
             self.add(record);
         }
     }
+}
+
+/// Reports know a sequence by its name. Two recordings under one would pass for the same motion.
+fn check_same_sequences(parts: &[NamedResults]) -> Result<()> {
+    let mut hashes = HashMap::new();
+    for record in parts.iter().flat_map(|part| &part.results.runs) {
+        if let (Some(sequence), Some(step)) = (&record.sequence, record.step) {
+            let hash = &record.problem_hash;
+            ensure!(
+                *hashes.entry((sequence, step)).or_insert(hash) == hash,
+                "these results are on different recordings named {sequence}, as step {step} \
+                 shows; run the solvers on one of them"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Whether two of the results have a run of one label on one problem.

@@ -196,3 +196,21 @@ fn a_campaign_carries_answers_through_its_workers_and_its_store() {
         .assert_contains("7 runs done now");
     assert_eq!(counts(&dir.runs("c")[1..], "/iterations"), expected);
 }
+
+#[test]
+fn totals_are_compared_only_over_the_same_steps_of_the_same_recording() {
+    let dir = TestDir::new();
+    dir.run_ok("simulate incline --steps 4 --record s");
+    dir.run_ok("compare s -s nsgs --warm none --out whole");
+    dir.run_ok("compare s -s newton --warm none --out other");
+    dir.edit_runs("other/results.json", "cut.json", |runs| runs.truncate(2));
+    dir.run_ok("table whole cut.json --cost iterations --out t.md");
+    let table = dir.read_text("t.md");
+    let short = table.lines().find(|line| line.contains("newton")).unwrap();
+    short.assert_contains("2 of 4");
+    short.assert_lacks("**");
+
+    dir.run_ok("simulate incline --set angle=5 --steps 4 --record s");
+    dir.run_ok("compare s -s nsgs --warm none --out flat");
+    dir.assert_refused("table whole flat", "different recordings named s");
+}

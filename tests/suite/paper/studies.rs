@@ -186,3 +186,22 @@ fn more_seeds_do_not_narrow_the_interval_of_costs_that_follow_no_power_law() {
     };
     assert_eq!(interval("1"), interval("1,2,3"));
 }
+
+#[test]
+fn fixed_work_is_fitted_only_where_all_of_it_was_done() {
+    let dir = TestDir::new();
+    let chains = "compare chain --grid bodies=2,4,8 --tol 0 --max-iter 3000";
+    dir.run_ok(&format!("{chains} -s pgs -s pgj:omega=3 --out a"));
+    assert_eq!(dir.runs("a")[1]["status"], "diverged");
+    dir.run_ok(&format!(
+        "{chains} -s apgd --budget 40 --cost products --out b"
+    ));
+    let mut plot = Plot::new([dir.path("a"), dir.path("b")], dir.path("f.svg"));
+    plot.against_name = Some("bodies".to_owned());
+    let PlotFiles::Figure { fits, remarks, .. } = plot.run(&Bench::default()).unwrap() else {
+        panic!("the name ends in .svg");
+    };
+    assert_eq!(Vec::from_iter(fits.iter().map(|fit| fit.fitted)), [3, 0, 0]);
+    assert!(fits[1].exponent.is_nan());
+    remarks.concat().assert_contains("not of an answer");
+}
