@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::common::outputs::{check_output, check_report_folder};
 use crate::common::{Result, ensure};
 use crate::dynamics::Scene;
+pub use crate::dynamics::{SimulationWarning, WarningKind};
 use crate::harness::simulation::{DEFAULT_SOLVER, SimulationJob, simulate, stepping_solver};
 pub use crate::harness::simulation::{Simulated, SimulationSummary};
 use crate::harness::source::named_recipe;

@@ -1,215 +1,262 @@
 //! The problem of one time step: contacts first, then the rows of the joints.
 //!
-//! A body that impulses do not move is the ground to the solver, and its own motion goes into b.
+//! The motion of a fixed or driven body goes into b.
+
+use smallvec::SmallVec;
 
 use super::Vector;
+use super::body::Body;
 use super::collision::{CollisionDetector, ContactPair};
 use super::geometry::SpatialVector;
 use super::integration::{IntegrationParameters, IntegrationScheme, StepInterval};
-use super::joint::JointRow;
+use super::joint::{JointRow, RowRole};
+use super::problem_builder::{RigidProblemBuilder, turning_axes};
+use super::slip_memory::SlipMemory;
+use super::work::EnergySources;
 use super::world::World;
-use crate::common::{Result, invalid};
-use crate::problems::operator::rigid::{BodyMass, GROUND, Geometry, Link, RigidSystem};
-use crate::problems::operator::sphere_contact::SphereContact;
-use crate::problems::{Block, BlockKind, Problem};
+use crate::common::Result;
+use crate::problems::{Bounds, Problem};
 
 /// The problem whose impulses give the velocities after a step.
 pub(super) struct VelocityProblem {
     pub problem: Problem,
     /// For each of its contacts, the index among the detector's.
     pub contacts: Vec<u32>,
+    pub sources: EnergySources,
 }
 
-/// M(v⁺ − v) = Dγ + hf, where γ and u = Dᵀv⁺ + b obey the contact laws.
-pub(super) fn velocity_problem(
-    world: &World,
-    detector: &CollisionDetector,
-    integration: &IntegrationParameters,
-    interval: StepInterval,
-) -> Result<VelocityProblem> {
-    let joint_rows = world.joint_rows(interval);
-    let mut builder = RigidProblemBuilder::new(world, detector.contacts.len() + joint_rows.len())?;
-    let kind = world.space.contact_kind();
+/// What a step's problem is made from.
+pub(super) struct StepAssembly<'a> {
+    /// At the start of the step.
+    pub world: &'a World,
+    /// Its bodies at t + (1 − θ)h, when the impulses act.
+    pub at_impulse: &'a [Body],
+    pub detector: &'a CollisionDetector,
+    pub integration: &'a IntegrationParameters,
+    pub interval: StepInterval,
+    pub slip: &'a SlipMemory,
+}
 
-    let mut contacts = Vec::with_capacity(detector.contacts.len());
-    for (index, contact) in detector.contacts.iter().enumerate() {
-        let pair = detector.pair(world, contact);
-        let gap = pair.point.gap;
-        let normal_bias = match integration.scheme {
-            IntegrationScheme::Plastic => Some(integration.plastic_contact_bias(gap)),
-            IntegrationScheme::Moreau => {
-                integration.moreau_contact_bias(gap, pair.normal_velocity())
-            }
+/// The parts of a [`VelocityProblem`] as they grow.
+struct ProblemDraft {
+    builder: RigidProblemBuilder,
+    sources: EnergySources,
+}
+
+impl StepAssembly<'_> {
+    /// M(v⁺ − v) = Dγ + hf, where γ and u = Dᵀv⁺ + b obey the blocks' laws.
+    pub fn velocity_problem(&self) -> Result<VelocityProblem> {
+        let joint_rows = self.joint_rows();
+        let detected = &self.detector.contacts;
+        let most_blocks = detected.len() + joint_rows.len();
+        let mut draft = ProblemDraft {
+            builder: RigidProblemBuilder::new(self.world, self.at_impulse, most_blocks)?,
+            sources: EnergySources::default(),
         };
-        let Some(normal_bias) = normal_bias else {
-            continue;
-        };
-
-        let axes = world.space.contact_axes(pair.point.normal);
-        let prescribed = pair.prescribed_velocity();
-        let mut bias = axes.map(|axis| axis.dot(&prescribed));
-        bias[0] += normal_bias;
-        let block = kind.with_friction(pair.friction());
-        builder.add_contact(&pair, block, &axes[..kind.rows()], &bias[..kind.rows()]);
-        contacts.push(index as u32);
-    }
-
-    for row in &joint_rows {
-        let mut bias = integration.joint_bias(row.error) + row.rate;
-        for (&index, gradient) in row.bodies.iter().zip(&row.gradients) {
-            let body = &world.bodies[index];
-            if !world.is_free(body) {
-                bias += gradient.dot(&body.twist());
+        let mut contacts = Vec::with_capacity(detected.len());
+        for (index, contact) in (0..).zip(detected) {
+            let pair = self.detector.pair(self.world, contact);
+            if let Some(normal_bias) = self.normal_bias(&pair, &mut draft.builder) {
+                self.add_contact(&pair, normal_bias, &mut draft);
+                contacts.push(index);
             }
         }
-        builder.add_joint_row(row, bias);
-    }
-
-    let free_motion = free_motion(world, integration.gravity, interval);
-    let problem = builder.finish(free_motion)?;
-    Ok(VelocityProblem { problem, contacts })
-}
-
-/// Post-stabilisation: MΔq = Dβ, with 0 ≤ Φ + ∇ΦᵀΔq ⊥ β ≥ 0 and Ψ + ∇ΨᵀΔq = 0.
-pub(super) fn position_problem(
-    world: &World,
-    detector: &CollisionDetector,
-    interval: StepInterval,
-) -> Result<Problem> {
-    let joint_rows = world.joint_rows(interval.implicit());
-    let mut builder = RigidProblemBuilder::new(world, detector.contacts.len() + joint_rows.len())?;
-    for contact in &detector.contacts {
-        let pair = detector.pair(world, contact);
-        let point = pair.point;
-        builder.add_contact(&pair, Block::Unilateral, &[point.normal], &[point.gap]);
-    }
-    for row in &joint_rows {
-        builder.add_joint_row(row, row.error);
-    }
-    let at_rest = vec![[0.0; 6]; builder.system.bodies.len()];
-    builder.finish(at_rest)
-}
-
-/// v + hM⁻¹f, for the ground and then each free body: the velocities if there were no impulses.
-fn free_motion(world: &World, gravity: Vector, interval: StepInterval) -> Vec<[f64; 6]> {
-    let time = interval.load_time();
-    let motor_loads = motor_loads(world, time);
-    let mut twists = Vec::with_capacity(world.bodies.len());
-    twists.push([0.0; 6]);
-    for (index, body) in world.bodies.iter().enumerate() {
-        let Some(inertial) = world.inertial(body) else {
-            continue;
-        };
-        let motor_load = motor_loads.get(index).copied().unwrap_or_default();
-        let force = motor_load.linear + inertial.force.at_time(time);
-        let torque = motor_load.angular + inertial.torque.at_time(time);
-        let twist = SpatialVector {
-            linear: body.velocity + (gravity + force / inertial.mass) * interval.length,
-            angular: inertial.spin_after(body, torque, interval.length),
-        };
-        twists.push(twist.to_array());
-    }
-    twists
-}
-
-/// The force and the torque of the effort motors on each body. Empty if there are no joints.
-fn motor_loads(world: &World, time: f64) -> Vec<SpatialVector> {
-    if world.joints.is_empty() {
-        return Vec::new();
-    }
-    let mut totals = vec![SpatialVector::default(); world.bodies.len()];
-    for joint in &world.joints {
-        if let Some(loads) = joint.motor_loads(world.bodies_of(joint), time) {
-            for (&body, load) in joint.bodies.iter().zip(loads) {
-                totals[body] += load;
-            }
+        for row in &joint_rows {
+            self.add_joint_row(row, &mut draft);
         }
-    }
-    totals
-}
-
-/// Collects M, D and b, one block at a time.
-struct RigidProblemBuilder {
-    /// For each of the world's bodies, its index in `system`.
-    system_indices: Vec<u32>,
-    system: RigidSystem,
-    blocks: Vec<Block>,
-    bias: Vec<f64>,
-}
-
-impl RigidProblemBuilder {
-    /// Holds M, and has memory for `most_blocks` blocks.
-    fn new(world: &World, most_blocks: usize) -> Result<Self> {
-        let mut system = RigidSystem {
-            bodies: vec![BodyMass::GROUND],
-            links: Vec::with_capacity(most_blocks),
-            rows: Vec::new(),
-        };
-        let mut system_indices = vec![GROUND; world.bodies.len()];
-        for (body, system_index) in world.bodies.iter().zip(&mut system_indices) {
-            let Some(inertial) = world.inertial(body) else {
-                continue;
-            };
-            let Some(mass) = inertial.mass_matrix(&body.pose.rotation) else {
-                let name = &world.prototype(body).name;
-                return Err(invalid!("the inertia of `{name}` is singular"));
-            };
-            *system_index = system.bodies.len() as u32;
-            system.bodies.push(mass);
-        }
-        Ok(Self {
-            system_indices,
-            system,
-            blocks: Vec::with_capacity(most_blocks),
-            bias: Vec::with_capacity(BlockKind::Contact.rows() * most_blocks),
+        let free_motion = self.free_motion(&mut draft.sources);
+        Ok(VelocityProblem {
+            problem: draft.builder.finish(free_motion)?,
+            contacts,
+            sources: draft.sources,
         })
     }
 
-    /// Adds a block that has one row along each of `axes`.
-    fn add_contact(&mut self, pair: &ContactPair<'_>, block: Block, axes: &[Vector], bias: &[f64]) {
-        let is_compact = pair.first.fits_sphere_contact && pair.second.fits_sphere_contact;
-        let geometry = if is_compact && block.kind() == BlockKind::Contact {
-            Geometry::Sphere(SphereContact {
-                normal: axes[0].into(),
-                tangent: axes[1].into(),
-                radii: [pair.first.lever_radius(), pair.second.lever_radius()],
-            })
-        } else {
-            let first_row = self.system.rows.len();
-            let first_arm = pair.point.on_first - pair.first_body.centre();
-            let second_arm = pair.point.on_second() - pair.second_body.centre();
-            for &axis in axes {
-                self.push_jacobian_row([
-                    -SpatialVector::along(axis, first_arm),
-                    SpatialVector::along(axis, second_arm),
-                ]);
+    /// What b holds of a contact's gap; `None` if the contact takes no part in the step. A
+    /// compliant one gives the builder its R.
+    #[inline]
+    fn normal_bias(
+        &self,
+        pair: &ContactPair<'_>,
+        builder: &mut RigidProblemBuilder,
+    ) -> Option<f64> {
+        if let Some(spring) = pair.spring(self.world) {
+            let speed = pair.normal_velocity(self.at_impulse);
+            let row = spring.row(
+                pair.point.gap,
+                speed,
+                self.interval.length,
+                self.interval.theta,
+            );
+            builder.soften_next_row(row.compliance);
+            return Some(row.bias);
+        }
+        match self.integration.scheme {
+            IntegrationScheme::Plastic => {
+                let passing_speed = || pair.passing_speed(self.world);
+                Some(
+                    self.integration
+                        .plastic_contact_bias(pair.point.gap, passing_speed),
+                )
             }
-            Geometry::Rows(first_row)
+            IntegrationScheme::Moreau => self
+                .integration
+                .moreau_contact_bias(pair.approach(self.at_impulse)),
+        }
+    }
+
+    #[inline]
+    fn add_contact(&self, pair: &ContactPair<'_>, normal_bias: f64, draft: &mut ProblemDraft) {
+        let kind = self.world.space.contact_kind();
+        let rows = kind.rows();
+        let axes = self.world.space.contact_axes(pair.point.normal);
+        let first_row = draft.builder.rows();
+
+        let mut bias = [0.0; 3];
+        let prescribed = pair.prescribed_velocity();
+        if prescribed != Vector::zeros() {
+            bias = axes.map(|axis| axis.dot(&prescribed));
+            draft.sources.add_supports(first_row, &bias[..rows]);
+        }
+        bias[0] += normal_bias;
+        if let Some(slip) = self.slip.at(pair) {
+            // In the plastic scheme the gap already holds the part along the normal.
+            let is_plastic = self.integration.scheme == IntegrationScheme::Plastic;
+            for row in usize::from(is_plastic)..rows {
+                bias[row] += axes[row].dot(&slip) / self.interval.length;
+            }
+        }
+
+        if !pair.is_plain() {
+            let surface = pair.surface(self.world);
+            let turning = turning_axes(&surface, &axes, self.world.space);
+            if !turning.is_empty() {
+                let spin = pair.prescribed_spin();
+                let mut all_bias = SmallVec::<[f64; 6]>::from_slice(&bias[..rows]);
+                all_bias.extend(turning.iter().map(|axis| axis.dot(&spin)));
+                draft
+                    .sources
+                    .add_supports(first_row + rows, &all_bias[rows..]);
+                let all_axes = [&axes[..rows], &turning[..]];
+                draft
+                    .builder
+                    .add_contact_with_torques(pair, &surface, all_axes, &all_bias);
+                return;
+            }
+        }
+        let block = kind.with_friction(pair.friction());
+        draft
+            .builder
+            .add_contact(pair, block, &axes[..rows], &bias[..rows]);
+    }
+
+    /// The joints' rows, each with the `rate` that keeps it closed along a curved path.
+    fn joint_rows(&self) -> Vec<JointRow> {
+        let StepInterval { length, theta, .. } = self.interval;
+        let mut rows = self.world.joint_rows(self.interval);
+        let rows_after = |seconds: f64| {
+            let bodies = self.world.coasted(seconds);
+            self.world.joint_rows_of(&bodies, self.interval)
         };
-        let bodies = [pair.first.body as usize, pair.second.body as usize];
-        self.push_block(block, bodies, geometry);
-        self.bias.extend_from_slice(bias);
+        if rows.is_empty() {
+            return rows;
+        }
+        if theta < 1.0 {
+            // It is the mean velocity θv⁺ + (1 − θ)v that must keep the joint, along the gradient
+            // at mid-step. Divided by θ, that row is ∇Ψᵀv⁺ + ((1 − θ)/θ)∇Ψᵀv.
+            for (row, midstep) in rows.iter_mut().zip(rows_after(0.5 * length)) {
+                row.gradients = midstep.gradients;
+                if row.role == RowRole::Lock {
+                    row.rate = (1.0 - theta) / theta * row.speed(self.at_impulse);
+                }
+            }
+        } else if self.integration.foresees_joint_errors() {
+            // What Ψ gains in the step beyond h∇Ψᵀv⁺ is taken from the old velocities.
+            for (row, coasted) in rows.iter_mut().zip(rows_after(length)) {
+                if row.role == RowRole::Lock {
+                    row.rate = (coasted.error - row.error) / length - row.speed(self.at_impulse);
+                }
+            }
+        }
+        rows
     }
 
-    fn add_joint_row(&mut self, row: &JointRow, bias: f64) {
-        let geometry = Geometry::Rows(self.system.rows.len());
-        self.push_jacobian_row(row.gradients);
-        self.push_block(Block::Bilateral, row.bodies, geometry);
-        self.bias.push(bias);
+    fn add_joint_row(&self, row: &JointRow, draft: &mut ProblemDraft) {
+        let step = self.interval.length;
+        let bounds = match row.role {
+            RowRole::Lock | RowRole::Drive => Bounds::NONE,
+            RowRole::Limit => Bounds::NOT_NEGATIVE,
+            RowRole::LimitedDrive(effort) | RowRole::Friction(effort) => Bounds {
+                lower: -step * effort,
+                upper: step * effort,
+            },
+        };
+        let error_bias = match row.role {
+            RowRole::Lock | RowRole::Drive | RowRole::Friction(_) => {
+                self.integration.joint_bias(row.error)
+            }
+            RowRole::Limit if row.error < 0.0 => self.integration.joint_bias(row.error),
+            // A gap may close within the step, and a motor that has fallen behind catches up.
+            RowRole::Limit | RowRole::LimitedDrive(_) => row.error / step,
+        };
+        let mut prescribed = 0.0;
+        for (&index, gradient) in row.bodies.iter().zip(&row.gradients) {
+            let body = &self.world.bodies[index];
+            if !self.world.is_free(body) {
+                prescribed += gradient.dot(&body.twist());
+            }
+        }
+        if matches!(row.role, RowRole::Drive | RowRole::LimitedDrive(_)) {
+            draft.sources.add_motor(draft.builder.rows(), *row);
+        } else {
+            draft
+                .sources
+                .add_supports(draft.builder.rows(), &[prescribed]);
+        }
+        draft
+            .builder
+            .add_joint_row(row, bounds, error_bias + row.rate + prescribed);
     }
 
-    fn push_jacobian_row(&mut self, gradients: [SpatialVector; 2]) {
-        let row = gradients.map(SpatialVector::to_array);
-        self.system.rows.push(row);
+    /// v + hM⁻¹f, for the ground and then each free body: the velocities if there were no impulses.
+    fn free_motion(&self, sources: &mut EnergySources) -> Vec<[f64; 6]> {
+        let step = self.interval.length;
+        let time = self.interval.load_time();
+        let motor_loads = self.motor_loads(time);
+        let mut twists = Vec::with_capacity(self.at_impulse.len());
+        twists.push([0.0; 6]);
+        for (index, body) in self.at_impulse.iter().enumerate() {
+            let Some(inertial) = self.world.inertial(body) else {
+                continue;
+            };
+            let mut load = motor_loads.get(index).copied().unwrap_or_default();
+            load.linear += inertial.force.at_time(time);
+            load.angular += inertial.torque.at_time(time);
+            let acceleration = self.integration.gravity + load.linear / inertial.mass;
+            let mut twist = body.twist();
+            twist.linear += acceleration * step;
+            if !load.is_zero() {
+                twist.angular += inertial.spin_of(&body.pose.rotation, load.angular * step);
+                sources.add_load(index, load * step);
+            }
+            twists.push(twist.to_array());
+        }
+        twists
     }
 
-    fn push_block(&mut self, block: Block, world_bodies: [usize; 2], geometry: Geometry) {
-        let bodies = world_bodies.map(|body| self.system_indices[body]);
-        self.system.links.push(Link { bodies, geometry });
-        self.blocks.push(block);
-    }
-
-    fn finish(self, free_motion: Vec<[f64; 6]>) -> Result<Problem> {
-        Problem::rigid(self.blocks, self.system, free_motion, self.bias)
+    /// The force and the torque of the effort motors on each body. Empty if there are no joints.
+    fn motor_loads(&self, time: f64) -> Vec<SpatialVector> {
+        if self.world.joints.is_empty() {
+            return Vec::new();
+        }
+        let mut totals = vec![SpatialVector::default(); self.at_impulse.len()];
+        for joint in &self.world.joints {
+            if let Some(loads) = joint.motor_loads(self.at_impulse, time) {
+                for (&body, load) in joint.bodies.iter().zip(loads) {
+                    totals[body] += load;
+                }
+            }
+        }
+        totals
     }
 }

@@ -5,18 +5,17 @@
 use nalgebra::{Matrix3, Matrix6};
 
 use super::formula::VectorFormula;
+use super::free_rotation::turn_freely;
 use super::geometry::SpatialVector;
 use super::integration::StepInterval;
 use super::shape::Shape;
+use super::surface::Surface;
 use super::{Pose, Rotation, Space, Vector};
 use crate::common::named_enum;
 use crate::problems::operator::rigid::BodyMass;
 
 /// The [`Body::group`] of a body that is in none.
 pub(super) const NO_GROUP: u32 = 0;
-
-/// Newton steps on Euler's equations. The first guess is off by O(h|ω|), and each squares that.
-const GYROSCOPIC_NEWTON_STEPS: usize = 4;
 
 /// One body's state.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +60,14 @@ impl Body {
         self.pose.rotation = Rotation::from_scaled_axis(motion.angular) * self.pose.rotation;
         self.pose.rotation.renormalize_fast();
     }
+
+    /// The body after some seconds at its present velocity and spin.
+    pub(super) fn after(mut self, seconds: f64) -> Self {
+        if seconds > 0.0 && !self.twist().is_zero() {
+            self.displace(self.twist() * seconds);
+        }
+        self
+    }
 }
 
 /// What equal bodies share: all but their state.
@@ -69,12 +76,18 @@ pub(crate) struct Prototype {
     pub name: String,
     pub shapes: Vec<PlacedShape>,
     pub(super) kind: BodyKind,
-    /// A contact has the smaller of its two bodies' coefficients.
-    pub(super) friction: f64,
+    pub(super) surface: Surface,
     pub color: BodyColor,
 }
 
 impl Prototype {
+    /// Gives a body of this prototype its velocity for an interval, if it is driven.
+    pub(super) fn drive(&self, body: &mut Body, interval: StepInterval) {
+        if let BodyKind::Driven(drive) = &self.kind {
+            body.set_twist(drive.twist(interval));
+        }
+    }
+
     /// The radius of a sphere about the centre that holds every shape.
     pub fn bounding_radius(&self, space: Space) -> f64 {
         let mut radius: f64 = 0.0;
@@ -154,33 +167,29 @@ impl Inertial {
         BodyMass::new(matrix)
     }
 
-    /// The spin after `step` seconds under a torque.
-    ///
-    /// Euler's equations I ω̇ + ω × Iω = τ are taken at the midpoint ω̄ = (ω + ω⁺)/2, which keeps a
-    /// free body's energy and the length of its angular momentum. So in body axes, ω̄ solves
-    ///
-    /// ```text
-    /// I(ω̄ − ω) + (h/2)(ω̄ × Iω̄ − τ) = 0.
-    /// ```
-    pub(super) fn spin_after(&self, body: &Body, torque: Vector, step: f64) -> Vector {
+    /// The spin that an angular momentum gives the body at this orientation.
+    pub(super) fn spin_of(&self, rotation: &Rotation, momentum: Vector) -> Vector {
         if let Some(moment) = self.isotropic_moment() {
-            return body.spin + torque * (step / moment);
+            return momentum / moment;
         }
-        let rotation = body.pose.rotation;
-        let start = rotation.inverse_transform_vector(&body.spin);
-        let torque = rotation.inverse_transform_vector(&torque);
-        let half_step = 0.5 * step;
+        let inverse = self.inertia.try_inverse().unwrap_or_default();
+        rotation * (inverse * rotation.inverse_transform_vector(&momentum))
+    }
 
-        let mut middle = start;
-        for _ in 0..GYROSCOPIC_NEWTON_STEPS {
-            let momentum = self.inertia * middle;
-            let gyroscopic = middle.cross(&momentum);
-            let gyroscopic_slope = middle.cross_matrix() * self.inertia - momentum.cross_matrix();
-            let residual = self.inertia * (middle - start) + (gyroscopic - torque) * half_step;
-            let jacobian = self.inertia + gyroscopic_slope * half_step;
-            middle -= jacobian.try_inverse().unwrap_or_default() * residual;
+    /// Moves the body for some seconds with no force and no torque on it.
+    #[inline]
+    pub(super) fn coast(&self, body: &mut Body, seconds: f64) {
+        if self.isotropic_moment().is_some() {
+            body.displace(body.twist() * seconds);
+        } else {
+            body.pose.translation.vector += body.velocity * seconds;
+            turn_freely(body, &self.inertia, seconds);
         }
-        rotation * (2.0 * middle - start)
+    }
+
+    /// The distance from the centre at which all of the mass would have the largest moment.
+    pub(super) fn gyration_radius(&self) -> f64 {
+        (self.inertia.diagonal().max() / self.mass).sqrt()
     }
 
     /// ½(m|v|² + ωᵀIω).

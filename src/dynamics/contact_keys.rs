@@ -59,7 +59,7 @@ impl ContactKeys {
             }
             self.earlier.insert(colliders, points);
         }
-        for row in 0..step.statistics.bilateral_rows {
+        for row in 0..step.problem.blocks().len() - step.contacts.len() {
             keys.push(format!("joint-row-{row}"));
         }
         keys

@@ -1,6 +1,6 @@
 //! Vectors, rotations and poses in space.
 
-use std::ops::{AddAssign, Mul, Neg};
+use std::ops::{AddAssign, Mul, Neg, Sub};
 
 use nalgebra::Quaternion;
 
@@ -15,6 +15,9 @@ pub(crate) type Pose = nalgebra::Isometry3<f64>;
 /// to the axis to give an accurate direction.
 const NEARLY_PARALLEL_COSINE: f64 = 0.9;
 
+/// A unit vector's y component that is about ±1 is above this, and one that is about 0 is below.
+const ALONG_Y: f64 = 0.5;
+
 /// Where the bodies of a scene move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Space {
@@ -27,6 +30,20 @@ pub(crate) enum Space {
 impl Space {
     pub fn is_planar(self) -> bool {
         self == Self::Planar
+    }
+
+    /// The part of a vector that lies in the space.
+    #[inline]
+    pub(super) fn flattened(self, vector: Vector) -> Vector {
+        match self {
+            Self::Planar => Vector::new(vector.x, 0.0, vector.z),
+            Self::Spatial => vector,
+        }
+    }
+
+    /// Whether a unit vector that is either along y or at right angles to it lies in the space.
+    pub(super) fn contains(self, axis: Vector) -> bool {
+        self == Self::Spatial || axis.y.abs() < ALONG_Y
     }
 
     /// The block that a frictional contact becomes.
@@ -92,6 +109,18 @@ impl SpatialVector {
         [x, y, z, p, q, r]
     }
 
+    pub fn is_zero(&self) -> bool {
+        self.linear == Vector::zeros() && self.angular == Vector::zeros()
+    }
+
+    /// A body's twist as its point at `arm` from the centre has it.
+    pub fn at(self, arm: Vector) -> Self {
+        Self {
+            linear: self.linear + self.angular.cross(&arm),
+            angular: self.angular,
+        }
+    }
+
     pub fn dot(&self, other: &Self) -> f64 {
         self.linear.dot(&other.linear) + self.angular.dot(&other.angular)
     }
@@ -136,6 +165,15 @@ impl Mul<f64> for SpatialVector {
             linear: self.linear * factor,
             angular: self.angular * factor,
         }
+    }
+}
+
+impl Sub for SpatialVector {
+    type Output = Self;
+
+    fn sub(mut self, other: Self) -> Self {
+        self += -other;
+        self
     }
 }
 

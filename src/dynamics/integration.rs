@@ -10,6 +10,24 @@ use crate::common::named_enum;
 /// resting contact from flickering.
 const CLOSED_GAP_SHARE: f64 = 1e-3;
 
+/// Under Moreau's scheme an impact is fast if one step would sink it in by more than this share of
+/// the half thickness. At twice that depth, a ball's centre has passed a thin wall.
+const DEEPEST_IMPACT_SHARE: f64 = 0.5;
+
+/// Under Moreau's scheme an overlap is at rest if a step changes it by less than this share.
+const RESTING_SHARE: f64 = 0.1;
+
+/// Under Moreau's scheme a body rests in an overlap of up to this share of its half thickness.
+const RESTING_DEPTH_SHARE: f64 = 1e-3;
+
+/// Under `split`, velocities undo an overlap at up to this share of what gravity adds in a step.
+/// That throws a body up by gh²/32: 0.03 mm at h = 0.01 s.
+const RECOVERY_SHARE_OF_FALL: f64 = 0.25;
+
+/// They may add this share of the speed at which the bodies pass each other. A body that follows
+/// a curved wall needs it to keep its energy.
+const RECOVERY_SHARE_OF_SPEED: f64 = 0.1;
+
 named_enum! {
     /// How impacts are treated, and how positions follow from velocities.
     pub(super) enum IntegrationScheme {
@@ -23,6 +41,9 @@ named_enum! {
 named_enum! {
     /// What becomes of an overlap Φ < 0 or a joint's error Ψ (Tasora & Anitescu 2011, §5.2).
     pub(super) enum Stabilization {
+        /// Velocities undo what they can without throwing a body, and a second problem moves the
+        /// bodies out of the rest.
+        Split = "split",
         /// Φ/h: it is undone in one step.
         Full = "full",
         /// It stays.
@@ -60,7 +81,7 @@ pub(super) struct IntegrationParameters {
     pub stabilization_factor: f64,
     /// A in m/s, for [`Stabilization::Clamped`].
     pub recovery_speed: f64,
-    /// The solver's iterations for [`Stabilization::Post`].
+    /// The solver's iterations for a correction of the positions.
     pub position_iterations: u64,
     /// Whether a step starts from the impulses of the one before.
     pub warm_start: bool,
@@ -74,6 +95,17 @@ pub(super) struct StepInterval {
     /// h, in seconds.
     pub length: f64,
     pub theta: f64,
+}
+
+/// A contact before a step.
+#[derive(Clone, Copy)]
+pub(super) struct Approach {
+    /// Φ, in metres.
+    pub gap: f64,
+    /// u_n: negative if the bodies approach.
+    pub speed: f64,
+    /// Of the thinner free shape.
+    pub half_thickness: f64,
 }
 
 impl StepInterval {
@@ -90,9 +122,9 @@ impl StepInterval {
         self.start + self.theta * self.length
     }
 
-    /// The same interval with θ = 1, in which a joint's rows do not depend on the old velocities.
-    pub fn implicit(self) -> Self {
-        Self { theta: 1.0, ..self }
+    /// The times at which formulas are evaluated: the start, the middle and the end.
+    pub fn samples(self) -> [f64; 3] {
+        [self.start, self.middle(), self.end()]
     }
 }
 
@@ -106,45 +138,106 @@ impl IntegrationParameters {
         }
     }
 
+    /// Whether the stabilisation takes back the errors of earlier steps at all.
+    pub fn corrects_errors(&self) -> bool {
+        !matches!(
+            self.stabilization,
+            Stabilization::None | Stabilization::Zero
+        )
+    }
+
+    /// Whether a joint's b also holds the error that the coming step would make.
+    pub fn foresees_joint_errors(&self) -> bool {
+        self.stabilization == Stabilization::Split && self.scheme == IntegrationScheme::Plastic
+    }
+
     /// The term of b that undoes a joint's error Ψ.
     pub fn joint_bias(&self, error: f64) -> f64 {
         match self.stabilization {
-            Stabilization::Full | Stabilization::Clamped => error / self.step,
+            // Moreau's scheme would keep such a velocity for ever.
+            Stabilization::Split if self.scheme == IntegrationScheme::Moreau => 0.0,
+            Stabilization::Split | Stabilization::Full | Stabilization::Clamped => {
+                error / self.step
+            }
             Stabilization::Scaled => self.stabilization_factor * error / self.step,
             Stabilization::None | Stabilization::Zero | Stabilization::Post => 0.0,
         }
     }
 
-    /// The term of b that undoes an overlap: as for a joint, unless it is clamped. 0 if Φ ≥ 0.
-    fn overlap_bias(&self, gap: f64) -> f64 {
-        let unclamped = self.joint_bias(gap.min(0.0));
-        if self.stabilization == Stabilization::Clamped {
-            unclamped.max(-self.recovery_speed)
-        } else {
-            unclamped
+    /// The term of b that undoes an overlap: as for a joint, up to the recovery speed. 0 if Φ ≥ 0.
+    #[inline]
+    fn overlap_bias(&self, gap: f64, passing_speed: impl FnOnce() -> f64) -> f64 {
+        if gap >= 0.0 {
+            return 0.0;
+        }
+        let recovery_speed = match self.stabilization {
+            Stabilization::Clamped => self.recovery_speed,
+            Stabilization::Split => self.gentle_speed(passing_speed()),
+            _ => f64::INFINITY,
+        };
+        self.joint_bias(gap).max(-recovery_speed)
+    }
+
+    /// The speed at which an overlap can be undone without throwing a body.
+    fn gentle_speed(&self, passing_speed: f64) -> f64 {
+        RECOVERY_SHARE_OF_FALL * self.gravity.norm() * self.step
+            + RECOVERY_SHARE_OF_SPEED * passing_speed
+    }
+
+    /// Whether `split` stabilisation must move the bodies out of an overlap.
+    pub fn is_excessive(&self, contact: Approach, passing_speed: f64) -> bool {
+        let depth = -contact.gap;
+        match self.scheme {
+            IntegrationScheme::Plastic => depth > self.step * self.gentle_speed(passing_speed),
+            // A bouncing body leaves by itself, and lifting it would give it energy.
+            IntegrationScheme::Moreau => {
+                let is_resting = self.step * contact.speed.abs() < RESTING_SHARE * depth;
+                let share = if is_resting {
+                    RESTING_DEPTH_SHARE
+                } else {
+                    DEEPEST_IMPACT_SHARE
+                };
+                depth > share * contact.half_thickness
+            }
         }
     }
 
     /// A contact's b in the plastic scheme. Its term Φ/h lets a gap close within the step.
-    pub fn plastic_contact_bias(&self, gap: f64) -> f64 {
+    #[inline]
+    pub fn plastic_contact_bias(&self, gap: f64, passing_speed: impl FnOnce() -> f64) -> f64 {
         let clearance = if self.stabilization == Stabilization::Zero {
             0.0
         } else {
             gap.max(0.0)
         };
-        clearance / self.step + self.overlap_bias(gap)
+        clearance / self.step + self.overlap_bias(gap, passing_speed)
     }
 
-    /// A contact's b in Moreau's scheme: e·u_n, with the normal velocity before the step, or the
-    /// stabilisation's term if that asks for more. `None` if the contact is open at mid-step, and
-    /// so takes no part.
-    pub fn moreau_contact_bias(&self, gap: f64, normal_velocity: f64) -> Option<f64> {
-        let midstep_gap = gap + 0.5 * self.step * normal_velocity;
+    /// A contact's b in Moreau's scheme: e·u_n, or the stabilisation's term if that asks for more.
+    /// `None` if the contact takes no part, since it is open at mid-step and its impact is not fast.
+    pub fn moreau_contact_bias(&self, contact: Approach) -> Option<f64> {
+        let midstep_gap = contact.gap + 0.5 * self.step * contact.speed;
         let is_closed = midstep_gap <= CLOSED_GAP_SHARE * self.envelope;
-        if !is_closed {
+        if !is_closed && !self.sinks_deep(contact, 1.0) {
             return None;
         }
-        let rebound = self.restitution * normal_velocity;
-        Some(rebound.min(self.overlap_bias(gap)))
+        let rebound = self.restitution * contact.speed;
+        Some(rebound.min(self.overlap_bias(contact.gap, || 0.0)))
+    }
+
+    /// The θ that Moreau's scheme needs for a contact. An impact's step still moves the bodies by
+    /// h·u_n(1 − θ − θe). If that sinks them deep, θ is raised until they end the step touching.
+    pub fn theta_for(&self, contact: Approach) -> f64 {
+        if !self.sinks_deep(contact, 1.0 - self.theta * (1.0 + self.restitution)) {
+            return self.theta;
+        }
+        let free_share = contact.gap.max(0.0) / (-self.step * contact.speed);
+        ((1.0 - free_share) / (1.0 + self.restitution)).clamp(self.theta, 1.0)
+    }
+
+    /// Whether a contact sinks too far if it keeps its speed for this share of a step.
+    fn sinks_deep(&self, contact: Approach, share: f64) -> bool {
+        let travel = -contact.speed.min(0.0) * self.step * share;
+        travel - contact.gap.max(0.0) > DEEPEST_IMPACT_SHARE * contact.half_thickness
     }
 }

@@ -1,7 +1,7 @@
-//! Joints and motors as bilateral rows Ψ(q, t) = 0 (Tasora & Anitescu 2011, §2.3).
+//! Joints, motors and limits as rows (Tasora & Anitescu 2011, §2.3).
 //!
 //! Each of a joint's two bodies carries a frame. The second has six coordinates in the first, and
-//! the joint keeps some of them at zero. A row's velocity is ∇Ψᵀv⁺ + ∂Ψ/∂t.
+//! the joint keeps some of them at zero: Ψ(q, t) = 0. A row's velocity is ∇Ψᵀv⁺ + ∂Ψ/∂t.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,12 +9,9 @@ use super::body::Body;
 use super::formula::Formula;
 use super::geometry::SpatialVector;
 use super::integration::StepInterval;
-use super::{Pose, Space, Vector};
+use super::joint_frames::{CoordinateValue, JointCoordinate, JointFrames};
+use super::{Pose, Space};
 use crate::common::named_enum;
-
-/// In a planar scene each of a joint's axes is y or at right angles to y, so its y component is
-/// about ±1 or about 0. This tells the two apart.
-const ALONG_Y: f64 = 0.5;
 
 named_enum! {
     pub(super) enum JointKind {
@@ -23,17 +20,6 @@ named_enum! {
         Prismatic = "prismatic",
         Fixed = "fixed",
     }
-}
-
-/// A translation along, or a rotation about, an axis of the joint's first frame.
-#[derive(Clone, Copy)]
-enum JointCoordinate {
-    AlongX,
-    AlongY,
-    AlongZ,
-    AboutX,
-    AboutY,
-    AboutZ,
 }
 
 impl JointKind {
@@ -79,6 +65,15 @@ pub(super) struct Motor {
     pub kind: MotorKind,
     /// A formula of time.
     pub formula: Formula,
+    /// The largest torque or force; ∞ if there is no limit.
+    pub max_effort: f64,
+}
+
+/// The range of a joint's free coordinate, from the start.
+#[derive(Clone, Copy)]
+pub(super) struct JointLimits {
+    pub lower: f64,
+    pub upper: f64,
 }
 
 #[derive(Clone)]
@@ -89,219 +84,195 @@ pub(crate) struct Joint {
     /// The joint's frame in each body. They coincide at the start, and z is the joint's axis.
     pub frames: [Pose; 2],
     pub(super) motor: Option<Motor>,
+    pub(super) limits: Option<JointLimits>,
+    /// The torque or force of dry friction on the free coordinate.
+    pub(super) friction: f64,
+    /// The free coordinate after the latest step. It counts the whole turns of a revolute joint.
+    pub(super) travel: f64,
+    /// The size of its smaller free body, in metres. An error is judged by it.
+    pub(super) size: f64,
 }
 
-/// One bilateral row.
+/// What a joint's row does.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum RowRole {
+    /// Keeps Ψ = 0.
+    Lock,
+    /// Makes the free coordinate follow a formula.
+    Drive,
+    /// The same with at most this torque or force, so that it may fall behind.
+    LimitedDrive(f64),
+    /// Holds the free coordinate still, with at most this torque or force.
+    Friction(f64),
+    /// Keeps Ψ ≥ 0.
+    Limit,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct JointRow {
     /// Indices into the world's bodies.
     pub bodies: [usize; 2],
+    pub role: RowRole,
     /// Ψ, in metres or radians.
     pub error: f64,
+    /// The Ψ that moves a body by about its own size: the joint's size, or one radian.
+    pub unit: f64,
+    pub is_rotation: bool,
     /// What the row's velocity holds besides ∇Ψᵀv⁺: ∂Ψ/∂t for a motor.
     pub rate: f64,
     /// ∇Ψ for each of the two bodies.
     pub gradients: [SpatialVector; 2],
 }
 
+impl JointRow {
+    /// How far the bodies are from where the row must hold them, in metres or radians.
+    pub fn violation(&self) -> f64 {
+        match self.role {
+            RowRole::Lock | RowRole::Drive => self.error.abs(),
+            RowRole::Limit => (-self.error).max(0.0),
+            RowRole::LimitedDrive(_) | RowRole::Friction(_) => 0.0,
+        }
+    }
+
+    /// ∇Ψᵀv, where `bodies` are all of the world's.
+    pub fn speed(&self, bodies: &[Body]) -> f64 {
+        let [first, second] = self.bodies.map(|index| bodies[index].twist());
+        self.gradients[0].dot(&first) + self.gradients[1].dot(&second)
+    }
+}
+
 impl Joint {
-    /// Adds the joint's rows for one step: those of the locked coordinates, then the motor's.
+    /// Adds the joint's rows for one step: those of the locked coordinates, the motor's, that of
+    /// friction, and the two limits. Their number never changes. `bodies` are all of the world's.
     pub(super) fn push_rows(
         &self,
-        bodies: [&Body; 2],
+        bodies: &[Body],
         space: Space,
         interval: StepInterval,
         rows: &mut Vec<JointRow>,
     ) {
-        let stepped = SteppedJoint::new(self, bodies, interval);
+        let frames = self.frames_in(bodies);
         for &coordinate in self.kind.locked_coordinates() {
-            let row = stepped.row(coordinate);
-            if space == Space::Spatial || acts_in_plane(coordinate, &row) {
-                rows.push(row);
+            let locked = frames.measure(coordinate);
+            if locked.can_change_in(space, coordinate) {
+                rows.push(self.row(RowRole::Lock, coordinate, locked));
             }
         }
+        if self.motor.is_none() && self.limits.is_none() && self.friction == 0.0 {
+            return;
+        }
+
+        let free = self.free_coordinate(&frames);
+        let free_row = self.row(RowRole::Drive, self.kind.motor_coordinate(), free);
         if let Some(motor) = &self.motor {
-            let free_row = stepped.row(self.kind.motor_coordinate());
             rows.extend(self.motor_row(motor, free_row, interval));
+        }
+        if self.friction > 0.0 {
+            rows.push(JointRow {
+                role: RowRole::Friction(self.friction),
+                error: 0.0,
+                ..free_row
+            });
+        }
+        if let Some(limits) = self.limits {
+            rows.push(JointRow {
+                role: RowRole::Limit,
+                error: free.value - limits.lower,
+                ..free_row
+            });
+            rows.push(JointRow {
+                role: RowRole::Limit,
+                error: limits.upper - free.value,
+                gradients: free.gradients.map(|gradient| -gradient),
+                ..free_row
+            });
+        }
+    }
+
+    /// Notes how far the joint has gone. `bodies` are all of the world's.
+    pub(super) fn follow(&mut self, bodies: &[Body]) {
+        if self.motor.is_some() || self.limits.is_some() {
+            self.travel = self.free_coordinate(&self.frames_in(bodies)).value;
+        }
+    }
+
+    fn frames_in(&self, bodies: &[Body]) -> JointFrames {
+        JointFrames::new(&self.frames, self.bodies.map(|index| &bodies[index]))
+    }
+
+    /// Of a revolute or prismatic joint, with its whole turns.
+    fn free_coordinate(&self, frames: &JointFrames) -> CoordinateValue {
+        let mut free = frames.measure(self.kind.motor_coordinate());
+        if self.kind == JointKind::Revolute {
+            free.value += TAU * ((self.travel - free.value) / TAU).round();
+        }
+        free
+    }
+
+    fn row(&self, role: RowRole, coordinate: JointCoordinate, now: CoordinateValue) -> JointRow {
+        JointRow {
+            bodies: self.bodies,
+            role,
+            error: now.value,
+            unit: if coordinate.is_rotation() {
+                1.0
+            } else {
+                self.size
+            },
+            is_rotation: coordinate.is_rotation(),
+            rate: 0.0,
+            gradients: now.gradients,
         }
     }
 
     /// The row by which a motor prescribes the coordinate of `free_row`, if it has one.
+    ///
+    /// With θ = 1, v⁺ is the velocity through the whole step. With θ = ½ it is that at its end. So
+    /// the row asks for the speed at (1 − θ)h after the middle.
     fn motor_row(
         &self,
         motor: &Motor,
         free_row: JointRow,
         interval: StepInterval,
     ) -> Option<JointRow> {
+        let lead = (1.0 - interval.theta) * interval.length;
+        let mut row = free_row;
+        if motor.max_effort.is_finite() {
+            row.role = RowRole::LimitedDrive(motor.max_effort);
+        }
         match motor.kind {
             MotorKind::Position => {
-                let at_start = motor.formula.at_time(interval.start);
-                let at_end = motor.formula.at_time(interval.end());
-                let mut error = free_row.error - at_start;
-                if self.kind == JointKind::Revolute {
-                    // The angle is known only up to whole turns.
-                    error = (error + PI).rem_euclid(TAU) - PI;
+                let [at_start, at_middle, at_end] =
+                    interval.samples().map(|time| motor.formula.at_time(time));
+                row.error -= at_start;
+                if self.kind == JointKind::Revolute && row.role == RowRole::Drive {
+                    // It may turn too fast for its turns to be counted, and never falls behind.
+                    row.error = (row.error + PI).rem_euclid(TAU) - PI;
                 }
-                Some(JointRow {
-                    error,
-                    rate: (at_start - at_end) / interval.length,
-                    ..free_row
-                })
+                let acceleration =
+                    4.0 * (at_start - 2.0 * at_middle + at_end) / interval.length.powi(2);
+                row.rate = (at_start - at_end) / interval.length - lead * acceleration;
             }
-            MotorKind::Speed => Some(JointRow {
-                error: 0.0,
-                rate: -motor.formula.at_time(interval.middle()),
-                ..free_row
-            }),
-            MotorKind::Effort => None,
+            MotorKind::Speed => {
+                row.error = 0.0;
+                row.rate = -motor.formula.at_time(interval.middle() + lead);
+            }
+            MotorKind::Effort => return None,
         }
+        Some(row)
     }
 
     /// The force and the torque on each body, if the joint has an effort motor.
-    pub(super) fn motor_loads(&self, bodies: [&Body; 2], time: f64) -> Option<[SpatialVector; 2]> {
+    pub(super) fn motor_loads(&self, bodies: &[Body], time: f64) -> Option<[SpatialVector; 2]> {
         let motor = self.motor.as_ref()?;
         if motor.kind != MotorKind::Effort {
             return None;
         }
-        let effort = motor.formula.at_time(time);
-        let row = JointFrames::new(self, bodies).row(self.kind.motor_coordinate());
-        Some(row.gradients.map(|gradient| gradient * effort))
-    }
-}
-
-/// A planar scene has no motion along y and none about x or z, so rows for them would be idle.
-fn acts_in_plane(coordinate: JointCoordinate, row: &JointRow) -> bool {
-    use JointCoordinate::{AboutX, AboutY, AboutZ, AlongX, AlongY, AlongZ};
-    let [_, gradient] = row.gradients;
-    match coordinate {
-        AlongX | AlongY | AlongZ => gradient.linear.y.abs() < ALONG_Y,
-        AboutX | AboutY | AboutZ => gradient.angular.y.abs() > ALONG_Y,
-    }
-}
-
-/// A joint through one step.
-///
-/// With θ < 1 it is the mean velocity θv⁺ + (1 − θ)v that must keep the joint, along gradients
-/// taken at mid-step. Divided by θ, that row is ∇Ψᵀv⁺ + ((1 − θ)/θ)∇Ψᵀv.
-struct SteppedJoint {
-    at_start: JointFrames,
-    /// Where the old velocities would take the frames. `None` if θ = 1.
-    at_midstep: Option<JointFrames>,
-    /// The bodies' old velocities.
-    twists: [SpatialVector; 2],
-    theta: f64,
-}
-
-impl SteppedJoint {
-    fn new(joint: &Joint, bodies: [&Body; 2], interval: StepInterval) -> Self {
-        let mut at_midstep = None;
-        if interval.theta < 1.0 {
-            let mut coasted = bodies.map(|body| *body);
-            for body in &mut coasted {
-                body.displace(body.twist() * (0.5 * interval.length));
-            }
-            at_midstep = Some(JointFrames::new(joint, coasted.each_ref()));
-        }
-        Self {
-            at_start: JointFrames::new(joint, bodies),
-            at_midstep,
-            twists: bodies.map(Body::twist),
-            theta: interval.theta,
-        }
-    }
-
-    fn row(&self, coordinate: JointCoordinate) -> JointRow {
-        let mut row = self.at_start.row(coordinate);
-        if let Some(at_midstep) = &self.at_midstep {
-            row.gradients = at_midstep.row(coordinate).gradients;
-            let [first, second] = row.gradients;
-            let old_speed = first.dot(&self.twists[0]) + second.dot(&self.twists[1]);
-            row.rate = (1.0 - self.theta) / self.theta * old_speed;
-        }
-        row
-    }
-}
-
-/// A joint's two frames in the world, at one instant.
-struct JointFrames {
-    bodies: [usize; 2],
-    first: FrameAxes,
-    second: FrameAxes,
-    /// From the first frame's origin to the second's.
-    separation: Vector,
-    /// From each body's centre to the second frame's origin.
-    first_arm: Vector,
-    second_arm: Vector,
-}
-
-/// A frame's axes in the world.
-struct FrameAxes {
-    x: Vector,
-    y: Vector,
-    z: Vector,
-}
-
-impl FrameAxes {
-    fn of(frame: &Pose) -> Self {
-        Self {
-            x: frame.rotation * Vector::x(),
-            y: frame.rotation * Vector::y(),
-            z: frame.rotation * Vector::z(),
-        }
-    }
-}
-
-impl JointFrames {
-    fn new(joint: &Joint, [first_body, second_body]: [&Body; 2]) -> Self {
-        let first_frame = first_body.pose * joint.frames[0];
-        let second_frame = second_body.pose * joint.frames[1];
-        let anchor = second_frame.translation.vector;
-        Self {
-            bodies: joint.bodies,
-            first: FrameAxes::of(&first_frame),
-            second: FrameAxes::of(&second_frame),
-            separation: anchor - first_frame.translation.vector,
-            first_arm: anchor - first_body.centre(),
-            second_arm: anchor - second_body.centre(),
-        }
-    }
-
-    /// The row that keeps a coordinate at zero. The tilts about x and y stay small, so their sines
-    /// serve; the angle about z may be large.
-    fn row(&self, coordinate: JointCoordinate) -> JointRow {
-        let FrameAxes { x, y, z } = self.first;
-        let second = &self.second;
-        match coordinate {
-            JointCoordinate::AlongX => self.translation_row(x),
-            JointCoordinate::AlongY => self.translation_row(y),
-            JointCoordinate::AlongZ => self.translation_row(z),
-            JointCoordinate::AboutX => self.rotation_row(-y.dot(&second.z), y.cross(&second.z)),
-            JointCoordinate::AboutY => self.rotation_row(x.dot(&second.z), second.z.cross(&x)),
-            JointCoordinate::AboutZ => {
-                let angle = f64::atan2(y.dot(&second.x), x.dot(&second.x));
-                self.rotation_row(angle, z)
-            }
-        }
-    }
-
-    fn translation_row(&self, axis: Vector) -> JointRow {
-        JointRow {
-            bodies: self.bodies,
-            error: axis.dot(&self.separation),
-            rate: 0.0,
-            gradients: [
-                -SpatialVector::along(axis, self.first_arm),
-                SpatialVector::along(axis, self.second_arm),
-            ],
-        }
-    }
-
-    fn rotation_row(&self, error: f64, axis: Vector) -> JointRow {
-        JointRow {
-            bodies: self.bodies,
-            error,
-            rate: 0.0,
-            gradients: [SpatialVector::about(-axis), SpatialVector::about(axis)],
-        }
+        let effort = motor
+            .formula
+            .at_time(time)
+            .clamp(-motor.max_effort, motor.max_effort);
+        let free = self.frames_in(bodies).measure(self.kind.motor_coordinate());
+        Some(free.gradients.map(|gradient| gradient * effort))
     }
 }

@@ -8,27 +8,39 @@ mod assemble;
 pub(crate) mod body;
 mod collision;
 mod contact_keys;
+mod correction;
 mod failure;
 mod formula;
+mod free_rotation;
 mod geometry;
 mod integration;
 mod joint;
+mod joint_frames;
+mod mass_properties;
+mod monitor;
+pub(crate) mod polytope;
+mod problem_builder;
 mod recycle;
 pub(crate) mod scene;
 pub(crate) mod shape;
+mod slip_memory;
 mod state;
 mod step;
 mod stepper;
 mod stepping_loop;
+mod surface;
 #[cfg(test)]
 mod tests;
 mod warm_start;
+mod work;
 pub(crate) mod world;
 
 pub(crate) use contact_keys::ContactKeys;
 pub(crate) use geometry::{
     Pose, Rotation, Space, Vector, pose_from_numbers, pose_to_numbers, transform_point,
 };
+pub(crate) use monitor::RunMonitor;
+pub use monitor::{SimulationWarning, WarningKind};
 pub(crate) use scene::Scene;
 pub(crate) use step::{Step, StepStatistics};
 pub(crate) use stepper::Simulation;

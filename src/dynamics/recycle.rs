@@ -29,8 +29,8 @@ pub(super) struct Recycler {
 }
 
 impl Recycler {
-    /// Moves the fallen bodies to free spots, and returns how many there were.
-    pub fn recycle(&mut self, world: &mut World) -> usize {
+    /// Moves the fallen bodies to free spots, and returns their indices.
+    pub fn recycle(&mut self, world: &mut World) -> Vec<usize> {
         let mut fallen = Vec::new();
         for (index, body) in world.bodies.iter().enumerate() {
             if body.prototype == self.prototype && body.centre().z < self.below {
@@ -38,7 +38,7 @@ impl Recycler {
             }
         }
         if fallen.is_empty() {
-            return 0;
+            return fallen;
         }
 
         let radius = world.prototypes[self.prototype as usize].bounding_radius(world.space);
@@ -51,7 +51,7 @@ impl Recycler {
             body.set_twist(SpatialVector::default());
             obstacles.push(BoundingSphere { centre, radius });
         }
-        fallen.len()
+        fallen
     }
 
     /// The free bodies that are high enough to touch one of this radius on the ring or above it.

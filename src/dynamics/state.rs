@@ -1,9 +1,10 @@
 //! A simulation's state as numbers, from which it can go on to the bit.
 //!
-//! They are the steps done, each recycler's draws, each body's pose and twist, and the impulses
-//! for the warm start.
+//! They are the steps done, each recycler's draws, each joint's travel, each body's pose and twist,
+//! the slips of sticking bodies, and the impulses for the warm start.
 
 use super::geometry::SpatialVector;
+use super::slip_memory::SlipMemory;
 use super::warm_start::ImpulseCache;
 use super::{Simulation, pose_from_numbers, pose_to_numbers};
 
@@ -14,7 +15,9 @@ const NUMBERS_PER_BODY: usize = 13;
 struct SavedState<'a> {
     steps_done: u64,
     draws: &'a [f64],
+    travels: &'a [f64],
     bodies: &'a [[f64; NUMBERS_PER_BODY]],
+    slip: SlipMemory,
     cache: ImpulseCache,
 }
 
@@ -24,12 +27,15 @@ impl<'a> SavedState<'a> {
         let body_numbers = NUMBERS_PER_BODY * simulation.world.bodies.len();
         let (&steps_done, rest) = numbers.split_first()?;
         let (draws, rest) = rest.split_at_checked(simulation.recyclers.len())?;
-        let (bodies, rest) = rest.split_at_checked(body_numbers)?;
+        let (travels, rest) = rest.split_at_checked(simulation.world.joints.len())?;
+        let (bodies, mut rest) = rest.split_at_checked(body_numbers)?;
         let (bodies, _) = bodies.as_chunks();
         Some(Self {
             steps_done: steps_done as u64,
             draws,
+            travels,
             bodies,
+            slip: SlipMemory::take_numbers(&mut rest)?,
             cache: ImpulseCache::from_numbers(rest)?,
         })
     }
@@ -42,10 +48,12 @@ impl Simulation {
         for recycler in &self.recyclers {
             numbers.push(recycler.draws as f64);
         }
+        numbers.extend(self.world.joints.iter().map(|joint| joint.travel));
         for body in &self.world.bodies {
             numbers.extend(pose_to_numbers(&body.pose));
             numbers.extend(body.twist().to_array());
         }
+        self.slip.push_numbers(&mut numbers);
         self.cache.push_numbers(&mut numbers);
         numbers
     }
@@ -65,6 +73,10 @@ impl Simulation {
             body.pose = pose_from_numbers(&pose);
             body.set_twist(SpatialVector::from_array([x, y, z, p, q, r]));
         }
+        for (joint, &travel) in self.world.joints.iter_mut().zip(saved.travels) {
+            joint.travel = travel;
+        }
+        self.slip = saved.slip;
         self.cache = saved.cache;
         self.detector.detect(&self.world, &self.integration);
         true

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::correction::Overlap;
 use crate::common::nullable;
 use crate::problems::Problem;
 use crate::solvers::{Run, Status};
@@ -18,6 +19,18 @@ pub(crate) struct Step {
     pub guess: Option<Vec<f64>>,
     /// For each of the problem's contacts, its index among those detected before the step.
     pub(super) contacts: Vec<u32>,
+    pub(super) balance: StepBalance,
+}
+
+/// What a step did to the bodies that their new state does not show.
+#[derive(Default)]
+pub(super) struct StepBalance {
+    /// Of forces, motors and driven bodies, in joules.
+    pub work: f64,
+    /// The indices of the bodies that came back in at the top.
+    pub recycled: Vec<usize>,
+    /// The worst overlap before the positions were corrected, if `split` corrected them.
+    pub removed_overlap: Option<Overlap>,
 }
 
 /// One row of `steps.csv`. Errors and energies are those after the step.
@@ -29,7 +42,7 @@ pub(crate) struct StepStatistics {
     pub time: f64,
     /// The contacts in the step's problem.
     pub contacts: usize,
-    /// The rows of the joints and motors.
+    /// The rows of the joints, and of the motors that have no limit.
     pub bilateral_rows: usize,
     /// How the step's solve ended.
     pub status: Status,

@@ -1,6 +1,7 @@
 //! The time stepper (Tasora & Anitescu 2011, §2 and §5.2), with any solver.
 //!
-//! A step of length h takes the positions q and the velocities v to q⁺ and v⁺:
+//! A step of length h takes the positions q and the velocities v to q⁺ and v⁺. The bodies move
+//! freely for (1 − θ)h, receive all of the step's impulses at once, and move freely for θh:
 //!
 //! ```text
 //! M(v⁺ − v) = Dγ + hf             momentum, with the impulses γ of the contacts and joints
@@ -9,23 +10,32 @@
 //! ```
 //!
 //! The first two lines are one frictional-contact problem, with N = DᵀM⁻¹D. `assemble.rs` builds it
-//! from the contacts at q, and `integration.rs` says what b holds.
+//! from the contacts at q, and `integration.rs` says what b holds. Gyroscopic torques belong to the
+//! free motion, which `free_rotation.rs` follows.
 
+use std::borrow::Cow;
 use std::time::Instant;
 
-use super::assemble::{VelocityProblem, position_problem, velocity_problem};
-use super::body::BodyKind;
+use super::assemble::{StepAssembly, VelocityProblem};
+use super::body::Body;
 use super::collision::CollisionDetector;
+use super::correction::{Overlap, Overlaps, PositionCorrection};
 use super::failure::reason_to_reject;
 use super::geometry::SpatialVector;
-use super::integration::{IntegrationParameters, Stabilization, StepInterval};
+use super::integration::{IntegrationParameters, IntegrationScheme, Stabilization, StepInterval};
+use super::joint::JointRow;
 use super::recycle::Recycler;
+use super::slip_memory::{SlipMemory, StepMotion};
+use super::step::StepBalance;
 use super::warm_start::{ImpulseCache, StepContacts};
 use super::world::World;
 use super::{Scene, Space, Step, StepStatistics};
 use crate::common::Result;
-use crate::problems::{BlockKind, Problem};
+use crate::problems::BlockKind;
 use crate::solvers::{Contender, Run, Settings};
+
+/// Bodies that start in a deep overlap turn as they part, so it takes several corrections.
+const MOST_INITIAL_CORRECTIONS: usize = 8;
 
 /// A scene in motion.
 pub(crate) struct Simulation {
@@ -36,15 +46,36 @@ pub(crate) struct Simulation {
     /// Between steps it holds the contacts of the present positions.
     pub(super) detector: CollisionDetector,
     pub(super) cache: ImpulseCache,
+    pub(super) slip: SlipMemory,
+    /// The worst overlap before the bodies were moved apart at t = 0, if they were.
+    pub(super) initial_overlap: Option<Overlap>,
 }
 
 /// What a step adds up as it goes.
 struct StepTally {
     number: u64,
     begun: Instant,
-    recycled: usize,
     solve_seconds: f64,
     collision_seconds: f64,
+    balance: StepBalance,
+}
+
+/// A solver, and its limits for one step.
+struct StepSolver<'a> {
+    contender: &'a mut Contender,
+    settings: &'a Settings,
+}
+
+impl StepTally {
+    fn new(number: u64) -> Self {
+        Self {
+            number,
+            begun: Instant::now(),
+            solve_seconds: 0.0,
+            collision_seconds: 0.0,
+            balance: StepBalance::default(),
+        }
+    }
 }
 
 impl Simulation {
@@ -61,6 +92,8 @@ impl Simulation {
             recyclers: scene.recyclers,
             detector,
             cache: ImpulseCache::default(),
+            slip: SlipMemory::default(),
+            initial_overlap: None,
         }
     }
 
@@ -74,37 +107,91 @@ impl Simulation {
         self.steps_done as f64 * self.step_size()
     }
 
-    fn next_interval(&self) -> StepInterval {
+    pub(super) fn next_interval(&self) -> StepInterval {
         self.integration.interval_after(self.steps_done)
+    }
+
+    /// Under `split` stabilisation, moves apart the bodies that start in an overlap. It is part of
+    /// building the scene, so its time is no step's.
+    pub(super) fn separate_at_start(
+        &mut self,
+        contender: &mut Contender,
+        settings: &Settings,
+    ) -> Result<()> {
+        let has_values = self.world.check_formulas(self.next_interval()).is_ok();
+        if self.integration.stabilization != Stabilization::Split || !has_values {
+            return Ok(());
+        }
+        let mut solver = StepSolver {
+            contender,
+            settings,
+        };
+        let iterations = settings
+            .max_iterations
+            .max(self.integration.position_iterations);
+        for round in 0..MOST_INITIAL_CORRECTIONS {
+            if !self.correction(Overlaps::All).is_needed() {
+                break;
+            }
+            if round == 0 {
+                self.initial_overlap = Overlap::worst(&self.world, &self.detector);
+            }
+            self.correct_positions(
+                Overlaps::All,
+                &mut solver,
+                iterations,
+                &mut StepTally::new(0),
+            )?;
+        }
+        Ok(())
     }
 
     /// Takes one step. A solver's failure is no error, but the step's [`Step::failure`].
     pub fn step(&mut self, contender: &mut Contender, settings: &Settings) -> Result<Step> {
-        let mut tally = StepTally {
-            number: self.steps_done + 1,
-            begun: Instant::now(),
-            recycled: 0,
-            solve_seconds: 0.0,
-            collision_seconds: 0.0,
-        };
-        let interval = self.next_interval();
+        let mut tally = StepTally::new(self.steps_done + 1);
+        let interval = self.interval_against_tunnelling();
         self.world.check_formulas(interval)?;
-
-        let posed = velocity_problem(&self.world, &self.detector, &self.integration, interval)?;
+        let at_impulse = if interval.theta < 1.0 {
+            Cow::Owned(self.world.coasted((1.0 - interval.theta) * interval.length))
+        } else {
+            Cow::Borrowed(&self.world.bodies[..])
+        };
+        let assembly = StepAssembly {
+            world: &self.world,
+            at_impulse: &at_impulse,
+            detector: &self.detector,
+            integration: &self.integration,
+            interval,
+            slip: &self.slip,
+        };
+        let posed = assembly.velocity_problem()?;
         let guess = self.warm_start(&posed);
         let outcome = contender.run_from(&posed.problem, guess.as_deref(), settings)?;
         tally.solve_seconds = outcome.run.seconds;
 
         let mut failure = reason_to_reject(&posed.problem, &outcome, contender);
         if failure.is_none() {
+            let pushed = self.pushed(&at_impulse, &posed, &outcome.impulses);
+            tally.balance.work =
+                posed
+                    .sources
+                    .work(&self.world, &outcome.impulses, [&at_impulse, &pushed]);
             self.cache_impulses(&posed, &outcome.impulses);
-            self.advance_bodies(&posed.problem, &outcome.impulses);
-            self.recycle_fallen_bodies(&mut tally);
-            self.detect_contacts(&mut tally);
-            if self.integration.stabilization == Stabilization::Post {
-                failure = self.correct_positions(contender, settings, &mut tally)?;
-                self.detect_contacts(&mut tally);
+            self.advance_bodies(interval, pushed, &posed, &outcome.impulses);
+            for recycler in &mut self.recyclers {
+                tally
+                    .balance
+                    .recycled
+                    .extend(recycler.recycle(&mut self.world));
             }
+            self.detect_contacts(&mut tally);
+            failure = self.stabilize(
+                &mut StepSolver {
+                    contender,
+                    settings,
+                },
+                &mut tally,
+            )?;
         }
 
         Ok(Step {
@@ -115,7 +202,25 @@ impl Simulation {
             failure,
             guess,
             contacts: posed.contacts,
+            balance: tally.balance,
         })
+    }
+
+    /// The next step's interval. Under Moreau's scheme a fast impact may raise its θ.
+    fn interval_against_tunnelling(&self) -> StepInterval {
+        let mut interval = self.next_interval();
+        if self.integration.scheme == IntegrationScheme::Moreau {
+            for contact in &self.detector.contacts {
+                let pair = self.detector.pair(&self.world, contact);
+                if pair.spring(&self.world).is_none() {
+                    let theta = self
+                        .integration
+                        .theta_for(pair.approach(&self.world.bodies));
+                    interval.theta = interval.theta.max(theta);
+                }
+            }
+        }
+        interval
     }
 
     /// The impulses of the step before, on this step's blocks. `None` if the scene starts cold.
@@ -143,28 +248,44 @@ impl Simulation {
         self.cache.store(&contacts, impulses);
     }
 
-    /// Gives the free bodies v⁺, and moves all bodies to q⁺ = q + h(θv⁺ + (1 − θ)v).
-    fn advance_bodies(&mut self, problem: &Problem, impulses: &[f64]) {
-        let IntegrationParameters { step, theta, .. } = self.integration;
-        let velocities = problem.body_velocities(impulses).unwrap_or_default();
-        let mut new_twists = body_motions(&velocities, self.world.space);
-        for body in &mut self.world.bodies {
-            let old_twist = body.twist();
-            let new_twist = match self.world.prototypes[body.prototype as usize].kind {
-                BodyKind::Fixed => continue,
-                BodyKind::Driven(_) => old_twist,
-                BodyKind::Free(_) => new_twists.next().unwrap_or(old_twist),
-            };
-            body.set_twist(new_twist);
-            body.displace(old_twist.lerp(&new_twist, theta) * step);
+    /// The bodies once the impulses have given the free ones v⁺.
+    fn pushed(&self, at_impulse: &[Body], posed: &VelocityProblem, impulses: &[f64]) -> Vec<Body> {
+        let velocities = posed.problem.body_velocities(impulses).unwrap_or_default();
+        let mut pushed = at_impulse.to_vec();
+        let free_bodies = pushed.iter_mut().filter(|body| self.world.is_free(body));
+        for (body, twist) in free_bodies.zip(body_motions(&velocities, self.world.space)) {
+            body.set_twist(twist);
         }
-        self.steps_done += 1;
-        self.world.drive(self.next_interval());
+        pushed
     }
 
-    fn recycle_fallen_bodies(&mut self, tally: &mut StepTally) {
-        for recycler in &mut self.recyclers {
-            tally.recycled += recycler.recycle(&mut self.world);
+    /// Moves the bodies on from the impulses to the end of the step.
+    fn advance_bodies(
+        &mut self,
+        interval: StepInterval,
+        pushed: Vec<Body>,
+        posed: &VelocityProblem,
+        impulses: &[f64],
+    ) {
+        self.steps_done += 1;
+        let mut moved = pushed.clone();
+        for body in &mut moved {
+            self.world.coast(body, interval.theta * interval.length);
+            self.world.prototype(body).drive(body, self.next_interval());
+        }
+        if self.integration.corrects_errors() {
+            let motion = StepMotion {
+                interval,
+                world: &self.world,
+                detector: &self.detector,
+                pushed: &pushed,
+                moved: &moved,
+            };
+            self.slip.update(&motion, posed, impulses);
+        }
+        self.world.bodies = moved;
+        for joint in &mut self.world.joints {
+            joint.follow(&self.world.bodies);
         }
     }
 
@@ -174,46 +295,68 @@ impl Simulation {
         tally.collision_seconds += begun.elapsed().as_secs_f64();
     }
 
-    /// Post-stabilisation: moves the bodies out of their overlaps and back on their joints, and
-    /// leaves their velocities. Returns the reason if the solver's answer cannot be applied.
-    fn correct_positions(
+    /// Corrects the positions after a step, if the stabilisation has that. Returns the reason if
+    /// the run cannot go on.
+    fn stabilize(
         &mut self,
-        contender: &mut Contender,
-        settings: &Settings,
+        solver: &mut StepSolver<'_>,
         tally: &mut StepTally,
     ) -> Result<Option<String>> {
-        let problem = position_problem(&self.world, &self.detector, self.next_interval())?;
-        let mut settings = settings.clone();
-        if contender.approximates() {
-            settings.max_iterations = self.integration.position_iterations;
+        let iterations = self.integration.position_iterations;
+        match self.integration.stabilization {
+            Stabilization::Post => {
+                let failure = self.correct_positions(Overlaps::All, solver, iterations, tally)?;
+                Ok(failure.map(|reason| format!("in post-stabilisation, {reason}")))
+            }
+            Stabilization::Split if self.correction(Overlaps::Excessive).is_needed() => {
+                tally.balance.removed_overlap = Overlap::worst(&self.world, &self.detector);
+                // If it fails, the errors stay, and the run's warnings tell of them.
+                self.correct_positions(Overlaps::Excessive, solver, iterations, tally)?;
+                Ok(None)
+            }
+            _ => Ok(None),
         }
-        let outcome = contender.run(&problem, &settings)?;
-        tally.solve_seconds += outcome.run.seconds;
-        if let Some(reason) = reason_to_reject(&problem, &outcome, contender) {
-            return Ok(Some(format!("in post-stabilisation, {reason}")));
-        }
+    }
 
-        // What the problem calls the bodies' velocities are the displacements Δq.
+    fn correction(&self, overlaps: Overlaps) -> PositionCorrection<'_> {
+        let interval = self.next_interval();
+        PositionCorrection::new(
+            &self.world,
+            &self.detector,
+            &self.integration,
+            interval,
+            overlaps,
+        )
+    }
+
+    /// Returns the reason if the solver's answer cannot be applied.
+    fn correct_positions(
+        &mut self,
+        overlaps: Overlaps,
+        solver: &mut StepSolver<'_>,
+        iterations: u64,
+        tally: &mut StepTally,
+    ) -> Result<Option<String>> {
+        let problem = self.correction(overlaps).problem()?;
+        let mut settings = solver.settings.clone();
+        if solver.contender.approximates() {
+            settings.max_iterations = iterations;
+        }
+        let outcome = solver.contender.run(&problem, &settings)?;
+        tally.solve_seconds += outcome.run.seconds;
+        if let Some(reason) = reason_to_reject(&problem, &outcome, solver.contender) {
+            return Ok(Some(reason));
+        }
         let displacements = problem.body_velocities(&outcome.impulses);
         let displacements = displacements.unwrap_or_default();
-        let mut motions = body_motions(&displacements, self.world.space);
-        for body in &mut self.world.bodies {
-            if let BodyKind::Free(_) = self.world.prototypes[body.prototype as usize].kind
-                && let Some(motion) = motions.next()
-            {
-                body.displace(motion);
-            }
-        }
+        self.world
+            .displace_free_bodies(body_motions(&displacements, self.world.space));
+        self.detect_contacts(tally);
         Ok(None)
     }
 
-    /// The largest |Ψ| at the present positions.
-    fn joint_error(&self) -> f64 {
-        let rows = self.world.joint_rows(self.next_interval().implicit());
-        rows.iter().map(|row| row.error.abs()).fold(0.0, f64::max)
-    }
-
     fn statistics(&self, posed: &VelocityProblem, run: &Run, tally: &StepTally) -> StepStatistics {
+        let joint_rows = self.world.joint_rows(self.next_interval());
         StepStatistics {
             step: tally.number,
             time: self.time(),
@@ -225,11 +368,14 @@ impl Simulation {
             penetration: self.detector.max_penetration(),
             mean_penetration: self.detector.mean_penetration(),
             approach_speed: run.assessment.approach_speed,
-            joint_error: self.joint_error(),
+            joint_error: joint_rows
+                .iter()
+                .map(JointRow::violation)
+                .fold(0.0, f64::max),
             joint_speed_error: run.assessment.joint_violation,
             kinetic_energy: self.world.kinetic_energy(),
             potential_energy: self.world.potential_energy(self.integration.gravity),
-            recycled: tally.recycled,
+            recycled: tally.balance.recycled.len(),
             too_fast: self.detector.too_fast,
             solve_seconds: tally.solve_seconds,
             collision_seconds: tally.collision_seconds,

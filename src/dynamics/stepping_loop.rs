@@ -51,6 +51,9 @@ impl Simulation {
         settings: &Settings,
         observers: &mut [&mut dyn StepObserver],
     ) -> Result<SimulationEnd> {
+        if self.steps_done == 0 && steps > 0 {
+            self.separate_at_start(contender, settings)?;
+        }
         while self.steps_done < steps {
             settings.cancellation.check()?;
             for observer in observers.iter_mut() {

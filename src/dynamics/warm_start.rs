@@ -6,10 +6,12 @@
 use std::ops::Range;
 
 use nalgebra::Vector3;
+use smallvec::SmallVec;
 
 use super::Vector;
 use super::assemble::VelocityProblem;
 use super::collision::{CollisionDetector, DetectedContact};
+use super::problem_builder::turning_axes;
 use super::world::World;
 
 /// The impulses of the latest step.
@@ -26,24 +28,28 @@ struct CachedImpulse {
     /// From the first body's centre to the contact point.
     arm: Vector3<f32>,
     impulse: Vector,
+    /// Of torsional and rolling friction.
+    angular_impulse: Vector,
 }
 
 impl CachedImpulse {
-    /// Two colliders, the arm and the impulse.
-    const NUMBERS: usize = 8;
+    /// Two colliders, the arm and the two impulses.
+    const NUMBERS: usize = 11;
 
     fn to_numbers(&self) -> [f64; Self::NUMBERS] {
         let [first, second] = self.colliders;
         let [a, b, c] = self.arm.cast::<f64>().into();
         let [x, y, z] = self.impulse.into();
-        [first.into(), second.into(), a, b, c, x, y, z]
+        let [p, q, r] = self.angular_impulse.into();
+        [first.into(), second.into(), a, b, c, x, y, z, p, q, r]
     }
 
-    fn from_numbers(&[first, second, a, b, c, x, y, z]: &[f64; Self::NUMBERS]) -> Self {
+    fn from_numbers(&[first, second, a, b, c, x, y, z, p, q, r]: &[f64; Self::NUMBERS]) -> Self {
         Self {
             colliders: [first as u32, second as u32],
             arm: Vector::new(a, b, c).cast(),
             impulse: Vector::new(x, y, z),
+            angular_impulse: Vector::new(p, q, r),
         }
     }
 }
@@ -66,12 +72,27 @@ impl StepContacts<'_> {
 
     /// A contact's rows in the problem.
     fn rows(&self, place: usize) -> Range<usize> {
-        let size = self.world.space.contact_kind().rows();
-        size * place..size * (place + 1)
+        self.posed.problem.block_rows(place)
     }
 
+    /// The normal row and those of sliding. Any others of a contact are of turning.
+    fn linear_rows(&self) -> usize {
+        self.world.space.contact_kind().rows()
+    }
+
+    /// Each of the joints' blocks is one row.
     fn first_joint_row(&self) -> usize {
-        self.rows(self.count()).start
+        let problem = &self.posed.problem;
+        problem.rows() - (problem.blocks().len() - self.count())
+    }
+
+    fn turning_axes(&self, place: usize) -> SmallVec<[Vector; 3]> {
+        let pair = self.detector.pair(self.world, self.contact(place));
+        turning_axes(
+            &pair.surface(self.world),
+            &self.axes(place),
+            self.world.space,
+        )
     }
 
     fn axes(&self, place: usize) -> [Vector; 3] {
@@ -104,13 +125,21 @@ impl ImpulseCache {
                 continue;
             }
             let mut impulse = Vector::zeros();
-            for (axis, &component) in step.axes(place).iter().zip(components) {
+            let (along, about) = components.split_at(step.linear_rows());
+            for (axis, &component) in step.axes(place).iter().zip(along) {
                 impulse += axis * component;
+            }
+            let mut angular_impulse = Vector::zeros();
+            if !about.is_empty() {
+                for (axis, &component) in step.turning_axes(place).iter().zip(about) {
+                    angular_impulse += axis * component;
+                }
             }
             self.contacts.push(CachedImpulse {
                 colliders: step.contact(place).colliders,
                 arm: step.arm(place),
                 impulse,
+                angular_impulse,
             });
         }
         impulses[step.first_joint_row()..].clone_into(&mut self.joints);
@@ -126,8 +155,14 @@ impl ImpulseCache {
                 next += 1;
             }
             if let Some(place) = step.nearest(cached, next) {
-                for (row, axis) in step.rows(place).zip(step.axes(place)) {
-                    guess[row] += axis.dot(&cached.impulse);
+                let (along, about) = guess[step.rows(place)].split_at_mut(step.linear_rows());
+                for (component, axis) in along.iter_mut().zip(step.axes(place)) {
+                    *component += axis.dot(&cached.impulse);
+                }
+                if !about.is_empty() {
+                    for (component, axis) in about.iter_mut().zip(step.turning_axes(place)) {
+                        *component += axis.dot(&cached.angular_impulse);
+                    }
                 }
             }
         }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::body::{Body, BodyColor, BodyKind, Inertial, NO_GROUP, Prototype};
 use super::formula::{Formula, VectorFormula};
+use super::geometry::SpatialVector;
 use super::integration::StepInterval;
 use super::joint::{Joint, JointRow};
-use super::{Pose, Space, Vector};
+use super::surface::Surface;
+use super::{Pose, Rotation, Space, Vector};
 use crate::common::{Result, invalid};
 
 /// The name and the index of the body that stands for the world itself.
@@ -29,7 +31,7 @@ impl World {
             name: GROUND_NAME.to_owned(),
             shapes: Vec::new(),
             kind: BodyKind::Fixed,
-            friction: 0.0,
+            surface: Surface::default(),
             color: BodyColor::Grey,
         };
         let ground = Body {
@@ -102,9 +104,14 @@ impl World {
 
     /// The rows of all the joints, in order.
     pub(super) fn joint_rows(&self, interval: StepInterval) -> Vec<JointRow> {
+        self.joint_rows_of(&self.bodies, interval)
+    }
+
+    /// The same if the bodies were as these are.
+    pub(super) fn joint_rows_of(&self, bodies: &[Body], interval: StepInterval) -> Vec<JointRow> {
         let mut rows = Vec::new();
         for joint in &self.joints {
-            joint.push_rows(self.bodies_of(joint), self.space, interval, &mut rows);
+            joint.push_rows(bodies, self.space, interval, &mut rows);
         }
         rows
     }
@@ -112,10 +119,49 @@ impl World {
     /// Gives each driven body its velocity for this interval.
     pub(super) fn drive(&mut self, interval: StepInterval) {
         for body in &mut self.bodies {
-            if let BodyKind::Driven(drive) = &self.prototypes[body.prototype as usize].kind {
-                body.set_twist(drive.twist(interval));
+            self.prototypes[body.prototype as usize].drive(body, interval);
+        }
+    }
+
+    /// Moves a body for some seconds with nothing acting on it.
+    #[inline]
+    pub(super) fn coast(&self, body: &mut Body, seconds: f64) {
+        match &self.prototype(body).kind {
+            BodyKind::Fixed => {}
+            BodyKind::Driven(_) => body.displace(body.twist() * seconds),
+            BodyKind::Free(inertial) => inertial.coast(body, seconds),
+        }
+    }
+
+    /// All the bodies after [`Self::coast`].
+    pub(super) fn coasted(&self, seconds: f64) -> Vec<Body> {
+        let mut bodies = self.bodies.clone();
+        for body in &mut bodies {
+            self.coast(body, seconds);
+        }
+        bodies
+    }
+
+    /// Moves each free body by one of the motions, and leaves its kinetic energy.
+    pub(super) fn displace_free_bodies(
+        &mut self,
+        mut motions: impl Iterator<Item = SpatialVector>,
+    ) {
+        for body in &mut self.bodies {
+            if let BodyKind::Free(inertial) = &self.prototypes[body.prototype as usize].kind
+                && let Some(motion) = motions.next()
+            {
+                body.displace(motion);
+                if inertial.isotropic_moment().is_none() {
+                    body.spin = Rotation::from_scaled_axis(motion.angular) * body.spin;
+                }
             }
         }
+    }
+
+    /// How a message names a body: by its name and its number in `bodies.csv`.
+    pub fn label_of(&self, index: usize) -> String {
+        body_label(&self.prototype(&self.bodies[index]).name, index)
     }
 
     /// Fails if a formula has no finite value in this interval.
@@ -169,7 +215,19 @@ fn check_body_formula(
 
 /// The first of the interval's start, middle and end at which the formula is not finite.
 fn time_without_value(formula: &Formula, interval: StepInterval) -> Option<f64> {
-    [interval.start, interval.middle(), interval.end()]
+    interval
+        .samples()
         .into_iter()
         .find(|&time| !formula.at_time(time).is_finite())
+}
+
+/// [`World::label_of`] for a body of this name.
+pub(crate) fn body_label(name: &str, index: usize) -> String {
+    if index == GROUND_BODY {
+        "the ground".to_owned()
+    } else if name.is_empty() {
+        format!("body {index}")
+    } else {
+        format!("`{}` (body {index})", name.escape_debug())
+    }
 }

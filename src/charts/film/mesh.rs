@@ -2,10 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use parry3d_f64::shape::SharedShape;
-
 use crate::dynamics::Vector;
-use crate::dynamics::shape::{Shape, from_parry};
+use crate::dynamics::shape::{Barrel, Shape};
 
 /// The sides of a round body, and the bands of an ellipsoid from pole to pole. Chosen by eye.
 const BODY_SECTORS: u32 = 24;
@@ -27,7 +25,12 @@ impl Mesh {
             Shape::Sphere(_) | Shape::Plane => Self::default(),
             Shape::Vessel(profile) => Self::revolved(profile, VESSEL_SECTORS),
             Shape::Ellipsoid(semi_axes) => Self::ellipsoid(semi_axes),
-            Shape::Convex(convex) => Self::convex(convex),
+            Shape::Cylinder(barrel) => Self::cylinder(*barrel),
+            Shape::Capsule(barrel) => Self::capsule(*barrel),
+            Shape::Polytope(polytope) => Self {
+                corners: polytope.vertices.clone(),
+                triangles: polytope.triangles(),
+            },
         }
     }
 
@@ -44,20 +47,45 @@ impl Mesh {
         mesh
     }
 
-    fn convex(convex: &SharedShape) -> Self {
-        let (corners, triangles) = if let Some(cuboid) = convex.as_cuboid() {
-            cuboid.to_trimesh()
-        } else if let Some(cylinder) = convex.as_cylinder() {
-            cylinder.to_trimesh(BODY_SECTORS)
-        } else if let Some(hull) = convex.as_convex_polyhedron() {
-            hull.to_trimesh()
-        } else {
-            return Self::default();
-        };
-        Self {
-            corners: corners.into_iter().map(from_parry).collect(),
-            triangles,
+    fn cylinder(
+        Barrel {
+            radius,
+            half_length,
+        }: Barrel,
+    ) -> Self {
+        let profile = [
+            [0.0, -half_length],
+            [radius, -half_length],
+            [radius, half_length],
+            [0.0, half_length],
+        ];
+        Self::revolved_about_y(&profile)
+    }
+
+    fn capsule(
+        Barrel {
+            radius,
+            half_length,
+        }: Barrel,
+    ) -> Self {
+        let bands_per_end = BODY_SECTORS / 4;
+        let mut profile = Vec::new();
+        for (centre, first_band) in [(-half_length, 0), (half_length, bands_per_end)] {
+            for band in first_band..=first_band + bands_per_end {
+                let (sin, cos) = (TAU * f64::from(band) / f64::from(BODY_SECTORS)).sin_cos();
+                profile.push([radius * sin, centre - radius * cos]);
+            }
         }
+        Self::revolved_about_y(&profile)
+    }
+
+    /// A polyline of (radius, y), turned about the y axis.
+    fn revolved_about_y(profile: &[[f64; 2]]) -> Self {
+        let mut mesh = Self::revolved(profile, BODY_SECTORS);
+        for corner in &mut mesh.corners {
+            *corner = corner.yzx();
+        }
+        mesh
     }
 
     /// A polyline of (radius, z), turned about the z axis.

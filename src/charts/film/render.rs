@@ -86,9 +86,10 @@ pub(super) fn render(world: &World, poses: &[Pose], camera: &Camera) -> Picture 
                 Shape::Sphere(radius) => draw_sphere(&mut raster, camera, &seen, radius),
                 Shape::Plane => planes.push(seen),
                 Shape::Vessel(_) => draw_far_half(&mut raster, camera, &seen, mesh),
-                Shape::Ellipsoid(_) | Shape::Convex(_) => {
-                    draw_mesh(&mut raster, camera, &seen, mesh)
-                }
+                Shape::Ellipsoid(_)
+                | Shape::Cylinder(_)
+                | Shape::Capsule(_)
+                | Shape::Polytope(_) => draw_mesh(&mut raster, camera, &seen, mesh),
             }
         }
     }

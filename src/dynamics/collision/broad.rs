@@ -14,7 +14,7 @@ use super::collider::{Collider, ColliderMotion, ITEMS_PER_TASK};
 use super::grid::{GridPoint, UniformGrid};
 use super::wall::wall_distance;
 use crate::dynamics::Vector;
-use crate::dynamics::shape::to_parry;
+use crate::dynamics::polytope::to_parry;
 use crate::dynamics::world::World;
 
 /// The skin of a collider at rest, as a share of its radius. A thicker skin lists more pairs, and a
@@ -113,7 +113,7 @@ impl BroadPhase {
         self.skins.len() == motions.len() && skins.all(|(skin, motion)| skin.holds(motion))
     }
 
-    fn may_collide(&self, first: &Collider, second: &Collider) -> bool {
+    pub fn may_collide(&self, first: &Collider, second: &Collider) -> bool {
         let bodies = ordered([first.body as usize, second.body as usize]);
         first.body != second.body
             && (first.is_free || second.is_free)

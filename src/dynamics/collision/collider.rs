@@ -17,11 +17,19 @@ pub(crate) struct Collider {
     /// Whether its body moves under forces.
     pub is_free: bool,
     pub is_sphere: bool,
+    pub(super) is_plane: bool,
+    pub(super) is_polytope: bool,
+    /// Whether it has flat faces that end in edges.
+    pub(super) has_edges: bool,
+    /// Whether its surface is rigid, with sliding friction alone.
+    pub is_plain: bool,
     /// Whether the compact Jacobian of two spheres serves for it: impulses do not move it, or it is
     /// a sphere about the centre of an isotropic body.
     pub fits_sphere_contact: bool,
     /// Of a sphere about its origin that holds it; ∞ for a wall.
     pub bounding_radius: f64,
+    /// Half of its least width; ∞ for a wall.
+    pub half_thickness: f64,
     pub friction: f64,
 }
 
@@ -30,6 +38,8 @@ pub(crate) struct Collider {
 pub(super) struct ColliderMotion {
     /// The origin of its shape.
     pub centre: Vector,
+    /// How far that origin moves; 0 without look-ahead.
+    pub shift: Vector,
     /// How far its surface may advance; 0 without look-ahead.
     pub travel: f64,
     /// Whether it goes further than `travel`, which has a limit.
@@ -55,9 +65,14 @@ impl Collider {
                     group: body.group,
                     is_free: inertial.is_some(),
                     is_sphere: shape.is_sphere(),
+                    is_plane: matches!(shape, Shape::Plane),
+                    is_polytope: matches!(shape, Shape::Polytope(_)),
+                    has_edges: matches!(shape, Shape::Polytope(_) | Shape::Cylinder(_)),
+                    is_plain: prototype.surface.is_plain(),
                     fits_sphere_contact,
                     bounding_radius: shape.bounding_radius(world.space),
-                    friction: prototype.friction,
+                    half_thickness: shape.half_thickness(),
+                    friction: prototype.surface.friction,
                 });
             }
         }
@@ -72,16 +87,48 @@ impl Collider {
         &world.prototype(self.body(world)).shapes[self.shape as usize]
     }
 
-    pub(super) fn shape<'w>(&self, world: &'w World) -> &'w Shape {
+    pub fn shape<'w>(&self, world: &'w World) -> &'w Shape {
         &self.placed_shape(world).shape
     }
 
     /// Its shape's pose in the world.
-    pub(super) fn pose(&self, world: &World) -> Pose {
-        self.body(world).pose * self.placed_shape(world).offset
+    pub fn pose(&self, world: &World) -> Pose {
+        self.pose_on(world, self.body(world))
     }
 
-    pub(super) fn is_wall(&self) -> bool {
+    /// The same if its body were where `body` is.
+    pub fn pose_on(&self, world: &World, body: &Body) -> Pose {
+        body.pose * self.placed_shape(world).offset
+    }
+
+    /// The origin of [`Self::pose_on`].
+    pub fn centre_on(&self, world: &World, body: &Body) -> Vector {
+        transform_point(
+            &body.pose,
+            self.placed_shape(world).offset.translation.vector,
+        )
+    }
+
+    /// The radians a second at which its outline turns.
+    pub fn tumbling_rate(&self, world: &World) -> f64 {
+        let spin = self.body(world).spin;
+        if self.is_sphere || spin == Vector::zeros() {
+            return 0.0;
+        }
+        let own_spin = self.pose(world).inverse_transform_vector(&spin);
+        self.shape(world).tumbling(own_spin).norm()
+    }
+
+    /// ∞ unless its body is free: a thin wall makes an overlap no worse.
+    pub fn free_half_thickness(&self) -> f64 {
+        if self.is_free {
+            self.half_thickness
+        } else {
+            f64::INFINITY
+        }
+    }
+
+    pub fn is_wall(&self) -> bool {
         self.bounding_radius.is_infinite()
     }
 
@@ -101,18 +148,16 @@ impl Collider {
     /// Its motion over `horizon` seconds, followed for at most `most_radii` of its own radii.
     pub(super) fn motion(&self, world: &World, horizon: f64, most_radii: f64) -> ColliderMotion {
         let body = self.body(world);
-        let offset = self.placed_shape(world).offset.translation.vector;
-        let centre = transform_point(&body.pose, offset);
-        // Turning about its own centre brings no part of a sphere nearer to anything.
-        let turning_speed = if self.is_sphere || self.is_wall() {
-            0.0
-        } else {
-            body.spin.norm() * self.bounding_radius
-        };
-        let travel = horizon * (body.velocity_at(centre).norm() + turning_speed);
+        let centre = self.centre_on(world, body);
+        let shift = body.velocity_at(centre) * horizon;
+        let mut travel = shift.norm();
+        if !self.is_wall() {
+            travel += horizon * self.tumbling_rate(world) * self.bounding_radius;
+        }
         let longest_travel = most_radii * self.bounding_radius;
         ColliderMotion {
             centre,
+            shift,
             travel: travel.min(longest_travel),
             is_too_fast: travel > longest_travel,
         }

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 
 use super::broad::BroadPhase;
 use super::collider::{Collider, ColliderMotion, ITEMS_PER_TASK};
-use super::contact::{ContactPair, ContactPoint, DetectedContact};
-use super::narrow::{PosedShape, push_contact_points};
-use crate::dynamics::Space;
+use super::contact::{ContactPair, DetectedContact};
+use super::lookahead::Lookahead;
+use super::pair::ColliderPair;
+use super::seams::SeamSmoother;
 use crate::dynamics::Vector;
 use crate::dynamics::integration::IntegrationParameters;
 use crate::dynamics::world::World;
@@ -17,10 +18,6 @@ const MOST_COLLIDERS_FOLLOWED_FULLY: usize = 1000;
 /// pairs grow as that product. It gives 7 radii for 1,000 colliders, and never less than 1.
 const LOOKAHEAD_BUDGET: f64 = 4e5;
 
-/// Points of one pair that are nearer than this share of the smaller shape's radius are one
-/// contact. Aligned boxes would otherwise have eight or nine.
-const SAME_POINT_SHARE: f64 = 1e-3;
-
 pub(crate) struct CollisionDetector {
     pub colliders: Vec<Collider>,
     broad_phase: BroadPhase,
@@ -28,6 +25,12 @@ pub(crate) struct CollisionDetector {
     pub contacts: Vec<DetectedContact>,
     /// The colliders that move further in a step than the look-ahead follows them.
     pub too_fast: usize,
+    /// The body of the first of them.
+    pub too_fast_body: Option<usize>,
+    /// Whether any shape has an edge, without which there is no seam.
+    has_edges: bool,
+    /// Whether every free body is one sphere about its centre.
+    pub has_only_balls: bool,
 }
 
 impl CollisionDetector {
@@ -36,9 +39,14 @@ impl CollisionDetector {
         let colliders = Collider::all_of(world);
         Self {
             broad_phase: BroadPhase::new(world, &colliders),
+            has_edges: colliders.iter().any(|collider| collider.has_edges),
+            has_only_balls: colliders
+                .iter()
+                .all(|collider| collider.fits_sphere_contact),
             colliders,
             contacts: Vec::new(),
             too_fast: 0,
+            too_fast_body: None,
         }
     }
 
@@ -56,6 +64,8 @@ impl CollisionDetector {
         };
         let motions = self.motions(world, horizon);
         self.too_fast = motions.iter().filter(|motion| motion.is_too_fast).count();
+        let first_too_fast = motions.iter().position(|motion| motion.is_too_fast);
+        self.too_fast_body = first_too_fast.map(|index| self.colliders[index].body as usize);
         self.broad_phase
             .update(world, &self.colliders, &motions, envelope);
 
@@ -63,8 +73,7 @@ impl CollisionDetector {
             world,
             colliders: &self.colliders,
             motions: &motions,
-            envelope,
-            horizon,
+            lookahead: Lookahead { envelope, horizon },
         };
         let tasks = self.broad_phase.pairs.par_chunks(ITEMS_PER_TASK);
         let found: Vec<Vec<DetectedContact>> =
@@ -76,6 +85,21 @@ impl CollisionDetector {
         for contacts in found {
             self.contacts.extend(contacts);
         }
+        if self.has_edges {
+            let smoother = SeamSmoother {
+                world,
+                colliders: &self.colliders,
+                lookahead: narrow_phase.lookahead,
+            };
+            smoother.smooth(&mut self.contacts, |colliders| {
+                narrow_phase.travel(colliders)
+            });
+        }
+    }
+
+    /// Whether two colliders would get contacts if they met.
+    pub fn may_collide(&self, first: &Collider, second: &Collider) -> bool {
+        self.broad_phase.may_collide(first, second)
     }
 
     /// Each collider's motion over `horizon` seconds.
@@ -139,9 +163,7 @@ struct NarrowPhase<'a> {
     world: &'a World,
     colliders: &'a [Collider],
     motions: &'a [ColliderMotion],
-    envelope: f64,
-    /// The seconds that the look-ahead covers.
-    horizon: f64,
+    lookahead: Lookahead,
 }
 
 impl NarrowPhase<'_> {
@@ -149,87 +171,38 @@ impl NarrowPhase<'_> {
         let mut contacts = Vec::with_capacity(pairs.len());
         let mut points = Vec::new();
         for &colliders in pairs {
-            let first = &self.colliders[colliders[0] as usize];
-            let second = &self.colliders[colliders[1] as usize];
-            let first_motion = &self.motions[colliders[0] as usize];
-            let second_motion = &self.motions[colliders[1] as usize];
-            // No wider gap can come within the envelope during the step.
-            let range = self.envelope + first_motion.travel + second_motion.travel;
-
+            let pair = ColliderPair::new(self.world, self.colliders, colliders);
+            let [first, second] = pair.colliders;
             if first.is_sphere && second.is_sphere {
-                let farthest = first.bounding_radius + second.bounding_radius + range;
-                let offset = second_motion.centre - first_motion.centre;
-                if offset.norm_squared() <= farthest.powi(2) {
-                    points.push(ContactPoint::of_spheres(
-                        first_motion.centre,
-                        first.bounding_radius,
-                        second_motion.centre,
-                        second.bounding_radius,
-                    ));
-                }
-            } else {
-                self.find_distinct_points(first, second, range, &mut points);
-            }
-
-            for point in points.drain(..) {
-                let is_contact = point.gap <= self.envelope
-                    || (point.gap <= range && self.will_enter_envelope(first, second, &point));
-                if is_contact {
+                let motions = colliders.map(|index| &self.motions[index as usize]);
+                let radii = [first.bounding_radius, second.bounding_radius];
+                if let Some(point) = self.lookahead.of_spheres(motions, radii) {
                     contacts.push(DetectedContact { colliders, point });
                 }
+            } else {
+                self.lookahead
+                    .find_contacts(pair, self.travel(colliders), &mut points);
+                contacts.extend(
+                    points
+                        .iter()
+                        .map(|&point| DetectedContact { colliders, point }),
+                );
             }
         }
         contacts
     }
 
-    /// Whether the present velocities bring the point within the envelope by the horizon.
-    fn will_enter_envelope(
-        &self,
-        first: &Collider,
-        second: &Collider,
-        point: &ContactPoint,
-    ) -> bool {
-        let first_velocity = first.body(self.world).velocity_at(point.on_first);
-        let second_velocity = second.body(self.world).velocity_at(point.on_first);
-        let approach_speed = point.normal.dot(&(first_velocity - second_velocity));
-        point.gap - self.horizon * approach_speed <= self.envelope
-    }
-
-    /// Fills the empty `points` with each of the pair's once, in the plane if the scene is planar.
-    fn find_distinct_points(
-        &self,
-        first: &Collider,
-        second: &Collider,
-        range: f64,
-        points: &mut Vec<ContactPoint>,
-    ) {
-        push_contact_points(&self.posed(first), &self.posed(second), range, points);
-
-        let least_spacing = SAME_POINT_SHARE * first.bounding_radius.min(second.bounding_radius);
-        let mut kept = 0;
-        for index in 0..points.len() {
-            let mut point = points[index];
-            if self.world.space == Space::Planar {
-                point.on_first.y = 0.0;
-                point.normal.y = 0.0;
-                point.normal.normalize_mut();
-            }
-            let has_normal = point.normal.x.is_finite();
-            let is_repeated = points[..kept]
-                .iter()
-                .any(|earlier| (earlier.on_first - point.on_first).norm() <= least_spacing);
-            if has_normal && !is_repeated {
-                points[kept] = point;
-                kept += 1;
-            }
+    /// How far the gap between two colliders can close during the step.
+    fn travel(&self, colliders: [u32; 2]) -> f64 {
+        let [first, second] = colliders.map(|index| &self.motions[index as usize]);
+        let mut travel = first.travel + second.travel;
+        let other = &self.colliders[colliders[1] as usize];
+        if other.is_wall() {
+            // The part of a turning wall that is near the first collider.
+            let radius = self.colliders[colliders[0] as usize].bounding_radius;
+            let arm = (first.centre - second.centre).norm() + radius;
+            travel += self.lookahead.horizon * other.tumbling_rate(self.world) * arm;
         }
-        points.truncate(kept);
-    }
-
-    fn posed(&self, collider: &Collider) -> PosedShape<'_> {
-        PosedShape {
-            pose: collider.pose(self.world),
-            shape: collider.shape(self.world),
-        }
+        travel
     }
 }

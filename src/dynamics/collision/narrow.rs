@@ -1,172 +1,168 @@
-//! The contact points of two shapes: in closed form against walls, and otherwise by parry.
-
-use parry3d_f64::math::{Pose as ParryPose, Rotation as ParryRotation, Vector as ParryVector};
-use parry3d_f64::query::details::contact_support_map_support_map;
-use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
-use parry3d_f64::shape::{Ball, HalfSpace, Shape as AnyParryShape, SharedShape, SupportMap};
+//! The contact points of two convex shapes at given poses.
+//!
+//! `separation.rs` finds the normal. Each shape's outline is then clipped to the flat faces with
+//! which the other looks along that normal, so that two faces touch at every corner of the area
+//! that they share.
 
 use super::contact::ContactPoint;
-use super::wall::{contact_with_plane, plane_normal, push_sphere_in_vessel};
-use crate::dynamics::shape::{Shape, from_parry, to_parry};
-use crate::dynamics::{Pose, Vector, transform_point};
+use super::flat_face::FlatFace;
+use super::line_contact::push_line_contacts;
+use super::outline::outline_towards;
+use super::separation::{Separation, SolidPair, Witness};
+use crate::dynamics::Vector;
 
-/// A shape, and its pose in the world.
-pub(super) struct PosedShape<'a> {
-    pub pose: Pose,
-    pub shape: &'a Shape,
-}
+/// The shares here are of the thinner shape's half thickness. Up to this overlap a face's normal
+/// serves without a search, since no other can be better by more.
+const SHALLOW_SHARE: f64 = 1e-4;
 
-/// Adds every contact with a gap up to `range`, and perhaps wider ones. Only the second shape may
-/// be a plane or a vessel.
-pub(super) fn push_contact_points(
-    first: &PosedShape<'_>,
-    second: &PosedShape<'_>,
-    range: f64,
-    points: &mut Vec<ContactPoint>,
-) {
-    let centre = first.pose.translation.vector;
-    match (first.shape, second.shape) {
-        (Shape::Sphere(radius), Shape::Plane) => {
-            let lowest = centre - plane_normal(&second.pose) * *radius;
-            points.push(contact_with_plane(lowest, &second.pose));
+/// Gaps that differ by less than this are equal, and a face reaches this far beyond its edges.
+const EQUAL_GAP_SHARE: f64 = 1e-7;
+
+/// Points that are nearer than this are one contact. Aligned boxes would otherwise have eight.
+const SAME_POINT_SHARE: f64 = 1e-2;
+
+/// Among more points than this, none is looked for that lies between two others, since the search
+/// takes the cube of their number.
+const MOST_POINTS_THINNED: usize = 24;
+
+impl SolidPair<'_> {
+    /// Replaces `points` by the contacts that have a gap of up to `range`.
+    pub fn find_contacts(&self, range: f64, points: &mut Vec<ContactPoint>) {
+        points.clear();
+        let face = self.best_face();
+        if let Some(face) = face {
+            if face.gap > range {
+                return;
+            }
+            let has_plane = self.has_plane();
+            if has_plane || face.gap > -SHALLOW_SHARE * self.half_thickness {
+                self.push_face_contacts(face.normal, points);
+            }
+            if has_plane && !self.is_attained(face, points) {
+                let lowest = self.first.support(face.normal);
+                points.push(ContactPoint::new(face.normal, lowest, face.gap));
+            }
+            if self.is_attained(face, points) {
+                self.keep_needed(range, points);
+                return;
+            }
+            points.clear();
         }
-        (Shape::Sphere(radius), Shape::Vessel(profile)) => {
-            push_sphere_in_vessel(centre, *radius, &second.pose, profile, points);
+
+        let Some(witness) = self.search(face, range) else {
+            return;
+        };
+        if !self.first.is_strictly_convex() && !self.second.is_strictly_convex() {
+            self.push_face_contacts(witness.separation.normal, points);
+            push_line_contacts(self, witness.separation.normal, points);
         }
-        (&Shape::Ellipsoid(semi_axes), Shape::Plane) => {
-            let down = to_parry(-plane_normal(&second.pose));
-            let lowest = Ellipsoid { semi_axes }.support_point(&parry_pose(&first.pose), down);
-            points.push(contact_with_plane(from_parry(lowest), &second.pose));
+        if !self.is_attained(witness.separation, points) {
+            points.push(self.nearest_contact(witness));
         }
-        (Shape::Ellipsoid(_), _) | (_, Shape::Ellipsoid(_)) => {
-            points.extend(nearest_point(first, second, range));
-        }
-        _ => push_manifold(first, second, range, points),
+        self.keep_needed(range, points);
     }
-}
 
-/// The one nearest or deepest point of two convex shapes, by GJK and EPA.
-fn nearest_point(
-    first: &PosedShape<'_>,
-    second: &PosedShape<'_>,
-    range: f64,
-) -> Option<ContactPoint> {
-    let first_shape = ParryShape::of(first.shape)?;
-    let second_shape = ParryShape::of(second.shape)?;
-    let contact = contact_support_map_support_map(
-        &relative_pose(first, second),
-        first_shape.as_support_map()?,
-        second_shape.as_support_map()?,
-        range,
-    )?;
-    Some(first.contact_point(contact.normal1, contact.point1, contact.dist))
-}
-
-/// Adds parry's contact manifold: up to several points where faces or edges meet.
-fn push_manifold(
-    first: &PosedShape<'_>,
-    second: &PosedShape<'_>,
-    range: f64,
-    points: &mut Vec<ContactPoint>,
-) {
-    let Some(manifold) = manifold(first, second, range) else {
-        return;
-    };
-    for point in &manifold.points {
-        points.push(first.contact_point(manifold.local_n1, point.local_p1, point.dist));
+    /// As [`Self::find_contacts`], for a normal that is given. Only flat faces give points.
+    pub fn find_contacts_along(&self, normal: Vector, range: f64, points: &mut Vec<ContactPoint>) {
+        points.clear();
+        self.push_face_contacts(normal, points);
+        self.keep_needed(range, points);
     }
-}
 
-fn manifold(
-    first: &PosedShape<'_>,
-    second: &PosedShape<'_>,
-    range: f64,
-) -> Option<ContactManifold<(), ()>> {
-    let first_shape = ParryShape::of(first.shape)?;
-    let second_shape = ParryShape::of(second.shape)?;
-    let mut manifold = ContactManifold::new();
-    let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
-        &relative_pose(first, second),
-        first_shape.as_native()?,
-        second_shape.as_native()?,
-        None,
-        None,
-        range,
-        &mut manifold,
-    );
-    outcome.is_ok().then_some(manifold)
-}
+    fn equal_gaps(&self) -> f64 {
+        EQUAL_GAP_SHARE * self.half_thickness + self.rounding
+    }
 
-impl PosedShape<'_> {
-    /// A contact that parry gives in this shape's frame, in the world.
-    fn contact_point(&self, normal: ParryVector, point: ParryVector, gap: f64) -> ContactPoint {
-        ContactPoint {
-            normal: (self.pose.rotation * from_parry(normal)).normalize(),
-            on_first: transform_point(&self.pose, from_parry(point)),
-            gap,
+    /// Whether one of the points is as deep as the shapes are along this direction.
+    fn is_attained(&self, separation: Separation, points: &[ContactPoint]) -> bool {
+        let deep_enough = separation.gap + self.equal_gaps();
+        points.iter().any(|point| point.gap <= deep_enough)
+    }
+
+    /// The one nearest or deepest point. On a strictly convex shape it follows from the normal.
+    fn nearest_contact(&self, witness: Witness) -> ContactPoint {
+        let Separation { normal, gap } = witness.separation;
+        let on_first = if self.first.is_strictly_convex() {
+            self.first.support(normal)
+        } else if self.second.is_strictly_convex() {
+            self.second.support(-normal) - normal * gap
+        } else {
+            witness.on_first
+        };
+        ContactPoint::new(normal, on_first, gap)
+    }
+
+    /// Adds the points at which either shape's outline lies over a flat face of the other.
+    fn push_face_contacts(&self, normal: Vector, points: &mut Vec<ContactPoint>) {
+        let slack = self.equal_gaps();
+        for face in FlatFace::all_facing(&self.second, -normal) {
+            for segment in outline_towards(&self.first, &face) {
+                for end in face.clip(segment, -normal, slack).into_iter().flatten() {
+                    points.push(ContactPoint::new(normal, end, face.height(end, -normal)));
+                }
+            }
         }
-    }
-}
-
-fn parry_pose(pose: &Pose) -> ParryPose {
-    let translation = to_parry(pose.translation.vector);
-    let rotation = ParryRotation::from_array(pose.rotation.coords.into());
-    ParryPose::from_parts(translation, rotation)
-}
-
-/// The second shape's pose in the first one's frame.
-fn relative_pose(first: &PosedShape<'_>, second: &PosedShape<'_>) -> ParryPose {
-    parry_pose(&first.pose.inv_mul(&second.pose))
-}
-
-/// A shape as parry takes it.
-enum ParryShape<'a> {
-    Ball(Ball),
-    HalfSpace(HalfSpace),
-    Convex(&'a SharedShape),
-    Ellipsoid(Ellipsoid),
-}
-
-impl<'a> ParryShape<'a> {
-    /// `None` for a vessel, which is not convex.
-    fn of(shape: &'a Shape) -> Option<Self> {
-        match *shape {
-            Shape::Sphere(radius) => Some(Self::Ball(Ball::new(radius))),
-            Shape::Plane => Some(Self::HalfSpace(HalfSpace::new(ParryVector::Z))),
-            Shape::Convex(ref convex) => Some(Self::Convex(convex)),
-            Shape::Ellipsoid(semi_axes) => Some(Self::Ellipsoid(Ellipsoid { semi_axes })),
-            Shape::Vessel(_) => None,
+        for face in FlatFace::all_facing(&self.first, normal) {
+            for segment in outline_towards(&self.second, &face) {
+                for end in face.clip(segment, normal, slack).into_iter().flatten() {
+                    let gap = face.height(end, normal);
+                    points.push(ContactPoint::new(normal, end - normal * gap, gap));
+                }
+            }
         }
     }
 
-    /// `None` for an ellipsoid, which is not one of parry's own shapes.
-    fn as_native(&self) -> Option<&dyn AnyParryShape> {
-        match self {
-            Self::Ball(ball) => Some(ball),
-            Self::HalfSpace(half_space) => Some(half_space),
-            Self::Convex(convex) => Some(&*convex.0),
-            Self::Ellipsoid(_) => None,
+    /// Leaves out the points that are beyond the range, and those that others make redundant.
+    fn keep_needed(&self, range: f64, points: &mut Vec<ContactPoint>) {
+        let spacing = SAME_POINT_SHARE * self.half_thickness;
+        let mut kept = 0;
+        for index in 0..points.len() {
+            let point = points[index].within(self.space);
+            if point.gap > range {
+                continue;
+            }
+            let is_same = |earlier: &&mut ContactPoint| {
+                (earlier.on_first - point.on_first).norm_squared() <= spacing * spacing
+            };
+            if let Some(earlier) = points[..kept].iter_mut().find(is_same) {
+                if point.gap < earlier.gap - self.equal_gaps() {
+                    *earlier = point;
+                }
+            } else {
+                points[kept] = point;
+                kept += 1;
+            }
+        }
+        points.truncate(kept);
+
+        if points.len() <= MOST_POINTS_THINNED {
+            for index in (0..points.len()).rev() {
+                if self.lies_between_others(index, points, spacing) {
+                    points.remove(index);
+                }
+            }
         }
     }
 
-    /// `None` for a half-space, which has no farthest point.
-    fn as_support_map(&self) -> Option<&dyn SupportMap> {
-        match self {
-            Self::Ellipsoid(ellipsoid) => Some(ellipsoid),
-            _ => self.as_native()?.as_support_map(),
+    /// Whether a point lies within `spacing` of the line between two others, and is no deeper.
+    fn lies_between_others(&self, index: usize, points: &[ContactPoint], spacing: f64) -> bool {
+        let point = &points[index];
+        for (place, start) in points.iter().enumerate() {
+            for end in &points[..place] {
+                let line = end.on_first - start.on_first;
+                let offset = point.on_first - start.on_first;
+                let along = offset.dot(&line);
+                if along <= 0.0 || along >= line.norm_squared() {
+                    continue;
+                }
+                let share = along / line.norm_squared();
+                let is_on_line = (offset - line * share).norm_squared() <= spacing * spacing;
+                let gap_on_line = start.gap + share * (end.gap - start.gap);
+                if is_on_line && point.gap >= gap_on_line - self.equal_gaps() {
+                    return true;
+                }
+            }
         }
-    }
-}
-
-struct Ellipsoid {
-    semi_axes: Vector,
-}
-
-impl SupportMap for Ellipsoid {
-    /// With A = diag(semi-axes), the farthest point along d is A²d/‖Ad‖.
-    fn local_support_point(&self, direction: ParryVector) -> ParryVector {
-        let stretched = self.semi_axes.component_mul(&from_parry(direction));
-        let unit = stretched.try_normalize(0.0).unwrap_or_else(Vector::x);
-        to_parry(self.semi_axes.component_mul(&unit))
+        false
     }
 }

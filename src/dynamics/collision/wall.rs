@@ -16,21 +16,6 @@ pub(crate) fn wall_distance(pose: &Pose, wall: &Shape, point: Vector) -> f64 {
         .fold(f64::INFINITY, f64::min)
 }
 
-/// A plane's unit normal.
-pub(super) fn plane_normal(plane: &Pose) -> Vector {
-    plane.rotation * Vector::z()
-}
-
-/// The contact of a shape's lowest point with a plane.
-pub(super) fn contact_with_plane(lowest: Vector, plane: &Pose) -> ContactPoint {
-    let up = plane_normal(plane);
-    ContactPoint {
-        normal: -up,
-        on_first: lowest,
-        gap: up.dot(&(lowest - plane.translation.vector)),
-    }
-}
-
 /// Adds a contact wherever the distance along the profile has a local minimum, so that a sphere in
 /// a groove touches both sides and one on a ridge touches it once.
 pub(super) fn push_sphere_in_vessel(

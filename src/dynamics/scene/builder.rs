@@ -12,6 +12,7 @@ use crate::common::document::Node;
 use crate::dynamics::body::{Body, NO_GROUP, Prototype};
 use crate::dynamics::recycle::Recycler;
 use crate::dynamics::shape::Shape;
+use crate::dynamics::surface::Surface;
 use crate::dynamics::world::World;
 use crate::dynamics::{Pose, Space, Vector, transform_point};
 
@@ -32,6 +33,10 @@ const BODY_KEYS: &[&str] = &[
     "density",
     "inertia",
     "friction",
+    "torsional_friction",
+    "rolling_friction",
+    "stiffness",
+    "damping",
     "fixed",
     "displacement",
     "turn",
@@ -55,8 +60,8 @@ struct Parent<'a> {
 pub(super) struct WorldBuilder {
     pub world: World,
     pub recyclers: Vec<Recycler>,
-    /// Of a body that gives none.
-    friction: f64,
+    /// What a body does not say of its own.
+    surface: Surface,
     seed: u64,
     /// The number of the latest group.
     last_group: u32,
@@ -64,11 +69,11 @@ pub(super) struct WorldBuilder {
 }
 
 impl WorldBuilder {
-    pub fn new(space: Space, friction: f64, seed: u64) -> Self {
+    pub fn new(space: Space, surface: Surface, seed: u64) -> Self {
         Self {
             world: World::new(space),
             recyclers: Vec::new(),
-            friction,
+            surface,
             seed,
             last_group: NO_GROUP,
             dropped_copies: 0,
@@ -135,7 +140,7 @@ impl WorldBuilder {
         let BodyDescription {
             prototype,
             centre_of_mass,
-        } = read_body(table, scope, self.friction)?;
+        } = read_body(table, scope, self.surface)?;
         let pose = parent.origin * scope.pose(table)?;
         let centres = match table.get("fill") {
             None => vec![transform_point(&pose, centre_of_mass)],

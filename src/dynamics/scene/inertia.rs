@@ -6,7 +6,7 @@ use super::scope::Scope;
 use crate::common::Result;
 use crate::common::document::Node;
 use crate::dynamics::body::PlacedShape;
-use crate::dynamics::shape::MassProperties;
+use crate::dynamics::mass_properties::MassProperties;
 use crate::dynamics::{Space, Vector, transform_point};
 
 /// Water's, in kg/m³. In a planar scene it is per area.
@@ -68,7 +68,7 @@ pub(super) fn read_mass(
 fn compound_properties(shapes: &[PlacedShape], space: Space) -> MassProperties {
     let parts: Vec<MassProperties> = shapes
         .iter()
-        .map(|placed| placed.shape.mass_properties(space))
+        .map(|placed| MassProperties::of(&placed.shape, space))
         .collect();
     let volume: f64 = parts.iter().map(|part| part.volume).sum();
 

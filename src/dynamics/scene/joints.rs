@@ -5,12 +5,22 @@ use super::scope::{Scope, TIME};
 use crate::common::Result;
 use crate::common::document::Node;
 use crate::dynamics::geometry::perpendicular;
-use crate::dynamics::joint::{Joint, JointKind, Motor, MotorKind};
+use crate::dynamics::joint::{Joint, JointKind, JointLimits, Motor, MotorKind};
 use crate::dynamics::world::World;
 use crate::dynamics::{Pose, Rotation, Space, Vector};
 
 pub(super) const JOINT_KEYS: &[&str] = &[
-    "kind", "bodies", "anchor", "axis", "position", "speed", "effort", "when",
+    "kind",
+    "bodies",
+    "anchor",
+    "axis",
+    "position",
+    "speed",
+    "effort",
+    "max_effort",
+    "limits",
+    "friction",
+    "when",
 ];
 
 /// The motors, by their keys.
@@ -33,12 +43,54 @@ pub(super) fn read_joint(
     let orientation = read_orientation(table, scope, kind)?;
     let anchor = scope.vector(table.require("anchor")?)?;
     let frame = origin * Pose::from_parts(anchor.into(), orientation);
+    if !kind.takes_motor()
+        && let Some(node) = table.get("limits").or(table.get("friction"))
+    {
+        return Err(
+            node.error("only a revolute or prismatic joint takes this; build the joint from those")
+        );
+    }
     Ok(Joint {
         kind,
         bodies,
         frames: bodies.map(|body| world.bodies[body].pose.inv_mul(&frame)),
         motor: read_motor(table, scope, kind)?,
+        limits: table
+            .get("limits")
+            .map(|node| read_limits(node, scope))
+            .transpose()?,
+        friction: scope.non_negative_or(table, "friction", 0.0)?,
+        travel: 0.0,
+        size: joint_size(world, bodies, frame.translation.vector),
     })
+}
+
+/// The size of the smaller free body, or its distance from the anchor if that is more.
+fn joint_size(world: &World, bodies: [usize; 2], anchor: Vector) -> f64 {
+    let mut size = f64::INFINITY;
+    for body in bodies.map(|index| &world.bodies[index]) {
+        if let Some(inertial) = world.inertial(body) {
+            let radius = world.bounding_radius(body).max(inertial.gyration_radius());
+            size = size.min(radius.max((anchor - body.centre()).norm()));
+        }
+    }
+    size
+}
+
+fn read_limits(node: &Node, scope: &Scope) -> Result<JointLimits> {
+    let [lower, upper] = node.items() else {
+        return Err(node.error("expected [lower, upper]"));
+    };
+    let limits = JointLimits {
+        lower: scope.number(lower)?,
+        upper: scope.number(upper)?,
+    };
+    if limits.lower > 0.0 || limits.upper < 0.0 {
+        return Err(
+            node.error("limits count from the starting pose, so [lower, upper] must hold 0")
+        );
+    }
+    Ok(limits)
 }
 
 fn read_bodies(listed: &Node, names: &Namespace<'_>, world: &World) -> Result<[usize; 2]> {
@@ -91,7 +143,17 @@ fn read_motor(table: &Node, scope: &Scope, joint_kind: JointKind) -> Result<Opti
             ));
         }
         let formula = scope.formula(node, TIME)?;
-        motor = Some(Motor { kind, formula });
+        let max_effort = scope.non_negative_or(table, "max_effort", f64::INFINITY)?;
+        motor = Some(Motor {
+            kind,
+            formula,
+            max_effort,
+        });
+    }
+    if motor.is_none()
+        && let Some(node) = table.get("max_effort")
+    {
+        return Err(node.error("it limits a motor; also give a position, a speed or an effort"));
     }
     Ok(motor)
 }

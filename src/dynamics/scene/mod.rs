@@ -11,6 +11,7 @@ mod recipe;
 mod scope;
 mod settings;
 mod shapes;
+mod surfaces;
 
 pub(crate) use definition::{Scene, View};
 pub(crate) use recipe::Recipe;

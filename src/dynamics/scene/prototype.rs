@@ -3,11 +3,13 @@
 use super::inertia::read_mass;
 use super::scope::{Scope, TIME};
 use super::shapes::read_shapes;
+use super::surfaces::read_surface;
 use crate::common::Result;
 use crate::common::document::Node;
 use crate::dynamics::Vector;
 use crate::dynamics::body::{BodyColor, BodyKind, Drive, Inertial, Prototype};
 use crate::dynamics::formula::VectorFormula;
+use crate::dynamics::surface::Surface;
 
 /// The keys that mean something only for a free body.
 const FREE_BODY_KEYS: &[&str] = &[
@@ -24,7 +26,7 @@ pub(super) struct BodyDescription {
 pub(super) fn read_body(
     table: &Node,
     scope: &Scope,
-    default_friction: f64,
+    default_surface: Surface,
 ) -> Result<BodyDescription> {
     let mut shapes = read_shapes(table, scope)?;
     let mut centre_of_mass = Vector::zeros();
@@ -52,13 +54,13 @@ pub(super) fn read_body(
         BodyKind::Fixed | BodyKind::Driven(_) => BodyColor::Grey,
     };
     let name = table.get("name").map_or(Ok(""), Node::text)?;
-    let friction = scope.non_negative_or(table, "friction", default_friction)?;
+    let surface = read_surface(table, scope, default_surface)?;
     let color = table.read_or("color", default_color, Node::variant)?;
     let prototype = Prototype {
         name: name.to_owned(),
         shapes,
         kind,
-        friction,
+        surface,
         color,
     };
     Ok(BodyDescription {

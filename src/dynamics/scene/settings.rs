@@ -2,10 +2,12 @@
 
 use super::builder::WorldBuilder;
 use super::scope::{LARGEST_COUNT, Scope};
+use super::surfaces::read_surface;
 use super::{Scene, View};
 use crate::common::Result;
 use crate::common::document::Node;
 use crate::dynamics::integration::{IntegrationParameters, IntegrationScheme, Stabilization};
+use crate::dynamics::surface::Surface;
 use crate::dynamics::{Space, Vector};
 use crate::problems::Law;
 
@@ -17,6 +19,10 @@ pub(super) const SETTING_KEYS: &[&str] = &[
     "seed",
     "gravity",
     "friction",
+    "torsional_friction",
+    "rolling_friction",
+    "stiffness",
+    "damping",
     "envelope",
     "lookahead",
     "scheme",
@@ -86,7 +92,11 @@ pub(super) fn read_scene(root: &Node, parameters: &[Node], values: &[Node]) -> R
     let integration = read_integration(root, &scope)?;
     let longest = integration.step * MOST_STEPS as f64;
     let duration = scope.within_or(root, "duration", default::DURATION, 0.0..=longest)?;
-    let friction = scope.non_negative_or(root, "friction", default::FRICTION)?;
+    let plain = Surface {
+        friction: default::FRICTION,
+        ..Surface::default()
+    };
+    let surface = read_surface(root, &scope, plain)?;
     let view = read_view(root, &scope)?;
     let steps_in_duration = (duration / integration.step).round() as u64;
     let steps = scope.count_or(root, "steps", steps_in_duration, MOST_STEPS)?;
@@ -95,7 +105,7 @@ pub(super) fn read_scene(root: &Node, parameters: &[Node], values: &[Node]) -> R
     let tolerance = scope.non_negative_or(root, "tolerance", default::TOLERANCE)?;
     let law = read_law(root, &scope, integration.scheme)?;
 
-    let mut builder = WorldBuilder::new(scope.space, friction, seed);
+    let mut builder = WorldBuilder::new(scope.space, surface, seed);
     builder.add_scene(root, &scope)?;
     Ok(Scene {
         world: builder.world,
@@ -123,10 +133,7 @@ fn read_integration(root: &Node, scope: &Scope) -> Result<IntegrationParameters>
         }
         theta = 1.0;
     }
-    let default_stabilization = match scheme {
-        IntegrationScheme::Plastic => Stabilization::Full,
-        IntegrationScheme::Moreau => Stabilization::None,
-    };
+
     let default_gravity = Vector::new(0.0, 0.0, -default::GRAVITY);
 
     Ok(IntegrationParameters {
@@ -137,7 +144,7 @@ fn read_integration(root: &Node, scope: &Scope) -> Result<IntegrationParameters>
         scheme,
         theta,
         restitution,
-        stabilization: scope.variant_or(root, "stabilization", default_stabilization)?,
+        stabilization: scope.variant_or(root, "stabilization", Stabilization::Split)?,
         stabilization_factor: scope.within_or(
             root,
             "stabilization_factor",

@@ -6,8 +6,8 @@ use super::scope::Scope;
 use crate::common::document::Node;
 use crate::common::{Result, named_enum};
 use crate::dynamics::body::PlacedShape;
-use crate::dynamics::shape::Shape;
-use crate::dynamics::{Rotation, Vector};
+use crate::dynamics::shape::{Barrel, CentredHull, Shape};
+use crate::dynamics::{Pose, Rotation, Vector, transform_point};
 
 /// The keys that a shape of any kind may have.
 const COMMON_KEYS: &[&str] = &["kind", "position", "rotation", "when"];
@@ -17,6 +17,7 @@ named_enum! {
         Sphere = "sphere",
         Box = "box",
         Cylinder = "cylinder",
+        Capsule = "capsule",
         Hull = "hull",
         Ellipse = "ellipse",
         Plane = "plane",
@@ -29,7 +30,7 @@ impl ShapeKind {
         match self {
             Self::Sphere => &["radius"],
             Self::Box | Self::Ellipse => &["size"],
-            Self::Cylinder => &["radius", "length", "axis"],
+            Self::Cylinder | Self::Capsule => &["radius", "length", "axis"],
             Self::Hull => &["points"],
             Self::Plane => &["normal"],
             Self::Vessel => &["profile"],
@@ -66,14 +67,10 @@ fn read_shape(table: &Node, scope: &Scope) -> Result<PlacedShape> {
             if scope.space.is_planar() {
                 return Err(table.error("a planar scene has no cylinders; use a sphere for a disk"));
             }
-            let axis = direction_or_z(table, "axis", scope)?;
-            let y_to_z = rotation_from_z(Vector::y()).inverse();
-            offset.rotation *= rotation_from_z(axis) * y_to_z;
-            let length = scope.positive(table.require("length")?)?;
-            let radius = scope.positive(table.require("radius")?)?;
-            Shape::cylinder(length, radius)
+            Shape::Cylinder(read_barrel(table, scope, &mut offset)?)
         }
-        ShapeKind::Hull => read_hull(table.require("points")?, scope)?,
+        ShapeKind::Capsule => Shape::Capsule(read_barrel(table, scope, &mut offset)?),
+        ShapeKind::Hull => read_hull(table.require("points")?, scope, &mut offset)?,
         ShapeKind::Plane => {
             let normal = direction_or_z(table, "normal", scope)?;
             offset.rotation *= rotation_from_z(normal);
@@ -96,11 +93,24 @@ fn rotation_from_z(direction: Vector) -> Rotation {
     }
 }
 
-fn read_hull(points: &Node, scope: &Scope) -> Result<Shape> {
-    match Shape::hull(&scope.vectors(points)?, scope.space) {
-        Some(hull) => Ok(hull),
-        None => Err(points.error("these points enclose nothing; add some off their plane or line")),
-    }
+/// Turns `offset` so that the barrel, which lies along y, has the table's axis.
+fn read_barrel(table: &Node, scope: &Scope, offset: &mut Pose) -> Result<Barrel> {
+    let axis = direction_or_z(table, "axis", scope)?;
+    let y_to_z = rotation_from_z(Vector::y()).inverse();
+    offset.rotation *= rotation_from_z(axis) * y_to_z;
+    Ok(Barrel {
+        half_length: 0.5 * scope.positive(table.require("length")?)?,
+        radius: scope.positive(table.require("radius")?)?,
+    })
+}
+
+/// Moves `offset` to the hull's own origin.
+fn read_hull(points: &Node, scope: &Scope, offset: &mut Pose) -> Result<Shape> {
+    let Some(hull) = CentredHull::of(&scope.vectors(points)?, scope.space) else {
+        return Err(points.error("these points enclose nothing; add some off their plane or line"));
+    };
+    offset.translation.vector = transform_point(offset, hull.origin);
+    Ok(hull.shape)
 }
 
 fn read_vessel(profile: &Node, scope: &Scope) -> Result<Shape> {

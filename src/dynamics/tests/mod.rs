@@ -3,6 +3,7 @@
 mod collisions;
 mod contacts;
 mod joints;
+mod pairs;
 mod scenes;
 mod stepping;
 mod support;

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 
 use crate::dynamics::body::Body;
 use crate::dynamics::scene::Recipe;
-use crate::dynamics::{Scene, Simulation, SimulationEnd, Step};
+use crate::dynamics::{RunMonitor, Scene, Simulation, SimulationEnd, SimulationWarning, Step};
 use crate::solvers::Registry;
 
 pub const GRAVITY: f64 = 9.81;
+pub const DEFAULT_SOLVER: &str = "pgs:order=colored";
 pub const FLOOR: &str = "[[body]]\nfixed = true\nshape = { kind = 'plane' }\n";
 
 /// A built-in scene, or a scene's text, with these changes.
@@ -20,15 +21,17 @@ pub fn scene(name_or_text: &str, changes: &[&str]) -> Scene {
     recipe.unwrap().scene(changes).unwrap()
 }
 
-/// Runs a scene to its end, showing `watch` each step.
-pub fn run_watched(
+/// Runs a scene to its end as `simulate` does, showing `watch` each step.
+pub fn run_monitored(
     name_or_text: &str,
     changes: &[&str],
     solver: &str,
     mut watch: impl FnMut(&Simulation, &Step),
-) -> Simulation {
+) -> (Simulation, Vec<SimulationWarning>) {
     let scene = scene(name_or_text, changes);
-    let mut contender = Registry::standard().contender(solver).unwrap();
+    let mut contender = Registry::standard()
+        .contender_with(solver, scene.model())
+        .unwrap();
     let settings = scene.settings(&contender);
     let steps = scene.steps;
     let mut simulation = Simulation::new(scene);
@@ -37,9 +40,44 @@ pub fn run_watched(
         watch(simulation, step);
         Ok(ControlFlow::Continue(()))
     };
-    let end = simulation.run_to(steps, &mut contender, &settings, &mut [&mut observer]);
+    let mut monitor = RunMonitor::new(steps);
+    let end = simulation.run_to(
+        steps,
+        &mut contender,
+        &settings,
+        &mut [&mut observer, &mut monitor],
+    );
     assert!(matches!(end, Ok(SimulationEnd::Completed { .. })));
-    simulation
+    (simulation, monitor.into_warnings())
+}
+
+pub fn run_watched(
+    name_or_text: &str,
+    changes: &[&str],
+    solver: &str,
+    watch: impl FnMut(&Simulation, &Step),
+) -> Simulation {
+    run_monitored(name_or_text, changes, solver, watch).0
+}
+
+/// Runs a scene with the default solver, which must raise no warning.
+#[track_caller]
+pub fn watch_soundly(
+    name_or_text: &str,
+    changes: &[&str],
+    watch: impl FnMut(&Simulation, &Step),
+) -> Simulation {
+    let (end, warnings) = run_monitored(name_or_text, changes, DEFAULT_SOLVER, watch);
+    assert!(
+        warnings.is_empty(),
+        "{name_or_text} {changes:?}: {warnings:?}"
+    );
+    end
+}
+
+#[track_caller]
+pub fn run_soundly(name_or_text: &str, changes: &[&str]) -> Simulation {
+    watch_soundly(name_or_text, changes, |_, _| {})
 }
 
 pub fn run(name_or_text: &str, changes: &[&str], solver: &str) -> Simulation {

@@ -11,7 +11,7 @@ use super::recorder::SequenceRecorder;
 use super::report::SimulationReport;
 use super::{SimulationJob, SimulationSummary};
 use crate::common::Result;
-use crate::dynamics::{Scene, Simulation, SimulationEnd, Step, StepObserver};
+use crate::dynamics::{RunMonitor, Scene, Simulation, SimulationEnd, Step, StepObserver};
 use crate::harness::Observer;
 use crate::problems::Problem;
 use crate::solvers::Contender;
@@ -51,6 +51,7 @@ pub(crate) fn simulate(
     };
     let mut summary =
         SimulationSummary::new(job, &simulation.world, contender, first_detection_seconds);
+    let mut monitor = RunMonitor::new(job.steps);
     let mut report = None;
     if let Some(folder) = job.out {
         report = Some(SimulationReport::new(folder, &simulation, view, job.steps)?);
@@ -59,7 +60,7 @@ pub(crate) fn simulate(
     let record = |folder| SequenceRecorder::new(job, folder, contender);
     let mut recorder = job.record.map(record).transpose()?;
 
-    let mut observers: Vec<&mut dyn StepObserver> = vec![&mut progress, &mut summary];
+    let mut observers: Vec<&mut dyn StepObserver> = vec![&mut progress, &mut summary, &mut monitor];
     if let Some(report) = &mut report {
         observers.push(report);
     }
@@ -70,6 +71,7 @@ pub(crate) fn simulate(
     let end = simulation.run_to(job.steps, contender, &job.settings, &mut observers)?;
 
     summary.finish(&simulation, &end);
+    summary.warnings = monitor.into_warnings();
     if let Some(recorder) = recorder {
         recorder.finish()?;
     }
@@ -83,8 +85,8 @@ pub(crate) fn simulate(
     if let Some(report) = report {
         page = Some(report.write(&simulation.world, &summary)?);
     }
-    if let Some(warning) = summary.too_fast_warning() {
-        observer.warn(&warning);
+    for warning in &summary.warnings {
+        observer.warn(&warning.message);
     }
     Ok(Simulated {
         summary,

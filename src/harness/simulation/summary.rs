@@ -10,7 +10,7 @@ use twox_hash::XxHash64;
 use super::SimulationJob;
 use crate::common::Result;
 use crate::dynamics::world::World;
-use crate::dynamics::{Simulation, SimulationEnd, Step, StepObserver};
+use crate::dynamics::{Simulation, SimulationEnd, SimulationWarning, Step, StepObserver};
 use crate::harness::results::Provenance;
 use crate::problems::FrictionModel;
 use crate::solvers::{Contender, Status};
@@ -41,6 +41,8 @@ pub struct SimulationSummary {
     pub failure: Option<String>,
     /// The file that holds the problem which the solver failed on.
     pub failed_problem: Option<PathBuf>,
+    /// One for each way in which the run cannot be trusted, the earliest first.
+    pub warnings: Vec<SimulationWarning>,
     /// The steps that moved the bodies.
     pub steps: u64,
     /// The simulated time.
@@ -106,6 +108,7 @@ impl SimulationSummary {
             tolerance: settings.tolerance,
             failure: None,
             failed_problem: None,
+            warnings: Vec::new(),
             steps: 0,
             time: 0.0,
             bodies: world.free_bodies().count(),
@@ -141,17 +144,6 @@ impl SimulationSummary {
             }
             SimulationEnd::CannotStep { number, error } => Some(format!("step {number}: {error}")),
         };
-    }
-
-    pub(super) fn too_fast_warning(&self) -> Option<String> {
-        if self.too_fast_steps == 0 {
-            return None;
-        }
-        Some(format!(
-            "in {} steps a body outran the look-ahead, and may have passed through \
-             another; use a smaller step",
-            self.too_fast_steps
-        ))
     }
 }
 

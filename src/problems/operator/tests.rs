@@ -64,7 +64,7 @@ fn rigid_problem() -> Problem {
     let mut free_motion = vec![[0.0; 6]];
     free_motion.extend((0..4).map(|_| random_six(&mut generator)));
     let bias = random_vector(&mut generator, 10);
-    Problem::rigid(blocks, system, free_motion, bias).unwrap()
+    Problem::rigid(blocks.into(), system, free_motion, bias).unwrap()
 }
 
 /// The problem made anew from the M, D, k and b that are read back from it.

@@ -140,7 +140,7 @@ impl Problem {
 
     /// A problem on rigid bodies, with each body's velocity in the absence of impulses, and b.
     pub(crate) fn rigid(
-        blocks: Vec<Block>,
+        blocks: BlockList,
         system: RigidSystem,
         free_motion: Vec<[f64; 6]>,
         bias: Vec<f64>,
@@ -150,8 +150,8 @@ impl Problem {
             free_motion,
             bias,
         };
-        let free_velocities = form.free_velocities(&blocks);
-        Self::new(blocks.into(), Delassus::Rigid(form), free_velocities)
+        let free_velocities = form.free_velocities(&blocks.blocks);
+        Self::new(blocks, Delassus::Rigid(form), free_velocities)
     }
 
     fn new(mut list: BlockList, delassus: Delassus, free_velocities: Vec<f64>) -> Result<Self> {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::container::{FillContainer, push_apart};
 use crate::common::{Result, invalid};
 use crate::dynamics::collision::{GridPoint, ITEMS_PER_TASK, UniformGrid};
+use crate::dynamics::mass_properties::MassProperties;
 use crate::dynamics::shape::Shape;
 use crate::dynamics::{Space, Vector};
 
@@ -67,7 +68,7 @@ fn column_height(container: &FillContainer, count: usize, fraction: f64) -> f64 
         Space::Planar => size.x,
         Space::Spatial => size.x * size.y,
     };
-    let sphere = Shape::Sphere(container.radius).mass_properties(container.space);
+    let sphere = MassProperties::of(&Shape::Sphere(container.radius), container.space);
     count as f64 * sphere.volume / (fraction * footprint)
 }
 

@@ -1,0 +1,139 @@
+//! Energy from nowhere.
+//!
+//! Contacts, friction and joints never add energy. So over any stretch of steps
+//!
+//! ```text
+//! Δ(kinetic + potential + elastic energy) ≤ the work of forces, motors and driven bodies.
+//! ```
+//!
+//! In free fall the θ-method keeps E + (θ − ½)h Σ m g·v, and not E itself. That sum is followed.
+
+use super::warning::{Symptom, listed};
+use crate::common::words::rounded;
+use crate::dynamics::body::Body;
+use crate::dynamics::integration::Stabilization;
+use crate::dynamics::{Simulation, Step};
+
+/// A gain counts from this share of the largest kinetic energy of the run so far.
+const GAIN_SHARE: f64 = 0.02;
+
+/// It must also be enough to give every body the speed of this many steps of free fall, since a
+/// pile at rest trembles by about one.
+const NOISE_STEPS_OF_FALL: f64 = 2.0;
+
+/// Without gravity, that speed moves the thinnest shape by this share of its half thickness in a
+/// step.
+const NOISE_SHARE_OF_SIZE: f64 = 1e-4;
+
+pub(super) struct EnergyBalance {
+    /// All in joules. The energy after the latest step.
+    energy: f64,
+    /// The largest gain beyond the work over any stretch that ends now.
+    gain: f64,
+    largest_kinetic: f64,
+    noise: f64,
+}
+
+impl EnergyBalance {
+    pub fn new(simulation: &Simulation) -> Self {
+        let world = &simulation.world;
+        let step = simulation.step_size();
+        let mass: f64 = world.free_bodies().map(|(_, inertial)| inertial.mass).sum();
+        let mut size = f64::INFINITY;
+        for (_, inertial) in world.free_bodies() {
+            size = size.min(inertial.gyration_radius());
+        }
+        let speed = NOISE_STEPS_OF_FALL * simulation.integration.gravity.norm() * step
+            + NOISE_SHARE_OF_SIZE * size / step;
+        Self {
+            energy: total_energy(simulation),
+            gain: 0.0,
+            largest_kinetic: world.kinetic_energy(),
+            noise: 0.5 * mass * speed * speed,
+        }
+    }
+
+    /// `before` are the bodies at the start of the step.
+    pub fn check(
+        &mut self,
+        simulation: &Simulation,
+        step: &Step,
+        before: &[Body],
+    ) -> Option<Symptom> {
+        let energy = total_energy(simulation);
+        let mut work = step.balance.work;
+        for &index in &step.balance.recycled {
+            work += body_energy(simulation, &simulation.world.bodies[index]);
+            work -= body_energy(simulation, &before[index]);
+        }
+        self.gain = (self.gain + energy - self.energy - work).max(0.0);
+        self.energy = energy;
+        self.largest_kinetic = self.largest_kinetic.max(step.statistics.kinetic_energy);
+        if self.gain <= GAIN_SHARE * self.largest_kinetic + self.noise {
+            return None;
+        }
+
+        let bodies = vec![fastest_gainer(simulation, step, before)];
+        let remedy = if simulation.integration.stabilization == Stabilization::Full {
+            "use stabilization = \"split\", a smaller step or more iterations"
+        } else {
+            "use a smaller step, more iterations or a stronger solver such as auto"
+        };
+        Some(Symptom {
+            step: step.statistics.step,
+            account: format!(
+                "the bodies have gained {} J beyond the work done on them, against a kinetic \
+                 energy of at most {} J, and {} gains the most",
+                rounded(self.gain),
+                rounded(self.largest_kinetic),
+                listed(simulation, &bodies)
+            ),
+            remedy: remedy.to_owned(),
+            bodies,
+        })
+    }
+}
+
+fn total_energy(simulation: &Simulation) -> f64 {
+    let Simulation {
+        world, detector, ..
+    } = simulation;
+    let mut energy = 0.0;
+    for body in &world.bodies {
+        energy += body_energy(simulation, body);
+    }
+    for contact in detector
+        .contacts
+        .iter()
+        .filter(|contact| contact.point.gap < 0.0)
+    {
+        if let Some(spring) = detector.pair(world, contact).spring(world) {
+            energy += spring.energy(contact.point.gap);
+        }
+    }
+    energy
+}
+
+/// Kinetic and potential; 0 unless the body is free.
+fn body_energy(simulation: &Simulation, body: &Body) -> f64 {
+    let Some(inertial) = simulation.world.inertial(body) else {
+        return 0.0;
+    };
+    let integration = &simulation.integration;
+    let lead = (integration.theta - 0.5) * integration.step;
+    let centre = body.centre() - body.velocity * lead;
+    inertial.kinetic_energy(body) - inertial.mass * integration.gravity.dot(&centre)
+}
+
+/// The index of the free body whose energy rose the most in the step.
+fn fastest_gainer(simulation: &Simulation, step: &Step, before: &[Body]) -> usize {
+    let bodies = &simulation.world.bodies;
+    let gain = |&index: &usize| {
+        body_energy(simulation, &bodies[index]) - body_energy(simulation, &before[index])
+    };
+    (0..bodies.len())
+        .filter(|index| simulation.world.is_free(&bodies[*index]))
+        .filter(|index| !step.balance.recycled.contains(index))
+        .max_by(|one, other| gain(one).total_cmp(&gain(other)))
+        .unwrap_or_default()
+}

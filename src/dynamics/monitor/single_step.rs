@@ -1,0 +1,117 @@
+//! The faults that one state shows by itself: open joints, and bodies that turn too fast.
+
+use super::warning::{Symptom, listed};
+use crate::common::words::{rounded, scientific};
+use crate::dynamics::joint::{JointKind, JointRow, RowRole};
+use crate::dynamics::{Simulation, Step, Vector};
+
+/// A joint is open from this share of its smaller body's size, or this many radians.
+const OPEN_SHARE: f64 = 0.02;
+
+/// A step takes each point's path for straight. Over this many radians, that is wrong by nearly
+/// half of the lever arm.
+const LARGEST_TURN: f64 = 1.0;
+
+pub(super) fn open_joint(simulation: &Simulation, step: &Step) -> Option<Symptom> {
+    let rows = simulation.world.joint_rows(simulation.next_interval());
+    let share = |row: &JointRow| row.violation() / row.unit;
+    let worst = rows
+        .iter()
+        .max_by(|one, other| share(one).total_cmp(&share(other)))?;
+    if share(worst) <= OPEN_SHARE {
+        return None;
+    }
+    let fault = match worst.role {
+        RowRole::Limit => "beyond its limit",
+        RowRole::Drive => "off its motor's position",
+        RowRole::Lock | RowRole::LimitedDrive(_) | RowRole::Friction(_) => "open",
+    };
+    let remedy = if simulation.integration.corrects_errors() {
+        "use a smaller step, more iterations or a stronger solver such as auto, and see that \
+         nothing blocks it"
+    } else {
+        "use stabilization = \"split\" or a smaller step"
+    };
+    Some(Symptom {
+        step: step.statistics.step,
+        bodies: worst.bodies.to_vec(),
+        account: format!(
+            "the joint between {} is {fault} by {} {}",
+            listed(simulation, &worst.bodies),
+            scientific(worst.violation()),
+            if worst.is_rotation { "rad" } else { "m" }
+        ),
+        remedy: remedy.to_owned(),
+    })
+}
+
+/// The fastest turn that a contact or a joint has to follow.
+#[derive(Default)]
+struct FastestTurn {
+    body: usize,
+    /// In rad/s.
+    rate: f64,
+}
+
+impl FastestTurn {
+    fn consider(&mut self, body: usize, rate: f64) {
+        if rate > self.rate {
+            *self = Self { body, rate };
+        }
+    }
+}
+
+/// A body in free flight may turn at any rate, and so may a wheel on its axle or a ball.
+pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symptom> {
+    let Simulation {
+        world, detector, ..
+    } = simulation;
+    let step_size = simulation.step_size();
+    let is_fast = |spin: Vector| spin.norm() * step_size > LARGEST_TURN;
+    if !world.bodies.iter().any(|body| is_fast(body.spin)) {
+        return None;
+    }
+
+    let mut fastest = FastestTurn::default();
+    for contact in &detector.contacts {
+        let pair = detector.pair(world, contact);
+        for collider in [pair.first, pair.second] {
+            let body = collider.body(world);
+            let arm = collider.centre_on(world, body) - body.centre();
+            let size = arm.norm() + collider.bounding_radius;
+            let swing = body.spin.cross(&arm).norm() / size;
+            fastest.consider(
+                collider.body as usize,
+                swing.max(collider.tumbling_rate(world)),
+            );
+        }
+    }
+    for joint in &world.joints {
+        for (&index, frame) in joint.bodies.iter().zip(&joint.frames) {
+            let body = &world.bodies[index];
+            let arm = body.pose.rotation * frame.translation.vector;
+            fastest.consider(
+                index,
+                body.spin.cross(&arm).norm() / arm.norm().max(joint.size),
+            );
+            if joint.kind != JointKind::Ball {
+                let axis = body.pose.rotation * (frame.rotation * Vector::z());
+                fastest.consider(index, body.spin.cross(&axis).norm());
+            }
+        }
+    }
+    let angle = fastest.rate * step_size;
+    (angle > LARGEST_TURN).then(|| Symptom {
+        step: step.statistics.step,
+        bodies: vec![fastest.body],
+        account: format!(
+            "{} turns by {} rad in a step, which its contacts and joints cannot follow",
+            listed(simulation, &[fastest.body]),
+            rounded(angle)
+        ),
+        remedy: format!(
+            "use a step of at most {} s",
+            scientific(0.25 * LARGEST_TURN / fastest.rate)
+        ),
+    })
+}
