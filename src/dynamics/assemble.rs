@@ -17,6 +17,17 @@ use super::world::World;
 use crate::common::Result;
 use crate::problems::{Bounds, Problem};
 
+/// A gap, or a step's change of it, comes from the bodies' slip if it is at most this many of them.
+const RESTING_SLIPS: f64 = 4.0;
+
+/// A joint's next error is foreseen while its bodies turn by at most this many radians in a step.
+/// Beyond that, a wrong guess feeds a whipping chain with energy.
+const FORESEEABLE_TURN: f64 = 0.3;
+
+/// Beyond this many, a velocity no longer moves a body where it points. The joint's error is then
+/// left to the correction of the positions.
+const LINEAR_TURN: f64 = 1.0;
+
 /// The problem whose impulses give the velocities after a step.
 pub(super) struct VelocityProblem {
     pub problem: Problem,
@@ -35,6 +46,8 @@ pub(super) struct StepAssembly<'a> {
     pub integration: &'a IntegrationParameters,
     pub interval: StepInterval,
     pub slip: &'a SlipMemory,
+    /// Those of `taut_links.rs`.
+    pub added_inertias: &'a [f64],
 }
 
 /// The parts of a [`VelocityProblem`] as they grow.
@@ -50,7 +63,12 @@ impl StepAssembly<'_> {
         let detected = &self.detector.contacts;
         let most_blocks = detected.len() + joint_rows.len();
         let mut draft = ProblemDraft {
-            builder: RigidProblemBuilder::new(self.world, self.at_impulse, most_blocks)?,
+            builder: RigidProblemBuilder::new(
+                self.world,
+                self.at_impulse,
+                self.added_inertias,
+                most_blocks,
+            )?,
             sources: EnergySources::default(),
         };
         let mut contacts = Vec::with_capacity(detected.len());
@@ -64,7 +82,7 @@ impl StepAssembly<'_> {
         for row in &joint_rows {
             self.add_joint_row(row, &mut draft);
         }
-        let free_motion = self.free_motion(&mut draft.sources);
+        let free_motion = self.free_motion(&mut draft);
         Ok(VelocityProblem {
             problem: draft.builder.finish(free_motion)?,
             contacts,
@@ -99,9 +117,20 @@ impl StepAssembly<'_> {
                         .plastic_contact_bias(pair.point.gap, passing_speed),
                 )
             }
-            IntegrationScheme::Moreau => self
-                .integration
-                .moreau_contact_bias(pair.approach(self.at_impulse)),
+            IntegrationScheme::Moreau => {
+                let mut approach = pair.approach(self.at_impulse);
+                // Bodies that stuck are still at rest on each other, though their paths have parted.
+                if let Some(slip) = self.slip.at(pair) {
+                    let distance = approach
+                        .gap
+                        .max(self.interval.length * approach.speed.abs());
+                    if distance <= RESTING_SLIPS * slip.norm() {
+                        approach.gap = approach.gap.min(0.0);
+                        approach.speed = 0.0;
+                    }
+                }
+                self.integration.moreau_contact_bias(approach)
+            }
         }
     }
 
@@ -116,7 +145,9 @@ impl StepAssembly<'_> {
         let prescribed = pair.prescribed_velocity();
         if prescribed != Vector::zeros() {
             bias = axes.map(|axis| axis.dot(&prescribed));
-            draft.sources.add_supports(first_row, &bias[..rows]);
+            for (row, &axis) in (first_row..).zip(&axes[..rows]) {
+                self.add_source(row, pair.bodies(), pair.gradients(axis), draft);
+            }
         }
         bias[0] += normal_bias;
         if let Some(slip) = self.slip.at(pair) {
@@ -134,9 +165,16 @@ impl StepAssembly<'_> {
                 let spin = pair.prescribed_spin();
                 let mut all_bias = SmallVec::<[f64; 6]>::from_slice(&bias[..rows]);
                 all_bias.extend(turning.iter().map(|axis| axis.dot(&spin)));
-                draft
-                    .sources
-                    .add_supports(first_row + rows, &all_bias[rows..]);
+                if spin != Vector::zeros() {
+                    for (row, &axis) in (first_row + rows..).zip(&turning) {
+                        self.add_source(
+                            row,
+                            pair.bodies(),
+                            [-axis, axis].map(SpatialVector::about),
+                            draft,
+                        );
+                    }
+                }
                 let all_axes = [&axes[..rows], &turning[..]];
                 draft
                     .builder
@@ -152,33 +190,61 @@ impl StepAssembly<'_> {
 
     /// The joints' rows, each with the `rate` that keeps it closed along a curved path.
     fn joint_rows(&self) -> Vec<JointRow> {
-        let StepInterval { length, theta, .. } = self.interval;
         let mut rows = self.world.joint_rows(self.interval);
-        let rows_after = |seconds: f64| {
-            let bodies = self.world.coasted(seconds);
-            self.world.joint_rows_of(&bodies, self.interval)
-        };
         if rows.is_empty() {
             return rows;
         }
-        if theta < 1.0 {
-            // It is the mean velocity θv⁺ + (1 − θ)v that must keep the joint, along the gradient
-            // at mid-step. Divided by θ, that row is ∇Ψᵀv⁺ + ((1 − θ)/θ)∇Ψᵀv.
-            for (row, midstep) in rows.iter_mut().zip(rows_after(0.5 * length)) {
-                row.gradients = midstep.gradients;
-                if row.role == RowRole::Lock {
-                    row.rate = (1.0 - theta) / theta * row.speed(self.at_impulse);
-                }
-            }
+        if self.interval.theta < 1.0 {
+            self.hold_mean_velocities(&mut rows);
         } else if self.integration.foresees_joint_errors() {
-            // What Ψ gains in the step beyond h∇Ψᵀv⁺ is taken from the old velocities.
-            for (row, coasted) in rows.iter_mut().zip(rows_after(length)) {
-                if row.role == RowRole::Lock {
-                    row.rate = (coasted.error - row.error) / length - row.speed(self.at_impulse);
-                }
-            }
+            self.foresee_errors(&mut rows);
         }
         rows
+    }
+
+    /// The joints' rows once the bodies have moved freely for some seconds.
+    fn rows_after(&self, seconds: f64) -> Vec<JointRow> {
+        self.world
+            .joint_rows_of(&self.world.coasted(seconds), self.interval)
+    }
+
+    /// With θ < 1 it is the mean velocity θv⁺ + (1 − θ)v that must keep a joint, along the gradient
+    /// at mid-step. Divided by θ, that row is ∇Ψᵀv⁺ + ((1 − θ)/θ)∇Ψᵀv.
+    fn hold_mean_velocities(&self, rows: &mut [JointRow]) {
+        let StepInterval {
+            start,
+            length,
+            theta,
+        } = self.interval;
+        for (row, midstep) in rows.iter_mut().zip(self.rows_after(0.5 * length)) {
+            // A starting velocity that breaks the joint would else be reflected for ever.
+            let misfit = if start == 0.0 {
+                row.speed(&self.world.bodies)
+            } else {
+                0.0
+            };
+            row.gradients = midstep.gradients;
+            if row.role == RowRole::Lock {
+                row.rate = (1.0 - theta) / theta * (row.speed(self.at_impulse) - misfit);
+            }
+        }
+    }
+
+    /// Adds what Ψ will gain in the step beyond h∇Ψᵀv⁺, as the old velocities foretell it.
+    fn foresee_errors(&self, rows: &mut [JointRow]) {
+        let step = self.interval.length;
+        for (row, coasted) in rows.iter_mut().zip(self.rows_after(step)) {
+            if row.role != RowRole::Lock {
+                continue;
+            }
+            let [first, second] = row.bodies.map(|body| self.at_impulse[body].spin.norm());
+            let angle = step * first.max(second);
+            if angle <= FORESEEABLE_TURN {
+                row.rate = (coasted.error - row.error) / step - row.speed(self.at_impulse);
+            } else if angle > LINEAR_TURN {
+                row.error = 0.0;
+            }
+        }
     }
 
     fn add_joint_row(&self, row: &JointRow, draft: &mut ProblemDraft) {
@@ -206,20 +272,31 @@ impl StepAssembly<'_> {
                 prescribed += gradient.dot(&body.twist());
             }
         }
-        if matches!(row.role, RowRole::Drive | RowRole::LimitedDrive(_)) {
-            draft.sources.add_motor(draft.builder.rows(), *row);
-        } else {
-            draft
-                .sources
-                .add_supports(draft.builder.rows(), &[prescribed]);
+        if prescribed != 0.0 || matches!(row.role, RowRole::Drive | RowRole::LimitedDrive(_)) {
+            self.add_source(draft.builder.rows(), row.bodies, row.gradients, draft);
         }
         draft
             .builder
             .add_joint_row(row, bounds, error_bias + row.rate + prescribed);
     }
 
+    /// Notes that a motor or a driven body acts through the row with this index.
+    fn add_source(
+        &self,
+        row: usize,
+        bodies: [usize; 2],
+        gradients: [SpatialVector; 2],
+        draft: &mut ProblemDraft,
+    ) {
+        for (body, gradient) in bodies.into_iter().zip(gradients) {
+            if self.world.is_free(&self.world.bodies[body]) {
+                draft.sources.add_row(row, body, gradient);
+            }
+        }
+    }
+
     /// v + hM⁻¹f, for the ground and then each free body: the velocities if there were no impulses.
-    fn free_motion(&self, sources: &mut EnergySources) -> Vec<[f64; 6]> {
+    fn free_motion(&self, draft: &mut ProblemDraft) -> Vec<[f64; 6]> {
         let step = self.interval.length;
         let time = self.interval.load_time();
         let motor_loads = self.motor_loads(time);
@@ -232,12 +309,12 @@ impl StepAssembly<'_> {
             let mut load = motor_loads.get(index).copied().unwrap_or_default();
             load.linear += inertial.force.at_time(time);
             load.angular += inertial.torque.at_time(time);
-            let acceleration = self.integration.gravity + load.linear / inertial.mass;
+
             let mut twist = body.twist();
-            twist.linear += acceleration * step;
+            twist.linear += self.integration.gravity * step;
             if !load.is_zero() {
-                twist.angular += inertial.spin_of(&body.pose.rotation, load.angular * step);
-                sources.add_load(index, load * step);
+                twist += draft.builder.response(index, load * step);
+                draft.sources.add_load(index, load * step);
             }
             twists.push(twist.to_array());
         }

@@ -151,29 +151,30 @@ impl Inertial {
         is_isotropic.then_some(moment)
     }
 
-    /// The body's block of M: diag(m, m, m, R I Rᵀ). `None` if its orientation is not finite.
-    pub(super) fn mass_matrix(&self, rotation: &Rotation) -> Option<BodyMass> {
+    /// The body's block of M: diag(m, m, m, R I Rᵀ), with `added_inertia` more about every axis.
+    /// `None` if its orientation is not finite.
+    pub(super) fn mass_matrix(&self, rotation: &Rotation, added_inertia: f64) -> Option<BodyMass> {
         if let Some(inertia) = self.isotropic_moment() {
             return Some(BodyMass::Isotropic {
                 mass: self.mass,
-                inertia,
+                inertia: inertia + added_inertia,
             });
         }
         let axes = rotation.to_rotation_matrix().into_inner();
         let in_world = axes * self.inertia * axes.transpose();
-        let symmetric = (in_world + in_world.transpose()) * 0.5;
+        let symmetric =
+            (in_world + in_world.transpose()) * 0.5 + Matrix3::from_diagonal_element(added_inertia);
         let mut matrix = Matrix6::from_diagonal_element(self.mass);
         matrix.fixed_view_mut::<3, 3>(3, 3).copy_from(&symmetric);
         BodyMass::new(matrix)
     }
 
-    /// The spin that an angular momentum gives the body at this orientation.
-    pub(super) fn spin_of(&self, rotation: &Rotation, momentum: Vector) -> Vector {
-        if let Some(moment) = self.isotropic_moment() {
-            return momentum / moment;
+    /// Moves the body, and leaves its kinetic energy.
+    pub(super) fn displace(&self, body: &mut Body, motion: SpatialVector) {
+        body.displace(motion);
+        if self.isotropic_moment().is_none() {
+            body.spin = Rotation::from_scaled_axis(motion.angular) * body.spin;
         }
-        let inverse = self.inertia.try_inverse().unwrap_or_default();
-        rotation * (inverse * rotation.inverse_transform_vector(&momentum))
     }
 
     /// Moves the body for some seconds with no force and no torque on it.

@@ -7,7 +7,7 @@
 //! ```
 
 use super::collision::{CollisionDetector, ContactPair};
-use super::integration::{IntegrationParameters, StepInterval};
+use super::integration::{IntegrationParameters, Stabilization, StepInterval};
 use super::joint::{JointRow, RowRole};
 use super::problem_builder::RigidProblemBuilder;
 use super::world::World;
@@ -19,6 +19,18 @@ const NEGLIGIBLE_OVERLAP: f64 = 1e-6;
 
 /// Nor is a joint's error of less than this share of its size, or this many radians.
 const NEGLIGIBLE_JOINT_ERROR: f64 = 1e-4;
+
+/// A body that turns by this many radians in a step has twice its inertia in a correction.
+const GYROSCOPIC_TURN: f64 = 0.03;
+
+/// It never has more than this many times as much, which keeps the problem well scaled.
+const STIFFEST_GYROSCOPE: f64 = 1e3;
+
+/// A body swings about a joint if the sine between its spin and the arm to the joint is above this.
+const SWINGING_SINE: f64 = 0.5;
+
+/// An arm of less than this share of the joint's size has no direction but that of rounding.
+const SHORTEST_ARM: f64 = 0.1;
 
 /// Which overlaps are removed. Those of compliant contacts never are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,11 +129,45 @@ impl<'a> PositionCorrection<'a> {
                 .is_excessive(approach, pair.passing_speed(self.world))
     }
 
-    /// What this problem calls the bodies' velocities are the displacements Δq.
-    pub fn problem(&self) -> Result<Problem> {
+    /// Turning a gyroscope would turn its angular momentum without any torque, and in time tip it
+    /// over. So a body resists turning the more, the faster it spins. A link that swings about a
+    /// joint is no gyroscope.
+    fn gyroscopic_inertias(&self) -> Vec<f64> {
+        let bodies = &self.world.bodies;
+        let mut added = Vec::new();
+        for body in bodies {
+            let inertial = self.world.inertial(body);
+            let moment = inertial.map_or(0.0, |inertial| inertial.inertia.diagonal().max());
+            let angle = self.integration.step * body.spin.norm();
+            added.push(moment * (angle / GYROSCOPIC_TURN).powi(2).min(STIFFEST_GYROSCOPE));
+        }
+        for joint in &self.world.joints {
+            for (&index, frame) in joint.bodies.iter().zip(&joint.frames) {
+                let body = &bodies[index];
+                let arm = body.pose.rotation * frame.translation.vector;
+                let reach = arm.norm().max(SHORTEST_ARM * joint.size);
+                if body.spin.cross(&arm).norm() > SWINGING_SINE * body.spin.norm() * reach {
+                    added[index] = 0.0;
+                }
+            }
+        }
+        added
+    }
+
+    /// What this problem calls the bodies' velocities are the displacements Δq. `of_taut_links` are
+    /// the inertias that `taut_links.rs` adds.
+    pub fn problem(&self, of_taut_links: &[f64]) -> Result<Problem> {
+        let mut added_inertias = Vec::new();
+        if self.integration.stabilization == Stabilization::Split {
+            added_inertias = self.gyroscopic_inertias();
+            for (added, of_link) in added_inertias.iter_mut().zip(of_taut_links) {
+                *added += of_link;
+            }
+        }
         let contacts = &self.detector.contacts;
         let most_blocks = contacts.len() + self.joint_rows.len();
-        let mut builder = RigidProblemBuilder::new(self.world, &self.world.bodies, most_blocks)?;
+        let mut builder =
+            RigidProblemBuilder::new(self.world, &self.world.bodies, &added_inertias, most_blocks)?;
         for contact in contacts {
             let pair = self.detector.pair(self.world, contact);
             let point = pair.point;

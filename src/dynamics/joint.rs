@@ -78,6 +78,8 @@ pub(super) struct JointLimits {
 
 #[derive(Clone)]
 pub(crate) struct Joint {
+    /// Its place among the world's joints.
+    pub(super) index: usize,
     pub(super) kind: JointKind,
     /// Indices into the world's bodies. At least one of the two is free.
     pub bodies: [usize; 2],
@@ -110,6 +112,8 @@ pub(super) enum RowRole {
 
 #[derive(Clone, Copy)]
 pub(super) struct JointRow {
+    /// An index into the world's joints.
+    pub joint: usize,
     /// Indices into the world's bodies.
     pub bodies: [usize; 2],
     pub role: RowRole,
@@ -211,6 +215,7 @@ impl Joint {
 
     fn row(&self, role: RowRole, coordinate: JointCoordinate, now: CoordinateValue) -> JointRow {
         JointRow {
+            joint: self.index,
             bodies: self.bodies,
             role,
             error: now.value,

@@ -29,6 +29,7 @@ mod step;
 mod stepper;
 mod stepping_loop;
 mod surface;
+mod taut_links;
 #[cfg(test)]
 mod tests;
 mod warm_start;

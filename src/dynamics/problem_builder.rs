@@ -48,22 +48,29 @@ pub(super) fn turning_axes(
 
 impl RigidProblemBuilder {
     /// Holds M of the world's bodies at these poses, and has memory for `most_blocks` blocks.
-    pub fn new(world: &World, bodies: &[Body], most_blocks: usize) -> Result<Self> {
+    /// `added_inertias` has a moment for each body, or none.
+    pub fn new(
+        world: &World,
+        bodies: &[Body],
+        added_inertias: &[f64],
+        most_blocks: usize,
+    ) -> Result<Self> {
         let mut system = RigidSystem {
             bodies: vec![BodyMass::GROUND],
             links: Vec::with_capacity(most_blocks),
             rows: Vec::new(),
         };
         let mut system_indices = vec![GROUND; bodies.len()];
-        for (body, system_index) in bodies.iter().zip(&mut system_indices) {
+        for (index, body) in bodies.iter().enumerate() {
             let Some(inertial) = world.inertial(body) else {
                 continue;
             };
-            let Some(mass) = inertial.mass_matrix(&body.pose.rotation) else {
+            let added_inertia = added_inertias.get(index).copied().unwrap_or(0.0);
+            let Some(mass) = inertial.mass_matrix(&body.pose.rotation, added_inertia) else {
                 let name = &world.prototype(body).name;
                 return Err(invalid!("the inertia of `{name}` is singular"));
             };
-            *system_index = system.bodies.len() as u32;
+            system_indices[index] = system.bodies.len() as u32;
             system.bodies.push(mass);
         }
         Ok(Self {
@@ -73,6 +80,12 @@ impl RigidProblemBuilder {
             bias: Vec::with_capacity(BlockKind::Contact.rows() * most_blocks),
             compliance: Vec::new(),
         })
+    }
+
+    /// The change in velocity that an impulse gives the free body with this index.
+    pub fn response(&self, body: usize, impulse: SpatialVector) -> SpatialVector {
+        let mass = &self.system.bodies[self.system_indices[body] as usize];
+        SpatialVector::from_array(mass.velocity(impulse.to_array()))
     }
 
     /// The number of rows so far.

@@ -17,6 +17,10 @@ use super::{Rotation, Vector, transform_point};
 /// round shape then does not roll on the other.
 const TOGETHER_SHARE: f64 = 0.5;
 
+/// Beyond this many radians in a step, a velocity no longer moves a body where it points, and
+/// cannot take a slip back.
+const LARGEST_TURN: f64 = 1.0;
+
 /// The slips of the latest step, sorted by their bodies.
 #[derive(Default)]
 pub(super) struct SlipMemory {
@@ -94,7 +98,12 @@ impl SlipMemory {
             let distance = slip.motion.linear.norm();
             // A contact that slides by more than it slips does not stick.
             let sticks = contact.sliding_speed * step.interval.length <= distance;
-            if sticks && distance > rounding_at(slip.point.norm()) {
+            let turns_fast =
+                |&body: &usize| step.pushed[body].spin.norm() * step.interval.length > LARGEST_TURN;
+            if sticks
+                && distance > rounding_at(slip.point.norm())
+                && !contact.bodies.iter().any(turns_fast)
+            {
                 self.slips.push(slip);
             }
         }

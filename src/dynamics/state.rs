@@ -1,7 +1,8 @@
 //! A simulation's state as numbers, from which it can go on to the bit.
 //!
-//! They are the steps done, each recycler's draws, each joint's travel, each body's pose and twist,
-//! the slips of sticking bodies, and the impulses for the warm start.
+//! They are the steps done, each recycler's draws, each joint's travel, the inertias added to
+//! light links, each body's pose and twist, the slips of sticking bodies, and the impulses for the
+//! warm start.
 
 use super::geometry::SpatialVector;
 use super::slip_memory::SlipMemory;
@@ -16,6 +17,7 @@ struct SavedState<'a> {
     steps_done: u64,
     draws: &'a [f64],
     travels: &'a [f64],
+    added_inertias: &'a [f64],
     bodies: &'a [[f64; NUMBERS_PER_BODY]],
     slip: SlipMemory,
     cache: ImpulseCache,
@@ -28,12 +30,15 @@ impl<'a> SavedState<'a> {
         let (&steps_done, rest) = numbers.split_first()?;
         let (draws, rest) = rest.split_at_checked(simulation.recyclers.len())?;
         let (travels, rest) = rest.split_at_checked(simulation.world.joints.len())?;
+        let links = simulation.taut_links.added_inertias.len();
+        let (added_inertias, rest) = rest.split_at_checked(links)?;
         let (bodies, mut rest) = rest.split_at_checked(body_numbers)?;
         let (bodies, _) = bodies.as_chunks();
         Some(Self {
             steps_done: steps_done as u64,
             draws,
             travels,
+            added_inertias,
             bodies,
             slip: SlipMemory::take_numbers(&mut rest)?,
             cache: ImpulseCache::from_numbers(rest)?,
@@ -49,6 +54,7 @@ impl Simulation {
             numbers.push(recycler.draws as f64);
         }
         numbers.extend(self.world.joints.iter().map(|joint| joint.travel));
+        numbers.extend(&self.taut_links.added_inertias);
         for body in &self.world.bodies {
             numbers.extend(pose_to_numbers(&body.pose));
             numbers.extend(body.twist().to_array());
@@ -76,6 +82,9 @@ impl Simulation {
         for (joint, &travel) in self.world.joints.iter_mut().zip(saved.travels) {
             joint.travel = travel;
         }
+        saved
+            .added_inertias
+            .clone_into(&mut self.taut_links.added_inertias);
         self.slip = saved.slip;
         self.cache = saved.cache;
         self.detector.detect(&self.world, &self.integration);

@@ -27,12 +27,16 @@ use super::joint::JointRow;
 use super::recycle::Recycler;
 use super::slip_memory::{SlipMemory, StepMotion};
 use super::step::StepBalance;
+use super::taut_links::TautLinks;
 use super::warm_start::{ImpulseCache, StepContacts};
 use super::world::World;
 use super::{Scene, Space, Step, StepStatistics};
 use crate::common::Result;
 use crate::problems::BlockKind;
 use crate::solvers::{Contender, Run, Settings};
+
+/// A correction is linear, so a large one leaves an error for another.
+const MOST_CORRECTIONS: usize = 3;
 
 /// Bodies that start in a deep overlap turn as they part, so it takes several corrections.
 const MOST_INITIAL_CORRECTIONS: usize = 8;
@@ -47,6 +51,7 @@ pub(crate) struct Simulation {
     pub(super) detector: CollisionDetector,
     pub(super) cache: ImpulseCache,
     pub(super) slip: SlipMemory,
+    pub(super) taut_links: TautLinks,
     /// The worst overlap before the bodies were moved apart at t = 0, if they were.
     pub(super) initial_overlap: Option<Overlap>,
 }
@@ -83,6 +88,10 @@ impl Simulation {
     pub fn new(scene: Scene) -> Self {
         let mut world = scene.world;
         world.drive(scene.integration.interval_after(0));
+        let taut_links = match scene.integration.stabilization {
+            Stabilization::Split => TautLinks::new(&world),
+            _ => TautLinks::default(),
+        };
         let mut detector = CollisionDetector::new(&world);
         detector.detect(&world, &scene.integration);
         Self {
@@ -93,6 +102,7 @@ impl Simulation {
             detector,
             cache: ImpulseCache::default(),
             slip: SlipMemory::default(),
+            taut_links,
             initial_overlap: None,
         }
     }
@@ -129,18 +139,15 @@ impl Simulation {
         let iterations = settings
             .max_iterations
             .max(self.integration.position_iterations);
-        for round in 0..MOST_INITIAL_CORRECTIONS {
-            if !self.correction(Overlaps::All).is_needed() {
-                break;
-            }
-            if round == 0 {
-                self.initial_overlap = Overlap::worst(&self.world, &self.detector);
-            }
-            self.correct_positions(
+        if self.correction(Overlaps::All).is_needed() {
+            self.initial_overlap = Overlap::worst(&self.world, &self.detector);
+            let tally = &mut StepTally::new(0);
+            self.correct_while_needed(
                 Overlaps::All,
+                MOST_INITIAL_CORRECTIONS,
                 &mut solver,
                 iterations,
-                &mut StepTally::new(0),
+                tally,
             )?;
         }
         Ok(())
@@ -163,6 +170,7 @@ impl Simulation {
             integration: &self.integration,
             interval,
             slip: &self.slip,
+            added_inertias: &self.taut_links.added_inertias,
         };
         let posed = assembly.velocity_problem()?;
         let guess = self.warm_start(&posed);
@@ -172,10 +180,8 @@ impl Simulation {
         let mut failure = reason_to_reject(&posed.problem, &outcome, contender);
         if failure.is_none() {
             let pushed = self.pushed(&at_impulse, &posed, &outcome.impulses);
-            tally.balance.work =
-                posed
-                    .sources
-                    .work(&self.world, &outcome.impulses, [&at_impulse, &pushed]);
+            tally.balance.work = posed.sources.work(&outcome.impulses, &at_impulse, &pushed);
+
             self.cache_impulses(&posed, &outcome.impulses);
             self.advance_bodies(interval, pushed, &posed, &outcome.impulses);
             for recycler in &mut self.recyclers {
@@ -287,6 +293,12 @@ impl Simulation {
         for joint in &mut self.world.joints {
             joint.follow(&self.world.bodies);
         }
+        if !self.taut_links.is_empty() {
+            let rows = self.world.joint_rows(interval);
+            let joint_impulses = &impulses[impulses.len() - rows.len()..];
+            self.taut_links
+                .adapt(&mut self.world, &rows, joint_impulses, interval.length);
+        }
     }
 
     fn detect_contacts(&mut self, tally: &mut StepTally) {
@@ -310,8 +322,14 @@ impl Simulation {
             }
             Stabilization::Split if self.correction(Overlaps::Excessive).is_needed() => {
                 tally.balance.removed_overlap = Overlap::worst(&self.world, &self.detector);
-                // If it fails, the errors stay, and the run's warnings tell of them.
-                self.correct_positions(Overlaps::Excessive, solver, iterations, tally)?;
+
+                self.correct_while_needed(
+                    Overlaps::Excessive,
+                    MOST_CORRECTIONS,
+                    solver,
+                    iterations,
+                    tally,
+                )?;
                 Ok(None)
             }
             _ => Ok(None),
@@ -329,6 +347,24 @@ impl Simulation {
         )
     }
 
+    /// A correction that fails leaves the errors, and the run's warnings tell of them.
+    fn correct_while_needed(
+        &mut self,
+        overlaps: Overlaps,
+        rounds: usize,
+        solver: &mut StepSolver<'_>,
+        iterations: u64,
+        tally: &mut StepTally,
+    ) -> Result<()> {
+        for _ in 0..rounds {
+            let failure = self.correct_positions(overlaps, solver, iterations, tally)?;
+            if failure.is_some() || !self.correction(overlaps).is_needed() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Returns the reason if the solver's answer cannot be applied.
     fn correct_positions(
         &mut self,
@@ -337,7 +373,9 @@ impl Simulation {
         iterations: u64,
         tally: &mut StepTally,
     ) -> Result<Option<String>> {
-        let problem = self.correction(overlaps).problem()?;
+        let problem = self
+            .correction(overlaps)
+            .problem(&self.taut_links.added_inertias)?;
         let mut settings = solver.settings.clone();
         if solver.contender.approximates() {
             settings.max_iterations = iterations;

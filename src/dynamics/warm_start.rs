@@ -118,6 +118,7 @@ impl StepContacts<'_> {
 impl ImpulseCache {
     /// Keeps the answer to a step's problem. The bodies must not have moved yet.
     pub fn store(&mut self, step: &StepContacts<'_>, impulses: &[f64]) {
+        impulses[step.first_joint_row()..].clone_into(&mut self.joints);
         self.contacts.clear();
         for place in 0..step.count() {
             let components = &impulses[step.rows(place)];
@@ -142,7 +143,6 @@ impl ImpulseCache {
                 angular_impulse,
             });
         }
-        impulses[step.first_joint_row()..].clone_into(&mut self.joints);
     }
 
     /// A guess in which each cached impulse goes to the nearest contact of its two colliders.

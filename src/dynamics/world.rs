@@ -8,7 +8,7 @@ use super::geometry::SpatialVector;
 use super::integration::StepInterval;
 use super::joint::{Joint, JointRow};
 use super::surface::Surface;
-use super::{Pose, Rotation, Space, Vector};
+use super::{Pose, Space, Vector};
 use crate::common::{Result, invalid};
 
 /// The name and the index of the body that stands for the world itself.
@@ -142,7 +142,7 @@ impl World {
         bodies
     }
 
-    /// Moves each free body by one of the motions, and leaves its kinetic energy.
+    /// Moves each free body by one of the motions, as [`Inertial::displace`] does.
     pub(super) fn displace_free_bodies(
         &mut self,
         mut motions: impl Iterator<Item = SpatialVector>,
@@ -151,10 +151,7 @@ impl World {
             if let BodyKind::Free(inertial) = &self.prototypes[body.prototype as usize].kind
                 && let Some(motion) = motions.next()
             {
-                body.displace(motion);
-                if inertial.isotropic_moment().is_none() {
-                    body.spin = Rotation::from_scaled_axis(motion.angular) * body.spin;
-                }
+                inertial.displace(body, motion);
             }
         }
     }

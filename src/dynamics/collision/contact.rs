@@ -62,10 +62,12 @@ impl ContactPoint {
     pub(super) fn within(self, space: Space) -> Self {
         match space {
             Space::Spatial => self,
-            Space::Planar => {
-                let normal = space.flattened(self.normal).normalize();
-                Self::new(normal, space.flattened(self.on_first), self.gap)
-            }
+            Space::Planar => Self {
+                normal: space.flattened(self.normal).normalize(),
+                on_first: space.flattened(self.on_first),
+                on_second: space.flattened(self.on_second),
+                gap: self.gap,
+            },
         }
     }
 

@@ -98,7 +98,11 @@ impl SolidPair<'_> {
         for face in FlatFace::all_facing(&self.second, -normal) {
             for segment in outline_towards(&self.first, &face) {
                 for end in face.clip(segment, -normal, slack).into_iter().flatten() {
-                    points.push(ContactPoint::new(normal, end, face.height(end, -normal)));
+                    let mut point = ContactPoint::new(normal, end, face.height(end, -normal));
+                    if self.is_touching(point.gap) {
+                        point.on_second = end;
+                    }
+                    points.push(point);
                 }
             }
         }
@@ -106,10 +110,20 @@ impl SolidPair<'_> {
             for segment in outline_towards(&self.second, &face) {
                 for end in face.clip(segment, normal, slack).into_iter().flatten() {
                     let gap = face.height(end, normal);
-                    points.push(ContactPoint::new(normal, end - normal * gap, gap));
+                    let mut point = ContactPoint::new(normal, end - normal * gap, gap);
+                    if self.is_touching(gap) {
+                        point.on_first = end;
+                    }
+                    points.push(point);
                 }
             }
         }
+    }
+
+    /// A contact that touches acts on both bodies at one point. Otherwise the points of two faces
+    /// that turn together would ask for slightly different motions, and no solver would converge.
+    fn is_touching(&self, gap: f64) -> bool {
+        gap.abs() <= SAME_POINT_SHARE * self.half_thickness
     }
 
     /// Leaves out the points that are beyond the range, and those that others make redundant.

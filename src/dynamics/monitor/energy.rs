@@ -102,6 +102,7 @@ fn total_energy(simulation: &Simulation) -> f64 {
     for body in &world.bodies {
         energy += body_energy(simulation, body);
     }
+    energy += simulation.taut_links.energy(world);
     for contact in detector
         .contacts
         .iter()

@@ -8,9 +8,12 @@ use crate::dynamics::{Simulation, Step, Vector};
 /// A joint is open from this share of its smaller body's size, or this many radians.
 const OPEN_SHARE: f64 = 0.02;
 
-/// A step takes each point's path for straight. Over this many radians, that is wrong by nearly
-/// half of the lever arm.
-const LARGEST_TURN: f64 = 1.0;
+/// A step takes each point's path for straight. After a quarter turn, the point moves at right
+/// angles to that path.
+const LARGEST_TURN: f64 = std::f64::consts::FRAC_PI_2;
+
+/// The advised step turns the body by this many radians.
+const ADVISED_TURN: f64 = 0.25;
 
 pub(super) fn open_joint(simulation: &Simulation, step: &Step) -> Option<Symptom> {
     let rows = simulation.world.joint_rows(simulation.next_interval());
@@ -111,7 +114,7 @@ pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symp
         ),
         remedy: format!(
             "use a step of at most {} s",
-            scientific(0.25 * LARGEST_TURN / fastest.rate)
+            scientific(ADVISED_TURN / fastest.rate)
         ),
     })
 }

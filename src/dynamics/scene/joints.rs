@@ -51,6 +51,7 @@ pub(super) fn read_joint(
         );
     }
     Ok(Joint {
+        index: world.joints.len(),
         kind,
         bodies,
         frames: bodies.map(|body| world.bodies[body].pose.inv_mul(&frame)),

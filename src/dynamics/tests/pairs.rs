@@ -150,9 +150,10 @@ fn poses_at_gap(shapes: [&Specimen; 2], gap: f64, generator: &mut Pcg64Mcg) -> [
     let aside = direction.cross(&random_vector(generator)) * 0.7;
     poses[1].translation.vector = clear + direction * 0.05 + aside;
     // Parry's error grows with the distance, so the last approach is from nearby.
-for wanted in [1e-3, gap] {
-let (distance, normal) = shapes[0].distance(&poses[0], &*shapes[1].oracle, &poses[1]); poses[1].translation.vector += normal * (wanted - distance);
-}
+    for wanted in [1e-3, gap] {
+        let (distance, normal) = shapes[0].distance(&poses[0], &*shapes[1].oracle, &poses[1]);
+        poses[1].translation.vector += normal * (wanted - distance);
+    }
     poses
 }
 

@@ -67,7 +67,9 @@ fn a_restored_simulation_goes_on_to_the_bit() {
         let whole = run(name, &[size, "max_iter=30", "steps=120"], SOLVER);
 
         let scene = scene(name, &[size, "max_iter=30"]);
-        let mut contender = Registry::standard().contender_with(SOLVER, scene.model()).unwrap();
+        let mut contender = Registry::standard()
+            .contender_with(SOLVER, scene.model())
+            .unwrap();
         let settings = scene.settings(&contender);
         let mut resumed = Simulation::new(scene);
         assert!(!resumed.restore(&[1.0]));
