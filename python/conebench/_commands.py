@@ -323,6 +323,7 @@ def check(
     iteration_growth: float | None = None,
     residual_growth: float | None = None,
     velocity_change: float | None = None,
+    tol: float | None = None,
     time: bool = False,
     time_growth: float | None = None,
     out: PathLike | None = None,
@@ -338,7 +339,7 @@ def check(
     """Gates a change: holds results to a baseline, run by run. A regression raises nothing, so look at `passed`.
 
     Args:
-        baseline: Results, or their file or folder.
+        baseline: Results, or their file or folder; or the `simulation.json` or the folder of a simulation.
         results: The results to check. By default, what the baseline records is run again, and each Python solver is
             the latest that was defined under its name.
         problems: For a rerun, the problems in memory that a stored baseline names.
@@ -347,6 +348,7 @@ def check(
         iteration_growth: The share by which the iterations to the tolerance may grow.
         residual_growth: The share by which an unsolved run's residual may grow, at equal iterations.
         velocity_change: How far unique velocities may move, relative to the load.
+        tol: For simulations, the metres by which a point of a body may move, by default 1e-6.
         time: Whether to gate times too, which needs three repeats on one machine.
         time_growth: The share by which a median time may grow, by default 0.25.
         out: The folder for a page with the old and the new curves.

@@ -244,6 +244,7 @@ pub(crate) fn check<'py>(
     request.results = keywords.path("results")?;
     request.problems = problems.into_iter().map(Input::from).collect();
     request.update = keywords.flag("update")?;
+    request.tolerance = keywords.real("tol")?;
     request.suite = keywords.path("suite")?;
     request.time_limit = keywords.real("time_limit")?;
     request.threads = keywords.count("threads")?;

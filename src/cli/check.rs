@@ -9,13 +9,12 @@ use super::flags::{MachineFlags, real};
 use crate::commands::check::{Check, Thresholds};
 use crate::common::Result;
 use crate::harness::Bench;
-use crate::harness::results::Results;
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
-    /// The results.json to hold to
+    /// The results.json or simulation.json to hold to
     baseline: PathBuf,
-    /// The results.json to check [default: rerun what the baseline records]
+    /// The one to check [default: rerun what the baseline records]
     #[arg(conflicts_with_all = ["threads", "device"])]
     results: Option<PathBuf>,
     /// Make the new results the baseline
@@ -52,6 +51,15 @@ pub(super) struct CheckArgs {
     #[arg(long, value_name = "SHARE", help_heading = "Thresholds")]
     #[arg(value_parser = real)]
     velocity_change: Option<f64>,
+    /// For simulations: how far a point of a body may move [default: 1e-6]
+    #[arg(
+        long,
+        visible_alias = "tolerance",
+        value_name = "METRES",
+        help_heading = "Thresholds"
+    )]
+    #[arg(value_parser = real, allow_hyphen_values = true)]
+    tol: Option<f64>,
     /// Gate times too, which needs three repeats on one machine
     #[arg(long, help_heading = "Thresholds")]
     time: bool,
@@ -80,6 +88,7 @@ impl CheckArgs {
                 velocities: self.velocity_change,
                 time: self.time.then_some(self.time_growth),
             },
+            tolerance: self.tol,
             suite: self.suite,
             time_limit: self.time_limit,
             threads: self.machine.threads,
@@ -98,7 +107,7 @@ impl CheckArgs {
                 text += &format!("Report: {}\n", page.display());
             }
             if check.update {
-                text += &format!("Updated {}.\n", Results::file_of(&check.baseline).display());
+                text += &format!("Updated {}.\n", check.baseline_file().display());
             }
             console.print(&text)?;
         }

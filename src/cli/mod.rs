@@ -17,6 +17,7 @@ mod explain;
 mod flags;
 mod friction;
 mod info;
+mod interrupt;
 mod list;
 mod plot;
 mod reproduce;

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::console::{Console, Exit, Facts};
 use super::flags::{ModelFlags, RunFlags, count};
+use super::interrupt::interruptible;
 use crate::commands::simulate::{Simulate, Simulated, SimulationSummary};
 use crate::common::Result;
 use crate::common::words::{duration, rounded, scientific};
@@ -101,7 +102,7 @@ impl SimulateArgs {
             return Ok(Exit::Done);
         }
 
-        let simulated = request.run(bench)?;
+        let simulated = interruptible(bench, console, |bench| request.run(bench))?;
         if self.json {
             console.print_json(&simulated)?;
         } else {
@@ -163,6 +164,13 @@ fn facts(simulated: &Simulated) -> Facts {
         facts.push(("joint error", format!("{error} at most")));
     }
     facts.push(("kinetic energy", scientific(summary.kinetic_energy)));
+    if !summary.warnings.is_empty() {
+        let kinds = summary
+            .warnings
+            .iter()
+            .map(|warning| warning.kind.to_string());
+        facts.push(("warnings", kinds.collect::<Vec<_>>().join(", ")));
+    }
     facts.push(("time", time));
     if let Some(page) = &simulated.page {
         facts.push(("report", page.display().to_string()));

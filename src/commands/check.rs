@@ -4,12 +4,20 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::simulate::Simulate;
+use crate::charts::Page;
 use crate::common::outputs::check_output;
 use crate::common::{Error, Result, atomic, ensure, invalid};
 use crate::harness::campaign::Suite;
-pub use crate::harness::check::{Change, Finding, Thresholds, Verdict};
-use crate::harness::check::{Rerun, RunPair, junit_xml, pair_runs, report};
+pub use crate::harness::check::{
+    BodyDifference, Change, Finding, MotionComparison, Thresholds, Verdict,
+};
+use crate::harness::check::{
+    DEFAULT_MOTION_TOLERANCE, MotionCheck, Rerun, RunPair, junit_xml, pair_runs, report,
+};
+use crate::harness::paths::folder_of;
 use crate::harness::results::{FILE_NAME, Results};
+use crate::harness::simulation::StoredSimulation;
 use crate::harness::source::Source;
 use crate::harness::{Bench, Input, Limits};
 use crate::solvers::{External, Settings, Status};
@@ -17,7 +25,7 @@ use crate::solvers::{External, Settings, Status};
 const FORMAT: &str = "conebench-check";
 const VERSION: u32 = 1;
 
-/// Holds new results to a baseline, run by run.
+/// Holds new results to a baseline, run by run, or a simulation's motion to an earlier one.
 ///
 /// A rerun finds each problem by its recorded name. Give those in memory as [`Check::problems`].
 ///
@@ -41,7 +49,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Check {
-    /// The `results.json` to hold to, or its folder.
+    /// The `results.json` or `simulation.json` to hold to, or its folder.
     pub baseline: PathBuf,
     /// The results to check. With `None`, what the baseline records is run again.
     pub results: Option<PathBuf>,
@@ -51,6 +59,8 @@ pub struct Check {
     pub update: bool,
     /// How much worse a run may get.
     pub thresholds: Thresholds,
+    /// For simulations, the metres by which a point of a body may move: 1e-6 by default.
+    pub tolerance: Option<f64>,
     /// A suite whose external solvers a rerun takes.
     pub suite: Option<PathBuf>,
     /// Seconds after which a rerun that hangs is ended.
@@ -81,6 +91,9 @@ pub struct CheckOutcome {
     pub thresholds: Thresholds,
     /// The baseline's runs, and then those that it lacks.
     pub runs: Vec<CheckedRun>,
+    /// For two simulations with trajectories of the same bodies, how far those lie apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub motion: Option<MotionComparison>,
     /// The page's `index.html`, if one was written.
     #[serde(skip)]
     pub page: Option<PathBuf>,
@@ -118,6 +131,7 @@ impl Check {
             problems: Vec::new(),
             update: false,
             thresholds: Thresholds::default(),
+            tolerance: None,
             suite: None,
             time_limit: None,
             threads: None,
@@ -132,9 +146,16 @@ impl Check {
     /// A regression is no error: see [`CheckOutcome::passed`].
     pub fn run(&self, bench: &Bench) -> Result<CheckOutcome> {
         self.thresholds.check()?;
+        if let Some(file) = StoredSimulation::file_at(&self.baseline) {
+            return self.check_simulation(bench, &file);
+        }
         let baseline_file = Results::file_of(&self.baseline);
         let results_file = self.results.as_deref().map(Results::file_of);
         let baseline = Results::read(&baseline_file)?;
+        ensure!(
+            self.tolerance.is_none(),
+            "--tol applies only to simulations; results hold their own tolerances"
+        );
         self.prepare_outputs(&baseline_file, results_file.as_deref())?;
         let current = match &results_file {
             Some(file) => {
@@ -147,19 +168,91 @@ impl Check {
         if self.update {
             check_no_new_crash(&pairs)?;
         }
-        let page = self.write_outputs(&pairs)?;
+        let page = self.write_outputs(&pairs, || report::page(&pairs))?;
         if self.update {
             current.write(&baseline_file)?;
         }
-        Ok(CheckOutcome {
+        Ok(self.outcome(&pairs, page))
+    }
+
+    /// The file that an update replaces.
+    pub(crate) fn baseline_file(&self) -> PathBuf {
+        StoredSimulation::file_at(&self.baseline)
+            .unwrap_or_else(|| Results::file_of(&self.baseline))
+    }
+
+    fn outcome(&self, pairs: &[RunPair<'_>], page: Option<PathBuf>) -> CheckOutcome {
+        CheckOutcome {
             format: FORMAT,
             version: VERSION,
-            passed: report::passed(&pairs),
+            passed: report::passed(pairs),
             thresholds: self.thresholds,
             runs: pairs.iter().map(CheckedRun::of).collect(),
+            motion: None,
             page,
-            text: report::text(&pairs),
-        })
+            text: report::text(pairs),
+        }
+    }
+
+    fn check_simulation(&self, bench: &Bench, baseline_file: &Path) -> Result<CheckOutcome> {
+        let tolerance = self.tolerance.unwrap_or(DEFAULT_MOTION_TOLERANCE);
+        ensure!(
+            tolerance >= 0.0 && tolerance.is_finite(),
+            "--tol must be a distance of at least 0"
+        );
+        ensure!(
+            self.thresholds == Thresholds::default()
+                && self.suite.is_none()
+                && self.problems.is_empty(),
+            "a simulation is gated by --tol alone; drop the other thresholds, the suite and the \
+             problems"
+        );
+        let results_file = self
+            .results
+            .as_ref()
+            .map(|path| StoredSimulation::file_at(path).unwrap_or_else(|| Results::file_of(path)));
+        let baseline = StoredSimulation::read(baseline_file)?;
+        self.prepare_outputs(baseline_file, results_file.as_deref())?;
+        let mut current = match &results_file {
+            Some(file) => {
+                self.check_no_rerun_flags()?;
+                StoredSimulation::read(file)?
+            }
+            None => Simulate::rerun(&baseline, self.rerun_limits(), bench)?,
+        };
+        if self.update
+            && baseline.facts.failure.is_none()
+            && let Some(failure) = &current.facts.failure
+        {
+            return Err(invalid!(
+                "the simulation stopped at {failure}, so the baseline is left as it is; mend that first"
+            ));
+        }
+
+        let motion = MotionCheck::new(&baseline, &current, tolerance);
+        let pairs = [motion.pair()];
+        let page = self.write_outputs(&pairs, || {
+            let mut page = report::page(&pairs);
+            motion.add_to(&mut page);
+            page
+        })?;
+        if self.update {
+            let json = current.json_in(folder_of(baseline_file))?;
+            atomic::write(baseline_file, json.as_bytes())?;
+        }
+        let mut outcome = self.outcome(&pairs, page);
+        outcome.text = format!("{}\n{}", motion.sentence(), outcome.text);
+        outcome.motion = motion.comparison;
+        Ok(outcome)
+    }
+
+    fn rerun_limits(&self) -> Limits {
+        Limits {
+            time_limit: self.time_limit,
+            threads: self.threads,
+            device: self.device.clone(),
+            ..Limits::default()
+        }
     }
 
     /// Fails before any work if an output cannot be written or would replace an input.
@@ -176,7 +269,7 @@ impl Check {
         }
         if let Some(folder) = &self.out {
             ensure!(
-                !folder.join(FILE_NAME).exists(),
+                !folder.join(FILE_NAME).exists() && StoredSimulation::file_at(folder).is_none(),
                 "--out holds another report; name a folder of its own"
             );
             atomic::check_folder(folder)?;
@@ -205,12 +298,7 @@ impl Check {
         };
         let suite_bench = bench.with_externals(&suite_externals)?;
         self.warn_of_unused_externals(bench, baseline, &suite_externals);
-        let limits = Limits {
-            time_limit: self.time_limit,
-            threads: self.threads,
-            device: self.device.clone(),
-            ..Limits::default()
-        };
+        let limits = self.rerun_limits();
         let uses_device = baseline
             .runs
             .iter()
@@ -264,7 +352,11 @@ impl Check {
     }
 
     /// Returns the page, if there is one.
-    fn write_outputs(&self, pairs: &[RunPair<'_>]) -> Result<Option<PathBuf>> {
+    fn write_outputs(
+        &self,
+        pairs: &[RunPair<'_>],
+        page: impl FnOnce() -> Page,
+    ) -> Result<Option<PathBuf>> {
         if let Some(file) = &self.junit {
             atomic::write(file, junit_xml(pairs).as_bytes())?;
         }
@@ -279,7 +371,7 @@ impl Check {
             return Ok(None);
         };
         atomic::create_folder(folder)?;
-        Ok(Some(report::write_page(pairs, folder)?))
+        Ok(Some(page().write(folder)?))
     }
 }
 

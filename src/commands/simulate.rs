@@ -6,7 +6,9 @@ use crate::common::outputs::{check_output, check_report_folder};
 use crate::common::{Result, ensure};
 use crate::dynamics::Scene;
 pub use crate::dynamics::{SimulationWarning, WarningKind};
-use crate::harness::simulation::{DEFAULT_SOLVER, SimulationJob, simulate, stepping_solver};
+use crate::harness::simulation::{
+    DEFAULT_SOLVER, SimulationJob, StoredSimulation, simulate, stepping_solver,
+};
 pub use crate::harness::simulation::{Simulated, SimulationSummary};
 use crate::harness::source::named_recipe;
 use crate::harness::{Bench, Limits};
@@ -95,7 +97,46 @@ impl Simulate {
     /// A step that fails is no error, but ends the run with a [`SimulationSummary::failure`]. If
     /// the solver is at fault, that step's problem is saved: in [`Self::out`], else beside
     /// [`Self::export`], else in the working folder.
+    ///
+    /// Files replace those of an earlier run only at the end, so a cancelled run changes none.
     pub fn run(&self, bench: &Bench) -> Result<Simulated> {
+        self.run_job(bench, false)
+    }
+
+    /// Repeats a stored simulation on its scene as that is now, and writes nothing.
+    pub(super) fn rerun(
+        stored: &StoredSimulation,
+        machine: Limits,
+        bench: &Bench,
+    ) -> Result<StoredSimulation> {
+        let facts = &stored.facts;
+        let scene_file = stored
+            .scene_file
+            .as_ref()
+            .map(|file| file.to_string_lossy());
+        let mut request = Self::new(scene_file.as_deref().unwrap_or(&facts.scene));
+        request.set = facts.set.clone();
+        request.steps = Some(facts.steps);
+        request.solver = facts.solver.clone();
+        request.limits = Limits {
+            tolerance: Some(facts.tolerance),
+            max_iterations: Some(facts.max_iterations),
+            ..machine
+        };
+        request.model = ModelFields::exactly(facts.model);
+        if let Some(trajectory) = &stored.trajectory {
+            request.steps = Some(trajectory.planned_steps);
+            request.solver = trajectory.spec.clone();
+            request.limits.measure = Some(trajectory.measure);
+            request.limits.time_limit = request.limits.time_limit.or(trajectory.time_limit);
+        }
+        let mut simulated = request.run_job(bench, true)?;
+        let mut again = StoredSimulation::new(&simulated.summary, simulated.trajectory.take())?;
+        again.rename_scene(&facts.scene);
+        Ok(again)
+    }
+
+    fn run_job(&self, bench: &Bench, returns_trajectory: bool) -> Result<Simulated> {
         bench.cancellation().check()?;
         let scene = self.build_scene(bench)?;
         let steps = self.steps.unwrap_or(scene.steps);
@@ -123,6 +164,7 @@ impl Simulate {
             record: self.record.as_deref(),
             named_law: self.model.law.or(scene.law),
             out: self.out.as_deref(),
+            returns_trajectory,
             failure_folder: self.failure_folder.as_deref(),
         };
         with_threads(settings.threads, || {

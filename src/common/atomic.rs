@@ -23,14 +23,28 @@ pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) ->
     let draft = draft_beside(&target).map_err(failed)?;
     fill(draft.path()).map_err(|error| error.in_file(path))?;
     if let Ok(existing) = target.metadata() {
-        let file = draft.as_file();
-        file.set_permissions(existing.permissions())
-            .map_err(failed)?;
+        std::fs::set_permissions(draft.path(), existing.permissions()).map_err(failed)?;
     }
     draft
         .persist(&target)
         .map_err(|error| failed(error.error))?;
     Ok(())
+}
+
+/// Puts a finished file in the place of `path`, as [`write`] would.
+pub(crate) fn move_file(finished: &Path, path: &Path) -> Result<()> {
+    write_with(path, |draft| {
+        // `path` may be a link to another file system.
+        let moved = std::fs::rename(finished, draft);
+        moved
+            .or_else(|_| std::fs::copy(finished, draft).map(drop))
+            .map_err(|error| unwritable(path, error))
+    })
+}
+
+/// Fails if something other than a file has this path.
+pub(crate) fn check_replaceable(path: &Path) -> Result<()> {
+    file_to_replace(path).map(drop)
 }
 
 /// Fails now if writing `path` would fail later, so that a long solve is not wasted.

@@ -35,6 +35,11 @@ impl Cancellation {
         self.0.load(Ordering::Relaxed)
     }
 
+    /// The flag itself, for a signal handler to set.
+    pub(crate) fn flag(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.0)
+    }
+
     /// Fails with [`Error::Cancelled`] once the flag is set.
     pub(crate) fn check(&self) -> Result<()> {
         if self.is_cancelled() {

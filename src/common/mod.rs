@@ -1,6 +1,7 @@
 //! What every folder needs and none owns: errors, cancellation, files, text and numbers as words.
 
 pub(crate) mod atomic;
+pub(crate) mod base64_numbers;
 mod cancellation;
 pub(crate) mod document;
 mod error;
@@ -10,6 +11,7 @@ mod named;
 pub(crate) mod nullable;
 pub(crate) mod outputs;
 pub(crate) mod power_law;
+pub(crate) mod staging;
 pub(crate) mod text;
 pub(crate) mod words;
 

@@ -20,7 +20,7 @@ use crate::problems::{Bounds, Problem};
 /// A gap, or a step's change of it, comes from the bodies' slip if it is at most this many of them.
 const RESTING_SLIPS: f64 = 4.0;
 
-/// A joint's next error is foreseen while its bodies turn by at most this many radians in a step.
+/// A joint's next error is foreseen while its bodies swing by at most this many radians in a step.
 /// Beyond that, a wrong guess feeds a whipping chain with energy.
 const FORESEEABLE_TURN: f64 = 0.3;
 
@@ -217,8 +217,10 @@ impl StepAssembly<'_> {
             theta,
         } = self.interval;
         for (row, midstep) in rows.iter_mut().zip(self.rows_after(0.5 * length)) {
-            // A starting velocity that breaks the joint would else be reflected for ever.
-            let misfit = if start == 0.0 {
+            // The row reflects a velocity that breaks the joint, for ever. So that is taken out where
+            // it arises: at the start, and in a swing that is too fast for the step.
+            let is_damped = start == 0.0 || self.swing(row) > LINEAR_TURN;
+            let misfit = if is_damped {
                 row.speed(&self.world.bodies)
             } else {
                 0.0
@@ -238,13 +240,17 @@ impl StepAssembly<'_> {
                 continue;
             }
             let [first, second] = row.bodies.map(|body| self.at_impulse[body].spin.norm());
-            let angle = step * first.max(second);
-            if angle <= FORESEEABLE_TURN {
-                row.rate = (coasted.error - row.error) / step - row.speed(self.at_impulse);
-            } else if angle > LINEAR_TURN {
+            if step * first.max(second) > LINEAR_TURN {
                 row.error = 0.0;
+            } else if self.swing(row) <= FORESEEABLE_TURN {
+                row.rate = (coasted.error - row.error) / step - row.speed(self.at_impulse);
             }
         }
+    }
+
+    /// The radians by which a body swings about a row's joint in this step.
+    fn swing(&self, row: &JointRow) -> f64 {
+        self.interval.length * self.world.joints[row.joint].swing_rate(self.at_impulse)
     }
 
     fn add_joint_row(&self, row: &JointRow, draft: &mut ProblemDraft) {

@@ -189,7 +189,7 @@ impl Inertial {
     }
 
     /// The distance from the centre at which all of the mass would have the largest moment.
-    pub(super) fn gyration_radius(&self) -> f64 {
+    pub fn gyration_radius(&self) -> f64 {
         (self.inertia.diagonal().max() / self.mass).sqrt()
     }
 

@@ -29,9 +29,6 @@ const STIFFEST_GYROSCOPE: f64 = 1e3;
 /// A body swings about a joint if the sine between its spin and the arm to the joint is above this.
 const SWINGING_SINE: f64 = 0.5;
 
-/// An arm of less than this share of the joint's size has no direction but that of rounding.
-const SHORTEST_ARM: f64 = 0.1;
-
 /// Which overlaps are removed. Those of compliant contacts never are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Overlaps {
@@ -142,11 +139,8 @@ impl<'a> PositionCorrection<'a> {
             added.push(moment * (angle / GYROSCOPIC_TURN).powi(2).min(STIFFEST_GYROSCOPE));
         }
         for joint in &self.world.joints {
-            for (&index, frame) in joint.bodies.iter().zip(&joint.frames) {
-                let body = &bodies[index];
-                let arm = body.pose.rotation * frame.translation.vector;
-                let reach = arm.norm().max(SHORTEST_ARM * joint.size);
-                if body.spin.cross(&arm).norm() > SWINGING_SINE * body.spin.norm() * reach {
+            for (side, &index) in joint.bodies.iter().enumerate() {
+                if joint.swing_rate_of(side, bodies) > SWINGING_SINE * bodies[index].spin.norm() {
                     added[index] = 0.0;
                 }
             }

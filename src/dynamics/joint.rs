@@ -13,6 +13,9 @@ use super::joint_frames::{CoordinateValue, JointCoordinate, JointFrames};
 use super::{Pose, Space};
 use crate::common::named_enum;
 
+/// An arm of less than this share of the joint's size has no direction but that of rounding.
+const SHORTEST_ARM: f64 = 0.1;
+
 named_enum! {
     pub(super) enum JointKind {
         Ball = "ball",
@@ -198,6 +201,20 @@ impl Joint {
         if self.motor.is_some() || self.limits.is_some() {
             self.travel = self.free_coordinate(&self.frames_in(bodies)).value;
         }
+    }
+
+    /// The faster of the rates at which its two bodies swing about it, in rad/s. A wheel on its axle
+    /// and a top on its tip do not swing. `bodies` are all of the world's.
+    pub(super) fn swing_rate(&self, bodies: &[Body]) -> f64 {
+        self.swing_rate_of(0, bodies)
+            .max(self.swing_rate_of(1, bodies))
+    }
+
+    /// The same for its first or its second body.
+    pub(super) fn swing_rate_of(&self, side: usize, bodies: &[Body]) -> f64 {
+        let body = &bodies[self.bodies[side]];
+        let arm = body.pose.rotation * self.frames[side].translation.vector;
+        body.spin.cross(&arm).norm() / arm.norm().max(SHORTEST_ARM * self.size)
     }
 
     fn frames_in(&self, bodies: &[Body]) -> JointFrames {

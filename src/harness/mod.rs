@@ -16,7 +16,7 @@ mod impulses;
 mod input;
 pub(crate) mod limits;
 pub(crate) mod lineup;
-mod paths;
+pub(crate) mod paths;
 mod program;
 pub(crate) mod report;
 pub(crate) mod results;

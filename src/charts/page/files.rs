@@ -25,10 +25,23 @@ impl Page {
         atomic::write(&path, document.as_bytes())?;
 
         let names = self.picture_names();
-        remove_stale_pictures(folder, &names);
+        for picture in stale_pictures(folder, &names) {
+            // A file that is already gone is no error.
+            _ = std::fs::remove_file(picture);
+        }
         let manifest: String = names.iter().map(|name| format!("{name}\n")).collect();
         atomic::write(&folder.join(MANIFEST), manifest.as_bytes())?;
         Ok(path)
+    }
+
+    /// The page in this folder, whether or not there is one.
+    pub fn file_in(folder: &Path) -> PathBuf {
+        folder.join(PAGE_FILE)
+    }
+
+    /// The files that the plots and stills of the page in this folder may have.
+    pub fn pictures_in(folder: &Path) -> Vec<PathBuf> {
+        stale_pictures(folder, &BTreeSet::new())
     }
 
     /// Whether a page has been written into this folder.
@@ -53,8 +66,9 @@ impl Page {
     }
 }
 
-/// Deletes the pictures of the report that was here before, which would else pass for this one's.
-fn remove_stale_pictures(folder: &Path, current: &BTreeSet<&str>) {
+/// The pictures of the report that was here before, which would else pass for this one's.
+fn stale_pictures(folder: &Path, current: &BTreeSet<&str>) -> Vec<PathBuf> {
+    let mut pictures = Vec::new();
     let listed = std::fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
     for name in listed.lines() {
         // A page writes only slugs. Any other line could name a file outside the folder.
@@ -62,10 +76,10 @@ fn remove_stale_pictures(folder: &Path, current: &BTreeSet<&str>) {
             continue;
         }
         for extension in PLOT_EXTENSIONS {
-            // A file that is already gone is no error.
-            _ = std::fs::remove_file(folder.join(format!("{name}.{extension}")));
+            pictures.push(folder.join(format!("{name}.{extension}")));
         }
     }
+    pictures
 }
 
 #[cfg(test)]

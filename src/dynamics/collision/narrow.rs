@@ -8,17 +8,14 @@ use super::contact::ContactPoint;
 use super::flat_face::FlatFace;
 use super::line_contact::push_line_contacts;
 use super::outline::outline_towards;
-use super::separation::{Separation, SolidPair, Witness};
+use super::separation::{SHALLOW_SHARE, Separation, SolidPair, Witness};
 use crate::dynamics::Vector;
 
-/// The shares here are of the thinner shape's half thickness. Up to this overlap a face's normal
-/// serves without a search, since no other can be better by more.
-const SHALLOW_SHARE: f64 = 1e-4;
-
-/// Gaps that differ by less than this are equal, and a face reaches this far beyond its edges.
+/// Gaps that differ by less than this share of the thinner shape's half thickness are equal, and a
+/// face reaches that far beyond its edges.
 const EQUAL_GAP_SHARE: f64 = 1e-7;
 
-/// Points that are nearer than this are one contact. Aligned boxes would otherwise have eight.
+/// Points that are nearer than this share are one contact. Aligned boxes would otherwise have eight.
 const SAME_POINT_SHARE: f64 = 1e-2;
 
 /// Among more points than this, none is looked for that lies between two others, since the search

@@ -20,6 +20,13 @@ use crate::dynamics::{Space, Vector};
 /// Lengths are known to this many machine epsilons of the coordinates that they come from.
 const ROUNDING_EPSILONS: f64 = 8.0;
 
+/// The distance of curved shapes is found to this share of the thinner one's half thickness.
+const ACCURACY_SHARE: f64 = 1e-11;
+
+/// In an overlap of up to this share, a normal that is good locally serves without a further
+/// search, since no other can be better by more.
+pub(super) const SHALLOW_SHARE: f64 = 1e-4;
+
 /// Shapes that touch are moved this far apart for GJK, as a share of the thinner one. Each round
 /// of [`SolidPair::refined`] cuts the normal's error by about this factor.
 const CLEARANCE_SHARE: f64 = 1e-3;
@@ -116,7 +123,7 @@ impl SolidPair<'_> {
 
         let mut best = self.refined(exact);
         // Out of an overlap there are several ways that are locally the shortest.
-        if best.separation.gap < -self.rounding
+        if best.separation.gap < -SHALLOW_SHARE * self.half_thickness
             && let Some(start) = self.direction_when_shrunk(exact.normal)
         {
             let other = self.refined(self.along(start));
@@ -170,7 +177,7 @@ impl SolidPair<'_> {
             if found.gap > gap {
                 best.separation = found;
             }
-            if shift == 0.0 || found.gap <= gap + self.rounding {
+            if shift == 0.0 || found.gap <= gap + self.accuracy() {
                 break;
             }
         }
@@ -191,6 +198,10 @@ impl SolidPair<'_> {
         None
     }
 
+    fn accuracy(&self) -> f64 {
+        self.rounding.max(ACCURACY_SHARE * self.half_thickness)
+    }
+
     /// GJK on two sets, each given by its farthest point along a direction.
     fn nearest(
         &self,
@@ -205,6 +216,6 @@ impl SolidPair<'_> {
                 on_first,
             }
         };
-        nearest_points(lowest, guess, self.rounding)
+        nearest_points(lowest, guess, self.accuracy())
     }
 }

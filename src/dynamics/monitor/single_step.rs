@@ -90,15 +90,11 @@ pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symp
         }
     }
     for joint in &world.joints {
-        for (&index, frame) in joint.bodies.iter().zip(&joint.frames) {
+        for (side, &index) in joint.bodies.iter().enumerate() {
             let body = &world.bodies[index];
-            let arm = body.pose.rotation * frame.translation.vector;
-            fastest.consider(
-                index,
-                body.spin.cross(&arm).norm() / arm.norm().max(joint.size),
-            );
+            fastest.consider(index, joint.swing_rate_of(side, &world.bodies));
             if joint.kind != JointKind::Ball {
-                let axis = body.pose.rotation * (frame.rotation * Vector::z());
+                let axis = body.pose.rotation * (joint.frames[side].rotation * Vector::z());
                 fastest.consider(index, body.spin.cross(&axis).norm());
             }
         }

@@ -6,26 +6,15 @@ use crate::dynamics::{Simulation, Step};
 use crate::problems::Judge;
 use crate::solvers::Status;
 
-/// The residuals from which an unfinished answer is reported.
-struct ResidualLimits {
-    /// In a single step. The next ones make up for a smaller error.
-    once: f64,
-    /// In [`LASTING_STEPS`] steps in a row.
-    lasting: f64,
-}
+/// One step may end at a residual of up to this. The next ones make up for it.
+const LARGEST_RESIDUAL: f64 = 0.2;
 
-/// For a run that asks for a tolerance.
-const WITH_TOLERANCE: ResidualLimits = ResidualLimits {
-    once: 0.2,
-    lasting: 1e-3,
-};
+/// [`LASTING_STEPS`] steps in a row may end at up to this, if the run asks for a tolerance.
+const LASTING_RESIDUAL: f64 = 1e-3;
 
 /// A tolerance of 0 asks for a fixed number of iterations, as the papers do. Their piles stand
-/// well at residuals of a few per cent, and bounce like springs above these.
-const WITH_FIXED_ITERATIONS: ResidualLimits = ResidualLimits {
-    once: 0.3,
-    lasting: 0.1,
-};
+/// well at residuals of a few per cent, and bounce like springs above this.
+const LASTING_RESIDUAL_OF_FIXED_WORK: f64 = 0.1;
 
 /// A residual is relative to the load. It means nothing if the error of the velocities would move
 /// the smallest body by less than this share of its size in a step.
@@ -48,19 +37,17 @@ impl SolveWatch {
     pub fn check(&mut self, simulation: &Simulation, step: &Step) -> Option<Symptom> {
         let number = step.statistics.step;
         let residual = step.statistics.residual;
-        let limits = if step.run.tolerance > 0.0 {
-            WITH_TOLERANCE
+        let lasting = if step.run.tolerance > 0.0 {
+            LASTING_RESIDUAL
         } else {
-            WITH_FIXED_ITERATIONS
+            LASTING_RESIDUAL_OF_FIXED_WORK
         };
         let is_unsolved = step.run.status != Status::Solved;
-        let mut first_step = self
-            .streak
-            .add(number, is_unsolved && residual > limits.lasting);
+        let mut first_step = self.streak.add(number, is_unsolved && residual > lasting);
         if self.streak.steps == self.planned_steps {
             first_step = Some(1);
         }
-        if is_unsolved && residual > limits.once {
+        if is_unsolved && residual > LARGEST_RESIDUAL {
             first_step = Some(number + 1 - self.streak.steps);
         }
         let first_step = first_step?;
@@ -74,10 +61,8 @@ impl SolveWatch {
         );
         if self.streak.steps > 1 {
             let steps = self.streak.steps.min(LASTING_STEPS);
-            account = format!(
-                "{steps} steps in a row stay above {}, and in the last {account}",
-                limits.lasting
-            );
+            account =
+                format!("{steps} steps in a row stay above {lasting}, and in the last {account}");
         }
         Some(Symptom {
             step: first_step,

@@ -20,6 +20,8 @@ pub(crate) struct Scene {
     /// The law of every solver whose spec names none.
     pub law: Option<Law>,
     pub view: View,
+    /// Every so many steps go into a stored trajectory. By default their number decides.
+    pub trajectory_every: Option<u64>,
 }
 
 impl Scene {

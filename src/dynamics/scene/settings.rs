@@ -38,6 +38,17 @@ pub(super) const SETTING_KEYS: &[&str] = &[
     "law",
     "view",
     "cutaway",
+    "trajectory_every",
+];
+
+/// Recipes of the first release could give these names to parameters, and still can. `--set` then
+/// changes the parameter.
+const SETTINGS_THAT_NAME_PARAMETERS: &[&str] = &[
+    "torsional_friction",
+    "rolling_friction",
+    "stiffness",
+    "damping",
+    "trajectory_every",
 ];
 
 /// A longer run is taken for a mistake.
@@ -80,7 +91,8 @@ pub(super) fn read_scene(root: &Node, parameters: &[Node], values: &[Node]) -> R
     let seed = scope.count_or(root, "seed", default::SEED, LARGEST_COUNT)?;
     scope.define("seed", seed as f64);
     for declared in parameters {
-        if SETTING_KEYS.contains(&declared.key.as_str()) {
+        let key = declared.key.as_str();
+        if SETTING_KEYS.contains(&key) && !SETTINGS_THAT_NAME_PARAMETERS.contains(&key) {
             return Err(
                 declared.error("this is a setting of every scene; move it above [parameters]")
             );
@@ -105,6 +117,7 @@ pub(super) fn read_scene(root: &Node, parameters: &[Node], values: &[Node]) -> R
     let tolerance = scope.non_negative_or(root, "tolerance", default::TOLERANCE)?;
     let law = read_law(root, &scope, integration.scheme)?;
 
+    let trajectory_every = scope.count_or(root, "trajectory_every", 0, MOST_STEPS)?;
     let mut builder = WorldBuilder::new(scope.space, surface, seed);
     builder.add_scene(root, &scope)?;
     Ok(Scene {
@@ -116,6 +129,7 @@ pub(super) fn read_scene(root: &Node, parameters: &[Node], values: &[Node]) -> R
         tolerance,
         law,
         view,
+        trajectory_every: (trajectory_every > 0).then_some(trajectory_every),
     })
 }
 

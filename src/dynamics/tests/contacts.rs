@@ -111,6 +111,7 @@ fn each_stabilisation_undoes_an_overlap_at_its_own_rate() {
         ("scaled", 0.92, 2.0),
         ("clamped", 0.906, 0.6),
         ("post", 1.0, 0.0),
+        ("split", 1.0, 0.0),
     ] {
         let stabilization = format!("stabilization={kind}");
         let changes = ["steps=1", "tolerance=1e-12", &stabilization];

@@ -75,7 +75,7 @@ fn a_free_body_keeps_its_energy_and_precesses_at_eulers_rate() {
     let spin_in_body = top.pose.rotation.inverse() * top.spin;
     assert!((spin_in_body - Vector::new(-0.3, 0.0, PI)).norm() < 1e-5);
     let momentum = top.pose.rotation * spin_in_body.component_mul(&Vector::new(1.0, 1.0, 2.0));
-    assert!((momentum - Vector::new(0.3, 0.0, TAU)).norm() < 1e-3);
+    assert!((momentum - Vector::new(0.3, 0.0, TAU)).norm() < 1e-11);
 }
 
 /// A body of mass 3 and moment 2, after a second on a joint along y with this motor.
@@ -125,7 +125,7 @@ fn moreaus_scheme_keeps_a_swinging_joint_and_its_energy() {
         bodies = ['ground', 'bob']
         anchor = [0, 0, 0]
         axis = [0, 1, 0]";
-    for kind in ["none", "scaled", "full", "post"] {
+    for kind in ["split", "none", "scaled", "full", "post"] {
         let stabilization = format!("stabilization={kind}");
         run_watched(scene, &[&stabilization], "lemke", |_, step| {
             let found = step.statistics;

@@ -2,8 +2,12 @@
 
 mod collisions;
 mod contacts;
+mod invariants;
 mod joints;
 mod pairs;
+mod resting;
+mod robots;
 mod scenes;
 mod stepping;
 mod support;
+mod warnings;

@@ -9,6 +9,9 @@ use crate::solvers::Registry;
 
 pub const GRAVITY: f64 = 9.81;
 pub const DEFAULT_SOLVER: &str = "pgs:order=colored";
+/// Settings under which each step of a small scene is solved, with exact friction.
+pub const EXACT: &str = "law = 'coulomb'\nmax_iter = 5000\ntolerance = 1e-11\n";
+pub const SCHEMES: [&str; 2] = ["scheme=plastic", "scheme=moreau"];
 pub const FLOOR: &str = "[[body]]\nfixed = true\nshape = { kind = 'plane' }\n";
 
 /// A built-in scene, or a scene's text, with these changes.
@@ -82,6 +85,27 @@ pub fn run_soundly(name_or_text: &str, changes: &[&str]) -> Simulation {
 
 pub fn run(name_or_text: &str, changes: &[&str], solver: &str) -> Simulation {
     run_watched(name_or_text, changes, solver, |_, _| {})
+}
+
+/// Ten links of 1 kg and 0.2 m that start level, of which the last has this mass.
+pub fn chain(end_mass: f64) -> String {
+    let mut text = String::from("max_iter = 2000\n");
+    for link in 0..10 {
+        let mass = if link == 9 { end_mass } else { 1.0 };
+        let before = if link == 0 {
+            "ground".to_owned()
+        } else {
+            format!("link{}", link - 1)
+        };
+        text += &format!(
+            "[[body]]\nname = 'link{link}'\ngroup = 'chain'\nmass = {mass}
+            position = ['0.2 * {link} + 0.1', 0, 0]
+            shape = {{ kind = 'box', size = [0.2, 0.04, 0.04] }}
+            [[joint]]\nkind = 'ball'\nbodies = ['{before}', 'link{link}']
+            anchor = ['0.2 * {link}', 0, 0]\n"
+        );
+    }
+    text
 }
 
 pub fn body(simulation: &Simulation, name: &str) -> Body {

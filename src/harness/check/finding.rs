@@ -112,6 +112,15 @@ changes! {
         "Its median time fell, and the ranges do not overlap.";
     NewRun = "new run", Added,
         "The baseline has no such run.";
+    MovedBody = "moved body", Regressed,
+        "A body lies further from its place in the baseline than --tol allows.";
+    OtherBodies = "other bodies", Regressed,
+        "The two simulations do not have the same free bodies in the same order.";
+    OtherLength = "another length", Regressed,
+        "The two simulations end at different times.";
+    NoTrajectory = "no trajectory", Undecided,
+        "The final states differ, and a file lacks the trajectory that would tell by how much. \
+         Make it with simulate --out.";
 }
 
 impl Change {
@@ -150,7 +159,7 @@ pub(super) fn overall(findings: &[Finding]) -> Verdict {
 }
 
 /// How much worse a run may get. Each is a share: 0.1 is ten per cent.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Thresholds {
     /// A regression if new > old·(1 + this), and more than one iteration more.

@@ -1,12 +1,10 @@
 //! The gate's findings as text, Markdown and a page.
 
-use std::path::{Path, PathBuf};
-
 use super::finding::Verdict;
 use super::pairing::RunPair;
 use crate::charts::plot::{Figure, Style};
 use crate::charts::{Cell, Page, Table, Tone};
-use crate::common::Result;
+
 use crate::common::grouping::grouped;
 use crate::common::words::counted;
 use crate::harness::report::comparison::DETAILED_PROBLEMS;
@@ -43,7 +41,7 @@ pub(crate) fn markdown(pairs: &[RunPair<'_>]) -> String {
 }
 
 /// As [`text`], with the old and the new curve of each changed run.
-pub(crate) fn write_page(pairs: &[RunPair<'_>], folder: &Path) -> Result<PathBuf> {
+pub(crate) fn page(pairs: &[RunPair<'_>]) -> Page {
     let mut page = Page::new("Regression check");
     page.paragraph(summary(pairs));
     page.table(table(pairs));
@@ -60,7 +58,7 @@ pub(crate) fn write_page(pairs: &[RunPair<'_>], folder: &Path) -> Result<PathBuf
             add_curves(&mut page, pair, &old.run, &new.run);
         }
     }
-    page.write(folder)
+    page
 }
 
 fn add_curves(page: &mut Page, pair: &RunPair<'_>, old: &Run, new: &Run) {

@@ -6,24 +6,34 @@ use std::path::{Path, PathBuf};
 use super::SimulationJob;
 use super::convergence::{Convergence, as_note};
 use crate::common::Result;
+use crate::common::staging::Staging;
 use crate::common::words::slug;
 use crate::dynamics::{Simulation, Step, StepObserver};
+use crate::harness::paths::folder_of;
 use crate::problems::{ProblemFile, Solution};
 
 pub(super) struct ProblemExporter<'a> {
     job: &'a SimulationJob<'a>,
+    /// Where the exports wait until the run ends.
+    drafts: PathBuf,
     convergence: Convergence,
     /// What the user should know of the latest export.
     warning: Option<String>,
 }
 
 impl<'a> ProblemExporter<'a> {
-    pub fn new(job: &'a SimulationJob<'a>) -> Self {
-        Self {
+    pub fn new(job: &'a SimulationJob<'a>, staging: &mut Staging) -> Result<Self> {
+        let mut drafts = PathBuf::new();
+        if let Some(path) = job.export {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            drafts = staging.draft_folder(folder_of(path), &name)?;
+        }
+        Ok(Self {
             job,
+            drafts,
             convergence: Convergence::new(&job.settings),
             warning: None,
-        }
+        })
     }
 
     /// Says so if the steps before the latest export did not converge.
@@ -89,7 +99,8 @@ impl StepObserver for ProblemExporter<'_> {
         if step.failure.is_none()
             && let Some(path) = self.export_path(step.statistics.step)
         {
-            self.problem_file(step).write(&path)?;
+            let draft = self.drafts.join(path.file_name().unwrap_or_default());
+            self.problem_file(step).write(draft)?;
             let warning = self.convergence.warning();
             self.warning = warning.map(|warning| format!("{}: {warning}", path.display()));
         }

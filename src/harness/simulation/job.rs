@@ -22,6 +22,8 @@ pub(crate) struct SimulationJob<'a> {
     pub named_law: Option<Law>,
     /// The report's folder.
     pub out: Option<&'a Path>,
+    /// Whether the trajectory is returned. A report has it in any case.
+    pub returns_trajectory: bool,
     /// The folder for a failed step's problem, if there is neither a report nor an export.
     pub failure_folder: Option<&'a Path>,
 }

@@ -5,19 +5,18 @@ use std::path::{Path, PathBuf};
 
 use super::SimulationJob;
 use super::convergence::Convergence;
-use crate::common::{Error, Result, atomic};
+use crate::common::staging::Staging;
+use crate::common::{Error, Result};
 use crate::dynamics::{ContactKeys, Simulation, Step, StepObserver};
 use crate::harness::sequence::{FILE_NAME, RecordingLimits, Sequence, SequenceStep};
 use crate::problems::ProblemFile;
 use crate::solvers::Contender;
 
-/// The steps wait in this subfolder until the run ends, so that an interrupted run leaves an
-/// earlier recording whole.
-const DRAFT_FOLDER: &str = ".recording";
-
 pub(super) struct SequenceRecorder<'a> {
     job: &'a SimulationJob<'a>,
     folder: &'a Path,
+    /// Where the files wait until the run ends.
+    drafts: PathBuf,
     /// The steps' files of the recording that this one replaces.
     replaced: Vec<PathBuf>,
     sequence: Sequence,
@@ -31,6 +30,7 @@ impl<'a> SequenceRecorder<'a> {
         job: &'a SimulationJob<'a>,
         folder: &'a Path,
         contender: &Contender,
+        staging: &mut Staging,
     ) -> Result<Self> {
         let replaced = recorded_files(folder)?;
         for number in 1..=job.steps {
@@ -40,11 +40,7 @@ impl<'a> SequenceRecorder<'a> {
                 return Err(Error::file(&path, cause));
             }
         }
-        let drafts = folder.join(DRAFT_FOLDER);
-        // An interrupted run may have left it.
-        _ = std::fs::remove_dir_all(&drafts);
-        atomic::create_folder(&drafts)?;
-
+        let drafts = staging.draft_folder(folder, "sequence")?;
         let mut sequence = Sequence::new(format!("The conebench scene {}.", job.scene_command()));
         sequence.recorded_with = Some(RecordingLimits {
             solver: contender.spec.clone(),
@@ -54,6 +50,7 @@ impl<'a> SequenceRecorder<'a> {
         Ok(Self {
             job,
             folder,
+            drafts,
             replaced,
             sequence,
             keys: ContactKeys::default(),
@@ -61,25 +58,15 @@ impl<'a> SequenceRecorder<'a> {
         })
     }
 
-    /// Puts the recording in the place of an earlier one, unless no step could be posed.
-    pub fn finish(mut self) -> Result<()> {
-        let drafts = self.folder.join(DRAFT_FOLDER);
-        let failed = |error| Error::file(self.folder, format!("cannot be written: {error}"));
-        if !self.sequence.steps.is_empty() {
-            let list = self.folder.join(FILE_NAME);
-            for path in std::iter::once(&list).chain(&self.replaced) {
-                if path.exists() {
-                    std::fs::remove_file(path).map_err(failed)?;
-                }
-            }
-            for step in &self.sequence.steps {
-                let draft = drafts.join(&step.problem);
-                std::fs::rename(draft, self.folder.join(&step.problem)).map_err(failed)?;
-            }
-            self.sequence.warning = self.convergence.warning();
-            self.sequence.write(&list)?;
+    /// Stages the recording in the place of an earlier one, unless no step could be posed.
+    pub fn finish(mut self, staging: &mut Staging) -> Result<()> {
+        if self.sequence.steps.is_empty() {
+            return Ok(());
         }
-        std::fs::remove_dir(drafts).map_err(failed)
+        staging.mark_with(self.folder.join(FILE_NAME));
+        staging.remove_on_commit(self.replaced);
+        self.sequence.warning = self.convergence.warning();
+        self.sequence.write(&self.drafts.join(FILE_NAME))
     }
 }
 
@@ -97,7 +84,7 @@ impl StepObserver for SequenceRecorder<'_> {
         file.description = self.job.step_description(&step.run, number);
         file.law = self.job.named_law;
         file.guesses.extend(step.guess.clone());
-        file.write(self.folder.join(DRAFT_FOLDER).join(&name))?;
+        file.write(self.drafts.join(&name))?;
 
         self.convergence.add(step);
         self.sequence.steps.push(SequenceStep {

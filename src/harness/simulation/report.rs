@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use super::SimulationSummary;
 use super::history_plot::history_panels;
+use super::stored::{SIMULATION_FILE, StoredSimulation};
+use super::trajectory::StoredTrajectory;
 use crate::charts::Page;
 use crate::charts::film::{Film, vtk};
 use crate::charts::plot::{Figure, csv_bytes};
-use crate::common::text::readable_json;
+use crate::common::staging::Staging;
 use crate::common::words::{counted, duration, scientific};
 use crate::common::{Error, Result, atomic, invalid};
 use crate::dynamics::scene::View;
 use crate::dynamics::world::World;
 use crate::dynamics::{Simulation, Step, StepObserver, StepStatistics, pose_to_numbers};
 
-const SUMMARY_FILE: &str = "simulation.json";
 const STEPS_FILE: &str = "steps.csv";
 const BODIES_FILE: &str = "bodies.csv";
 const ANIMATION_FILE: &str = "animation.gif";
@@ -32,6 +33,8 @@ const STILL_SIZE: f64 = 900.0;
 /// Writes the VTK frames as the run goes, and keeps what the other files need.
 pub(super) struct SimulationReport<'a> {
     folder: &'a Path,
+    /// Where the files wait until the run ends.
+    drafts: PathBuf,
     /// The length of the run, unless it fails.
     planned_steps: u64,
     film: Film,
@@ -39,41 +42,37 @@ pub(super) struct SimulationReport<'a> {
 }
 
 impl<'a> SimulationReport<'a> {
-    /// Makes the folder, and writes the frame of t = 0.
+    /// Drafts the frame of t = 0.
     pub fn new(
         folder: &'a Path,
         simulation: &Simulation,
         view: View,
         planned_steps: u64,
+        staging: &mut Staging,
     ) -> Result<Self> {
-        atomic::create_folder(&folder.join(VTK_FOLDER))?;
+        atomic::check_folder(&folder.join(VTK_FOLDER))?;
+        let drafts = staging.draft_folder(folder, "report")?;
+        atomic::create_folder(&drafts.join(VTK_FOLDER))?;
         let mut report = Self {
             folder,
+            drafts,
             planned_steps,
             film: Film::new(&simulation.world, view, planned_steps),
             history: Vec::new(),
         };
-        report.remove_earlier_frames();
         report.take_frame(simulation)?;
         Ok(report)
     }
 
-    fn frame_path(&self, step: u64) -> PathBuf {
-        self.folder.join(VTK_FOLDER).join(vtk::file_name(step))
-    }
-
-    /// An earlier run's frames would join this one's series in ParaView. Only those that its
-    /// collection lists are removed.
-    fn remove_earlier_frames(&self) {
-        let Ok(collection) = std::fs::read_to_string(self.folder.join(COLLECTION_FILE)) else {
-            return;
-        };
-        for step in vtk::steps_in_collection(&collection) {
-            // The frame may be gone already.
-            _ = std::fs::remove_file(self.frame_path(step));
-        }
-        // If this run is cut short, that list would else name its frames as the earlier run's.
-        _ = std::fs::remove_file(self.folder.join(COLLECTION_FILE));
+    /// An earlier run's frames would join this one's series in ParaView. These are the ones that its
+    /// collection lists.
+    fn earlier_frames(&self) -> Vec<PathBuf> {
+        let collection = std::fs::read_to_string(self.folder.join(COLLECTION_FILE));
+        let steps = vtk::steps_in_collection(&collection.unwrap_or_default());
+        steps
+            .into_iter()
+            .map(|step| frame_path(self.folder, step))
+            .collect()
     }
 
     fn take_frame(&mut self, simulation: &Simulation) -> Result<()> {
@@ -81,26 +80,39 @@ impl<'a> SimulationReport<'a> {
         let step = simulation.steps_done;
         let is_new = self.film.capture(world, step, simulation.time());
         if is_new {
-            atomic::write(&self.frame_path(step), &vtk::poly_data(world)?)?;
+            atomic::write(&frame_path(&self.drafts, step), &vtk::poly_data(world)?)?;
         }
         Ok(())
     }
 
-    /// Writes the rest, and returns the page's path.
-    pub fn write(self, world: &World, summary: &SimulationSummary) -> Result<PathBuf> {
+    /// Drafts the rest, and returns the path that the page will have.
+    pub fn finish(
+        self,
+        world: &World,
+        summary: &SimulationSummary,
+        trajectory: Option<StoredTrajectory>,
+        staging: &mut Staging,
+    ) -> Result<PathBuf> {
+        let json = StoredSimulation::new(summary, trajectory)?.json_in(self.folder)?;
         let collection = vtk::collection(VTK_FOLDER, &self.film.frames);
         let files = [
-            (SUMMARY_FILE, readable_json(summary)?.into_bytes()),
+            (SIMULATION_FILE, json.into_bytes()),
             (STEPS_FILE, steps_csv(&self.history)?),
             (BODIES_FILE, bodies_csv(world)?),
             (ANIMATION_FILE, self.film.gif(world)?),
             (COLLECTION_FILE, collection.into_bytes()),
         ];
         for (name, bytes) in &files {
-            atomic::write(&self.folder.join(name), bytes)?;
+            atomic::write(&self.drafts.join(name), bytes)?;
         }
         let file_names = files.map(|(name, _)| name);
-        self.page(world, summary, &file_names).write(self.folder)
+        self.page(world, summary, &file_names).write(&self.drafts)?;
+
+        staging.remove_on_commit(self.earlier_frames());
+        staging.remove_on_commit(Page::pictures_in(self.folder));
+        staging.mark_with(self.folder.join(SIMULATION_FILE));
+        staging.mark_with(Page::file_in(self.folder));
+        Ok(Page::file_in(self.folder))
     }
 
     fn page(&self, world: &World, summary: &SimulationSummary, file_names: &[&str]) -> Page {
@@ -110,6 +122,14 @@ impl<'a> SimulationReport<'a> {
         page.paragraph(overview(summary));
         if let Some(failure) = &summary.failure {
             page.heading(format!("The run stopped at {failure}"));
+        }
+        if !summary.warnings.is_empty() {
+            page.heading("This motion cannot be trusted as it is");
+            for warning in &summary.warnings {
+                page.paragraph(format!("Warning: {}.", warning.message));
+            }
+        } else if summary.failure.is_none() {
+            page.paragraph("The run raised no warning.");
         }
         page.links(file_names);
         let stills = self.film.captioned_stills(world, STILLS, STILL_SIZE);
@@ -135,6 +155,10 @@ impl StepObserver for SimulationReport<'_> {
         }
         Ok(ControlFlow::Continue(()))
     }
+}
+
+fn frame_path(folder: &Path, step: u64) -> PathBuf {
+    folder.join(VTK_FOLDER).join(vtk::file_name(step))
 }
 
 fn overview(summary: &SimulationSummary) -> String {

@@ -15,8 +15,8 @@ use crate::harness::results::Provenance;
 use crate::problems::FrictionModel;
 use crate::solvers::{Contender, Status};
 
-const FORMAT: &str = "conebench-simulation";
-const VERSION: u32 = 1;
+pub(super) const FORMAT: &str = "conebench-simulation";
+pub(super) const VERSION: u32 = 1;
 
 /// How a simulation went. Lengths are in metres, and times in seconds.
 #[derive(Clone, Debug, Serialize)]
@@ -51,7 +51,7 @@ pub struct SimulationSummary {
     pub bodies: usize,
     /// The contacts of the last step.
     pub contacts: usize,
-    /// The rows of the joints and motors.
+    /// The rows of the joints, and of the motors that have no limit.
     pub bilateral_rows: usize,
     /// The last step's residual; NaN if there was no step.
     pub residual: f64,

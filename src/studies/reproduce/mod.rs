@@ -3,7 +3,6 @@
 //! A figure ([`figures`]) asks its [`runner`] for runs and simulations, and puts their plots and
 //! its [claims](claim) in its [`section`] of the [`report`].
 
-mod base64_numbers;
 mod claim;
 mod claim_tables;
 mod figure;

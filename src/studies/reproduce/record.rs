@@ -5,9 +5,9 @@ use std::ops::RangeBounds;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::base64_numbers::Base64Numbers;
 use super::statistics::{largest, mean};
 use crate::charts::film::{Film, FilmFrame};
+use crate::common::base64_numbers::Base64Numbers;
 use crate::dynamics::scene::View;
 use crate::dynamics::{Simulation, StepStatistics, pose_from_numbers, pose_to_numbers};
 use crate::problems::FrictionModel;

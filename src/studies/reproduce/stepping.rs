@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::base64_numbers::Base64Numbers;
 use super::record::{ProbeOutput, TrialRecord};
 use super::trial::{Trial, TrialRecorder};
 use crate::common::Result;
+use crate::common::base64_numbers::Base64Numbers;
 use crate::dynamics::{Simulation, SimulationEnd, Step, StepObserver};
 use crate::harness::Bench;
 use crate::harness::executor::store;

@@ -4,7 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Numbers that are stored bit for bit: their little-endian bytes, in base64.
-pub(super) struct Base64Numbers(pub Vec<f64>);
+#[derive(Clone, Debug)]
+pub(crate) struct Base64Numbers(pub Vec<f64>);
 
 impl Serialize for Base64Numbers {
     fn serialize<S: Serializer>(&self, sink: S) -> Result<S::Ok, S::Error> {
