@@ -17,9 +17,6 @@ use super::world::World;
 use crate::common::Result;
 use crate::problems::{Bounds, Problem};
 
-/// A gap, or a step's change of it, comes from the bodies' slip if it is at most this many of them.
-const RESTING_SLIPS: f64 = 4.0;
-
 /// A joint's next error is foreseen while its bodies swing by at most this many radians in a step.
 /// Beyond that, a wrong guess feeds a whipping chain with energy.
 const FORESEEABLE_TURN: f64 = 0.3;
@@ -118,18 +115,11 @@ impl StepAssembly<'_> {
                 )
             }
             IntegrationScheme::Moreau => {
-                let mut approach = pair.approach(self.at_impulse);
-                // Bodies that stuck are still at rest on each other, though their paths have parted.
-                if let Some(slip) = self.slip.at(pair) {
-                    let distance = approach
-                        .gap
-                        .max(self.interval.length * approach.speed.abs());
-                    if distance <= RESTING_SLIPS * slip.norm() {
-                        approach.gap = approach.gap.min(0.0);
-                        approach.speed = 0.0;
-                    }
+                let approach = pair.approach(self.at_impulse);
+                match self.slip.at(pair) {
+                    Some(slip) => self.integration.moreau_sticking_bias(approach, slip.norm()),
+                    None => self.integration.moreau_contact_bias(approach),
                 }
-                self.integration.moreau_contact_bias(approach)
             }
         }
     }

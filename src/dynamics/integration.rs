@@ -5,6 +5,7 @@
 
 use super::Vector;
 use crate::common::named_enum;
+use crate::solvers::Settings;
 
 /// Under Moreau's scheme a gap counts as closed up to this share of the envelope, which keeps a
 /// resting contact from flickering.
@@ -27,6 +28,18 @@ const RECOVERY_SHARE_OF_FALL: f64 = 0.25;
 /// They may add this share of the speed at which the bodies pass each other. A body that follows
 /// a curved wall needs it to keep its energy.
 const RECOVERY_SHARE_OF_SPEED: f64 = 0.1;
+
+/// Under `split`, a correction of the positions is solved to this residual. It is linear, so more
+/// digits would be wasted.
+const CORRECTION_TOLERANCE: f64 = 1e-4;
+
+/// Under Moreau's scheme, two bodies that stuck still rest on each other if their gap, and a step's
+/// change of it, are at most this many of their slips, or this share of gh².
+const RESTING_SLIPS: f64 = 4.0;
+const RESTING_SHARE_OF_FALL: f64 = 0.25;
+
+/// This share of such a gap closes in each step. With θ = ½, much more would overshoot.
+const RESTING_CLOSURE: f64 = 0.25;
 
 named_enum! {
     /// How impacts are treated, and how positions follow from velocities.
@@ -146,6 +159,16 @@ impl IntegrationParameters {
         )
     }
 
+    /// Turns a step's limits into those of a correction of the positions.
+    pub fn limit_correction(&self, settings: &mut Settings) {
+        if self.stabilization == Stabilization::Split {
+            settings.max_iterations = settings.max_iterations.max(self.position_iterations);
+            settings.tolerance = settings.tolerance.max(CORRECTION_TOLERANCE);
+        } else {
+            settings.max_iterations = self.position_iterations;
+        }
+    }
+
     /// Whether a joint's b also holds the error that the coming step would make.
     pub fn foresees_joint_errors(&self) -> bool {
         self.stabilization == Stabilization::Split && self.scheme == IntegrationScheme::Plastic
@@ -223,6 +246,18 @@ impl IntegrationParameters {
         }
         let rebound = self.restitution * contact.speed;
         Some(rebound.min(self.overlap_bias(contact.gap, || 0.0)))
+    }
+
+    /// The same for two bodies that stuck in the last step, and slipped by this distance. On a moving
+    /// support their paths part a little in each step, which is no impact and no lift-off.
+    pub fn moreau_sticking_bias(&self, contact: Approach, slip: f64) -> Option<f64> {
+        let fall = self.gravity.norm() * self.step * self.step;
+        let distance = contact.gap.max(self.step * contact.speed.abs());
+        if distance > (RESTING_SLIPS * slip).max(RESTING_SHARE_OF_FALL * fall) {
+            return self.moreau_contact_bias(contact);
+        }
+        let closing = RESTING_CLOSURE * contact.gap.max(0.0) / self.step;
+        Some(closing + self.overlap_bias(contact.gap, || 0.0))
     }
 
     /// The θ that Moreau's scheme needs for a contact. An impact's step still moves the bodies by

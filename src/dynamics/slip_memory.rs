@@ -17,6 +17,10 @@ use super::{Rotation, Vector, transform_point};
 /// round shape then does not roll on the other.
 const TOGETHER_SHARE: f64 = 0.5;
 
+/// So do two that both move, if they turn against each other by at most this many radians in a
+/// step. Rolling that slowly is mistaken for a slip of 2e-7 of its way.
+const TOGETHER_ANGLE: f64 = 1e-3;
+
 /// Beyond this many radians in a step, a velocity no longer moves a body where it points, and
 /// cannot take a slip back.
 const LARGEST_TURN: f64 = 1.0;
@@ -188,8 +192,13 @@ impl StepMotion<'_> {
         } else {
             second
         };
-        let turn_together =
-            (spins[1] - spins[0]).norm() <= TOGETHER_SHARE * self.pushed[slower].spin.norm();
+        let relative_spin = (spins[1] - spins[0]).norm();
+        let is_fixed = matches!(
+            self.world.prototype(&self.pushed[slower]).kind,
+            BodyKind::Fixed
+        );
+        let turn_together = relative_spin <= TOGETHER_SHARE * self.pushed[slower].spin.norm()
+            || (!is_fixed && relative_spin * self.interval.length <= TOGETHER_ANGLE);
         let centres = [pair.first, pair.second].map(|collider| {
             let pose = collider.pose(self.world);
             let local = inverse_transform_point(&pose, point);

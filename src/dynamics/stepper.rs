@@ -19,7 +19,7 @@ use std::time::Instant;
 use super::assemble::{StepAssembly, VelocityProblem};
 use super::body::Body;
 use super::collision::CollisionDetector;
-use super::correction::{Overlap, Overlaps, PositionCorrection};
+use super::correction::{Overlap, Overlaps, PositionCorrection, pay_for_lift};
 use super::failure::reason_to_reject;
 use super::geometry::SpatialVector;
 use super::integration::{IntegrationParameters, IntegrationScheme, Stabilization, StepInterval};
@@ -136,19 +136,11 @@ impl Simulation {
             contender,
             settings,
         };
-        let iterations = settings
-            .max_iterations
-            .max(self.integration.position_iterations);
+
         if self.correction(Overlaps::All).is_needed() {
             self.initial_overlap = Overlap::worst(&self.world, &self.detector);
             let tally = &mut StepTally::new(0);
-            self.correct_while_needed(
-                Overlaps::All,
-                MOST_INITIAL_CORRECTIONS,
-                &mut solver,
-                iterations,
-                tally,
-            )?;
+            self.correct_while_needed(Overlaps::All, MOST_INITIAL_CORRECTIONS, &mut solver, tally)?;
         }
         Ok(())
     }
@@ -314,22 +306,19 @@ impl Simulation {
         solver: &mut StepSolver<'_>,
         tally: &mut StepTally,
     ) -> Result<Option<String>> {
-        let iterations = self.integration.position_iterations;
         match self.integration.stabilization {
             Stabilization::Post => {
-                let failure = self.correct_positions(Overlaps::All, solver, iterations, tally)?;
+                let failure = self.correct_positions(Overlaps::All, solver, tally)?;
                 Ok(failure.map(|reason| format!("in post-stabilisation, {reason}")))
             }
             Stabilization::Split if self.correction(Overlaps::Excessive).is_needed() => {
                 tally.balance.removed_overlap = Overlap::worst(&self.world, &self.detector);
 
-                self.correct_while_needed(
-                    Overlaps::Excessive,
-                    MOST_CORRECTIONS,
-                    solver,
-                    iterations,
-                    tally,
-                )?;
+                let uncorrected = self.world.bodies.clone();
+                self.correct_while_needed(Overlaps::Excessive, MOST_CORRECTIONS, solver, tally)?;
+                if self.integration.scheme == IntegrationScheme::Moreau {
+                    pay_for_lift(&mut self.world, &uncorrected, self.integration.gravity);
+                }
                 Ok(None)
             }
             _ => Ok(None),
@@ -353,11 +342,10 @@ impl Simulation {
         overlaps: Overlaps,
         rounds: usize,
         solver: &mut StepSolver<'_>,
-        iterations: u64,
         tally: &mut StepTally,
     ) -> Result<()> {
         for _ in 0..rounds {
-            let failure = self.correct_positions(overlaps, solver, iterations, tally)?;
+            let failure = self.correct_positions(overlaps, solver, tally)?;
             if failure.is_some() || !self.correction(overlaps).is_needed() {
                 break;
             }
@@ -370,7 +358,6 @@ impl Simulation {
         &mut self,
         overlaps: Overlaps,
         solver: &mut StepSolver<'_>,
-        iterations: u64,
         tally: &mut StepTally,
     ) -> Result<Option<String>> {
         let problem = self
@@ -378,7 +365,7 @@ impl Simulation {
             .problem(&self.taut_links.added_inertias)?;
         let mut settings = solver.settings.clone();
         if solver.contender.approximates() {
-            settings.max_iterations = iterations;
+            self.integration.limit_correction(&mut settings);
         }
         let outcome = solver.contender.run(&problem, &settings)?;
         tally.solve_seconds += outcome.run.seconds;

@@ -8,8 +8,6 @@
 //! hangs at the distance L has an inertia of about FL²/g, so the addition is a share 4h²gr/L² of
 //! it, and vanishes with the step like the scheme's other errors.
 
-use petgraph::unionfind::UnionFind;
-
 use super::Vector;
 use super::joint::{JointRow, RowRole};
 use super::world::World;
@@ -45,26 +43,28 @@ struct LinkLoad {
 impl TautLinks {
     /// With no load yet.
     pub fn new(world: &World) -> Self {
-        if world.joints.is_empty() {
-            return Self::default();
-        }
-        let mass = |index: usize| world.inertial(&world.bodies[index]).map(|own| own.mass);
-        let bodies = 0..world.bodies.len();
-        let mut mechanisms = UnionFind::new(bodies.len());
-        for &[first, second] in world.joints.iter().map(|joint| &joint.bodies) {
-            if mass(first).is_some() && mass(second).is_some() {
-                mechanisms.union(first, second);
+        let mechanisms = world.mechanisms();
+        let mass = |index: usize| {
+            world
+                .inertial(&world.bodies[index])
+                .map_or(0.0, |own| own.mass)
+        };
+        let mut totals = vec![0.0; mechanisms.len()];
+        for (index, mechanism) in mechanisms.iter().enumerate() {
+            if let Some(mechanism) = *mechanism {
+                totals[mechanism] += mass(index);
             }
         }
-        let mut totals = vec![0.0; bodies.len()];
-        for index in bodies.clone() {
-            totals[mechanisms.find(index)] += mass(index).unwrap_or(0.0);
-        }
         let is_light = |&index: &usize| {
-            mass(index).is_some_and(|own| totals[mechanisms.find(index)] >= LIGHT_RATIO * own)
+            mechanisms[index]
+                .is_some_and(|mechanism| totals[mechanism] >= LIGHT_RATIO * mass(index))
         };
-        let light: Vec<usize> = bodies.clone().filter(is_light).collect();
-        let count = if light.is_empty() { 0 } else { bodies.len() };
+        let light: Vec<usize> = (0..mechanisms.len()).filter(is_light).collect();
+        let count = if light.is_empty() {
+            0
+        } else {
+            mechanisms.len()
+        };
         Self {
             light,
             added_inertias: vec![0.0; count],

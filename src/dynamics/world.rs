@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use petgraph::unionfind::UnionFind;
+
 use super::body::{Body, BodyColor, BodyKind, Inertial, NO_GROUP, Prototype};
 use super::formula::{Formula, VectorFormula};
 use super::geometry::SpatialVector;
@@ -100,6 +102,28 @@ impl World {
     /// The two bodies that a joint connects.
     pub(super) fn bodies_of(&self, joint: &Joint) -> [&Body; 2] {
         joint.bodies.map(|index| &self.bodies[index])
+    }
+
+    /// For each free body that has a joint, one body among all the free ones that joints connect it
+    /// with.
+    pub(super) fn mechanisms(&self) -> Vec<Option<usize>> {
+        let is_free = |index: &usize| self.is_free(&self.bodies[*index]);
+        let mut sets = UnionFind::new(self.bodies.len());
+        for joint in &self.joints {
+            if joint.bodies.iter().all(is_free) {
+                sets.union(joint.bodies[0], joint.bodies[1]);
+            }
+        }
+        let mut mechanisms = vec![None; self.bodies.len()];
+        for index in self
+            .joints
+            .iter()
+            .flat_map(|joint| joint.bodies)
+            .filter(is_free)
+        {
+            mechanisms[index] = Some(sets.find_mut(index));
+        }
+        mechanisms
     }
 
     /// The rows of all the joints, in order.

@@ -250,7 +250,7 @@ impl PackedLayout {
         } else {
             own[fields.law * run.width] = problem.blocks()[block].friction();
         }
-        own[fields.eta * run.width] = 1.0 / problem.block_scales()[block];
+        own[fields.eta * run.width] = 1.0 / problem.step_scales()[block];
 
         for body in link.bodies {
             assert!(

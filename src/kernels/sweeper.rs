@@ -94,6 +94,13 @@ impl<'a> Sweeper<'a> {
     /// For each row, the inverse of the step length that it has for ω = 1.
     pub fn step_scales(&self) -> Vec<f64> {
         let mut scales = self.problem.row_scales();
+        for part in self
+            .problem
+            .block_parts()
+            .filter(|part| part.block.is_plain())
+        {
+            scales[part.rows].fill(self.problem.step_scales()[part.index]);
+        }
         if let SweepEngine::Blockwise(engine) = &self.engine {
             for part in self.problem.set_contacts() {
                 let shortening = engine.etas[part.index] * part.scale;
@@ -164,7 +171,7 @@ fn packed_sweeps(problem: &Problem, scheme: Scheme) -> Option<PackedSweeps<'_>> 
 struct BlockwiseEngine<'a> {
     sweeps: BlockwiseSweeps<'a>,
     scheme: BlockwiseScheme,
-    /// η_i = 1/m_i, or less for a contact with friction sets.
+    /// η_i = 1/m_i, or less for a soft contact or one with friction sets.
     etas: Vec<f64>,
 }
 
@@ -177,7 +184,7 @@ enum BlockwiseScheme {
 impl<'a> BlockwiseEngine<'a> {
     fn new(problem: &'a Problem, scheme: Scheme) -> Self {
         let sweeps = BlockwiseSweeps::new(problem);
-        let scales = problem.block_scales();
+        let scales = problem.step_scales();
         let mut etas: Vec<f64> = scales.iter().map(|scale| 1.0 / scale).collect();
         let scheme = match scheme {
             Scheme::GaussSeidel { order, seed } => {

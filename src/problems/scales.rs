@@ -2,6 +2,9 @@
 
 use super::BlockList;
 
+/// A projected step diverges on a diagonal entry above 2m_i, and crawls on one just below.
+const LARGEST_OVERSHOOT: f64 = 1.8;
+
 #[derive(Debug)]
 pub(super) struct BlockScales {
     /// m_i: the mean diagonal entry of N_ii with its friction sets made round, or 1 if that is not
@@ -9,6 +12,8 @@ pub(super) struct BlockScales {
     pub of_blocks: Vec<f64>,
     /// The blocks whose m_i is 1 for want of a positive diagonal.
     pub unscaled_blocks: usize,
+    /// What a projected step divides by, where that is not m_i for every block.
+    pub of_steps: Option<Vec<f64>>,
 }
 
 impl BlockScales {
@@ -17,6 +22,7 @@ impl BlockScales {
         let mut scales = Self {
             of_blocks: Vec::with_capacity(list.blocks.len()),
             unscaled_blocks: 0,
+            of_steps: None,
         };
         let mut first_row = 0;
         for index in 0..list.blocks.len() {
@@ -29,7 +35,24 @@ impl BlockScales {
                 scales.push(entries.iter().sum(), entries.len());
             }
         }
+        if list.compliance.is_some() {
+            scales.shorten_soft_steps(list, diagonal);
+        }
         scales
+    }
+
+    /// A contact that is soft along its normal alone has a diagonal entry of nearly 3m_i, on which a
+    /// step of 1/m_i overshoots for ever. It takes the step of that entry.
+    fn shorten_soft_steps(&mut self, list: &BlockList, diagonal: &[f64]) {
+        let mut first_row = 0;
+        for (index, block) in list.blocks.iter().enumerate() {
+            let entries = &diagonal[first_row..first_row + block.rows()];
+            first_row += entries.len();
+            let largest = entries.iter().copied().fold(0.0, f64::max);
+            if block.is_plain() && largest > LARGEST_OVERSHOOT * self.of_blocks[index] {
+                self.of_steps.get_or_insert_with(|| self.of_blocks.clone())[index] = largest;
+            }
+        }
     }
 
     /// Adds the m_i of a block with this trace, and returns it.

@@ -2,6 +2,8 @@
 
 use crate::support::{AssertText, TestDir, quoted, read_problem};
 
+const HINGE: &str = "[[joint]]\nkind = 'revolute'\naxis = [0, 0, 1]\nanchor = [0, 0, 0]\nbodies = ['ground', 'ball']\n";
+
 /// The hash of the final state that these arguments of `simulate` lead to.
 fn state_hash(dir: &TestDir, arguments: &str) -> String {
     let summary = dir.run_ok(&format!("simulate {arguments} --json")).json();
@@ -103,6 +105,20 @@ fn a_mistake_in_a_scene_is_named_with_its_line() {
         (format!("{ball}mass = = 1"), "line 4: not valid TOML"),
         (format!("version = 2\n{ball}"), "upgrade"),
         (format!("restitution = 0.5\n{ball}"), "moreau"),
+        (
+            format!("{ball}damping = 3"),
+            "line 4: damping: a rigid contact has none",
+        ),
+        (
+            format!("planar = true\n{ball}torsional_friction = 1"),
+            "nothing twists",
+        ),
+        (format!("{ball}{HINGE}limits = [0.1, 1]"), "must hold 0"),
+        (format!("{ball}{HINGE}max_effort = 1"), "it limits a motor"),
+        (
+            format!("{ball}{HINGE}friction = 1").replace("'revolute'\naxis = [0, 0, 1]", "'ball'"),
+            "only a revolute or prismatic",
+        ),
     ];
     for (text, words) in cases {
         dir.write("scene.toml", text);
@@ -151,4 +167,76 @@ fn a_scenes_law_holds_for_any_solver_that_names_none() {
     assert_eq!(law("-s pgs"), "coulomb");
     assert_eq!(law("-s nsgs --set law=relaxed"), "relaxed");
     assert_eq!(law("--law relaxed"), "relaxed");
+}
+
+#[test]
+fn a_parameter_may_still_have_the_name_of_a_newer_setting() {
+    let dir = TestDir::new();
+    dir.write(
+        "s.toml",
+        "gravity = [0, 0, 0]\n[parameters]\nstiffness = 1\n[[body]]\nmass = 2\ninertia = 1\n\
+         force = ['stiffness', 0, 0]",
+    );
+    let summary = dir
+        .run_ok("simulate s.toml --set stiffness=4 --json")
+        .json();
+    assert!((summary["kinetic_energy"].as_f64().unwrap() - 4.0).abs() < 1e-12);
+}
+
+#[test]
+fn a_warning_is_on_stderr_in_the_json_and_on_the_page() {
+    let dir = TestDir::new();
+    dir.write("s.toml", "steps = 3\nstabilization = 'full'\n[[body]]\nfixed = true\nshape = { kind = 'plane' }\n\
+         [[body]]\nname = '<b>cork'\nposition = [0, 0, 0.9]\nshape = { kind = 'sphere', radius = 1 }");
+    let output = dir.run_ok("simulate s.toml --out o --json");
+    let warnings = output.json()["warnings"].clone();
+    assert_eq!(warnings[0]["kind"], "energy");
+    assert_eq!(warnings[0]["step"], 1);
+    assert_eq!(warnings[0]["bodies"][0], "<b>cork");
+    output
+        .stderr
+        .assert_contains(warnings[0]["message"].as_str().unwrap());
+    assert_eq!(dir.read_json("o/simulation.json")["warnings"], warnings);
+    let page = dir.read_text("o/index.html");
+    page.assert_contains("energy at step 1");
+    page.assert_lacks("<b>cork");
+
+    let sound = dir.run_ok("simulate incline --json");
+    assert_eq!(sound.json()["warnings"], serde_json::json!([]));
+    assert_eq!(sound.stderr, "");
+}
+
+/// A ball with every kind of friction on a soft floor, beside an arm with every kind of row.
+const ROBOT: &str = "steps = 6\nlaw = 'coulomb'\nmax_iter = 5000\nstiffness = 1e4\ndamping = 30
+    [[body]]\nfixed = true\nshape = { kind = 'plane' }
+    [[body]]\nname = 'ball'\nmass = 1\nposition = [1, 0, 0.1]\nspin = [1, 2, 3]
+    rolling_friction = 0.01\ntorsional_friction = 0.01\nshape = { kind = 'sphere', radius = 0.1 }
+    [[joint]]\nkind = 'prismatic'\naxis = [1, 0, 1]\nanchor = [1, 0, 0.1]\nbodies = ['ground', 'arm']
+    friction = 1\nlimits = [-0.001, 1]\nspeed = 1\nmax_effort = 2
+    [[body]]\nname = 'arm'\nmass = 1\nposition = [0, 0, 1]
+    shape = { kind = 'capsule', radius = 0.1, length = 0.4 }";
+
+#[test]
+fn a_robots_steps_are_exported_and_replayed() {
+    let dir = TestDir::new();
+    dir.write("s.toml", ROBOT);
+    for file in ["p.json", "p.hdf5"] {
+        dir.run_ok(&format!(
+            "simulate s.toml --export {file} --record steps --out o"
+        ));
+        let problem = read_problem(&dir.path(file));
+        assert_eq!(problem.rows(), 6 + 5 + 4);
+        assert_eq!(problem.friction_sets(0).unwrap().iter().count(), 3);
+        assert_eq!(problem.bounds(6).unwrap().upper, 0.02);
+        assert!((problem.compliance().unwrap()[0] - 1.0 / 1.3).abs() < 1e-12);
+    }
+    dir.run_ok("compare steps --warm recorded -s pgs:order=colored --max-iter 5000 --out again");
+    let recorded = dir.read_json("steps/sequence.json");
+    for (run, step) in dir
+        .runs("again")
+        .iter()
+        .zip(recorded["steps"].as_array().unwrap())
+    {
+        assert_eq!(run["iterations"], step["iterations"]);
+    }
 }

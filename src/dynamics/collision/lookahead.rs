@@ -32,6 +32,13 @@ pub(super) struct Lookahead {
     pub horizon: f64,
 }
 
+/// Where the search along two paths has stopped.
+struct PathEnd {
+    /// In seconds from now.
+    time: f64,
+    is_met: bool,
+}
+
 impl Lookahead {
     /// The contact of two spheres, if they have one.
     #[inline]
@@ -50,7 +57,7 @@ impl Lookahead {
             ContactPoint::of_spheres(first.centre, first_radius, second.centre, second_radius);
         let shift = second.shift - first.shift;
         let final_gap = present.gap + present.normal.dot(&shift);
-        if present.gap <= 0.0 || final_gap >= 0.0 {
+        if present.gap <= 0.0 || final_gap >= self.least_harmless_gap(present.gap) {
             return (present.gap.min(final_gap) <= self.envelope).then_some(present);
         }
 
@@ -88,7 +95,13 @@ impl Lookahead {
         };
         if self.needs_path(pair, &bodies, nearest, points) {
             let is_near = nearest.gap <= self.envelope;
-            let time = self.follow_path(pair, range, points);
+            let meeting = self.follow_path(pair, range, points);
+            let mut time = meeting.time;
+            if !meeting.is_met && !is_near {
+                // Whether shapes that miss each other come within the envelope shows at the horizon.
+                time = self.horizon;
+                pair.find_contacts(&bodies.map(|body| body.after(time)), range, points);
+            }
             let later = bodies.map(|body| body.after(time));
             points.retain_mut(|point| {
                 let speed = point.normal_velocity(&later);
@@ -108,6 +121,17 @@ impl Lookahead {
             point.gap <= self.envelope
                 || (point.gap <= range && self.final_gap(point, bodies) <= self.envelope)
         });
+    }
+
+    /// A straight path underrates the gap at the horizon. That matters where it would stop a body,
+    /// or give one that is outside the envelope a contact.
+    #[inline]
+    fn least_harmless_gap(self, present_gap: f64) -> f64 {
+        if present_gap > self.envelope {
+            self.envelope
+        } else {
+            0.0
+        }
     }
 
     /// The gap at the horizon, if the point goes straight on.
@@ -135,18 +159,18 @@ impl Lookahead {
         turns_far
             || points
                 .iter()
-                .any(|point| self.final_gap(point, bodies) < 0.0)
+                .any(|point| self.final_gap(point, bodies) < self.least_harmless_gap(nearest.gap))
     }
 
     /// Conservative advancement (Mirtich 1996): moves both bodies on for as long as their gap
     /// cannot close, and looks again. It stops where they meet, or where they no longer can within
-    /// the step. Returns that time, and leaves its contacts in `points`.
+    /// the step. It leaves the contacts of that time in `points`.
     fn follow_path(
         self,
         pair: ColliderPair<'_>,
         range: f64,
         points: &mut Vec<ContactPoint>,
-    ) -> f64 {
+    ) -> PathEnd {
         let bodies = pair.bodies();
         let mut time = 0.0;
         for _ in 0..MOST_ADVANCES {
@@ -155,13 +179,19 @@ impl Lookahead {
             for point in points.iter() {
                 advance = advance.min(self.safe_advance(pair, &later, point));
             }
-            if advance == 0.0 || time + advance >= self.horizon {
+            if advance == 0.0 {
                 break;
+            }
+            if time + advance >= self.horizon {
+                return PathEnd {
+                    time,
+                    is_met: false,
+                };
             }
             time += advance;
             pair.find_contacts(&bodies.map(|body| body.after(time)), range, points);
         }
-        time
+        PathEnd { time, is_met: true }
     }
 
     /// The seconds for which the gap at a point stays open; 0 if it is closed.

@@ -34,6 +34,17 @@ struct Neighbour {
     normal: Vector,
     /// On the other collider.
     point: Vector,
+    /// The number of the pair's contacts, and the gap of the first.
+    points: usize,
+    gap: f64,
+}
+
+/// A surface above a point.
+struct SurfaceLevel {
+    normal: Vector,
+    /// In metres, and how fast that grows.
+    height: f64,
+    speed: f64,
 }
 
 pub(super) struct SeamSmoother<'a> {
@@ -79,9 +90,15 @@ impl SeamSmoother<'_> {
         let neighbours = self.neighbours(contacts);
         let mut supports: Vec<Neighbour> = Vec::new();
         for around in neighbours.chunk_by(|one, other| one.own == other.own) {
-            // A floor has thousands of neighbours, but they share one plane.
+            // The broadest and nearest support decides. A floor has thousands, but they share a plane.
             supports.clear();
             supports.extend(around);
+            supports.sort_by(|one, other| {
+                other
+                    .points
+                    .cmp(&one.points)
+                    .then(one.gap.total_cmp(&other.gap))
+            });
             supports.dedup_by(|one, other| {
                 one.normal == other.normal && one.normal.dot(&(one.point - other.point)) == 0.0
             });
@@ -92,13 +109,16 @@ impl SeamSmoother<'_> {
                 if is_settled(&normals, neighbour) {
                     continue;
                 }
-                let covers = |support: &&Neighbour| {
-                    !is_settled(&normals, support) && self.is_flush(neighbour, support)
-                };
-                if let Some(support) = supports.iter().find(covers) {
+                let mut unsettled = supports
+                    .iter()
+                    .filter(|one| one.other != neighbour.other && !is_settled(&normals, one));
+                let flush = unsettled.find_map(|support| self.flush_normal(neighbour, support));
+                if let Some(up) = flush
+                    && (neighbour.normal - up).norm() > self.least_angle(neighbour)
+                {
                     let is_first = contacts[neighbour.first_contact].colliders[0] == neighbour.own;
                     let sign = if is_first { -1.0 } else { 1.0 };
-                    normals[neighbour.first_contact] = Some(support.normal * sign);
+                    normals[neighbour.first_contact] = Some(up * sign);
                 }
             }
         }
@@ -119,6 +139,8 @@ impl SeamSmoother<'_> {
                     first_contact,
                     normal: -point.normal,
                     point: point.on_second,
+                    points: of_pair.len(),
+                    gap: point.gap,
                 },
                 Neighbour {
                     own: second,
@@ -126,6 +148,8 @@ impl SeamSmoother<'_> {
                     first_contact,
                     normal: point.normal,
                     point: point.on_first,
+                    points: of_pair.len(),
+                    gap: point.gap,
                 },
             ];
             for neighbour in both {
@@ -145,32 +169,52 @@ impl SeamSmoother<'_> {
         &self.colliders[index as usize]
     }
 
-    /// Whether a neighbour has another normal than the support, but stays level with its plane, or
-    /// up to one envelope below it, through the step.
-    fn is_flush(&self, neighbour: &Neighbour, support: &Neighbour) -> bool {
-        let own = self.collider(neighbour.own);
-        let least_angle = if own.is_polytope {
+    fn least_angle(&self, neighbour: &Neighbour) -> f64 {
+        if self.collider(neighbour.own).is_polytope {
             POLYTOPE_ANGLE
         } else {
             ROUND_ANGLE
-        };
-        let up = support.normal;
-        let differs = (neighbour.normal - up).norm_squared() > least_angle * least_angle;
-        if !differs || !self.collider(neighbour.other).has_edges {
-            return false;
         }
-        let height = |side: &Neighbour| {
-            let collider = self.collider(side.other);
-            let solid = Solid::new(collider.shape(self.world), &collider.pose(self.world));
-            solid.reach(neighbour.point, up)
-        };
-        let speed = |side: &Neighbour| {
-            let body = self.collider(side.other).body(self.world);
-            up.dot(&body.velocity_at(neighbour.point))
-        };
-        let ledge = height(neighbour) - height(support);
-        let rise = self.lookahead.horizon * (speed(neighbour) - speed(support));
+    }
+
+    /// The normal of a neighbour's top, if that stays level with a support's plane, or up to one
+    /// envelope below it, through the step.
+    fn flush_normal(&self, neighbour: &Neighbour, support: &Neighbour) -> Option<Vector> {
+        let own = self.collider(neighbour.own);
+        let other = self.collider(neighbour.other);
+        let least_angle = self.least_angle(neighbour);
+        let up = support.normal;
+        let centre = other.centre_on(self.world, other.body(self.world));
+        if !other.has_edges || up.dot(&(centre - support.point)) > 0.0 {
+            return None;
+        }
+        let [top, supporting] = [neighbour, support]
+            .map(|side| self.level_of(self.collider(side.other), neighbour.point, up, least_angle));
+        let ledge = top.height - supporting.height;
+        let rise = self.lookahead.horizon * (top.speed - supporting.speed);
         let tolerance = FLUSH_SHARE * own.half_thickness;
-        ledge >= -self.lookahead.envelope.max(tolerance) && ledge + rise.max(0.0) <= tolerance
+        let is_flush =
+            ledge >= -self.lookahead.envelope.max(tolerance) && ledge + rise.max(0.0) <= tolerance;
+        is_flush.then_some(top.normal)
+    }
+
+    /// The level of a collider's face that is within `angle` of `up`, or else of its highest point.
+    fn level_of(&self, collider: &Collider, point: Vector, up: Vector, angle: f64) -> SurfaceLevel {
+        let solid = Solid::new(collider.shape(self.world), &collider.pose(self.world));
+        let mut level = SurfaceLevel {
+            normal: up,
+            height: solid.reach(point, up),
+            speed: up.dot(&collider.body(self.world).velocity_at(point)),
+        };
+        let mut least_angle = angle;
+        solid.visit_flat_faces(|normal, on_face| {
+            let apart = (normal - up).norm();
+            if apart <= least_angle {
+                least_angle = apart;
+                level.normal = normal;
+                level.height = normal.dot(&(on_face - point));
+            }
+        });
+        level
     }
 }

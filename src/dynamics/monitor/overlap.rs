@@ -1,6 +1,6 @@
 //! Bodies that sink into each other.
 
-use super::warning::{LASTING_STEPS, Streak, Symptom, listed};
+use super::warning::{LASTING_STEPS, Symptom, listed};
 use crate::common::words::scientific;
 use crate::dynamics::correction::Overlap;
 use crate::dynamics::{Simulation, Step};
@@ -14,7 +14,8 @@ const LASTING_SHARE: f64 = 0.1;
 
 #[derive(Default)]
 pub(super) struct OverlapWatch {
-    streak: Streak,
+    /// The steps in a row with an overlap that must not last.
+    deep_steps: u64,
 }
 
 impl OverlapWatch {
@@ -29,9 +30,11 @@ impl OverlapWatch {
 
         let remaining = Overlap::worst(&simulation.world, &simulation.detector);
         let is_lasting = |overlap: &Overlap| overlap.share > LASTING_SHARE && !overlap.is_compliant;
-        let first_step = self
-            .streak
-            .add(number, remaining.as_ref().is_some_and(is_lasting));
+        if remaining.as_ref().is_some_and(is_lasting) {
+            self.deep_steps += 1;
+        } else {
+            self.deep_steps = 0;
+        }
         for overlap in step.balance.removed_overlap.into_iter().chain(remaining) {
             if overlap.share > DEEP_SHARE {
                 let remedy = remedy(simulation, overlap);
@@ -44,12 +47,13 @@ impl OverlapWatch {
                 ));
             }
         }
-        let overlap = remaining?;
+        let overlap = remaining.filter(|_| self.deep_steps >= LASTING_STEPS)?;
+        let first_step = number + 1 - self.deep_steps;
         let when = format!("after {LASTING_STEPS} steps of deep overlaps");
         Some(symptom(
             simulation,
             overlap,
-            first_step?,
+            first_step,
             &when,
             remedy(simulation, overlap),
         ))

@@ -1,73 +1,85 @@
 //! Steps whose solve did not converge.
 
-use super::warning::{LASTING_STEPS, Streak, Symptom, listed};
+use std::collections::VecDeque;
+
+use super::warning::{LASTING_STEPS, Symptom, listed};
 use crate::common::words::{counted, scientific};
 use crate::dynamics::{Simulation, Step};
 use crate::problems::Judge;
 use crate::solvers::Status;
 
 /// One step may end at a residual of up to this. The next ones make up for it.
-const LARGEST_RESIDUAL: f64 = 0.2;
+const LARGEST_RESIDUAL: f64 = 0.25;
 
-/// [`LASTING_STEPS`] steps in a row may end at up to this, if the run asks for a tolerance.
+/// If the run asks for a tolerance, [`LASTING_STEPS`] steps in a row must not miss it and this.
 const LASTING_RESIDUAL: f64 = 1e-3;
 
 /// A tolerance of 0 asks for a fixed number of iterations, as the papers do. Their piles stand
-/// well at residuals of a few per cent, and bounce like springs above this.
-const LASTING_RESIDUAL_OF_FIXED_WORK: f64 = 0.1;
+/// well at residuals of a few per cent, and bounce like springs if the mean over [`LASTING_STEPS`]
+/// steps is above this.
+const LARGEST_MEAN_RESIDUAL: f64 = 0.15;
 
 /// A residual is relative to the load. It means nothing if the error of the velocities would move
 /// the smallest body by less than this share of its size in a step.
 const NEGLIGIBLE_SHARE: f64 = 1e-9;
 
 pub(super) struct SolveWatch {
-    streak: Streak,
-    /// The run's length. One that is shorter than a streak is reported if every step is at fault.
-    planned_steps: u64,
+    /// The residuals of the latest steps; 0 for one that was solved.
+    latest: VecDeque<f64>,
+    /// How many are kept: [`LASTING_STEPS`], or all of a shorter run.
+    window: usize,
 }
 
 impl SolveWatch {
     pub fn new(planned_steps: u64) -> Self {
         Self {
-            streak: Streak::default(),
-            planned_steps,
+            latest: VecDeque::new(),
+            window: LASTING_STEPS.min(planned_steps) as usize,
         }
     }
 
     pub fn check(&mut self, simulation: &Simulation, step: &Step) -> Option<Symptom> {
-        let number = step.statistics.step;
-        let residual = step.statistics.residual;
-        let lasting = if step.run.tolerance > 0.0 {
-            LASTING_RESIDUAL
+        let is_solved = step.run.status == Status::Solved;
+        let residual = if is_solved {
+            0.0
         } else {
-            LASTING_RESIDUAL_OF_FIXED_WORK
+            step.statistics.residual
         };
-        let is_unsolved = step.run.status != Status::Solved;
-        let mut first_step = self.streak.add(number, is_unsolved && residual > lasting);
-        if self.streak.steps == self.planned_steps {
-            first_step = Some(1);
+        if self.latest.len() == self.window {
+            self.latest.pop_front();
         }
-        if is_unsolved && residual > LARGEST_RESIDUAL {
-            first_step = Some(number + 1 - self.streak.steps);
-        }
-        let first_step = first_step?;
-        let bodies = worst_bodies(simulation, step)?;
+        self.latest.push_back(residual);
 
-        let mut account = format!(
-            "the solve ends at a residual of {} after {}, with its largest error at {}",
-            scientific(residual),
-            counted(step.run.iterations as usize, "iteration"),
-            listed(simulation, &bodies)
-        );
-        if self.streak.steps > 1 {
-            let steps = self.streak.steps.min(LASTING_STEPS);
-            account =
-                format!("{steps} steps in a row stay above {lasting}, and in the last {account}");
-        }
+        let mean = self.latest.iter().sum::<f64>() / self.window as f64;
+        let is_lasting = if step.run.tolerance > 0.0 {
+            self.latest
+                .iter()
+                .all(|&residual| residual > LASTING_RESIDUAL)
+        } else {
+            mean > LARGEST_MEAN_RESIDUAL
+        };
+        let mut first_step = step.statistics.step;
+        let finding = if residual > LARGEST_RESIDUAL {
+            format!("the solve ends at a residual of {}", scientific(residual))
+        } else if is_lasting && self.latest.len() == self.window {
+            first_step -= self.window as u64 - 1;
+            format!(
+                "for {} the solves end at a mean residual of {}",
+                counted(self.window, "step"),
+                scientific(mean)
+            )
+        } else {
+            return None;
+        };
+        let bodies = worst_bodies(simulation, step)?;
         Some(Symptom {
             step: first_step,
+            account: format!(
+                "{finding} after {}, with the largest error at {}",
+                counted(step.run.iterations as usize, "iteration"),
+                listed(simulation, &bodies)
+            ),
             bodies,
-            account,
             remedy: "raise max_iter, or use a stronger solver such as ansgs or auto".to_owned(),
         })
     }

@@ -86,17 +86,3 @@ pub(super) fn listed(simulation: &Simulation, bodies: &[usize]) -> String {
     let labels = bodies.iter().map(|&index| simulation.world.label_of(index));
     labels.collect::<Vec<_>>().join(" and ")
 }
-
-/// Counts the steps in a row that show a fault.
-#[derive(Default)]
-pub(super) struct Streak {
-    pub steps: u64,
-}
-
-impl Streak {
-    /// Returns the streak's first step once it has lasted [`LASTING_STEPS`].
-    pub fn add(&mut self, step: u64, shows_fault: bool) -> Option<u64> {
-        self.steps = if shows_fault { self.steps + 1 } else { 0 };
-        (self.steps >= LASTING_STEPS).then(|| step + 1 - self.steps)
-    }
-}

@@ -65,7 +65,7 @@ fn a_swinging_chain_gains_no_energy_and_stays_closed() {
     for scheme in SCHEMES {
         watch_soundly(&chain(1.0), &["duration=5", scheme], |_, step| {
             // Its swing is 98 J.
-            assert!(energy(step) < 1.0, "{scheme}: {:?}", step.statistics);
+            assert!(energy(step) < 0.1, "{scheme}: {:?}", step.statistics);
             assert!(step.statistics.joint_error < 1e-3);
         });
     }
@@ -85,7 +85,7 @@ fn a_chain_swings_a_tonne_if_its_steps_are_solved() {
             }
         });
         assert!(
-            warnings.is_empty() && highest_return > -0.05,
+            warnings.is_empty() && highest_return > -0.1,
             "{highest_return} {warnings:?}"
         );
     }

@@ -127,7 +127,7 @@ fn a_pile_with_too_few_iterations_is_unconverged() {
         &["max_iter=3", "steps=300"],
     );
     assert!(found.bodies.iter().all(|name| name == "grain"));
-    let changes = ["max_iter=30", "steps=5", "tolerance=1e-8", "start=dense"];
+    let changes = ["max_iter=100", "steps=5", "tolerance=1e-8", "start=dense"];
     assert_eq!(
         warning(WarningKind::Unconverged, "sphere-stack", &changes).step,
         1

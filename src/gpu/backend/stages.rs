@@ -34,7 +34,7 @@ impl DeviceStages {
     pub fn new(problem: &Problem, schedule: DeviceSchedule) -> Self {
         let mut sweep = Self {
             stages: Vec::new(),
-            step_scales: problem.block_scales().to_vec(),
+            step_scales: problem.step_scales().to_vec(),
             split_blocks: 0,
         };
         if schedule == DeviceSchedule::Colored {

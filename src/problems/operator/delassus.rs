@@ -228,8 +228,11 @@ impl RigidForm {
     fn diagonal(&self, blocks: &[Block]) -> Vec<f64> {
         let mut diagonal = Vec::with_capacity(self.bias.len());
         for (index, block) in blocks.iter().enumerate() {
-            let entries = self.system.diagonal_block(index, block.rows());
-            diagonal.extend((0..block.rows()).map(|row| entries[row][row]));
+            for first in (0..block.rows()).step_by(3) {
+                let rows = first..block.rows().min(first + 3);
+                let tile = self.system.diagonal_tile(index, rows.clone(), rows.clone());
+                diagonal.extend((0..rows.len()).map(|row| tile[row][row]));
+            }
         }
         diagonal
     }

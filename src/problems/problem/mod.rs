@@ -260,6 +260,16 @@ impl Problem {
         &self.data.scales.of_blocks
     }
 
+    /// 1/η of each block's projected step: m_i, or more where compliance makes that unstable.
+    #[inline]
+    pub(crate) fn step_scales(&self) -> &[f64] {
+        self.data
+            .scales
+            .of_steps
+            .as_deref()
+            .unwrap_or(self.block_scales())
+    }
+
     /// The nearest impulses that the model allows: each block's projection Π_K. It counts as one
     /// projection.
     ///
