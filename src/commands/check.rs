@@ -225,7 +225,8 @@ impl Check {
             && let Some(failure) = &current.facts.failure
         {
             return Err(invalid!(
-                "the simulation stopped at {failure}, so the baseline is left as it is; mend that first"
+                "the simulation stopped at {failure}, so the baseline is left as it is; mend \
+                 that first"
             ));
         }
 

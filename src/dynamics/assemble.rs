@@ -12,10 +12,11 @@ use super::integration::{IntegrationParameters, IntegrationScheme, StepInterval}
 use super::joint::{JointRow, RowRole};
 use super::problem_builder::{RigidProblemBuilder, turning_axes};
 use super::slip_memory::SlipMemory;
+use super::velocity_problem::VelocityProblem;
 use super::work::EnergySources;
 use super::world::World;
 use crate::common::Result;
-use crate::problems::{Bounds, Problem};
+use crate::problems::Bounds;
 
 /// A joint's next error is foreseen while its bodies swing by at most this many radians in a step.
 /// Beyond that, a wrong guess feeds a whipping chain with energy.
@@ -24,14 +25,6 @@ const FORESEEABLE_TURN: f64 = 0.3;
 /// Beyond this many, a velocity no longer moves a body where it points. The joint's error is then
 /// left to the correction of the positions.
 const LINEAR_TURN: f64 = 1.0;
-
-/// The problem whose impulses give the velocities after a step.
-pub(super) struct VelocityProblem {
-    pub problem: Problem,
-    /// For each of its contacts, the index among the detector's.
-    pub contacts: Vec<u32>,
-    pub sources: EnergySources,
-}
 
 /// What a step's problem is made from.
 pub(super) struct StepAssembly<'a> {
@@ -207,8 +200,8 @@ impl StepAssembly<'_> {
             theta,
         } = self.interval;
         for (row, midstep) in rows.iter_mut().zip(self.rows_after(0.5 * length)) {
-            // The row reflects a velocity that breaks the joint, for ever. So that is taken out where
-            // it arises: at the start, and in a swing that is too fast for the step.
+            // The row reflects a velocity that breaks the joint, for ever. So that is taken out
+            // where it arises: at the start, and in a swing that is too fast for the step.
             let is_damped = start == 0.0 || self.swing(row) > LINEAR_TURN;
             let misfit = if is_damped {
                 row.speed(&self.world.bodies)

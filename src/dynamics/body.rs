@@ -184,7 +184,12 @@ impl Inertial {
             body.displace(body.twist() * seconds);
         } else {
             body.pose.translation.vector += body.velocity * seconds;
-            turn_freely(body, &self.inertia, seconds);
+            turn_freely(
+                &mut body.pose.rotation,
+                &mut body.spin,
+                &self.inertia,
+                seconds,
+            );
         }
     }
 

@@ -12,7 +12,6 @@
 
 use nalgebra::{Matrix3, Quaternion};
 
-use super::body::Body;
 use super::{Rotation, Vector};
 
 /// A longer turn is split into substeps, in radians. The phase of a tumble is then right to 0.1%.
@@ -24,25 +23,29 @@ const MOST_SUBSTEPS: f64 = 1e4;
 /// Newton's first guess is off by about [`LARGEST_ANGLE`], and each step squares that.
 const MOST_NEWTON_STEPS: usize = 6;
 
-/// Turns a body for some seconds. Its inertia is in body axes.
-pub(super) fn turn_freely(body: &mut Body, inertia: &Matrix3<f64>, seconds: f64) {
-    let angle = seconds * body.spin.norm();
+/// Advances a body's orientation, and its spin in world axes. Its inertia is in body axes.
+pub(super) fn turn_freely(
+    rotation: &mut Rotation,
+    world_spin: &mut Vector,
+    inertia: &Matrix3<f64>,
+    seconds: f64,
+) {
+    let angle = seconds * world_spin.norm();
     if angle == 0.0 {
         return;
     }
     let substeps = (angle / LARGEST_ANGLE).ceil().min(MOST_SUBSTEPS);
-    let mut rotation = body.pose.rotation;
-    let mut spin = rotation.inverse_transform_vector(&body.spin);
+
+    let mut spin = rotation.inverse_transform_vector(world_spin);
     for _ in 0..substeps as usize {
         let rate = spin.norm();
         let half_tau = (0.5 * rate * seconds / substeps).min(LARGEST_ANGLE).tan() / rate;
         let middle = midpoint_spin(inertia, spin, half_tau);
-        rotation *= Rotation::new_normalize(Quaternion::from_parts(1.0, middle * half_tau));
+        *rotation *= Rotation::new_normalize(Quaternion::from_parts(1.0, middle * half_tau));
         spin = 2.0 * middle - spin;
     }
     rotation.renormalize();
-    body.pose.rotation = rotation;
-    body.spin = rotation * spin;
+    *world_spin = *rotation * spin;
 }
 
 /// Solves I(ω̄ − ω) + (τ/2) ω̄ × Iω̄ = 0 by Newton's method.

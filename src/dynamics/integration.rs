@@ -237,7 +237,8 @@ impl IntegrationParameters {
     }
 
     /// A contact's b in Moreau's scheme: e·u_n, or the stabilisation's term if that asks for more.
-    /// `None` if the contact takes no part, since it is open at mid-step and its impact is not fast.
+    /// `None` if the contact takes no part, since it is open at mid-step and its impact is not
+    /// fast.
     pub fn moreau_contact_bias(&self, contact: Approach) -> Option<f64> {
         let midstep_gap = contact.gap + 0.5 * self.step * contact.speed;
         let is_closed = midstep_gap <= CLOSED_GAP_SHARE * self.envelope;
@@ -248,8 +249,8 @@ impl IntegrationParameters {
         Some(rebound.min(self.overlap_bias(contact.gap, || 0.0)))
     }
 
-    /// The same for two bodies that stuck in the last step, and slipped by this distance. On a moving
-    /// support their paths part a little in each step, which is no impact and no lift-off.
+    /// The same for two bodies that stuck in the last step, and slipped by this distance. On a
+    /// moving support their paths part a little in each step, which is no impact and no lift-off.
     pub fn moreau_sticking_bias(&self, contact: Approach, slip: f64) -> Option<f64> {
         let fall = self.gravity.norm() * self.step * self.step;
         let distance = contact.gap.max(self.step * contact.speed.abs());

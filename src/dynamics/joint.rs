@@ -203,8 +203,8 @@ impl Joint {
         }
     }
 
-    /// The faster of the rates at which its two bodies swing about it, in rad/s. A wheel on its axle
-    /// and a top on its tip do not swing. `bodies` are all of the world's.
+    /// The faster of the rates at which its two bodies swing about it, in rad/s. A wheel on its
+    /// axle and a top on its tip do not swing. `bodies` are all of the world's.
     pub(super) fn swing_rate(&self, bodies: &[Body]) -> f64 {
         self.swing_rate_of(0, bodies)
             .max(self.swing_rate_of(1, bodies))

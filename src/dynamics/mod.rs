@@ -32,6 +32,7 @@ mod surface;
 mod taut_links;
 #[cfg(test)]
 mod tests;
+mod velocity_problem;
 mod warm_start;
 mod work;
 pub(crate) mod world;

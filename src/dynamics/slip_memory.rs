@@ -5,11 +5,11 @@
 //! two slip by in this way is remembered, and the next step's b takes it back. It is one rigid
 //! motion for each pair of bodies, so that their contacts never ask for different things.
 
-use super::assemble::VelocityProblem;
 use super::body::{Body, BodyKind};
 use super::collision::{CollisionDetector, ContactPair, rounding_at};
 use super::geometry::{SpatialVector, inverse_transform_point};
 use super::integration::StepInterval;
+use super::velocity_problem::VelocityProblem;
 use super::world::World;
 use super::{Rotation, Vector, transform_point};
 

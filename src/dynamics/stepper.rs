@@ -16,7 +16,7 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
-use super::assemble::{StepAssembly, VelocityProblem};
+use super::assemble::StepAssembly;
 use super::body::Body;
 use super::collision::CollisionDetector;
 use super::correction::{Overlap, Overlaps, PositionCorrection, pay_for_lift};
@@ -28,6 +28,7 @@ use super::recycle::Recycler;
 use super::slip_memory::{SlipMemory, StepMotion};
 use super::step::StepBalance;
 use super::taut_links::TautLinks;
+use super::velocity_problem::VelocityProblem;
 use super::warm_start::{ImpulseCache, StepContacts};
 use super::world::World;
 use super::{Scene, Space, Step, StepStatistics};

@@ -9,9 +9,9 @@ use nalgebra::Vector3;
 use smallvec::SmallVec;
 
 use super::Vector;
-use super::assemble::VelocityProblem;
 use super::collision::{CollisionDetector, DetectedContact};
 use super::problem_builder::turning_axes;
+use super::velocity_problem::VelocityProblem;
 use super::world::World;
 
 /// The impulses of the latest step.

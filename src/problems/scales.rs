@@ -41,8 +41,8 @@ impl BlockScales {
         scales
     }
 
-    /// A contact that is soft along its normal alone has a diagonal entry of nearly 3m_i, on which a
-    /// step of 1/m_i overshoots for ever. It takes the step of that entry.
+    /// A contact that is soft along its normal alone has a diagonal entry of nearly 3m_i, on which
+    /// a step of 1/m_i overshoots for ever. It takes the step of that entry.
     fn shorten_soft_steps(&mut self, list: &BlockList, diagonal: &[f64]) {
         let mut first_row = 0;
         for (index, block) in list.blocks.iter().enumerate() {

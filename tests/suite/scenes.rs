@@ -2,7 +2,8 @@
 
 use crate::support::{AssertText, TestDir, quoted, read_problem};
 
-const HINGE: &str = "[[joint]]\nkind = 'revolute'\naxis = [0, 0, 1]\nanchor = [0, 0, 0]\nbodies = ['ground', 'ball']\n";
+const HINGE: &str = "[[joint]]\nkind = 'revolute'\naxis = [0, 0, 1]\nanchor = [0, 0, 0]
+    bodies = ['ground', 'ball']\n";
 
 /// The hash of the final state that these arguments of `simulate` lead to.
 fn state_hash(dir: &TestDir, arguments: &str) -> String {
@@ -186,8 +187,13 @@ fn a_parameter_may_still_have_the_name_of_a_newer_setting() {
 #[test]
 fn a_warning_is_on_stderr_in_the_json_and_on_the_page() {
     let dir = TestDir::new();
-    dir.write("s.toml", "steps = 3\nstabilization = 'full'\n[[body]]\nfixed = true\nshape = { kind = 'plane' }\n\
-         [[body]]\nname = '<b>cork'\nposition = [0, 0, 0.9]\nshape = { kind = 'sphere', radius = 1 }");
+    dir.write(
+        "s.toml",
+        "steps = 3\nstabilization = 'full'
+        [[body]]\nfixed = true\nshape = { kind = 'plane' }\n\
+         [[body]]\nname = '<b>cork'\nposition = [0, 0, 0.9]
+        shape = { kind = 'sphere', radius = 1 }",
+    );
     let output = dir.run_ok("simulate s.toml --out o --json");
     let warnings = output.json()["warnings"].clone();
     assert_eq!(warnings[0]["kind"], "energy");
@@ -211,7 +217,8 @@ const ROBOT: &str = "steps = 6\nlaw = 'coulomb'\nmax_iter = 5000\nstiffness = 1e
     [[body]]\nfixed = true\nshape = { kind = 'plane' }
     [[body]]\nname = 'ball'\nmass = 1\nposition = [1, 0, 0.1]\nspin = [1, 2, 3]
     rolling_friction = 0.01\ntorsional_friction = 0.01\nshape = { kind = 'sphere', radius = 0.1 }
-    [[joint]]\nkind = 'prismatic'\naxis = [1, 0, 1]\nanchor = [1, 0, 0.1]\nbodies = ['ground', 'arm']
+    [[joint]]\nkind = 'prismatic'\naxis = [1, 0, 1]\nanchor = [1, 0, 0.1]
+    bodies = ['ground', 'arm']
     friction = 1\nlimits = [-0.001, 1]\nspeed = 1\nmax_effort = 2
     [[body]]\nname = 'arm'\nmass = 1\nposition = [0, 0, 1]
     shape = { kind = 'capsule', radius = 0.1, length = 0.4 }";

@@ -90,10 +90,9 @@ fn runs_that_cannot_be_compared_do_not_pass() {
     dir.assert_refused("check results results --tol 1", "only to simulations");
     dir.assert_refused("check old old --tol -1", "at least 0");
     dir.assert_refused("check old old --time", "--tol alone");
-    let cut =
-        dir.read_text("old/simulation.json")
-            .replacen("\"poses\": \"AAAA", "\"poses\": \"", 1);
-    dir.write("cut.json", cut);
+    let mut cut = dir.read_json("old/simulation.json");
+    cut["trajectory"]["frames"][3]["poses"] = "AAAA".into();
+    dir.write("cut.json", cut.to_string());
     dir.assert_refused("check old cut.json", "damaged");
 }
 

@@ -23,13 +23,13 @@ pub(super) struct FlatFace {
 
 pub(super) enum FaceBoundary {
     /// A plane has no sides.
-    Polygon(SmallVec<[PolygonSide; 4]>),
+    Polygon(SmallVec<[FaceSide; 4]>),
     Disk {
         radius: f64,
     },
 }
 
-pub(super) struct PolygonSide {
+pub(super) struct FaceSide {
     start: Vector,
     /// The unit vector in the face's plane that points away from the side, into the face.
     inwards: Vector,
@@ -66,7 +66,7 @@ impl FlatFace {
             let mut sides = SmallVec::new();
             for edge in face.edges() {
                 let [start, end] = edge.map(|corner| polytope.vertices[corner]);
-                sides.push(PolygonSide {
+                sides.push(FaceSide {
                     start: solid.place(start),
                     inwards: solid.axes * face.normal.cross(&(end - start)).normalize(),
                 });
@@ -102,7 +102,7 @@ impl FlatFace {
 }
 
 /// Where a segment enters and leaves a convex polygon: 0 at its start, and 1 at its end.
-fn shares_in_polygon(ends: [Vector; 2], sides: &[PolygonSide], slack: f64) -> Option<[f64; 2]> {
+fn shares_in_polygon(ends: [Vector; 2], sides: &[FaceSide], slack: f64) -> Option<[f64; 2]> {
     let mut entry: f64 = 0.0;
     let mut exit: f64 = 1.0;
     for side in sides {

@@ -1,7 +1,7 @@
 //! Contacts along a line: a capsule or a cylinder that lies beside another, or on an edge.
 
 use super::contact::ContactPoint;
-use super::separation::SolidPair;
+use super::separation::{Separation, SolidPair};
 use super::solid::Solid;
 use crate::dynamics::Vector;
 use crate::dynamics::shape::Shape;
@@ -69,6 +69,16 @@ impl ThickLine {
         self.has_round_ends || self.along.dot(&normal).abs() <= ACROSS_COSINE
     }
 
+    /// The point of the surface that lies in this direction from a point of the line.
+    fn surface_point(&self, on_line: Vector, direction: Vector) -> Vector {
+        let outwards = if self.has_round_ends {
+            direction
+        } else {
+            (direction - self.along * self.along.dot(&direction)).normalize()
+        };
+        on_line + outwards * self.radius
+    }
+
     fn ends(&self) -> [Vector; 2] {
         [self.start, self.start + self.along * self.length]
     }
@@ -92,12 +102,14 @@ impl ThickLine {
 }
 
 /// Adds the contacts at both ends of the stretch that two lines share, and where they cross. Each
-/// is that of two spheres on the lines, and has its own normal.
+/// has its own normal, from one line to the other. `least` has the shapes' normal, and the gap
+/// below which a point can only come from the slope of a cylinder's line.
 pub(super) fn push_line_contacts(
     pair: &SolidPair<'_>,
-    normal: Vector,
+    least: Separation,
     points: &mut Vec<ContactPoint>,
 ) {
+    let normal = least.normal;
     if pair.first.axis().is_none() && pair.second.axis().is_none() {
         return;
     }
@@ -108,11 +120,22 @@ pub(super) fn push_line_contacts(
         return;
     };
     let mut push = |on_first: Vector, on_second: Vector| {
-        let point = ContactPoint::of_spheres(on_first, first.radius, on_second, second.radius);
-        let is_on_sides =
-            first.can_touch_along(point.normal) && second.can_touch_along(point.normal);
-        if is_on_sides && point.normal.dot(&normal) > 0.0 {
-            points.push(point);
+        let Some(between) = (on_second - on_first).try_normalize(0.0) else {
+            return;
+        };
+        let is_on_sides = first.can_touch_along(between) && second.can_touch_along(between);
+        if is_on_sides && between.dot(&normal) > 0.0 {
+            let on_first = first.surface_point(on_first, between);
+            let on_second = second.surface_point(on_second, -between);
+            let gap = between.dot(&(on_second - on_first));
+            if gap >= least.gap {
+                points.push(ContactPoint {
+                    normal: between,
+                    on_first,
+                    on_second,
+                    gap,
+                });
+            }
         }
     };
     for end in first.ends() {

@@ -98,7 +98,8 @@ impl Lookahead {
             let meeting = self.follow_path(pair, range, points);
             let mut time = meeting.time;
             if !meeting.is_met && !is_near {
-                // Whether shapes that miss each other come within the envelope shows at the horizon.
+                // Whether shapes that miss each other come within the envelope shows at the
+                // horizon.
                 time = self.horizon;
                 pair.find_contacts(&bodies.map(|body| body.after(time)), range, points);
             }

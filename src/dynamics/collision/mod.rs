@@ -21,6 +21,8 @@ mod solid;
 mod wall;
 
 pub(super) use collider::{Collider, ITEMS_PER_TASK};
+#[cfg(test)]
+pub(super) use contact::ContactPoint;
 pub(super) use contact::{ContactPair, DetectedContact};
 pub(super) use detector::CollisionDetector;
 pub(super) use grid::{GridPoint, UniformGrid};

@@ -15,7 +15,8 @@ use crate::dynamics::Vector;
 /// face reaches that far beyond its edges.
 const EQUAL_GAP_SHARE: f64 = 1e-7;
 
-/// Points that are nearer than this share are one contact. Aligned boxes would otherwise have eight.
+/// Points that are nearer than this share are one contact. Aligned boxes would otherwise have
+/// eight.
 const SAME_POINT_SHARE: f64 = 1e-2;
 
 /// Among more points than this, none is looked for that lies between two others, since the search
@@ -51,7 +52,9 @@ impl SolidPair<'_> {
         };
         if !self.first.is_strictly_convex() && !self.second.is_strictly_convex() {
             self.push_face_contacts(witness.separation.normal, points);
-            push_line_contacts(self, witness.separation.normal, points);
+            let mut least = witness.separation;
+            least.gap -= self.equal_gaps();
+            push_line_contacts(self, least, points);
         }
         if !self.is_attained(witness.separation, points) {
             points.push(self.nearest_contact(witness));

@@ -90,7 +90,8 @@ impl SeamSmoother<'_> {
         let neighbours = self.neighbours(contacts);
         let mut supports: Vec<Neighbour> = Vec::new();
         for around in neighbours.chunk_by(|one, other| one.own == other.own) {
-            // The broadest and nearest support decides. A floor has thousands, but they share a plane.
+            // The broadest and nearest support decides. A floor has thousands, but they share a
+            // plane.
             supports.clear();
             supports.extend(around);
             supports.sort_by(|one, other| {

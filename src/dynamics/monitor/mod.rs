@@ -1,7 +1,7 @@
 //! Watches a simulation for signs that its motion cannot be trusted.
 //!
 //! Each file looks for one sign, and `run_monitor.rs` turns the first step that shows it into a
-//! warning. `docs/scenes.md` lists the thresholds.
+//! warning. `docs/stepper.md` lists the thresholds.
 
 mod energy;
 mod overlap;

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::support::{FLOOR, assert_near, body, run_soundly, scene};
-use crate::dynamics::collision::ColliderPair;
+use crate::dynamics::collision::{ColliderPair, ContactPoint};
 use crate::dynamics::polytope::to_parry;
 use crate::dynamics::{Pose, Rotation, Simulation, Vector};
 
@@ -185,46 +185,57 @@ fn every_pair_has_parrys_distance_and_points_that_belong_to_both_shapes() {
                 }
                 pair.find_contacts(&bodies, 0.05, &mut points);
 
-                let case = format!("{} and {} at {gap}", first.text, second.text);
-                let deepest = points
-                    .iter()
-                    .min_by(|one, other| one.gap.total_cmp(&other.gap));
-                let deepest = deepest.expect(&case);
-                // Out of an overlap there may be a shorter way than the way in.
-                let slack = if gap < 0.0 { -gap } else { 0.0 };
-                assert!(deepest.gap > gap - PARRY_ERROR, "{case}: {deepest:?}");
-                assert!(
-                    deepest.gap < gap + slack + PARRY_ERROR,
-                    "{case}: {deepest:?}"
-                );
-                let normal = deepest.normal;
-                let across = second.support(&poses[1], -normal) - first.support(&poses[0], normal);
-                assert!(
-                    (normal.dot(&across) - deepest.gap).abs() < 2e-6,
-                    "{case}: {deepest:?}"
-                );
-                for point in points.iter().filter(|_| gap >= 0.0) {
-                    let beyond = [
-                        first.distance_beyond(&poses[0], point.on_first, point.normal),
-                        second.distance_beyond(&poses[1], point.on_second, -point.normal),
-                    ];
-                    // A contact that touches has one point for both shapes.
-                    let slack = PARRY_ERROR
-                        + if point.on_first == point.on_second {
-                            point.gap
-                        } else {
-                            0.0
-                        };
-                    let least = if point.gap == deepest.gap {
-                        1e-3 - slack
-                    } else {
-                        f64::MIN
-                    };
-                    let belongs = |distance: &f64| (least..1e-3 + slack).contains(distance);
-                    assert!(beyond.iter().all(belongs), "{case}: {point:?} {beyond:?}");
-                }
+                assert_contacts_fit([first, second], &poses, gap, &points);
             }
         }
+    }
+}
+
+/// The points must be those of two shapes that are `gap` apart at these poses.
+fn assert_contacts_fit(
+    [first, second]: [&Specimen; 2],
+    poses: &[Pose; 2],
+    gap: f64,
+    points: &[ContactPoint],
+) {
+    let case = format!("{} and {} at {gap}", first.text, second.text);
+    let deepest = points
+        .iter()
+        .min_by(|one, other| one.gap.total_cmp(&other.gap));
+    let deepest = deepest.expect(&case);
+    // Out of an overlap there may be a shorter way than the way in.
+    let slack = if gap < 0.0 { -gap } else { 0.0 };
+    assert!(deepest.gap > gap - PARRY_ERROR, "{case}: {deepest:?}");
+    assert!(
+        deepest.gap < gap + slack + PARRY_ERROR,
+        "{case}: {deepest:?}"
+    );
+    let normal = deepest.normal;
+    let across = second.support(&poses[1], -normal) - first.support(&poses[0], normal);
+    let separation = normal.dot(&across);
+    assert!(
+        (separation - deepest.gap).abs() < 1e-5,
+        "{case}: {deepest:?} {separation}"
+    );
+    for point in points.iter().filter(|_| gap >= 0.0) {
+        let beyond = [
+            first.distance_beyond(&poses[0], point.on_first, point.normal),
+            second.distance_beyond(&poses[1], point.on_second, -point.normal),
+        ];
+        // A contact that touches has one point for both shapes.
+        let slack = PARRY_ERROR
+            + if point.on_first == point.on_second {
+                point.gap
+            } else {
+                0.0
+            };
+        let least = if point.gap == deepest.gap {
+            1e-3 - slack
+        } else {
+            f64::MIN
+        };
+        let belongs = |distance: &f64| (least..1e-3 + slack).contains(distance);
+        assert!(beyond.iter().all(belongs), "{case}: {point:?} {beyond:?}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Capsules, limits, joint friction, weak motors, springs, torsion and rolling against closed forms.
+//! Capsules, limits, joint friction, weak motors, springs, torsion and rolling: closed forms.
 
 use std::f64::consts::{PI, TAU};
 

@@ -56,7 +56,8 @@ fn a_chain_whose_steps_are_not_solved_says_so_before_it_breaks() {
 #[test]
 fn a_body_without_room_is_a_lasting_penetration() {
     let text = format!(
-        "max_iter = 20\n{FLOOR}[[body]]\nname = 'press'\ndisplacement = [0, 0, '-0.06 * ramp(t / 0.3)']
+        "max_iter = 20\n{FLOOR}[[body]]\nname = 'press'
+        displacement = [0, 0, '-0.06 * ramp(t / 0.3)']
         position = [0, 0, 0.22]\nshape = {{ kind = 'plane', normal = [0, 0, -1] }}
         [[body]]\nname = 'nut'\nposition = [0, 0, 0.1]\nshape = {{ kind = 'sphere', radius = 0.1 }}"
     );

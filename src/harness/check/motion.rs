@@ -10,7 +10,8 @@ use crate::dynamics::world::body_label;
 use crate::harness::simulation::{StoredSimulation, StoredTrajectory, TrajectoryFrame};
 use serde::Serialize;
 
-/// In metres. One machine repeats a run to the bit, so this leaves room only for another's rounding.
+/// In metres. One machine repeats a run to the bit, so this leaves room only for another's
+/// rounding.
 pub(crate) const DEFAULT_MOTION_TOLERANCE: f64 = 1e-6;
 
 /// Two frames are of one time if their times differ by less than this share.
@@ -39,7 +40,8 @@ pub struct MotionComparison {
 pub struct BodyDifference {
     /// The baseline's step; 0 is the start.
     pub step: u64,
-    /// The step that was compared before it. It is the one just before, unless some were not stored.
+    /// The step that was compared before it. It is the one just before, unless some were not
+    /// stored.
     pub previous_step: Option<u64>,
     /// The simulated seconds.
     pub time: f64,

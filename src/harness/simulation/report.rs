@@ -64,8 +64,8 @@ impl<'a> SimulationReport<'a> {
         Ok(report)
     }
 
-    /// An earlier run's frames would join this one's series in ParaView. These are the ones that its
-    /// collection lists.
+    /// An earlier run's frames would join this one's series in ParaView. These are the ones that
+    /// its collection lists.
     fn earlier_frames(&self) -> Vec<PathBuf> {
         let collection = std::fs::read_to_string(self.folder.join(COLLECTION_FILE));
         let steps = vtk::steps_in_collection(&collection.unwrap_or_default());
