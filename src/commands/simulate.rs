@@ -7,7 +7,7 @@ use crate::common::{Result, ensure};
 use crate::dynamics::Scene;
 pub use crate::dynamics::{SimulationWarning, WarningKind};
 use crate::harness::simulation::{
-    DEFAULT_SOLVER, SimulationJob, StoredSimulation, simulate, stepping_solver,
+    DEFAULT_SOLVER, RerunRequest, SimulationJob, StoredSimulation, simulate, stepping_solver,
 };
 pub use crate::harness::simulation::{Simulated, SimulationSummary};
 use crate::harness::source::named_recipe;
@@ -116,20 +116,21 @@ impl Simulate {
             .map(|file| file.to_string_lossy());
         let mut request = Self::new(scene_file.as_deref().unwrap_or(&facts.scene));
         request.set = facts.set.clone();
-        request.steps = Some(facts.steps);
-        request.solver = facts.solver.clone();
+        let chosen = stored.rerun_request();
+        request.steps = chosen.steps;
+        request.solver = chosen.spec;
         request.limits = Limits {
-            tolerance: Some(facts.tolerance),
-            max_iterations: Some(facts.max_iterations),
+            tolerance: chosen.tolerance,
+            max_iterations: chosen.max_iterations,
+            measure: chosen.measure,
+            time_limit: machine.time_limit.or(chosen.time_limit),
             ..machine
         };
-        request.model = ModelFields::exactly(facts.model);
-        if let Some(trajectory) = &stored.trajectory {
-            request.steps = Some(trajectory.planned_steps);
-            request.solver = trajectory.spec.clone();
-            request.limits.measure = Some(trajectory.measure);
-            request.limits.time_limit = request.limits.time_limit.or(trajectory.time_limit);
-        }
+        request.model = ModelFields {
+            law: chosen.law,
+            facets: chosen.facets,
+            fit: chosen.fit,
+        };
         let mut simulated = request.run_job(bench, true)?;
         let mut again = StoredSimulation::new(&simulated.summary, simulated.trajectory.take())?;
         again.rename_scene(&facts.scene);
@@ -155,6 +156,7 @@ impl Simulate {
         );
 
         let job = SimulationJob {
+            request: self.rerun_request(),
             scene_name: &self.scene,
             changes: &self.set,
             steps,
@@ -170,6 +172,20 @@ impl Simulate {
         with_threads(settings.threads, || {
             simulate(&job, scene, &mut contender, bench.observer())
         })
+    }
+
+    fn rerun_request(&self) -> RerunRequest {
+        RerunRequest {
+            spec: self.solver.clone(),
+            steps: self.steps,
+            tolerance: self.limits.tolerance,
+            max_iterations: self.limits.max_iterations,
+            time_limit: self.limits.time_limit,
+            measure: self.limits.measure,
+            law: self.model.law,
+            facets: self.model.facets,
+            fit: self.model.fit,
+        }
     }
 
     fn build_scene(&self, bench: &Bench) -> Result<Scene> {

@@ -12,18 +12,23 @@ use super::integration::{IntegrationParameters, IntegrationScheme, StepInterval}
 use super::joint::{JointRow, RowRole};
 use super::problem_builder::{RigidProblemBuilder, turning_axes};
 use super::slip_memory::SlipMemory;
+use super::taut_links::TautLinks;
 use super::velocity_problem::VelocityProblem;
 use super::work::EnergySources;
 use super::world::World;
 use crate::common::Result;
 use crate::problems::Bounds;
 
+/// A limited motor that has fallen behind aims to make up this share of that in a step. With all of
+/// it, an unfinished solve would oscillate.
+const CATCH_UP_SHARE: f64 = 0.2;
+
 /// A joint's next error is foreseen while its bodies swing by at most this many radians in a step.
 /// Beyond that, a wrong guess feeds a whipping chain with energy.
 const FORESEEABLE_TURN: f64 = 0.3;
 
-/// Beyond this many, a velocity no longer moves a body where it points. The joint's error is then
-/// left to the correction of the positions.
+/// Nor is it foreseen for a top or a wheel that spins by more than this many. Such errors are left
+/// to the correction of the positions.
 const LINEAR_TURN: f64 = 1.0;
 
 /// What a step's problem is made from.
@@ -36,8 +41,7 @@ pub(super) struct StepAssembly<'a> {
     pub integration: &'a IntegrationParameters,
     pub interval: StepInterval,
     pub slip: &'a SlipMemory,
-    /// Those of `taut_links.rs`.
-    pub added_inertias: &'a [f64],
+    pub taut_links: &'a TautLinks,
 }
 
 /// The parts of a [`VelocityProblem`] as they grow.
@@ -56,15 +60,16 @@ impl StepAssembly<'_> {
             builder: RigidProblemBuilder::new(
                 self.world,
                 self.at_impulse,
-                self.added_inertias,
+                |body| self.taut_links.added_inertia(body),
                 most_blocks,
             )?,
             sources: EnergySources::default(),
         };
+        let first_impacts = self.first_impacts();
         let mut contacts = Vec::with_capacity(detected.len());
         for (index, contact) in (0..).zip(detected) {
             let pair = self.detector.pair(self.world, contact);
-            if let Some(normal_bias) = self.normal_bias(&pair, &mut draft.builder) {
+            if let Some(normal_bias) = self.normal_bias(&pair, &first_impacts, &mut draft.builder) {
                 self.add_contact(&pair, normal_bias, &mut draft);
                 contacts.push(index);
             }
@@ -80,12 +85,33 @@ impl StepAssembly<'_> {
         })
     }
 
+    /// For each free body, the seconds until its first fast impact, and ∞ for the other bodies.
+    /// Empty in the plastic scheme, which has no use for them.
+    fn first_impacts(&self) -> Vec<f64> {
+        if self.integration.scheme == IntegrationScheme::Plastic {
+            return Vec::new();
+        }
+        let mut times = vec![f64::INFINITY; self.world.bodies.len()];
+        for contact in &self.detector.contacts {
+            let pair = self.detector.pair(self.world, contact);
+            let approach = pair.approach(self.at_impulse);
+            for collider in [pair.first, pair.second] {
+                if collider.is_free && self.integration.sinks_deep(approach, 1.0) {
+                    let time = &mut times[collider.body as usize];
+                    *time = time.min(approach.time_of_impact());
+                }
+            }
+        }
+        times
+    }
+
     /// What b holds of a contact's gap; `None` if the contact takes no part in the step. A
     /// compliant one gives the builder its R.
     #[inline]
     fn normal_bias(
         &self,
         pair: &ContactPair<'_>,
+        first_impacts: &[f64],
         builder: &mut RigidProblemBuilder,
     ) -> Option<f64> {
         if let Some(spring) = pair.spring(self.world) {
@@ -109,10 +135,14 @@ impl StepAssembly<'_> {
             }
             IntegrationScheme::Moreau => {
                 let approach = pair.approach(self.at_impulse);
-                match self.slip.at(pair) {
-                    Some(slip) => self.integration.moreau_sticking_bias(approach, slip.norm()),
-                    None => self.integration.moreau_contact_bias(approach),
-                }
+                let [first, second] = pair.bodies().map(|body| first_impacts[body]);
+                let slip = self.slip.at(pair);
+                let sticking = slip
+                    .and_then(|slip| self.integration.moreau_sticking_bias(approach, slip.norm()));
+                sticking.or_else(|| {
+                    self.integration
+                        .moreau_contact_bias(approach, first.min(second))
+                })
             }
         }
     }
@@ -194,23 +224,11 @@ impl StepAssembly<'_> {
     /// With θ < 1 it is the mean velocity θv⁺ + (1 − θ)v that must keep a joint, along the gradient
     /// at mid-step. Divided by θ, that row is ∇Ψᵀv⁺ + ((1 − θ)/θ)∇Ψᵀv.
     fn hold_mean_velocities(&self, rows: &mut [JointRow]) {
-        let StepInterval {
-            start,
-            length,
-            theta,
-        } = self.interval;
+        let StepInterval { length, theta, .. } = self.interval;
         for (row, midstep) in rows.iter_mut().zip(self.rows_after(0.5 * length)) {
-            // The row reflects a velocity that breaks the joint, for ever. So that is taken out
-            // where it arises: at the start, and in a swing that is too fast for the step.
-            let is_damped = start == 0.0 || self.swing(row) > LINEAR_TURN;
-            let misfit = if is_damped {
-                row.speed(&self.world.bodies)
-            } else {
-                0.0
-            };
             row.gradients = midstep.gradients;
             if row.role == RowRole::Lock {
-                row.rate = (1.0 - theta) / theta * (row.speed(self.at_impulse) - misfit);
+                row.rate = (1.0 - theta) / theta * row.speed(self.at_impulse);
             }
         }
     }
@@ -219,13 +237,9 @@ impl StepAssembly<'_> {
     fn foresee_errors(&self, rows: &mut [JointRow]) {
         let step = self.interval.length;
         for (row, coasted) in rows.iter_mut().zip(self.rows_after(step)) {
-            if row.role != RowRole::Lock {
-                continue;
-            }
-            let [first, second] = row.bodies.map(|body| self.at_impulse[body].spin.norm());
-            if step * first.max(second) > LINEAR_TURN {
-                row.error = 0.0;
-            } else if self.swing(row) <= FORESEEABLE_TURN {
+            let is_foreseeable = self.swing(row) <= FORESEEABLE_TURN
+                && step * row.fastest_spin(self.at_impulse) <= LINEAR_TURN;
+            if row.role == RowRole::Lock && is_foreseeable {
                 row.rate = (coasted.error - row.error) / step - row.speed(self.at_impulse);
             }
         }
@@ -251,8 +265,9 @@ impl StepAssembly<'_> {
                 self.integration.joint_bias(row.error)
             }
             RowRole::Limit if row.error < 0.0 => self.integration.joint_bias(row.error),
-            // A gap may close within the step, and a motor that has fallen behind catches up.
-            RowRole::Limit | RowRole::LimitedDrive(_) => row.error / step,
+            // A gap may close within the step.
+            RowRole::Limit => row.error / step,
+            RowRole::LimitedDrive(_) => CATCH_UP_SHARE * row.error / step,
         };
         let mut prescribed = 0.0;
         for (&index, gradient) in row.bodies.iter().zip(&row.gradients) {

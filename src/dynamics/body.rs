@@ -151,19 +151,24 @@ impl Inertial {
         is_isotropic.then_some(moment)
     }
 
-    /// The body's block of M: diag(m, m, m, R I Rᵀ), with `added_inertia` more about every axis.
-    /// `None` if its orientation is not finite.
-    pub(super) fn mass_matrix(&self, rotation: &Rotation, added_inertia: f64) -> Option<BodyMass> {
-        if let Some(inertia) = self.isotropic_moment() {
+    /// The body's block of M: diag(m, m, m, R I Rᵀ), where I includes any `added` inertia. `None`
+    /// if its orientation is not finite.
+    pub(super) fn mass_matrix(
+        &self,
+        rotation: &Rotation,
+        added: Option<Matrix3<f64>>,
+    ) -> Option<BodyMass> {
+        if added.is_none()
+            && let Some(inertia) = self.isotropic_moment()
+        {
             return Some(BodyMass::Isotropic {
                 mass: self.mass,
-                inertia: inertia + added_inertia,
+                inertia,
             });
         }
         let axes = rotation.to_rotation_matrix().into_inner();
-        let in_world = axes * self.inertia * axes.transpose();
-        let symmetric =
-            (in_world + in_world.transpose()) * 0.5 + Matrix3::from_diagonal_element(added_inertia);
+        let in_world = axes * (self.inertia + added.unwrap_or_default()) * axes.transpose();
+        let symmetric = (in_world + in_world.transpose()) * 0.5;
         let mut matrix = Matrix6::from_diagonal_element(self.mass);
         matrix.fixed_view_mut::<3, 3>(3, 3).copy_from(&symmetric);
         BodyMass::new(matrix)

@@ -6,12 +6,15 @@
 //! MΔq = Dβ        0 ≤ Φ + ∇ΦᵀΔq ⊥ β ≥ 0        Ψ + ∇ΨᵀΔq = 0
 //! ```
 
+use nalgebra::Matrix3;
+
 use super::Vector;
 use super::body::Body;
 use super::collision::{CollisionDetector, ContactPair};
 use super::integration::{IntegrationParameters, Stabilization, StepInterval};
 use super::joint::{JointRow, RowRole};
 use super::problem_builder::RigidProblemBuilder;
+use super::taut_links::TautLinks;
 use super::world::World;
 use crate::common::Result;
 use crate::problems::{Block, Bounds, Problem};
@@ -33,7 +36,7 @@ const SWINGING_SINE: f64 = 0.5;
 
 /// A mechanism pays for its lift with at most this share of its kinetic energy. A larger lift is no
 /// drift of its joints.
-const LARGEST_PAYMENT: f64 = 0.01;
+const LARGEST_PAYMENT: f64 = 0.05;
 
 /// Which overlaps are removed. Those of compliant contacts never are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,7 +143,9 @@ impl<'a> PositionCorrection<'a> {
         let mut added = Vec::new();
         for body in bodies {
             let inertial = self.world.inertial(body);
-            let moment = inertial.map_or(0.0, |inertial| inertial.inertia.diagonal().max());
+            // An isotropic body keeps its spin when it is turned.
+            let anisotropic = inertial.filter(|inertial| inertial.isotropic_moment().is_none());
+            let moment = anisotropic.map_or(0.0, |inertial| inertial.inertia.diagonal().max());
             let angle = self.integration.step * body.spin.norm();
             added.push(moment * (angle / GYROSCOPIC_TURN).powi(2).min(STIFFEST_GYROSCOPE));
         }
@@ -154,20 +159,24 @@ impl<'a> PositionCorrection<'a> {
         added
     }
 
-    /// What this problem calls the bodies' velocities are the displacements Δq. `of_taut_links` are
-    /// the inertias that `taut_links.rs` adds.
-    pub fn problem(&self, of_taut_links: &[f64]) -> Result<Problem> {
-        let mut added_inertias = Vec::new();
+    /// What this problem calls the bodies' velocities are the displacements Δq.
+    pub fn problem(&self, taut_links: &TautLinks) -> Result<Problem> {
+        let mut gyroscopic = Vec::new();
         if self.integration.stabilization == Stabilization::Split {
-            added_inertias = self.gyroscopic_inertias();
-            for (added, of_link) in added_inertias.iter_mut().zip(of_taut_links) {
-                *added += of_link;
-            }
+            gyroscopic = self.gyroscopic_inertias();
         }
+        let added_inertia = |body: usize| {
+            let moment = gyroscopic.get(body).copied().filter(|&moment| moment > 0.0);
+            let parts = moment
+                .map(Matrix3::from_diagonal_element)
+                .into_iter()
+                .chain(taut_links.added_inertia(body));
+            parts.reduce(|sum, part| sum + part)
+        };
         let contacts = &self.detector.contacts;
         let most_blocks = contacts.len() + self.joint_rows.len();
         let mut builder =
-            RigidProblemBuilder::new(self.world, &self.world.bodies, &added_inertias, most_blocks)?;
+            RigidProblemBuilder::new(self.world, &self.world.bodies, added_inertia, most_blocks)?;
         for contact in contacts {
             let pair = self.detector.pair(self.world, contact);
             let point = pair.point;

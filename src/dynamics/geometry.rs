@@ -103,6 +103,14 @@ impl SpatialVector {
         }
     }
 
+    /// Each free body's motion, from a problem's six numbers a body.
+    pub fn of_each_body(numbers: &[f64], space: Space) -> impl Iterator<Item = Self> + '_ {
+        let (bodies, _) = numbers.as_chunks();
+        bodies
+            .iter()
+            .map(move |&body| Self::from_array(body).within(space))
+    }
+
     pub fn to_array(self) -> [f64; 6] {
         let [x, y, z] = self.linear.into();
         let [p, q, r] = self.angular.into();

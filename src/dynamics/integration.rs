@@ -12,8 +12,11 @@ use crate::solvers::Settings;
 const CLOSED_GAP_SHARE: f64 = 1e-3;
 
 /// Under Moreau's scheme an impact is fast if one step would sink it in by more than this share of
-/// the half thickness. At twice that depth, a ball's centre has passed a thin wall.
-const DEEPEST_IMPACT_SHARE: f64 = 0.5;
+/// the half thickness. That is half of the depth that raises a warning.
+const DEEPEST_IMPACT_SHARE: f64 = 0.25;
+
+/// Impacts count as simultaneous if their times differ by less than this share of a step.
+const SIMULTANEOUS_SHARE: f64 = 1e-3;
 
 /// Under Moreau's scheme an overlap is at rest if a step changes it by less than this share.
 const RESTING_SHARE: f64 = 0.1;
@@ -121,6 +124,17 @@ pub(super) struct Approach {
     pub half_thickness: f64,
 }
 
+impl Approach {
+    /// In seconds; ∞ if the bodies do not approach.
+    pub fn time_of_impact(self) -> f64 {
+        if self.speed < 0.0 {
+            self.gap.max(0.0) / -self.speed
+        } else {
+            f64::INFINITY
+        }
+    }
+}
+
 impl StepInterval {
     pub fn middle(self) -> f64 {
         self.start + 0.5 * self.length
@@ -174,8 +188,18 @@ impl IntegrationParameters {
         self.stabilization == Stabilization::Split && self.scheme == IntegrationScheme::Plastic
     }
 
-    /// The term of b that undoes a joint's error Ψ.
+    /// The term of b that undoes a joint's error Ψ. Under `split` the positions are corrected
+    /// instead: with a warm start, this term makes an unfinished solve oscillate.
     pub fn joint_bias(&self, error: f64) -> f64 {
+        if self.stabilization == Stabilization::Split {
+            0.0
+        } else {
+            self.error_bias(error)
+        }
+    }
+
+    /// The term of b that undoes an error or an overlap at the stabilisation's rate.
+    fn error_bias(&self, error: f64) -> f64 {
         match self.stabilization {
             // Moreau's scheme would keep such a velocity for ever.
             Stabilization::Split if self.scheme == IntegrationScheme::Moreau => 0.0,
@@ -187,7 +211,7 @@ impl IntegrationParameters {
         }
     }
 
-    /// The term of b that undoes an overlap: as for a joint, up to the recovery speed. 0 if Φ ≥ 0.
+    /// The term of b that undoes an overlap, at up to the recovery speed. 0 if Φ ≥ 0.
     #[inline]
     fn overlap_bias(&self, gap: f64, passing_speed: impl FnOnce() -> f64) -> f64 {
         if gap >= 0.0 {
@@ -198,7 +222,7 @@ impl IntegrationParameters {
             Stabilization::Split => self.gentle_speed(passing_speed()),
             _ => f64::INFINITY,
         };
-        self.joint_bias(gap).max(-recovery_speed)
+        self.error_bias(gap).max(-recovery_speed)
     }
 
     /// The speed at which an overlap can be undone without throwing a body.
@@ -239,11 +263,19 @@ impl IntegrationParameters {
     /// A contact's b in Moreau's scheme: e·u_n, or the stabilisation's term if that asks for more.
     /// `None` if the contact takes no part, since it is open at mid-step and its impact is not
     /// fast.
-    pub fn moreau_contact_bias(&self, contact: Approach) -> Option<f64> {
+    ///
+    /// `first_impact` is the time of the earliest that either body has. A later one may never
+    /// happen, so it only keeps its gap from closing beyond zero.
+    pub fn moreau_contact_bias(&self, contact: Approach, first_impact: f64) -> Option<f64> {
         let midstep_gap = contact.gap + 0.5 * self.step * contact.speed;
         let is_closed = midstep_gap <= CLOSED_GAP_SHARE * self.envelope;
         if !is_closed && !self.sinks_deep(contact, 1.0) {
             return None;
+        }
+        if contact.gap > self.envelope
+            && contact.time_of_impact() > first_impact + SIMULTANEOUS_SHARE * self.step
+        {
+            return Some(contact.gap / self.step);
         }
         let rebound = self.restitution * contact.speed;
         Some(rebound.min(self.overlap_bias(contact.gap, || 0.0)))
@@ -251,11 +283,12 @@ impl IntegrationParameters {
 
     /// The same for two bodies that stuck in the last step, and slipped by this distance. On a
     /// moving support their paths part a little in each step, which is no impact and no lift-off.
+    /// `None` if it is more.
     pub fn moreau_sticking_bias(&self, contact: Approach, slip: f64) -> Option<f64> {
         let fall = self.gravity.norm() * self.step * self.step;
         let distance = contact.gap.max(self.step * contact.speed.abs());
         if distance > (RESTING_SLIPS * slip).max(RESTING_SHARE_OF_FALL * fall) {
-            return self.moreau_contact_bias(contact);
+            return None;
         }
         let closing = RESTING_CLOSURE * contact.gap.max(0.0) / self.step;
         Some(closing + self.overlap_bias(contact.gap, || 0.0))
@@ -263,7 +296,12 @@ impl IntegrationParameters {
 
     /// The θ that Moreau's scheme needs for a contact. An impact's step still moves the bodies by
     /// h·u_n(1 − θ − θe). If that sinks them deep, θ is raised until they end the step touching.
-    pub fn theta_for(&self, contact: Approach) -> f64 {
+    pub fn theta_for(&self, contact: Approach, is_compliant: bool) -> f64 {
+        if is_compliant {
+            // A spring that is still open at mid-step would not act at all.
+            let is_missed = contact.gap > 0.0 && self.sinks_deep(contact, 1.0);
+            return if is_missed { 1.0 } else { self.theta };
+        }
         if !self.sinks_deep(contact, 1.0 - self.theta * (1.0 + self.restitution)) {
             return self.theta;
         }
@@ -272,7 +310,7 @@ impl IntegrationParameters {
     }
 
     /// Whether a contact sinks too far if it keeps its speed for this share of a step.
-    fn sinks_deep(&self, contact: Approach, share: f64) -> bool {
+    pub fn sinks_deep(&self, contact: Approach, share: f64) -> bool {
         let travel = -contact.speed.min(0.0) * self.step * share;
         travel - contact.gap.max(0.0) > DEEPEST_IMPACT_SHARE * contact.half_thickness
     }

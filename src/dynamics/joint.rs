@@ -141,6 +141,12 @@ impl JointRow {
         }
     }
 
+    /// Of its two bodies among all of the world's, in rad/s.
+    pub fn fastest_spin(&self, bodies: &[Body]) -> f64 {
+        let [first, second] = self.bodies.map(|index| bodies[index].spin.norm());
+        first.max(second)
+    }
+
     /// ∇Ψᵀv, where `bodies` are all of the world's.
     pub fn speed(&self, bodies: &[Body]) -> f64 {
         let [first, second] = self.bodies.map(|index| bodies[index].twist());
@@ -196,11 +202,19 @@ impl Joint {
         }
     }
 
-    /// Notes how far the joint has gone. `bodies` are all of the world's.
-    pub(super) fn follow(&mut self, bodies: &[Body]) {
-        if self.motor.is_some() || self.limits.is_some() {
-            self.travel = self.free_coordinate(&self.frames_in(bodies)).value;
+    /// Notes how far the joint has gone in a step of this length. `bodies` are all of the world's.
+    pub(super) fn follow(&mut self, bodies: &[Body], step: f64) {
+        if self.motor.is_none() && self.limits.is_none() {
+            return;
         }
+        let frames = self.frames_in(bodies);
+        let coordinate = self.kind.motor_coordinate();
+        // The speed tells the whole turns apart, however many a step makes.
+        self.travel += step
+            * self
+                .row(RowRole::Drive, coordinate, frames.measure(coordinate))
+                .speed(bodies);
+        self.travel = self.free_coordinate(&frames).value;
     }
 
     /// The faster of the rates at which its two bodies swing about it, in rad/s. A wheel on its
@@ -268,7 +282,7 @@ impl Joint {
                     interval.samples().map(|time| motor.formula.at_time(time));
                 row.error -= at_start;
                 if self.kind == JointKind::Revolute && row.role == RowRole::Drive {
-                    // It may turn too fast for its turns to be counted, and never falls behind.
+                    // It never falls behind, so a whole turn is no error.
                     row.error = (row.error + PI).rem_euclid(TAU) - PI;
                 }
                 let acceleration =

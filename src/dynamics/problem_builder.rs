@@ -2,6 +2,7 @@
 //!
 //! A body that impulses do not move is the ground to the solver.
 
+use nalgebra::Matrix3;
 use smallvec::SmallVec;
 
 use super::body::Body;
@@ -20,6 +21,8 @@ pub(super) struct RigidProblemBuilder {
     /// For each of the world's bodies, its index in `system`.
     system_indices: Vec<u32>,
     system: RigidSystem,
+    /// A ball may then not be isotropic, as the compact Jacobian needs.
+    has_added_inertia: bool,
     blocks: BlockList,
     bias: Vec<f64>,
     /// R, up to the last compliant row.
@@ -48,11 +51,11 @@ pub(super) fn turning_axes(
 
 impl RigidProblemBuilder {
     /// Holds M of the world's bodies at these poses, and has memory for `most_blocks` blocks.
-    /// `added_inertias` has a moment for each body, or none.
+    /// `added_inertia` says what the body with an index has more, in its own axes.
     pub fn new(
         world: &World,
         bodies: &[Body],
-        added_inertias: &[f64],
+        added_inertia: impl Fn(usize) -> Option<Matrix3<f64>>,
         most_blocks: usize,
     ) -> Result<Self> {
         let mut system = RigidSystem {
@@ -61,12 +64,14 @@ impl RigidProblemBuilder {
             rows: Vec::new(),
         };
         let mut system_indices = vec![GROUND; bodies.len()];
+        let mut has_added_inertia = false;
         for (index, body) in bodies.iter().enumerate() {
             let Some(inertial) = world.inertial(body) else {
                 continue;
             };
-            let added_inertia = added_inertias.get(index).copied().unwrap_or(0.0);
-            let Some(mass) = inertial.mass_matrix(&body.pose.rotation, added_inertia) else {
+            let added = added_inertia(index);
+            has_added_inertia |= added.is_some();
+            let Some(mass) = inertial.mass_matrix(&body.pose.rotation, added) else {
                 let name = &world.prototype(body).name;
                 return Err(invalid!("the inertia of `{name}` is singular"));
             };
@@ -76,6 +81,7 @@ impl RigidProblemBuilder {
         Ok(Self {
             system_indices,
             system,
+            has_added_inertia,
             blocks: Vec::with_capacity(most_blocks).into(),
             bias: Vec::with_capacity(BlockKind::Contact.rows() * most_blocks),
             compliance: Vec::new(),
@@ -84,8 +90,11 @@ impl RigidProblemBuilder {
 
     /// The change in velocity that an impulse gives the free body with this index.
     pub fn response(&self, body: usize, impulse: SpatialVector) -> SpatialVector {
-        let mass = &self.system.bodies[self.system_indices[body] as usize];
-        SpatialVector::from_array(mass.velocity(impulse.to_array()))
+        SpatialVector::from_array(self.mass_of(body).velocity(impulse.to_array()))
+    }
+
+    fn mass_of(&self, body: usize) -> &BodyMass {
+        &self.system.bodies[self.system_indices[body] as usize]
     }
 
     /// The number of rows so far.
@@ -102,7 +111,13 @@ impl RigidProblemBuilder {
         axes: &[Vector],
         bias: &[f64],
     ) {
-        let is_compact = pair.first.fits_sphere_contact && pair.second.fits_sphere_contact;
+        let mut is_compact = pair.first.fits_sphere_contact && pair.second.fits_sphere_contact;
+        if self.has_added_inertia {
+            is_compact &= pair
+                .bodies()
+                .iter()
+                .all(|&body| self.mass_of(body).is_isotropic());
+        }
         let geometry = if is_compact && block.kind() == BlockKind::Contact {
             Geometry::Sphere(SphereContact {
                 normal: axes[0].into(),

@@ -30,7 +30,7 @@ impl<'a> SavedState<'a> {
         let (&steps_done, rest) = numbers.split_first()?;
         let (draws, rest) = rest.split_at_checked(simulation.recyclers.len())?;
         let (travels, rest) = rest.split_at_checked(simulation.world.joints.len())?;
-        let links = simulation.taut_links.added_inertias.len();
+        let links = simulation.taut_links.links.len();
         let (added_inertias, rest) = rest.split_at_checked(links)?;
         let (bodies, mut rest) = rest.split_at_checked(body_numbers)?;
         let (bodies, _) = bodies.as_chunks();
@@ -54,7 +54,7 @@ impl Simulation {
             numbers.push(recycler.draws as f64);
         }
         numbers.extend(self.world.joints.iter().map(|joint| joint.travel));
-        numbers.extend(&self.taut_links.added_inertias);
+        numbers.extend(self.taut_links.links.iter().map(|link| link.added_moment));
         for body in &self.world.bodies {
             numbers.extend(pose_to_numbers(&body.pose));
             numbers.extend(body.twist().to_array());
@@ -82,9 +82,9 @@ impl Simulation {
         for (joint, &travel) in self.world.joints.iter_mut().zip(saved.travels) {
             joint.travel = travel;
         }
-        saved
-            .added_inertias
-            .clone_into(&mut self.taut_links.added_inertias);
+        for (link, &moment) in self.taut_links.links.iter_mut().zip(saved.added_inertias) {
+            link.added_moment = moment;
+        }
         self.slip = saved.slip;
         self.cache = saved.cache;
         self.detector.detect(&self.world, &self.integration);

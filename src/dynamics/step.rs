@@ -27,6 +27,8 @@ pub(crate) struct Step {
 pub(super) struct StepBalance {
     /// Of forces, motors and driven bodies, in joules.
     pub work: f64,
+    /// The energy that correcting the positions has added.
+    pub lift: f64,
     /// The indices of the bodies that came back in at the top.
     pub recycled: Vec<usize>,
     /// The worst overlap before the positions were corrected, if `split` corrected them.

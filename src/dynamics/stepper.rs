@@ -11,141 +11,28 @@
 //!
 //! The first two lines are one frictional-contact problem, with N = DᵀM⁻¹D. `assemble.rs` builds it
 //! from the contacts at q, and `integration.rs` says what b holds. Gyroscopic torques belong to the
-//! free motion, which `free_rotation.rs` follows.
+//! free motion, which `free_rotation.rs` follows. `stabilize.rs` mends the errors that a step
+//! leaves.
 
 use std::borrow::Cow;
-use std::time::Instant;
 
 use super::assemble::StepAssembly;
 use super::body::Body;
-use super::collision::CollisionDetector;
-use super::correction::{Overlap, Overlaps, PositionCorrection, pay_for_lift};
 use super::failure::reason_to_reject;
 use super::geometry::SpatialVector;
-use super::integration::{IntegrationParameters, IntegrationScheme, Stabilization, StepInterval};
+use super::integration::{IntegrationScheme, StepInterval};
 use super::joint::JointRow;
-use super::recycle::Recycler;
-use super::slip_memory::{SlipMemory, StepMotion};
-use super::step::StepBalance;
-use super::taut_links::TautLinks;
+use super::simulation::{Simulation, StepTally};
+use super::slip_memory::StepMotion;
+use super::stabilize::StepSolver;
 use super::velocity_problem::VelocityProblem;
-use super::warm_start::{ImpulseCache, StepContacts};
-use super::world::World;
-use super::{Scene, Space, Step, StepStatistics};
+use super::warm_start::StepContacts;
+use super::{Step, StepStatistics};
 use crate::common::Result;
 use crate::problems::BlockKind;
 use crate::solvers::{Contender, Run, Settings};
 
-/// A correction is linear, so a large one leaves an error for another.
-const MOST_CORRECTIONS: usize = 3;
-
-/// Bodies that start in a deep overlap turn as they part, so it takes several corrections.
-const MOST_INITIAL_CORRECTIONS: usize = 8;
-
-/// A scene in motion.
-pub(crate) struct Simulation {
-    pub world: World,
-    pub steps_done: u64,
-    pub(super) integration: IntegrationParameters,
-    pub(super) recyclers: Vec<Recycler>,
-    /// Between steps it holds the contacts of the present positions.
-    pub(super) detector: CollisionDetector,
-    pub(super) cache: ImpulseCache,
-    pub(super) slip: SlipMemory,
-    pub(super) taut_links: TautLinks,
-    /// The worst overlap before the bodies were moved apart at t = 0, if they were.
-    pub(super) initial_overlap: Option<Overlap>,
-}
-
-/// What a step adds up as it goes.
-struct StepTally {
-    number: u64,
-    begun: Instant,
-    solve_seconds: f64,
-    collision_seconds: f64,
-    balance: StepBalance,
-}
-
-/// A solver, and its limits for one step.
-struct StepSolver<'a> {
-    contender: &'a mut Contender,
-    settings: &'a Settings,
-}
-
-impl StepTally {
-    fn new(number: u64) -> Self {
-        Self {
-            number,
-            begun: Instant::now(),
-            solve_seconds: 0.0,
-            collision_seconds: 0.0,
-            balance: StepBalance::default(),
-        }
-    }
-}
-
 impl Simulation {
-    /// The scene at t = 0.
-    pub fn new(scene: Scene) -> Self {
-        let mut world = scene.world;
-        world.drive(scene.integration.interval_after(0));
-        let taut_links = match scene.integration.stabilization {
-            Stabilization::Split => TautLinks::new(&world),
-            _ => TautLinks::default(),
-        };
-        let mut detector = CollisionDetector::new(&world);
-        detector.detect(&world, &scene.integration);
-        Self {
-            world,
-            steps_done: 0,
-            integration: scene.integration,
-            recyclers: scene.recyclers,
-            detector,
-            cache: ImpulseCache::default(),
-            slip: SlipMemory::default(),
-            taut_links,
-            initial_overlap: None,
-        }
-    }
-
-    /// h, in seconds.
-    pub fn step_size(&self) -> f64 {
-        self.integration.step
-    }
-
-    /// The simulated seconds so far.
-    pub fn time(&self) -> f64 {
-        self.steps_done as f64 * self.step_size()
-    }
-
-    pub(super) fn next_interval(&self) -> StepInterval {
-        self.integration.interval_after(self.steps_done)
-    }
-
-    /// Under `split` stabilisation, moves apart the bodies that start in an overlap. It is part of
-    /// building the scene, so its time is no step's.
-    pub(super) fn separate_at_start(
-        &mut self,
-        contender: &mut Contender,
-        settings: &Settings,
-    ) -> Result<()> {
-        let has_values = self.world.check_formulas(self.next_interval()).is_ok();
-        if self.integration.stabilization != Stabilization::Split || !has_values {
-            return Ok(());
-        }
-        let mut solver = StepSolver {
-            contender,
-            settings,
-        };
-
-        if self.correction(Overlaps::All).is_needed() {
-            self.initial_overlap = Overlap::worst(&self.world, &self.detector);
-            let tally = &mut StepTally::new(0);
-            self.correct_while_needed(Overlaps::All, MOST_INITIAL_CORRECTIONS, &mut solver, tally)?;
-        }
-        Ok(())
-    }
-
     /// Takes one step. A solver's failure is no error, but the step's [`Step::failure`].
     pub fn step(&mut self, contender: &mut Contender, settings: &Settings) -> Result<Step> {
         let mut tally = StepTally::new(self.steps_done + 1);
@@ -163,7 +50,7 @@ impl Simulation {
             integration: &self.integration,
             interval,
             slip: &self.slip,
-            added_inertias: &self.taut_links.added_inertias,
+            taut_links: &self.taut_links,
         };
         let posed = assembly.velocity_problem()?;
         let guess = self.warm_start(&posed);
@@ -184,13 +71,11 @@ impl Simulation {
                     .extend(recycler.recycle(&mut self.world));
             }
             self.detect_contacts(&mut tally);
-            failure = self.stabilize(
-                &mut StepSolver {
-                    contender,
-                    settings,
-                },
-                &mut tally,
-            )?;
+            failure = self.stabilize(&mut StepSolver {
+                contender,
+                settings,
+                tally: &mut tally,
+            })?;
         }
 
         Ok(Step {
@@ -211,12 +96,11 @@ impl Simulation {
         if self.integration.scheme == IntegrationScheme::Moreau {
             for contact in &self.detector.contacts {
                 let pair = self.detector.pair(&self.world, contact);
-                if pair.spring(&self.world).is_none() {
-                    let theta = self
-                        .integration
-                        .theta_for(pair.approach(&self.world.bodies));
-                    interval.theta = interval.theta.max(theta);
-                }
+                let is_compliant = pair.spring(&self.world).is_some();
+                let theta = self
+                    .integration
+                    .theta_for(pair.approach(&self.world.bodies), is_compliant);
+                interval.theta = interval.theta.max(theta);
             }
         }
         interval
@@ -252,7 +136,9 @@ impl Simulation {
         let velocities = posed.problem.body_velocities(impulses).unwrap_or_default();
         let mut pushed = at_impulse.to_vec();
         let free_bodies = pushed.iter_mut().filter(|body| self.world.is_free(body));
-        for (body, twist) in free_bodies.zip(body_motions(&velocities, self.world.space)) {
+        for (body, twist) in
+            free_bodies.zip(SpatialVector::of_each_body(&velocities, self.world.space))
+        {
             body.set_twist(twist);
         }
         pushed
@@ -284,101 +170,14 @@ impl Simulation {
         }
         self.world.bodies = moved;
         for joint in &mut self.world.joints {
-            joint.follow(&self.world.bodies);
+            joint.follow(&self.world.bodies, interval.length);
         }
-        if !self.taut_links.is_empty() {
+        if !self.taut_links.links.is_empty() {
             let rows = self.world.joint_rows(interval);
             let joint_impulses = &impulses[impulses.len() - rows.len()..];
             self.taut_links
                 .adapt(&mut self.world, &rows, joint_impulses, interval.length);
         }
-    }
-
-    fn detect_contacts(&mut self, tally: &mut StepTally) {
-        let begun = Instant::now();
-        self.detector.detect(&self.world, &self.integration);
-        tally.collision_seconds += begun.elapsed().as_secs_f64();
-    }
-
-    /// Corrects the positions after a step, if the stabilisation has that. Returns the reason if
-    /// the run cannot go on.
-    fn stabilize(
-        &mut self,
-        solver: &mut StepSolver<'_>,
-        tally: &mut StepTally,
-    ) -> Result<Option<String>> {
-        match self.integration.stabilization {
-            Stabilization::Post => {
-                let failure = self.correct_positions(Overlaps::All, solver, tally)?;
-                Ok(failure.map(|reason| format!("in post-stabilisation, {reason}")))
-            }
-            Stabilization::Split if self.correction(Overlaps::Excessive).is_needed() => {
-                tally.balance.removed_overlap = Overlap::worst(&self.world, &self.detector);
-
-                let uncorrected = self.world.bodies.clone();
-                self.correct_while_needed(Overlaps::Excessive, MOST_CORRECTIONS, solver, tally)?;
-                if self.integration.scheme == IntegrationScheme::Moreau {
-                    pay_for_lift(&mut self.world, &uncorrected, self.integration.gravity);
-                }
-                Ok(None)
-            }
-            _ => Ok(None),
-        }
-    }
-
-    fn correction(&self, overlaps: Overlaps) -> PositionCorrection<'_> {
-        let interval = self.next_interval();
-        PositionCorrection::new(
-            &self.world,
-            &self.detector,
-            &self.integration,
-            interval,
-            overlaps,
-        )
-    }
-
-    /// A correction that fails leaves the errors, and the run's warnings tell of them.
-    fn correct_while_needed(
-        &mut self,
-        overlaps: Overlaps,
-        rounds: usize,
-        solver: &mut StepSolver<'_>,
-        tally: &mut StepTally,
-    ) -> Result<()> {
-        for _ in 0..rounds {
-            let failure = self.correct_positions(overlaps, solver, tally)?;
-            if failure.is_some() || !self.correction(overlaps).is_needed() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns the reason if the solver's answer cannot be applied.
-    fn correct_positions(
-        &mut self,
-        overlaps: Overlaps,
-        solver: &mut StepSolver<'_>,
-        tally: &mut StepTally,
-    ) -> Result<Option<String>> {
-        let problem = self
-            .correction(overlaps)
-            .problem(&self.taut_links.added_inertias)?;
-        let mut settings = solver.settings.clone();
-        if solver.contender.approximates() {
-            self.integration.limit_correction(&mut settings);
-        }
-        let outcome = solver.contender.run(&problem, &settings)?;
-        tally.solve_seconds += outcome.run.seconds;
-        if let Some(reason) = reason_to_reject(&problem, &outcome, solver.contender) {
-            return Ok(Some(reason));
-        }
-        let displacements = problem.body_velocities(&outcome.impulses);
-        let displacements = displacements.unwrap_or_default();
-        self.world
-            .displace_free_bodies(body_motions(&displacements, self.world.space));
-        self.detect_contacts(tally);
-        Ok(None)
     }
 
     fn statistics(&self, posed: &VelocityProblem, run: &Run, tally: &StepTally) -> StepStatistics {
@@ -408,12 +207,4 @@ impl Simulation {
             seconds: tally.begun.elapsed().as_secs_f64(),
         }
     }
-}
-
-/// Each free body's motion, from a problem's six numbers a body.
-fn body_motions(numbers: &[f64], space: Space) -> impl Iterator<Item = SpatialVector> + '_ {
-    let (bodies, _) = numbers.as_chunks();
-    bodies
-        .iter()
-        .map(move |&body| SpatialVector::from_array(body).within(space))
 }

@@ -8,6 +8,10 @@
 //! hangs at the distance L has an inertia of about FL²/g, so the addition is a share 4h²gr/L² of
 //! it, and vanishes with the step like the scheme's other errors.
 
+use std::collections::BTreeMap;
+
+use nalgebra::Matrix3;
+
 use super::Vector;
 use super::joint::{JointRow, RowRole};
 use super::world::World;
@@ -25,103 +29,127 @@ const SLOWEST_FALL: f64 = 0.99;
 
 #[derive(Clone, Default)]
 pub(super) struct TautLinks {
-    /// The indices of the light links among the world's bodies.
-    light: Vec<usize>,
-    /// For each of the world's bodies, the moment that it has more about every axis, in kg·m².
-    /// Empty if no link is light.
-    pub added_inertias: Vec<f64>,
+    /// In the order of their bodies.
+    pub links: Vec<LightLink>,
 }
 
-/// What a body's joints do to it.
-#[derive(Clone, Copy, Default)]
-struct LinkLoad {
-    /// Σ|F||r|, in N·m/rad.
-    stiffness: f64,
-    longest_arm: f64,
+#[derive(Clone)]
+pub(super) struct LightLink {
+    /// An index into the world's bodies.
+    body: usize,
+    /// The mean of 1 − r̂r̂ᵀ over its arms r, in body axes. A pull does not resist turning about
+    /// its own arm, so a rod on a swivel and a wheel on its axle spin as freely as ever.
+    across_arms: Matrix3<f64>,
+    /// Its own moment of inertia about its farthest joint, in kg·m².
+    moment_about_joint: f64,
+    /// The moment that it has more across its arms.
+    pub added_moment: f64,
+}
+
+impl LightLink {
+    fn added_inertia(&self) -> Matrix3<f64> {
+        self.across_arms * self.added_moment
+    }
 }
 
 impl TautLinks {
     /// With no load yet.
     pub fn new(world: &World) -> Self {
         let mechanisms = world.mechanisms();
-        let mass = |index: usize| {
-            world
-                .inertial(&world.bodies[index])
-                .map_or(0.0, |own| own.mass)
-        };
         let mut totals = vec![0.0; mechanisms.len()];
-        for (index, mechanism) in mechanisms.iter().enumerate() {
-            if let Some(mechanism) = *mechanism {
-                totals[mechanism] += mass(index);
+        for (body, mechanism) in world.bodies.iter().zip(&mechanisms) {
+            if let (Some(mechanism), Some(inertial)) = (*mechanism, world.inertial(body)) {
+                totals[mechanism] += inertial.mass;
             }
         }
-        let is_light = |&index: &usize| {
-            mechanisms[index]
-                .is_some_and(|mechanism| totals[mechanism] >= LIGHT_RATIO * mass(index))
-        };
-        let light: Vec<usize> = (0..mechanisms.len()).filter(is_light).collect();
-        let count = if light.is_empty() {
-            0
-        } else {
-            mechanisms.len()
-        };
-        Self {
-            light,
-            added_inertias: vec![0.0; count],
+        let mut arms: BTreeMap<usize, Vec<Vector>> = BTreeMap::new();
+        for joint in &world.joints {
+            for (&body, frame) in joint.bodies.iter().zip(&joint.frames) {
+                arms.entry(body).or_default().push(frame.translation.vector);
+            }
         }
+
+        let mut links = Vec::new();
+        for (body, arms) in arms {
+            let (Some(mechanism), Some(inertial)) =
+                (mechanisms[body], world.inertial(&world.bodies[body]))
+            else {
+                continue;
+            };
+            let squares: f64 = arms.iter().map(Vector::norm_squared).sum();
+            if totals[mechanism] < LIGHT_RATIO * inertial.mass || squares == 0.0 {
+                continue;
+            }
+            let along: Matrix3<f64> = arms.iter().map(|arm| arm * arm.transpose()).sum();
+            let longest = arms.iter().map(Vector::norm).fold(0.0, f64::max);
+            links.push(LightLink {
+                body,
+                across_arms: Matrix3::identity() - along / squares,
+                moment_about_joint: inertial.mass
+                    * (inertial.gyration_radius().powi(2) + longest.powi(2)),
+                added_moment: 0.0,
+            });
+        }
+        Self { links }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.light.is_empty()
+    /// What the body with this index has more, in its own axes.
+    pub fn added_inertia(&self, body: usize) -> Option<Matrix3<f64>> {
+        let link = &self.links[self
+            .links
+            .binary_search_by_key(&body, |link| link.body)
+            .ok()?];
+        (link.added_moment > 0.0).then(|| link.added_inertia())
     }
 
     /// Fits the inertias to the impulses that the joints' rows have just had. A link that gets
     /// more keeps its angular momentum, so that it gains no energy.
     pub fn adapt(&mut self, world: &mut World, rows: &[JointRow], impulses: &[f64], step: f64) {
-        let loads = link_loads(world, rows, impulses, step);
-        for &index in &self.light {
-            let Some(inertial) = world.inertial(&world.bodies[index]) else {
+        let stiffnesses = stiffnesses(world, rows, impulses, step);
+        for link in &mut self.links {
+            let Some(inertia) = world
+                .inertial(&world.bodies[link.body])
+                .map(|own| own.inertia)
+            else {
                 continue;
             };
-            let LinkLoad {
-                stiffness,
-                longest_arm,
-            } = loads[index];
-            let moment = inertial.mass * inertial.gyration_radius().powi(2);
-            let about_joint = moment + inertial.mass * longest_arm.powi(2);
-            let lacking = step * step * stiffness / STIFFEST - about_joint;
-            let before = self.added_inertias[index];
-            if lacking > before {
-                world.bodies[index].spin *= (moment + before) / (moment + lacking);
+            let before = inertia + link.added_inertia();
+            let lacking = step * step * stiffnesses[link.body] / STIFFEST - link.moment_about_joint;
+            let has_grown = lacking > link.added_moment;
+            link.added_moment = lacking.max(SLOWEST_FALL * link.added_moment);
+            if has_grown && let Some(inverse) = (inertia + link.added_inertia()).try_inverse() {
+                let body = &mut world.bodies[link.body];
+                let own_spin = body.pose.rotation.inverse_transform_vector(&body.spin);
+                body.spin = body.pose.rotation * (inverse * before * own_spin);
             }
-            self.added_inertias[index] = lacking.max(SLOWEST_FALL * before);
         }
     }
 
     /// The kinetic energy of the added inertias, in joules.
     pub fn energy(&self, world: &World) -> f64 {
-        let bodies = world.bodies.iter().zip(&self.added_inertias);
-        bodies
-            .map(|(body, added)| 0.5 * added * body.spin.norm_squared())
-            .sum()
+        let mut energy = 0.0;
+        for link in &self.links {
+            let body = &world.bodies[link.body];
+            let own_spin = body.pose.rotation.inverse_transform_vector(&body.spin);
+            energy += 0.5 * own_spin.dot(&(link.added_inertia() * own_spin));
+        }
+        energy
     }
 }
 
-/// One for each of the world's bodies.
-fn link_loads(world: &World, rows: &[JointRow], impulses: &[f64], step: f64) -> Vec<LinkLoad> {
+/// Σ|F||r| over the joints of each of the world's bodies, in N·m/rad.
+fn stiffnesses(world: &World, rows: &[JointRow], impulses: &[f64], step: f64) -> Vec<f64> {
     let mut forces = vec![Vector::zeros(); world.joints.len()];
     for (row, impulse) in rows.iter().zip(impulses) {
         if row.role == RowRole::Lock {
             forces[row.joint] += row.gradients[1].linear * (impulse / step);
         }
     }
-    let mut loads = vec![LinkLoad::default(); world.bodies.len()];
+    let mut stiffnesses = vec![0.0; world.bodies.len()];
     for (joint, force) in world.joints.iter().zip(forces) {
         for (&body, frame) in joint.bodies.iter().zip(&joint.frames) {
-            let arm = frame.translation.vector.norm();
-            loads[body].stiffness += force.norm() * arm;
-            loads[body].longest_arm = loads[body].longest_arm.max(arm);
+            stiffnesses[body] += force.norm() * frame.translation.vector.norm();
         }
     }
-    loads
+    stiffnesses
 }

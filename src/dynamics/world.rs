@@ -180,6 +180,21 @@ impl World {
         }
     }
 
+    /// Adds one of the changes to each free body's twist.
+    pub(super) fn accelerate_free_bodies(
+        &mut self,
+        mut changes: impl Iterator<Item = SpatialVector>,
+    ) {
+        for body in &mut self.bodies {
+            if let BodyKind::Free(_) = self.prototypes[body.prototype as usize].kind
+                && let Some(change) = changes.next()
+            {
+                body.velocity += change.linear;
+                body.spin += change.angular;
+            }
+        }
+    }
+
     /// How a message names a body: by its name and its number in `bodies.csv`.
     pub fn label_of(&self, index: usize) -> String {
         body_label(&self.prototype(&self.bodies[index]).name, index)

@@ -115,4 +115,5 @@ fn no_energy_comes_from_nowhere() {
     }
     let unsolved = SceneRun::of("chain-heavy-end", "");
     assert_eq!(unsolved.summary["warnings"][0]["kind"], "unconverged");
+    assert!(unsolved.energies().iter().all(|&energy| energy < 370.0));
 }

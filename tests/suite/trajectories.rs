@@ -54,6 +54,13 @@ fn a_baseline_alone_is_run_again_on_the_scene_as_it_is_now() {
     assert_eq!(dir.run_ok("check old --tol 0").stderr, "");
     dir.write("s.toml", SCENE.replace("push = 0", "push = 1"));
     dir.run_failing("check old");
+    dir.write(
+        "s.toml",
+        SCENE.replace("steps = 50", "steps = 100\nstep = 0.005"),
+    );
+    dir.run_ok("check old");
+    dir.write("s.toml", SCENE.replace("steps = 50", "steps = 30"));
+    dir.run_failing("check old");
     dir.run_ok("check old --update");
     dir.run_ok("check old --tol 0");
 
@@ -143,7 +150,10 @@ fn an_interrupted_run_leaves_the_earlier_result_whole() {
     }
 
     // The next run clears away the drafts, and the frames of the earlier one.
-    dir.run_ok(&format!("simulate incline --steps 2 {outputs}"));
+    let output = dir.run_ok(&format!("simulate incline --steps 2 {outputs}"));
+    output
+        .stderr
+        .assert_contains("also holds 2 files of an earlier run");
     let names: Vec<String> = files(&dir)
         .keys()
         .map(|path| path.display().to_string())

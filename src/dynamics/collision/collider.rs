@@ -23,6 +23,7 @@ pub(crate) struct Collider {
     pub(super) has_edges: bool,
     /// Whether its surface is rigid, with sliding friction alone.
     pub is_plain: bool,
+    pub is_compliant: bool,
     /// Whether the compact Jacobian of two spheres serves for it: impulses do not move it, or it is
     /// a sphere about the centre of an isotropic body.
     pub fits_sphere_contact: bool,
@@ -69,6 +70,7 @@ impl Collider {
                     is_polytope: matches!(shape, Shape::Polytope(_)),
                     has_edges: matches!(shape, Shape::Polytope(_) | Shape::Cylinder(_)),
                     is_plain: prototype.surface.is_plain(),
+                    is_compliant: prototype.surface.spring.is_some(),
                     fits_sphere_contact,
                     bounding_radius: shape.bounding_radius(world.space),
                     half_thickness: shape.half_thickness(),

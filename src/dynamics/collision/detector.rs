@@ -7,6 +7,7 @@ use super::collider::{Collider, ColliderMotion, ITEMS_PER_TASK};
 use super::contact::{ContactPair, DetectedContact};
 use super::lookahead::Lookahead;
 use super::pair::ColliderPair;
+use super::ricochet::RicochetFilter;
 use super::seams::SeamSmoother;
 use crate::dynamics::Vector;
 use crate::dynamics::integration::IntegrationParameters;
@@ -92,6 +93,18 @@ impl CollisionDetector {
                 lookahead: narrow_phase.lookahead,
             };
             smoother.smooth(&mut self.contacts, |colliders| {
+                narrow_phase.travel(colliders)
+            });
+        }
+        let mut moving = self.colliders.iter().zip(&motions);
+        if moving.any(|(collider, motion)| motion.travel > collider.half_thickness) {
+            let filter = RicochetFilter {
+                world,
+                colliders: &self.colliders,
+                lookahead: narrow_phase.lookahead,
+                restitution: integration.restitution,
+            };
+            filter.filter(&mut self.contacts, |colliders| {
                 narrow_phase.travel(colliders)
             });
         }

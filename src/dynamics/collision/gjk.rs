@@ -122,7 +122,13 @@ impl Simplex {
     fn of_triangle(a: DifferencePoint, b: DifferencePoint, c: DifferencePoint) -> Option<Self> {
         let to_b = b.difference - a.difference;
         let to_c = c.difference - a.difference;
-        let normal = to_b.cross(&to_c);
+        // Of two long sides that are nearly parallel, the cross product would lose its digits.
+        let across = c.difference - b.difference;
+        let normal = if across.norm_squared() < to_c.norm_squared() {
+            to_b.cross(&across)
+        } else {
+            to_b.cross(&to_c)
+        };
         let area_squared = normal.norm_squared();
         let share_of_b = normal.dot(&to_c.cross(&a.difference)) / area_squared;
         let share_of_c = normal.dot(&a.difference.cross(&to_b)) / area_squared;

@@ -95,7 +95,7 @@ impl Lookahead {
         };
         if self.needs_path(pair, &bodies, nearest, points) {
             let is_near = nearest.gap <= self.envelope;
-            let meeting = self.follow_path(pair, range, points);
+            let meeting = self.follow_path(pair, bodies, range, points);
             let mut time = meeting.time;
             if !meeting.is_met && !is_near {
                 // Whether shapes that miss each other come within the envelope shows at the
@@ -114,6 +114,19 @@ impl Lookahead {
             });
         }
         self.keep_reachable(&bodies, range, points);
+    }
+
+    /// Whether two shapes meet by the horizon, if their bodies start as these. `points` is scratch.
+    pub fn will_meet(
+        self,
+        pair: ColliderPair<'_>,
+        bodies: [Body; 2],
+        travel: f64,
+        points: &mut Vec<ContactPoint>,
+    ) -> bool {
+        let range = self.envelope + travel;
+        pair.find_contacts(&bodies, range, points);
+        self.follow_path(pair, bodies, range, points).is_met
     }
 
     /// Keeps the points that are within the envelope, or will be by the horizon.
@@ -169,10 +182,10 @@ impl Lookahead {
     fn follow_path(
         self,
         pair: ColliderPair<'_>,
+        bodies: [Body; 2],
         range: f64,
         points: &mut Vec<ContactPoint>,
     ) -> PathEnd {
-        let bodies = pair.bodies();
         let mut time = 0.0;
         for _ in 0..MOST_ADVANCES {
             let later = bodies.map(|body| body.after(time));

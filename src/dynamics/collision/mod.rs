@@ -15,6 +15,7 @@ mod lookahead;
 mod narrow;
 mod outline;
 mod pair;
+mod ricochet;
 mod seams;
 mod separation;
 mod solid;

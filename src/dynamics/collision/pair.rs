@@ -57,6 +57,7 @@ impl<'a> ColliderPair<'a> {
             second: place(second, &bodies[1]),
             space: self.world.space,
             half_thickness: self.half_thickness(),
+            radius: first.bounding_radius.min(second.bounding_radius),
             rounding: rounding_at(farthest),
         }
     }

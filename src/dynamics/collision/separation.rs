@@ -27,9 +27,13 @@ const ACCURACY_SHARE: f64 = 1e-11;
 /// search, since no other can be better by more.
 pub(super) const SHALLOW_SHARE: f64 = 1e-4;
 
-/// Shapes that touch are moved this far apart for GJK, as a share of the thinner one. Each round
+/// Shapes that touch are moved this far apart for GJK, as a share of the smaller radius. Each round
 /// of [`SolidPair::refined`] cuts the normal's error by about this factor.
 const CLEARANCE_SHARE: f64 = 1e-3;
+
+/// They are never moved further than this share of the half thickness, or the rounds would crawl
+/// around the edge of a thin plate.
+const WIDEST_CLEARANCE: f64 = 0.03;
 
 /// Shallow overlaps need two or three rounds. A deep one converges slowly, and need not be exact.
 const MOST_REFINEMENTS: usize = 12;
@@ -37,7 +41,7 @@ const MOST_REFINEMENTS: usize = 12;
 /// Overlapping shapes are shrunk until they part, each time by this many times more.
 const SHRINK_FACTOR: f64 = 4.0;
 
-/// From [`CLEARANCE_SHARE`], these reach 16 half thicknesses.
+/// From [`CLEARANCE_SHARE`] of the half thickness, these reach 16 of those.
 const MOST_SHRINKINGS: usize = 8;
 
 /// A direction and its score.
@@ -63,6 +67,8 @@ pub(super) struct SolidPair<'a> {
     pub space: Space,
     /// The smaller of the two half thicknesses.
     pub half_thickness: f64,
+    /// The smaller of the two bounding radii.
+    pub radius: f64,
     /// Lengths that differ by less than this are equal.
     pub rounding: f64,
 }
@@ -159,7 +165,7 @@ impl SolidPair<'_> {
     /// s(n') ≥ s(n): this is the proximal point method.
     fn refined(&self, start: Separation) -> Witness {
         let roundings = self.first.rounding() + self.second.rounding();
-        let clearance = CLEARANCE_SHARE * self.half_thickness;
+        let clearance = (CLEARANCE_SHARE * self.radius).min(WIDEST_CLEARANCE * self.half_thickness);
         let mut best = Witness {
             separation: start,
             on_first: self.first.support(start.normal),

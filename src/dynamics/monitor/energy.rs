@@ -30,6 +30,8 @@ pub(super) struct EnergyBalance {
     energy: f64,
     /// The largest gain beyond the work over any stretch that ends now.
     gain: f64,
+    /// What has been lost so far, and not lifted back.
+    losses: f64,
     largest_kinetic: f64,
     noise: f64,
 }
@@ -48,6 +50,7 @@ impl EnergyBalance {
         Self {
             energy: total_energy(simulation),
             gain: 0.0,
+            losses: 0.0,
             largest_kinetic: world.kinetic_energy(),
             noise: 0.5 * mass * speed * speed,
         }
@@ -66,7 +69,13 @@ impl EnergyBalance {
             work += body_energy(simulation, &simulation.world.bodies[index]);
             work -= body_energy(simulation, &before[index]);
         }
-        self.gain = (self.gain + energy - self.energy - work).max(0.0);
+        let change = energy - self.energy - work;
+        // Lifting a body out of an overlap gives back what its impact has lost by sinking in.
+        // An impact on a driven body counts as negative work.
+        self.losses += (step.balance.lift - change).max(0.0) + (-step.balance.work).max(0.0);
+        let given_back = step.balance.lift.clamp(0.0, self.losses);
+        self.losses -= given_back;
+        self.gain = (self.gain + change - given_back).max(0.0);
         self.energy = energy;
         self.largest_kinetic = self.largest_kinetic.max(step.statistics.kinetic_energy);
         if self.gain <= GAIN_SHARE * self.largest_kinetic + self.noise {

@@ -12,8 +12,11 @@ const OPEN_SHARE: f64 = 0.02;
 /// angles to that path.
 const LARGEST_TURN: f64 = std::f64::consts::FRAC_PI_2;
 
+/// A driven body does not yield, and is past what it strikes before that has its speed.
+const LARGEST_DRIVEN_TURN: f64 = 0.5;
+
 /// The advised step turns the body by this many radians.
-const ADVISED_TURN: f64 = 0.25;
+const ADVISED_TURN: f64 = 0.2;
 
 pub(super) fn open_joint(simulation: &Simulation, step: &Step) -> Option<Symptom> {
     let rows = simulation.world.joint_rows(simulation.next_interval());
@@ -54,12 +57,19 @@ struct FastestTurn {
     body: usize,
     /// In rad/s.
     rate: f64,
+    /// The rate over the largest turn that is allowed there.
+    severity: f64,
 }
 
 impl FastestTurn {
-    fn consider(&mut self, body: usize, rate: f64) {
-        if rate > self.rate {
-            *self = Self { body, rate };
+    fn consider(&mut self, body: usize, rate: f64, largest_turn: f64) {
+        let severity = rate / largest_turn;
+        if severity > self.severity {
+            *self = Self {
+                body,
+                rate,
+                severity,
+            };
         }
     }
 }
@@ -70,7 +80,7 @@ pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symp
         world, detector, ..
     } = simulation;
     let step_size = simulation.step_size();
-    let is_fast = |spin: Vector| spin.norm() * step_size > LARGEST_TURN;
+    let is_fast = |spin: Vector| spin.norm() * step_size > LARGEST_DRIVEN_TURN;
     if !world.bodies.iter().any(|body| is_fast(body.spin)) {
         return None;
     }
@@ -83,24 +93,34 @@ pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symp
             let arm = collider.centre_on(world, body) - body.centre();
             let size = arm.norm() + collider.bounding_radius;
             let swing = body.spin.cross(&arm).norm() / size;
+            let largest_turn = if collider.is_free {
+                LARGEST_TURN
+            } else {
+                LARGEST_DRIVEN_TURN
+            };
             fastest.consider(
                 collider.body as usize,
                 swing.max(collider.tumbling_rate(world)),
+                largest_turn,
             );
         }
     }
     for joint in &world.joints {
         for (side, &index) in joint.bodies.iter().enumerate() {
             let body = &world.bodies[index];
-            fastest.consider(index, joint.swing_rate_of(side, &world.bodies));
+            fastest.consider(
+                index,
+                joint.swing_rate_of(side, &world.bodies),
+                LARGEST_TURN,
+            );
             if joint.kind != JointKind::Ball {
                 let axis = body.pose.rotation * (joint.frames[side].rotation * Vector::z());
-                fastest.consider(index, body.spin.cross(&axis).norm());
+                fastest.consider(index, body.spin.cross(&axis).norm(), LARGEST_TURN);
             }
         }
     }
     let angle = fastest.rate * step_size;
-    (angle > LARGEST_TURN).then(|| Symptom {
+    (fastest.severity * step_size > 1.0).then(|| Symptom {
         step: step.statistics.step,
         bodies: vec![fastest.body],
         account: format!(

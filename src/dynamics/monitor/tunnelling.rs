@@ -97,7 +97,12 @@ impl StepPaths<'_> {
             integration,
             ..
         } = self.simulation;
-        let is_followed = integration.lookahead && self.step.statistics.too_fast == 0;
+        // A soft contact is looked ahead to, but may give way.
+        let is_rigid = detector
+            .colliders
+            .iter()
+            .all(|collider| !collider.is_compliant);
+        let is_followed = integration.lookahead && is_rigid && self.step.statistics.too_fast == 0;
         let horizon = if is_followed { integration.step } else { 0.0 };
         let mut suspects = Vec::new();
         for collider in &detector.colliders {

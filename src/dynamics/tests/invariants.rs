@@ -78,7 +78,11 @@ fn a_chain_swings_a_tonne_if_its_steps_are_solved() {
         let changes = ["duration=2", scheme];
         let (_, warnings) = run_monitored(&chain(1000.0), &changes, "lemke", |simulation, step| {
             // Its swing is 18,700 J.
-            assert!(energy(step) < 200.0 && step.statistics.joint_error < 1e-4);
+            let found = &step.statistics;
+            assert!(
+                energy(step) < 200.0 && found.joint_error < 1e-4,
+                "{scheme}: {found:?}"
+            );
             let end = body(simulation, "link9").centre();
             if end.x < 0.0 {
                 highest_return = highest_return.max(end.z);

@@ -203,13 +203,6 @@ fn assert_contacts_fit(
         .iter()
         .min_by(|one, other| one.gap.total_cmp(&other.gap));
     let deepest = deepest.expect(&case);
-    // Out of an overlap there may be a shorter way than the way in.
-    let slack = if gap < 0.0 { -gap } else { 0.0 };
-    assert!(deepest.gap > gap - PARRY_ERROR, "{case}: {deepest:?}");
-    assert!(
-        deepest.gap < gap + slack + PARRY_ERROR,
-        "{case}: {deepest:?}"
-    );
     let normal = deepest.normal;
     let across = second.support(&poses[1], -normal) - first.support(&poses[0], normal);
     let separation = normal.dot(&across);
@@ -237,6 +230,13 @@ fn assert_contacts_fit(
         let belongs = |distance: &f64| (least..1e-3 + slack).contains(distance);
         assert!(beyond.iter().all(belongs), "{case}: {point:?} {beyond:?}");
     }
+    // Out of an overlap there may be a shorter way than the way in.
+    let slack = if gap < 0.0 { -gap } else { 0.0 };
+    assert!(deepest.gap > gap - PARRY_ERROR, "{case}: {deepest:?}");
+    assert!(
+        deepest.gap < gap + slack + PARRY_ERROR,
+        "{case}: {deepest:?}"
+    );
 }
 
 #[test]

@@ -222,3 +222,28 @@ fn a_turning_blade_passes_a_post_and_a_floor_that_it_just_clears() {
         assert_eq!(blade.velocity, Vector::zeros(), "{obstacle}");
     }
 }
+
+#[test]
+fn a_bullet_does_not_touch_a_ball_that_is_sheltered_from_it() {
+    let ramp = "fixed = true\nrotation = [0, 1.2, 0]";
+    for (shield, scheme) in [
+        (ramp, SCHEMES[0]),
+        (ramp, SCHEMES[1]),
+        ("mass = 5", SCHEMES[1]),
+    ] {
+        let text = format!(
+            "{EXACT}gravity = [0, 0, 0]\nfriction = 0\nsteps = 3
+            [[body]]\n{shield}\nshape = {{ kind = 'box', size = [0.01, 3, 3] }}
+            [[body]]\nname = 'sheltered'\nposition = [0.5, 0, 0]
+            shape = {{ kind = 'sphere', radius = 0.05 }}
+            [[body]]\nname = 'bullet'\nmass = 0.05\nposition = [-0.2, 0, 0]
+            velocity = [100, 0, 0]\nshape = {{ kind = 'sphere', radius = 0.01 }}"
+        );
+        let end = run_soundly(&text, &[scheme]);
+        assert_eq!(
+            body(&end, "sheltered").velocity,
+            Vector::zeros(),
+            "{shield} {scheme}"
+        );
+    }
+}

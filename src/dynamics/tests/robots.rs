@@ -242,3 +242,91 @@ fn the_impulses_of_every_kind_of_row_are_carried_to_the_next_step() {
         );
     });
 }
+
+#[test]
+fn a_joint_counts_its_turns_at_any_speed() {
+    for scheme in SCHEMES {
+        let wheel = on_joint(
+            "revolute",
+            "spin = [0, 400, 0]",
+            "position = '400 * t'\nmax_effort = 900",
+            &[scheme],
+        );
+        assert_near(wheel.spin.y, 400.0, 1e-6);
+        let stopped = on_joint(
+            "revolute",
+            "spin = [0, 400, 0]",
+            "limits = [-21, 21]",
+            &[scheme],
+        );
+        assert_near(stopped.spin.y, 0.0, 1e-6);
+        assert_near(
+            stopped.pose.rotation.scaled_axis().y,
+            21.0 - 3.0 * TAU,
+            1e-4,
+        );
+    }
+}
+
+/// A link of 0.6 m on a hinge at the origin, which starts level.
+fn hinged_link(keys: &str) -> String {
+    format!(
+        "[[body]]\nname = 'link'\nposition = [0.3, 0, 0]
+        shape = {{ kind = 'capsule', radius = 0.03, length = 0.6, axis = [1, 0, 0] }}
+        [[joint]]\nkind = 'revolute'\nbodies = ['ground', 'link']\nanchor = [0, 0, 0]
+        axis = [0, 1, 0]\n{keys}"
+    )
+}
+
+#[test]
+fn a_link_that_falls_on_its_stop_comes_to_rest() {
+    for scheme in SCHEMES {
+        let text = format!("{EXACT}{}", hinged_link("limits = [0, 1.2]"));
+        let link = body(&run_soundly(&text, &[scheme]), "link");
+        assert!(link.velocity.norm() < 1e-4, "{scheme}: {link:?}");
+    }
+}
+
+#[test]
+fn a_motor_holds_a_link_still_with_the_default_iterations() {
+    for keys in [
+        "position = '-smooth(t)'",
+        "position = '-smooth(t)'\nmax_effort = 50",
+    ] {
+        let link = body(&run_soundly(&hinged_link(keys), &["duration=10"]), "link");
+        assert!(link.spin.norm() < 1e-6);
+        assert_near(link.pose.rotation.scaled_axis().y, -1.0, 2e-4);
+    }
+}
+
+#[test]
+fn a_light_rod_that_carries_a_load_still_spins_freely_about_itself() {
+    let text = "[[body]]\nname = 'rod'\nmass = 1\ninertia = [0.02, 0.02, 0.001]
+        position = [0, 0, -0.25]\ntorque = [0, 0, 0.01]
+        [[body]]\nname = 'load'\nmass = 500\ninertia = 5\nposition = [0, 0, -0.6]
+        [[joint]]\nkind = 'ball'\nbodies = ['ground', 'rod']\nanchor = [0, 0, 0]
+        [[joint]]\nkind = 'ball'\nbodies = ['rod', 'load']\nanchor = [0, 0, -0.5]";
+    for scheme in SCHEMES {
+        assert_near(
+            body(&run(text, &[scheme], "lemke"), "rod").spin.z,
+            10.0,
+            1e-8,
+        );
+    }
+}
+
+#[test]
+fn a_fast_ball_does_not_skip_a_stiff_wall_between_two_steps() {
+    for tenth in 0..10 {
+        let text = format!(
+            "{EXACT}scheme = 'moreau'\ngravity = [0, 0, 0]\nsteps = 5\nstiffness = 1e8
+            [[body]]\nfixed = true\nshape = {{ kind = 'box', size = [0.02, 2, 2] }}
+            [[body]]\nname = 'ball'\nposition = ['-0.4 - 0.03 * {tenth}', 0, 0]
+            velocity = [30, 0, 0]\nshape = {{ kind = 'sphere', radius = 0.05 }}"
+        );
+        assert!(
+            body(&run(&text, &[], "nsgs"), "ball").centre().x < 0.0,
+            "{tenth}"
+        );
+    }
+}

@@ -42,14 +42,17 @@ fn a_body_that_an_overlap_launches_has_energy_from_nowhere() {
 }
 
 #[test]
-fn a_chain_whose_steps_are_not_solved_says_so_before_it_breaks() {
+fn a_chain_that_explodes_says_so() {
+    let changes = ["max_iter=300", "stabilization=full"];
     let [unconverged, energy, joint] = [
         WarningKind::Unconverged,
         WarningKind::Energy,
         WarningKind::JointError,
     ]
-    .map(|kind| warning(kind, &chain(1000.0), &["max_iter=300"]));
-    assert!(unconverged.step <= energy.step && unconverged.message.contains("max_iter"));
+    .map(|kind| warning(kind, &chain(1000.0), &changes));
+    assert!(unconverged.message.contains("max_iter"));
+    // It is still falling freely after 0.05 s, and has not reached the bottom after 0.6 s.
+    assert!((5..60).contains(&energy.step) && (5..60).contains(&joint.step));
     assert_eq!(joint.bodies.len(), 2);
 }
 
@@ -133,4 +136,22 @@ fn a_pile_with_too_few_iterations_is_unconverged() {
         warning(WarningKind::Unconverged, "sphere-stack", &changes).step,
         1
     );
+}
+
+#[test]
+fn a_ball_that_goes_straight_through_a_soft_wall_tunnels() {
+    let text = format!(
+        "stiffness = 10\n{WALL}[[body]]\nposition = [-0.45, 0, 0]\nvelocity = [30, 0, 0]
+        shape = {{ kind = 'sphere', radius = 0.05 }}"
+    );
+    assert_eq!(warning(WarningKind::Tunnelling, &text, &[]).step, 2);
+}
+
+#[test]
+fn lifting_a_body_out_of_its_impact_is_no_energy_from_nowhere() {
+    let text = format!(
+        "{EXACT}scheme = 'moreau'\n{FLOOR}[[body]]\nposition = [0, 0, 0.13]\nrotation = [0, 0.5, 0]
+        shape = {{ kind = 'ellipse', size = [0.3, 0.2, 0.1] }}"
+    );
+    run_soundly(&text, &[]);
 }

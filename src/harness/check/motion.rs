@@ -84,7 +84,7 @@ impl<'a> MotionCheck<'a> {
                 .findings
                 .push(Change::NewFailure.finding("ran to its end", failure));
         } else if !is_same_time(old.facts.time, new.facts.time) {
-            let ends = [old, new].map(|run| format!("to t = {} s", rounded(run.facts.time)));
+            let ends = [old, new].map(|run| format!("to t = {} s", run.facts.time as f32));
             check
                 .findings
                 .push(Change::OtherLength.finding(&ends[0], &ends[1]));

@@ -7,7 +7,7 @@ use super::SimulationJob;
 use super::convergence::{Convergence, as_note};
 use crate::common::Result;
 use crate::common::staging::Staging;
-use crate::common::words::slug;
+use crate::common::words::{counted, slug};
 use crate::dynamics::{Simulation, Step, StepObserver};
 use crate::harness::paths::folder_of;
 use crate::problems::{ProblemFile, Solution};
@@ -39,6 +39,36 @@ impl<'a> ProblemExporter<'a> {
     /// Says so if the steps before the latest export did not converge.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
+    }
+
+    /// Says so if files of the series' name are not this run's. They may be the only copy, and
+    /// stay.
+    pub fn leftover_warning(&self) -> Option<String> {
+        let path = self
+            .job
+            .export
+            .filter(|_| self.job.export_every.is_some())?;
+        let stem = format!("{}-", path.file_stem()?.to_str()?);
+        let mut leftovers = Vec::new();
+        for entry in std::fs::read_dir(folder_of(path)).ok()?.flatten() {
+            let file = PathBuf::from(entry.file_name());
+            let digits = file
+                .file_stem()
+                .and_then(|own| own.to_str()?.strip_prefix(&stem));
+            if let Some(number) = digits.and_then(|digits| digits.parse().ok())
+                && numbered(path, number).ends_with(&file)
+                && !self.drafts.join(&file).exists()
+            {
+                leftovers.push(number);
+            }
+        }
+        let first = numbered(path, *leftovers.iter().min()?);
+        Some(format!(
+            "the series also holds {} of an earlier run, such as {}; remove those, or export \
+             under another name",
+            counted(leftovers.len(), "file"),
+            first.display()
+        ))
     }
 
     /// Saves the problem of the step that ended the run, if the job has a folder for it, and

@@ -2,10 +2,27 @@
 
 use std::path::Path;
 
-use crate::problems::Law;
+use serde::{Deserialize, Serialize};
+
+use crate::problems::{Fit, Law, Measure};
 use crate::solvers::{Run, Settings};
 
+/// What the user chose besides the scene and its changes. A rerun leaves the rest to the scene.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct RerunRequest {
+    pub spec: String,
+    pub steps: Option<u64>,
+    pub tolerance: Option<f64>,
+    pub max_iterations: Option<u64>,
+    pub time_limit: Option<f64>,
+    pub measure: Option<Measure>,
+    pub law: Option<Law>,
+    pub facets: Option<u32>,
+    pub fit: Option<Fit>,
+}
+
 pub(crate) struct SimulationJob<'a> {
+    pub request: RerunRequest,
     /// The scene's name or path, and its `--set` changes.
     pub scene_name: &'a str,
     pub changes: &'a [String],

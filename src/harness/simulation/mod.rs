@@ -16,7 +16,7 @@ mod summary;
 mod trajectory;
 
 pub(crate) use convergence::{as_note, noted_warning};
-pub(crate) use job::SimulationJob;
+pub(crate) use job::{RerunRequest, SimulationJob};
 pub(crate) use last_step::{DEFAULT_SOLVER, last_step_problem, stepping_solver};
 pub use run::Simulated;
 pub(crate) use run::simulate;

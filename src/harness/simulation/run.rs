@@ -61,7 +61,7 @@ pub(crate) fn simulate(
     let mut monitor = RunMonitor::new(job.steps);
     let mut outputs = SimulationOutputs::new(job, &simulation, contender, view)?;
     let mut trajectory = (job.out.is_some() || job.returns_trajectory)
-        .then(|| TrajectoryRecorder::new(job, &simulation, contender, trajectory_every));
+        .then(|| TrajectoryRecorder::new(job, &simulation, trajectory_every));
     let mut observers: Vec<&mut dyn StepObserver> = vec![&mut progress, &mut summary, &mut monitor];
     outputs.add_observers(&mut observers);
     if let Some(trajectory) = &mut trajectory {
@@ -78,6 +78,9 @@ pub(crate) fn simulate(
     }
     if let Some(warning) = outputs.exporter.warning() {
         observer.warn(warning);
+    }
+    if let Some(warning) = outputs.exporter.leftover_warning() {
+        observer.warn(&warning);
     }
     for warning in &summary.warnings {
         observer.warn(&warning.message);

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::SimulationSummary;
 use super::summary::{FORMAT, VERSION};
 use super::trajectory::StoredTrajectory;
+use super::{RerunRequest, SimulationSummary};
 use crate::common::text::{self, readable_json};
 use crate::common::{Result, invalid};
 use crate::harness::paths::{folder_of, relative_path};
 use crate::harness::results::Results;
-use crate::problems::FrictionModel;
+use crate::problems::{FrictionModel, ModelFields};
 
 pub(super) const SIMULATION_FILE: &str = "simulation.json";
 
@@ -112,6 +112,24 @@ impl StoredSimulation {
             scene_file = trajectory.scene_file.as_ref().map(|way| folder.join(way));
         }
         Self::of_parts(document.summary, document.trajectory, scene_file)
+    }
+
+    /// Without a trajectory it is not known what the user chose, so all is as it was.
+    pub fn rerun_request(&self) -> RerunRequest {
+        if let Some(trajectory) = &self.trajectory {
+            return trajectory.request.clone();
+        }
+        let model = ModelFields::exactly(self.facts.model);
+        RerunRequest {
+            spec: self.facts.solver.clone(),
+            steps: Some(self.facts.steps),
+            tolerance: Some(self.facts.tolerance),
+            max_iterations: Some(self.facts.max_iterations),
+            law: model.law,
+            facets: model.facets,
+            fit: model.fit,
+            ..RerunRequest::default()
+        }
     }
 
     /// Gives a rerun the name by which its baseline knows the scene.

@@ -4,12 +4,10 @@ use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
-use super::SimulationJob;
+use super::{RerunRequest, SimulationJob};
 use crate::common::base64_numbers::Base64Numbers;
 use crate::common::{Result, ensure};
 use crate::dynamics::{Pose, Simulation, Step, StepObserver, pose_from_numbers, pose_to_numbers};
-use crate::problems::Measure;
-use crate::solvers::Contender;
 
 /// A position and a quaternion.
 const NUMBERS_PER_POSE: usize = 7;
@@ -19,12 +17,7 @@ const MOST_POSES: u64 = 250_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct StoredTrajectory {
-    /// What a rerun needs besides the summary: the solver's spec, the judge's measure, the seconds
-    /// that a step may take and the steps that were asked for.
-    pub spec: String,
-    pub measure: Measure,
-    pub time_limit: Option<f64>,
-    pub planned_steps: u64,
+    pub request: RerunRequest,
     /// The way from the file's folder to the scene's file; `None` for a built-in scene.
     pub scene_file: Option<String>,
     /// For each free body: its number in `bodies.csv`, its name, and the radius that holds it.
@@ -86,17 +79,9 @@ pub(super) struct TrajectoryRecorder {
 
 impl TrajectoryRecorder {
     /// Takes the frame of t = 0. `every` is the scene's choice, if it has one.
-    pub fn new(
-        job: &SimulationJob<'_>,
-        simulation: &Simulation,
-        contender: &Contender,
-        every: Option<u64>,
-    ) -> Self {
+    pub fn new(job: &SimulationJob<'_>, simulation: &Simulation, every: Option<u64>) -> Self {
         let mut trajectory = StoredTrajectory {
-            spec: contender.spec.clone(),
-            measure: job.settings.measure,
-            time_limit: job.settings.time_limit,
-            planned_steps: job.steps,
+            request: job.request.clone(),
             scene_file: None,
             numbers: Vec::new(),
             names: Vec::new(),
