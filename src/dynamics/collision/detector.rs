@@ -32,6 +32,9 @@ pub(crate) struct CollisionDetector {
     has_edges: bool,
     /// Whether every free body is one sphere about its centre.
     pub has_only_balls: bool,
+    pub has_springs: bool,
+    /// The least half thickness of a free shape.
+    pub least_half_thickness: f64,
 }
 
 impl CollisionDetector {
@@ -44,6 +47,11 @@ impl CollisionDetector {
             has_only_balls: colliders
                 .iter()
                 .all(|collider| collider.fits_sphere_contact),
+            has_springs: colliders.iter().any(|collider| collider.is_compliant),
+            least_half_thickness: colliders
+                .iter()
+                .map(Collider::free_half_thickness)
+                .fold(f64::INFINITY, f64::min),
             colliders,
             contacts: Vec::new(),
             too_fast: 0,

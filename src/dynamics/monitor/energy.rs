@@ -10,7 +10,7 @@
 
 use super::warning::{Symptom, listed};
 use crate::common::words::rounded;
-use crate::dynamics::body::Body;
+use crate::dynamics::body::{Body, Inertial};
 use crate::dynamics::integration::Stabilization;
 use crate::dynamics::{Simulation, Step};
 
@@ -48,7 +48,7 @@ impl EnergyBalance {
         let speed = NOISE_STEPS_OF_FALL * simulation.integration.gravity.norm() * step
             + NOISE_SHARE_OF_SIZE * size / step;
         Self {
-            energy: total_energy(simulation),
+            energy: total_energy(simulation, world.kinetic_energy()),
             gain: 0.0,
             losses: 0.0,
             largest_kinetic: world.kinetic_energy(),
@@ -63,7 +63,7 @@ impl EnergyBalance {
         step: &Step,
         before: &[Body],
     ) -> Option<Symptom> {
-        let energy = total_energy(simulation);
+        let energy = total_energy(simulation, step.statistics.kinetic_energy);
         let mut work = step.balance.work;
         for &index in &step.balance.recycled {
             work += body_energy(simulation, &simulation.world.bodies[index]);
@@ -103,25 +103,33 @@ impl EnergyBalance {
     }
 }
 
-fn total_energy(simulation: &Simulation) -> f64 {
+/// With the world's `kinetic` energy, which each step has at hand.
+fn total_energy(simulation: &Simulation, kinetic: f64) -> f64 {
     let Simulation {
         world, detector, ..
     } = simulation;
-    let mut energy = 0.0;
-    for body in &world.bodies {
-        energy += body_energy(simulation, body);
+    let mut energy = kinetic + simulation.taut_links.energy(world);
+    for (body, inertial) in world.free_bodies() {
+        energy += potential_energy(simulation, body, inertial);
     }
-    energy += simulation.taut_links.energy(world);
-    for contact in detector
-        .contacts
-        .iter()
-        .filter(|contact| contact.point.gap < 0.0)
-    {
-        if let Some(spring) = detector.pair(world, contact).spring(world) {
-            energy += spring.energy(contact.point.gap);
+    if detector.has_springs {
+        for contact in &detector.contacts {
+            if let Some(spring) = detector.pair(world, contact).spring(world) {
+                energy += spring.energy(contact.point.gap);
+            }
         }
     }
     energy
+}
+
+/// With the θ-method's term.
+fn potential_energy(simulation: &Simulation, body: &Body, inertial: &Inertial) -> f64 {
+    let integration = &simulation.integration;
+    let lead = (integration.theta - 0.5) * integration.step;
+    -inertial.mass
+        * integration
+            .gravity
+            .dot(&(body.centre() - body.velocity * lead))
 }
 
 /// Kinetic and potential; 0 unless the body is free.
@@ -129,10 +137,7 @@ fn body_energy(simulation: &Simulation, body: &Body) -> f64 {
     let Some(inertial) = simulation.world.inertial(body) else {
         return 0.0;
     };
-    let integration = &simulation.integration;
-    let lead = (integration.theta - 0.5) * integration.step;
-    let centre = body.centre() - body.velocity * lead;
-    inertial.kinetic_energy(body) - inertial.mass * integration.gravity.dot(&centre)
+    inertial.kinetic_energy(body) + potential_energy(simulation, body, inertial)
 }
 
 /// The index of the free body whose energy rose the most in the step.

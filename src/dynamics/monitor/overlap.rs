@@ -28,7 +28,10 @@ impl OverlapWatch {
             return Some(symptom(simulation, overlap, number, "at the start", remedy));
         }
 
-        let remaining = Overlap::worst(&simulation.world, &simulation.detector);
+        let mut remaining = None;
+        if step.statistics.penetration > LASTING_SHARE * simulation.detector.least_half_thickness {
+            remaining = Overlap::worst(&simulation.world, &simulation.detector);
+        }
         let is_lasting = |overlap: &Overlap| overlap.share > LASTING_SHARE && !overlap.is_compliant;
         if remaining.as_ref().is_some_and(is_lasting) {
             self.deep_steps += 1;

@@ -2,6 +2,7 @@
 
 use super::warning::{Symptom, listed};
 use crate::common::words::{rounded, scientific};
+use crate::dynamics::body::Body;
 use crate::dynamics::joint::{JointKind, JointRow, RowRole};
 use crate::dynamics::{Simulation, Step, Vector};
 
@@ -81,7 +82,13 @@ pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symp
     } = simulation;
     let step_size = simulation.step_size();
     let is_fast = |spin: Vector| spin.norm() * step_size > LARGEST_DRIVEN_TURN;
-    if !world.bodies.iter().any(|body| is_fast(body.spin)) {
+    let has_only_free_balls = detector.has_only_balls && world.joints.is_empty();
+    let can_matter = |body: &Body| !(has_only_free_balls && world.is_free(body));
+    if !world
+        .bodies
+        .iter()
+        .any(|body| is_fast(body.spin) && can_matter(body))
+    {
         return None;
     }
 

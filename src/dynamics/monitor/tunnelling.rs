@@ -98,11 +98,9 @@ impl StepPaths<'_> {
             ..
         } = self.simulation;
         // A soft contact is looked ahead to, but may give way.
-        let is_rigid = detector
-            .colliders
-            .iter()
-            .all(|collider| !collider.is_compliant);
-        let is_followed = integration.lookahead && is_rigid && self.step.statistics.too_fast == 0;
+
+        let is_followed =
+            integration.lookahead && !detector.has_springs && self.step.statistics.too_fast == 0;
         let horizon = if is_followed { integration.step } else { 0.0 };
         let mut suspects = Vec::new();
         for collider in &detector.colliders {
@@ -116,6 +114,14 @@ impl StepPaths<'_> {
                 continue;
             }
             let [start, end] = self.ends(collider);
+            // Most bodies of a large scene are balls that have hardly changed their velocity.
+            let is_ball = collider.is_free && collider.fits_sphere_contact;
+            let off_course = end.centre() - start.centre() - start.velocity * horizon;
+            if is_ball
+                && off_course.norm_squared() <= (DEPTH_SHARE * collider.half_thickness).powi(2)
+            {
+                continue;
+            }
             let origin = collider.centre_on(world, &start);
             let foreseen = origin + start.velocity_at(origin) * horizon;
             let distance =
