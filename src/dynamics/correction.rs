@@ -8,8 +8,6 @@
 
 use nalgebra::Matrix3;
 
-use super::Vector;
-use super::body::Body;
 use super::collision::{CollisionDetector, ContactPair};
 use super::integration::{IntegrationParameters, Stabilization, StepInterval};
 use super::joint::{JointRow, RowRole};
@@ -33,10 +31,6 @@ const STIFFEST_GYROSCOPE: f64 = 1e3;
 
 /// A body swings about a joint if the sine between its spin and the arm to the joint is above this.
 const SWINGING_SINE: f64 = 0.5;
-
-/// A mechanism pays for its lift with at most this share of its kinetic energy. A larger lift is no
-/// drift of its joints.
-const LARGEST_PAYMENT: f64 = 0.05;
 
 /// Which overlaps are removed. Those of compliant contacts never are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -194,30 +188,5 @@ impl<'a> PositionCorrection<'a> {
             }
         }
         builder.finish_at_rest()
-    }
-}
-
-/// Joints drift outwards, so closing them lifts a hanging chain a little in every step. Moreau's
-/// scheme has no losses that would hide that. So each mechanism is slowed by the potential energy
-/// that it has gained since its bodies were `uncorrected`.
-pub(super) fn pay_for_lift(world: &mut World, uncorrected: &[Body], gravity: Vector) {
-    let mechanisms = world.mechanisms();
-    let mut lifts = vec![0.0; world.bodies.len()];
-    let mut kinetic_energies = vec![0.0; world.bodies.len()];
-    for (index, body) in world.bodies.iter().enumerate() {
-        if let (Some(mechanism), Some(inertial)) = (mechanisms[index], world.inertial(body)) {
-            lifts[mechanism] -=
-                inertial.mass * gravity.dot(&(body.centre() - uncorrected[index].centre()));
-            kinetic_energies[mechanism] += inertial.kinetic_energy(body);
-        }
-    }
-    for (body, mechanism) in world.bodies.iter_mut().zip(mechanisms) {
-        let Some(mechanism) = mechanism else {
-            continue;
-        };
-        let share = lifts[mechanism] / kinetic_energies[mechanism];
-        if share.abs() <= LARGEST_PAYMENT {
-            body.set_twist(body.twist() * (1.0 - share).sqrt());
-        }
     }
 }

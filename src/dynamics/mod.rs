@@ -17,6 +17,7 @@ mod integration;
 mod joint;
 mod joint_frames;
 mod joint_velocities;
+mod lift;
 mod mass_properties;
 mod monitor;
 pub(crate) mod polytope;

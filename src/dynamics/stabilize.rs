@@ -1,10 +1,11 @@
 //! The further solves by which `split` and `post` stabilisation mend a step's errors.
 
-use super::correction::{Overlap, Overlaps, PositionCorrection, pay_for_lift};
+use super::correction::{Overlap, Overlaps, PositionCorrection};
 use super::failure::reason_to_reject;
 use super::geometry::SpatialVector;
 use super::integration::{IntegrationScheme, Stabilization};
 use super::joint_velocities::JointVelocities;
+use super::lift::pay_for_lift;
 use super::simulation::{Simulation, StepTally};
 use crate::common::Result;
 use crate::problems::Problem;

@@ -264,6 +264,6 @@ pub(crate) fn body_label(name: &str, index: usize) -> String {
     } else if name.is_empty() {
         format!("body {index}")
     } else {
-        format!("`{}` (body {index})", name.escape_debug())
+        format!("{name:?} (body {index})")
     }
 }

@@ -114,6 +114,6 @@ fn no_energy_comes_from_nowhere() {
         );
     }
     let unsolved = SceneRun::of("chain-heavy-end", "");
-    assert_eq!(unsolved.summary["warnings"][0]["kind"], "unconverged");
+    assert!(unsolved.summary["max_joint_error"].as_f64().unwrap() < 0.01);
     assert!(unsolved.energies().iter().all(|&energy| energy < 370.0));
 }

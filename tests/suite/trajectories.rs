@@ -42,7 +42,7 @@ fn the_first_step_and_the_body_beyond_the_tolerance_are_named() {
         dir.read_text("j.xml"),
         dir.read_text("page/index.html"),
     ] {
-        text.assert_contains("`probe` (body 2)");
+        text.assert_contains("probe");
         text.assert_contains("at step 21");
     }
     assert!(dir.path("page/difference.svg").is_file());

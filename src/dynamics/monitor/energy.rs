@@ -12,7 +12,9 @@ use super::warning::{Symptom, listed};
 use crate::common::words::rounded;
 use crate::dynamics::body::{Body, Inertial};
 use crate::dynamics::integration::Stabilization;
+use crate::dynamics::step::StepBalance;
 use crate::dynamics::{Simulation, Step};
+use crate::solvers::Status;
 
 /// A gain counts from this share of the largest kinetic energy of the run so far.
 const GAIN_SHARE: f64 = 0.02;
@@ -25,12 +27,15 @@ const NOISE_STEPS_OF_FALL: f64 = 2.0;
 /// step.
 const NOISE_SHARE_OF_SIZE: f64 = 1e-4;
 
+/// A loss fades by this factor in each step, so that it excuses a lift for some tens of steps.
+const LOSS_MEMORY: f64 = 0.9;
+
 pub(super) struct EnergyBalance {
     /// All in joules. The energy after the latest step.
     energy: f64,
     /// The largest gain beyond the work over any stretch that ends now.
     gain: f64,
-    /// What has been lost so far, and not lifted back.
+    /// What has been lost lately, and not lifted back.
     losses: f64,
     largest_kinetic: f64,
     noise: f64,
@@ -56,6 +61,17 @@ impl EnergyBalance {
         }
     }
 
+    /// Adds a step's change of energy beyond the work. Lifting a body out of an overlap may give
+    /// back what it has just lost by sinking in.
+    fn book(&mut self, change: f64, balance: &StepBalance) {
+        let unlifted = self.gain + change - balance.lift;
+        // An impact on a driven body counts as negative work.
+        self.losses = LOSS_MEMORY * self.losses + (-unlifted).max(0.0) + (-balance.work).max(0.0);
+        let given_back = balance.lift.clamp(0.0, self.losses);
+        self.losses -= given_back;
+        self.gain = (unlifted.max(0.0) + balance.lift - given_back).max(0.0);
+    }
+
     /// `before` are the bodies at the start of the step.
     pub fn check(
         &mut self,
@@ -69,13 +85,7 @@ impl EnergyBalance {
             work += body_energy(simulation, &simulation.world.bodies[index]);
             work -= body_energy(simulation, &before[index]);
         }
-        let change = energy - self.energy - work;
-        // Lifting a body out of an overlap gives back what its impact has lost by sinking in.
-        // An impact on a driven body counts as negative work.
-        self.losses += (step.balance.lift - change).max(0.0) + (-step.balance.work).max(0.0);
-        let given_back = step.balance.lift.clamp(0.0, self.losses);
-        self.losses -= given_back;
-        self.gain = (self.gain + change - given_back).max(0.0);
+        self.book(energy - self.energy - work, &step.balance);
         self.energy = energy;
         self.largest_kinetic = self.largest_kinetic.max(step.statistics.kinetic_energy);
         if self.gain <= GAIN_SHARE * self.largest_kinetic + self.noise {
@@ -85,6 +95,8 @@ impl EnergyBalance {
         let bodies = vec![fastest_gainer(simulation, step, before)];
         let remedy = if simulation.integration.stabilization == Stabilization::Full {
             "use stabilization = \"split\", a smaller step or more iterations"
+        } else if step.run.status == Status::Solved {
+            "use a smaller step"
         } else {
             "use a smaller step, more iterations or a stronger solver such as auto"
         };

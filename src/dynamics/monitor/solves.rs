@@ -12,7 +12,8 @@ use crate::solvers::Status;
 const LARGEST_RESIDUAL: f64 = 0.25;
 
 /// If the run asks for a tolerance, [`LASTING_STEPS`] steps in a row must not miss it and this.
-const LASTING_RESIDUAL: f64 = 1e-3;
+/// A tower of boxes stands still at half of it.
+const LASTING_RESIDUAL: f64 = 1e-2;
 
 /// A tolerance of 0 asks for a fixed number of iterations, as the papers do. Their piles stand
 /// well at residuals of a few per cent, and bounce like springs if the mean over [`LASTING_STEPS`]

@@ -81,7 +81,7 @@ impl Symptom {
     }
 }
 
-/// "`a` (body 1) and body 2".
+/// As in: "crate" (body 1) and body 2.
 pub(super) fn listed(simulation: &Simulation, bodies: &[usize]) -> String {
     let labels = bodies.iter().map(|&index| simulation.world.label_of(index));
     labels.collect::<Vec<_>>().join(" and ")

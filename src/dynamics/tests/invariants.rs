@@ -216,3 +216,17 @@ fn an_elastic_ball_keeps_its_energy() {
         assert_near(energy(step), 3.0 * GRAVITY, 1e-6)
     });
 }
+
+#[test]
+fn under_moreaus_scheme_a_plank_that_rocks_on_a_log_gains_no_energy() {
+    let text = format!(
+        "{EXACT}scheme = 'moreau'\nfriction = 1\nduration = 20
+        [[body]]\nfixed = true\nposition = [0, 0, -0.2]
+        shape = {{ kind = 'cylinder', radius = 0.2, length = 1, axis = [0, 1, 0] }}
+        [[body]]\nposition = [0, 0, 0.02]\nspin = [0, 0.5, 0]
+        shape = {{ kind = 'box', size = [1, 0.3, 0.04] }}"
+    );
+    // It weighs 12 kg, and starts with a kinetic energy of 0.125 J.
+    let start = 12.0 * GRAVITY * 0.02 + 0.125;
+    watch_soundly(&text, &[], |_, step| assert!(energy(step) < start + 0.005));
+}

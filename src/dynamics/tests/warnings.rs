@@ -1,6 +1,6 @@
 //! Each warning is raised by a run that deserves it, and none by a sound one.
 
-use super::support::{DEFAULT_SOLVER, EXACT, FLOOR, chain, run_monitored, run_soundly};
+use super::support::{DEFAULT_SOLVER, EXACT, FLOOR, SCHEMES, chain, run_monitored, run_soundly};
 use crate::dynamics::scene::Recipe;
 use crate::dynamics::{SimulationWarning, WarningKind};
 
@@ -154,4 +154,24 @@ fn lifting_a_body_out_of_its_impact_is_no_energy_from_nowhere() {
         shape = {{ kind = 'ellipse', size = [0.3, 0.2, 0.1] }}"
     );
     run_soundly(&text, &[]);
+}
+
+#[test]
+fn energy_that_builds_up_slowly_is_reported_under_both_schemes() {
+    let text = format!(
+        "{EXACT}friction = 1\nduration = 30\n{FLOOR}[[body]]\nposition = [0, 0, 0.115]
+        rotation = [0, 0.2, 0]\nshape = {{ kind = 'ellipse', size = [0.6, 0.2, 0.2] }}"
+    );
+    for scheme in SCHEMES {
+        let mut energies = Vec::new();
+        let (_, warnings) = run_monitored(&text, &[scheme], DEFAULT_SOLVER, |_, step| {
+            energies.push(step.statistics.kinetic_energy + step.statistics.potential_energy);
+        });
+        // It rocks with about 2 J.
+        let has_gained = energies.iter().any(|energy| energy - energies[0] > 0.5);
+        let is_reported = warnings
+            .iter()
+            .any(|warning| warning.kind == WarningKind::Energy);
+        assert!(is_reported || !has_gained, "{scheme}");
+    }
 }
