@@ -198,3 +198,16 @@ def test_the_shared_judge_agrees_on_the_corpus(monkeypatch):
         run = cb.solve(file, jacobi, max_iter=40)
         expected = judge_blocks.residual(judge_blocks.read_problem(file), run.impulses, "relaxed")
         assert run.residual == pytest.approx(expected, rel=1e-9)
+
+
+def test_a_simulation_warns_and_is_gated_by_its_trajectory(tmp_path):
+    assert cb.simulate("incline", steps=10, out=tmp_path / "old").warnings == []
+    cb.simulate("incline", set={"angle": 36}, steps=10, out=tmp_path / "new")
+    assert cb.check(tmp_path / "old", tmp_path / "new", tol=0.01).passed
+    outcome = cb.check(tmp_path / "old", tmp_path / "new")
+    assert not outcome.passed
+    assert outcome.motion["first_difference"]["body"] == "block"
+
+    with pytest.warns(Warning, match="unconverged at step"):
+        starved = cb.simulate("sphere-stack", set={"start": "dense"}, steps=20, max_iter=2)
+    assert "unconverged" in [warning["kind"] for warning in starved.warnings]

@@ -8,7 +8,7 @@ use super::Vector;
 use super::body::Body;
 use super::collision::{CollisionDetector, ContactPair};
 use super::geometry::SpatialVector;
-use super::integration::{IntegrationParameters, IntegrationScheme, StepInterval};
+use super::integration::{IntegrationParameters, IntegrationScheme, StepInterval, time_of_impact};
 use super::joint::{JointRow, RowRole};
 use super::problem_builder::{RigidProblemBuilder, turning_axes};
 use super::slip_memory::SlipMemory;
@@ -98,7 +98,7 @@ impl StepAssembly<'_> {
             for collider in [pair.first, pair.second] {
                 if collider.is_free && self.integration.sinks_deep(approach, 1.0) {
                     let time = &mut times[collider.body as usize];
-                    *time = time.min(approach.time_of_impact());
+                    *time = time.min(time_of_impact(approach.gap, approach.speed));
                 }
             }
         }

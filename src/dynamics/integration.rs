@@ -124,14 +124,12 @@ pub(super) struct Approach {
     pub half_thickness: f64,
 }
 
-impl Approach {
-    /// In seconds; ∞ if the bodies do not approach.
-    pub fn time_of_impact(self) -> f64 {
-        if self.speed < 0.0 {
-            self.gap.max(0.0) / -self.speed
-        } else {
-            f64::INFINITY
-        }
+/// The seconds until a gap closes at the normal velocity u_n; ∞ if the bodies do not approach.
+pub(super) fn time_of_impact(gap: f64, speed: f64) -> f64 {
+    if speed < 0.0 {
+        gap.max(0.0) / -speed
+    } else {
+        f64::INFINITY
     }
 }
 
@@ -273,7 +271,8 @@ impl IntegrationParameters {
             return None;
         }
         if contact.gap > self.envelope
-            && contact.time_of_impact() > first_impact + SIMULTANEOUS_SHARE * self.step
+            && time_of_impact(contact.gap, contact.speed)
+                > first_impact + SIMULTANEOUS_SHARE * self.step
         {
             return Some(contact.gap / self.step);
         }

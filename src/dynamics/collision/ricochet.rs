@@ -4,10 +4,11 @@
 //! still act on the body as it glances off that wall. So its path is followed around the corner.
 
 use super::collider::Collider;
-use super::contact::{ContactPoint, DetectedContact};
+use super::contact::DetectedContact;
 use super::lookahead::Lookahead;
 use super::pair::ColliderPair;
 use crate::dynamics::body::Body;
+use crate::dynamics::integration::time_of_impact;
 use crate::dynamics::world::World;
 
 /// A free body's first fast impact on a fixed or driven one.
@@ -37,7 +38,10 @@ impl RicochetFilter<'_> {
                 return true;
             }
             let pair = ColliderPair::new(self.world, self.colliders, contact.colliders);
-            let time = time_of_impact(&contact.point, &pair.bodies());
+            let time = time_of_impact(
+                contact.point.gap,
+                contact.point.normal_velocity(&pair.bodies()),
+            );
             let mut sides = (0..2).filter_map(|side| {
                 let impact = impacts[pair.colliders[side].body as usize]?;
                 (impact.time < time).then_some((side, impact))
@@ -70,7 +74,7 @@ impl RicochetFilter<'_> {
             let speed = point.normal_velocity(&bodies);
             let is_fast = point.gap + self.lookahead.horizon * speed < -mover.half_thickness;
             let is_rigid = pair.colliders.iter().all(|collider| !collider.is_compliant);
-            let time = time_of_impact(point, &bodies);
+            let time = time_of_impact(point.gap, speed);
             let earliest = &mut impacts[mover.body as usize];
             if is_fast && is_rigid && earliest.is_none_or(|earliest| time < earliest.time) {
                 let mut deflected = bodies[side].after(time);
@@ -79,15 +83,5 @@ impl RicochetFilter<'_> {
             }
         }
         impacts
-    }
-}
-
-/// The seconds until a point closes; ∞ if it opens.
-fn time_of_impact(point: &ContactPoint, bodies: &[Body; 2]) -> f64 {
-    let closing_speed = -point.normal_velocity(bodies);
-    if closing_speed > 0.0 {
-        point.gap.max(0.0) / closing_speed
-    } else {
-        f64::INFINITY
     }
 }

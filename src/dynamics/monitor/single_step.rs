@@ -92,6 +92,27 @@ pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symp
         return None;
     }
 
+    let fastest = fastest_turn(simulation);
+    let angle = fastest.rate * step_size;
+    (fastest.severity * step_size > 1.0).then(|| Symptom {
+        step: step.statistics.step,
+        bodies: vec![fastest.body],
+        account: format!(
+            "{} turns by {} rad in a step, which its contacts and joints cannot follow",
+            listed(simulation, &[fastest.body]),
+            rounded(angle)
+        ),
+        remedy: format!(
+            "use a step of at most {} s",
+            scientific(ADVISED_TURN / fastest.rate)
+        ),
+    })
+}
+
+fn fastest_turn(simulation: &Simulation) -> FastestTurn {
+    let Simulation {
+        world, detector, ..
+    } = simulation;
     let mut fastest = FastestTurn::default();
     for contact in &detector.contacts {
         let pair = detector.pair(world, contact);
@@ -126,18 +147,5 @@ pub(super) fn fast_rotation(simulation: &Simulation, step: &Step) -> Option<Symp
             }
         }
     }
-    let angle = fastest.rate * step_size;
-    (fastest.severity * step_size > 1.0).then(|| Symptom {
-        step: step.statistics.step,
-        bodies: vec![fastest.body],
-        account: format!(
-            "{} turns by {} rad in a step, which its contacts and joints cannot follow",
-            listed(simulation, &[fastest.body]),
-            rounded(angle)
-        ),
-        remedy: format!(
-            "use a step of at most {} s",
-            scientific(ADVISED_TURN / fastest.rate)
-        ),
-    })
+    fastest
 }
