@@ -131,11 +131,13 @@ fn a_pile_with_too_few_iterations_is_unconverged() {
         &["max_iter=3", "steps=300"],
     );
     assert!(found.bodies.iter().all(|name| name == "grain"));
-    let changes = ["max_iter=100", "steps=5", "tolerance=1e-8", "start=dense"];
-    assert_eq!(
-        warning(WarningKind::Unconverged, "sphere-stack", &changes).step,
-        1
+    // The paper's hundred sweeps leave a few per cent, which is a fault only if more was asked for.
+    let found = warning(
+        WarningKind::Unconverged,
+        "sphere-stack",
+        &["tolerance=1e-8"],
     );
+    assert!(found.message.contains("for 20 steps"));
 }
 
 #[test]
