@@ -208,6 +208,7 @@ def test_a_simulation_warns_and_is_gated_by_its_trajectory(tmp_path):
     assert not outcome.passed
     assert outcome.motion["first_difference"]["body"] == "block"
 
-    with pytest.warns(Warning, match="unconverged at step"):
+    with pytest.warns(cb.BenchWarning) as caught:
         starved = cb.simulate("sphere-stack", set={"start": "dense"}, steps=20, max_iter=2)
     assert "unconverged" in [warning["kind"] for warning in starved.warnings]
+    assert [str(raised.message) for raised in caught] == [warning["message"] for warning in starved.warnings]
