@@ -12,7 +12,8 @@ use crate::harness::Bench;
 
 #[derive(Args)]
 pub(super) struct FrictionArgs {
-    /// Files, folders of files or datasets [default: sphere-stack brazil-nut forklift]
+    /// Files, folders of files, datasets or recorded sequences [default, without --scene: the plain
+    /// datasets and a small pile]
     #[arg(value_name = "PROBLEM")]
     problems: Vec<PathBuf>,
     /// The velocity error that a pyramid may have
@@ -28,11 +29,11 @@ pub(super) struct FrictionArgs {
     )]
     #[arg(value_parser = clap::value_parser!(u32).range(3..=4096))]
     facets: Vec<u32>,
-    /// The seeded rotations of the tangent frames, besides the problem's own [default: 200 for one
-    /// contact, down to 2]
+    /// The turns of the tangent frames, besides their own [default: 200 for one contact and 11 for a
+    /// small motion, down to 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..1000))]
     rotations: Option<u32>,
-    /// The rotations' seed [default: 1]
+    /// The seed of a problem's rotations and a scene's nudges [default: 1]
     #[arg(long)]
     seed: Option<u64>,
     /// The most seconds for a solve; a point that needs more is missing
@@ -42,7 +43,7 @@ pub(super) struct FrictionArgs {
     /// Solve this many points at once, each on one thread [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// The scene whose trajectories are compared [default: a pile of 12 spheres]
+    /// A scene whose whole motion is studied
     #[arg(long)]
     scene: Option<String>,
     /// Change one of the scene's parameters; repeat the flag for more

@@ -1,17 +1,21 @@
-//! Measures how far friction pyramids are from the cone, and how many facets a problem needs.
+//! Measures how far friction pyramids are from the cone, and how many facets a motion or a problem
+//! needs.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use crate::common::outputs::check_report_folder;
 use crate::common::{Result, ensure};
+use crate::dynamics::Scene;
 use crate::dynamics::scene::Recipe;
+use crate::harness::datasets::{COULOMB_DATASETS, DEFAULT_DATASETS};
 use crate::harness::source::{Source, named_recipe};
 use crate::harness::{Bench, Input, Limits};
 use crate::solvers::Settings;
 use crate::studies::friction::{self, FrictionPlan};
 pub use crate::studies::friction::{
-    ErrorNorm, FacetingError, FacetsNeeded, FrictionStudy, ProblemErrors,
+    BestSolver, Drift, ErrorNorm, FacetingError, FacetsNeeded, FrictionStudy, ModelOnMotion,
+    MotionErrors, Nudge, ProblemErrors, Recommendation, TurnError,
 };
 
 /// The facet counts that a pyramid may have.
@@ -24,7 +28,8 @@ const DEFAULT_SEED: u64 = 1;
 const DEFAULT_SCENE: &str = "sphere-stack";
 const DEFAULT_SCENE_CHANGES: [&str; 3] = ["bodies=12", "width=7.5", "duration=3"];
 
-/// Each problem on the cone and on pyramids, under both laws and in several sets of tangent frames.
+/// Each motion and problem on the cone and on pyramids, under both laws and in several sets of
+/// tangent frames.
 ///
 /// ```
 /// use conebench::commands::friction::{FacetsNeeded, Friction};
@@ -45,28 +50,28 @@ const DEFAULT_SCENE_CHANGES: [&str; 3] = ["bodies=12", "width=7.5", "duration=3"
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Friction {
-    /// With none, the plain built-in datasets.
+    /// Problems, and sequences, which are studied as motions. With none and no scene, the plain
+    /// built-in datasets and a small pile.
     pub problems: Vec<Input>,
     /// The velocity error that a pyramid may have; at least 1e-5.
     pub target_error: f64,
     /// The facet counts to try, each from 3 to 4096.
     pub facets: Vec<u32>,
-    /// The seeded rotations of the tangent frames, besides the problem's own; fewer than 1000. With
-    /// `None`, 200 for one contact, down to 2 for many.
+    /// The turns of the tangent frames, besides their own; fewer than 1000. With `None`, 200 for a
+    /// problem of one contact and 11 for a small motion, down to 2 for large ones.
     pub rotations: Option<u32>,
-    /// The rotations' seed. With `None`, 1.
+    /// The seed of a problem's rotations and of a scene's nudges. With `None`, 1.
     pub seed: Option<u64>,
     /// The most seconds for a solve. A point that needs more is missing.
     pub time_limit: f64,
     /// The points that are solved at once, each on one thread. With `None`, as many as there are
     /// cores.
     pub threads: Option<usize>,
-    /// The scene whose trajectories the report compares. With `None`, a pile of 12 spheres.
+    /// A scene whose whole motion is studied.
     pub scene: Option<String>,
     /// Changes to the parameters of [`Self::scene`], as `KEY=VALUE`.
     pub set: Vec<String>,
-    /// The folder for `results.json` and the report. With `None`, nothing is written, and the
-    /// motions that only the report shows are not simulated.
+    /// The folder for `results.json` and the report. With `None`, nothing is written.
     pub out: Option<PathBuf>,
 }
 
@@ -101,21 +106,40 @@ impl Friction {
     pub fn run(&self, bench: &Bench) -> Result<FrictionStudy> {
         self.check()?;
         let plan = self.plan()?;
-        let recipe = match &self.scene {
-            Some(scene) => named_recipe(scene, bench.observer())?,
-            None => Recipe::built_in(DEFAULT_SCENE)?,
-        };
-        let sources = Source::all_of(&self.problems, bench.observer())?;
+        let scene = self.scene_of(&plan, bench)?;
+        let sources = self.sources(bench)?;
         if let Some(folder) = &self.out {
             check_report_folder(folder, sources.iter().filter_map(Source::path))?;
         }
-        let scene = recipe.scene(&plan.changes)?;
-
-        let mut study = friction::examine_problems(bench, &sources, plan)?;
+        let mut study = friction::examine(bench, scene.as_ref(), &sources, plan)?;
         if let Some(folder) = &self.out {
-            study.page = Some(friction::write_report(bench, &study, &scene, folder)?);
+            study.page = Some(friction::write_report(bench, &study, folder)?);
         }
         Ok(study)
+    }
+
+    fn has_no_input(&self) -> bool {
+        self.problems.is_empty() && self.scene.is_none()
+    }
+
+    fn scene_of(&self, plan: &FrictionPlan, bench: &Bench) -> Result<Option<Scene>> {
+        let recipe = match &self.scene {
+            Some(scene) => named_recipe(scene, bench.observer())?,
+            None if self.has_no_input() => Recipe::built_in(DEFAULT_SCENE)?,
+            None => return Ok(None),
+        };
+        recipe.scene(&plan.changes).map(Some)
+    }
+
+    fn sources(&self, bench: &Bench) -> Result<Vec<Source>> {
+        if self.has_no_input() {
+            let datasets = DEFAULT_DATASETS.iter().chain(COULOMB_DATASETS);
+            Ok(datasets.map(Source::Dataset).collect())
+        } else if self.problems.is_empty() {
+            Ok(Vec::new())
+        } else {
+            Source::all_of(&self.problems, bench.observer())
+        }
     }
 
     fn check(&self) -> Result<()> {
@@ -125,7 +149,7 @@ impl Friction {
              resolved"
         );
         ensure!(
-            self.seed.is_none() || self.rotations != Some(0),
+            self.seed.is_none() || self.rotations != Some(0) || self.scene.is_some(),
             "--seed has no effect with --rotations 0; drop one"
         );
         let are_valid = self.facets.iter().all(|count| FACET_COUNTS.contains(count));
@@ -156,10 +180,12 @@ impl Friction {
         let mut facets = self.facets.clone();
         facets.sort_unstable();
         facets.dedup();
-        let changes = match self.scene {
-            Some(_) => self.set.clone(),
-            None => DEFAULT_SCENE_CHANGES.map(str::to_owned).to_vec(),
-        };
+        let mut scene = self.scene.clone().unwrap_or_default();
+        let mut changes = self.set.clone();
+        if self.has_no_input() {
+            DEFAULT_SCENE.clone_into(&mut scene);
+            changes = DEFAULT_SCENE_CHANGES.map(str::to_owned).to_vec();
+        }
         Ok(FrictionPlan {
             facets,
             rotations: self.rotations,
@@ -167,7 +193,7 @@ impl Friction {
             target_error: self.target_error,
             time_limit: self.time_limit,
             jobs: settings.threads,
-            scene: self.scene.as_deref().unwrap_or(DEFAULT_SCENE).to_owned(),
+            scene,
             changes,
         })
     }

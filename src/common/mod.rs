@@ -11,6 +11,7 @@ mod named;
 pub(crate) mod nullable;
 pub(crate) mod outputs;
 pub(crate) mod power_law;
+pub(crate) mod sample;
 pub(crate) mod staging;
 pub(crate) mod text;
 pub(crate) mod words;

@@ -1,11 +1,6 @@
 //! The power law y = c·xᵖ that fits some points best, by least squares on their logarithms.
 
-/// Student's t at 97.5%, for 1 to 10 degrees of freedom.
-const STUDENT_QUANTILES: [f64; 10] = [
-    12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228,
-];
-/// For more, the terms of its series in 1/ν (Abramowitz & Stegun, 26.7.5).
-const STUDENT_SERIES: [f64; 4] = [1.95996, 2.3723, 2.8225, 2.5558];
+use super::sample::student_quantile;
 
 /// Whatever the points do not decide is NaN, as is all of it if one of them is.
 pub(crate) struct PowerLaw {
@@ -45,19 +40,6 @@ impl PowerLaw {
     }
 }
 
-fn student_quantile(freedoms: usize) -> f64 {
-    if freedoms == 0 {
-        return f64::NAN;
-    }
-    if let Some(&listed) = STUDENT_QUANTILES.get(freedoms - 1) {
-        return listed;
-    }
-    let terms = STUDENT_SERIES.iter().zip(0..);
-    terms
-        .map(|(term, power)| term / (freedoms as f64).powi(power))
-        .sum()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,12 +54,5 @@ mod tests {
         assert!((law.margin - 4.303 * (0.2_f64 / 2.0 / 5.0).sqrt()).abs() < 1e-12);
         assert!((law.at(1.0).ln() + 0.1).abs() < 1e-12);
         assert!(PowerLaw::fit(&points[..2]).margin.is_nan());
-    }
-
-    #[test]
-    fn the_series_meets_the_published_quantiles() {
-        for (freedoms, published) in [(11, 2.201), (20, 2.086), (120, 1.980)] {
-            assert!((student_quantile(freedoms) - published).abs() < 1e-3);
-        }
     }
 }

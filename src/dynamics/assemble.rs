@@ -151,7 +151,7 @@ impl StepAssembly<'_> {
     fn add_contact(&self, pair: &ContactPair<'_>, normal_bias: f64, draft: &mut ProblemDraft) {
         let kind = self.world.space.contact_kind();
         let rows = kind.rows();
-        let axes = self.world.space.contact_axes(pair.point.normal);
+        let axes = self.world.contact_axes(pair.point.normal);
         let first_row = draft.builder.rows();
 
         let mut bias = [0.0; 3];

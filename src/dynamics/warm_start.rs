@@ -97,7 +97,7 @@ impl StepContacts<'_> {
 
     fn axes(&self, place: usize) -> [Vector; 3] {
         let normal = self.contact(place).point.normal;
-        self.world.space.contact_axes(normal)
+        self.world.contact_axes(normal)
     }
 
     /// From the first body's centre to the contact point.

@@ -24,6 +24,9 @@ pub(crate) struct World {
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
     pub space: Space,
+    /// The radians by which each 3D contact's tangents are turned about its normal. Only a friction
+    /// pyramid depends on them.
+    pub tangent_turn: f64,
 }
 
 impl World {
@@ -48,7 +51,23 @@ impl World {
             bodies: vec![ground],
             joints: Vec::new(),
             space,
+            tangent_turn: 0.0,
         }
+    }
+
+    /// A contact's normal and its two tangents.
+    #[inline]
+    pub(super) fn contact_axes(&self, normal: Vector) -> [Vector; 3] {
+        let [normal, first, second] = self.space.contact_axes(normal);
+        if self.tangent_turn == 0.0 || self.space.is_planar() {
+            return [normal, first, second];
+        }
+        let (sin, cos) = self.tangent_turn.sin_cos();
+        [
+            normal,
+            cos * first + sin * second,
+            cos * second - sin * first,
+        ]
     }
 
     pub fn prototype(&self, body: &Body) -> &Prototype {

@@ -32,6 +32,26 @@ pub(crate) const DEFAULT_DATASETS: &[Dataset] = &[
     },
 ];
 
+/// Plain problems from motions that were stepped under Coulomb's law, at a time when much slides.
+pub(crate) const COULOMB_DATASETS: &[Dataset] = &[
+    Dataset {
+        name: "sphere-stack-coulomb",
+        summary: "220 spheres that slide into place as they land, stepped under Coulomb's law",
+        content: include_bytes!("../../datasets/sphere-stack-coulomb.hdf5"),
+    },
+    Dataset {
+        name: "brazil-nut-coulomb",
+        summary: "301 spheres that a rising floor pushes along the walls, stepped under \
+                  Coulomb's law",
+        content: include_bytes!("../../datasets/brazil-nut-coulomb.hdf5"),
+    },
+    Dataset {
+        name: "forklift-coulomb",
+        summary: "A forklift that skids in a bend on a wet floor, stepped under Coulomb's law",
+        content: include_bytes!("../../datasets/forklift-coulomb.hdf5"),
+    },
+];
+
 /// One small problem for each of compliance, bounded rows and the kinds of friction set.
 const WIDER_DATASETS: &[Dataset] = &[
     Dataset {
@@ -69,7 +89,10 @@ impl Dataset {
     };
 
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        DEFAULT_DATASETS.iter().chain(WIDER_DATASETS)
+        DEFAULT_DATASETS
+            .iter()
+            .chain(WIDER_DATASETS)
+            .chain(COULOMB_DATASETS)
     }
 
     pub fn named(name: &Path) -> Option<&'static Self> {

@@ -21,6 +21,17 @@ pub(crate) struct BlockPart<'a> {
 }
 
 impl<'a> BlockPart<'a> {
+    /// Whether it is a contact whose friction a pyramid can stand for.
+    pub fn takes_facets(&self) -> bool {
+        match self.block {
+            Block::Contact(_) => true,
+            Block::SetContact { .. } => self.set_contact().given.takes_facets(),
+            Block::PlanarContact(_) | Block::Unilateral | Block::Bilateral | Block::Bounded => {
+                false
+            }
+        }
+    }
+
     /// This block's part of a vector that has an entry for each of the problem's rows.
     #[inline(always)]
     pub fn of<'v>(&self, vector: &'v [f64]) -> &'v [f64] {

@@ -409,9 +409,7 @@ impl Problem {
     /// The number of contacts with friction sets that a pyramid cannot stand for.
     pub(crate) fn unfaceted_contacts(&self) -> usize {
         let contacts = self.set_contacts();
-        contacts
-            .filter(|part| !part.set_contact().given.takes_facets())
-            .count()
+        contacts.filter(|part| !part.takes_facets()).count()
     }
 
     /// Whether R > 0, which makes a semidefinite N definite.

@@ -3,8 +3,10 @@
 //! An error is a difference of velocities, in the problem's [`ErrorNorm`]. The references are the
 //! answers on the cone, one for each law.
 
-use super::findings::{ErrorNorm, FacetingError, NEGLIGIBLE_ERROR, ProblemErrors};
-use super::plan::{FITS, FrictionPlan};
+use super::findings::{ErrorNorm, FacetingError, ProblemErrors};
+use super::plan::{FrictionPlan, LAWS, NEGLIGIBLE_ERROR};
+use super::race::{ACCURATE_SOLVER, SolverRace};
+use super::slip::sliding_contacts;
 use super::tangent_frames::{OWN_FRAMES, frame_count, rotation};
 use crate::common::Result;
 use crate::harness::Bench;
@@ -15,21 +17,15 @@ use crate::problems::{
 };
 use crate::solvers::{Outcome, Settings, Status};
 
-const SOLVER: &str = "auto";
-const LAWS: [Law; 2] = [Law::Coulomb, Law::Relaxed];
-
 /// An answer is solved to the rough residual and from there to the fine one. The distance between
 /// the two bounds the solver's error.
 const ROUGH_TOLERANCE: f64 = 1e-7;
 const FINE_TOLERANCE: f64 = 1e-9;
-/// The residual to which a model is solved for its time.
-const TIMED_TOLERANCE: f64 = 1e-8;
+
 /// A model's error is shown only if the solver's is this many times smaller, or both are
 /// negligible.
 const SOLVER_ERROR_MARGIN: f64 = 10.0;
-/// Every point rests on the references, so they get this many times the time limit.
-const REFERENCE_TIME_FACTOR: f64 = 10.0;
-/// The same for the second Coulomb reference, which only tests uniqueness.
+/// The second Coulomb reference, which only tests uniqueness, gets this many times the time limit.
 const SECOND_REFERENCE_TIME_FACTOR: f64 = 5.0;
 
 /// A well-solved answer, turned back to the file's own frames.
@@ -53,6 +49,8 @@ struct PlannedPoint<'a> {
     model: FrictionModel,
     frames: u32,
     reference: Option<&'a AccurateAnswer>,
+    /// The answer on the Coulomb cone.
+    coulomb: Option<&'a AccurateAnswer>,
 }
 
 /// Measures the errors of all the plan's models on a problem.
@@ -72,6 +70,7 @@ pub(super) fn examine(
         problem: name,
         problem_warnings: file.warnings.clone(),
         contacts: problem.contacts(),
+        sliding_contacts: coulomb.map(|answer| sliding_contacts(problem, &answer.impulses)),
         frames: frame_count(problem, plan.rotations),
         norm: meter.norm,
         relaxation_error: None,
@@ -89,30 +88,22 @@ pub(super) fn examine(
     }
 
     let mut points = Vec::new();
-    for (law, reference) in LAWS.into_iter().zip(&references) {
-        for model in models(law, &plan.facets)? {
-            for frames in 0..errors.frames {
-                points.push(PlannedPoint {
-                    model,
-                    frames,
-                    reference: reference.as_ref(),
-                });
-            }
+    for model in plan.models()? {
+        let reference = match model.law() {
+            Law::Coulomb => coulomb,
+            Law::Relaxed => relaxed,
+        };
+        for frames in 0..errors.frames {
+            points.push(PlannedPoint {
+                model,
+                frames,
+                reference,
+                coulomb,
+            });
         }
     }
     errors.points = side_by_side(&points, plan.jobs, |point| meter.measure(point))?;
     Ok(errors)
-}
-
-/// A law's cone, then its pyramids of each fit.
-fn models(law: Law, facet_counts: &[u32]) -> Result<Vec<FrictionModel>> {
-    let mut models = vec![FrictionModel::cone(law)];
-    for fit in FITS {
-        for &facets in facet_counts {
-            models.push(FrictionModel::pyramid(law, facets, fit)?);
-        }
-    }
-    Ok(models)
 }
 
 /// Finds answers to one problem, and the distances between them.
@@ -139,7 +130,7 @@ impl<'a> ErrorMeter<'a> {
 
     /// The answer on a law's cone, from a cold start.
     fn reference(&self, law: Law) -> Result<Option<AccurateAnswer>> {
-        let time_limit = REFERENCE_TIME_FACTOR * self.plan.time_limit;
+        let time_limit = self.plan.reference_time_limit();
         self.accurate_answer(FrictionModel::cone(law), OWN_FRAMES, None, time_limit)
     }
 
@@ -163,8 +154,10 @@ impl<'a> ErrorMeter<'a> {
             frames: point.frames,
             error: None,
             solver_error: None,
+            total_error: None,
             changed_contacts: None,
             seconds: None,
+            best: None,
         };
         let Some(reference) = point.reference else {
             return Ok(measured);
@@ -181,19 +174,24 @@ impl<'a> ErrorMeter<'a> {
         let deviation = self.deviation(&answer, reference);
         measured.error = deviation.model_error;
         measured.solver_error = Some(deviation.solver_error);
+        if let Some(coulomb) = point.coulomb {
+            measured.total_error = self.deviation(&answer, coulomb).model_error;
+        }
         if measured.error.is_some() {
             measured.changed_contacts = Some(deviation.changed_contacts);
             if point.frames == OWN_FRAMES {
-                measured.seconds = self.cold_start_seconds(point.model)?;
+                let race = SolverRace {
+                    bench: self.bench,
+                    problems: &[self.problem],
+                    model: point.model,
+                    time_limit,
+                };
+                let result = race.run()?;
+                measured.seconds = result.accurate_solver_seconds;
+                measured.best = result.best;
             }
         }
         Ok(measured)
-    }
-
-    fn cold_start_seconds(&self, model: FrictionModel) -> Result<Option<f64>> {
-        let request = request(model, TIMED_TOLERANCE, self.plan.time_limit);
-        let outcome = self.solved(self.problem, &request)?;
-        Ok(outcome.map(|outcome| outcome.run.seconds))
     }
 
     /// Solves a model in a set of frames, from a guess in the file's own. Each of the two solves
@@ -286,5 +284,5 @@ fn request(model: FrictionModel, tolerance: f64, time_limit: f64) -> RunRequest 
         time_limit: Some(time_limit),
         ..Settings::default()
     };
-    RunRequest::new(SOLVER, ModelFields::exactly(model), &settings)
+    RunRequest::new(ACCURATE_SOLVER, ModelFields::exactly(model), &settings)
 }

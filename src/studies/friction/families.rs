@@ -1,35 +1,10 @@
 //! A problem's errors grouped by model, and the number of facets that follows from them.
 
-use std::fmt;
-
+use super::facets_needed::{FacetsNeeded, PyramidStanding, TargetStanding};
 use super::findings::{FacetingError, ProblemErrors};
+use super::race::BestSolver;
 use crate::common::grouping::grouped;
 use crate::problems::{Fit, FrictionModel, Law};
-
-/// The fewest of the tried facet counts whose error meets a target in the worst set of frames.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FacetsNeeded {
-    /// This count meets the target, and each smaller one misses it.
-    Exactly(u32),
-    /// This count meets the target. Whether a smaller one does is unknown, as points are missing.
-    AtMost(u32),
-    /// Every count misses the target, up to this one.
-    Over(u32),
-    /// No count is known to meet the target, and not all are known to miss it.
-    Unknown,
-}
-
-impl fmt::Display for FacetsNeeded {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exactly(facets) => write!(formatter, "{facets}"),
-            Self::AtMost(facets) => write!(formatter, "at most {facets}"),
-            Self::Over(facets) => write!(formatter, "over {facets}"),
-            Self::Unknown => write!(formatter, "unknown"),
-        }
-    }
-}
 
 /// One model in all its sets of frames.
 pub(super) struct ModelErrors<'a> {
@@ -50,27 +25,35 @@ impl ModelErrors<'_> {
 
     /// The greatest error; `None` if any of the points is missing.
     pub fn worst(&self) -> Option<f64> {
-        let mut worst: f64 = 0.0;
+        self.greatest(|point| point.error)
+    }
+
+    /// The same for the error against the Coulomb cone.
+    pub fn worst_total(&self) -> Option<f64> {
+        self.greatest(|point| point.total_error)
+    }
+
+    fn greatest(&self, error: fn(&FacetingError) -> Option<f64>) -> Option<f64> {
+        let mut greatest: f64 = 0.0;
         for point in &self.points {
-            worst = worst.max(point.error?);
+            greatest = greatest.max(error(point)?);
         }
-        Some(worst)
+        Some(greatest)
     }
 
-    /// The time of a solve in the file's own frames.
-    pub fn seconds(&self) -> Option<f64> {
-        self.points[0].seconds
+    /// The fastest solver in the file's own frames.
+    pub fn best(&self) -> Option<&BestSolver> {
+        self.points[0].best.as_ref()
     }
 
-    /// Whether the error is known to be within the target in every set of frames.
-    fn meets(&self, target: f64) -> bool {
-        self.worst().is_some_and(|worst| worst <= target)
-    }
-
-    /// Whether the error is known to be above the target in some set of frames.
-    fn misses(&self, target: f64) -> bool {
-        let mut errors = self.points.iter().filter_map(|point| point.error);
-        errors.any(|error| error > target)
+    fn standing(&self, target: f64) -> TargetStanding {
+        if self.points.iter().any(|point| point.error > Some(target)) {
+            TargetStanding::Misses
+        } else if self.worst().is_some() {
+            TargetStanding::Meets
+        } else {
+            TargetStanding::Open
+        }
     }
 }
 
@@ -85,29 +68,21 @@ pub(super) struct PyramidFamily<'a> {
 impl PyramidFamily<'_> {
     /// The first pyramid that meets the target, or else the one with the most facets.
     pub fn best_for(&self, target: f64) -> &ModelErrors<'_> {
-        let first_enough = self.pyramids.iter().find(|pyramid| pyramid.meets(target));
+        let mut pyramids = self.pyramids.iter();
+        let first_enough =
+            pyramids.find(|pyramid| pyramid.standing(target) == TargetStanding::Meets);
         first_enough.unwrap_or(&self.pyramids[self.pyramids.len() - 1])
     }
 
-    pub fn facets_needed(&self, target: f64) -> FacetsNeeded {
-        let mut all_smaller_miss = true;
-        let mut facets = 0;
+    fn facets_needed(&self, target: f64, slides: bool) -> FacetsNeeded {
+        let mut standings = Vec::new();
         for pyramid in &self.pyramids {
-            facets = pyramid.model.facets().unwrap_or(0);
-            if pyramid.meets(target) {
-                return if all_smaller_miss {
-                    FacetsNeeded::Exactly(facets)
-                } else {
-                    FacetsNeeded::AtMost(facets)
-                };
-            }
-            all_smaller_miss &= pyramid.misses(target);
+            standings.push(PyramidStanding {
+                facets: pyramid.model.facets().unwrap_or(0),
+                standing: pyramid.standing(target),
+            });
         }
-        if all_smaller_miss {
-            FacetsNeeded::Over(facets)
-        } else {
-            FacetsNeeded::Unknown
-        }
+        FacetsNeeded::of(&standings, slides)
     }
 }
 
@@ -116,7 +91,7 @@ impl ProblemErrors {
     pub fn facets_needed(&self, law: Law, fit: Fit, target_error: f64) -> FacetsNeeded {
         for family in self.families() {
             if family.law == law && family.fit == fit {
-                return family.facets_needed(target_error);
+                return family.facets_needed(target_error, self.sliding_contacts != Some(0));
             }
         }
         FacetsNeeded::Unknown
@@ -145,13 +120,14 @@ impl ProblemErrors {
         families
     }
 
-    /// The time of a solve on a law's cone.
-    pub(super) fn cone_seconds(&self, law: Law) -> Option<f64> {
+    /// The fastest solver on a law's cone.
+    pub(super) fn best_on_cone(&self, law: Law) -> Option<&BestSolver> {
         let cone = FrictionModel::cone(law);
         self.points
             .iter()
             .find(|point| point.model == cone)?
-            .seconds
+            .best
+            .as_ref()
     }
 }
 
@@ -169,8 +145,10 @@ mod tests {
                     frames,
                     error,
                     solver_error: None,
+                    total_error: None,
                     changed_contacts: None,
                     seconds: None,
+                    best: None,
                 });
             }
         }
@@ -183,7 +161,7 @@ mod tests {
             fit: Fit::Inner,
             pyramids: pyramids.collect(),
         };
-        family.facets_needed(0.1)
+        family.facets_needed(0.1, true)
     }
 
     #[test]

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::motion::MotionErrors;
 use super::plan::FrictionPlan;
+use super::race::BestSolver;
 use crate::common::named_enum;
 use crate::harness::results::Provenance;
 use crate::problems::FrictionModel;
@@ -12,10 +14,7 @@ use crate::problems::FrictionModel;
 const FORMAT: &str = "conebench-friction";
 const VERSION: u32 = 1;
 
-/// A relative error below this is not told from zero.
-pub(super) const NEGLIGIBLE_ERROR: f64 = 1e-5;
-
-/// The errors of each friction model on each problem.
+/// The errors of each friction model along each motion and on each problem.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FrictionStudy {
@@ -24,9 +23,11 @@ pub struct FrictionStudy {
     /// The version and the machine.
     pub provenance: Provenance,
     pub(super) plan: FrictionPlan,
-    /// The problems that could not be read, each with the reason.
+    /// The inputs that could not be read, each with the reason.
     pub skipped: Vec<String>,
-    /// The others, in the order in which they were given.
+    /// The scene, and then the sequences.
+    pub motions: Vec<MotionErrors>,
+    /// The single problems, in the order in which they were given.
     pub problems: Vec<ProblemErrors>,
     /// The report's `index.html`, if one was written.
     #[serde(skip)]
@@ -44,9 +45,15 @@ impl FrictionStudy {
             provenance,
             plan,
             skipped: Vec::new(),
+            motions: Vec::new(),
             problems: Vec::new(),
             page: None,
         }
+    }
+
+    /// The number of inputs that it has examined or skipped.
+    pub(super) fn inputs(&self) -> u64 {
+        (self.motions.len() + self.problems.len() + self.skipped.len()) as u64
     }
 }
 
@@ -73,6 +80,8 @@ pub struct ProblemErrors {
     pub problem_warnings: Vec<String>,
     /// The number of its contacts.
     pub contacts: usize,
+    /// Those that slide on the Coulomb cone; `None` if that was not solved.
+    pub sliding_contacts: Option<usize>,
     /// The number of sets of tangent frames: the file's own, then its rotations.
     pub frames: u32,
     /// The norm of all its errors.
@@ -100,9 +109,13 @@ pub struct FacetingError {
     pub error: Option<f64>,
     /// A bound on the part of it that is the solver's.
     pub solver_error: Option<f64>,
+    /// Its error against the Coulomb cone, whichever its law.
+    pub total_error: Option<f64>,
     /// The contacts that are open, sticking or sliding here and not on the cone.
     pub changed_contacts: Option<usize>,
     /// The time of `auto` from a cold start to 1e-8. Only the file's own frames are timed, and a
     /// run that reaches the time limit gives `None`.
     pub seconds: Option<f64>,
+    /// The fastest solver, in the file's own frames alone.
+    pub best: Option<BestSolver>,
 }

@@ -6,7 +6,7 @@
 use std::f64::consts::PI;
 
 use super::plan::{DRAWN_FACETS, FITS};
-use super::trajectory::{BLOCK_TIME_LIMIT, Trajectory};
+use super::trajectory::{AccurateStepper, BLOCK_TIME_LIMIT};
 use crate::charts::Page;
 use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Style};
 use crate::common::Result;
@@ -97,6 +97,11 @@ fn simulated_onset(
     model: FrictionModel,
     heading: f64,
 ) -> Result<f64> {
+    let stepper = AccurateStepper {
+        bench,
+        model,
+        time_limit: BLOCK_TIME_LIMIT,
+    };
     let mut holds = HOLDING_SLOPE;
     let mut slides = SLIDING_SLOPE;
     while slides - holds > SLOPE_RESOLUTION {
@@ -106,7 +111,7 @@ fn simulated_onset(
             format!("heading={heading}"),
             "steps=1".to_owned(),
         ])?;
-        let one_step = Trajectory::of(bench, scene, model, BLOCK_TIME_LIMIT)?;
+        let one_step = stepper.run(scene)?;
         let [before, after] = one_step.samples.as_slice() else {
             return Ok(f64::NAN);
         };

@@ -1,25 +1,36 @@
 //! Each problem's section of the page: its errors in words, in a plot and in a table.
 
+use super::cells::{best_text, error_text};
+use super::cost_figure::{self, ModelCost, family_label, plotted};
 use super::families::PyramidFamily;
-use super::findings::{FrictionStudy, NEGLIGIBLE_ERROR, ProblemErrors};
-use super::summary::{error_text, time_text};
+use super::findings::{FrictionStudy, ProblemErrors};
+use super::plan::NEGLIGIBLE_ERROR;
 use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Style};
 use crate::charts::{Page, Table};
 use crate::common::words::{MISSING, counted, scientific};
 use crate::harness::report::comparison::DETAILED_PROBLEMS;
-use crate::problems::Law;
 
 pub(super) fn add_to(page: &mut Page, study: &FrictionStudy) {
+    let target = study.plan.target_error;
     for errors in study.problems.iter().take(DETAILED_PROBLEMS) {
-        page.section(&errors.problem);
+        let name = &errors.problem;
+        page.section(name);
         page.paragraph(description(errors));
-        let panels = error_panels(errors, study.plan.target_error);
+        let panels = cost_panels(errors, target);
         if !panels.is_empty() {
+            let figure = Figure::new(&format!("Error against cost: {name}"), panels);
+            page.plot(&format!("cost {name}"), figure, cost_figure::CAPTION);
+        }
+        let panel = faceting_panel(errors, target);
+        if panel.has_data() {
             page.plot(
-                &format!("errors {}", errors.problem),
-                Figure::new(&errors.problem, panels),
-                "Lines are the worst set of frames, and dots each set. A gap is a missing or \
-                 negligible point.",
+                &format!("errors {name}"),
+                Figure::new(
+                    &format!("Error by the pyramids' turns: {name}"),
+                    vec![panel],
+                ),
+                "Against the cone under the same law. Lines are the worst set of frames, and dots \
+                 each set. A gap is a missing or negligible point.",
             );
         }
         page.long_table("Each model, over its sets of frames", model_table(errors));
@@ -58,7 +69,7 @@ fn model_table(errors: &ProblemErrors) -> Table {
         "worst error",
         "solver's error",
         "changed contacts",
-        "solve time",
+        "best solver",
         "missing",
     ];
     let mut table = Table::new(&headers, 1);
@@ -77,48 +88,47 @@ fn model_table(errors: &ProblemErrors) -> Table {
             error_text(model_errors.worst()).into(),
             solver_error.map_or(MISSING.to_owned(), scientific).into(),
             changed.map_or(MISSING.into(), Into::into),
-            time_text(model_errors.seconds()).into(),
+            best_text(model_errors.best()).into(),
             missing.into(),
         ]);
     }
     table
 }
 
-/// The faceting error against the facets and against the solve time, as far as there is any to
-/// show.
-fn error_panels(errors: &ProblemErrors, target: f64) -> Vec<Panel> {
-    let panel_against = |x: &str| {
-        let target_line = Series::level("target", target);
-        Panel::new(Axis::log(x), Axis::log("faceting error"), vec![target_line])
-    };
-    let mut by_facets = panel_against("facets");
-    let mut by_time = panel_against("solve time (s)");
+fn cost_panels(errors: &ProblemErrors, target: f64) -> Vec<Panel> {
+    let models = errors.by_model();
+    let mut costs = Vec::new();
+    for found in &models {
+        costs.push(ModelCost {
+            model: found.model,
+            error: found.worst_total(),
+            best: found.best(),
+        });
+    }
+    cost_figure::panels(&costs, target)
+}
+
+/// The faceting error against the facets.
+fn faceting_panel(errors: &ProblemErrors, target: f64) -> Panel {
+    let mut series = vec![Series::level("target", target)];
     let families = errors.families();
     for (index, family) in families.iter().enumerate() {
-        by_facets
-            .series
-            .extend(against_facets(family, Style::nth(index)));
-        by_time.series.push(against_time(family, Style::nth(index)));
+        series.extend(against_facets(family, Style::nth(index)));
     }
-
-    let mut panels = vec![by_facets, by_time];
     if let Some(relaxation_error) = errors.relaxation_error
         && relaxation_error >= NEGLIGIBLE_ERROR
     {
         let mut level = Series::level("relaxation error", relaxation_error);
         level.style = Style::nth(families.len()).with_kind(SeriesKind::Level);
-        for panel in &mut panels {
-            panel.series.push(level.clone());
-        }
+        series.push(level);
     }
-    panels.retain(Panel::has_data);
-    panels
+    Panel::new(Axis::log("facets"), Axis::log("faceting error"), series)
 }
 
 /// A line through each pyramid's worst error, and a dot for each set of frames.
 fn against_facets(family: &PyramidFamily<'_>, style: Style) -> [Series; 2] {
     let mut worst = Series {
-        label: label(family),
+        label: family_label(family.pyramids[0].model),
         points: Vec::new(),
         style,
         ..Series::default()
@@ -131,41 +141,10 @@ fn against_facets(family: &PyramidFamily<'_>, style: Style) -> [Series; 2] {
     };
     for pyramid in &family.pyramids {
         let facets = pyramid.model.facets().map_or(f64::NAN, f64::from);
-        worst.points.push([facets, height(pyramid.worst())]);
+        worst.points.push([facets, plotted(pyramid.worst())]);
         for point in &pyramid.points {
-            each.points.push([facets, height(point.error)]);
+            each.points.push([facets, plotted(point.error)]);
         }
     }
     [worst, each]
-}
-
-/// A dot for each pyramid's worst error.
-fn against_time(family: &PyramidFamily<'_>, style: Style) -> Series {
-    let mut points = Vec::new();
-    for pyramid in &family.pyramids {
-        let seconds = pyramid.seconds().unwrap_or(f64::NAN);
-        points.push([seconds, height(pyramid.worst())]);
-    }
-    Series {
-        label: label(family),
-        points,
-        style: style.with_kind(SeriesKind::Dots),
-        ..Series::default()
-    }
-}
-
-fn label(family: &PyramidFamily<'_>) -> String {
-    let law = match family.law {
-        Law::Coulomb => "Coulomb",
-        Law::Relaxed => "relaxed",
-    };
-    format!("{law}, {}", family.fit)
-}
-
-/// An error as it is plotted. One that is missing or negligible is NaN, which leaves a gap.
-fn height(error: Option<f64>) -> f64 {
-    match error {
-        Some(error) if error >= NEGLIGIBLE_ERROR => error,
-        _ => f64::NAN,
-    }
 }

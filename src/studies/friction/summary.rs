@@ -1,32 +1,56 @@
-//! The study's answer, for the terminal and the top of the page: how many facets each problem
-//! needs.
+//! The study's answer, for the terminal and the page: how many facets each input needs.
 
-use super::findings::{FrictionStudy, NEGLIGIBLE_ERROR};
+use super::cells::{best_text, error_text};
+use super::facets_needed::FacetsNeeded;
+use super::families::PyramidFamily;
+use super::findings::FrictionStudy;
 use crate::charts::{Page, Table};
-use crate::common::words::{MISSING, counted, duration, scientific};
+use crate::common::words::{MISSING, counted};
 
 impl FrictionStudy {
-    /// The table that the command prints: the facets that each problem needs for the target error.
+    /// What the command prints: the facets that each motion and each problem needs for the target
+    /// error.
     pub fn text(&self) -> String {
-        format!(
-            "Facets for a velocity error within {} in the worst of the tried frames\n{}{}\n",
-            self.plan.target_error,
-            facets_needed_table(self).text(),
-            missing_points(self)
-        )
+        let target = self.plan.target_error;
+        let mut parts: Vec<String> = self
+            .motions
+            .iter()
+            .map(|motion| motion.text(target))
+            .collect();
+        if !self.problems.is_empty() {
+            parts.push(format!(
+"Facets for a velocity error within {target} in the worst of the tried frames\n{}{}\n",
+facets_needed_table(self).text(), caveats(self).join("\n")));
+        }
+        parts.join("\n")
     }
 }
 
-pub(super) fn error_text(error: Option<f64>) -> String {
-    match error {
-        None => "missing".to_owned(),
-        Some(error) if error < NEGLIGIBLE_ERROR => format!("below {NEGLIGIBLE_ERROR:e}"),
-        Some(error) => scientific(error),
+/// What the table of single problems does not show.
+fn caveats(study: &FrictionStudy) -> Vec<String> {
+    let mut caveats = vec![missing_points(study)];
+    for errors in &study.problems {
+        let needed = |family: &PyramidFamily<'_>| {
+            errors.facets_needed(family.law, family.fit, study.plan.target_error)
+        };
+        if errors
+            .families()
+            .iter()
+            .all(|family| needed(family) == FacetsNeeded::TooLittleSliding)
+        {
+            caveats.push(format!(
+                "Nothing slides in {}: the study cannot tell its pyramids apart, and recommends \
+                 nothing.",
+                errors.problem.replace(char::is_control, " ")
+            ));
+        }
     }
-}
-
-pub(super) fn time_text(seconds: Option<f64>) -> String {
-    seconds.map_or(MISSING.to_owned(), duration)
+    caveats.push(
+        "A single problem is one step, which may not be a motion's worst; --scene follows all of \
+         them."
+            .to_owned(),
+    );
+    caveats
 }
 
 /// A sentence that counts the points whose error could not be measured.
@@ -50,9 +74,10 @@ fn facets_needed_table(study: &FrictionStudy) -> Table {
         "fit",
         "facets needed",
         "worst error",
-        "solve time",
+        "best solver",
         "the cone's",
         "frames tried",
+        "sliding contacts",
     ];
     let mut table = Table::new(&headers, 4);
     let target = study.plan.target_error;
@@ -63,11 +88,12 @@ fn facets_needed_table(study: &FrictionStudy) -> Table {
                 errors.problem.as_str().into(),
                 family.law.into(),
                 family.fit.into(),
-                family.facets_needed(target).into(),
+                errors.facets_needed(family.law, family.fit, target).into(),
                 error_text(pyramid.worst()).into(),
-                time_text(pyramid.seconds()).into(),
-                time_text(errors.cone_seconds(family.law)).into(),
+                best_text(pyramid.best()).into(),
+                best_text(errors.best_on_cone(family.law)).into(),
                 errors.frames.into(),
+                errors.sliding_contacts.map_or(MISSING.into(), Into::into),
             ]);
         }
     }
@@ -75,19 +101,20 @@ fn facets_needed_table(study: &FrictionStudy) -> Table {
 }
 
 pub(super) fn add_to(page: &mut Page, study: &FrictionStudy) {
-    page.paragraph(study.provenance.sentence());
+    if study.problems.is_empty() {
+        return;
+    }
+    page.section("Single problems");
     page.paragraph(format!(
         "The fewest facets among {:?} that keep the velocity error within {} in the worst of the \
          tried sets of tangent frames. The error is against the cone under the same law, relative \
          to the change of velocity that the contacts cause, or to the load if M is unknown. Times \
-         are those of `auto` from a cold start to 1e-8. {}",
-        study.plan.facets,
-        study.plan.target_error,
-        missing_points(study)
+         are those of the fastest solver from a cold start to 1e-8.",
+        study.plan.facets, study.plan.target_error
     ));
     page.table(facets_needed_table(study));
 
-    let mut remarks = study.skipped.clone();
+    let mut remarks = caveats(study);
     for errors in &study.problems {
         for warning in &errors.problem_warnings {
             remarks.push(format!("{}: {warning}", errors.problem));

@@ -1,4 +1,4 @@
-//! Seeded rotations of the contacts' tangent frames. A pyramid's answer depends on them, and a
+//! Rotations of the contacts' tangent frames. A pyramid's answer depends on them, and a
 //! cone's does not.
 
 use std::f64::consts::TAU;
@@ -39,11 +39,22 @@ fn default_rotations(problem: &Problem) -> u32 {
 /// stay, since their coefficients belong to their axes.
 pub(super) fn rotation(problem: &Problem, seed: u64, frames: u32) -> SparseMatrix {
     let mut generator = Pcg64Mcg::seed_from_u64(seed ^ (u64::from(frames) << SET_NUMBER_SHIFT));
+    // An angle is drawn for every block, whether it turns or not.
+    turn_contacts(problem, || {
+        let drawn: f64 = generator.random_range(0.0..TAU);
+        if frames == OWN_FRAMES { 0.0 } else { drawn }
+    })
+}
+
+/// The same with one angle for all contacts, in radians.
+pub(super) fn common_turn(problem: &Problem, angle: f64) -> SparseMatrix {
+    turn_contacts(problem, || angle)
+}
+
+fn turn_contacts(problem: &Problem, mut next_angle: impl FnMut() -> f64) -> SparseMatrix {
     let mut entries = Vec::new();
     for (index, block) in problem.blocks().iter().enumerate() {
-        // An angle is drawn for every block, whether it turns or not.
-        let drawn: f64 = generator.random_range(0.0..TAU);
-        let angle = if frames == OWN_FRAMES { 0.0 } else { drawn };
+        let angle = next_angle();
         let rows = problem.block_rows(index);
         match block {
             Block::Contact(_) => entries.extend(turn_about_normal(rows.start, angle)),
