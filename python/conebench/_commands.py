@@ -231,29 +231,27 @@ def friction(
     set: Changes = (),
     progress: bool = False,
 ) -> FrictionStudy:
-    """Measures how far friction pyramids are from the cone, and how many facets each problem needs.
+    """Measures how far friction pyramids are from the cone, and how many facets each motion or problem needs.
 
     Args:
-        problems: As for `compare`.
-        out: The folder for the report, which also compares whole motions. With None, nothing is written.
+        problems: As for `compare`. A recorded sequence is studied as one motion.
+        out: The folder for the report. With None, nothing is written.
         target_error: The velocity error that a pyramid may have, by default 0.01.
         facets: The facet counts to try, by default 4, 8, 16, 32, 64 and 128.
-        rotations: The seeded rotations of the tangent frames, besides the problem's own.
-        seed: The rotations' seed.
+        rotations: The turns of the tangent frames, besides their own.
+        seed: The seed of a problem's rotations and a scene's nudges.
         time_limit: The most seconds for a solve, by default 4. A point that needs more is missing.
         threads: The points that are solved at once.
-        scene: The scene whose trajectories the report compares.
+        scene: A scene whose whole motion is studied.
         set: Changes to that scene's parameters, as in `simulate`.
         progress: Whether to show on stderr how far it has come.
     """
     keywords = dict(locals())
-    if scene is not None and out is None:
-        raise ValueError("scene has no effect without out, since only the report shows its motions")
     given = _native_problems(_listed_problems(problems))
     with call(progress=progress) as native_call:
         studied = _native.friction(native_call, given, _listed_changes(set), keywords)
         study = FrictionStudy(studied["report"], studied["page"])
-        if not study.problems:
+        if not study.problems and not study.motions:
             raise ValueError("; ".join(study.skipped))
     return study
 

@@ -161,8 +161,10 @@ class Results:
 
 
 class FrictionStudy(Record):
-    """The errors of each friction model on each problem. It prints as the table of the facets that each needs."""
+    """The errors of each friction model along each motion and on each problem. It prints the facets that each needs."""
 
+    # Each has its `motion`, its `headline`, its `recommendations` and its `models`.
+    motions: list[Record]
     # Each has its `problem`, its `relaxation_error` and its `points`.
     problems: list[Record]
     # The report's `index.html`, if one was written.
@@ -170,14 +172,23 @@ class FrictionStudy(Record):
 
     def __init__(self, report: _native.Report, page: Path | None) -> None:
         super().__init__(report.data())
+        self["motions"] = [Record(motion) for motion in self["motions"]]
         self["problems"] = [Record(problem) for problem in self["problems"]]
         self.page = page
         self._report = report
         self._text = report.text()
 
     def records(self) -> list[dict[str, Any]]:
-        """One flat dict for each problem, model and set of tangent frames, for `pandas.DataFrame`."""
+        """One flat dict for each problem, model and set of tangent frames, for `pandas.DataFrame`.
+
+        A motion has one for each model and turn.
+        """
         points = []
+        for motion in self.motions:
+            for found in motion.models:
+                model = {key: found[key] for key in ("law", "facets", "fit")}
+                for turn in found["turns"]:
+                    points.append({"motion": motion.motion, **model, **turn})
         for errors in self.problems:
             for point in errors.points:
                 points.append({"problem": errors.problem, "norm": errors.norm, **point})

@@ -117,6 +117,15 @@ def test_the_friction_study_finds_the_edge_of_an_octagon():
     assert pickle.loads(pickle.dumps(study)).records() == study.records()
 
 
+def test_the_friction_study_follows_a_scene_without_a_report():
+    # A block that slides at 45°: along an edge of an octagon, and at a right angle to a side of a square.
+    throw = {"angle": 0, "speed": 2, "throw_heading": 45, "steps": 10}
+    study = cb.friction(scene="incline", set=throw, facets=[4, 8], rotations=0)
+    assert study.problems == [] and study.motions[0].recommendations[0]["facets"] == 8
+    table = pandas.DataFrame(study.records()).query("law == 'coulomb' and fit == 'inner'").set_index("facets")
+    assert table.error[4] == pytest.approx(0.5 * (1 - 0.5**0.5) / 1.25**0.5)
+
+
 def test_a_python_solver_steps_a_scene_as_the_same_algorithm_in_rust():
     keywords = {"set": {"angle": 40}, "steps": 20, "max_iter": 60, "tol": 0, "law": "coulomb"}
     ours = cb.simulate("incline", jacobi, **keywords)

@@ -29,8 +29,8 @@ pub(super) struct FrictionArgs {
     )]
     #[arg(value_parser = clap::value_parser!(u32).range(3..=4096))]
     facets: Vec<u32>,
-    /// The turns of the tangent frames, besides their own [default: 200 for one contact and 11 for a
-    /// small motion, down to 2]
+    /// The turns of the tangent frames, besides their own [default: 200 for one contact and 11 for
+    /// a small motion, down to 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..1000))]
     rotations: Option<u32>,
     /// The seed of a problem's rotations and a scene's nudges [default: 1]

@@ -9,7 +9,8 @@ use crate::harness::{Bench, Limits, lineup};
 use crate::problems::ModelFields;
 use crate::solvers::Settings;
 pub use crate::studies::reproduce::{
-    CheckedClaim, ClaimVerdict, FigureOrigin, FigureSize, FigureSummary, Reproduction,
+    CheckedClaim, CheckedReading, ClaimVerdict, CountedWork, FigureOrigin, FigureSize,
+    FigureSummary, Reproduction,
 };
 use crate::studies::reproduce::{FigurePlan, PaperFigure, figures_named, reproduce};
 

@@ -38,11 +38,60 @@ fn the_convergence_figures_agree_with_independent_measurements() {
     assert_eq!(measured("omega-residual", "objective"), 0.0);
     for (figure, words, verdict) in [
         ("lambda", "A higher λ", "does not hold"),
-        ("omega-residual", "iteration is monotone", "does not hold"),
+        ("omega-residual", "iteration is monotone", "inconclusive"),
         ("omega-residual", "converges faster", "holds"),
     ] {
         assert_eq!(claim(&results, figure, words)["verdict"], verdict);
     }
+}
+
+#[test]
+fn a_claim_that_fails_shows_its_seeds_interval_and_readings() {
+    let dir = TestDir::new();
+    let results = dir.run_ok("reproduce lambda --json --out r").json();
+    let failed = claim(&results, "lambda", "A higher λ");
+    assert_eq!(failed["seeds"], serde_json::json!([1, 2, 3, 4, 5]));
+    let readings = failed["readings"].as_array().unwrap();
+    assert_eq!(readings.len(), 4);
+    let page = dir.read_text("r/index.md");
+    page.assert_contains("Runs: seeds 1 to 5");
+    for reading in readings {
+        page.assert_contains(reading["reading"].as_str().unwrap());
+        let number = |value: &Value| value.as_f64().unwrap();
+        let samples: Vec<f64> = reading["samples"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(number)
+            .collect();
+        let interval = number(&reading["interval"][0])..=number(&reading["interval"][1]);
+        assert!(samples.iter().all(|sample| interval.contains(sample)));
+        assert!(
+            samples.array_windows().all(|[one, next]| one != next),
+            "each seed has its own pile"
+        );
+        assert!(*interval.end() <= 1.0);
+    }
+}
+
+#[test]
+fn the_forklifts_joint_error_is_the_papers_under_one_reading_and_so_inconclusive() {
+    let results = TestDir::new()
+        .run_ok("reproduce forklift-scaling --json")
+        .json();
+    let positions = claim(&results, "forklift-scaling", "joints' positions");
+    assert_eq!(positions["verdict"], "inconclusive");
+    let readings = positions["readings"].as_array().unwrap();
+    let is_near_the_papers = |reading: &Value| reading["measured"].as_f64().unwrap() < 3.0 * 0.031;
+    assert!(readings.iter().any(is_near_the_papers), "{positions}");
+
+    // Trucks do not touch, so the work is in proportion to their number. The time is not asserted.
+    let growth = claim(&results, "forklift-scaling", "linearly");
+    assert!((growth["work"]["measured"].as_f64().unwrap() - 1.0).abs() < 1e-9);
+    assert_eq!(
+        growth["readings"][0]["samples"].as_array().unwrap().len(),
+        5
+    );
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod corpus;
 mod diagnosis;
 mod examples;
 mod figures;
+mod friction_motions;
 mod friction_study;
 mod gate;
 mod gpu;

@@ -103,6 +103,7 @@ pub(super) fn examine(
         }
     }
     errors.points = side_by_side(&points, plan.jobs, |point| meter.measure(point))?;
+    meter.time_solvers(&mut errors.points)?;
     Ok(errors)
 }
 
@@ -179,19 +180,26 @@ impl<'a> ErrorMeter<'a> {
         }
         if measured.error.is_some() {
             measured.changed_contacts = Some(deviation.changed_contacts);
-            if point.frames == OWN_FRAMES {
+        }
+        Ok(measured)
+    }
+
+    /// Times each model that has an error in the file's own frames, with nothing beside it.
+    fn time_solvers(&self, points: &mut [FacetingError]) -> Result<()> {
+        for point in points {
+            if point.frames == OWN_FRAMES && point.error.is_some() {
                 let race = SolverRace {
                     bench: self.bench,
                     problems: &[self.problem],
                     model: point.model,
-                    time_limit,
+                    time_limit: self.plan.time_limit,
                 };
                 let result = race.run()?;
-                measured.seconds = result.accurate_solver_seconds;
-                measured.best = result.best;
+                point.seconds = result.accurate_solver_seconds;
+                point.best = result.best;
             }
         }
-        Ok(measured)
+        Ok(())
     }
 
     /// Solves a model in a set of frames, from a guess in the file's own. Each of the two solves

@@ -14,7 +14,7 @@ pub enum FacetsNeeded {
     Over(u32),
     /// No count is known to meet the target, and not all are known to miss it.
     Unknown,
-    /// No count misses the target, but that proves nothing, since hardly a contact slides.
+    /// Hardly a contact slides, so an error within the target proves nothing.
     TooLittleSliding,
 }
 

@@ -37,12 +37,11 @@ pub struct FrictionStudy {
 impl FrictionStudy {
     /// A study that has examined no problem yet.
     pub(super) fn new(plan: FrictionPlan) -> Self {
-        let mut provenance = Provenance::here(1);
-        provenance.jobs = plan.jobs;
         Self {
             format: FORMAT,
             version: VERSION,
-            provenance,
+            // Whatever is timed runs alone, on one thread.
+            provenance: Provenance::here(1),
             plan,
             skipped: Vec::new(),
             motions: Vec::new(),

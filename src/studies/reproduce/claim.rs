@@ -1,25 +1,8 @@
-//! A claim, the number that tests it, and the verdict that follows.
+//! A claim, and the numbers by which one pass of its figure tests it.
 
 use std::fmt;
 
-use serde::Serialize;
-
-use crate::common::named_enum;
-
-named_enum! {
-    /// What the runs say of a claim.
-    #[non_exhaustive]
-    pub enum ClaimVerdict {
-        /// The measured number meets the criterion.
-        Holds = "holds",
-        /// It does not, or the runs gave no number.
-        Fails = "does not hold",
-        /// The runs were too small or too short to tell.
-        Untestable = "not testable at this size",
-    }
-}
-
-/// What the measured number must be. NaN, which a failed run gives, meets none.
+/// What the measured number must be.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Criterion {
     Above(f64),
@@ -29,11 +12,22 @@ pub(super) enum Criterion {
 }
 
 impl Criterion {
-    fn admits(self, value: f64) -> bool {
+    /// Whether every number from `low` to `high` meets it.
+    pub fn admits_all(self, [low, high]: [f64; 2]) -> bool {
         match self {
-            Self::Above(bound) => value > bound,
-            Self::AtMost(bound) => value <= bound,
-            Self::Between(low, high) => (low..=high).contains(&value),
+            Self::Above(bound) => low > bound,
+            Self::AtMost(bound) => high <= bound,
+            Self::Between(least, most) => least <= low && high <= most,
+        }
+    }
+
+    /// Whether no number from `low` to `high` meets it. With NaN, neither this is true nor
+    /// [`Self::admits_all`].
+    pub fn admits_none(self, [low, high]: [f64; 2]) -> bool {
+        match self {
+            Self::Above(bound) => high <= bound,
+            Self::AtMost(bound) => low > bound,
+            Self::Between(least, most) => high < least || low > most,
         }
     }
 }
@@ -48,19 +42,37 @@ impl fmt::Display for Criterion {
     }
 }
 
-/// A claim as a figure states it. [`Claim::check`] gives the verdict.
+/// A number, and what it is.
+pub(super) struct NamedNumber {
+    pub quantity: String,
+    pub value: f64,
+}
+
+impl NamedNumber {
+    fn new(quantity: &str, value: f64) -> Self {
+        Self {
+            quantity: quantity.to_owned(),
+            value,
+        }
+    }
+}
+
+/// A claim as one pass of a figure states it. Its statement tells it from the figure's others.
 pub(super) struct Claim {
-    statement: String,
-    quantity: String,
-    measured: f64,
-    criterion: Criterion,
-    from_paper: bool,
-    papers_number: Option<String>,
-    timed: bool,
+    pub statement: String,
+    /// One for each way of reading the paper, the plainest first. All have the same criterion.
+    pub readings: Vec<NamedNumber>,
+    pub criterion: Criterion,
+    pub from_paper: bool,
+    pub papers_number: Option<String>,
+    /// For a claim that depends on the clock: the same comparison, made on counted work.
+    pub work: Option<NamedNumber>,
     /// What the runs lack for a verdict.
-    unmet_need: Option<String>,
-    /// The reason for a failure, shown only if there is one.
-    explanation: Option<String>,
+    pub unmet_need: Option<String>,
+    /// Something that decides the outcome, and that can be neither read in the paper nor tried.
+    pub unstated: Option<String>,
+    /// Shown if the claim fails or is inconclusive.
+    pub explanation: Option<String>,
 }
 
 impl Claim {
@@ -68,15 +80,21 @@ impl Claim {
     pub fn new(statement: &str, quantity: &str, measured: f64, criterion: Criterion) -> Self {
         Self {
             statement: statement.to_owned(),
-            quantity: quantity.to_owned(),
-            measured,
+            readings: vec![NamedNumber::new(quantity, measured)],
             criterion,
             from_paper: true,
             papers_number: None,
-            timed: false,
+            work: None,
             unmet_need: None,
+            unstated: None,
             explanation: None,
         }
+    }
+
+    /// Adds another reasonable reading of the paper's words or set-up.
+    pub fn or_read_as(mut self, reading: &str, measured: f64) -> Self {
+        self.readings.push(NamedNumber::new(reading, measured));
+        self
     }
 
     /// Gives the number that the paper has for the measured quantity.
@@ -91,9 +109,9 @@ impl Claim {
         self
     }
 
-    /// Marks the measured number as one that depends on the clock.
-    pub fn timed(mut self) -> Self {
-        self.timed = true;
+    /// Marks the measured number as one that depends on the clock, and gives the work beside it.
+    pub fn timed(mut self, work_quantity: &str, work: f64) -> Self {
+        self.work = Some(NamedNumber::new(work_quantity, work));
         self
     }
 
@@ -105,112 +123,15 @@ impl Claim {
         self
     }
 
-    /// Gives the note that is shown if the claim does not hold.
-    pub fn if_it_fails(mut self, explanation: &str) -> Self {
-        self.explanation = Some(explanation.to_owned());
+    /// Names what the paper leaves open beyond the readings, so that no failure can refute it.
+    pub fn depends_on(mut self, unstated: &str) -> Self {
+        self.unstated = Some(unstated.to_owned());
         self
     }
 
-    /// The claim with its verdict, as one of the claims of `figure`.
-    pub fn check(self, figure: &'static str) -> CheckedClaim {
-        let verdict = self.verdict();
-        let note = match verdict {
-            ClaimVerdict::Holds => None,
-            ClaimVerdict::Untestable => self.unmet_need.map(|need| format!("It needs {need}.")),
-            ClaimVerdict::Fails if self.measured.is_nan() => {
-                Some("The runs gave no number.".to_owned())
-            }
-            ClaimVerdict::Fails => self.explanation,
-        };
-        CheckedClaim {
-            figure,
-            claim: self.statement,
-            from_paper: self.from_paper,
-            paper: self.papers_number,
-            quantity: self.quantity,
-            measured: self.measured,
-            criterion: self.criterion.to_string(),
-            verdict,
-            timed: self.timed,
-            note,
-        }
-    }
-
-    fn verdict(&self) -> ClaimVerdict {
-        if self.unmet_need.is_some() {
-            ClaimVerdict::Untestable
-        } else if self.criterion.admits(self.measured) {
-            ClaimVerdict::Holds
-        } else {
-            ClaimVerdict::Fails
-        }
-    }
-}
-
-/// A claim with its verdict: an entry of `claims` in `results.json`.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct CheckedClaim {
-    /// The name of the figure that tests it.
-    pub figure: &'static str,
-    /// The claim, in this project's words.
-    pub claim: String,
-    /// Whether the paper makes the claim, or else this project.
-    pub from_paper: bool,
-    /// The paper's number, if it gives one.
-    pub paper: Option<String>,
-    /// What `measured` is.
-    pub quantity: String,
-    /// The number that tests the claim; NaN if a run failed.
-    pub measured: f64,
-    /// What `measured` must be for the claim to hold.
-    pub criterion: String,
-    /// Whether it holds.
-    pub verdict: ClaimVerdict,
-    /// Whether `measured` depends on the clock, and so differs from run to run.
-    pub timed: bool,
-    /// Why the claim fails, or what a verdict needs.
-    pub note: Option<String>,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn claim(measured: f64, criterion: Criterion) -> Claim {
-        Claim::new("", "", measured, criterion)
-    }
-
-    #[test]
-    fn a_verdict_follows_from_the_number_and_a_missing_number_never_holds() {
-        for (criterion, good, bad) in [
-            (Criterion::Above(1.0), 1.1, 1.0),
-            (Criterion::AtMost(1.0), 1.0, 1.1),
-            (Criterion::Between(1.0, 2.0), 2.0, 0.9),
-        ] {
-            assert_eq!(claim(good, criterion).verdict(), ClaimVerdict::Holds);
-            assert_eq!(claim(bad, criterion).verdict(), ClaimVerdict::Fails);
-            assert_eq!(claim(f64::NAN, criterion).verdict(), ClaimVerdict::Fails);
-        }
-    }
-
-    #[test]
-    fn an_unmet_need_withholds_the_verdict_and_is_named() {
-        let checked = claim(2.0, Criterion::Above(1.0))
-            .needs("more", false)
-            .check("");
-        assert_eq!(checked.verdict, ClaimVerdict::Untestable);
-        assert_eq!(checked.note.as_deref(), Some("It needs more."));
-    }
-
-    #[test]
-    fn only_a_measured_failure_is_explained() {
-        let note = |measured| {
-            let explained = claim(measured, Criterion::Above(1.0)).if_it_fails("Why.");
-            explained.check("").note
-        };
-        assert_eq!(note(2.0), None);
-        assert_eq!(note(0.0).as_deref(), Some("Why."));
-        assert_eq!(note(f64::NAN).as_deref(), Some("The runs gave no number."));
+    /// Gives the note that is shown if the claim fails or is inconclusive.
+    pub fn unless_it_holds(mut self, explanation: &str) -> Self {
+        self.explanation = Some(explanation.to_owned());
+        self
     }
 }

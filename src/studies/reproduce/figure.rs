@@ -1,6 +1,7 @@
 //! What a figure declares about itself.
 
 use super::plan::FigureSize;
+use super::repetition::Repetition;
 use super::runner::FigureRunner;
 use super::section::FigureSection;
 use crate::common::{Result, named_enum};
@@ -28,7 +29,8 @@ pub(crate) struct PaperFigure {
     /// The paper, and the place in it.
     pub source: &'static str,
     pub(super) origin: FigureOrigin,
-    /// The time that it takes at the default size, on two cores.
+    pub(super) repetition: Repetition,
+    /// The time that all its passes take at the default size, on two cores.
     pub(super) default_seconds: f64,
     /// The same at the paper's size.
     pub(super) full_seconds: f64,

@@ -10,7 +10,7 @@ named_enum! {
         /// The default sizes, with every simulation cut to a few steps. Their claims get no
         /// verdict.
         Quick = "quick",
-        /// Sizes at which all the figures take about five minutes on two cores.
+        /// Sizes at which all the figures take about a quarter of an hour on two cores.
         Default = "default",
         /// The papers' own.
         Full = "full",

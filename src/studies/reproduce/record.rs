@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::statistics::{largest, mean};
 use crate::charts::film::{Film, FilmFrame};
 use crate::common::base64_numbers::Base64Numbers;
+use crate::common::sample::median;
 use crate::dynamics::scene::View;
 use crate::dynamics::{Simulation, StepStatistics, pose_from_numbers, pose_to_numbers};
 use crate::problems::FrictionModel;
@@ -28,6 +29,8 @@ pub(super) struct TrialRecord<M = ()> {
     /// Whether nothing ran beside it, so that its times count.
     #[serde(skip)]
     pub ran_alone: bool,
+    /// Whether other work held a processor at the start or the end of such a run.
+    pub was_busy: bool,
     /// The graphics adapter, if the solver used one.
     pub device: Option<String>,
     /// The number of free bodies.
@@ -118,6 +121,17 @@ impl<M> TrialRecord<M> {
         steps
             .iter()
             .filter(move |step| window.contains(&(step.time / self.duration)))
+    }
+
+    /// The median over all steps, which a few interrupted ones do not move.
+    pub fn median(&self, quantity: impl Fn(&StepStatistics) -> f64) -> f64 {
+        let values: Vec<f64> = self.steps_during(..).map(quantity).collect();
+        median(&values)
+    }
+
+    /// The work of a mean step of sweeps: how often it updates a contact or a joint's row.
+    pub fn block_updates(&self) -> f64 {
+        self.mean(|step| step.iterations as f64 * (step.contacts + step.bilateral_rows) as f64)
     }
 
     /// The seconds that the steps took by the clock.

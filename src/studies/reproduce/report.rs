@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::claim::{CheckedClaim, ClaimVerdict};
 use super::claim_tables;
 use super::figure::{FigureOrigin, PaperFigure};
 use super::plan::{FigurePlan, FigureSize};
+use super::run_log::RunLog;
 use super::runner::{FigurePlace, FigureRunner};
 use super::section::FigureSection;
+use super::verdict::{CheckedClaim, ClaimJudge, ClaimVerdict, StatedClaim};
 use crate::charts::{Page, Table};
+use crate::common::grouping::grouped;
 use crate::common::{Result, atomic, text};
 use crate::harness::Bench;
 use crate::harness::executor::Store;
@@ -23,6 +25,11 @@ const INTRODUCTION: &str = "A figure is reproduced if its paper gives the set-up
     reconstructed if it is rebuilt from a caption and claims, and our extension if the paper \
     makes the claim without an experiment. Each verdict follows from the measured number and the \
     criterion beside it. Where a paper gives no number, the criterion is our reading of its words.";
+const VERDICT_KEY: &str = "Whatever is random runs with several seeds, and whatever is timed \
+    several times. The plots show the first run, and the measured number is the median. Its \
+    interval holds every run and the 95% confidence interval of their mean. A claim holds if the \
+    whole interval meets the criterion under every reading that was tried, and does not hold if it \
+    misses under every one. Otherwise it is inconclusive.";
 
 /// The figures that were made and the verdicts on their claims, as `results.json` holds them.
 #[derive(Clone, Debug, Serialize)]
@@ -59,6 +66,8 @@ pub struct FigureSummary {
     pub command: String,
     /// The runs that ended early, and why.
     pub failures: Vec<String>,
+    /// Whether other work held a processor while one of its runs was timed.
+    pub machine_was_busy: bool,
 }
 
 /// Makes the figures. With a folder, their runs are stored in it and their report is written to it.
@@ -77,6 +86,7 @@ pub(crate) fn reproduce(
             name: figure.name,
             index,
             figures: figures.len(),
+            repetition: figure.repetition,
         };
         let runner = FigureRunner::new(bench, plan, store.as_ref(), place);
         let command = plan.command(figure.name, bench.externals());
@@ -86,6 +96,52 @@ pub(crate) fn reproduce(
         results.page = Some(results.write(sections, folder)?);
     }
     Ok(results)
+}
+
+/// Makes a figure once for each seed or repeat. The page gets what the first pass shows.
+fn state_claims(
+    figure: &PaperFigure,
+    runner: &mut FigureRunner<'_>,
+    page: &mut Page,
+) -> Result<Vec<StatedClaim>> {
+    let mut stated = Vec::new();
+    loop {
+        let mut unshown = Page::new("");
+        let mut section = FigureSection::new(
+            figure.name,
+            if runner.is_shown() {
+                page
+            } else {
+                &mut unshown
+            },
+        );
+        (figure.make)(runner, &mut section)?;
+        for claim in section.into_claims() {
+            stated.push(StatedClaim {
+                pass: runner.pass(),
+                claim,
+            });
+        }
+        if !runner.begin_next_pass() {
+            return Ok(stated);
+        }
+    }
+}
+
+fn check_claims(figure: &PaperFigure, stated: Vec<StatedClaim>, log: &RunLog) -> Vec<CheckedClaim> {
+    let judge = ClaimJudge {
+        figure: figure.name,
+        repetition: figure.repetition,
+        was_busy: log.was_busy,
+    };
+    let stated = stated
+        .into_iter()
+        .map(|StatedClaim { pass, claim }| StatedClaim {
+            pass,
+            claim: claim.needs("a run without --quick", !log.was_cut_short),
+        });
+    let by_claim = grouped(stated, |stated| stated.claim.statement.clone());
+    by_claim.iter().map(|passes| judge.check(passes)).collect()
 }
 
 impl Reproduction {
@@ -113,11 +169,15 @@ impl Reproduction {
         page.section(figure.name);
         page.paragraph(format!("{}: {}.", figure.source, figure.origin));
         page.code(&command);
-        let mut section = FigureSection::new(figure.name, page);
-        (figure.make)(&mut runner, &mut section)?;
-
+        let stated = state_claims(figure, &mut runner, page)?;
         let log = runner.finish();
-        self.claims.extend(section.close(&log));
+        let claims = check_claims(figure, stated, &log);
+        let mut remarks = log.failures();
+        if log.was_busy {
+            remarks.push("Other work held a processor while a run was timed.".to_owned());
+        }
+        claim_tables::add_to(page, &claims, remarks);
+        self.claims.extend(claims);
         if self.provenance.device.is_none() {
             self.provenance.device.clone_from(&log.device);
         }
@@ -127,6 +187,7 @@ impl Reproduction {
             origin: figure.origin,
             command,
             failures: log.failures(),
+            machine_was_busy: log.was_busy,
         });
         Ok(())
     }
@@ -140,6 +201,7 @@ impl Reproduction {
             self.size
         ));
         page.paragraph(INTRODUCTION);
+        page.paragraph(VERDICT_KEY);
         page.table(self.overview());
         page.links(&[FILE_NAME]);
         page.append(sections);
@@ -156,6 +218,7 @@ impl Reproduction {
             "figure",
             "hold",
             "do not hold",
+            "inconclusive",
             "not testable",
             "kind",
             "source",
@@ -166,6 +229,7 @@ impl Reproduction {
                 figure.name.into(),
                 self.count(figure, ClaimVerdict::Holds).into(),
                 self.count(figure, ClaimVerdict::Fails).into(),
+                self.count(figure, ClaimVerdict::Inconclusive).into(),
                 self.count(figure, ClaimVerdict::Untestable).into(),
                 figure.origin.into(),
                 figure.source.into(),

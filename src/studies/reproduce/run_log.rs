@@ -7,6 +7,8 @@ pub(super) struct RunLog {
     failures: Vec<SolverFailure>,
     /// Whether `--quick` limited the steps of a simulation.
     pub was_cut_short: bool,
+    /// Whether other work held a processor while a run was timed.
+    pub was_busy: bool,
     /// The first graphics adapter that a solver used.
     pub device: Option<String>,
 }

@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::machine_load;
 use super::plan::{FigurePlan, FigureSize};
 use super::record::{ProbeOutput, TrialRecord};
+use super::repetition::Repetition;
 use super::run_log::RunLog;
-use super::stepping::{TrialStepper, figure_model};
+use super::stepping::{TrialStepper, figure_model, last_problem};
 use super::trial::Trial;
 use crate::common::Result;
 use crate::common::words::counted;
@@ -30,6 +32,7 @@ pub(super) struct FigurePlace {
     pub name: &'static str,
     pub index: usize,
     pub figures: usize,
+    pub repetition: Repetition,
 }
 
 /// How several runs share the machine's threads.
@@ -39,6 +42,8 @@ enum ThreadSharing {
     SideBySide,
     /// Each has all the threads and nothing beside it, so its times count.
     OneAtATime,
+    /// Each has one thread and nothing beside it.
+    Serial,
 }
 
 /// Does the runs of one figure, or finds them in the store.
@@ -47,6 +52,8 @@ pub(super) struct FigureRunner<'a> {
     plan: &'a FigurePlan,
     store: Option<&'a Store>,
     place: FigurePlace,
+    /// The present one, from 1.
+    pass: u64,
     log: RunLog,
 }
 
@@ -63,7 +70,33 @@ impl<'a> FigureRunner<'a> {
             plan,
             store,
             place,
+            pass: 1,
             log: RunLog::default(),
+        }
+    }
+
+    /// Goes on to the figure's next seed or repeat. Returns false if there is none, or if `--quick`
+    /// has left the figure without a verdict anyway.
+    pub fn begin_next_pass(&mut self) -> bool {
+        self.pass += 1;
+        self.pass <= self.place.repetition.passes() && !self.log.was_cut_short
+    }
+
+    /// The number of the present pass, from 1.
+    pub fn pass(&self) -> u64 {
+        self.pass
+    }
+
+    /// Whether the page shows this pass. Runs that no claim rests on are needed in no other.
+    pub fn is_shown(&self) -> bool {
+        self.pass == 1
+    }
+
+    /// The seed of this pass's scenes, if anything in them is random.
+    fn seed(&self) -> Option<u64> {
+        match self.place.repetition {
+            Repetition::Seeds(_) => Some(self.pass),
+            Repetition::Once | Repetition::Repeats(_) => None,
         }
     }
 
@@ -91,8 +124,11 @@ impl<'a> FigureRunner<'a> {
         self.plan.threads
     }
 
-    /// The specs of the solvers that the user has added.
+    /// The specs of the solvers that the user has added. They join the first pass alone.
     pub fn user_solvers(&self) -> Vec<&'a str> {
+        if !self.is_shown() {
+            return Vec::new();
+        }
         self.plan.user_solvers.iter().map(String::as_str).collect()
     }
 
@@ -122,17 +158,25 @@ impl<'a> FigureRunner<'a> {
     fn jobs(&self, sharing: ThreadSharing) -> usize {
         match sharing {
             ThreadSharing::SideBySide => self.plan.threads,
-            ThreadSharing::OneAtATime => 1,
+            ThreadSharing::OneAtATime | ThreadSharing::Serial => 1,
         }
     }
 
     fn threads_per_run(&self, sharing: ThreadSharing) -> usize {
-        self.plan.threads / self.jobs(sharing)
+        match sharing {
+            ThreadSharing::OneAtATime => self.plan.threads,
+            ThreadSharing::SideBySide | ThreadSharing::Serial => 1,
+        }
     }
 
     fn show_progress(&self, work: &str) {
         let place = self.place;
-        let next = format!("{}: {work}", place.name);
+        let next = format!(
+            "{}, pass {} of {}: {work}",
+            place.name,
+            self.pass,
+            place.repetition.passes()
+        );
         self.bench
             .observer()
             .progress(place.index as u64, place.figures as u64, &next);
@@ -242,6 +286,20 @@ impl FigureRunner<'_> {
         self.simulate_sharing(trials, ThreadSharing::OneAtATime)
     }
 
+    /// The same on one thread, for times that should not depend on the machine's number of cores.
+    pub fn simulate_serially<M: ProbeOutput>(
+        &mut self,
+        trials: &[Trial<M>],
+    ) -> Result<Vec<TrialRecord<M>>> {
+        self.simulate_sharing(trials, ThreadSharing::Serial)
+    }
+
+    /// The problem of a trial's last step. `--quick` does not cut it short.
+    pub fn last_problem(&self, trial: &Trial) -> Result<Problem> {
+        self.show_progress(&trial.description());
+        last_problem(self.bench, trial, self.seed())
+    }
+
     /// Runs a trial for each pair of two parameters' values, side by side. Returns the records row
     /// by row.
     pub fn simulate_grid<Row: Copy, Column: Copy, M: ProbeOutput>(
@@ -272,9 +330,13 @@ impl FigureRunner<'_> {
         let jobs = self.jobs(sharing);
         let mut records = side_by_side(trials, jobs, |trial| self.record_of(trial, sharing))?;
         for (trial, record) in trials.iter().zip(&mut records) {
-            record.ran_alone = sharing == ThreadSharing::OneAtATime;
+            record.ran_alone = sharing != ThreadSharing::SideBySide;
+            self.log.was_busy |= record.was_busy;
             if let Some(reason) = &record.failure {
-                let failure = format!("stopped on {} {reason}", trial.description());
+                let seed = self
+                    .seed()
+                    .map_or(String::new(), |seed| format!(" seed={seed}"));
+                let failure = format!("stopped on {}{seed} {reason}", trial.description());
                 self.log.note_failure(&trial.spec, &failure);
             }
             if let Some(device) = &record.device {
@@ -299,12 +361,14 @@ impl FigureRunner<'_> {
             return self.step_through(trial, sharing, None);
         };
         // Threads change nothing but times. The figure's name stands for the trial's probe.
-        let timed_threads = (sharing == ThreadSharing::OneAtATime).then_some(self.plan.threads);
+        let timing =
+            (sharing != ThreadSharing::SideBySide).then_some((self.plan.threads, self.pass));
         let inputs = (
             trial,
             self.place.name,
             self.most_steps(),
-            timed_threads,
+            self.seed(),
+            timing,
             &self.plan.device,
         );
         let file = store.file_for(&trial.spec, &inputs)?;
@@ -337,11 +401,17 @@ impl FigureRunner<'_> {
             bench: self.bench,
             threads: self.threads_per_run(sharing),
             device: self.plan.device.as_deref(),
+            seed: self.seed(),
             most_steps: self.most_steps(),
             checkpoint,
             checkpoint_interval: CHECKPOINT_INTERVAL,
             show_progress: &|work| self.show_progress(work),
         };
-        stepper.run(trial)
+        let times_count = sharing != ThreadSharing::SideBySide && self.most_steps().is_none();
+        let is_busy = || times_count && machine_load::is_busy(self.plan.threads);
+        let began_busy = is_busy();
+        let mut record = stepper.run(trial)?;
+        record.was_busy = began_busy || is_busy();
+        Ok(record)
     }
 }

@@ -1,9 +1,8 @@
 //! The part of the report that one figure fills.
 
-use super::claim::{CheckedClaim, Claim};
-use super::claim_tables;
+use super::claim::Claim;
 use super::record::TrialRecord;
-use super::run_log::RunLog;
+
 use super::trial::Trial;
 use crate::charts::plot::{Figure, Panel};
 use crate::charts::{Page, Table};
@@ -48,13 +47,17 @@ impl<'a> FigureSection<'a> {
         }
     }
 
+    pub fn paragraph(&mut self, text: &str) {
+        self.page.paragraph(text);
+    }
+
     pub fn table(&mut self, table: Table) {
         self.page.table(table);
     }
 
     /// Adds the frames of a trial that was [filmed](Trial::filmed).
     pub fn frames<M>(&mut self, trial: &Trial<M>, record: &TrialRecord<M>) -> Result<()> {
-        let scene = trial.scene()?;
+        let scene = trial.scene(None)?;
         let film = record.film(scene.view);
         let stills = film.captioned_stills(&scene.world, usize::MAX, FRAME_SIZE);
         self.page.gallery(&format!("{} frame", self.figure), stills);
@@ -96,17 +99,7 @@ impl<'a> FigureSection<'a> {
         self.claims.push(claim);
     }
 
-    /// Ends the section with its claims and the runs that failed. Returns the claims.
-    pub fn close(self, log: &RunLog) -> Vec<CheckedClaim> {
-        let mut claims = Vec::new();
-        for claim in self.claims {
-            let claim = claim.needs("a run without --quick", !log.was_cut_short);
-            claims.push(claim.check(self.figure));
-        }
-        let mut remarks = claim_tables::notes(&claims);
-        remarks.extend(log.failures());
-        self.page.table(claim_tables::details(&claims));
-        self.page.remarks(remarks);
-        claims
+    pub fn into_claims(self) -> Vec<Claim> {
+        self.claims
     }
 }

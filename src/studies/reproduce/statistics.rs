@@ -3,6 +3,7 @@
 //! A failed run gives NaN, so whatever is computed from it is NaN too and meets no criterion.
 
 use crate::common::power_law::PowerLaw;
+use crate::common::sample::confidence_interval;
 
 /// The arithmetic mean; NaN if there are no values.
 pub(super) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -41,6 +42,26 @@ pub(super) fn least_fall(values: impl IntoIterator<Item = f64>) -> f64 {
     least(factors)
 }
 
+/// The least range that holds every sample, and the 95% confidence interval of their mean. Positive
+/// numbers, which are mostly ratios, are averaged by their logarithms.
+pub(super) fn interval(samples: &[f64]) -> [f64; 2] {
+    let lowest = least(samples.iter().copied());
+    let highest = largest(samples.iter().copied());
+    let is_spread = lowest < highest && (highest - lowest).is_finite();
+    if !is_spread {
+        return [lowest, highest];
+    }
+    let [low, high] = if lowest > 0.0 {
+        let logarithms: Vec<f64> = samples.iter().map(|sample| sample.ln()).collect();
+        confidence_interval(&logarithms).map(f64::exp)
+    } else {
+        confidence_interval(samples)
+    };
+    // A count that is sometimes zero is never less.
+    let floor = if lowest < 0.0 { f64::NEG_INFINITY } else { 0.0 };
+    [low.clamp(floor, lowest), high.max(highest)]
+}
+
 /// The p of the power law y = c·xᵖ that fits best, by least squares on the logarithms.
 pub(super) fn exponent(points: &[[f64; 2]]) -> f64 {
     PowerLaw::fit(points).exponent
@@ -62,6 +83,17 @@ mod tests {
     fn a_power_law_gives_its_exponent() {
         let points = [1.0_f64, 2.0, 7.0].map(|x| [x, 3.0 * x.powf(-1.5)]);
         assert!((exponent(&points) + 1.5).abs() < 1e-12);
+    }
+
+    #[test]
+    fn an_interval_holds_the_samples_and_is_one_of_ratios_if_they_are_positive() {
+        let [low, high] = interval(&[0.5, 1.0, 2.0]);
+        assert!((high - 2.0_f64.powf(4.303 / 3.0_f64.sqrt())).abs() < 1e-12);
+        assert!((low * high - 1.0).abs() < 1e-12);
+        let mut with_outlier = vec![0.0; 20];
+        with_outlier.push(1.0);
+        assert_eq!(interval(&with_outlier), [0.0, 1.0]);
+        assert_eq!(interval(&[3.0; 3]), [3.0, 3.0]);
     }
 
     #[test]

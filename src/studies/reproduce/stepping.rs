@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use super::record::{ProbeOutput, TrialRecord};
 use super::trial::{Trial, TrialRecorder};
-use crate::common::Result;
 use crate::common::base64_numbers::Base64Numbers;
+use crate::common::{Result, invalid};
 use crate::dynamics::{Simulation, SimulationEnd, Step, StepObserver};
 use crate::harness::Bench;
 use crate::harness::executor::store;
 use crate::harness::results::Provenance;
 use crate::kernels::with_threads;
-use crate::problems::{Law, ModelFields};
+use crate::problems::{Law, ModelFields, Problem};
 use crate::solvers::{Registry, Settings};
 
 /// The model for a spec that names no law: the figure's law where the solver can solve that, and
@@ -29,11 +29,38 @@ pub(super) fn figure_model(registry: &Registry, spec: &str, law: Law) -> ModelFi
     }
 }
 
+/// The problem of a trial's last step.
+pub(super) fn last_problem(bench: &Bench, trial: &Trial, seed: Option<u64>) -> Result<Problem> {
+    let scene = trial.scene(seed)?;
+    let mut contender = bench
+        .registry()
+        .contender_with(&trial.spec, scene.model())?;
+    let settings = bench.cancellable(&Settings {
+        threads: 1,
+        ..scene.settings(&contender)
+    });
+    let steps = scene.steps;
+    let end = with_threads(1, || {
+        Simulation::new(scene).run_to(steps, &mut contender, &settings, &mut [])
+    })?;
+    match end {
+        SimulationEnd::Completed {
+            last_step: Some(step),
+        } => Ok(step.problem),
+        _ => Err(invalid!(
+            "{} did not reach its last step",
+            trial.description()
+        )),
+    }
+}
+
 /// How a trial is run.
 pub(super) struct TrialStepper<'a> {
     pub bench: &'a Bench,
     pub threads: usize,
     pub device: Option<&'a str>,
+    /// In place of the recipe's.
+    pub seed: Option<u64>,
     /// Cuts the scene short.
     pub most_steps: Option<u64>,
     /// The file for the record so far and the simulation's state.
@@ -50,7 +77,7 @@ impl TrialStepper<'_> {
     }
 
     fn run_in_this_pool<M: ProbeOutput>(&self, trial: &Trial<M>) -> Result<TrialRecord<M>> {
-        let scene = trial.scene()?;
+        let scene = trial.scene(self.seed)?;
         let registry = self.bench.registry();
         let model = figure_model(registry, &trial.spec, scene.law.unwrap_or(Law::Relaxed));
         let mut contender = registry.contender_with(&trial.spec, model)?;
@@ -152,6 +179,7 @@ mod tests {
             bench: &bench,
             threads: 1,
             device: None,
+            seed: None,
             most_steps: Some(STEPS),
             checkpoint,
             checkpoint_interval: Duration::ZERO,

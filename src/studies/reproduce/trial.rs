@@ -83,8 +83,11 @@ impl<M> Trial<M> {
         self
     }
 
-    pub fn scene(&self) -> Result<Scene> {
-        Recipe::built_in(self.recipe)?.scene(&self.changes)
+    /// Its scene, with a seed in place of the recipe's if one is given.
+    pub fn scene(&self, seed: Option<u64>) -> Result<Scene> {
+        let mut changes = self.changes.clone();
+        changes.extend(seed.map(|seed| format!("seed={seed}")));
+        Recipe::built_in(self.recipe)?.scene(&changes)
     }
 
     /// The recipe and its changes, for messages.
@@ -124,6 +127,7 @@ impl<'a, M> TrialRecorder<'a, M> {
             label: label.to_owned(),
             model,
             ran_alone: false,
+            was_busy: false,
             device: None,
             bodies: simulation.world.free_bodies().count(),
             duration: steps as f64 * simulation.step_size(),

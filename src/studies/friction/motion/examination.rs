@@ -14,13 +14,15 @@ use crate::problems::{FrictionModel, Problem, ProblemFile};
 use crate::studies::friction::plan::{FrictionPlan, NEGLIGIBLE_ERROR};
 use crate::studies::friction::race::SolverRace;
 
-/// A pyramid's turns by default. With twelve, a steady slide's worst one has over nine tenths of
-/// the largest possible error.
+/// The turns at which a pyramid follows the whole motion, by default.
 const MOST_DEFAULT_TURNS: usize = 12;
 const FEWEST_DEFAULT_TURNS: usize = 3;
 /// Between those, the turns times the contacts of all steps. Many contacts slide in all directions
 /// at once, and so meet their worst in fewer turns.
 const DEFAULT_TURNED_CONTACTS: usize = 24_000;
+/// A slide's error peaks sharply where it is about to change from one edge to the next. So the
+/// worst step is tried at this many turns, which finds that peak to within 2%.
+const FINE_TURNS: u32 = 120;
 /// The steps on which the solvers are timed.
 const TIMED_STEPS: usize = 8;
 /// In m/s. If even this push takes the bodies far, no model can follow the motion.
@@ -88,10 +90,22 @@ impl<'a> MotionExamination<'a> {
 
     fn run(&self, show_progress: &(dyn Fn(&str) + Sync)) -> Result<MotionErrors> {
         let motion = self.error_meter.motion;
-        let models = side_by_side(&self.plan.models()?, self.plan.jobs, |&model| {
+        let mut models = side_by_side(&self.plan.models()?, self.plan.jobs, |&model| {
             show_progress(&format!("{}: {model}", motion.name));
             self.measure(model)
         })?;
+        // The solvers are timed with nothing beside them.
+        let problems = self.timed_problems();
+        for found in &mut models {
+            show_progress(&format!("{}: timing the {}", motion.name, found.model));
+            let race = SolverRace {
+                bench: self.error_meter.bench,
+                problems: &problems,
+                model: found.model,
+                time_limit: self.plan.time_limit,
+            };
+            found.best = race.run()?.best;
+        }
         let mut errors = MotionErrors {
             motion: motion.name.clone(),
             headline: String::new(),
@@ -111,22 +125,9 @@ impl<'a> MotionExamination<'a> {
     }
 
     fn measure(&self, model: FrictionModel) -> Result<ModelOnMotion> {
-        let mut turns: Vec<TurnError> = Vec::new();
-        let mut worst_index = 0;
-        for (index, turn) in self.turns(model).into_iter().enumerate() {
-            turns.push(self.error_meter.measure(model, turn)?);
-            if turns[index].error > turns[worst_index].error {
-                worst_index = index;
-            }
-        }
-        let worst = turns[worst_index].clone();
-        let is_turned_worse = worst_index > 0 && worst.error > Some(NEGLIGIBLE_ERROR);
-        let race = SolverRace {
-            bench: self.error_meter.bench,
-            problems: &self.timed_problems(),
-            model,
-            time_limit: self.plan.time_limit,
-        };
+        let turns = self.errors_by_turn(model)?;
+        let worst = worst_of(&turns).clone();
+        let is_turned_worse = worst.turn > 0.0 && worst.error > Some(NEGLIGIBLE_ERROR);
         Ok(ModelOnMotion {
             model,
             drift: self.drift(model, 0.0)?,
@@ -135,27 +136,40 @@ impl<'a> MotionExamination<'a> {
             } else {
                 None
             },
-            best: race.run()?.best,
+            best: None,
             worst,
             turns,
         })
     }
 
-    /// In degrees. A pyramid repeats after the angle of one facet, and a cone needs no turning.
-    fn turns(&self, model: FrictionModel) -> Vec<f64> {
+    /// In rising order of the turns. A cone needs no turning.
+    fn errors_by_turn(&self, model: FrictionModel) -> Result<Vec<TurnError>> {
+        let meter = &self.error_meter;
         let Some(facets) = model.facets() else {
-            return vec![0.0];
+            return Ok(vec![meter.measure(model, 0.0)?]);
         };
+        let mut errors = Vec::new();
+        for turn in even_turns(facets, self.turn_count()) {
+            errors.push(meter.measure(model, turn)?);
+        }
+        if errors.len() > 1
+            && let Some(step) = worst_of(&errors).step
+            && let Some(turn) = meter.worst_turn_in(step, model, &even_turns(facets, FINE_TURNS))?
+            && let Err(place) = errors.binary_search_by(|tried| tried.turn.total_cmp(&turn))
+        {
+            errors.insert(place, meter.measure(model, turn)?);
+        }
+        Ok(errors)
+    }
+
+    fn turn_count(&self) -> u32 {
         let steps = &self.error_meter.motion.steps;
         let contacts: usize = steps.iter().map(|step| step.problem.contacts()).sum();
         let affordable = DEFAULT_TURNED_CONTACTS / contacts.max(1);
         let default = affordable.clamp(FEWEST_DEFAULT_TURNS, MOST_DEFAULT_TURNS) as u32;
-        let count = self
-            .plan
+        self.plan
             .rotations
-            .map_or(default, |rotations| rotations + 1);
-        let angle = |turn: u32| 360.0 * f64::from(turn) / f64::from(facets * count);
-        (0..count).map(angle).collect()
+            .map_or(default, |rotations| rotations + 1)
     }
 
     fn drift(&self, model: FrictionModel, turn: f64) -> Result<Option<Drift>> {
@@ -208,4 +222,21 @@ impl<'a> MotionExamination<'a> {
         }
         Ok(nudges)
     }
+}
+
+/// So many angles in degrees, from 0. A pyramid repeats after the angle of one facet.
+fn even_turns(facets: u32, count: u32) -> Vec<f64> {
+    let angle = |turn: u32| 360.0 * f64::from(turn) / f64::from(facets * count);
+    (0..count).map(angle).collect()
+}
+
+/// The first that has the largest error.
+fn worst_of(turns: &[TurnError]) -> &TurnError {
+    let mut worst = &turns[0];
+    for turn in turns {
+        if turn.error > worst.error {
+            worst = turn;
+        }
+    }
+    worst
 }

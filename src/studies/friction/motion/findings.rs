@@ -69,7 +69,8 @@ pub struct ModelOnMotion {
     #[serde(flatten)]
     pub worst: TurnError,
     /// The pyramid as the motion has it, and then turned through the angle of one facet in equal
-    /// steps. A cone has only the first.
+    /// steps. One more turn is the one that a finer search of the worst step finds. A cone has only
+    /// the first.
     pub turns: Vec<TurnError>,
     /// Its free run, with the pyramid as the motion has it. A sequence has none.
     pub drift: Option<Drift>,

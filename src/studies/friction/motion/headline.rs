@@ -42,15 +42,14 @@ impl MotionErrors {
     fn answer(&self, target: f64) -> String {
         if self.cannot_tell_facets() {
             let misses = |model| self.standing(model, target) == TargetStanding::Misses;
-            let alike = if self.models.iter().any(misses) {
-                "pyramids"
+            let sentence = if self.models.iter().any(misses) {
+                "That is too little sliding to tell which models are enough, so the study \
+                 recommends nothing. Some are wrong even so."
             } else {
-                "models"
-            };
-            return format!(
-                "That is too little sliding: the study cannot tell the {alike} apart, and \
+                "That is too little sliding: the study cannot tell the models apart, and \
                  recommends nothing."
-            );
+            };
+            return sentence.to_owned();
         }
         let mut counts = Vec::new();
         for found in &self.recommendations {
@@ -60,29 +59,33 @@ impl MotionErrors {
         }
         format!(
             "Facets needed under Coulomb's law, for an error within {target} at every step and \
-             however the pyramid is turned: {}.",
+             the worst turn of the pyramid: {}.",
             counts.join(", ")
         )
     }
 
-    /// Under Coulomb's law, the pyramid that misses the target by most, and the first that meets it
-    /// or else the finest. Then the relaxed cone, if it misses.
+    /// Under Coulomb's law, the coarsest pyramid that misses the target, and the coarsest that is
+    /// recommended or else the finest. Then the relaxed cone, if it misses.
     fn telling_models(&self, target: f64) -> Vec<&ModelOnMotion> {
         let misses =
             |model: &&ModelOnMotion| self.standing(model, target) == TargetStanding::Misses;
         let mut pyramids: Vec<&ModelOnMotion> = self.models.iter().collect();
         pyramids.retain(|found| found.model.law() == Law::Coulomb && found.model.fit().is_some());
         pyramids.sort_by_key(|found| found.model.facets());
-        let mut telling = Vec::new();
+        let mut telling = Vec::from_iter(pyramids.iter().copied().find(misses));
         if !self.cannot_tell_facets() {
-            let meets =
-                |model: &&ModelOnMotion| self.standing(model, target) == TargetStanding::Meets;
-            telling.extend(pyramids.iter().copied().find(misses));
+            let is_recommended = |found: &&ModelOnMotion| {
+                let needed = found
+                    .model
+                    .fit()
+                    .map(|fit| self.facets_needed(Law::Coulomb, fit));
+                needed.and_then(FacetsNeeded::enough) == found.model.facets()
+            };
             telling.extend(
                 pyramids
                     .iter()
                     .copied()
-                    .find(meets)
+                    .find(is_recommended)
                     .or(pyramids.last().copied()),
             );
             telling.dedup_by_key(|found| found.model);

@@ -36,8 +36,12 @@ impl MotionErrors {
                 });
             }
             // What was not measured may slide.
-            let may_slide = self.slides_enough() || self.measured_steps < self.steps;
-            let facets_needed = FacetsNeeded::of(&pyramids, may_slide);
+            let is_partial = self.measured_steps < self.steps;
+            let facets_needed = if self.sliding_steps == 0 && !is_partial {
+                FacetsNeeded::TooLittleSliding
+            } else {
+                FacetsNeeded::of(&pyramids, self.slides_enough() || is_partial)
+            };
             recommendations.push(Recommendation {
                 law: family[0].model.law(),
                 fit,

@@ -70,7 +70,8 @@ impl ReferenceMotion {
         }
     }
 
-    /// Steps a scene on the Coulomb cone, whichever law it names, as far as the steps can be solved.
+    /// Steps a scene on the Coulomb cone, whichever law it names, as far as the steps can be
+    /// solved.
     pub fn of_scene(
         bench: &Bench,
         scene: &Scene,

@@ -2,7 +2,7 @@
 
 use super::findings::{Drift, ModelOnMotion, MotionErrors};
 use crate::charts::Page;
-use crate::charts::plot::{Axis, Figure, Panel, Series, Style, thinned};
+use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Style, thinned};
 use crate::common::words::rounded;
 use crate::problems::{Fit, FrictionModel, Law};
 use crate::studies::friction::cost_figure::{self, ModelCost, plotted};
@@ -11,12 +11,12 @@ use crate::studies::friction::plan::FITS;
 /// The least drift that is drawn, in metres.
 const DRIFT_AXIS_FLOOR: f64 = 1e-12;
 
-const TABLE_KEY: &str = "An error is how far one body's velocity after one step is from the Coulomb \
-    cone's, from the same state, relative to what the contacts change of it. The worst error is \
-    over all bodies, steps and tried turns of the pyramid; the median is over the sliding steps at \
-    that turn. The drift is the farthest that a body gets from its place on the cone when the model \
-    runs free, with the pyramid unturned and at its worst turn. Times are for one step from a cold \
-    start to a residual of 1e-8, on one thread.";
+const TABLE_KEY: &str = "An error is how far one body's velocity after one step is from the \
+    Coulomb cone's, from the same state, relative to what the contacts change of it. The worst \
+    error is over all bodies, steps and tried turns of the pyramid; the median is over the sliding \
+    steps at that turn. The drift is the farthest that a body gets from its place on the cone when \
+    the model runs free, with the pyramid unturned and at its worst turn. Times are for one step \
+    from a cold start to a residual of 1e-8, on one thread.";
 
 pub(crate) fn add_sections(page: &mut Page, motions: &[MotionErrors], target: f64) {
     for motion in motions {
@@ -37,7 +37,8 @@ pub(crate) fn add_sections(page: &mut Page, motions: &[MotionErrors], target: f6
             "Error by the pyramid's turn",
             FITS.map(|fit| turn_panel(motion, fit, target)).to_vec(),
             "Under Coulomb's law. Every contact's pyramid is turned about its normal by the same \
-             angle, and repeats after one facet.",
+             angle, and repeats after one facet. A straight slide that meets a facet exactly at a \
+             right angle stays straight, which gives a narrow dip or a gap.",
         );
         plots.add(
             "step errors",
@@ -121,18 +122,25 @@ fn fit_panel(fit: Fit, x: Axis, y: Axis, series: Vec<Series>) -> Panel {
 
 fn turn_panel(motion: &MotionErrors, fit: Fit, target: f64) -> Panel {
     let mut series = curves(motion, fit, |found| {
-        let count = found.turns.len();
         let mut points = Vec::new();
-        if count > 1 {
-            // The last point is the first again, one facet on.
-            for index in 0..=count {
-                let error = found.turns[index % count].error;
-                points.push([index as f64 / count as f64, plotted(error)]);
+        if let Some(facets) = found.model.facets()
+            && found.turns.len() > 1
+        {
+            for turned in &found.turns {
+                points.push([
+                    turned.turn / 360.0 * f64::from(facets),
+                    plotted(turned.error),
+                ]);
             }
+            // One facet on, the pyramid is the same again.
+            points.push([1.0, plotted(found.turns[0].error)]);
         }
         points
     });
     series.retain(|curve| !curve.points.is_empty());
+    for curve in &mut series {
+        curve.style = curve.style.with_kind(SeriesKind::Marked);
+    }
     series.push(Series::level("target", target));
     fit_panel(
         fit,

@@ -62,6 +62,37 @@ impl StepErrorMeter<'_> {
         Ok(measured)
     }
 
+    /// Of these turns, the one that gives the largest error in the step with this number.
+    pub fn worst_turn_in(
+        &self,
+        number: u64,
+        model: FrictionModel,
+        turns: &[f64],
+    ) -> Result<Option<f64>> {
+        let Some(step) = self.motion.steps.iter().find(|step| step.number == number) else {
+            return Ok(None);
+        };
+        let mut runner = Runner::new(self.bench);
+        let mut largest_error = 0.0;
+        let mut worst_turn = None;
+        let mut unsolved_turns = 0;
+        for &turn in turns {
+            let Some(impulses) = self.solve(&mut runner, step, model, turn)? else {
+                unsolved_turns += 1;
+                if unsolved_turns == MOST_UNSOLVED_STEPS {
+                    break;
+                }
+                continue;
+            };
+            let error = self.worst_body(step, &impulses).error;
+            if error > largest_error {
+                largest_error = error;
+                worst_turn = Some(turn);
+            }
+        }
+        Ok(worst_turn)
+    }
+
     /// The step's impulses under the model, in the motion's own frames. Starting from the cone's
     /// keeps to their branch where Coulomb's law has several solutions.
     fn solve(

@@ -8,6 +8,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "brazil-nut",
     source: "Renouf & Acary 2006, Figure 2",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(5),
     default_seconds: 90.0,
     full_seconds: 400.0,
     make,
@@ -31,6 +32,8 @@ const FULL_SIZE: ShakerSize = ShakerSize {
     shakes: 30,
 };
 const FRAMES: u64 = 3;
+/// Lemke and QP take most of the time, so the later seeds serve the controls alone.
+const SEEDS_WITH_EVERY_SOLVER: u64 = 3;
 
 /// For the nut's final rank, in %.
 const RISEN: Criterion = Above(65.0);
@@ -40,23 +43,26 @@ const CLEAR_LEAD: Criterion = Above(20.0);
 fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
     let size = runner.sized(DEFAULT_SIZE, FULL_SIZE);
     describe(section, &size);
-    let mut trials = vec![
-        trial(QP, &size),
-        trial(LEMKE, &size),
+    let mut trials = Vec::new();
+    let has_every_solver = runner.pass() <= SEEDS_WITH_EVERY_SOLVER;
+    if has_every_solver {
+        trials.extend([QP, LEMKE, SPHERE_FORMULA].map(|spec| trial(spec, &size)));
+    }
+    let newtons_place = trials.len();
+    trials.extend([
         trial(NEWTON, &size).filmed(FRAMES),
-        trial(SPHERE_FORMULA, &size),
         trial(NEWTON, &size)
             .set("nut_radius", 1)
             .labelled("control: a nut of radius 1"),
         trial(NEWTON, &size)
             .set("wall_friction", 0)
             .labelled("control: frictionless walls"),
-    ];
+    ]);
     for spec in runner.user_solvers() {
         trials.push(trial(spec, &size));
     }
     let records = runner.simulate(&trials)?;
-    let [qp, lemke, newton, formula, small_nut, smooth_walls, ..] = records.as_slice() else {
+    let [newton, small_nut, smooth_walls, ..] = &records[newtons_place..] else {
         unreachable!("each trial has a record");
     };
 
@@ -68,7 +74,9 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     );
     section.costs(&records);
 
-    section.claim(nut_rises_with_each([qp, lemke, newton, formula]));
+    if has_every_solver {
+        section.claim(nut_rises_with_each(&records[..=newtons_place]));
+    }
     section.claim(size_is_the_cause(newton, small_nut));
     section.claim(wall_friction_is_needed(newton, smooth_walls));
     Ok(())
@@ -83,8 +91,7 @@ fn describe(section: &mut FigureSection<'_>, size: &ShakerSize) {
     section.describe(
         &set_up,
         "The paper gives the radii and a count of 800. All else is ours, the two controls \
-         included. The motion is chaotic and each run has one seed, so the solvers' curves can \
-         agree only in kind.",
+         included. The motion is chaotic, so the solvers' curves can agree only in kind.",
     );
 }
 
@@ -97,11 +104,11 @@ fn trial(spec: &str, size: &ShakerSize) -> Trial<NutRank> {
         .probed(nut_rank, size.shakes)
 }
 
-fn nut_rises_with_each(solvers: [&TrialRecord<NutRank>; 4]) -> Claim {
+fn nut_rises_with_each(solvers: &[TrialRecord<NutRank>]) -> Claim {
     Claim::new(
         "The large sphere rises, with every local solver.",
         "grains below it over the last four shakes, in %; the least of the four solvers",
-        least(solvers.map(final_rank)),
+        least(solvers.iter().map(final_rank)),
         RISEN,
     )
 }
@@ -113,10 +120,9 @@ fn size_is_the_cause(large_nut: &TrialRecord<NutRank>, small_nut: &TrialRecord<N
         final_rank(large_nut) - final_rank(small_nut),
         CLEAR_LEAD,
     )
-    .if_it_fails(
-        "The small nut is carried up too, so this control does not show that size is the cause. \
-         One seed cannot separate size from convection: the same control in Chrono ended at 26% \
-         with 300 spheres and 53% with 800.",
+    .unless_it_holds(
+        "Convection carries a small nut up too, and round again, so where it ends is largely \
+         chance. The same control in Chrono ended at 26% with 300 spheres and 53% with 800.",
     )
     .ours()
 }

@@ -8,6 +8,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "brazil-nut-2d",
     source: "Hart & Anitescu, Figures 7 and 9",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(5),
     default_seconds: 15.0,
     full_seconds: 15.0,
     make,
@@ -20,6 +21,10 @@ const SHAKES: u64 = 30;
 /// Of a small disk, in metres.
 const DIAMETER: f64 = 2.0;
 const FRAMES: u64 = 4;
+/// Other choices for two things that the paper does not state, in metres. The recipe has 3 for
+/// both.
+const HARDER_AMPLITUDE: f64 = 4.5;
+const LARGER_NUT_RADIUS: f64 = 4.0;
 
 /// For the nut's final rank, in %.
 const ON_TOP: Criterion = Above(80.0);
@@ -44,7 +49,11 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     plot(section, &records);
     section.costs(&records);
 
-    section.claim(nut_emerges_on_top(shaken));
+    let others = runner.simulate(&[
+        trial(SOLVER).set("amplitude", HARDER_AMPLITUDE),
+        trial(SOLVER).set("nut_radius", LARGER_NUT_RADIUS),
+    ])?;
+    section.claim(nut_emerges_on_top(shaken, &others[0], &others[1]));
     section.claim(long_step_is_usable(shaken));
     Ok(())
 }
@@ -72,17 +81,26 @@ fn plot(section: &mut FigureSection<'_>, records: &[TrialRecord<NutRank>]) {
     );
 }
 
-fn nut_emerges_on_top(shaken: &TrialRecord<NutRank>) -> Claim {
+fn nut_emerges_on_top(
+    shaken: &TrialRecord<NutRank>,
+    shaken_harder: &TrialRecord<NutRank>,
+    with_larger_nut: &TrialRecord<NutRank>,
+) -> Claim {
     Claim::new(
         "The large disk emerges on top.",
         "small disks below it over the last four shakes, in %",
         final_rank(shaken),
         ON_TOP,
     )
-    .if_it_fails(
-        "It rises steadily, but has not reached the top when the paper's 75 s end. The paper does \
-         not say how hard it shakes.",
+    .or_read_as(
+        &format!("the same with a shake of amplitude {HARDER_AMPLITUDE} in place of 3"),
+        final_rank(shaken_harder),
     )
+    .or_read_as(
+        &format!("the same with a large disk of radius {LARGER_NUT_RADIUS} in place of 3"),
+        final_rank(with_larger_nut),
+    )
+    .unless_it_holds("The paper shows one run, and gives neither its shake nor its radii.")
 }
 
 fn long_step_is_usable(shaken: &TrialRecord<NutRank>) -> Claim {

@@ -4,12 +4,14 @@ use std::ops::RangeFrom;
 
 use super::prelude::*;
 use super::shared::stabilization::{self, INFEASIBILITY, StabilizationPair};
+use crate::common::words::rounded;
 use crate::dynamics::StepStatistics;
 
 pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "cannonballs",
     source: "Hart & Anitescu, Figures 3 to 6 and 8",
     origin: FigureOrigin::Reproduced,
+    repetition: Repetition::Once,
     default_seconds: 1.0,
     full_seconds: 1.0,
     make,
@@ -23,6 +25,49 @@ const LAST_SECOND: RangeFrom<f64> = 0.95..;
 
 /// An overlap or a gap above this counts as large, in metres.
 const LARGE: f64 = 1e-3;
+
+/// Twice the paper's envelope, in metres.
+const WIDER_ENVELOPE: &str = "0.6";
+
+/// Another choice for something that the paper does not state.
+struct SceneReading {
+    words: &'static str,
+    key: &'static str,
+    value: &'static str,
+}
+
+const READINGS: [SceneReading; 6] = [
+    SceneReading {
+        words: "an exactly symmetric start",
+        key: "imperfection",
+        value: "0",
+    },
+    SceneReading {
+        words: "rows 1 mm off centre",
+        key: "imperfection",
+        value: "1e-3",
+    },
+    SceneReading {
+        words: "rows 0.1 off centre and 0.1 apart",
+        key: "imperfection",
+        value: "0.1",
+    },
+    SceneReading {
+        words: "a table that just holds the disks",
+        key: "half_table",
+        value: "63.5",
+    },
+    SceneReading {
+        words: "g = 9.8 m/s²",
+        key: "gravity",
+        value: "[0, -9.8]",
+    },
+    SceneReading {
+        words: "g = 10 m/s²",
+        key: "gravity",
+        value: "[0, -10]",
+    },
+];
 
 fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
     section.describe(
@@ -39,7 +84,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     section.claim(stabilization_helps_on_average(&pair));
     section.claim(large_infeasibility_persists_without(&pair));
     section.claim(all_disks_end_on_the_table(&pair));
-    section.claim(infeasibility_vanishes_with_both(&pair));
+    section.claim(infeasibility_vanishes_with_both(runner, &pair)?);
     Ok(())
 }
 
@@ -85,18 +130,35 @@ fn count_aloft(heights: &[f64]) -> f64 {
     aloft.count() as f64
 }
 
-fn infeasibility_vanishes_with_both(pair: &StabilizationPair) -> Claim {
-    let with = pair
-        .stabilized
-        .mean_during(LAST_SECOND, |step| step.penetration);
-    let without = pair
-        .unstabilized
-        .mean_during(LAST_SECOND, |step| step.penetration);
-    Claim::new(
+/// The larger of the two methods' mean overlaps over the last second, in metres.
+fn final_infeasibility(pair: &StabilizationPair) -> f64 {
+    let both = [&pair.stabilized, &pair.unstabilized];
+    largest(both.map(|record| record.mean_during(LAST_SECOND, |step| step.penetration)))
+}
+
+fn infeasibility_vanishes_with_both(
+    runner: &mut FigureRunner<'_>,
+    pair: &StabilizationPair,
+) -> Result<Claim> {
+    let mut claim = Claim::new(
         "By then the infeasibility has all but vanished, with both methods.",
         "the larger of their means over the last second, in m",
-        largest([with, without]),
+        final_infeasibility(pair),
         AtMost(LARGE),
-    )
-    .if_it_fails("Without stabilisation, the overlap that one fast landing leaves is never undone.")
+    );
+    for reading in READINGS {
+        let varied = stabilization::vary(runner, "cannonballs", reading.key, reading.value)?;
+        claim = claim.or_read_as(
+            &format!("the same with {}", reading.words),
+            final_infeasibility(&varied),
+        );
+    }
+    let widened = stabilization::vary(runner, "cannonballs", "envelope", WIDER_ENVELOPE)?;
+    Ok(claim.unless_it_holds(&format!(
+        "A disk that falls faster than 6 m/s can cross the paper's envelope of 0.3 within a step, \
+         and without stabilisation the table does not push it out. Whether one does is decided by \
+         the phase of its fall, and in most starts one does. With an envelope of {WIDER_ENVELOPE}, \
+         which is not the paper's, {} m remain.",
+        rounded(final_infeasibility(&widened))
+    )))
 }

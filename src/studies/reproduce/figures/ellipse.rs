@@ -9,6 +9,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "ellipse",
     source: "Hart & Anitescu, Figures 1 and 2",
     origin: FigureOrigin::Reproduced,
+    repetition: Repetition::Once,
     default_seconds: 1.0,
     full_seconds: 1.0,
     make,

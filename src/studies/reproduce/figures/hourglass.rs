@@ -7,6 +7,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "hourglass",
     source: "Negrut, Tasora & Anitescu, Figure 2",
     origin: FigureOrigin::Reproduced,
+    repetition: Repetition::Seeds(3),
     default_seconds: 40.0,
     full_seconds: 1400.0,
     make,
@@ -33,7 +34,7 @@ const DEFAULT_SIZE: HourglassSize = HourglassSize {
 };
 const FULL_SIZE: HourglassSize = HourglassSize {
     spheres: 25_000,
-    flow_steps: 3600,
+    flow_steps: 800,
     order_steps: 100,
 };
 
@@ -41,6 +42,10 @@ const FULL_SIZE: HourglassSize = HourglassSize {
 const DIAMETER: f64 = 0.2;
 const COUNT_INTERVALS: u64 = 50;
 const FRAMES: u64 = 3;
+/// In metres. Spheres that meet at over 0.5 m/s cross it within a step.
+const NARROW_ENVELOPE: f64 = 0.005;
+/// By then the first spheres have landed, which gives the deepest overlaps.
+const LANDING_STEPS: u32 = 120;
 /// The overlap jumps from step to step, so it is drawn as its mean over each of this many
 /// stretches.
 const OVERLAP_STRETCHES: usize = 25;
@@ -83,6 +88,9 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
         "The first steps again, with each order. Jacobi has ω = 0.2.",
     );
     section.costs(&orders);
+    if runner.is_shown() && !runner.is_full() {
+        show_narrow_envelope(runner, section)?;
+    }
 
     let sequential = &orders[1];
     let random = &orders[2];
@@ -91,6 +99,28 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     section.claim(random_order_converges_as_well(random, sequential));
     section.claim(order_leaves_the_flow(&orders[..ORDERS.len()]));
     section.claim(steps_are_fast(flow, runner.threads()).needs("--full", runner.is_full()));
+    Ok(())
+}
+
+/// Shows that a narrow envelope causes deep overlaps which no number of sweeps prevents.
+fn show_narrow_envelope(
+    runner: &mut FigureRunner<'_>,
+    section: &mut FigureSection<'_>,
+) -> Result<()> {
+    let landing =
+        |label: &str| trial(COLOURED, DEFAULT_SIZE.spheres, LANDING_STEPS).labelled(label);
+    let controls = runner.simulate(&[
+        landing("envelope 5 mm, 1000 sweeps")
+            .set("envelope", NARROW_ENVELOPE)
+            .set("max_iter", 1000),
+        landing("envelope 5 mm").set("envelope", NARROW_ENVELOPE),
+        landing("envelope 30 mm"),
+    ])?;
+    section.paragraph(
+        "A struck sphere can reach one that lay outside the envelope, and no sweep sees that \
+         contact. So the envelope must be wide enough, if the overlap is to test the sweeps:",
+    );
+    section.costs(&controls);
     Ok(())
 }
 
@@ -120,8 +150,8 @@ fn describe(section: &mut FigureSection<'_>, spheres: u32, flow: &FlowRecord) {
     section.describe(
         &set_up,
         "The paper shows one frame of 25,000 spheres from a run of 180 s. The glass, the density, \
-         the start as a lattice and the warm start are ours. So are the plots, and the comparison \
-         of the orders of updating.",
+         the start as a lattice, the envelope, the recovery speed and the warm start are ours. So \
+         are the plots, and the comparison of the orders of updating.",
     );
 }
 
@@ -166,11 +196,7 @@ fn penetration_is_low_everywhere(flow: &FlowRecord) -> Claim {
         percent_of_diameter(flow.peak(|step| step.penetration)),
         LOW_EVERYWHERE,
     )
-    .if_it_fails(
-        "Our envelope of 5 mm is at fault more than the sweeps: a struck sphere can reach one \
-         that lay outside it. `simulate hourglass --set envelope=0.03` has far less overlap, and \
-         a third more contacts.",
-    )
+    .depends_on("the envelope and the height of the fall")
 }
 
 fn random_order_converges_as_well(random: &FlowRecord, sequential: &FlowRecord) -> Claim {
@@ -204,5 +230,5 @@ fn steps_are_fast(flow: &FlowRecord, threads: usize) -> Claim {
     )
     .paper("14, from 70 hours for 18,000 steps")
     .ours()
-    .timed()
+    .timed("updates of contacts a step", flow.block_updates())
 }

@@ -11,6 +11,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "lambda",
     source: "Tasora & Anitescu 2011, Figure 8",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(5),
     default_seconds: 1.0,
     full_seconds: 1.0,
     make,
@@ -33,7 +34,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
         "PGS with ω = 1 on one time step of 220 settled spheres. The runs with ω = 1.8 are ours.",
         DIFFERENCES,
     );
-    let stack = SettledStack::load()?;
+    let stack = SettledStack::load(runner)?;
     let specs = LAMBDAS.map(|lambda| format!("pgs:lambda={lambda},label=λ = {lambda}"));
     let runs = stack.run(runner, &specs, SWEEPS)?;
     stack.add_user_runs(runner, &runs)?.plot(
@@ -49,7 +50,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     plot_over_relaxed(section, unsmoothed, smoothed);
 
     let residuals: Vec<f64> = runs.iter().map(final_residual).collect();
-    section.claim(higher_lambda_is_slower(&residuals));
+    section.claim(higher_lambda_is_slower(&runs[LAMBDAS.len() - 1], &runs[0]));
     section.claim(lower_lambda_is_slower(&residuals));
     section.claim(smoothing_prevents_divergence(unsmoothed, smoothed));
     section.claim(best_lambda_is_near_one(&residuals));
@@ -71,14 +72,29 @@ fn plot_over_relaxed(section: &mut FigureSection<'_>, unsmoothed: &Run, smoothed
     );
 }
 
-fn higher_lambda_is_slower(residuals: &[f64]) -> Claim {
+fn higher_lambda_is_slower(highest: &Run, lowest: &Run) -> Claim {
+    let ratio = |sweeps, quantity| {
+        after_sweeps(highest, sweeps, quantity) / after_sweeps(lowest, sweeps, quantity)
+    };
     Claim::new(
         "A higher λ converges more slowly.",
         "residual after 1,000 sweeps at λ = 1 over that at λ = 0.2",
-        residuals[LAMBDAS.len() - 1] / residuals[0],
+        ratio(SWEEPS, Quantity::Residual),
         Above(1.0),
     )
-    .if_it_fails("The paper's sentence is reversed: λ is the share of each update that is kept.")
+    .or_read_as("the same after 100 sweeps", ratio(100, Quantity::Residual))
+    .or_read_as(
+        "the same for the violation, as in the paper's Figure 6",
+        ratio(SWEEPS, Quantity::ApproachSpeed),
+    )
+    .or_read_as(
+        "the same for ‖Δγ‖, as in its Figure 7, relative to that of the first sweep",
+        ratio(SWEEPS, Quantity::Increment) / ratio(1, Quantity::Increment),
+    )
+    .unless_it_holds(
+        "The paper's sentence is reversed: in its own algorithms λ is the share of each update \
+         that is kept, and it recommends a λ near 1.",
+    )
 }
 
 fn lower_lambda_is_slower(residuals: &[f64]) -> Claim {

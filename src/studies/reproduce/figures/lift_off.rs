@@ -9,6 +9,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "lift-off",
     source: "Tasora & Anitescu 2011, §2.7; Negrut, Serban & Tasora 2017, §3",
     origin: FigureOrigin::Extension,
+    repetition: Repetition::Once,
     default_seconds: 1.0,
     full_seconds: 1.0,
     make,

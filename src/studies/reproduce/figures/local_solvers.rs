@@ -2,20 +2,23 @@
 
 use super::prelude::*;
 use super::shared::nsgs_variants::{
-    CLEARLY_SLOWER, LEMKE, NEWTON, NEWTON_ON_PYRAMID, PYRAMID_NOTE, QP, SPHERE_FORMULA, slowdown,
-    solver_time_panels,
+    CLEARLY_SLOWER, LEMKE, LOCAL_SOLVES, NEWTON, NEWTON_ON_PYRAMID, PYRAMID_NOTE, QP,
+    SPHERE_FORMULA, relative_work, slowdown, solver_time_panels,
 };
 
 pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "local-solvers",
     source: "Renouf & Acary 2006, §5",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(3),
     default_seconds: 15.0,
     full_seconds: 70.0,
     make,
 };
 
 const SOLVERS: [&str; 5] = [SPHERE_FORMULA, NEWTON, NEWTON_ON_PYRAMID, LEMKE, QP];
+/// QP and Lemke on the coarsest usual pyramid, since the paper does not give its facets.
+const ON_SQUARE: [&str; 2] = ["nsgs:local=qp,facets=4", "nsgs:local=lemke,facets=4"];
 /// The residual at which a step's sweeps stop.
 const TOLERANCE: &str = "1e-4";
 
@@ -55,7 +58,11 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     };
     section.claim(formula_is_cheapest(formula, newton));
     section.claim(newton_beats_lemke(newton_on_pyramid, lemke));
-    section.claim(qp_is_slowest(qp, lemke));
+    let on_square = runner.simulate_timed(&ON_SQUARE.map(|spec| trial(spec, &size)))?;
+    section.claim(qp_is_slowest(qp, lemke).or_read_as(
+        "the same with 4 facets",
+        slowdown(&on_square[0], &on_square[1]),
+    ));
     Ok(())
 }
 
@@ -92,7 +99,7 @@ fn formula_is_cheapest(formula: &TrialRecord, newton: &TrialRecord) -> Claim {
         slowdown(newton, formula),
         CLEARLY_SLOWER,
     )
-    .timed()
+    .timed(LOCAL_SOLVES, relative_work(newton, formula))
     .ours()
 }
 
@@ -103,16 +110,17 @@ fn newton_beats_lemke(newton: &TrialRecord, lemke: &TrialRecord) -> Claim {
         slowdown(lemke, newton),
         CLEARLY_SLOWER,
     )
-    .timed()
+    .timed(LOCAL_SOLVES, relative_work(lemke, newton))
 }
 
 fn qp_is_slowest(qp: &TrialRecord, lemke: &TrialRecord) -> Claim {
     Claim::new(
         "QP is the slowest.",
-        "QP's time over Lemke's",
+        "QP's time over Lemke's, with 8 facets",
         slowdown(qp, lemke),
         CLEARLY_SLOWER,
     )
-    .timed()
-    .if_it_fails("A difference under 20% could be the machine's noise.")
+    .timed(LOCAL_SOLVES, relative_work(qp, lemke))
+    .depends_on("the code for one contact's QP")
+    .unless_it_holds("This compares two implementations, and ours are not the paper's.")
 }

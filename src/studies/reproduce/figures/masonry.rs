@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::prelude::*;
 use super::shared::nsgs_variants::{
-    CLEARLY_SLOWER, LEMKE, NEWTON, NEWTON_ON_PYRAMID, PYRAMID_NOTE, QP, slowdown,
-    solver_time_panels,
+    CLEARLY_SLOWER, LEMKE, LOCAL_SOLVES, NEWTON, NEWTON_ON_PYRAMID, PYRAMID_NOTE, QP,
+    relative_work, slowdown, solver_time_panels,
 };
 use crate::dynamics::body::Body;
 use crate::dynamics::{Vector, transform_point};
@@ -14,6 +14,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "masonry",
     source: "Renouf & Acary 2006, Figure 3",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Repeats(3),
     default_seconds: 30.0,
     full_seconds: 240.0,
     make,
@@ -206,5 +207,8 @@ fn both_are_slower_than_newton(both: [&WallRecord; 2], newton: &WallRecord) -> C
         least(both.map(|wall| slowdown(wall, newton))),
         CLEARLY_SLOWER,
     )
-    .timed()
+    .timed(
+        LOCAL_SOLVES,
+        least(both.map(|wall| relative_work(wall, newton))),
+    )
 }

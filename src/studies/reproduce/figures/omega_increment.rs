@@ -8,6 +8,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "omega-increment",
     source: "Tasora & Anitescu 2011, Figure 7",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(5),
     default_seconds: 2.0,
     full_seconds: 2.0,
     make,
@@ -27,7 +28,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
         "PGS with λ = 1 on one time step of 220 settled spheres, for 30,000 sweeps.",
         DIFFERENCES,
     );
-    let stack = SettledStack::load()?;
+    let stack = SettledStack::load(runner)?;
     let specs = OMEGAS.map(|omega| format!("pgs:omega={omega},label=ω = {omega}"));
     let runs = stack.run(runner, &specs, SWEEPS)?;
     stack.add_user_runs(runner, &runs)?.plot(
@@ -56,26 +57,34 @@ fn increment_dies_away(runs: &[Run]) -> Claim {
 }
 
 fn larger_omega_wins_within_a_budget(runs: &[Run]) -> Claim {
-    Claim::new(
-        "A larger ω makes ‖Δγ‖ small sooner, within a time step's budget of sweeps.",
-        "‖Δγ‖ at ω = 1.4 over that at ω = 0.2, in sweep 100",
-        largest_over_smallest_omega(runs, TIME_STEP_BUDGET),
-        AtMost(1.0),
-    )
-    .if_it_fails(
-        "Each update is proportional to ω. A small ‖Δγ‖ may thus mean short steps, and is no sign \
-         of a good answer.",
+    larger_omega_wins(
+        runs,
+        "within a time step's budget of sweeps",
+        TIME_STEP_BUDGET,
     )
 }
 
 fn larger_omega_wins_in_the_long_run(runs: &[Run]) -> Claim {
+    larger_omega_wins(runs, "in the long run", SWEEPS)
+}
+
+fn larger_omega_wins(runs: &[Run], when: &str, sweep: u64) -> Claim {
+    let ratio = largest_over_smallest_omega(runs, sweep);
     Claim::new(
-        "A larger ω makes ‖Δγ‖ small sooner, in the long run.",
-        "the same ratio in sweep 30,000",
-        largest_over_smallest_omega(runs, SWEEPS),
+        &format!("A larger ω makes ‖Δγ‖ small sooner, {when}."),
+        &format!("‖Δγ‖ at ω = 1.4 over that at ω = 0.2, in sweep {sweep}"),
+        ratio,
         AtMost(1.0),
     )
-    .if_it_fails("By then the curves have merged, although the residuals have not.")
+    .or_read_as(
+        "the rate: the same ratio, with each ‖Δγ‖ relative to that of its first sweep",
+        ratio / largest_over_smallest_omega(runs, 1),
+    )
+    .unless_it_holds(
+        "The paper says that the iteration converges faster, and not whether it means the size of \
+         ‖Δγ‖ or its rate of fall. Each update is proportional to ω, so a small ‖Δγ‖ may only mean \
+         short steps.",
+    )
 }
 
 /// ‖Δγ‖ of one sweep.

@@ -11,6 +11,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "omega-residual",
     source: "Tasora & Anitescu 2011, Figure 6",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(5),
     default_seconds: 2.0,
     full_seconds: 2.0,
     make,
@@ -33,7 +34,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
         "PGS with λ = 1 on one time step of 220 settled spheres.",
         DIFFERENCES,
     );
-    let stack = SettledStack::load()?;
+    let stack = SettledStack::load(runner)?;
     let specs = OMEGAS.map(|omega| format!("pgs:omega={omega},label=ω = {omega}"));
     let runs = stack.run(runner, &specs, SWEEPS)?;
     stack.add_user_runs(runner, &runs)?.plot(
@@ -76,23 +77,32 @@ fn large_omega_is_less_monotone(plain: &[Assessment], over_relaxed: &[Assessment
     };
     Claim::new(
         "A large ω can be less monotone and still converge.",
-        "steepest relative rise of the violation in any of 1,000 sweeps, at ω = 1.5 over that at \
-         ω = 1; the sweeps must cut it tenfold",
+        "largest factor by which one of 1,000 sweeps multiplies the violation, at ω = 1.5 over \
+         that at ω = 1; the sweeps must cut it tenfold",
         ratio,
         Above(1.0),
     )
 }
 
 fn violation_is_monotone(plain: &[Assessment]) -> Claim {
+    let every_tenth: Vec<Assessment> = plain.iter().step_by(10).cloned().collect();
     Claim::new(
         "With ω = 1, the paper's compromise, the iteration is monotone.",
         "sweeps of the 1,000 that raise the violation",
         count_rises(plain, |sweep| sweep.approach_speed),
         AtMost(0.0),
     )
-    .if_it_fails(
-        "A sweep lowers the objective. Nothing makes it lower the violation of the worst contact, \
-         and where that rises depends on the pile.",
+    .or_read_as(
+        "the same among every tenth sweep, as a coarser plot would show them",
+        count_rises(&every_tenth, |sweep| sweep.approach_speed),
+    )
+    .or_read_as(
+        "the violation as a Euclidean norm over all contacts: the natural residual",
+        count_rises(plain, |sweep| sweep.natural),
+    )
+    .unless_it_holds(
+        "The paper does not say in which norm it measures the violation. A sweep lowers the \
+         objective, and nothing makes it lower the violation of the worst contact.",
     )
 }
 
@@ -117,9 +127,9 @@ fn convergence_ends_at_the_stability_limit(scan: &OmegaScan) -> Claim {
     .ours()
 }
 
-/// The largest relative rise of the violation in one sweep.
+/// The largest factor by which one sweep multiplies the violation. It is below 1 if none raises it.
 fn steepest_rise(sweeps: &[Assessment]) -> f64 {
-    1.0 / least_fall(sweeps.iter().map(|sweep| sweep.approach_speed)) - 1.0
+    1.0 / least_fall(sweeps.iter().map(|sweep| sweep.approach_speed))
 }
 
 /// The number of sweeps that raise a quantity.

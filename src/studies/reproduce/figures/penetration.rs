@@ -8,6 +8,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "penetration",
     source: "Tasora & Anitescu 2011, Figure 11",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(3),
     default_seconds: 8.0,
     full_seconds: 8.0,
     make,

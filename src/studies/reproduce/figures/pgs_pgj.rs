@@ -10,6 +10,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "pgs-pgj",
     source: "Tasora & Anitescu 2011, Figure 10",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(5),
     default_seconds: 1.0,
     full_seconds: 1.0,
     make,
@@ -36,7 +37,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
         "PGS and PGJ with λ = 1 on one time step of 220 settled spheres.",
         &format!("{DIFFERENCES} The ω of its divergent run is not in its text."),
     );
-    let stack = SettledStack::load()?;
+    let stack = SettledStack::load(runner)?;
     let runs = stack.run(runner, &SPECS, SWEEPS)?;
     stack.add_user_runs(runner, &runs)?.plot(
         section,

@@ -8,6 +8,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "post-stabilization",
     source: "Tasora & Anitescu 2011, Figure 4",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(5),
     default_seconds: 7.0,
     full_seconds: 7.0,
     make,
@@ -98,19 +99,35 @@ fn panel(grid: &[Vec<TrialRecord>]) -> Panel {
     }
 }
 
-fn both_stabilizations_are_alike(grid: &[Vec<TrialRecord>]) -> Claim {
+/// The overlap with this share over that with none; the geometric mean over the budgets.
+fn relative_overlap(grid: &[Vec<TrialRecord>], position_share: u32) -> f64 {
     let ratios = grid
         .iter()
-        .map(|row| overlap_at(row, 50) / overlap_at(row, 0));
+        .map(|row| overlap_at(row, position_share) / overlap_at(row, 0));
+    mean(ratios.map(f64::ln)).exp()
+}
+
+fn both_stabilizations_are_alike(grid: &[Vec<TrialRecord>]) -> Claim {
+    // Without post-stabilisation the overlap is c·budgetᵖ, so an overlap R times as deep needs
+    // R^(1/p) times the budget.
+    let power = exponent(&paired(BUDGETS, grid.iter().map(|row| overlap_at(row, 0))));
+    let relative_effort = relative_overlap(grid, 50).powf(-1.0 / power);
     Claim::new(
         "At equal work, post-stabilisation leaves about the same penetration as stabilising the \
          speeds.",
         "overlap at 50% over that at 0%; the geometric mean over the budgets",
-        mean(ratios.map(f64::ln)).exp(),
+        relative_overlap(grid, 50),
         ABOUT_THE_SAME,
     )
-    .if_it_fails(
-        "The two are level at small budgets. At large ones post-stabilisation does better.",
+    .or_read_as("the same at 25%", relative_overlap(grid, 25))
+    .or_read_as("the same at 75%", relative_overlap(grid, 75))
+    .or_read_as(
+        "the effort: the sweeps that 50% needs for an overlap, over those that 0% needs for it",
+        relative_effort,
+    )
+    .unless_it_holds(
+        "The paper compares the effort, and gives neither its scene nor its split of the sweeps. \
+         Where the two differ here, post-stabilisation does better.",
     )
 }
 

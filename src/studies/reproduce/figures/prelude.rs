@@ -9,6 +9,7 @@ pub(super) use crate::studies::reproduce::claim::{Claim, Criterion};
 pub(super) use crate::studies::reproduce::figure::{FigureOrigin, PaperFigure};
 pub(super) use crate::studies::reproduce::panels::{by_model, over_time, solver_title};
 pub(super) use crate::studies::reproduce::record::TrialRecord;
+pub(super) use crate::studies::reproduce::repetition::Repetition;
 pub(super) use crate::studies::reproduce::runner::FigureRunner;
 pub(super) use crate::studies::reproduce::section::FigureSection;
 pub(super) use crate::studies::reproduce::statistics::{

@@ -11,6 +11,7 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "redundancy",
     source: "Tasora & Anitescu 2011, §4.2 and §6.2; Negrut, Serban & Tasora 2017, §6",
     origin: FigureOrigin::Extension,
+    repetition: Repetition::Once,
     default_seconds: 1.0,
     full_seconds: 1.0,
     make,

@@ -1,7 +1,9 @@
 //! Porosity and mixing in a recirculating bed of two sizes of pebbles.
 
+mod settling;
 mod survey;
 
+use settling::{CLOSED_SECONDS, SOLVER};
 use survey::{BedSurvey, FUEL_DIAMETER, RINGS, ring_area};
 
 use super::prelude::*;
@@ -11,18 +13,18 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "pebble-bed",
     source: "Tasora & Anitescu 2011, Figure 12",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Seeds(3),
     default_seconds: 50.0,
     full_seconds: 1800.0,
     make,
 };
 
-const SOLVER: &str = "pgs:order=colored";
 /// At the default size the whole bed passes through the silo once.
 const DEFAULT_PEBBLES: u32 = 3000;
 const DEFAULT_SECONDS: f64 = 14.0;
-/// The paper's bed runs for a fixed number of steps, far short of the paper's duration.
+/// The paper's bed settles and then begins to flow, far short of the paper's duration.
 const FULL_PEBBLES: u32 = 170_000;
-const FULL_STEPS: u32 = 700;
+const FULL_SECONDS: f64 = CLOSED_SECONDS + 0.25;
 const SURVEY_INTERVALS: u64 = 20;
 const FRAMES: u64 = 2;
 /// The rings within half of the column's radius.
@@ -38,28 +40,67 @@ const SMALL_OVERLAP: Criterion = AtMost(1.0);
 const PAPERS_CONTACTS: f64 = 500_000.0;
 const PAPERS_UNKNOWNS: f64 = 2_000_000.0;
 
-const NARROW_COLUMN: &str = "With 3,000 pebbles the column is only some five wide, and it swells \
-    and necks as graphite returns. The paper's bed is nearly four times as wide.";
-
 type BedRecord = TrialRecord<BedSurvey>;
 
-fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
-    let mut trials = vec![trial(runner, SOLVER).filmed(FRAMES)];
-    for spec in runner.user_solvers() {
-        trials.push(trial(runner, spec));
-    }
-    let records = runner.simulate_timed(&trials)?;
-    let bed = &records[0];
+/// The figure's simulations.
+struct BedRecords {
+    /// With the figure's solver, and then with each of the user's.
+    flowing: Vec<BedRecord>,
+    /// The first of those without its guide ring. The paper's size has none.
+    unguided: Option<BedRecord>,
+    /// The paper's bed is closed at first, and so needs none of these smaller ones.
+    closed: Vec<BedRecord>,
+}
 
+impl BedRecords {
+    fn simulate(runner: &mut FigureRunner<'_>) -> Result<Self> {
+        let mut trials = vec![trial(runner, SOLVER).filmed(FRAMES)];
+        for spec in runner.user_solvers() {
+            trials.push(trial(runner, spec));
+        }
+        if runner.is_full() {
+            return Ok(Self {
+                flowing: runner.simulate_timed(&trials)?,
+                unguided: None,
+                closed: Vec::new(),
+            });
+        }
+        let solvers = trials.len();
+        trials.push(trial(runner, SOLVER).set("guided", 0));
+        trials.extend(settling::trials(runner.is_shown()));
+        let mut flowing = runner.simulate(&trials)?;
+        let closed = flowing.split_off(solvers + 1);
+        let unguided = flowing.pop();
+        Ok(Self {
+            flowing,
+            unguided,
+            closed,
+        })
+    }
+
+    /// The beds that start with a closed outlet.
+    fn settling(&self) -> &[BedRecord] {
+        if self.closed.is_empty() {
+            &self.flowing[..1]
+        } else {
+            &self.closed
+        }
+    }
+}
+
+fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Result<()> {
+    let records = BedRecords::simulate(runner)?;
+    let bed = &records.flowing[0];
     describe(section, bed);
-    section.frames(&trials[0], bed)?;
-    plot(section, &records);
-    section.costs(&records);
+    section.frames(&trial(runner, SOLVER), bed)?;
+    plot(section, &records.flowing);
+    settling::plot(section, records.settling());
+    section.costs(&records.flowing);
 
     let is_renewed = turnover(bed) >= 1.0;
     for claim in [
-        graphite_stays_in(bed),
-        fuel_stays_out(bed),
+        graphite_stays_in(&records),
+        fuel_stays_out(&records),
         porosity_is_right(bed),
     ] {
         section.claim(claim.needs("the whole bed to have passed through once", is_renewed));
@@ -68,13 +109,16 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
         section.claim(claim.needs("--full", runner.is_full()));
     }
     section.claim(overlaps_stay_small(bed));
+    section.claim(settling::bed_comes_to_rest(&records.settling()[0]));
     Ok(())
 }
 
 fn trial(runner: &FigureRunner<'_>, spec: &str) -> Trial<BedSurvey> {
     let bed = Trial::new("pebble-bed", spec).probed(BedSurvey::of, SURVEY_INTERVALS);
     if runner.is_full() {
-        bed.set("bodies", FULL_PEBBLES).set("steps", FULL_STEPS)
+        bed.set("bodies", FULL_PEBBLES)
+            .set("opening", CLOSED_SECONDS)
+            .set("duration", FULL_SECONDS)
     } else {
         bed.set("bodies", DEFAULT_PEBBLES)
             .set("duration", DEFAULT_SECONDS)
@@ -89,8 +133,9 @@ fn turnover(bed: &BedRecord) -> f64 {
 
 fn describe(section: &mut FigureSection<'_>, bed: &BedRecord) {
     let set_up = format!(
-        "{} pebbles flow through a silo and return at its top, with 100 sweeps a step. {} steps \
-         of 5 ms simulate {} s, in which {}% of the bed leaves. They took {}.",
+        "{} pebbles flow through a silo and return at its top, with 100 sweeps on the speeds \
+         and 50 on the positions in each step. {} steps of 5 ms simulate {} s, in which {}% of \
+         the bed leaves. They took {}.",
         bed.bodies,
         bed.steps.len(),
         rounded(bed.duration),
@@ -99,9 +144,10 @@ fn describe(section: &mut FigureSection<'_>, bed: &BedRecord) {
     );
     section.describe(
         &set_up,
-        "The paper gives the count, the fuel's diameter of 60 mm and the layout. The silo, the \
-         graphite's 50 mm, the friction and the free outflow are ours. The bed starts as a \
-         lattice, which it forgets only as it is replaced.",
+        "The paper gives the count, the fuel's diameter of 60 mm and the layout, and uses \
+         post-stabilisation for dense flows. The silo, the ring that keeps the two kinds apart as \
+         they enter, the graphite's 50 mm, the friction and the free outflow are ours. The bed \
+         starts as a lattice, which it forgets only as it is replaced.",
     );
 }
 
@@ -141,25 +187,46 @@ fn final_profile(bed: &BedRecord, quantity: fn(&BedSurvey, usize) -> f64) -> Vec
     points
 }
 
-fn graphite_stays_in(bed: &BedRecord) -> Claim {
-    Claim::new(
+fn graphite_stays_in(records: &BedRecords) -> Claim {
+    hardly_mixed(
         "The graphite column hardly spreads into the fuel.",
         "graphite pebbles more than a fuel diameter outside the column's first radius, in %; the \
          most at any time",
-        largest(bed.measurements().map(BedSurvey::strayed_percent)),
-        HARDLY_MIXED,
+        records,
+        |bed| largest(bed.measurements().map(BedSurvey::strayed_percent)),
     )
-    .if_it_fails(NARROW_COLUMN)
 }
 
-fn fuel_stays_out(bed: &BedRecord) -> Claim {
-    Claim::new(
+fn fuel_stays_out(records: &BedRecords) -> Claim {
+    hardly_mixed(
         "Nor does the fuel get into the column.",
         "fuel's share of the solid in the column's inner half at the end, in %",
-        bed.at_end(fuel_percent_in_core),
-        HARDLY_MIXED,
+        records,
+        |bed| bed.at_end(fuel_percent_in_core),
     )
-    .if_it_fails(NARROW_COLUMN)
+}
+
+fn hardly_mixed(
+    statement: &str,
+    quantity: &str,
+    records: &BedRecords,
+    mixing: fn(&BedRecord) -> f64,
+) -> Claim {
+    let mut claim = Claim::new(
+        statement,
+        quantity,
+        mixing(&records.flowing[0]),
+        HARDLY_MIXED,
+    );
+    if let Some(unguided) = &records.unguided {
+        claim = claim.or_read_as("the same without the guide ring", mixing(unguided));
+    }
+    claim
+        .depends_on("the silo and the rate of extraction")
+        .unless_it_holds(
+            "The paper does not say how the pebbles enter. Without a guide they mix as they land, \
+         before they join the flow, in a column that is only some five pebbles wide.",
+        )
 }
 
 /// The fuel's share in the core's rings, each weighted by its area.

@@ -28,3 +28,11 @@ pub(crate) fn solver_time_panels<M>(records: &[TrialRecord<M>]) -> Vec<Panel> {
 pub(crate) fn slowdown<M>(record: &TrialRecord<M>, peer: &TrialRecord<M>) -> f64 {
     record.mean(|step| step.solve_seconds) / peer.mean(|step| step.solve_seconds)
 }
+
+/// What stands beside a [`slowdown`].
+pub(crate) const LOCAL_SOLVES: &str = "the same ratio for the number of local solves";
+
+/// One simulation's number of local solves over another's.
+pub(crate) fn relative_work<M>(record: &TrialRecord<M>, peer: &TrialRecord<M>) -> f64 {
+    record.block_updates() / peer.block_updates()
+}

@@ -8,9 +8,9 @@ use crate::solvers::{Run, Settings, Status};
 use crate::studies::reproduce::figures::prelude::*;
 
 pub(crate) const DIFFERENCES: &str = "The paper's own snapshot is not published, so this is the \
-    dataset sphere-stack, made with its masses, box and friction. Each run starts from zero \
-    impulses and sweeps in file order. The violation is the largest speed at which two bodies \
-    still approach.";
+    dataset sphere-stack, made with its masses, box and friction. Each further seed settles a pile \
+    of its own. Each run starts from zero impulses and sweeps in file order. The violation is the \
+    largest speed at which two bodies still approach.";
 
 /// The paper's quantity, the violation, and the judge's residual.
 pub(crate) const VIOLATION_AND_RESIDUAL: [Quantity; 2] =
@@ -26,7 +26,7 @@ const HEADROOM: f64 = 30.0;
 /// The sweeps after which an [`OmegaScan`] compares the step lengths.
 const SCAN_SWEEPS: u64 = 3000;
 
-/// The dataset `sphere-stack`, to be solved from zero impulses.
+/// The last step of the scene `sphere-stack`, to be solved from zero impulses.
 pub(crate) struct SettledStack {
     problem: Problem,
 }
@@ -41,8 +41,13 @@ fn fixed_sweeps(count: u64) -> Settings {
 }
 
 impl SettledStack {
-    pub fn load() -> Result<Self> {
-        let problem = Dataset::SPHERE_STACK.load()?.problem;
+    /// The dataset in the first pass, which was made with seed 1. Then a new pile for each seed.
+    pub fn load(runner: &FigureRunner<'_>) -> Result<Self> {
+        let problem = if runner.is_shown() {
+            Dataset::SPHERE_STACK.load()?.problem
+        } else {
+            runner.last_problem(&Trial::new("sphere-stack", "pgs:order=colored"))?
+        };
         Ok(Self { problem })
     }
 

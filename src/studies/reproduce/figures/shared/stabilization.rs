@@ -16,6 +16,17 @@ pub(crate) struct StabilizationPair {
     pub unstabilized: TrialRecord<BodyHeights>,
 }
 
+impl StabilizationPair {
+    fn of_first_two(mut records: Vec<TrialRecord<BodyHeights>>) -> Self {
+        let unstabilized = records.remove(1);
+        let stabilized = records.remove(0);
+        Self {
+            stabilized,
+            unstabilized,
+        }
+    }
+}
+
 fn heights(_start: &World, world: &World) -> BodyHeights {
     world
         .free_bodies()
@@ -40,7 +51,7 @@ pub(crate) fn compare(
             .labelled("not stabilised"),
     ];
     trials.extend(runner.user_solvers().into_iter().map(trial));
-    let mut records = runner.simulate(&trials)?;
+    let records = runner.simulate(&trials)?;
 
     section.frames(&trials[0], &records[0])?;
     let panels = over_time(&records, y, |record| {
@@ -49,10 +60,21 @@ pub(crate) fn compare(
     section.plot("The deepest overlap", panels, "After each step.");
     section.costs(&records);
 
-    let unstabilized = records.remove(1);
-    let stabilized = records.remove(0);
-    Ok(StabilizationPair {
-        stabilized,
-        unstabilized,
-    })
+    Ok(StabilizationPair::of_first_two(records))
+}
+
+/// Simulates a scene both ways with one parameter changed, and shows nothing.
+pub(crate) fn vary(
+    runner: &mut FigureRunner<'_>,
+    recipe: &'static str,
+    key: &str,
+    value: &str,
+) -> Result<StabilizationPair> {
+    let trial = || {
+        Trial::new(recipe, SOLVER)
+            .probed(heights, 1)
+            .set(key, value)
+    };
+    let records = runner.simulate(&[trial(), trial().set("stabilization", "zero")])?;
+    Ok(StabilizationPair::of_first_two(records))
 }

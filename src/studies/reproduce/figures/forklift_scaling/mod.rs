@@ -1,5 +1,11 @@
 //! The time of a step by the number of forklifts, and their joints' errors.
 
+mod joint_errors;
+mod truck;
+
+use joint_errors::{JointErrors, JointExperiment};
+use truck::{PGJ, STEPS, SWEEPS, truck_trial};
+
 use super::prelude::*;
 use crate::charts::Table;
 use crate::common::words::{MISSING, rounded};
@@ -8,21 +14,18 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     name: "forklift-scaling",
     source: "Tasora & Anitescu 2011, Table 1",
     origin: FigureOrigin::Reconstructed,
+    repetition: Repetition::Repeats(5),
     default_seconds: 4.0,
     full_seconds: 20.0,
     make,
 };
 
-const PGJ: &str = "pgj:omega=0.15";
 const DEFAULT_FLEETS: [u32; 5] = [1, 50, 100, 200, 400];
 /// With its pallet.
 const BODIES_PER_TRUCK: f64 = 8.0;
-const STEPS: u32 = 100;
+
 /// The recipe's time step.
 const STEP_MILLISECONDS: f64 = 5.0;
-/// In each time step: the paper's usual number, and the one that it tries for more precision.
-const SWEEPS: u32 = 20;
-const MORE_SWEEPS: u32 = 80;
 
 const TABLE_1: [StepCost; 5] = [
     StepCost::new(1.0, 70.0, 0.22, 0.1),
@@ -31,25 +34,12 @@ const TABLE_1: [StepCost; 5] = [
     StepCost::new(1200.0, 84_000.0, 396.0, 130.0),
     StepCost::new(1600.0, 112_000.0, 550.0, 200.0),
 ];
-/// The paper's errors with [`SWEEPS`].
-const PAPERS_ERRORS: JointErrors = JointErrors {
-    position: 0.031,
-    speed: 0.024,
-};
-/// The paper's errors with [`MORE_SWEEPS`].
-const PAPERS_FINER_ERRORS: JointErrors = JointErrors {
-    position: 0.006,
-    speed: 0.002,
-};
-
-/// An error may be this many times the paper's.
-const ERROR_ALLOWANCE: f64 = 2.0;
 /// For the exponent of a power law.
 const ABOUT_LINEAR: Criterion = Between(0.8, 1.2);
 /// For the ratio of two errors.
 const UNCHANGED: Criterion = Between(0.9, 1.1);
 
-/// A line of the paper's Table 1: the mean size and times of a step.
+/// A line of the paper's Table 1: the size and times of a step.
 struct StepCost {
     trucks: f64,
     rows: f64,
@@ -71,25 +61,8 @@ impl StepCost {
         Self {
             trucks: record.bodies as f64 / BODIES_PER_TRUCK,
             rows: record.mean(|step| (3 * step.contacts + step.bilateral_rows) as f64),
-            solver_ms: 1e3 * record.mean(|step| step.solve_seconds),
-            collision_ms: 1e3 * record.mean(|step| step.collision_seconds),
-        }
-    }
-}
-
-/// The largest errors of any joint in any step.
-struct JointErrors {
-    /// In mm or mrad.
-    position: f64,
-    /// In m/s or rad/s.
-    speed: f64,
-}
-
-impl JointErrors {
-    fn of(record: &TrialRecord) -> Self {
-        Self {
-            position: 1e3 * record.peak(|step| step.joint_error),
-            speed: record.peak(|step| step.joint_speed_error),
+            solver_ms: 1e3 * record.median(|step| step.solve_seconds),
+            collision_ms: 1e3 * record.median(|step| step.collision_seconds),
         }
     }
 }
@@ -102,50 +75,49 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
 
     let mut by_solver = Vec::new();
     for spec in runner.with_user_solvers(&[PGJ]) {
-        let trials = fleets.map(|trucks| trial(spec, trucks, SWEEPS));
-        by_solver.push(runner.simulate_timed(&trials)?);
+        by_solver.push(runner.simulate_serially(&fleets.map(|trucks| trial(spec, trucks)))?);
     }
-    let trials = [SWEEPS, MORE_SWEEPS].map(|sweeps| trial(PGJ, 1, sweeps).labelled("one truck"));
-    let by_sweeps = runner.simulate(&trials)?;
-
     plot_times(section, &by_solver);
     section.table(comparison_table(&by_solver));
-    section.costs(&by_sweeps);
 
     let pgj = &by_solver[0];
-    let one_truck = &pgj[0];
-    let errors = JointErrors::of(one_truck);
-    let finer_errors = JointErrors::of(&by_sweeps[1]);
-    let fleet_errors = JointErrors::of(&pgj[fleets.len() - 1]);
     section.claim(time_is_linear_in_the_rows(&pgj[1..]));
-    section.claim(one_truck_runs_in_real_time(one_truck));
-    for claim in joints_hold_closely(&errors, &finer_errors) {
-        section.claim(claim);
+    section.claim(one_truck_runs_in_real_time(&pgj[0]));
+    if runner.is_shown() {
+        let joints = JointExperiment::run(runner)?;
+        section.paragraph(
+            "One truck's largest joint errors, with each choice that the paper leaves open. \
+             Post-stabilisation has as many sweeps again on the positions, and the scaled one \
+             undoes 1% of an error in a step.",
+        );
+        section.table(joints.table());
+        for claim in joints.claims() {
+            section.claim(claim);
+        }
+        section.claim(fleet_size_leaves_the_precision(
+            &pgj[0],
+            &pgj[fleets.len() - 1],
+        ));
     }
-    section.claim(more_sweeps_are_more_precise(&errors, &finer_errors));
-    section.claim(fleet_size_leaves_the_precision(&errors, &fleet_errors));
     Ok(())
 }
 
 fn describe(section: &mut FigureSection<'_>, most_trucks: u32) {
     let set_up = format!(
         "Up to {most_trucks} trucks with their pallets, for 100 steps of 5 ms with 20 PGJ \
-         iterations each. Times are means over the steps."
+         iterations each at ω = 0.2, on one thread. Times are medians over the steps."
     );
     section.describe(
         &set_up,
-        "The trucks' sizes, masses and manoeuvre are ours, with 18 contacts each against the \
-         paper's 12. So are the cold start and ω = 0.15: at 0.2 the pallet's 12 redundant \
-         contacts make PGJ oscillate, although the joints would hold a little better. The paper's \
-         times are from a Centrino T2600 at 2.17 GHz, so they show the trend and are no race.",
+        "The trucks' sizes, masses and manoeuvre are ours, with 14 contacts each against the \
+         paper's 12. So is the cold start. The paper's times are means from a Centrino T2600 at \
+         2.17 GHz, so they show the trend and are no race.",
     );
 }
 
-fn trial(spec: &str, trucks: u32, sweeps: u32) -> Trial {
-    Trial::new("forklift", spec)
-        .set("trucks", trucks)
-        .set("steps", STEPS)
-        .set("max_iter", sweeps)
+fn trial(spec: &str, trucks: u32) -> Trial {
+    truck_trial(spec, trucks, STEPS)
+        .set("max_iter", SWEEPS)
         .set("stabilization", "clamped")
         .set("warm_start", false)
 }
@@ -220,6 +192,10 @@ fn comparison_table(by_solver: &[Vec<TrialRecord>]) -> Table {
 
 fn time_is_linear_in_the_rows(fleets: &[TrialRecord]) -> Claim {
     let costs: Vec<StepCost> = fleets.iter().map(StepCost::of).collect();
+    let updates = paired(
+        costs.iter().map(|cost| cost.rows),
+        fleets.iter().map(TrialRecord::block_updates),
+    );
     Claim::new(
         "The solver's time grows about linearly with the rows.",
         "exponent of the fitted power law, without the single truck",
@@ -227,7 +203,10 @@ fn time_is_linear_in_the_rows(fleets: &[TrialRecord]) -> Claim {
         ABOUT_LINEAR,
     )
     .paper("1.01, from its table")
-    .timed()
+    .timed(
+        "the same exponent for the updates of contacts and joint rows",
+        exponent(&updates),
+    )
 }
 
 fn one_truck_runs_in_real_time(one_truck: &TrialRecord) -> Claim {
@@ -238,62 +217,18 @@ fn one_truck_runs_in_real_time(one_truck: &TrialRecord) -> Claim {
         AtMost(STEP_MILLISECONDS),
     )
     .paper("0.32")
-    .timed()
-}
-
-fn joints_hold_closely(errors: &JointErrors, finer_errors: &JointErrors) -> [Claim; 4] {
-    [
-        near_the_papers_error(
-            "20 iterations hold the joints' positions closely.",
-            "largest error, in mm or mrad",
-            errors.position,
-            PAPERS_ERRORS.position,
-        ),
-        near_the_papers_error(
-            "80 iterations hold them more closely.",
-            "the same at 80 iterations",
-            finer_errors.position,
-            PAPERS_FINER_ERRORS.position,
-        ),
-        near_the_papers_error(
-            "20 iterations hold the joints' speeds closely.",
-            "largest error, in m/s or rad/s",
-            errors.speed,
-            PAPERS_ERRORS.speed,
-        ),
-        near_the_papers_error(
-            "80 iterations hold them more closely.",
-            "the same at 80 iterations",
-            finer_errors.speed,
-            PAPERS_FINER_ERRORS.speed,
-        ),
-    ]
-}
-
-fn near_the_papers_error(statement: &str, quantity: &str, ours: f64, papers: f64) -> Claim {
-    let explanation = "The paper gives no masses. Our frame is 48 times as heavy as a wheel, and \
-        so few Jacobi sweeps do not carry its weight across the joints. An exact solver holds the \
-        same joints to rounding.";
-    Claim::new(statement, quantity, ours, AtMost(ERROR_ALLOWANCE * papers))
-        .paper(&papers.to_string())
-        .if_it_fails(explanation)
-}
-
-fn more_sweeps_are_more_precise(errors: &JointErrors, finer_errors: &JointErrors) -> Claim {
-    Claim::new(
-        "More iterations are more precise.",
-        "position error at 20 iterations over that at 80",
-        errors.position / finer_errors.position,
-        Above(1.0),
+    .timed(
+        "updates of contacts and joint rows a step",
+        one_truck.block_updates(),
     )
-    .paper("5.2")
 }
 
-fn fleet_size_leaves_the_precision(one_truck: &JointErrors, fleet: &JointErrors) -> Claim {
+fn fleet_size_leaves_the_precision(one_truck: &TrialRecord, fleet: &TrialRecord) -> Claim {
+    let error = |record| JointErrors::during(record, ..).position;
     Claim::new(
         "The precision does not depend on the number of trucks, which do not touch.",
         "position error with the most trucks over that with one",
-        fleet.position / one_truck.position,
+        error(fleet) / error(one_truck),
         UNCHANGED,
     )
 }
