@@ -3,7 +3,7 @@
 mod settling;
 mod survey;
 
-use settling::{CLOSED_SECONDS, SOLVER};
+use settling::{FULL_CLOSED_SECONDS, SOLVER};
 use survey::{BedSurvey, FUEL_DIAMETER, RINGS, ring_area};
 
 use super::prelude::*;
@@ -24,7 +24,7 @@ const DEFAULT_PEBBLES: u32 = 3000;
 const DEFAULT_SECONDS: f64 = 14.0;
 /// The paper's bed settles and then begins to flow, far short of the paper's duration.
 const FULL_PEBBLES: u32 = 170_000;
-const FULL_SECONDS: f64 = CLOSED_SECONDS + 0.25;
+const FULL_SECONDS: f64 = FULL_CLOSED_SECONDS + 0.25;
 const SURVEY_INTERVALS: u64 = 20;
 const FRAMES: u64 = 2;
 /// The rings within half of the column's radius.
@@ -117,7 +117,7 @@ fn trial(runner: &FigureRunner<'_>, spec: &str) -> Trial<BedSurvey> {
     let bed = Trial::new("pebble-bed", spec).probed(BedSurvey::of, SURVEY_INTERVALS);
     if runner.is_full() {
         bed.set("bodies", FULL_PEBBLES)
-            .set("opening", CLOSED_SECONDS)
+            .set("opening", FULL_CLOSED_SECONDS)
             .set("duration", FULL_SECONDS)
     } else {
         bed.set("bodies", DEFAULT_PEBBLES)
