@@ -129,6 +129,105 @@ fn a_free_run_on_a_turned_square_slides_straight_along_its_edge() {
     assert!((further - (2.0_f64.sqrt() - 1.0)).abs() < 0.01, "{square}");
 }
 
+/// The motion of a scene with this text.
+fn study_of(scene: &str, flags: &str) -> Value {
+    let dir = TestDir::new();
+    dir.write("scene.toml", scene);
+    let study = dir.run_ok(&format!("friction --scene scene.toml {flags} --json"));
+    study.json()["motions"][0].clone()
+}
+
+#[test]
+fn a_whirling_pendulum_elsewhere_leaves_the_blocks_errors() {
+    let mut scene = PUSH.to_owned();
+    for x in [10, 20, 30] {
+        scene += &format!(
+            r#"
+[[body]]
+name = "bob {x}"
+mass = 1
+position = [{x}.2, 0, 3]
+velocity = [0, 10, 0]
+shape = {{ kind = "sphere", radius = 0.05 }}
+
+[[joint]]
+kind = "ball"
+bodies = ["ground", "bob {x}"]
+anchor = [{x}, 0, 3]
+"#
+        );
+    }
+    let motion = study_of(&scene, "--facets 8 --rotations 0");
+    for pyramid in coulomb_pyramids(&motion) {
+        let expected = sliding_blocks_error(pyramid, 0.0);
+        assert!(
+            (number(&pyramid["error"]) - expected).abs() < 1e-5,
+            "{pyramid}"
+        );
+    }
+    let headline = motion["headline"].as_str().unwrap();
+    headline.assert_contains("with the pyramid unturned");
+}
+
+/// A block on ice, whose errors in one step are small beside what the floor gives it.
+fn icy_slide(heading: f64) -> String {
+    format!(
+        r#"
+duration = 3
+step = 0.02
+friction = 0.02
+
+[[body]]
+fixed = true
+shape = {{ kind = "plane" }}
+
+[[body]]
+position = [0, 0, 0.1]
+velocity = ["0.5 * cos({heading} * deg)", "0.5 * sin({heading} * deg)", 0]
+shape = {{ kind = "box", size = [1, 1, 0.2] }}
+"#
+    )
+}
+
+#[test]
+fn neither_the_heading_nor_a_marble_elsewhere_excuses_a_drift() {
+    let marble = r#"
+[[body]]
+position = [10, 10, 0.008]
+shape = { kind = "sphere", radius = 0.008 }
+"#;
+    // A slide along an edge of 8 facets has no drift, and one 22.5° off is bent by a tenth.
+    for scene in [icy_slide(0.0), icy_slide(13.0), icy_slide(0.0) + marble] {
+        let motion = study_of(&scene, "--facets 8");
+        assert!(number(&coulomb_pyramids(&motion)[0]["error"]) < 0.01);
+        assert_eq!(needed(&motion)[0], "over 8");
+    }
+}
+
+#[test]
+fn a_planar_slide_tells_the_laws_apart_and_takes_no_facets() {
+    let scene = r#"
+planar = true
+duration = 0.3
+friction = 0.4
+
+[[body]]
+fixed = true
+shape = { kind = "plane" }
+
+[[body]]
+position = [0, 0.1]
+velocity = [3, 0]
+shape = { kind = "box", size = [1, 0.2] }
+"#;
+    let motion = study_of(scene, "--facets 4");
+    assert_eq!(motion["sliding_steps"], motion["steps"]);
+    assert!(needed(&motion).is_empty());
+    let relaxed = &motion["models"][1];
+    assert_eq!(relaxed["law"], "relaxed");
+    assert!(number(&relaxed["error"]) > 1.0, "{relaxed}");
+}
+
 #[test]
 fn a_scene_at_rest_gets_no_recommendation() {
     let dir = TestDir::new();
@@ -187,7 +286,9 @@ fn a_motion_that_cannot_be_solved_to_its_end_gets_no_recommendation() {
     let line = "friction --scene incline --facets 4096 --rotations 0 --time-limit 1e-9 --json";
     let output = TestDir::new().run_ok(line);
     output.stderr.assert_contains("could not be solved");
-    assert_eq!(needed(&output.json()["motions"][0]), ["unknown"; 4]);
+    let motion = &output.json()["motions"][0];
+    assert_eq!(needed(motion), ["unknown"; 4]);
+    assert!(coulomb_pyramids(motion)[0]["drift"].is_null());
 }
 
 #[test]

@@ -18,9 +18,12 @@ impl FrictionStudy {
             .map(|motion| motion.text(target))
             .collect();
         if !self.problems.is_empty() {
-            parts.push(format!(
-"Facets for a velocity error within {target} in the worst of the tried frames\n{}{}\n",
-facets_needed_table(self).text(), caveats(self).join("\n")));
+            let title = format!(
+                "Facets for a velocity error within {target} in the worst of the tried frames"
+            );
+            let table = facets_needed_table(self).text();
+            let caveats = caveats(self).join("\n");
+            parts.push(format!("{title}\n{table}{caveats}\n"));
         }
         parts.join("\n")
     }

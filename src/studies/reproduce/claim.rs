@@ -69,7 +69,8 @@ pub(super) struct Claim {
     pub work: Option<NamedNumber>,
     /// What the runs lack for a verdict.
     pub unmet_need: Option<String>,
-    /// Something that decides the outcome, and that can be neither read in the paper nor tried.
+    /// Something that decides the outcome, and that the paper leaves too open for a few readings to
+    /// cover.
     pub unstated: Option<String>,
     /// Shown if the claim fails or is inconclusive.
     pub explanation: Option<String>,

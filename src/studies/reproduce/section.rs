@@ -2,7 +2,6 @@
 
 use super::claim::Claim;
 use super::record::TrialRecord;
-
 use super::trial::Trial;
 use crate::charts::plot::{Figure, Panel};
 use crate::charts::{Page, Table};

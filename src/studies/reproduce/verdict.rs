@@ -8,8 +8,8 @@ use super::statistics::interval;
 use crate::common::named_enum;
 use crate::common::sample::median;
 
-/// The same code's times, and even their ratios, differ this much between idle machines. A timed
-/// claim fails only if it misses its criterion by more.
+/// The same code's times, their ratios and the exponents of their growth differ this much between
+/// machines. A timed claim fails only if it misses its criterion by more.
 const MACHINE_FACTOR: f64 = 1.5;
 
 named_enum! {

@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::findings::Drift;
+use super::findings::{BodyDrift, Drift};
 use crate::common::Result;
 use crate::dynamics::{Scene, Vector};
 use crate::harness::Bench;
@@ -26,21 +26,29 @@ impl DriftMeter<'_> {
     pub fn of_model(&self, model: FrictionModel, turn: f64) -> Result<Drift> {
         let mut scene = self.scene.clone();
         scene.world.tangent_turn = turn.to_radians();
-        self.of_run(scene, model)
+        let drift = self.of_run(scene, model)?;
+        Ok(Drift { turn, ..drift })
     }
 
-    /// The drift on the cone, when each body starts this much faster in a direction of its own.
-    pub fn of_nudge(&self, speed: f64, seed: u64) -> Result<Drift> {
+    /// The seconds that the cone's motion lasts.
+    pub fn duration(&self) -> f64 {
+        let last = self.reference.samples.last();
+        last.map_or(0.0, |sample| sample.time)
+    }
+
+    /// The drift on the cone, when each moving body starts faster by its entry of `speeds`, in a
+    /// direction of its own.
+    pub fn of_nudge(&self, speeds: &[f64], seed: u64) -> Result<Drift> {
         let mut generator = Pcg64Mcg::seed_from_u64(seed);
+        let world = &self.scene.world;
         let mut scene = self.scene.clone();
-        for body in &mut scene.world.bodies {
-            if self.scene.world.is_free(body) {
-                let mut direction = Vector::from_fn(|_, _| generator.random_range(-1.0..1.0));
-                if self.scene.world.space.is_planar() {
-                    direction.y = 0.0;
-                }
-                body.velocity += speed * direction.normalize();
+        let bodies = scene.world.bodies.iter_mut();
+        for (body, &speed) in bodies.filter(|body| world.is_free(body)).zip(speeds) {
+            let mut direction = Vector::from_fn(|_, _| generator.random_range(-1.0..1.0));
+            if world.space.is_planar() {
+                direction.y = 0.0;
             }
+            body.velocity += speed * direction.normalize();
         }
         self.of_run(scene, FrictionModel::COULOMB)
     }
@@ -60,6 +68,7 @@ impl DriftMeter<'_> {
         let lengths = self.body_lengths();
         let mut drift = Drift {
             is_complete: run.is_complete,
+            by_body: vec![BodyDrift::default(); lengths.len()],
             ..Drift::default()
         };
         for (sample, on_cone) in run.samples.iter().zip(&self.reference.samples) {
@@ -67,7 +76,14 @@ impl DriftMeter<'_> {
             for (body, length) in lengths.iter().enumerate() {
                 let distance = (sample.centres[body] - on_cone.centres[body]).norm();
                 farthest = farthest.max(distance);
-                drift.share_of_path = drift.share_of_path.max(distance / length);
+                let share_of_path = distance / length;
+                drift.share_of_path = drift.share_of_path.max(share_of_path);
+                if distance > drift.by_body[body].distance {
+                    drift.by_body[body] = BodyDrift {
+                        distance,
+                        share_of_path,
+                    };
+                }
                 if distance > drift.distance {
                     drift.distance = distance;
                     drift.body = Some(self.body_labels[body].clone());

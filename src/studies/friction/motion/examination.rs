@@ -10,7 +10,6 @@ use crate::harness::Bench;
 use crate::harness::executor::side_by_side;
 use crate::harness::source::Source;
 use crate::problems::{FrictionModel, Problem, ProblemFile};
-
 use crate::studies::friction::plan::{FrictionPlan, NEGLIGIBLE_ERROR};
 use crate::studies::friction::race::SolverRace;
 
@@ -21,7 +20,8 @@ const FEWEST_DEFAULT_TURNS: usize = 3;
 /// at once, and so meet their worst in fewer turns.
 const DEFAULT_TURNED_CONTACTS: usize = 24_000;
 /// A slide's error peaks sharply where it is about to change from one edge to the next. So the
-/// worst step is tried at this many turns, which finds that peak to within 2%.
+/// worst step is tried at this many turns, which finds that peak to within
+/// [`super::recommendation::TURN_SEARCH_SHORTFALL`].
 const FINE_TURNS: u32 = 120;
 /// The steps on which the solvers are timed.
 const TIMED_STEPS: usize = 8;
@@ -45,7 +45,8 @@ pub(crate) fn examine_scene(
         body_labels: &motion.body_labels,
         time_limit: plan.time_limit,
     };
-    MotionExamination::new(bench, &motion, plan, Some(drift_meter)).run(show_progress)
+    let drift_meter = (!motion.steps.is_empty()).then_some(drift_meter);
+    MotionExamination::new(bench, &motion, plan, drift_meter).run(show_progress)
 }
 
 /// Measures each model's errors from the recorded states of one sequence.
@@ -64,7 +65,7 @@ pub(crate) fn examine_sequence(
 struct MotionExamination<'a> {
     plan: &'a FrictionPlan,
     error_meter: StepErrorMeter<'a>,
-    /// `None` for a sequence, which cannot be stepped.
+    /// `None` for a sequence, which cannot be stepped, and if no step was solved on the cone.
     drift_meter: Option<DriftMeter<'a>>,
 }
 
@@ -78,7 +79,7 @@ impl<'a> MotionExamination<'a> {
         let error_meter = StepErrorMeter {
             bench,
             motion,
-            typical_change: motion.typical_change(),
+            typical_changes: motion.typical_changes(),
             time_limit: plan.time_limit,
         };
         Self {
@@ -90,7 +91,11 @@ impl<'a> MotionExamination<'a> {
 
     fn run(&self, show_progress: &(dyn Fn(&str) + Sync)) -> Result<MotionErrors> {
         let motion = self.error_meter.motion;
-        let mut models = side_by_side(&self.plan.models()?, self.plan.jobs, |&model| {
+        let mut tried_models = self.plan.models()?;
+        if motion.is_planar() {
+            tried_models.retain(|model| model.facets().is_none());
+        }
+        let mut models = side_by_side(&tried_models, self.plan.jobs, |&model| {
             show_progress(&format!("{}: {model}", motion.name));
             self.measure(model)
         })?;
@@ -115,7 +120,7 @@ impl<'a> MotionExamination<'a> {
             measured_steps: motion.steps.len(),
             sliding_steps: motion.steps.iter().filter(|step| step.slides).count(),
             has_coulomb_states: motion.has_coulomb_states,
-            typical_change: self.error_meter.typical_change,
+            typical_changes: self.error_meter.typical_changes.clone(),
             nudges: self.nudges()?,
             models,
         };
@@ -127,15 +132,17 @@ impl<'a> MotionExamination<'a> {
     fn measure(&self, model: FrictionModel) -> Result<ModelOnMotion> {
         let turns = self.errors_by_turn(model)?;
         let worst = worst_of(&turns).clone();
-        let is_turned_worse = worst.turn > 0.0 && worst.error > Some(NEGLIGIBLE_ERROR);
+        let mut turned_drifts = Vec::new();
+        // The turn that gives the largest error in one step may give hardly any drift.
+        for turned in &turns[1..] {
+            if turned.error > Some(NEGLIGIBLE_ERROR) {
+                turned_drifts.extend(self.drift(model, turned.turn)?);
+            }
+        }
         Ok(ModelOnMotion {
             model,
             drift: self.drift(model, 0.0)?,
-            turned_drift: if is_turned_worse {
-                self.drift(model, worst.turn)?
-            } else {
-                None
-            },
+            turned_drift: Drift::largest_of(&turned_drifts),
             best: None,
             worst,
             turns,
@@ -199,26 +206,31 @@ impl<'a> MotionExamination<'a> {
             .collect()
     }
 
-    /// A tiny push, and one as large as the error that the target allows in one step.
+    /// A tiny push, and one as large as the error that the target allows each body in one step.
     fn nudges(&self) -> Result<Vec<Nudge>> {
         let Some(meter) = &self.drift_meter else {
             return Ok(Vec::new());
         };
-        let allowed_error = self.plan.target_error * self.error_meter.typical_change;
-        let mut speeds = vec![TINY_NUDGE];
-        if allowed_error > TINY_NUDGE {
-            speeds.push(allowed_error);
-        }
+        let changes = &self.error_meter.typical_changes;
+        let tiny_speeds = vec![TINY_NUDGE; meter.body_labels.len()];
+        let allowed_errors = changes.iter().map(|change| self.plan.target_error * change);
         let seeds: Vec<u64> = (0..NUDGE_SEEDS)
             .map(|offset| self.plan.seed.wrapping_add(offset))
             .collect();
         let mut nudges = Vec::new();
-        for speed in speeds {
-            let drifts = side_by_side(&seeds, self.plan.jobs, |&seed| meter.of_nudge(speed, seed))?;
-            let largest = drifts
-                .into_iter()
-                .max_by(|one, other| one.distance.total_cmp(&other.distance));
-            nudges.extend(largest.map(|drift| Nudge { speed, drift }));
+        for speeds in [tiny_speeds, allowed_errors.collect()] {
+            let speed = speeds.iter().copied().fold(0.0, f64::max);
+            if speed < TINY_NUDGE {
+                continue;
+            }
+            let drifts = side_by_side(&seeds, self.plan.jobs, |&seed| {
+                meter.of_nudge(&speeds, seed)
+            })?;
+            nudges.extend(Drift::largest_of(&drifts).map(|drift| Nudge {
+                speed,
+                coasting_distance: speed * meter.duration(),
+                drift,
+            }));
         }
         Ok(nudges)
     }

@@ -10,7 +10,7 @@ use crate::studies::friction::race::BestSolver;
 ///
 /// An error is how far one body's velocity after one step is from that on the Coulomb cone, when
 /// both start from the same state. It is relative to the change of velocity that the contacts and
-/// joints give that body in that step, or to [`Self::typical_change`] if that is more.
+/// joints give that body in that step, or to its [`Self::typical_changes`] if that is more.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MotionErrors {
@@ -18,7 +18,7 @@ pub struct MotionErrors {
     pub motion: String,
     /// The finding in a few sentences.
     pub headline: String,
-    /// For each law and fit.
+    /// For each law and fit. A planar motion has none, since it takes no facets.
     pub recommendations: Vec<Recommendation>,
     /// What a reader of the result should know about the motion.
     pub warnings: Vec<String>,
@@ -31,8 +31,9 @@ pub struct MotionErrors {
     /// Whether the states come from Coulomb's law, or may. The relaxed law leaves sliding contacts
     /// apart, so its states can show that a model is not enough, but not that it is.
     pub has_coulomb_states: bool,
-    /// The median change of a body's velocity that the contacts and joints cause in one step.
-    pub typical_change: f64,
+    /// For each moving body, the median change of velocity that the contacts and joints give it in
+    /// one step.
+    pub typical_changes: Vec<f64>,
     /// How far a small push takes the bodies on the cone. A sequence has none.
     pub nudges: Vec<Nudge>,
     /// Under each law the cone comes first.
@@ -74,7 +75,7 @@ pub struct ModelOnMotion {
     pub turns: Vec<TurnError>,
     /// Its free run, with the pyramid as the motion has it. A sequence has none.
     pub drift: Option<Drift>,
-    /// The same with the pyramid at its worst turn, if that is another.
+    /// The largest drift at any other of [`Self::turns`] that has an error.
     pub turned_drift: Option<Drift>,
     /// On a few of the motion's steps; `None` if no solver solved them in time.
     pub best: Option<BestSolver>,
@@ -105,6 +106,8 @@ pub struct TurnError {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Drift {
+    /// The turn of the pyramids, in degrees.
+    pub turn: f64,
     /// The largest distance of any body's centre at any time, in metres.
     pub distance: f64,
     /// That body; `None` if none moves away.
@@ -116,19 +119,53 @@ pub struct Drift {
     pub share_of_path: f64,
     /// Whether the run was solved as far as the cone's. If not, the drift may be larger.
     pub is_complete: bool,
+    /// Each body's largest distance.
+    #[serde(skip)]
+    pub(super) by_body: Vec<BodyDrift>,
     /// The time, and the largest distance then.
     #[serde(skip)]
     pub(super) history: Vec<[f64; 2]>,
+}
+
+/// One body's largest distance from its place on the cone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct BodyDrift {
+    /// In metres.
+    pub distance: f64,
+    /// Over the length of its path, or over its radius if that is more.
+    pub share_of_path: f64,
 }
 
 /// The motion on the Coulomb cone, after one push to every body in a random direction.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Nudge {
-    /// The push, in m/s.
+    /// The largest push that a body gets, in m/s.
     pub speed: f64,
+    /// How far that speed would carry a body during the motion, in metres. Chaos takes it further.
+    pub coasting_distance: f64,
     /// The largest over several seeds.
     pub drift: Drift,
+}
+
+impl Drift {
+    /// The farthest of several runs, with the most that each body drifts in any of them.
+    pub(super) fn largest_of(runs: &[Self]) -> Option<Self> {
+        let farthest = runs
+            .iter()
+            .max_by(|one, other| one.distance.total_cmp(&other.distance))?;
+        let mut largest = farthest.clone();
+        for run in runs {
+            largest.share_of_path = largest.share_of_path.max(run.share_of_path);
+            largest.is_complete &= run.is_complete;
+            for (most, body) in largest.by_body.iter_mut().zip(&run.by_body) {
+                if body.distance > most.distance {
+                    *most = *body;
+                }
+            }
+        }
+        Some(largest)
+    }
 }
 
 impl ModelOnMotion {

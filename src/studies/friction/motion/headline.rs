@@ -20,6 +20,9 @@ impl MotionErrors {
             counted(self.steps, "step") + if self.steps == 1 { " was" } else { " were" },
             self.sliding_steps
         )];
+        if self.measured_steps == 0 {
+            return sentences.concat();
+        }
         sentences.push(self.answer(target));
         for model in self.telling_models(target) {
             sentences.push(self.model_sentence(model, target));
@@ -31,7 +34,14 @@ impl MotionErrors {
         sentences.join("\n")
     }
 
+    fn is_planar(&self) -> bool {
+        self.recommendations.is_empty()
+    }
+
     fn cannot_tell_facets(&self) -> bool {
+        if self.is_planar() {
+            return !self.slides_enough();
+        }
         let mut coulomb = self
             .recommendations
             .iter()
@@ -51,6 +61,16 @@ impl MotionErrors {
             };
             return sentence.to_owned();
         }
+        if self.is_planar() {
+            return "Its contacts are planar and take no facets, so only the laws can differ."
+                .to_owned();
+        }
+        let is_turned = self.models.iter().any(|found| found.turns.len() > 1);
+        let turn = if is_turned {
+            " and the worst turn of the pyramid"
+        } else {
+            ", with the pyramid unturned (another turn may need far more)"
+        };
         let mut counts = Vec::new();
         for found in &self.recommendations {
             if found.law == Law::Coulomb {
@@ -58,8 +78,8 @@ impl MotionErrors {
             }
         }
         format!(
-            "Facets needed under Coulomb's law, for an error within {target} at every step and \
-             the worst turn of the pyramid: {}.",
+            "Facets needed under Coulomb's law, for an error within {target} at every \
+             step{turn}: {}.",
             counts.join(", ")
         )
     }
@@ -115,7 +135,7 @@ impl MotionErrors {
             sentence += &format!("; run free, it drifts {} m", drift_text(drift));
             if self.drifts_away(found, target) {
                 sentence += ", which is too far";
-            } else if is_large(drift, target) {
+            } else if is_large(drift.share_of_path, target) {
                 sentence += ", which cannot be told from chaos";
             }
         }
@@ -137,7 +157,7 @@ impl MotionErrors {
         let mut clauses = Vec::new();
         for nudge in &self.nudges {
             clauses.push(format!(
-                "{} m after a nudge of {} m/s",
+                "{} m after a nudge of up to {} m/s",
                 drift_text(&nudge.drift),
                 rounded(nudge.speed)
             ));

@@ -1,6 +1,6 @@
 //! Which models follow a motion well enough.
 
-use super::findings::{Drift, ModelOnMotion, MotionErrors, Recommendation};
+use super::findings::{ModelOnMotion, MotionErrors, Recommendation};
 use crate::common::grouping::grouped;
 use crate::problems::{Fit, Law};
 use crate::studies::friction::facets_needed::{FacetsNeeded, PyramidStanding, TargetStanding};
@@ -11,8 +11,12 @@ const FEWEST_SLIDING_STEPS: usize = 5;
 /// holds it. A drift may be this many times the target, as a share of the body's path: friction is
 /// only a part of the impulse that the error is relative to, but decides all of a slide.
 const DRIFT_PER_ERROR: f64 = 10.0;
-/// A drift is put down to chaos unless it is this many times that of a nudge.
+/// A nudge shows chaos if it takes a body this many times as far as coasting would.
+const CHAOTIC_GROWTH: f64 = 3.0;
+/// That body's drift is then put down to chaos, unless it is this many times the nudge's.
 const CHAOS_MARGIN: f64 = 10.0;
+/// The search over the turns may find an error that is this share below the true peak.
+pub(super) const TURN_SEARCH_SHORTFALL: f64 = 0.02;
 
 impl MotionErrors {
     /// The fewest facets of this law and fit that follow the motion to within the study's target.
@@ -64,7 +68,9 @@ impl MotionErrors {
             && self.measured_steps == self.steps
             && model.turns.iter().all(|turn| turn.missing_steps == 0)
             && model.drifts().all(|drift| drift.is_complete);
-        if is_whole {
+        let may_peak_above = model.turns.len() > 1
+            && model.worst.error > Some((1.0 - TURN_SEARCH_SHORTFALL) * target);
+        if is_whole && !may_peak_above {
             TargetStanding::Meets
         } else {
             TargetStanding::Open
@@ -73,19 +79,31 @@ impl MotionErrors {
 
     /// Whether a model's free run leaves the cone's by more than the target and chaos explain.
     pub(super) fn drifts_away(&self, model: &ModelOnMotion, target: f64) -> bool {
-        model
-            .drifts()
-            .any(|drift| is_large(drift, target) && !self.is_like_chaos(drift))
+        for drift in model.drifts() {
+            for (body, of_body) in drift.by_body.iter().enumerate() {
+                let is_like_chaos = of_body.distance <= CHAOS_MARGIN * self.chaotic_drift(body);
+                if is_large(of_body.share_of_path, target) && !is_like_chaos {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
-    /// Whether a nudge takes the bodies about as far.
-    pub(super) fn is_like_chaos(&self, drift: &Drift) -> bool {
-        let mut nudges = self.nudges.iter();
-        nudges.any(|nudge| drift.share_of_path <= CHAOS_MARGIN * nudge.drift.share_of_path)
+    /// The farthest that a nudge's growth takes this moving body, in metres; 0 if none grows.
+    fn chaotic_drift(&self, body: usize) -> f64 {
+        let mut farthest: f64 = 0.0;
+        for nudge in &self.nudges {
+            let distance = nudge.drift.by_body[body].distance;
+            if distance > CHAOTIC_GROWTH * nudge.coasting_distance {
+                farthest = farthest.max(distance);
+            }
+        }
+        farthest
     }
 }
 
 /// Whether a drift is more than errors within the target should give.
-pub(super) fn is_large(drift: &Drift, target: f64) -> bool {
-    drift.share_of_path > DRIFT_PER_ERROR * target
+pub(super) fn is_large(share_of_path: f64, target: f64) -> bool {
+    share_of_path > DRIFT_PER_ERROR * target
 }

@@ -11,15 +11,16 @@ use crate::dynamics::{RunMonitor, Scene, Simulation, Step};
 use crate::harness::Bench;
 use crate::harness::executor::{RunRequest, Runner};
 use crate::harness::source::Source;
-use crate::problems::{FrictionModel, Law, ModelFields, Problem, ProblemFile};
+use crate::problems::{Block, FrictionModel, Law, ModelFields, Problem, ProblemFile};
 use crate::solvers::Settings;
 use crate::studies::friction::plan::FrictionPlan;
 use crate::studies::friction::set_contacts::set_contact_warnings;
 use crate::studies::friction::slip::sliding_contacts;
 use crate::studies::friction::trajectory::{AccurateStepper, Trajectory, accurate_impulses};
 
-/// A change of velocity below this share of the motion's largest is rounding.
-const ROUNDING_SHARE: f64 = 1e-6;
+/// A change of velocity below this share of the motion's largest is too near the solver's error to
+/// divide by.
+const LEAST_CHANGE_SHARE: f64 = 1e-4;
 
 /// One step that was solved on the Coulomb cone.
 pub(super) struct ReferenceStep {
@@ -115,11 +116,6 @@ impl ReferenceMotion {
                 motion.steps.len() + 1
             ));
         }
-        if world.space.is_planar() {
-            motion.warn(
-                "facets do not apply to a planar scene, so only the laws can differ".to_owned(),
-            );
-        }
         Ok((motion, trajectory))
     }
 
@@ -192,20 +188,40 @@ impl ReferenceMotion {
         }
     }
 
-    /// The median change of a body's velocity in one step, among the bodies that get any; 0 if none
-    /// does.
-    pub fn typical_change(&self) -> f64 {
-        let mut changes = Vec::new();
-        for step in &self.steps {
-            changes.extend(&step.changes);
+    /// For each body, its median change of velocity over the steps in which it gets one. Each has
+    /// its own, so that a fast mechanism elsewhere in the scene cannot hide its errors.
+    pub fn typical_changes(&self) -> Vec<f64> {
+        let all_changes = self.steps.iter().flat_map(|step| &step.changes);
+        let least_change = LEAST_CHANGE_SHARE * all_changes.copied().fold(0.0, f64::max);
+        let bodies = self.steps.iter().map(|step| step.changes.len()).max();
+        let mut typical_changes = Vec::new();
+        for body in 0..bodies.unwrap_or(0) {
+            let own = self.steps.iter().filter_map(|step| step.changes.get(body));
+            let mut changes: Vec<f64> = own.copied().collect();
+            changes.retain(|&change| change > least_change);
+            if changes.is_empty() {
+                typical_changes.push(least_change);
+            } else {
+                typical_changes.push(median(&changes));
+            }
         }
-        let largest = changes.iter().copied().fold(0.0, f64::max);
-        changes.retain(|&change| change > ROUNDING_SHARE * largest);
-        if changes.is_empty() {
-            0.0
-        } else {
-            median(&changes)
+        typical_changes
+    }
+
+    /// Whether it has planar contacts and none that a pyramid can stand for.
+    pub fn is_planar(&self) -> bool {
+        let mut has_planar_contact = false;
+        for part in self
+            .steps
+            .iter()
+            .flat_map(|step| step.problem.block_parts())
+        {
+            if part.takes_facets() {
+                return false;
+            }
+            has_planar_contact |= matches!(part.block, Block::PlanarContact(_));
         }
+        has_planar_contact
     }
 
     /// What the moving body with this index is called.

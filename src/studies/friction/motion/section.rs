@@ -15,8 +15,8 @@ const TABLE_KEY: &str = "An error is how far one body's velocity after one step 
     Coulomb cone's, from the same state, relative to what the contacts change of it. The worst \
     error is over all bodies, steps and tried turns of the pyramid; the median is over the sliding \
     steps at that turn. The drift is the farthest that a body gets from its place on the cone when \
-    the model runs free, with the pyramid unturned and at its worst turn. Times are for one step \
-    from a cold start to a residual of 1e-8, on one thread.";
+    the model runs free, with the pyramid unturned and at the turn that drifts most. Times are \
+    for one step from a cold start to a residual of 1e-8, on one thread.";
 
 pub(crate) fn add_sections(page: &mut Page, motions: &[MotionErrors], target: f64) {
     for motion in motions {
@@ -51,8 +51,8 @@ pub(crate) fn add_sections(page: &mut Page, motions: &[MotionErrors], target: f6
             "drift",
             "Drift of a free run",
             FITS.map(|fit| drift_panel(motion, fit)).to_vec(),
-            "Each model moves the bodies on its own, with the pyramid unturned. Once a nudged run \
-             has drifted as far as a model's, that model's drift cannot be told from chaos.",
+            "Each model moves the bodies on its own, with the pyramid unturned. Where a nudge \
+             grows until it takes a body about as far, that drift cannot be told from chaos.",
         );
         page.table(motion.table(target));
         page.paragraph(TABLE_KEY);
@@ -186,7 +186,7 @@ fn drift_panel(motion: &MotionErrors, fit: Fit) -> Panel {
     });
     for nudge in &motion.nudges {
         series.push(Series {
-            label: format!("cone, nudged by {} m/s", rounded(nudge.speed)),
+            label: format!("cone, nudged by up to {} m/s", rounded(nudge.speed)),
             points: history(&nudge.drift),
             style: Style::nth(series.len()),
             ..Series::default()

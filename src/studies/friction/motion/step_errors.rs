@@ -26,8 +26,9 @@ struct BodyError {
 pub(super) struct StepErrorMeter<'a> {
     pub bench: &'a Bench,
     pub motion: &'a ReferenceMotion,
-    /// The least that an error is relative to. Without it, a graze would count as much as a blow.
-    pub typical_change: f64,
+    /// The least that each body's error is relative to. Without it, a graze would count as much as
+    /// a blow.
+    pub typical_changes: Vec<f64>,
     /// Seconds for each solve.
     pub time_limit: f64,
 }
@@ -118,7 +119,7 @@ impl StepErrorMeter<'_> {
             .speeds(&step.problem, &difference(impulses, &step.impulses));
         let mut worst = BodyError::default();
         for (body, (&deviation, change)) in deviations.iter().zip(&step.changes).enumerate() {
-            let scale = change.max(self.typical_change);
+            let scale = change.max(self.typical_changes[body]);
             // If the cone never gives an impulse, any that a model gives is wholly wrong.
             let error = if scale > 0.0 {
                 deviation / scale

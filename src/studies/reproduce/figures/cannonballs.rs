@@ -48,7 +48,7 @@ const READINGS: [SceneReading; 6] = [
         value: "1e-3",
     },
     SceneReading {
-        words: "rows 0.1 off centre and 0.1 apart",
+        words: "rows that start 0.1 off centre and 0.1 above each other",
         key: "imperfection",
         value: "0.1",
     },
@@ -81,11 +81,49 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     let y = Axis::linear(INFEASIBILITY);
     let pair = stabilization::compare(runner, section, "cannonballs", FRAMES, &y)?;
 
-    section.claim(stabilization_helps_on_average(&pair));
-    section.claim(large_infeasibility_persists_without(&pair));
-    section.claim(all_disks_end_on_the_table(&pair));
-    section.claim(infeasibility_vanishes_with_both(runner, &pair)?);
+    let mut varied = Vec::new();
+    for reading in READINGS {
+        varied.push(stabilization::vary(
+            runner,
+            "cannonballs",
+            reading.key,
+            reading.value,
+        )?);
+    }
+    let collapses = Collapses {
+        plain: pair,
+        varied,
+    };
+    let widened = stabilization::vary(runner, "cannonballs", "envelope", WIDER_ENVELOPE)?;
+
+    section.claim(stabilization_helps_on_average(&collapses));
+    section.claim(large_infeasibility_persists_without(&collapses));
+    section.claim(all_disks_end_on_the_table(&collapses));
+    section.claim(infeasibility_vanishes_with_both(&collapses, &widened));
     Ok(())
+}
+
+/// The figure's own runs, and those under each of [`READINGS`].
+struct Collapses {
+    plain: StabilizationPair,
+    varied: Vec<StabilizationPair>,
+}
+
+impl Collapses {
+    /// A claim that is measured under every reading.
+    fn claim(
+        &self,
+        statement: &str,
+        quantity: &str,
+        measure: fn(&StabilizationPair) -> f64,
+        criterion: Criterion,
+    ) -> Claim {
+        let mut claim = Claim::new(statement, quantity, measure(&self.plain), criterion);
+        for (reading, pair) in READINGS.iter().zip(&self.varied) {
+            claim = claim.or_read_as(&format!("the same with {}", reading.words), measure(pair));
+        }
+        claim
+    }
 }
 
 /// A quantity's mean without stabilisation, over that with it.
@@ -93,32 +131,33 @@ fn without_over_with(pair: &StabilizationPair, quantity: fn(&StepStatistics) -> 
     pair.unstabilized.mean(quantity) / pair.stabilized.mean(quantity)
 }
 
-fn stabilization_helps_on_average(pair: &StabilizationPair) -> Claim {
-    Claim::new(
+fn stabilization_helps_on_average(collapses: &Collapses) -> Claim {
+    collapses.claim(
         "Stabilisation gives less infeasibility on average, though not at every moment.",
         "its mean over the run, without stabilisation over with",
-        without_over_with(pair, |step| step.penetration),
+        |pair| without_over_with(pair, |step| step.penetration),
         Above(1.0),
     )
 }
 
-fn large_infeasibility_persists_without(pair: &StabilizationPair) -> Claim {
-    Claim::new(
+fn large_infeasibility_persists_without(collapses: &Collapses) -> Claim {
+    collapses.claim(
         "Without it, large infeasibility persists.",
         "steps with an overlap above 1 mm, without stabilisation over with",
-        without_over_with(pair, |step| f64::from(step.penetration > LARGE)),
+        |pair| without_over_with(pair, |step| f64::from(step.penetration > LARGE)),
         Above(1.0),
     )
 }
 
-fn all_disks_end_on_the_table(pair: &StabilizationPair) -> Claim {
-    Claim::new(
-        "At the end every disk lies on the table.",
-        "disks more than 1 mm above it",
-        pair.stabilized.at_end(|heights| count_aloft(heights)),
-        AtMost(0.0),
-    )
-    .paper("0")
+fn all_disks_end_on_the_table(collapses: &Collapses) -> Claim {
+    collapses
+        .claim(
+            "At the end every disk lies on the table.",
+            "disks more than 1 mm above it, with stabilisation",
+            |pair| pair.stabilized.at_end(|heights| count_aloft(heights)),
+            AtMost(0.0),
+        )
+        .paper("0")
 }
 
 /// The number of disks that are clear of the table; NaN if a height is.
@@ -136,29 +175,18 @@ fn final_infeasibility(pair: &StabilizationPair) -> f64 {
     largest(both.map(|record| record.mean_during(LAST_SECOND, |step| step.penetration)))
 }
 
-fn infeasibility_vanishes_with_both(
-    runner: &mut FigureRunner<'_>,
-    pair: &StabilizationPair,
-) -> Result<Claim> {
-    let mut claim = Claim::new(
+fn infeasibility_vanishes_with_both(collapses: &Collapses, widened: &StabilizationPair) -> Claim {
+    let claim = collapses.claim(
         "By then the infeasibility has all but vanished, with both methods.",
         "the larger of their means over the last second, in m",
-        final_infeasibility(pair),
+        final_infeasibility,
         AtMost(LARGE),
     );
-    for reading in READINGS {
-        let varied = stabilization::vary(runner, "cannonballs", reading.key, reading.value)?;
-        claim = claim.or_read_as(
-            &format!("the same with {}", reading.words),
-            final_infeasibility(&varied),
-        );
-    }
-    let widened = stabilization::vary(runner, "cannonballs", "envelope", WIDER_ENVELOPE)?;
-    Ok(claim.unless_it_holds(&format!(
+    claim.unless_it_holds(&format!(
         "A disk that falls faster than 6 m/s can cross the paper's envelope of 0.3 within a step, \
          and without stabilisation the table does not push it out. Whether one does is decided by \
-         the phase of its fall, and in most starts one does. With an envelope of {WIDER_ENVELOPE}, \
-         which is not the paper's, {} m remain.",
-        rounded(final_infeasibility(&widened))
-    )))
+         the phase of its fall, and in nearly every start one does. With an envelope of \
+         {WIDER_ENVELOPE}, which is not the paper's, {} m remain.",
+        rounded(final_infeasibility(widened))
+    ))
 }

@@ -224,7 +224,10 @@ fn steps_are_fast(flow: &FlowRecord, threads: usize) -> Claim {
     let threads = counted(threads, "thread");
     Claim::new(
         "A step of 25,000 spheres takes a quarter of a second at most.",
-        &format!("mean seconds of a whole step, on {threads}"),
+        &format!(
+            "mean seconds of each of the first {} steps, on {threads}",
+            flow.steps.len()
+        ),
         flow.mean(|step| step.seconds),
         FAST_STEP,
     )

@@ -88,12 +88,17 @@ fn higher_lambda_is_slower(highest: &Run, lowest: &Run) -> Claim {
         ratio(SWEEPS, Quantity::ApproachSpeed),
     )
     .or_read_as(
-        "the same for ‖Δγ‖, as in its Figure 7, relative to that of the first sweep",
+        "the same for ‖Δγ‖, as in its Figure 7",
+        ratio(SWEEPS, Quantity::Increment),
+    )
+    .or_read_as(
+        "the same for ‖Δγ‖ relative to that of the first sweep",
         ratio(SWEEPS, Quantity::Increment) / ratio(1, Quantity::Increment),
     )
     .unless_it_holds(
-        "The paper's sentence is reversed: in its own algorithms λ is the share of each update \
-         that is kept, and it recommends a λ near 1.",
+        "By every measure of the answer the paper's sentence is reversed: in its own algorithms λ \
+         is the share of each update that is kept, and it recommends a λ near 1. Only the raw \
+         ‖Δγ‖ can look better at a low λ, whose steps are shorter.",
     )
 }
 

@@ -70,17 +70,17 @@ fn larger_omega_is_faster(runs: &[Run]) -> Claim {
 fn large_omega_is_less_monotone(plain: &[Assessment], over_relaxed: &[Assessment]) -> Claim {
     let first = over_relaxed[0].approach_speed;
     let last = over_relaxed[over_relaxed.len() - 1].approach_speed;
-    let ratio = if last < CONVERGED_SHARE * first {
-        steepest_rise(over_relaxed) / steepest_rise(plain)
+    let excess = if last < CONVERGED_SHARE * first {
+        100.0 * (steepest_rise(over_relaxed) - steepest_rise(plain))
     } else {
         f64::NAN
     };
     Claim::new(
         "A large ω can be less monotone and still converge.",
-        "largest factor by which one of 1,000 sweeps multiplies the violation, at ω = 1.5 over \
-         that at ω = 1; the sweeps must cut it tenfold",
-        ratio,
-        Above(1.0),
+        "steepest rise of the violation in any of 1,000 sweeps, in %, at ω = 1.5 less that at \
+         ω = 1; the sweeps must cut it tenfold",
+        excess,
+        Above(0.0),
     )
 }
 
@@ -127,9 +127,10 @@ fn convergence_ends_at_the_stability_limit(scan: &OmegaScan) -> Claim {
     .ours()
 }
 
-/// The largest factor by which one sweep multiplies the violation. It is below 1 if none raises it.
+/// The largest relative rise of the violation in one sweep; 0 if none raises it.
 fn steepest_rise(sweeps: &[Assessment]) -> f64 {
-    1.0 / least_fall(sweeps.iter().map(|sweep| sweep.approach_speed))
+    let factor = 1.0 / least_fall(sweeps.iter().map(|sweep| sweep.approach_speed));
+    largest([factor - 1.0, 0.0])
 }
 
 /// The number of sweeps that raise a quantity.

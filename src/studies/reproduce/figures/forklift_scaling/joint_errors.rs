@@ -1,16 +1,18 @@
 //! One truck's joint errors, under each reading of what the paper leaves open.
 
-use std::ops::{RangeBounds, RangeFrom, RangeToInclusive};
+use std::ops::{RangeBounds, RangeInclusive};
 
 use super::truck::{MORE_SWEEPS, PGJ, STEPS, SWEEPS, truck_trial};
 use crate::charts::Table;
 use crate::common::words::rounded;
 use crate::studies::reproduce::figures::prelude::*;
 
-/// Each reading runs for twice the paper's steps. In the first half the truck's weight comes down
-/// on joints that carry nothing yet, and the second is what a running simulation shows.
-const FROM_THE_START: RangeToInclusive<f64> = ..=0.5;
-const ONCE_RUNNING: RangeFrom<f64> = 0.501..;
+/// The truck's whole manoeuvre, of which the paper's steps are a twentieth.
+const MANOEUVRE_STEPS: u32 = 20 * STEPS;
+/// As shares of that. In the first 100 steps the truck's weight comes down on joints that carry
+/// nothing yet. In the next 100 it creeps straight ahead, and later it lifts, steers and brakes.
+const FROM_THE_START: RangeInclusive<f64> = 0.0..=0.0501;
+const CREEPING: RangeInclusive<f64> = 0.0502..=0.1001;
 /// A seventh of the truck, in kg.
 const EQUAL_MASS: f64 = 460.0;
 const MASS_PARAMETERS: [&str; 5] = [
@@ -39,9 +41,12 @@ const PAPERS_ERRORS: [JointErrors; 2] = [
 const ERROR_ALLOWANCE: f64 = 2.0;
 
 const EXPLANATION: &str = "The paper states neither the masses, nor whether it starts warm, nor \
-    which of its stabilisations it uses, nor when it reads the errors. From a cold start, Jacobi's \
-    sweeps must carry the frame's whole weight across wheels 48 times lighter in every step. The \
-    exact solver's row shows that neither the joints nor the stepper are at fault.";
+    which of its stabilisations it uses, nor what the truck does when it reads the errors. Its \
+    position error is a quarter of what its speed error adds in one step, which suggests \
+    post-stabilisation. From a cold start, Jacobi's sweeps must carry the frame's whole weight \
+    across wheels 48 times lighter in every step. Equal masses and a warm start come near the \
+    paper while the truck creeps, but not over the whole manoeuvre. The exact solver's row shows \
+    that neither the joints nor the stepper are at fault.";
 
 /// The largest errors of any joint.
 #[derive(Clone, Copy)]
@@ -103,13 +108,13 @@ impl TruckReading {
         let scheme = match self.scheme {
             JointScheme::ColdClamped => "cold start, clamped stabilisation",
             JointScheme::WarmScaled => "warm start, scaled stabilisation",
-            JointScheme::WarmPost => "warm start, post-stabilisation",
+            JointScheme::WarmPost => "warm start, post-stabilisation with as many sweeps again",
         };
         format!("{masses}, {scheme}")
     }
 
     fn trial(self, sweeps: u32) -> Trial {
-        let mut trial = truck_trial(PGJ, 1, 2 * STEPS).set("max_iter", sweeps);
+        let mut trial = truck_trial(PGJ, 1, MANOEUVRE_STEPS).set("max_iter", sweeps);
         if self.has_equal_masses {
             for parameter in MASS_PARAMETERS {
                 trial = trial.set(parameter, EQUAL_MASS);
@@ -142,7 +147,7 @@ impl JointExperiment {
         let readings = TruckReading::all();
         let records =
             runner.simulate_grid(&readings, &[SWEEPS, MORE_SWEEPS], TruckReading::trial)?;
-        let exact_trial = truck_trial("auto", 1, 2 * STEPS)
+        let exact_trial = truck_trial("auto", 1, MANOEUVRE_STEPS)
             .set("stabilization", "clamped")
             .set("tolerance", "1e-8");
         Ok(Self {
@@ -160,39 +165,43 @@ impl JointExperiment {
             "m/s or rad/s",
             "next 100: mm or mrad",
             "m/s or rad/s",
+            "all 2,000: mm or mrad",
+            "m/s or rad/s",
         ];
         let mut table = Table::new(&headers, 1);
-        let mut add_row = |label: &str, iterations: String, [first, next]: [JointErrors; 2]| {
+        let mut add_row = |label: &str, iterations: String, windows: [JointErrors; 3]| {
             let mut row = vec![label.into(), iterations.into()];
-            for error in [first.position, first.speed, next.position, next.speed] {
-                row.push(rounded(error).into());
+            for errors in windows {
+                row.push(rounded(errors.position).into());
+                row.push(rounded(errors.speed).into());
             }
             table.rows.push(row);
         };
-        let halves = |record| {
+        let windows = |record| {
             [
                 JointErrors::during(record, FROM_THE_START),
-                JointErrors::during(record, ONCE_RUNNING),
+                JointErrors::during(record, CREEPING),
+                JointErrors::during(record, ..),
             ]
         };
         for (column, sweeps) in [SWEEPS, MORE_SWEEPS].into_iter().enumerate() {
             add_row(
                 "the paper, at a time that it does not give",
                 sweeps.to_string(),
-                [PAPERS_ERRORS[column]; 2],
+                [PAPERS_ERRORS[column]; 3],
             );
             for (reading, records) in self.readings.iter().zip(&self.records) {
                 add_row(
                     &reading.label(),
                     sweeps.to_string(),
-                    halves(&records[column]),
+                    windows(&records[column]),
                 );
             }
         }
         add_row(
             "a real truck's masses, solved exactly by auto",
             "to 1e-8".to_owned(),
-            halves(&self.exact[0]),
+            windows(&self.exact[0]),
         );
         table
     }
@@ -251,10 +260,15 @@ impl JointExperiment {
             AtMost(ERROR_ALLOWANCE * papers),
         );
         for (reading, records) in self.readings.iter().zip(&self.records) {
-            let running = JointErrors::during(&records[column], ONCE_RUNNING);
+            let creeping = JointErrors::during(&records[column], CREEPING);
             claim = claim.or_read_as(
                 &format!("the next 100 steps; {}", reading.label()),
-                error(running),
+                error(creeping),
+            );
+            let whole = JointErrors::during(&records[column], ..);
+            claim = claim.or_read_as(
+                &format!("the whole manoeuvre; {}", reading.label()),
+                error(whole),
             );
         }
         claim

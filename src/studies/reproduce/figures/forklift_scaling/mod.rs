@@ -87,8 +87,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
         let joints = JointExperiment::run(runner)?;
         section.paragraph(
             "One truck's largest joint errors, with each choice that the paper leaves open. \
-             Post-stabilisation has as many sweeps again on the positions, and the scaled one \
-             undoes 1% of an error in a step.",
+             The scaled stabilisation undoes 1% of an error in a step.",
         );
         section.table(joints.table());
         for claim in joints.claims() {

@@ -78,6 +78,21 @@ impl BedRecords {
         })
     }
 
+    /// A claim on the flowing bed, with and without its guide ring.
+    fn claim(
+        &self,
+        statement: &str,
+        quantity: &str,
+        measure: fn(&BedRecord) -> f64,
+        criterion: Criterion,
+    ) -> Claim {
+        let claim = Claim::new(statement, quantity, measure(&self.flowing[0]), criterion);
+        match &self.unguided {
+            Some(bed) => claim.or_read_as("the same without the guide ring", measure(bed)),
+            None => claim,
+        }
+    }
+
     /// The beds that start with a closed outlet.
     fn settling(&self) -> &[BedRecord] {
         if self.closed.is_empty() {
@@ -101,7 +116,7 @@ fn make(runner: &mut FigureRunner<'_>, section: &mut FigureSection<'_>) -> Resul
     for claim in [
         graphite_stays_in(&records),
         fuel_stays_out(&records),
-        porosity_is_right(bed),
+        porosity_is_right(&records),
     ] {
         section.claim(claim.needs("the whole bed to have passed through once", is_renewed));
     }
@@ -212,16 +227,8 @@ fn hardly_mixed(
     records: &BedRecords,
     mixing: fn(&BedRecord) -> f64,
 ) -> Claim {
-    let mut claim = Claim::new(
-        statement,
-        quantity,
-        mixing(&records.flowing[0]),
-        HARDLY_MIXED,
-    );
-    if let Some(unguided) = &records.unguided {
-        claim = claim.or_read_as("the same without the guide ring", mixing(unguided));
-    }
-    claim
+    records
+        .claim(statement, quantity, mixing, HARDLY_MIXED)
         .depends_on("the silo and the rate of extraction")
         .unless_it_holds(
             "The paper does not say how the pebbles enter. Without a guide they mix as they land, \
@@ -237,11 +244,11 @@ fn fuel_percent_in_core(survey: &BedSurvey) -> f64 {
     100.0 * fuel / core_area
 }
 
-fn porosity_is_right(bed: &BedRecord) -> Claim {
-    Claim::new(
+fn porosity_is_right(records: &BedRecords) -> Claim {
+    records.claim(
         "The porosity comes out right: we take that to mean within the range of random packings.",
         "void fraction",
-        bed.at_end(BedSurvey::void_fraction),
+        |bed| bed.at_end(BedSurvey::void_fraction),
         RANDOM_PACKING,
     )
 }
