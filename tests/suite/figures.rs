@@ -37,7 +37,7 @@ fn the_convergence_figures_agree_with_independent_measurements() {
     assert!(measured("omega-increment", "budget") > 1.0);
     assert_eq!(measured("omega-residual", "objective"), 0.0);
     for (figure, words, verdict) in [
-        ("lambda", "A higher λ", "does not hold"),
+        ("lambda", "A higher λ", "inconclusive"),
         ("omega-residual", "iteration is monotone", "inconclusive"),
         ("omega-residual", "converges faster", "holds"),
     ] {
@@ -46,13 +46,13 @@ fn the_convergence_figures_agree_with_independent_measurements() {
 }
 
 #[test]
-fn a_claim_that_fails_shows_its_seeds_interval_and_readings() {
+fn a_claim_in_doubt_shows_its_seeds_interval_and_readings() {
     let dir = TestDir::new();
     let results = dir.run_ok("reproduce lambda --json --out r").json();
-    let failed = claim(&results, "lambda", "A higher λ");
-    assert_eq!(failed["seeds"], serde_json::json!([1, 2, 3, 4, 5]));
-    let readings = failed["readings"].as_array().unwrap();
-    assert_eq!(readings.len(), 4);
+    let doubted = claim(&results, "lambda", "A higher λ");
+    assert_eq!(doubted["seeds"], serde_json::json!([1, 2, 3, 4, 5]));
+    let readings = doubted["readings"].as_array().unwrap();
+    assert_eq!(readings.len(), 5);
     let page = dir.read_text("r/index.md");
     page.assert_contains("Runs: seeds 1 to 5");
     for reading in readings {
@@ -70,7 +70,10 @@ fn a_claim_that_fails_shows_its_seeds_interval_and_readings() {
             samples.array_windows().all(|[one, next]| one != next),
             "each seed has its own pile"
         );
-        assert!(*interval.end() <= 1.0);
+        // Only the raw increment can favour a low λ, whose steps are shorter.
+        let is_raw_increment = reading["reading"].as_str().unwrap().ends_with("Figure 7");
+        assert_eq!(reading["verdict"] == "does not hold", !is_raw_increment);
+        assert_eq!(*interval.end() <= 1.0, !is_raw_increment);
     }
 }
 

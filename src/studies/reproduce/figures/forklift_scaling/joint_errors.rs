@@ -46,7 +46,8 @@ const EXPLANATION: &str = "The paper states neither the masses, nor whether it s
     post-stabilisation. From a cold start, Jacobi's sweeps must carry the frame's whole weight \
     across wheels 48 times lighter in every step. Equal masses and a warm start come near the \
     paper while the truck creeps, but not over the whole manoeuvre. The exact solver's row shows \
-    that neither the joints nor the stepper are at fault.";
+    that the joints are not at fault. Its error over the whole manoeuvre is that of a straight \
+    step along a curve, which no solver removes.";
 
 /// The largest errors of any joint.
 #[derive(Clone, Copy)]
