@@ -9,8 +9,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Renouf & Acary 2006, Figure 2",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(5),
-    default_seconds: 90.0,
-    full_seconds: 400.0,
+    default_seconds: 140.0,
+    full_seconds: 2000.0,
     make,
 };
 

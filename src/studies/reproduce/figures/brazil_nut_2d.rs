@@ -9,8 +9,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Hart & Anitescu, Figures 7 and 9",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(5),
-    default_seconds: 15.0,
-    full_seconds: 15.0,
+    default_seconds: 30.0,
+    full_seconds: 30.0,
     make,
 };
 

@@ -12,8 +12,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Hart & Anitescu, Figures 3 to 6 and 8",
     origin: FigureOrigin::Reproduced,
     repetition: Repetition::Once,
-    default_seconds: 1.0,
-    full_seconds: 1.0,
+    default_seconds: 2.0,
+    full_seconds: 2.0,
     make,
 };
 

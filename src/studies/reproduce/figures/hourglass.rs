@@ -8,8 +8,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Negrut, Tasora & Anitescu, Figure 2",
     origin: FigureOrigin::Reproduced,
     repetition: Repetition::Seeds(3),
-    default_seconds: 40.0,
-    full_seconds: 1400.0,
+    default_seconds: 90.0,
+    full_seconds: 1900.0,
     make,
 };
 

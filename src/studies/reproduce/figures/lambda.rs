@@ -12,8 +12,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Figure 8",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(5),
-    default_seconds: 1.0,
-    full_seconds: 1.0,
+    default_seconds: 2.0,
+    full_seconds: 2.0,
     make,
 };
 

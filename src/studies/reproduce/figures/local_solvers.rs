@@ -11,8 +11,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Renouf & Acary 2006, §5",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(3),
-    default_seconds: 15.0,
-    full_seconds: 70.0,
+    default_seconds: 40.0,
+    full_seconds: 210.0,
     make,
 };
 

@@ -15,8 +15,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Renouf & Acary 2006, Figure 3",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Repeats(3),
-    default_seconds: 30.0,
-    full_seconds: 240.0,
+    default_seconds: 50.0,
+    full_seconds: 720.0,
     make,
 };
 

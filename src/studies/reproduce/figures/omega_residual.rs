@@ -12,8 +12,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Figure 6",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(5),
-    default_seconds: 2.0,
-    full_seconds: 2.0,
+    default_seconds: 8.0,
+    full_seconds: 8.0,
     make,
 };
 

@@ -9,8 +9,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Figure 11",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(3),
-    default_seconds: 8.0,
-    full_seconds: 8.0,
+    default_seconds: 20.0,
+    full_seconds: 20.0,
     make,
 };
 

@@ -11,8 +11,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Figure 10",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(5),
-    default_seconds: 1.0,
-    full_seconds: 1.0,
+    default_seconds: 2.0,
+    full_seconds: 2.0,
     make,
 };
 

@@ -9,8 +9,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Figure 4",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(5),
-    default_seconds: 7.0,
-    full_seconds: 7.0,
+    default_seconds: 20.0,
+    full_seconds: 20.0,
     make,
 };
 

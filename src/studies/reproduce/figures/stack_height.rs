@@ -10,8 +10,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Figure 9",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(3),
-    default_seconds: 18.0,
-    full_seconds: 18.0,
+    default_seconds: 45.0,
+    full_seconds: 45.0,
     make,
 };
 

@@ -15,8 +15,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Table 1",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Repeats(5),
-    default_seconds: 4.0,
-    full_seconds: 20.0,
+    default_seconds: 25.0,
+    full_seconds: 180.0,
     make,
 };
 

@@ -14,8 +14,8 @@ pub(super) const FIGURE: PaperFigure = PaperFigure {
     source: "Tasora & Anitescu 2011, Figure 12",
     origin: FigureOrigin::Reconstructed,
     repetition: Repetition::Seeds(3),
-    default_seconds: 50.0,
-    full_seconds: 1800.0,
+    default_seconds: 260.0,
+    full_seconds: 2400.0,
     make,
 };
 
