@@ -75,9 +75,9 @@ fn twenty_unchanged_reruns_with_a_python_solver_pass() {
         r#"{"N": [[1,0,0],[0,1,0],[0,0,1]], "r": [-1,2,0], "mu": 0.5}"#,
     );
     // The time limit is shorter than Python's start. It cuts the program and the sweeps on the
-    // pile.
+    // pile, but well after the 0.1 s that the program needs to form N.
     let line = "compare p.json sphere-stack -s mine -s pgs -s pgj:omega=1 -s nsgs -s ipm \
-                --time-limit 0.1 --out old";
+                --time-limit 0.3 --out old";
     let solver = numpy_solver();
     dir.run_with_external(line, &solver).assert_status(0);
     assert_eq!(dir.runs("old")[0]["status"], "solved");
