@@ -18,7 +18,7 @@ pub(super) const TITLE_BASELINE: f64 = 19.0;
 /// The space above the frame, without a title and with one.
 const TOP_MARGIN: f64 = 10.0;
 const TOP_MARGIN_WITH_TITLE: f64 = 26.0;
-/// Half of the last tick's label stands out into this.
+/// Half of the last tick's label stands out into this. A wider label shortens the frame.
 const RIGHT_MARGIN: f64 = 16.0;
 /// The blank left of the vertical axis' label, and under the horizontal one's.
 const OUTER_MARGIN: f64 = 7.0;
@@ -68,10 +68,12 @@ impl Axes {
         }
         // However long the labels are, a frame is left.
         let left_margin = OUTER_MARGIN + Y_LABELS_WIDTH + widest_label.min(0.5 * viewport.width);
-        let width = viewport.width - left_margin - RIGHT_MARGIN;
+        let room = viewport.width - left_margin;
+        let widest = room - RIGHT_MARGIN;
 
         let x_values = points.iter().map(|&[x, _]| x);
-        let x = Scale::new(&panel.x, x_values, width / x_label_pitch(&panel.x));
+        let x = Scale::new(&panel.x, x_values, widest / x_label_pitch(&panel.x));
+        let width = x.length_within(widest, room, |label| font.width(label, SMALL_SIZE));
 
         let frame = Viewport {
             left: viewport.left + left_margin,
@@ -124,6 +126,7 @@ fn draw_mesh(
     let frame = axes.frame;
     let top_margin = frame.top - viewport.top;
     let left_margin = frame.left - viewport.left;
+    let right_margin = viewport.width - left_margin - frame.width;
     let font = canvas.font.clone();
     let x_label = font.fitted(&panel.x.label, LABEL_SIZE, frame.width + X_LABEL_OVERHANG);
     let y_label_length = frame.height + 2.0 * top_margin + Y_LABEL_OVERHANG;
@@ -132,7 +135,7 @@ fn draw_mesh(
     canvas.draw(|area| {
         let mut chart = ChartBuilder::on(&viewport.area(area))
             .margin_top(units(top_margin))
-            .margin_right(units(RIGHT_MARGIN))
+            .margin_right(units(right_margin))
             .margin_bottom(units(OUTER_MARGIN))
             .margin_left(units(OUTER_MARGIN))
             .x_label_area_size(units(X_LABELS_HEIGHT))

@@ -25,7 +25,12 @@ const EM_OVER_SIZE: f64 = 1.07;
 /// For a figure that states no size in print.
 const MILLIMETRES_PER_CSS_PIXEL: f64 = 25.4 / 96.0;
 
-/// In CSS pixels: the space that a panel leaves around its frame for the labels.
+/// TikZ leaves this many ems blank on each side of a label.
+const LABEL_PADDING: f64 = 0.34;
+/// In ems: the vertical axis' label, which stands on its side, with its blank.
+const Y_LABEL_THICKNESS: f64 = 1.8;
+
+/// In CSS pixels: the least space that a panel leaves around its frame for the labels.
 const LEFT_MARGIN: f64 = 72.0;
 const RIGHT_MARGIN: f64 = 20.0;
 const TOP_MARGIN: f64 = 8.0;
@@ -89,10 +94,29 @@ impl TikzPicture<'_> {
         format!("{:.2}mm", pixels * self.millimetres_per_pixel)
     }
 
+    /// In CSS pixels.
+    fn em(&self) -> f64 {
+        EM_OVER_SIZE * self.points * MILLIMETRES_PER_POINT / self.millimetres_per_pixel
+    }
+
     /// An estimate of a text's width, in CSS pixels.
     fn width_of(&self, text: &str) -> f64 {
-        let em = EM_OVER_SIZE * self.points * MILLIMETRES_PER_POINT;
-        text_width(text) * em / self.millimetres_per_pixel
+        text_width(text) * self.em()
+    }
+
+    /// With the blank around it. An exponent counts at full size, which errs on the wide side.
+    fn tick_label_width(&self, label: &str) -> f64 {
+        let letters = label.replace([EXPONENT_START, EXPONENT_END], "");
+        self.width_of(&letters) + 2.0 * LABEL_PADDING * self.em()
+    }
+
+    /// The space left of the frame. However long the labels are, a frame is left.
+    fn left_margin(&self, y: &Scale) -> f64 {
+        let mut margin = LEFT_MARGIN;
+        for (_, label) in y.major_ticks() {
+            margin = margin.max(self.tick_label_width(label) + Y_LABEL_THICKNESS * self.em());
+        }
+        margin.min(0.5 * self.figure.panel_size[0])
     }
 
     /// Of a point in CSS pixels from the first panel's upper left corner, with y downwards.
@@ -102,7 +126,6 @@ impl TikzPicture<'_> {
 
     fn add_panel(&mut self, panel: &Panel, (left, top): PlotPoint) {
         let [width, height] = self.figure.panel_size;
-        let frame_width = width - LEFT_MARGIN - RIGHT_MARGIN;
         let title_height = if panel.title.is_empty() {
             0.0
         } else {
@@ -110,25 +133,22 @@ impl TikzPicture<'_> {
         };
         let frame_height = height - TOP_MARGIN - title_height - BOTTOM_MARGIN;
         let points = panel.showable_points();
-        let scales = ValueScales {
-            x: Scale::new(
-                &panel.x,
-                points.iter().map(|&[x, _]| x),
-                frame_width / x_label_pitch(&panel.x),
-            ),
-            y: Scale::new(
-                &panel.y,
-                points.iter().map(|&[_, y]| y),
-                frame_height / Y_LABEL_PITCH,
-            ),
-        };
+        let y_values = points.iter().map(|&[_, y]| y);
+        let y = Scale::new(&panel.y, y_values, frame_height / Y_LABEL_PITCH);
+        let left_margin = self.left_margin(&y);
+        let room = width - left_margin;
+        let widest = room - RIGHT_MARGIN;
+        let x_values = points.iter().map(|&[x, _]| x);
+        let x = Scale::new(&panel.x, x_values, widest / x_label_pitch(&panel.x));
+        let frame_width = x.length_within(widest, room, |label| self.tick_label_width(label));
+        let scales = ValueScales { x, y };
         let title = fitted(&panel.title, frame_width + RIGHT_MARGIN, |title| {
             self.width_of(title)
         });
         let options = [
             format!(
                 "at={{{}}}",
-                self.place((left + LEFT_MARGIN, top + height - BOTTOM_MARGIN))
+                self.place((left + left_margin, top + height - BOTTOM_MARGIN))
             ),
             format!("scale only axis, width={}", self.length(frame_width)),
             format!("height={}", self.length(frame_height)),

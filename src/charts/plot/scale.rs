@@ -86,6 +86,19 @@ impl Scale {
         ticks.filter_map(|tick| Some((self.fraction_of(tick), tick.label.as_deref()?)))
     }
 
+    /// How long a horizontal axis may be, at most `longest`, if no tick's label is to reach beyond
+    /// `room`. Both count from the axis' low end, and a label is centred on its tick.
+    pub fn length_within(&self, longest: f64, room: f64, width_of: impl Fn(&str) -> f64) -> f64 {
+        let mut length = longest;
+        for (fraction, label) in self.major_ticks() {
+            let farthest_tick = room - 0.5 * width_of(label);
+            if fraction * length > farthest_tick && farthest_tick > 0.0 {
+                length = farthest_tick / fraction;
+            }
+        }
+        length
+    }
+
     /// The fractions of the ticks without a label.
     pub fn minor_ticks(&self) -> impl Iterator<Item = f64> {
         let minor = self.ticks.iter().filter(|tick| tick.label.is_none());

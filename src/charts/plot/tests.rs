@@ -302,3 +302,11 @@ fn the_data_has_every_point_exactly_and_no_formula() {
     assert_eq!(String::from_utf8_lossy(&csv), expected);
     assert!(csv.starts_with(POINTS_CSV_START));
 }
+
+#[test]
+fn an_axis_is_shortened_until_its_last_label_fits() {
+    let axis = Axis::linear("x").with_range(0.0, 10.0);
+    let scale = Scale::new(&axis, std::iter::empty(), 5.0);
+    assert_eq!(scale.length_within(100.0, 110.0, |_| 20.0), 100.0);
+    assert_eq!(scale.length_within(100.0, 110.0, |_| 50.0), 85.0);
+}

@@ -161,17 +161,56 @@ fn latex_sets_any_label_within_a_column() {
     dir.run_ok("plot a --profile --out profile.tex");
     dir.run_ok("plot a --against bodies --out scaling.pdf");
     dir.run_ok("plot a --problem bodies=2 --quantity objective --out objective.tex");
-    let mut document = "\\documentclass{article}\\usepackage{booktabs,pgfplots}\n\
-        \\setlength{\\textwidth}{85mm}\\setlength{\\parindent}{0pt}\\begin{document}\n"
-        .to_owned();
-    for name in [
+    let names = [
         "grid",
         "summary",
         "profile",
         "scaling",
         "objective",
         "a/tables",
-    ] {
+    ];
+    assert_latex_fits_a_column(&dir, &names);
+}
+
+/// Figures whose horizontal axis ends near the wide label 3×10⁵, some just after it.
+fn plot_axes_that_end_near_a_label(dir: &TestDir) -> Vec<String> {
+    let mut names = Vec::new();
+    for largest in [264_000, 270_000, 285_000, 300_000] {
+        let grid = format!("--grid mass_ratio=10000,{largest}");
+        dir.run_ok(&format!("compare tower {grid} -s lemke --out a{largest}"));
+        dir.run_ok(&format!(
+            "plot a{largest} --against mass_ratio --out f{largest}.tex"
+        ));
+        names.push(format!("f{largest}"));
+    }
+    names
+}
+
+#[test]
+#[ignore = "needs pdflatex with booktabs and pgfplots"]
+fn latex_keeps_wide_tick_labels_within_a_column() {
+    let dir = TestDir::new();
+    let mut names = plot_axes_that_end_near_a_label(&dir);
+    dir.read_text("f264000.tex")
+        .assert_contains("$3{\\times}10^{5}$}");
+    // The objective falls to −2.5×10⁻¹³, so that the vertical axis has long labels.
+    dir.write(
+        "p.json",
+        r#"{"blocks": ["unilateral"], "N": [[2]], "r": [-1e-6]}"#,
+    );
+    dir.run_ok("compare p.json -s pgj:omega=0.5 --out b");
+    dir.run_ok("plot b --quantity objective --against iteration --out small.tex");
+    dir.read_text("small.tex")
+        .assert_contains("{\\times}10^{-13}");
+    names.push("small".to_owned());
+    assert_latex_fits_a_column(&dir, &names);
+}
+
+fn assert_latex_fits_a_column(dir: &TestDir, names: &[impl std::fmt::Display]) {
+    let mut document = "\\documentclass{article}\\usepackage{booktabs,pgfplots}\n\
+        \\setlength{\\textwidth}{85mm}\\setlength{\\parindent}{0pt}\\begin{document}\n"
+        .to_owned();
+    for name in names {
         document += &format!("\\input{{{name}}}\\par\n");
     }
     dir.write("paper.tex", document + "\\end{document}\n");
