@@ -23,7 +23,7 @@ const GAIN_SHARE: f64 = 0.02;
 /// pile at rest trembles by about one.
 const NOISE_STEPS_OF_FALL: f64 = 2.0;
 
-/// Without gravity, that speed moves the thinnest shape by this share of its half thickness in a
+/// Without gravity, that speed moves the smallest body by this share of its radius of gyration in a
 /// step.
 const NOISE_SHARE_OF_SIZE: f64 = 1e-4;
 

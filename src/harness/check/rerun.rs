@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::ending::{Ending, may_have_stalled_early};
+use super::ending::{Ending, has_unchecked_status, is_uncounted, may_have_stalled_early};
 use super::finding::{Change, Thresholds};
 use super::pairing::pair_runs;
 use super::rules::CLOCK_NOISE;
@@ -276,7 +276,9 @@ impl Rerun<'_> {
                 .map(|limit| HANG_FACTOR * limit + HANG_MARGIN);
         }
         // A run that hung has no count to be bounded by, and a program that gives none counts as 1.
-        let has_count = run.iterations > u64::from(is_program);
+        // Version 1 did not record which programs those were.
+        let may_be_uncounted = is_uncounted(old) || (is_program && has_unchecked_status(old));
+        let has_count = run.iterations > u64::from(may_be_uncounted);
         let was_cut_by_time = Ending::of(old) == Ending::CutByTime;
         let may_go_on = was_cut_by_time || (may_have_stalled_early(old) && !self.is_update);
         if may_go_on && has_count {

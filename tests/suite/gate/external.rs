@@ -44,6 +44,24 @@ fn a_missing_count_of_iterations_is_never_taken_for_one() {
 }
 
 #[test]
+fn a_program_cut_at_its_first_iteration_is_rerun_to_that_iteration() {
+    let dir = TestDir::new();
+    let taking = |seconds: f64| {
+        let mut answer = json!({"impulses": [-0.9], "iterations": 1, "status": "time-limit"});
+        answer["seconds"] = seconds.into();
+        answer
+    };
+    run_with_answer(
+        &dir,
+        "compare p.json -s mine --time-limit 1 --out old",
+        &taking(0.99),
+    );
+    let output = run_with_answer(&dir, "check old", &taking(1.01));
+    output.assert_status(0);
+    output.stdout.assert_contains("1 unchanged");
+}
+
+#[test]
 fn a_programs_status_does_not_depend_on_how_long_it_takes_to_start() {
     let dir = TestDir::new();
     dir.write("p.json", ONE_JOINT_JSON);
