@@ -25,8 +25,8 @@ const EM_OVER_SIZE: f64 = 1.07;
 /// For a figure that states no size in print.
 const MILLIMETRES_PER_CSS_PIXEL: f64 = 25.4 / 96.0;
 
-/// TikZ leaves this many ems blank on each side of a label.
-const LABEL_PADDING: f64 = 0.34;
+/// In ems: the blank on each side of a label. TikZ's own would follow the document's font.
+const LABEL_PADDING: f64 = 0.3;
 /// In ems: the vertical axis' label, which stands on its side, with its blank.
 const Y_LABEL_THICKNESS: f64 = 1.8;
 
@@ -62,13 +62,14 @@ impl Figure {
             .unwrap_or(MILLIMETRES_PER_CSS_PIXEL);
         let points = (LABEL_SIZE * millimetres_per_pixel / MILLIMETRES_PER_POINT).round();
         let font = format!("\\fontsize{{{points}}}{{{}}}\\selectfont", points + 2.0);
+        let padding = format!("inner sep={:.2}pt, outer sep=0pt", LABEL_PADDING * points);
         let mut picture = TikzPicture {
             figure: self,
             millimetres_per_pixel,
             points,
             text: format!(
                 "{PGFPLOTS_START} It needs \\usepackage{{pgfplots}}.\n\
-                 \\begin{{tikzpicture}}[font={font}]\n\\pgfplotsset{{compat=1.16}}\n"
+                 \\begin{{tikzpicture}}[font={font}, {padding}]\n\\pgfplotsset{{compat=1.16}}\n"
             ),
         };
         let [panel_width, panel_height] = self.panel_size;
