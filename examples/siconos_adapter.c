@@ -77,7 +77,7 @@ static double now(void) {
   return time.tv_sec + 1e-9 * time.tv_nsec;
 }
 
-/* conebench writes compressed columns. */
+/* Every matrix of {problem} is in compressed columns. */
 static NumericsMatrix *sparse(const struct fclib_matrix *columns) {
   NumericsMatrix *matrix = NM_create(NM_SPARSE, columns->m, columns->n);
   NM_triplet_alloc(matrix, columns->nzmax);

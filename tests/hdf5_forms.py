@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 import h5py
+import hdf5plugin
 import numpy as np
 from scipy import sparse
 
@@ -120,6 +121,11 @@ def relative_link(local):
     local["V"] = h5py.SoftLink("info/coupling")
 
 
+def share_size(local):
+    del local["W/n"]
+    local["W/n"] = local["W/m"]
+
+
 def disagree(local):
     local["W/symmetric_packed"] = 0
     local["W"].attrs["symmetric_packed"] = 1
@@ -151,6 +157,32 @@ def write_storages_and_number_types():
     write("good/scalars.hdf5", shaped=np.asarray)
     write("good/columns.hdf5", shaped=lambda value: np.reshape(value, (-1, 1)))
     write("good/matlab.mat", index=np.float64, shaped=np.atleast_2d, compression="gzip", file={"userblock_size": 512})
+    write("good/user-block.hdf5", file={"userblock_size": 1 << 14})
+    write("good/lzf.hdf5", compression="lzf")
+
+
+def write_plugin_filters():
+    """A filter passes over a chunk that it cannot shrink, so the chunk is a long one."""
+    filters = {"zstd": hdf5plugin.Zstd(), "lz4": hdf5plugin.LZ4(), "blosc": hdf5plugin.Blosc()}
+    for name, options in filters.items():
+        write(f"bad/{name}.hdf5", chunks=(1024,), maxshape=(None,), **options)
+    Path("plugins.txt").write_text(hdf5plugin.PLUGIN_PATH)
+
+
+def write_long_problem():
+    """Datasets that are read in several pieces, in each storage and as rows. Each holds the problem of long.json."""
+    size = 150_000
+    values = np.arange(1.0, size + 1)
+    places = np.arange(size)
+    entries = [[row, row, row + 1.0] for row in range(size)]
+    reference = {"N": {"rows": size, "columns": size, "entries": entries}, "r": (-values).tolist(), "mu": 0.5}
+    Path("long.json").write_text(json.dumps(reference))
+    vectors = {"W/m": size, "W/n": size, "W/nzmax": size, "vectors/q": -values, "vectors/mu": np.full(size // 3, 0.5)}
+    columns = vectors | {"W/p": np.arange(size + 1), "W/i": places, "W/x": values}
+    backwards = vectors | {"W/nz": size, "W/p": places[::-1], "W/i": places[::-1], "W/x": values[::-1]}
+    write("long/whole.hdf5", changes=columns)
+    write("long/rows.hdf5", changes=columns, shaped=np.atleast_2d, compression="gzip")
+    write("long/triplets.hdf5", changes=backwards, compression="gzip")
 
 
 def write_broken_datasets():
@@ -198,6 +230,8 @@ def write_links():
     write_joint("joint/soft-relative.hdf5", relative_link)
     write_joint("joint/hard-matrix.hdf5", linked("/fclib_local/V", lambda file: file["a"]))
     write_joint("joint/hard-values.hdf5", linked("/fclib_local/W/x", lambda file: file["a"]))
+    write_joint("joint/hard-problem.hdf5", linked("/fclib_local", lambda file: file["a"]))
+    edit("good/one-size-twice.hdf5", share_size)
 
 
 def write_triangles():
@@ -252,6 +286,8 @@ def write_compliances():
 if __name__ == "__main__":
     write_references()
     write_storages_and_number_types()
+    write_plugin_filters()
+    write_long_problem()
     write_broken_datasets()
     write_extras()
     write_links()

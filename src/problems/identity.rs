@@ -79,8 +79,9 @@ pub(crate) fn fingerprint(velocities: &[f64]) -> Vec<f64> {
     for &velocity in velocities {
         let bits = signs.next_u32();
         for (bit, sum) in sums.iter_mut().enumerate() {
-            let is_positive = (bits >> bit) & 1 == 0;
-            *sum += if is_positive { velocity } else { -velocity };
+            // A set bit turns the sign, without a branch that could not be predicted.
+            let sign = u64::from(bits >> bit) << (u64::BITS - 1);
+            *sum += f64::from_bits(velocity.to_bits() ^ sign);
         }
     }
     let root_length = (FINGERPRINT_LENGTH as f64).sqrt();

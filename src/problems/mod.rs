@@ -8,6 +8,7 @@ pub(crate) mod block;
 mod block_list;
 pub(crate) mod bounds;
 pub(crate) mod contact_geometry;
+mod entries;
 pub(crate) mod formats;
 mod friction_sets;
 pub(crate) mod identity;

@@ -1,7 +1,8 @@
 //! The sparse matrix of the public interface.
 
-use nalgebra_sparse::{CooMatrix, CsrMatrix};
+use nalgebra_sparse::CsrMatrix;
 
+use super::entries::{MatrixEntries, check_inside};
 use super::slices::norm;
 use crate::common::limits::check_memory;
 use crate::common::{Result, ensure};
@@ -40,23 +41,41 @@ impl SparseMatrix {
     ) -> Result<Self> {
         let offset_bytes = (rows as u64).saturating_mul(size_of::<usize>() as u64);
         check_memory(offset_bytes, "a matrix of this shape")?;
-        let mut entries = CooMatrix::new(rows, columns);
+        ensure!(
+            u32::try_from(rows).is_ok(),
+            "a matrix can have at most {} rows",
+            u32::MAX
+        );
+        let mut entries = MatrixEntries::default();
         for (row, column, value) in triplets {
-            ensure!(
-                row < rows && column < columns,
-                "entry ({row}, {column}) lies outside the {rows} by {columns} matrix; indices \
-                 start at 0"
-            );
+            check_inside(row, column, rows, columns)?;
             entries.push(row, column, value);
         }
-        let matrix = Self::without_zeros(CsrMatrix::from(&entries));
-        for (row, column, value) in matrix.triplets() {
+        let matrix = Self::of_entries(rows, columns, entries);
+        matrix.check_finite()?;
+        Ok(matrix)
+    }
+
+    /// From entries that lie inside this shape.
+    pub(super) fn of_entries(rows: usize, columns: usize, entries: MatrixEntries) -> Self {
+        Self(entries.compress(rows, columns))
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        self.0.values().iter().all(|value| value.is_finite())
+    }
+
+    pub(super) fn check_finite(&self) -> Result<()> {
+        if self.is_finite() {
+            return Ok(());
+        }
+        for (row, column, value) in self.triplets() {
             ensure!(
                 value.is_finite(),
                 "entry ({row}, {column}) is {value}; it must be finite"
             );
         }
-        Ok(matrix)
+        Ok(())
     }
 
     /// Builds a matrix from its rows, which must be of one length.
@@ -84,11 +103,11 @@ impl SparseMatrix {
         columns: usize,
         triplets: impl IntoIterator<Item = Triplet>,
     ) -> Self {
-        let mut entries = CooMatrix::new(rows, columns);
+        let mut entries = MatrixEntries::default();
         for (row, column, value) in triplets {
             entries.push(row, column, value);
         }
-        Self::without_zeros(CsrMatrix::from(&entries))
+        Self::of_entries(rows, columns, entries)
     }
 
     /// From each row's columns and values, by rising column and without zeros.

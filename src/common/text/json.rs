@@ -9,6 +9,7 @@ use super::numbers::{
     excerpt, find_decimal_comma, is_in_word, line_number, with_decimal_comma_hint,
     with_plain_exponent,
 };
+use super::typography::find_typographic_character;
 use crate::common::{Error, Result, ensure, invalid};
 
 /// The keys by which a JSON file says what it is.
@@ -47,8 +48,8 @@ pub(crate) fn versioned_json<T: DeserializeOwned>(
     serde_json::from_str(text).map_err(malformed)
 }
 
-/// Parses JSON whose numbers may have Fortran exponents. An error also points to the first number
-/// that may have a decimal comma.
+/// Parses JSON whose numbers may have Fortran exponents. An error also points to the first word or
+/// character that JSON lacks, or else to the first number that may have a decimal comma.
 pub(crate) fn lenient_json<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
     let mut result = parse(text);
     if result.is_err()
@@ -56,7 +57,10 @@ pub(crate) fn lenient_json<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> 
     {
         result = parse(&plain);
     }
-    result.map_err(|error| point_to_decimal_comma(error, text))
+    result.map_err(|error| match first_foreign_word(text) {
+        Some(cause) => invalid!("{error}; {cause}"),
+        None => point_to_decimal_comma(error, text),
+    })
 }
 
 /// The stretches of a JSON text that lie between its strings, and so hold its numbers, up to the
@@ -102,6 +106,30 @@ fn with_plain_exponents(text: &str) -> Option<String> {
     }
     plain.push_str(&text[copied..]);
     Some(plain)
+}
+
+/// Names the first thing between the strings that other programs write and JSON lacks.
+fn first_foreign_word(text: &str) -> Option<String> {
+    for stretch in between_strings(text) {
+        let between = &text[stretch.clone()];
+        let line_at = |offset: usize| line_number(text, stretch.start + offset);
+        if let Some((offset, cause)) = find_typographic_character(between) {
+            return Some(format!("line {} has {cause}", line_at(offset)));
+        }
+        if let Some(offset) = between.find("NaN").or_else(|| between.find("nan")) {
+            return Some(format!(
+                "line {} has a NaN, which JSON lacks; mend what computed it",
+                line_at(offset)
+            ));
+        }
+        if let Some(offset) = between.find("Inf").or_else(|| between.find("inf")) {
+            return Some(format!(
+                "see line {}: JSON has no Infinity, so leave an absent bound out or write null",
+                line_at(offset)
+            ));
+        }
+    }
+    None
 }
 
 /// In a list, `0,5` is valid JSON and shows only as a wrong length, so the whole text is searched.

@@ -5,6 +5,7 @@ mod json;
 mod json_layout;
 mod numbers;
 mod toml;
+mod typography;
 
 pub(crate) use file::{decode, is_binary, read, read_rest, read_within, unreadable};
 pub(crate) use json::{lenient_json, versioned_json};

@@ -7,6 +7,7 @@ use toml::de::DeTable;
 use super::numbers::{
     find_decimal_comma, is_in_word, line_number, with_decimal_comma_hint, with_plain_exponent,
 };
+use super::typography::find_typographic_character;
 use crate::common::{Error, Result, invalid};
 
 /// Parses TOML whose numbers may have Fortran exponents. `convert` gets the root table, and the
@@ -60,7 +61,8 @@ fn word_around(text: &str, offset: usize) -> Range<usize> {
     start..end
 }
 
-/// The parser's error with its line, and with a hint if that line may have a decimal comma.
+/// The parser's error with its line, and with a hint if that line has a word processor's character
+/// or may have a decimal comma.
 fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
     let Some(span) = error.span() else {
         return invalid!("not valid TOML: {}", error.message());
@@ -68,6 +70,9 @@ fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
     let number = line_number(text, span.start);
     let error = invalid!("line {number}: not valid TOML: {}", error.message());
     let line = text.lines().nth(number - 1).unwrap_or_default();
+    if let Some((_, cause)) = find_typographic_character(line) {
+        return invalid!("{error}; the line has {cause}");
+    }
     match find_decimal_comma(line) {
         Some((_, word)) => with_decimal_comma_hint(&error, word, number),
         None => error,

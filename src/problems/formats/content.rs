@@ -7,6 +7,9 @@ use std::path::Path;
 use super::{dat, hdf5, json};
 use crate::common::{Error, Result, ensure, limits, text};
 
+/// This much of a file's start tells its format, and whether a JSON file is a problem.
+const HEAD_BYTES: u64 = 8 << 10;
+
 /// What a file that can be read holds.
 pub(super) enum Content {
     /// It is left to the HDF5 reader.
@@ -24,7 +27,7 @@ impl Content {
             path.display()
         );
         let (file, head) = open(path).map_err(|error| error.in_file(path))?;
-        if hdf5::has_signature(&head) {
+        if hdf5::has_signature(path, &head) {
             ensure!(
                 path.is_file(),
                 "{} is HDF5, which cannot be read from a pipe; name a file",
@@ -46,7 +49,7 @@ impl Content {
 fn open(path: &Path) -> Result<(File, Vec<u8>)> {
     let mut file = File::open(path).map_err(text::unreadable)?;
     let mut head = Vec::new();
-    let mut start = file.by_ref().take(hdf5::SIGNATURE_WINDOW);
+    let mut start = file.by_ref().take(HEAD_BYTES);
     start.read_to_end(&mut head).map_err(text::unreadable)?;
     Ok((file, head))
 }
@@ -85,7 +88,7 @@ pub(crate) fn looks_like_problem(path: &Path) -> bool {
     let Ok((_, head)) = open(path) else {
         return false;
     };
-    if hdf5::has_signature(&head) {
+    if hdf5::has_signature(path, &head) {
         return true;
     }
     match extension(path).as_str() {

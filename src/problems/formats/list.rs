@@ -4,7 +4,7 @@ use super::table::ImpulseTable;
 use crate::common::text::{excerpt, real};
 use crate::common::{Result, ensure, invalid};
 
-/// The numbers of a text, which white space, semicolons or commas separate.
+/// The numbers of a text, which white space, semicolons or commas separate. Each may be quoted.
 pub(super) struct NumberList {
     pub table: ImpulseTable,
     /// Whether its commas were read as decimal points, and not as separators.
@@ -12,8 +12,10 @@ pub(super) struct NumberList {
 }
 
 impl NumberList {
-    /// Commas are decimal if the whole text reads that way and has no point. Else they separate.
+    /// Commas are decimal if the whole text reads that way and has no point. Else they separate,
+    /// unless they stand in a quoted cell.
     pub fn parse(text: &str) -> Result<Self> {
+        check_no_error_cell(text)?;
         let has_comma = data_lines(text).any(|(_, line)| line.contains(','));
         let has_point = data_lines(text).any(|(_, line)| line.contains('.'));
         if has_comma
@@ -25,9 +27,17 @@ impl NumberList {
                 has_decimal_commas: true,
             });
         }
+        let quoted_comma = first_quoted_comma(text);
+        if has_point && let Some((number, cell)) = quoted_comma {
+            return Err(invalid!(
+                "line {number}: the quoted `{}` has a comma, while other numbers have a point; \
+                 write one number in each cell, with no separator of thousands",
+                excerpt(cell)
+            ));
+        }
         Ok(Self {
             table: parse_table(text, &[';', ','])?,
-            has_decimal_commas: false,
+            has_decimal_commas: quoted_comma.is_some(),
         })
     }
 
@@ -43,17 +53,60 @@ fn data_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']))
 }
 
+/// The first quoted cell that holds a comma, with the number of its line.
+fn first_quoted_comma(text: &str) -> Option<(usize, &str)> {
+    data_lines(text).find_map(|(number, line)| {
+        let mut quoted_cells = line.split('"').skip(1).step_by(2);
+        Some((number, quoted_cells.find(|cell| cell.contains(','))?))
+    })
+}
+
+/// Fails on what a spreadsheet writes for a formula that has failed, such as `#DIV/0!`. At the
+/// start of a line it would pass for a comment.
+fn check_no_error_cell(text: &str) -> Result<()> {
+    for (number, line) in (1..).zip(text.lines()) {
+        let cells = line.split([';', ',', '\t', '"']).map(str::trim);
+        // The first cell that starts so is an error or a comment.
+        let mut marked = cells.filter(|cell| cell.starts_with(['#', '%']));
+        if let Some(cell) = marked.next()
+            && is_spreadsheet_error(cell)
+        {
+            return Err(invalid!(
+                "line {number}: `{}` is a spreadsheet's error, and no number; mend that cell",
+                excerpt(cell)
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// In any language such an error is one word in capitals, which ends in `!` or `?` unless it says
+/// "not available".
+fn is_spreadsheet_error(cell: &str) -> bool {
+    let Some(word) = cell.strip_prefix('#') else {
+        return false;
+    };
+    let is_word_in_capitals = word.contains(char::is_uppercase)
+        && !word.contains(|letter: char| letter.is_lowercase() || letter.is_whitespace());
+    is_word_in_capitals && (word.ends_with(['!', '?']) || ["N/A", "N/D", "NV"].contains(&word))
+}
+
 fn parse_table(text: &str, separators: &[char]) -> Result<ImpulseTable> {
     let mut table = ImpulseTable::default();
     for (number, line) in data_lines(text) {
         let earlier = table.values.len();
-        for cell in line.trim_end_matches(separators).split(separators) {
+        let mut is_quoted = false;
+        let ends_cell = |letter: char| {
+            is_quoted ^= letter == '"';
+            !is_quoted && separators.contains(&letter)
+        };
+        for cell in line.trim_end_matches(separators).split(ends_cell) {
             ensure!(
-                !cell.trim().is_empty(),
+                !matches!(cell.trim(), "" | "\"\""),
                 "line {number}: a value is missing between two separators"
             );
             for word in cell.split_whitespace() {
-                let value = real(word).ok_or_else(|| {
+                let value = real(unquoted(word)).ok_or_else(|| {
                     invalid!("line {number}: `{}` is not a number", excerpt(word))
                 })?;
                 table.values.push(value);
@@ -62,4 +115,11 @@ fn parse_table(text: &str, separators: &[char]) -> Result<ImpulseTable> {
         table.row_lengths.push(table.values.len() - earlier);
     }
     Ok(table)
+}
+
+fn unquoted(word: &str) -> &str {
+    let inner = word
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    inner.unwrap_or(word)
 }

@@ -3,6 +3,7 @@
 use super::raw::RawMatrix;
 use super::solution::Solution;
 use crate::common::Result;
+use crate::problems::operator::global::GlobalSystem;
 use crate::problems::{BlockList, FrictionModel, Law, Problem, SparseMatrix};
 
 /// A problem with everything else that its file holds.
@@ -96,10 +97,21 @@ impl ProblemFile {
         momentum: Vec<f64>,
         bias: Vec<f64>,
     ) -> Result<Self> {
-        let mirrored = mass.mirrored_triangle();
+        let system = GlobalSystem {
+            mass,
+            jacobian: directions.transposed(),
+            momentum,
+            bias,
+        };
+        Self::of_system(blocks, system)
+    }
+
+    /// [`Self::matrix_free`] for a reader that has Dᵀ.
+    pub(super) fn of_system(blocks: BlockList, mut system: GlobalSystem) -> Result<Self> {
+        let mirrored = system.mass.mirrored_triangle();
         let is_mirrored = mirrored.is_some();
-        let mass = mirrored.unwrap_or(mass);
-        let problem = Problem::matrix_free_from(blocks, mass, directions, momentum, bias)?;
+        system.mass = mirrored.unwrap_or(system.mass);
+        let problem = Problem::of_system(blocks, system)?;
         let mut file = Self::from(problem);
         if is_mirrored {
             file.mirrored_mass = true;

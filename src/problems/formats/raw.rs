@@ -1,6 +1,7 @@
 //! A matrix as a file states it, before its claimed size is trusted.
 
 use crate::common::{Result, ensure, invalid};
+use crate::problems::entries::check_one_triangle;
 use crate::problems::sparse::add_other_triangle;
 use crate::problems::{SparseMatrix, Triplet};
 
@@ -35,26 +36,28 @@ impl RawMatrix {
 
     /// Completes a symmetric matrix of which one triangle is given.
     pub fn mirror(&mut self) -> Result<()> {
-        let has_upper = self.entries.iter().any(|(row, column, _)| row < column);
-        let has_lower = self.entries.iter().any(|(row, column, _)| row > column);
-        ensure!(
-            !(has_upper && has_lower),
-            "has entries in both triangles; remove the mark or one triangle"
-        );
+        check_one_triangle(self.entries.iter().map(|&(row, column, _)| (row, column)))?;
         add_other_triangle(&mut self.entries);
         Ok(())
     }
 
-    /// The matrix, if it has this shape. Callers take the shape from vectors that they have read,
-    /// so no memory is allocated on the word of a header.
-    pub fn with_shape(self, rows: usize, columns: usize) -> Result<SparseMatrix> {
-        let name = self.name;
+    /// Fails unless it has this shape. Callers take the shape from vectors that they have read, so
+    /// no memory is allocated on the word of a header.
+    pub fn check_shape(&self, rows: usize, columns: usize) -> Result<()> {
         ensure!(
             self.rows == rows && self.columns == columns,
-            "{name} is {} by {}, but the vectors beside it need {rows} by {columns}",
+            "{} is {} by {}, but the vectors beside it need {rows} by {columns}",
+            self.name,
             self.rows,
             self.columns
         );
+        Ok(())
+    }
+
+    /// The matrix, if it has this shape.
+    pub fn with_shape(self, rows: usize, columns: usize) -> Result<SparseMatrix> {
+        self.check_shape(rows, columns)?;
+        let name = self.name;
         SparseMatrix::from_triplets(rows, columns, self.entries)
             .map_err(|error| invalid!("{name}: {error}"))
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::content::extension;
+use super::fclib::MatrixStorage;
 use super::problem_file::ProblemFile;
 use super::{fclib, json};
 use crate::common::{Error, Result, atomic};
@@ -37,9 +38,19 @@ impl ProblemFile {
             self.problem.check_impulses(impulses)?;
         }
         match OutputFormat::of(path)? {
-            OutputFormat::Fclib => atomic::write_with(path, |draft| fclib::write(self, draft)),
+            OutputFormat::Fclib => self.write_fclib(path, MatrixStorage::Triplets),
             OutputFormat::Json => atomic::write(path, self.to_json()?.as_bytes()),
         }
+    }
+
+    /// Writes the file that an external solver gets as `{problem}`, where every matrix is in
+    /// compressed columns.
+    pub(crate) fn write_for_program(&self, path: &Path) -> Result<()> {
+        self.write_fclib(path, MatrixStorage::CompressedColumns)
+    }
+
+    fn write_fclib(&self, path: &Path, global_storage: MatrixStorage) -> Result<()> {
+        atomic::write_with(path, |draft| fclib::write(self, draft, global_storage))
     }
 
     /// The JSON form, which [`Self::parse`] reads back exactly.

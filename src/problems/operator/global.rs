@@ -54,6 +54,14 @@ impl InverseMass {
     fn invert_parts(mass: &SparseMatrix, parts: &[Vec<usize>]) -> Result<Self> {
         let mut entries = Vec::with_capacity(mass.stored());
         for part in parts {
+            // A diagonal M is the usual one, and is spared a dense matrix for each entry.
+            if let [dof] = part[..]
+                && let inverse = 1.0 / mass.entry(dof, dof)
+                && inverse.is_finite()
+            {
+                entries.push((dof, dof, inverse));
+                continue;
+            }
             let size = part.len();
             let dense = DMatrix::from_fn(size, size, |i, j| mass.entry(part[i], part[j]));
             let inverse = finite_inverse(dense)

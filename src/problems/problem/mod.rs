@@ -120,19 +120,26 @@ impl Problem {
         momentum: Vec<f64>,
         bias: Vec<f64>,
     ) -> Result<Self> {
-        check_blocks(&blocks)?;
-        let rows = blocks.rows();
-        let dofs = mass.rows();
-        check_shape("M", &mass, dofs, dofs)?;
-        check_shape("D", directions, dofs, rows)?;
-        check_vector("k", &momentum, dofs)?;
-        check_vector("b", &bias, rows)?;
         let system = GlobalSystem {
             mass,
             jacobian: directions.transposed(),
             momentum,
             bias,
         };
+        Self::of_system(blocks, system)
+    }
+
+    /// [`Self::matrix_free_from`] for a caller that has Dᵀ.
+    pub(crate) fn of_system(blocks: BlockList, system: GlobalSystem) -> Result<Self> {
+        check_blocks(&blocks)?;
+        let rows = blocks.rows();
+        let dofs = system.mass.rows();
+        check_shape("M", &system.mass, dofs, dofs)?;
+        if system.jacobian.rows() != rows || system.jacobian.columns() != dofs {
+            check_shape("D", &system.jacobian.transposed(), dofs, rows)?;
+        }
+        check_vector("k", &system.momentum, dofs)?;
+        check_vector("b", &system.bias, rows)?;
         let form = GlobalForm::new(&blocks.blocks, system)?;
         let free_velocities = form.free_velocities();
         Self::new(blocks, Delassus::Global(Box::new(form)), free_velocities)

@@ -10,6 +10,9 @@ const REFUSED_HDF5: &[(&str, &str)] = &[
     ("no-triplets", "nz is 0"),
     ("unwritten", "claims"),
     ("bomb", "memory"),
+    ("zstd", "filter zstd"),
+    ("lz4", "filter lz4"),
+    ("blosc", "filter blosc"),
     ("linked", "other files"),
     ("link-outside", "other files"),
     (
@@ -77,8 +80,19 @@ fn assert_all_read_as(dir: &TestDir, folder: &str, count: usize, clean: &str) {
     }
 }
 
+fn assert_the_named_command_removes_a_filter(dir: &TestDir) {
+    dir.assert_refused("info bad/zstd.hdf5", "`h5repack -f NONE OLD.hdf5 NEW.hdf5`");
+    let mut repack = dir.command_of("h5repack", "-f NONE bad/zstd.hdf5 repacked.hdf5");
+    repack.env("HDF5_PLUGIN_PATH", dir.read_text("plugins.txt"));
+    Output::of(&mut repack).assert_status(0);
+    assert_eq!(
+        dir.problem_hash("repacked.hdf5"),
+        dir.problem_hash("clean.json")
+    );
+}
+
 #[test]
-#[ignore = "needs h5py and SciPy"]
+#[ignore = "needs h5py, hdf5plugin, SciPy and h5repack"]
 fn files_from_h5py_and_scipy_give_the_problem() {
     let dir = TestDir::new();
     write_files_with_python(&dir);
@@ -87,8 +101,9 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         dir.problem_hash("converted.hdf5"),
         dir.problem_hash("problem.hdf5")
     );
-    assert_all_read_as(&dir, "good", 18, "clean.json");
-    assert_all_read_as(&dir, "joint", 12, "joint.json");
+    assert_all_read_as(&dir, "good", 21, "clean.json");
+    assert_all_read_as(&dir, "joint", 13, "joint.json");
+    assert_all_read_as(&dir, "long", 3, "long.json");
     for name in ["diagonal-c", "coupled-c"] {
         assert_eq!(
             dir.problem_hash(&format!("{name}.hdf5")),
@@ -101,6 +116,7 @@ fn files_from_h5py_and_scipy_give_the_problem() {
         let warnings = dir.run_ok(&format!("info {name}.hdf5")).stderr;
         assert!(warnings.contains(words), "{name}: {warnings}");
     }
+    assert_the_named_command_removes_a_filter(&dir);
     for (name, words) in REFUSED_HDF5 {
         let output = dir.run_limited(ONE_GIBIBYTE, &format!("info bad/{name}.hdf5"));
         output.assert_status(2);

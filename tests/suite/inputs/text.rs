@@ -172,6 +172,73 @@ fn what_is_ambiguous_or_not_the_data_is_refused_with_its_cause() {
 }
 
 #[test]
+fn what_a_spreadsheet_a_script_or_a_word_processor_left_is_named() {
+    let dir = TestDir::new();
+    dir.write("p.json", CONTACT_JSON);
+    let verify = "verify p.json file";
+    let cases = [
+        (
+            "1\n#N/A\n0\n0\n".to_owned(),
+            verify,
+            "line 2: `#N/A` is a spreadsheet's error",
+        ),
+        (
+            "1;#DIV/0!;0\n".to_owned(),
+            verify,
+            "`#DIV/0!` is a spreadsheet's error",
+        ),
+        (
+            "\"1,500\",0.5,0\n".to_owned(),
+            verify,
+            "no separator of thousands",
+        ),
+        ("[1,\nNaN, 0]".to_owned(), verify, "line 2 has a NaN"),
+        (
+            CONTACT_JSON.replace("0.25", "NaN"),
+            "solve file",
+            "line 2 has a NaN",
+        ),
+        (
+            CONTACT_JSON.replace("-1", "\u{2212}1"),
+            "solve file",
+            "minus or dash (U+2212)",
+        ),
+        (
+            SCENE.replace("steps = ", "steps\u{a0}= "),
+            "simulate file",
+            "no-break space",
+        ),
+        (
+            SUITE.replace("= 9", "=\u{a0}9"),
+            "run file",
+            "no-break space",
+        ),
+        (
+            SUITE.replace("\"pgs\"", "“pgs”"),
+            "run file",
+            "curly quotation mark",
+        ),
+    ];
+    for (text, line, words) in cases {
+        dir.write("file", text);
+        dir.assert_refused(line, words);
+    }
+}
+
+#[test]
+fn half_of_a_symmetric_matrix_in_a_dat_file_is_mirrored() {
+    let half = "3 1\n2\n3\n3\n4\ntriplet: 3-by-3, nzmax: 4 nnz: 4\n\
+        0 0 : 2\n1 0 : 0.25\n1 1 : 1\n2 2 : 1\n-1.0e-3 0.5 0\n0.5\n";
+    assert_eq!(
+        parse_problem(half).hash(),
+        parse_problem(CONTACT_DAT).hash()
+    );
+    let both_halves = half.replace("2 2 :", "0 2 :");
+    let refusal = ProblemFile::parse(&both_halves).unwrap_err();
+    refusal.to_string().assert_contains("both triangles");
+}
+
+#[test]
 fn matrix_market_with_plain_vectors_gives_the_problem() {
     let dir = TestDir::new();
     let clean = parse_problem(CONTACT_DAT).hash();
@@ -180,6 +247,9 @@ fn matrix_market_with_plain_vectors_gives_the_problem() {
         "# r\n-1.0e-3\n0.5\n0\n",
         "-0.001,0.5,0\n",
         "-0,001;0,5;0",
+        "\"-0.001\",\"0.5\",\"0\"\n",
+        "\"-0,001\",\"0,5\",0\n",
+        "#NOTE! not an error, #N/A\n\"-0,001\"\n\"0,5\"\n\"0\"\n",
         "%%MatrixMarket matrix array real general\n3 1\n-1e-3\n0.5\n0\n",
     ];
     dir.write("mu.txt", "0,5\n");
@@ -193,7 +263,7 @@ fn matrix_market_with_plain_vectors_gives_the_problem() {
     // A dense matrix is stored by columns.
     dir.write(
         "N.mtx",
-        "%%MatrixMarket matrix array integer general\n2 2\n1\n7\n0\n1\n",
+        "%%MatrixMarket matrix array unsigned-integer general\n2 2\n1\n7\n0\n1\n",
     );
     dir.write("r.txt", "-1 0");
     dir.run_ok("convert N.mtx p.json --r r.txt --mu 0.3 --dimension 2");

@@ -14,6 +14,8 @@ pub(super) const SPARSE: usize = 2;
 /// Its codes for the "origin" of a sparse matrix.
 const TRIPLETS: usize = 1;
 const COMPRESSED_COLUMNS: usize = 2;
+/// Triplets of one triangle of a symmetric matrix.
+const HALF_TRIPLETS: usize = 4;
 
 /// A matrix, with the blocks that a mixed problem takes from it.
 pub(super) struct DatMatrix {
@@ -170,16 +172,25 @@ fn read_sparse(tokens: &mut Tokens<'_>, matrix: &mut RawMatrix) -> Result<()> {
     let what = format!("the sparse matrix {}", matrix.name);
     let origin = tokens.count(&what)?;
     ensure!(
-        matches!(origin, TRIPLETS | COMPRESSED_COLUMNS),
-        "{what} has origin {origin}; expected 1 (triplets) or 2 (compressed columns)"
+        matches!(origin, TRIPLETS | COMPRESSED_COLUMNS | HALF_TRIPLETS),
+        "{what} has origin {origin}; expected 1 (triplets), 2 (compressed columns) or 4 (triplets \
+         of one triangle)"
     );
     while tokens.word(&what)? != "nnz:" {}
     let stored = tokens.count(&what)?;
-    if origin == TRIPLETS {
-        read_triplets(tokens, matrix, stored, &what)
-    } else {
-        read_compressed_columns(tokens, matrix, stored, &what)
+    if origin == COMPRESSED_COLUMNS {
+        return read_compressed_columns(tokens, matrix, stored, &what);
     }
+    read_triplets(tokens, matrix, stored, &what)?;
+    if origin == HALF_TRIPLETS {
+        let misfit =
+            |cause: &str| invalid!("{what} is marked as half of a symmetric one but {cause}");
+        if matrix.rows != matrix.columns {
+            return Err(misfit("is not square"));
+        }
+        matrix.mirror().map_err(|error| misfit(error.cause()))?;
+    }
+    Ok(())
 }
 
 /// Lines of `ROW COLUMN : VALUE`.

@@ -14,5 +14,6 @@ mod write;
 
 pub(crate) use file_rows::FileRows;
 pub(crate) use layout::FclibLayout;
+pub(super) use matrix::MatrixStorage;
 pub(super) use read::read;
 pub(super) use write::write;

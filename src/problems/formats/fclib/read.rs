@@ -6,7 +6,7 @@ use super::annex::read_annex;
 use super::blocks::{read_blocks, read_equality_vector};
 use super::inventory::{Inventory, holds_values};
 use super::layout::FclibLayout;
-use super::matrix::read_matrix;
+use super::matrix::{read_matrix, read_transposed};
 use super::names::{
     COMPLIANCE, FclibForm, LOWER_COUPLING_PATH, SYMMETRIC_PACKED, VERSION, VERSION_PATH,
     WIDER_PROBLEM,
@@ -14,6 +14,7 @@ use super::names::{
 use super::wider::read_wider;
 use crate::common::{Result, ensure, invalid};
 use crate::problems::formats::hdf5::Hdf5Reader;
+use crate::problems::operator::global::GlobalSystem;
 use crate::problems::{BlockList, Problem, ProblemFile, SparseMatrix, Triplet};
 
 pub(crate) fn read(path: &Path) -> Result<ProblemFile> {
@@ -77,7 +78,7 @@ fn check_version(file: &Hdf5Reader) -> Result<()> {
     Ok(())
 }
 
-/// One of the file's matrices, as a part of N or D.
+/// One of the file's matrices, as a part of N or Dᵀ.
 struct Submatrix {
     /// The file's row and column of its first entry.
     top: usize,
@@ -129,7 +130,7 @@ impl FclibReader<'_> {
             parts.push(Submatrix::at(contact_rows, contact_rows, on_equalities));
         }
 
-        let delassus = self.in_problem_order(&parts);
+        let delassus = self.in_problem_order(parts);
         let mut result =
             ProblemFile::from(Problem::assembled_from(blocks, delassus, free_velocities)?);
         for name in triangular {
@@ -143,7 +144,12 @@ impl FclibReader<'_> {
         if !self.file.has(LOWER_COUPLING_PATH) {
             return Ok(upper.transposed());
         }
-        read_matrix(self.file, LOWER_COUPLING_PATH)?.with_shape(upper.columns(), upper.rows())
+        read_matrix(
+            self.file,
+            LOWER_COUPLING_PATH,
+            upper.columns(),
+            upper.rows(),
+        )
     }
 
     /// The global problem with FFCLIB's C, if it has one. A diagonal C is a compliance. Any other
@@ -193,11 +199,14 @@ impl FclibReader<'_> {
             );
         }
         let placed = Submatrix::at(rows.contact_rows, rows.contact_rows, matrix);
-        Ok(Some(self.in_problem_order(&[placed])))
+        Ok(Some(self.in_problem_order(vec![placed])))
     }
 
     /// The square matrix of these parts. Entries in rows that only the file has are dropped.
-    fn in_problem_order(&self, parts: &[Submatrix]) -> SparseMatrix {
+    fn in_problem_order(&self, mut parts: Vec<Submatrix>) -> SparseMatrix {
+        if self.has_only_contacts_in_order() {
+            return parts.remove(0).matrix;
+        }
         let origins = self.layout.rows.origins();
         let entries = parts
             .iter()
@@ -212,28 +221,46 @@ impl FclibReader<'_> {
         let momentum = self.file.reals(&self.form.vector_path("f"))?;
         let bias = self.row_vector()?;
         let dofs = momentum.len();
-        let contact_rows = self.layout.rows.contact_rows;
+        let system = GlobalSystem {
+            jacobian: self.jacobian(dofs)?,
+            mass: self.matrix("M", dofs, dofs)?,
+            momentum,
+            bias,
+        };
+        ProblemFile::of_system(blocks, system)
+    }
 
-        let of_contacts = self.matrix("H", dofs, contact_rows)?;
-        let mut parts = vec![Submatrix::at(0, 0, of_contacts)];
-        if self.layout.rows.equalities > 0 {
-            let of_equalities = self.matrix("G", dofs, self.layout.rows.equalities)?;
-            parts.push(Submatrix::at(0, contact_rows, of_equalities));
+    /// Dᵀ = [H G]ᵀ, in the problem's row order.
+    fn jacobian(&self, dofs: usize) -> Result<SparseMatrix> {
+        let rows = &self.layout.rows;
+        let transposed = |name: &str, columns: usize| {
+            read_transposed(self.file, &self.form.path(name), dofs, columns)
+        };
+        let of_contacts = transposed("H", rows.contact_rows)?;
+        if self.has_only_contacts_in_order() {
+            return Ok(of_contacts);
         }
-        let mass = read_matrix(self.file, &self.form.path("M"))?;
-
-        let origins = self.layout.rows.origins();
+        let mut parts = vec![Submatrix::at(0, 0, of_contacts)];
+        if rows.equalities > 0 {
+            let of_equalities = transposed("G", rows.equalities)?;
+            parts.push(Submatrix::at(rows.contact_rows, 0, of_equalities));
+        }
+        let origins = rows.origins();
         let entries = parts
             .iter()
             .flat_map(Submatrix::triplets)
-            .filter_map(|(dof, column, value)| Some((dof, origins[column]?, value)));
-        let directions = SparseMatrix::assemble(dofs, bias.len(), entries);
-        ProblemFile::with_raw_mass(blocks, mass, &directions, momentum, bias)
+            .filter_map(|(row, dof, value)| Some((origins[row]?, dof, value)));
+        Ok(SparseMatrix::assemble(rows.row_map.len(), dofs, entries))
+    }
+
+    /// Whether W or Hᵀ is the problem's matrix as it stands.
+    fn has_only_contacts_in_order(&self) -> bool {
+        self.layout.rows.equalities == 0 && self.layout.rows.is_identity()
     }
 
     /// A matrix of the problem's group, which must have this shape.
     fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<SparseMatrix> {
-        read_matrix(self.file, &self.form.path(name))?.with_shape(rows, columns)
+        read_matrix(self.file, &self.form.path(name), rows, columns)
     }
 
     /// q and s, or w and b, in the problem's row order.

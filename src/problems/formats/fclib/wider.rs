@@ -5,12 +5,13 @@
 
 use super::annex::{read_annex, write_annex};
 use super::file_rows::FileRows;
-use super::matrix::{read_indices, read_matrix, write_matrix};
+use super::matrix::{read_indices, read_matrix, read_transposed, write_matrix};
 use super::names::WIDER_PROBLEM;
 use crate::common::text::excerpt;
 use crate::common::{Result, ensure};
 use crate::problems::formats::hdf5::{Hdf5Reader, Hdf5Writer};
 use crate::problems::formats::row_laws::RowLaws;
+use crate::problems::operator::global::GlobalSystem;
 use crate::problems::{BlockList, Problem, ProblemFile};
 
 /// What the group holds in either form, and in each of the two.
@@ -49,14 +50,19 @@ pub(super) fn read_wider(file: &Hdf5Reader) -> Result<ProblemFile> {
     let rows = blocks.rows();
     let mut result = if file.has(&path("N")) {
         check_members(file, ASSEMBLED_MEMBERS)?;
-        let delassus = read_matrix(file, &path("N"))?.with_shape(rows, rows)?;
+        let delassus = read_matrix(file, &path("N"), rows, rows)?;
         Problem::assembled_from(blocks, delassus, file.reals(&path("r"))?)?.into()
     } else {
         check_members(file, MATRIX_FREE_MEMBERS)?;
         let momentum = file.reals(&path("k"))?;
-        let directions = read_matrix(file, &path("D"))?.with_shape(momentum.len(), rows)?;
-        let mass = read_matrix(file, &path("M"))?;
-        ProblemFile::with_raw_mass(blocks, mass, &directions, momentum, file.reals(&path("b"))?)?
+        let dofs = momentum.len();
+        let system = GlobalSystem {
+            jacobian: read_transposed(file, &path("D"), dofs, rows)?,
+            mass: read_matrix(file, &path("M"), dofs, dofs)?,
+            momentum,
+            bias: file.reals(&path("b"))?,
+        };
+        ProblemFile::of_system(blocks, system)?
     };
     let rows = FileRows::unchanged(&result.problem);
     read_annex(file, WIDER_PROBLEM, &rows, &mut result)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::annex::{write_annex, write_split};
 use super::layout::{FclibLayout, rolling_friction};
-use super::matrix::write_matrix;
+use super::matrix::{MatrixStorage, write_matrix, write_transposed};
 use super::names::{
     BLOCK_KINDS_PATH, FclibForm, LOWER_COUPLING_PATH, PLAIN_VERSION, ROW_MAP_PATH, VERSION,
     VERSION_PATH,
@@ -17,8 +17,12 @@ use crate::problems::operator::global::GlobalSystem;
 use crate::problems::{Problem, ProblemFile, SparseMatrix, Triplet};
 
 /// Writes a matrix-free problem in the global form, and an assembled one in the local form. One
-/// that FCLIB cannot hold goes to a group of this crate's own.
-pub(crate) fn write(source: &ProblemFile, path: &Path) -> Result<()> {
+/// that FCLIB cannot hold goes to a group of this crate's own. `global_storage` is that of M, H and G.
+pub(crate) fn write(
+    source: &ProblemFile,
+    path: &Path,
+    global_storage: MatrixStorage,
+) -> Result<()> {
     Hdf5Writer::with(path, |file| {
         let Some(layout) = FclibLayout::of(&source.problem) else {
             file.values(VERSION_PATH, &[VERSION])?;
@@ -29,6 +33,7 @@ pub(crate) fn write(source: &ProblemFile, path: &Path) -> Result<()> {
             problem: &source.problem,
             form: layout.form(&source.problem),
             layout,
+            global_storage,
         };
         writer.write_own_group()?;
         writer.write_problem()?;
@@ -42,6 +47,7 @@ struct FclibWriter<'a> {
     problem: &'a Problem,
     form: FclibForm,
     layout: FclibLayout,
+    global_storage: MatrixStorage,
 }
 
 impl FclibWriter<'_> {
@@ -129,18 +135,27 @@ impl FclibWriter<'_> {
     /// M, D = [H G], k = f and b = [w; b].
     fn write_global(&mut self, system: &GlobalSystem) -> Result<()> {
         let form = self.form;
-        let mut directions = Vec::new();
-        for (row, dof, value) in system.jacobian.triplets() {
-            directions.push((dof, self.layout.rows.row_map[row], value));
-        }
-        let dofs = 0..system.mass.rows();
+        let storage = self.global_storage;
+        let rows = &self.layout.rows;
+        let jacobian_rows = |file_rows: Range<usize>| {
+            let entries = system.jacobian.triplets();
+            let inside = entries.filter(|(row, ..)| file_rows.contains(&rows.row_map[*row]));
+            let shifted =
+                inside.map(|(row, dof, value)| (rows.row_map[row] - file_rows.start, dof, value));
+            SparseMatrix::assemble(file_rows.len(), system.mass.rows(), shifted)
+        };
 
-        write_matrix(self.file, &form.path("M"), &system.mass)?;
-        let of_contacts = submatrix(&directions, &dofs, &self.layout.rows.contact_range());
-        write_matrix(self.file, &form.path("H"), &of_contacts)?;
-        if self.layout.rows.equalities > 0 {
-            let of_equalities = submatrix(&directions, &dofs, &self.layout.rows.equality_range());
-            write_matrix(self.file, &form.path("G"), &of_equalities)?;
+        write_transposed(
+            self.file,
+            &form.path("M"),
+            &system.mass.transposed(),
+            storage,
+        )?;
+        let of_contacts = jacobian_rows(rows.contact_range());
+        write_transposed(self.file, &form.path("H"), &of_contacts, storage)?;
+        if rows.equalities > 0 {
+            let of_equalities = jacobian_rows(rows.equality_range());
+            write_transposed(self.file, &form.path("G"), &of_equalities, storage)?;
         }
         self.file.values(&form.vector_path("f"), &system.momentum)?;
         self.write_row_vector(&system.bias)

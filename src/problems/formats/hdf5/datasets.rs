@@ -1,7 +1,8 @@
 //! Reads whole datasets, once their claimed size has been checked against the file's.
 
-use rust_hdf5::{DatatypeMessage, H5Dataset, StorageLayout};
+use rust_hdf5::{DatatypeMessage, H5Dataset, ReadNumeric, StorageLayout};
 
+use super::filters::missing_filter;
 use super::reader::{Hdf5Reader, damaged, kept_elsewhere};
 use crate::common::limits::{LONGEST_DATASET, MEMORY_PER_VALUE, check_memory};
 use crate::common::{Result, ensure, invalid};
@@ -13,33 +14,61 @@ const LARGEST_EXPANSION: u64 = 1100;
 /// that were never written.
 const LARGEST_UNWRITTEN: u64 = 64 << 20;
 
+/// A long dataset is converted in pieces of at least this many values, which stay in the cache and
+/// spare a second copy of the whole.
+const SHORTEST_PIECE: u64 = 1 << 17;
+
 impl Hdf5Reader {
     /// A scalar, a row or a column, of any numeric type.
     pub fn reals(&self, path: &str) -> Result<Vec<f64>> {
-        let failed = |error| damaged(path, error);
+        let mut values = Vec::with_capacity(self.length(path)?);
+        self.for_each_piece(path, |piece| {
+            values.extend_from_slice(piece);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
+    /// The number of values that [`Self::reals`] gives.
+    pub fn length(&self, path: &str) -> Result<usize> {
+        let length = self.dataset(path)?.total_elements();
+        Ok(length.map_err(|error| damaged(path, error))? as usize)
+    }
+
+    /// Hands [`Self::reals`] to `take`, one piece after another.
+    pub fn for_each_piece(
+        &self,
+        path: &str,
+        mut take: impl FnMut(&[f64]) -> Result<()>,
+    ) -> Result<()> {
         let dataset = self.dataset(path)?;
-        let shape = dataset.shape().map_err(failed)?;
+        let shape = dataset.shape().map_err(|error| damaged(path, error))?;
         let long_sides = shape.iter().filter(|&&side| side > 1).count();
         ensure!(
             long_sides <= 1,
             "/{path} has the shape {shape:?}, whose order NumPy and MATLAB read differently; write \
              it as one column"
         );
-        let datatype = dataset.datatype().map_err(failed)?;
         ensure!(
             dataset.element_size() <= size_of::<f64>(),
             "/{path} has more than 64 bits a value; write it as float64"
         );
-        match datatype {
-            DatatypeMessage::FloatingPoint { .. } => dataset.read_numeric_as().map_err(failed),
-            DatatypeMessage::FixedPoint { .. } => {
-                let integers: Vec<i64> = dataset.read_numeric_as().map_err(failed)?;
-                Ok(integers.into_iter().map(|value| value as f64).collect())
-            }
-            _ => Err(invalid!(
-                "/{path} does not hold numbers; write it as integers or floats"
-            )),
+        let Some(axis) = shape.iter().position(|&side| side > SHORTEST_PIECE) else {
+            return take(&read_reals(&dataset, path, None)?);
+        };
+        // Whole chunks, so that none is unpacked twice.
+        let chunk = dataset.chunk_dims().map_or(1, |sides| sides[axis].max(1));
+        let piece = SHORTEST_PIECE.next_multiple_of(chunk);
+        let mut slab = Hyperslab {
+            starts: vec![0; shape.len()],
+            counts: shape.clone(),
+        };
+        while slab.starts[axis] < shape[axis] {
+            slab.counts[axis] = piece.min(shape[axis] - slab.starts[axis]);
+            take(&read_reals(&dataset, path, Some(&slab))?)?;
+            slab.starts[axis] += piece;
         }
+        Ok(())
     }
 
     /// A dataset of one whole number, however it is stored.
@@ -71,11 +100,14 @@ impl Hdf5Reader {
 
         let bytes_per_value = dataset.element_size().max(1) as u64;
         let bytes = length.saturating_mul(bytes_per_value);
-        ensure!(
-            bytes <= self.most_bytes_of(&dataset),
-            "/{path} claims {length} values, more than a file of {} bytes can hold",
-            self.bytes
-        );
+        if bytes > self.most_bytes_of(&dataset) {
+            let claim = invalid!(
+                "/{path} claims {length} values, more than a file of {} bytes can hold",
+                self.bytes
+            );
+            // Other filters shrink data further than deflate does.
+            return Err(missing_filter(&dataset, path).unwrap_or(claim));
+        }
         ensure!(
             length <= LONGEST_DATASET,
             "/{path} has {length} values; the limit is {LONGEST_DATASET}"
@@ -98,6 +130,38 @@ impl Hdf5Reader {
             if_compressed
         }
     }
+}
+
+/// A box within a dataset.
+struct Hyperslab {
+    starts: Vec<u64>,
+    counts: Vec<u64>,
+}
+
+/// A part of a dataset, or all of it.
+fn read_reals(dataset: &H5Dataset, path: &str, slab: Option<&Hyperslab>) -> Result<Vec<f64>> {
+    match dataset.datatype().map_err(|error| damaged(path, error))? {
+        DatatypeMessage::FloatingPoint { .. } => read_as(dataset, path, slab),
+        DatatypeMessage::FixedPoint { .. } => {
+            let integers: Vec<i64> = read_as(dataset, path, slab)?;
+            Ok(integers.into_iter().map(|value| value as f64).collect())
+        }
+        _ => Err(invalid!(
+            "/{path} does not hold numbers; write it as integers or floats"
+        )),
+    }
+}
+
+fn read_as<T: ReadNumeric>(
+    dataset: &H5Dataset,
+    path: &str,
+    slab: Option<&Hyperslab>,
+) -> Result<Vec<T>> {
+    let values = match slab {
+        Some(slab) => dataset.read_numeric_slice_as(&slab.starts, &slab.counts),
+        None => dataset.read_numeric_as(),
+    };
+    values.map_err(|error| missing_filter(dataset, path).unwrap_or_else(|| damaged(path, error)))
 }
 
 fn is_kept_elsewhere(dataset: &H5Dataset) -> bool {

@@ -2,8 +2,9 @@
 
 mod attributes;
 mod datasets;
+mod filters;
 mod reader;
 mod writer;
 
-pub(super) use reader::{Hdf5Member, Hdf5Reader, SIGNATURE_WINDOW, has_signature};
+pub(super) use reader::{Hdf5Member, Hdf5Reader, has_signature};
 pub(super) use writer::Hdf5Writer;

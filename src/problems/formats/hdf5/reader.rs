@@ -1,6 +1,8 @@
 //! Opens an HDF5 file and finds its members, through any links.
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -9,20 +11,32 @@ use rust_hdf5::{DatatypeMessage, H5File, H5Group, LinkClass};
 use crate::common::{Error, Result, ensure, invalid, panic_message};
 
 const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
-/// The signature stands at byte 0, or after a user block of 512·2ⁿ bytes as in MATLAB's files.
-const SIGNATURE_OFFSETS: [usize; 6] = [0, 512, 1024, 2048, 4096, LARGEST_USER_BLOCK];
-const LARGEST_USER_BLOCK: usize = 8192;
-/// The bytes at the start of a file that [`has_signature`] needs.
-pub(crate) const SIGNATURE_WINDOW: u64 = (LARGEST_USER_BLOCK + SIGNATURE.len()) as u64;
+/// The signature stands at byte 0, or after a user block of 2ⁿ times this many bytes, as in MATLAB's
+/// files.
+const SMALLEST_USER_BLOCK: u64 = 512;
 
 /// The HDF5 library follows no more soft links than this in one path, which also ends a circle.
 const MOST_LINKS: usize = 16;
 
-/// Whether these first bytes are those of an HDF5 file.
-pub(crate) fn has_signature(head: &[u8]) -> bool {
-    SIGNATURE_OFFSETS
-        .into_iter()
-        .any(|offset| head.get(offset..offset + SIGNATURE.len()) == Some(SIGNATURE))
+/// Whether the file that starts with `head` is HDF5. Only a regular file is searched beyond that.
+pub(crate) fn has_signature(path: &Path, head: &[u8]) -> bool {
+    if head.starts_with(SIGNATURE) {
+        return true;
+    }
+    path.is_file() && has_signature_after_user_block(path).unwrap_or(false)
+}
+
+fn has_signature_after_user_block(path: &Path) -> std::io::Result<bool> {
+    let mut file = File::open(path)?;
+    let length = file.metadata()?.len();
+    let mut offset = SMALLEST_USER_BLOCK;
+    let mut found = [0; SIGNATURE.len()];
+    while offset < length && found != SIGNATURE {
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut found)?;
+        offset *= 2;
+    }
+    Ok(found == SIGNATURE)
 }
 
 /// What a path leads to.

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
 use super::blocks::{JsonBlock, JsonKind};
@@ -26,17 +25,7 @@ pub(crate) fn suggests_problem(head: &str) -> bool {
 }
 
 pub(crate) fn parse(text: &str) -> Result<ProblemFile> {
-    lenient_json(text, parse_strictly).map_err(|error| point_to_infinity(error, text))
-}
-
-/// Python writes an infinite bound as a word that JSON lacks.
-fn point_to_infinity(error: Error, text: &str) -> Error {
-    if text.contains("Infinity") && serde_json::from_str::<IgnoredAny>(text).is_err() {
-        return invalid!(
-            "{error}; JSON has no Infinity, so leave an absent bound out or write null"
-        );
-    }
-    error
+    lenient_json(text, parse_strictly)
 }
 
 fn parse_strictly(text: &str) -> Result<ProblemFile> {

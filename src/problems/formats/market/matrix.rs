@@ -35,7 +35,7 @@ impl Banner {
             _,
             "matrix",
             storage,
-            "real" | "double" | "integer",
+            "real" | "double" | "integer" | "unsigned-integer",
             symmetry,
         ] = words[..]
         else {
