@@ -71,6 +71,22 @@ impl PackRun {
         self.packs * self.width
     }
 
+    /// Where the first number of each kind lies for lane `position`, counted over its packs. The
+    /// others follow at a distance of `width`.
+    #[inline(always)]
+    pub fn place_of(&self, position: usize) -> PackedOffsets {
+        // The remainder by a power of two, without a division.
+        let lane = position & (self.width - 1);
+        let earlier_lanes = position - lane;
+        PackedOffsets {
+            constants: self.start.constants
+                + earlier_lanes * PackFields::of(self.kind).count
+                + lane,
+            impulses: self.start.impulses + earlier_lanes * self.kind.rows() + lane,
+            pairs: self.start.pairs + position,
+        }
+    }
+
     fn end(&self) -> PackedOffsets {
         PackedOffsets {
             constants: self.start.constants + self.lanes() * PackFields::of(self.kind).count,
@@ -93,14 +109,14 @@ pub(super) struct PackedOffsets {
 
 /// Where a block's first impulse lies among the packed ones, and the distance to its next.
 #[derive(Clone, Copy)]
-struct ImpulsePlace {
-    first: usize,
-    stride: usize,
+pub(super) struct ImpulsePlace {
+    pub first: usize,
+    pub stride: usize,
 }
 
 /// One number for each [`PackKind`].
 #[derive(Clone, Copy, Default)]
-struct PerPackKind {
+pub(super) struct PerPackKind {
     sphere: usize,
     contact: usize,
     planar_contact: usize,
@@ -111,7 +127,7 @@ struct PerPackKind {
 
 impl PerPackKind {
     #[inline]
-    fn of(&mut self, kind: PackKind) -> &mut usize {
+    pub fn of(&mut self, kind: PackKind) -> &mut usize {
         match kind {
             PackKind::Sphere => &mut self.sphere,
             PackKind::Contact => &mut self.contact,
@@ -160,9 +176,8 @@ impl PackedLayout {
         }
 
         let mut layout = Self {
-            body_count: system.bodies.len(),
             places: Vec::with_capacity(stages.len()),
-            ..Self::default()
+            ..Self::empty(system)
         };
         let mut runs_by_stage = Vec::with_capacity(stage_count);
         for counts_of_stage in counts {
@@ -183,8 +198,16 @@ impl PackedLayout {
         layout
     }
 
+    /// A layout of no blocks on these bodies.
+    pub fn empty(system: &RigidSystem) -> Self {
+        Self {
+            body_count: system.bodies.len(),
+            ..Self::default()
+        }
+    }
+
     /// Adds empty runs for these counts of blocks, and returns the index of each kind's run.
-    fn add_stage(&mut self, mut counts: PerPackKind, wide: usize) -> PerPackKind {
+    pub fn add_stage(&mut self, mut counts: PerPackKind, wide: usize) -> PerPackKind {
         let first_run = self.runs.len();
         let mut run_indices = PerPackKind::default();
         for kind in PackKind::ALL {
@@ -211,7 +234,7 @@ impl PackedLayout {
         run_indices
     }
 
-    fn end(&self) -> PackedOffsets {
+    pub fn end(&self) -> PackedOffsets {
         self.runs.last().map(PackRun::end).unwrap_or_default()
     }
 
@@ -234,23 +257,10 @@ impl PackedLayout {
         position: usize,
     ) {
         let link = &system.links[block];
-        let rows = problem.block_rows(block);
-        let fields = PackFields::of(run.kind);
-        // The remainder by a power of two, without a division.
-        let lane = position & (run.width - 1);
-        let earlier_lanes = position - lane;
-
+        let place = run.place_of(position);
         let constants: &mut [f64] = bytemuck::cast_slice_mut(&mut self.constants);
-        let own = &mut constants[run.start.constants + earlier_lanes * fields.count + lane..];
-        let free_velocity = &problem.free_velocities()[rows.clone()];
-        store_jacobian(system, link, 0..rows.len(), own, run.width);
-        store_spaced(free_velocity, fields.free_velocity, own, run.width);
-        if let Some(bounds) = problem.bounds(block) {
-            store_spaced(&[bounds.lower, bounds.upper], fields.law, own, run.width);
-        } else {
-            own[fields.law * run.width] = problem.blocks()[block].friction();
-        }
-        own[fields.eta * run.width] = 1.0 / problem.step_scales()[block];
+        let own = &mut constants[place.constants..];
+        store_constants(problem, system, block, run.kind, own, run.width);
 
         for body in link.bodies {
             assert!(
@@ -258,9 +268,9 @@ impl PackedLayout {
                 "a link names a missing body"
             );
         }
-        self.pairs[run.start.pairs + position] = link.bodies;
+        self.pairs[place.pairs] = link.bodies;
         self.places.push(ImpulsePlace {
-            first: run.start.impulses + earlier_lanes * rows.len() + lane,
+            first: place.impulses,
             stride: run.width,
         });
     }
@@ -301,4 +311,27 @@ impl PackedLayout {
             }
         }
     }
+}
+
+/// Writes the constants of a block of this kind, one every `stride` places.
+#[inline(always)]
+pub(super) fn store_constants(
+    problem: &Problem,
+    system: &RigidSystem,
+    block: usize,
+    kind: PackKind,
+    own: &mut [f64],
+    stride: usize,
+) {
+    let rows = problem.block_rows(block);
+    let fields = PackFields::of(kind);
+    let free_velocity = &problem.free_velocities()[rows.clone()];
+    store_jacobian(system, &system.links[block], 0..rows.len(), own, stride);
+    store_spaced(free_velocity, fields.free_velocity, own, stride);
+    if let Some(bounds) = problem.bounds(block) {
+        store_spaced(&[bounds.lower, bounds.upper], fields.law, own, stride);
+    } else {
+        own[fields.law * stride] = problem.blocks()[block].friction();
+    }
+    own[fields.eta * stride] = 1.0 / problem.step_scales()[block];
 }

@@ -1,12 +1,13 @@
 //! Sweeps on the processor. The crate's only `unsafe` is here.
 //!
-//! [`Sweeper`] is the way in to projected sweeps. It picks one of two engines, which give the
+//! [`Sweeper`] is the way in to projected sweeps. It picks one of three engines, which give the
 //! same bits:
 //!
 //! - `blockwise` takes one block at a time, in any `order`, on any problem.
 //! - `packed` takes rigid bodies without friction sets on SIMD lanes and threads. `schedule` sorts
 //!   the blocks into stages that share no body, `layout` packs their numbers in that order, and
 //!   `pass` is the inner loop.
+//! - `shuffled` does the same for `order=random`, and packs the blocks anew in each sweep.
 //!
 //! [`ClosedFormSweeps`] runs exact sweeps on the packed engine, where each block has a
 //! `closed_form`.
@@ -35,7 +36,9 @@ mod order;
 mod packed;
 mod pass;
 mod pool;
+mod prefetch;
 pub(crate) mod schedule;
+mod shuffled;
 mod sweeper;
 mod update;
 mod vectors;

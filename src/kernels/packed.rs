@@ -8,6 +8,7 @@ use super::layout::{PackRun, PackedLayout};
 use super::lockstep::{Share, in_lockstep};
 use super::order::SweepOrder;
 use super::pass::{PackedArrays, Pass, PassMode};
+use super::schedule;
 use crate::problems::operator::rigid::RigidSystem;
 use crate::problems::{Laws, Problem};
 
@@ -15,6 +16,10 @@ use crate::problems::{Laws, Problem};
 const BLOCKS_PER_THREAD: usize = 8192;
 /// A stage with fewer blocks takes less time than the barrier after it.
 const FEWEST_SHARED_BLOCKS: usize = 512;
+
+/// The bodies of this many contacts take a few MiB, which stay in the last cache while the contacts
+/// stream past.
+const BLOCKS_PER_TILE: usize = 1 << 17;
 
 /// The runs between two barriers.
 enum SweepPhase {
@@ -41,6 +46,8 @@ impl<'a> PackedSweeps<'a> {
         stages: &[u32],
         instructions: Instructions,
     ) -> Self {
+        let tiled = schedule::tiled(system, stages, BLOCKS_PER_TILE);
+        let stages = tiled.as_deref().unwrap_or(stages);
         let layout = PackedLayout::new(problem, system, stages, instructions.width());
         let arrays = PackedArrays {
             impulses: bytemuck::zeroed_vec(layout.impulse_lines),

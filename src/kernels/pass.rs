@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::body::{BodyLine, CacheLine};
+use super::body::{BodyLine, CacheLine, LINE_LENGTH};
 use super::closed_form;
 use super::instructions::Instructions;
 use super::jacobian::{GeneralRows, PackKind, SphereJacobian, StoredJacobian};
@@ -16,6 +16,7 @@ use super::lanes::{LaneKernel, Lanes, WIDEST};
 use super::layout::{PackFields, PackRun, PackedLayout};
 use super::lockstep::Share;
 use super::order::SweepDirection;
+use super::prefetch::prefetch;
 use super::update::Relaxation;
 use crate::problems::bounds::clamp;
 use crate::problems::operator::rigid::GROUND;
@@ -26,6 +27,15 @@ use crate::problems::{BlockLaw, Laws};
 /// Packs are taken this many at a time through three short loops: velocities, updates, bodies. The
 /// processor overlaps the turns of a short loop, and so hides the square root and the divisions.
 const PACKS_AT_ONCE: usize = 8;
+
+/// The loops above read memory in bursts, which the processor's own prefetching does not bridge. So
+/// each of the three asks for a third of the numbers that lie this many blocks ahead.
+const NUMBERS_AHEAD: usize = 128;
+const LOOPS: usize = 3;
+/// The bodies are asked for this many blocks ahead, by when their indices have arrived.
+const BODIES_AHEAD: usize = 64;
+/// With fewer bytes of constants a problem stays in the cache, and asking only costs time.
+const FEWEST_PREFETCHED_BYTES: usize = 2 << 20;
 
 /// What a pass does with each block.
 #[derive(Clone, Copy)]
@@ -188,6 +198,7 @@ impl PassShare<'_> {
             let count = PACKS_AT_ONCE.min(packs.pairs.len() / L::WIDTH);
             if !matches!(mode, PassMode::Load) {
                 for pack in 0..count {
+                    packs.prefetch_numbers(pack, 0);
                     // SAFETY: the layout's bodies are in bounds, and no other pack of the stage
                     // has these.
                     work[pack] = unsafe { packs.response(pack, read_bodies) };
@@ -207,17 +218,22 @@ impl PassShare<'_> {
                 }
                 PassMode::GaussSeidel(relaxation) | PassMode::Jacobi(relaxation) => {
                     for pack in 0..count {
+                        packs.prefetch_numbers(pack, 1);
                         work[pack] = packs.update(pack, work[pack], law, relaxation);
                     }
                 }
                 PassMode::ClosedForm => {
                     let inverses = bytemuck::cast_slice(&self.pass.layout.inverse_diagonal);
                     for pack in 0..count {
+                        packs.prefetch_numbers(pack, 1);
+                        packs.prefetch_rows(pack, inverses);
                         work[pack] = packs.solve(pack, work[pack], law, inverses);
                     }
                 }
             }
             for pack in 0..count {
+                packs.prefetch_numbers(pack, 2);
+                packs.prefetch_bodies(pack, read_bodies, written_bodies);
                 // SAFETY: as for the response.
                 unsafe { packs.push_bodies(pack, work[pack], written_bodies) };
             }
@@ -257,6 +273,7 @@ impl PassShare<'_> {
             first_impulse,
             pairs: &layout.pairs[run.start.pairs + skipped_lanes..][..lanes],
             impulses,
+            prefetches: size_of_val(constants) >= FEWEST_PREFETCHED_BYTES,
             zero,
             jacobian: PhantomData,
         }
@@ -271,6 +288,7 @@ struct Packs<'a, L, J> {
     first_impulse: usize,
     pairs: &'a [[u32; 2]],
     impulses: &'a mut [f64],
+    prefetches: bool,
     zero: L,
     jacobian: PhantomData<J>,
 }
@@ -404,6 +422,7 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
             first_impulse: self.first_impulse + skipped_impulses,
             pairs: &self.pairs[count * L::WIDTH..],
             impulses: &mut self.impulses[skipped_impulses..],
+            prefetches: self.prefetches,
             zero: self.zero,
             jacobian: PhantomData,
         }
@@ -433,6 +452,63 @@ impl<'a, L: Lanes, J: StoredJacobian> Packs<'a, L, J> {
             vector[row] = zero.field(fields, first + row);
         }
         vector
+    }
+}
+
+/// # Asking for what later packs need
+impl<L: Lanes, J: StoredJacobian> Packs<'_, L, J> {
+    /// One of [`LOOPS`] parts of the constants and impulses.
+    #[inline(always)]
+    fn prefetch_numbers(&self, pack: usize, part: usize) {
+        if L::WIDTH == 1 || !self.prefetches {
+            return;
+        }
+        let later_lane = pack * L::WIDTH + NUMBERS_AHEAD;
+        Self::prefetch_part(self.constants, self.fields.count, later_lane, part);
+        Self::prefetch_part(self.impulses, J::ROWS, later_lane, part);
+        if part == 0 {
+            prefetch(self.pairs.as_ptr().wrapping_add(later_lane + NUMBERS_AHEAD));
+        }
+    }
+
+    /// An array that is laid out as the whole layout's impulses are.
+    #[inline(always)]
+    fn prefetch_rows(&self, pack: usize, values: &[f64]) {
+        if L::WIDTH == 1 || !self.prefetches {
+            return;
+        }
+        let later_lane = pack * L::WIDTH + NUMBERS_AHEAD;
+        for part in 0..LOOPS {
+            Self::prefetch_part(&values[self.first_impulse..], J::ROWS, later_lane, part);
+        }
+    }
+
+    /// A part of the pack that starts at `lane`, in an array with so many fields.
+    #[inline(always)]
+    fn prefetch_part(values: &[f64], fields: usize, lane: usize, part: usize) {
+        let start = values.as_ptr().wrapping_add(lane * fields);
+        let lines = (fields * L::WIDTH).div_ceil(LINE_LENGTH);
+        for line in lines * part / LOOPS..lines * (part + 1) / LOOPS {
+            prefetch(start.wrapping_add(line * LINE_LENGTH));
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_bodies(&self, pack: usize, read: *const BodyLine, written: *const BodyLine) {
+        let later_lane = pack * L::WIDTH + BODIES_AHEAD;
+        if L::WIDTH == 1 || !self.prefetches || later_lane + L::WIDTH > self.pairs.len() {
+            return;
+        }
+        let pairs = &self.pairs[later_lane..][..L::WIDTH];
+        for lane in 0..L::WIDTH {
+            for side in 0..2 {
+                let body = pairs[lane][side] as usize;
+                prefetch(read.wrapping_add(body));
+                if written != read {
+                    prefetch(written.wrapping_add(body));
+                }
+            }
+        }
     }
 }
 

@@ -10,6 +10,12 @@ use crate::problems::operator::rigid::{GROUND, RigidSystem};
 /// is swept last and in file order, in the stages from this number on.
 pub(crate) const COLORS: u32 = u64::BITS;
 
+/// With fewer tiles, all bodies stay in the cache anyway.
+const FEWEST_TILES: usize = 4;
+/// With more stages, a tile's part of one is too small to share among threads. The file's order
+/// has many, and keeps to a few bodies at a time anyway.
+const MOST_TILED_STAGES: u32 = 32;
+
 /// Stages that reproduce the file's order: a block follows the earlier blocks on its bodies.
 pub(crate) fn file_order(system: &RigidSystem) -> Vec<u32> {
     let mut first_free = vec![0; system.bodies.len()];
@@ -21,7 +27,8 @@ pub(crate) fn file_order(system: &RigidSystem) -> Vec<u32> {
 }
 
 /// The first stage in which both bodies are free. They are then busy up to and including it.
-fn take_next_stage(first_free: &mut [u32], bodies: [u32; 2]) -> u32 {
+#[inline]
+pub(super) fn take_next_stage(first_free: &mut [u32], bodies: [u32; 2]) -> u32 {
     let stage = first_free[bodies[0] as usize].max(first_free[bodies[1] as usize]);
     for body in bodies {
         if body != GROUND {
@@ -89,9 +96,54 @@ fn colored_by_matrix(problem: &Problem) -> Vec<u32> {
     stages
 }
 
+/// The same sweep in stages that finish one tile of the problem before they begin the next, so that
+/// its bodies stay in the cache. `None` if that would not repay its smaller stages.
+///
+/// A tile is a stretch of the file's blocks. A block moves to a later tile if a block that precedes
+/// it on one of its bodies is there. Each body thus meets its blocks in the same order, and the
+/// sweep keeps its bits.
+pub(super) fn tiled(
+    system: &RigidSystem,
+    stages: &[u32],
+    blocks_per_tile: usize,
+) -> Option<Vec<u32>> {
+    if stages.len() < FEWEST_TILES * blocks_per_tile {
+        return None;
+    }
+    let stage_count = stages.iter().max()? + 1;
+    if stage_count > MOST_TILED_STAGES {
+        return None;
+    }
+    let mut latest_tiles = vec![0; system.bodies.len()];
+    let mut tiled = vec![0; stages.len()];
+    for block in sequence(stages) {
+        let block = block as usize;
+        let [first, second] = system.links[block].bodies.map(|body| body as usize);
+        let own_tile = (block / blocks_per_tile) as u32;
+        let tile = own_tile.max(latest_tiles[first]).max(latest_tiles[second]);
+        latest_tiles[first] = tile;
+        latest_tiles[second] = tile;
+        latest_tiles[GROUND as usize] = 0;
+        tiled[block] = tile * stage_count + stages[block];
+    }
+    Some(tiled)
+}
+
 /// The blocks by stage, and in file order within one.
 pub(crate) fn sequence(stages: &[u32]) -> Vec<u32> {
-    let mut blocks: Vec<u32> = (0..stages.len() as u32).collect();
-    blocks.sort_by_key(|&block| stages[block as usize]);
+    // A counting sort.
+    let stage_count = stages.iter().max().map_or(0, |&last| last as usize + 1);
+    let mut next_places = vec![0; stage_count + 1];
+    for &stage in stages {
+        next_places[stage as usize + 1] += 1;
+    }
+    for stage in 0..stage_count {
+        next_places[stage + 1] += next_places[stage];
+    }
+    let mut blocks = vec![0; stages.len()];
+    for (block, &stage) in (0..).zip(stages) {
+        blocks[next_places[stage as usize]] = block;
+        next_places[stage as usize] += 1;
+    }
     blocks
 }

@@ -11,12 +11,16 @@ use super::order::{BlockSequence, SweepOrder};
 use super::packed::PackedSweeps;
 use super::pass::PassMode;
 use super::schedule;
+use super::shuffled::ShuffledSweeps;
 use super::update::Relaxation;
 use crate::problems::{BlockVector, FrictionModel, Laws, PaddedLaw, Problem, SetConstraint};
 
 /// Body velocities are sums of increments. Recomputing them after this many sweeps keeps the
 /// rounding errors of a long solve from adding up.
 pub(crate) const REFRESH_PERIOD: u64 = 1024;
+
+/// In a random order, fewer blocks make stages too small to repay their packing.
+const FEWEST_BLOCKS_TO_SHUFFLE_ON_LANES: usize = 256;
 
 /// The numbers of some sweeps, cut at each multiple of [`REFRESH_PERIOD`].
 pub(crate) fn between_refreshes(mut numbers: Range<u64>) -> impl Iterator<Item = Range<u64>> {
@@ -48,16 +52,15 @@ pub(crate) struct Sweeper<'a> {
 
 enum SweepEngine<'a> {
     Packed(PackedSweeps<'a>),
+    Shuffled(Box<ShuffledSweeps<'a>>),
     Blockwise(BlockwiseEngine<'a>),
 }
 
 impl<'a> Sweeper<'a> {
     /// Starts from zero impulses.
     pub fn new(problem: &'a Problem, model: FrictionModel, scheme: Scheme) -> Self {
-        let engine = match packed_sweeps(problem, scheme) {
-            Some(packed) => SweepEngine::Packed(packed),
-            None => SweepEngine::Blockwise(BlockwiseEngine::new(problem, scheme)),
-        };
+        let engine = engine_on_lanes(problem, scheme)
+            .unwrap_or_else(|| SweepEngine::Blockwise(BlockwiseEngine::new(problem, scheme)));
         Self {
             problem,
             laws: Laws::new(model),
@@ -71,6 +74,7 @@ impl<'a> Sweeper<'a> {
     pub fn copy_impulses(&self, impulses: &mut [f64]) {
         match &self.engine {
             SweepEngine::Packed(packed) => packed.copy_impulses(impulses),
+            SweepEngine::Shuffled(shuffled) => impulses.copy_from_slice(shuffled.impulses()),
             SweepEngine::Blockwise(engine) => impulses.copy_from_slice(engine.sweeps.impulses()),
         }
     }
@@ -79,6 +83,7 @@ impl<'a> Sweeper<'a> {
     pub fn set_impulses(&mut self, impulses: &[f64]) {
         match &mut self.engine {
             SweepEngine::Packed(packed) => packed.set_impulses(&self.laws, impulses),
+            SweepEngine::Shuffled(shuffled) => shuffled.set_impulses(&self.laws, impulses),
             SweepEngine::Blockwise(engine) => engine.sweeps.set_impulses(impulses),
         }
     }
@@ -87,6 +92,7 @@ impl<'a> Sweeper<'a> {
     pub fn refresh(&mut self) {
         match &mut self.engine {
             SweepEngine::Packed(packed) => packed.refresh(&self.laws),
+            SweepEngine::Shuffled(shuffled) => shuffled.refresh(&self.laws),
             SweepEngine::Blockwise(engine) => engine.sweeps.refresh(),
         }
     }
@@ -116,6 +122,7 @@ impl<'a> Sweeper<'a> {
     pub fn state_mut(&mut self) -> SweeperState<'_> {
         match &mut self.engine {
             SweepEngine::Packed(packed) => packed.state_mut(),
+            SweepEngine::Shuffled(shuffled) => shuffled.state_mut(),
             SweepEngine::Blockwise(engine) => engine.sweeps.state_mut(),
         }
     }
@@ -146,25 +153,37 @@ impl<'a> Sweeper<'a> {
                     packed.sweep(laws, PassMode::Jacobi(relaxation), order, numbers);
                 }
             },
+            SweepEngine::Shuffled(shuffled) => {
+                for _ in numbers {
+                    shuffled.sweep(laws, PassMode::GaussSeidel(relaxation));
+                }
+            }
             SweepEngine::Blockwise(engine) => engine.sweep(laws, relaxation, numbers),
         }
     }
 }
 
-/// `None` unless the bodies are rigid, no contact has friction sets, and every sweep can use the
-/// same stages.
-fn packed_sweeps(problem: &Problem, scheme: Scheme) -> Option<PackedSweeps<'_>> {
+/// `None` unless the bodies are rigid and no contact has friction sets.
+fn engine_on_lanes(problem: &Problem, scheme: Scheme) -> Option<SweepEngine<'_>> {
     let system = problem.rigid_system()?;
     if problem.set_contacts().next().is_some() {
         return None;
     }
+    let instructions = Instructions::best();
     let stages = match scheme {
         // Jacobi's blocks write to their bodies too, so lanes and threads need the colours.
         Scheme::Jacobi => schedule::colored(problem),
-        Scheme::GaussSeidel { order, .. } => order.stages(problem, system)?,
+        Scheme::GaussSeidel { order, seed } => match order.stages(problem, system) {
+            Some(stages) => stages,
+            None if problem.blocks().len() < FEWEST_BLOCKS_TO_SHUFFLE_ON_LANES => return None,
+            None => {
+                let shuffled = ShuffledSweeps::new(problem, system, seed, instructions);
+                return Some(SweepEngine::Shuffled(Box::new(shuffled)));
+            }
+        },
     };
-    let instructions = Instructions::best();
-    Some(PackedSweeps::new(problem, system, &stages, instructions))
+    let packed = PackedSweeps::new(problem, system, &stages, instructions);
+    Some(SweepEngine::Packed(packed))
 }
 
 /// The projected update, one block at a time.

@@ -13,6 +13,7 @@ use super::packed::PackedSweeps;
 use super::pass::PassMode;
 use super::samples::{bounded_problem, dataset, mixed_problem, random_vector};
 use super::schedule::{self, COLORS};
+use super::shuffled::ShuffledSweeps;
 use super::sweeper::ProjectedUpdate;
 use super::{
     BlockSequence, BlockwiseSweeps, ClosedFormSweeps, Instructions, REFRESH_PERIOD, Relaxation,
@@ -287,4 +288,53 @@ fn exact_sweeps_have_the_same_bits_on_every_instruction_set() {
     }
     let general = mixed_problem(1, 30, 80);
     assert!(ClosedFormSweeps::new(&general, FrictionModel::COULOMB, SweepOrder::File).is_none());
+}
+
+#[test]
+fn tiles_keep_coupled_blocks_in_the_order_of_their_colors() {
+    let problem = dataset("brazil-nut");
+    let colors = schedule::colored(&problem);
+    let stages = schedule::tiled(problem.rigid_system().unwrap(), &colors, 100).unwrap();
+    assert!(stages.iter().max().unwrap() > &(3 * colors.iter().max().unwrap()));
+    for [earlier, later] in coupled_blocks(&problem) {
+        let order = |stages: &[u32]| stages[earlier].cmp(&stages[later]);
+        assert_eq!(order(&stages), order(&colors));
+    }
+}
+
+#[test]
+fn random_orders_on_lanes_have_the_bits_of_one_block_at_a_time() {
+    let laws = Laws::new(FrictionModel::COULOMB);
+    // The first two take several windows, and the last has stages of single blocks.
+    for problem in [
+        mixed_problem(11, 400, 2500),
+        bounded_problem(12, 400, 2500),
+        mixed_problem(13, 3, 60),
+    ] {
+        let guess = random_vector(14, problem.rows());
+        let etas: Vec<f64> = problem
+            .step_scales()
+            .iter()
+            .map(|scale| 1.0 / scale)
+            .collect();
+        let mut update = ProjectedUpdate {
+            relaxation: RELAXATION,
+            etas: &etas,
+        };
+        let mut expected = BlockwiseSweeps::new(&problem);
+        let mut sequence = BlockSequence::new(&problem, SweepOrder::Random, 7);
+        expected.set_impulses(&guess);
+        for number in 0..3 {
+            expected.gauss_seidel(&laws, sequence.of_sweep(number), &mut update);
+        }
+        for instructions in Instructions::available() {
+            let system = problem.rigid_system().unwrap();
+            let mut shuffled = ShuffledSweeps::new(&problem, system, 7, instructions);
+            shuffled.set_impulses(&laws, &guess);
+            for _ in 0..3 {
+                shuffled.sweep(&laws, PassMode::GaussSeidel(RELAXATION));
+            }
+            assert!(shuffled.impulses() == expected.impulses());
+        }
+    }
 }
