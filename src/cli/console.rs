@@ -36,6 +36,7 @@ pub(super) struct Console {
     bar: ProgressBar,
     /// A refused input makes the exit status 2, although the command goes on.
     has_skipped_input: AtomicBool,
+    is_quiet: AtomicBool,
 }
 
 impl Console {
@@ -47,7 +48,13 @@ impl Console {
         Self {
             bar,
             has_skipped_input: AtomicBool::new(false),
+            is_quiet: AtomicBool::new(false),
         }
+    }
+
+    /// From now on, progress and remarks are not shown.
+    pub fn keep_quiet(&self) {
+        self.is_quiet.store(true, Ordering::Relaxed);
     }
 
     /// Writes results. The work is over by then, so the progress bar goes.
@@ -107,7 +114,17 @@ impl Console {
     }
 
     fn print_error(&self, error: &Error) {
-        self.remark(&format!("error: {}", one_line(&error.to_string())));
+        self.write_line(&format!("error: {}", one_line(&error.to_string())));
+    }
+
+    fn write_line(&self, text: &str) {
+        // If stderr is closed too, there is nowhere left to complain.
+        let write = || _ = writeln!(std::io::stderr(), "{text}");
+        if self.has_bar() {
+            self.bar.suspend(write);
+        } else {
+            write();
+        }
     }
 
     fn has_bar(&self) -> bool {
@@ -123,6 +140,9 @@ impl Console {
 
 impl Observer for Console {
     fn progress(&self, done: u64, total: u64, next: &str) {
+        if self.is_quiet.load(Ordering::Relaxed) {
+            return;
+        }
         if self.bar.length() != Some(total) {
             self.bar.set_length(total);
         }
@@ -131,17 +151,13 @@ impl Observer for Console {
     }
 
     fn remark(&self, text: &str) {
-        // If stderr is closed too, there is nowhere left to complain.
-        let write = || _ = writeln!(std::io::stderr(), "{text}");
-        if self.has_bar() {
-            self.bar.suspend(write);
-        } else {
-            write();
+        if !self.is_quiet.load(Ordering::Relaxed) {
+            self.write_line(text);
         }
     }
 
     fn warn(&self, message: &str) {
-        self.remark(&format!("warning: {}", one_line(message)));
+        self.write_line(&format!("warning: {}", one_line(message)));
     }
 
     fn skip(&self, error: &Error) {

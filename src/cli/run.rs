@@ -46,12 +46,21 @@ pub(super) struct RunArgs {
     /// Print results.json in place of the tables
     #[arg(long)]
     json: bool,
+    /// Print no progress and no remarks, only results, warnings and errors
+    #[arg(long)]
+    quiet: bool,
+    /// For Slurm's tasks: an external solver's hash as the login node found it
+    #[arg(long, hide = true)]
+    external_hash: Vec<String>,
     #[command(flatten)]
     limits: RunFlags,
 }
 
 impl RunArgs {
     pub fn run(self, bench: &Bench, console: &Console) -> Result<Exit> {
+        if self.quiet {
+            console.keep_quiet();
+        }
         let placement = match self.shard {
             Some(shard) => Placement::Shard(shard),
             None if self.slurm => Placement::Slurm,
@@ -64,6 +73,7 @@ impl RunArgs {
             redo: self.redo,
             report: !self.no_report,
             limits: self.limits.into(),
+            external_hashes: self.external_hash,
             ..Campaign::new(self.suite, self.out)
         };
         let Some(report) = campaign.run(bench)?.report else {
@@ -77,6 +87,13 @@ impl RunArgs {
                 report.text(),
                 report.page.display()
             ))?;
+        }
+        if report.lost() > 0 {
+            return Err(invalid!(
+                "the machine ended {}, which the report shows as crashed; repeat the command to \
+                 do them again, with a --memory-limit if they fill its memory",
+                counted(report.lost(), "run")
+            ));
         }
         if report.missing == 0 {
             return Ok(Exit::Done);

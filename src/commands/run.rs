@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::common::outputs::check_report_folder;
 use crate::common::words::counted;
 use crate::common::{Error, Result, atomic, ensure, invalid};
-use crate::harness::campaign::slurm::{JobArray, SlurmOptions, quoted};
+use crate::harness::campaign::slurm::{JobArray, SlurmOptions, allowed_shards, quoted};
 use crate::harness::campaign::{Suite, collect_stored_results};
 use crate::harness::executor::{Batch, Event, Executor, RunRequest, Store, Storing, WorkerSetup};
 use crate::harness::report::comparison;
@@ -67,6 +67,8 @@ pub struct Campaign {
     pub report: bool,
     /// These win over the suite's limits.
     pub limits: Limits,
+    /// For a Slurm task: the hashes of the external solvers as the login node found them.
+    pub(crate) external_hashes: Vec<String>,
 }
 
 /// Which of a campaign's problems are done, and where.
@@ -77,7 +79,7 @@ pub enum Placement {
     Here,
     /// One shard of them, on this machine.
     Shard(Shard),
-    /// All of them, as a Slurm job array. Cancelling does not end the wait for it.
+    /// All of them, as a Slurm job array. Cancelling ends the wait, and the job goes on.
     Slurm,
 }
 
@@ -98,6 +100,13 @@ impl Shard {
         ensure!(count > 0 && number <= count, "{SHARD_USAGE}");
         let first = if number == 0 { count - 1 } else { number - 1 };
         Ok(Self { first, count })
+    }
+
+    /// Its part of the batches.
+    fn of<'a>(self, batches: &[Batch<'a>]) -> Vec<Batch<'a>> {
+        let chains = Batch::chains(batches).into_iter();
+        let own = chains.skip(self.first).step_by(self.count);
+        own.flatten().copied().collect()
     }
 }
 
@@ -139,6 +148,14 @@ pub struct CampaignReport {
 }
 
 impl CampaignReport {
+    /// The runs that crashed by a [fault of the machine](crate::Run::machine_fault). The same
+    /// request does them again.
+    pub fn lost(&self) -> usize {
+        let runs = self.results.runs.iter().map(|record| &record.run);
+        runs.filter(|run| run.machine_fault && !run.status.declined())
+            .count()
+    }
+
     /// The tables that the command prints.
     pub fn text(&self) -> String {
         self.results.text()
@@ -157,6 +174,7 @@ impl Campaign {
             redo: Vec::new(),
             report: true,
             limits: Limits::default(),
+            external_hashes: Vec::new(),
         }
     }
 
@@ -178,9 +196,9 @@ impl Campaign {
         let slurm_options = suite.slurm_options()?;
         let problem_files = sources.iter().filter_map(Source::path);
         check_report_folder(&self.out, problem_files.chain([self.suite.as_path()]))?;
-        atomic::create_folder(&self.out)?;
 
-        let store = Store::new(&suite_bench, &self.out);
+        let mut store = Store::new(&suite_bench, &self.out);
+        store.adopt_external_hashes(&self.external_hashes)?;
         let executor = Executor {
             jobs: self.jobs,
             workers,
@@ -190,15 +208,11 @@ impl Campaign {
             ..Executor::new(&suite_bench)
         };
         let executed = match self.placement {
-            Placement::Here => execute(&executor, &batches)?,
-            Placement::Shard(shard) => {
-                let chains = Batch::chains(&batches).into_iter();
-                let own = chains.skip(shard.first).step_by(shard.count);
-                execute(&executor, &own.flatten().copied().collect::<Vec<_>>())?
-            }
+            Placement::Here => self.execute_here(&executor, &batches)?,
+            Placement::Shard(shard) => self.execute_here(&executor, &shard.of(&batches))?,
             Placement::Slurm => {
-                let chains = Batch::chains(&batches).len();
-                self.execute_on_slurm(bench, &slurm_options, chains, &requests)?;
+                let array = self.job_array(bench, &slurm_options, &batches, &store)?;
+                self.execute_on_slurm(&array, &executor, &batches)?;
                 0
             }
         };
@@ -263,38 +277,76 @@ impl Campaign {
         self.limits.check_device_used(uses_device)
     }
 
+    /// Does and stores the batches' runs, and returns how many were not stored before.
+    fn execute_here(&self, executor: &Executor<'_>, batches: &[Batch<'_>]) -> Result<u64> {
+        // A machine that only merges needs no device.
+        if self.limits.device.is_some() && executor.runs_left(batches)? > 0 {
+            self.limits.check_device_exists()?;
+        }
+        atomic::create_folder(&self.out)?;
+        let mut executed = 0;
+        executor.execute(batches, |event| {
+            match event {
+                Event::Finished(_) | Event::Unreadable { .. } => executed += 1,
+                Event::LeftOut | Event::Restored(_) => {}
+            }
+            Ok(())
+        })?;
+        let remark = format!("{} done now.", counted(executed as usize, "run"));
+        executor.bench.observer().remark(&remark);
+        Ok(executed)
+    }
+
+    /// Submits the shards that have runs left.
     fn execute_on_slurm(
         &self,
-        bench: &Bench,
-        options: &SlurmOptions,
-        problems: usize,
-        requests: &[RunRequest],
+        array: &JobArray<'_>,
+        executor: &Executor<'_>,
+        batches: &[Batch<'_>],
     ) -> Result<()> {
+        array.complete(&self.out, executor.bench, |has_just_run| {
+            let counter = Executor {
+                redo: if has_just_run { &[] } else { &self.redo },
+                workers: executor.workers.clone(),
+                ..*executor
+            };
+            let mut unfinished = Vec::new();
+            for number in 1..=array.shards {
+                let shard = Shard::new(number as usize, array.shards as usize)?;
+                if counter.runs_left(&shard.of(batches))? > 0 {
+                    unfinished.push(number);
+                }
+            }
+            Ok(unfinished)
+        })
+    }
+
+    fn job_array<'a>(
+        &self,
+        bench: &'a Bench,
+        options: &'a SlurmOptions,
+        batches: &[Batch<'_>],
+        store: &Store,
+    ) -> Result<JobArray<'a>> {
         let Some(program) = bench.program() else {
             return Err(invalid!(
                 "Slurm's tasks need a program to run; use Bench::with_worker"
             ));
         };
-        let most_threads = requests
-            .iter()
-            .map(|request| request.settings.threads)
-            .max();
-        let array = JobArray {
+        let requests = batches.iter().flat_map(|batch| batch.requests);
+        let most_threads = requests.map(|request| request.settings.threads).max();
+        let problems = Batch::chains(batches).len() as u64;
+        Ok(JobArray {
             program,
-            arguments: self.task_arguments(bench)?,
-            shards: options.shards.unwrap_or(SHARDS).min(problems as u64),
+            arguments: self.task_arguments(bench, store)?,
+            shards: allowed_shards(options.shards.unwrap_or(SHARDS).min(problems), bench)?,
             cpus_per_task: most_threads.unwrap_or(1) * self.jobs,
             sbatch_words: &options.sbatch_words,
-        };
-        bench.observer().remark(&format!(
-            "Waiting for {}. If this is interrupted they go on, and the same command merges them.",
-            counted(array.shards as usize, "Slurm task")
-        ));
-        array.submit_and_wait(&self.out)
+        })
     }
 
     /// This request as the arguments of `conebench run`, for a task that only stores its runs.
-    fn task_arguments(&self, bench: &Bench) -> Result<Vec<String>> {
+    fn task_arguments(&self, bench: &Bench, store: &Store) -> Result<Vec<String>> {
         let mut arguments = vec![
             "--no-report".to_owned(),
             format!("--out={}", self.out.display()),
@@ -309,6 +361,9 @@ impl Campaign {
         for external in bench.externals() {
             let command = quoted(external.words.iter().map(String::as_str))?;
             arguments.push(format!("--external={}={command}", external.name));
+        }
+        for hash in store.external_hashes() {
+            arguments.push(format!("--external-hash={hash}"));
         }
         arguments.extend(self.limits.as_flags());
         arguments.push("--".to_owned());
@@ -341,20 +396,4 @@ fn default_settings() -> Settings {
         threads: 1,
         ..Settings::default()
     }
-}
-
-/// Does and stores the batches' runs, and returns how many were not stored before.
-fn execute(executor: &Executor<'_>, batches: &[Batch<'_>]) -> Result<u64> {
-    let mut executed = 0;
-    executor.execute(batches, |event| {
-        match event {
-            Event::Finished(_) | Event::Unreadable { .. } => executed += 1,
-            Event::LeftOut => {}
-            Event::Restored(_) => {}
-        }
-        Ok(())
-    })?;
-    let remark = format!("{} done now.", counted(executed as usize, "run"));
-    executor.bench.observer().remark(&remark);
-    Ok(executed)
 }

@@ -30,6 +30,13 @@ pub struct Limits {
 impl Limits {
     /// The default settings with these limits in their place. Fails if a limit makes no sense.
     pub(crate) fn over(&self, default: Settings) -> Result<Settings> {
+        let settings = self.over_on_any_machine(default)?;
+        self.check_device_exists()?;
+        Ok(settings)
+    }
+
+    /// As [`Self::over`], for runs that may be done where there are other devices.
+    pub(crate) fn over_on_any_machine(&self, default: Settings) -> Result<Settings> {
         let settings = Settings {
             tolerance: self.tolerance.unwrap_or(default.tolerance),
             measure: self.measure.unwrap_or(default.measure),
@@ -40,10 +47,15 @@ impl Limits {
             ..default
         };
         settings.check()?;
+        Ok(settings)
+    }
+
+    /// Refuses a device that this machine lacks.
+    pub(crate) fn check_device_exists(&self) -> Result<()> {
         if let Some(device) = &self.device {
             crate::gpu::choose(Some(device))?;
         }
-        Ok(settings)
+        Ok(())
     }
 
     /// The flags that give these limits on the command line.

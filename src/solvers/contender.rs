@@ -177,6 +177,7 @@ impl Contender {
             model: self.model,
             status: conclusion.status,
             reason: conclusion.reason,
+            machine_fault: conclusion.is_machine_fault,
             iterations: conclusion.answer.iteration,
             iteration_unit: self.iteration_unit(),
             assessment: conclusion.answer.assessment,

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
 /// Results keep this many bytes from the end of a log: enough for a traceback.
 const KEPT_LOG_BYTES: u64 = 4000;
@@ -67,6 +67,30 @@ impl Drop for GroupGuard {
     fn drop(&mut self) {
         _ = self.shell.wait();
     }
+}
+
+/// Whether a process ended by a signal that only others send: a user, a scheduler, or the system
+/// when memory or disk runs out.
+#[cfg(unix)]
+pub(crate) fn was_killed(status: ExitStatus) -> bool {
+    use std::os::unix::process::ExitStatusExt;
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXCPU, SIGXFSZ};
+
+    /// A shell whose command is killed exits with this plus the signal.
+    const SHELL_SIGNAL_OFFSET: i32 = 128;
+
+    let through_shell = status.code().map(|code| code - SHELL_SIGNAL_OFFSET);
+    matches!(
+        status.signal().or(through_shell),
+        Some(SIGHUP | SIGINT | SIGKILL | SIGTERM | SIGXCPU | SIGXFSZ)
+    )
+}
+
+/// Only Unix tells why a process ended.
+#[cfg(not(unix))]
+pub(crate) fn was_killed(_status: ExitStatus) -> bool {
+    false
 }
 
 /// The end of what a process wrote to a file, as far as it can be read.

@@ -66,6 +66,11 @@ pub struct Run {
     pub status: Status,
     /// Why it is not solved; `None` if it is. A traceback may follow its first line.
     pub reason: Option<String>,
+    /// Whether the machine ended it, and not the method: a process killed from outside, a full
+    /// disk, a missing program, or a graphics adapter that is missing or lost. A campaign does such
+    /// a run again when it is resumed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub machine_fault: bool,
     /// The iterations up to the reported impulses.
     pub iterations: u64,
     /// What one iteration is.

@@ -12,6 +12,8 @@ pub struct Stop {
     pub(super) process: Option<Process>,
     /// The certificate of a ray.
     pub(super) direction: Option<Vec<f64>>,
+    /// See [`Run::machine_fault`](super::Run::machine_fault).
+    pub(super) is_machine_fault: bool,
 }
 
 impl Stop {
@@ -26,6 +28,7 @@ impl Stop {
             reason: reason.into(),
             process: None,
             direction: None,
+            is_machine_fault: false,
         }
     }
 
@@ -64,7 +67,6 @@ impl Stop {
         Self::new(Status::TimeLimit, format!("not solved within {seconds} s"))
     }
 
-    /// No result ever holds this stop, since a cancelled run returns an error in place of one.
     /// The next iterate would cost more than the budget.
     pub(super) fn budget_spent(budget: &Budget) -> Self {
         let status = match budget.cost {
@@ -90,6 +92,15 @@ impl Stop {
         Self::new(Status::Unsupported, reason)
     }
 
+    /// The same stop, caused by the machine and not by the method.
+    pub(super) fn by_machine(self) -> Self {
+        Self {
+            is_machine_fault: true,
+            ..self
+        }
+    }
+
+    /// No result ever holds this stop, since a cancelled run returns an error in place of one.
     pub(super) fn cancelled() -> Self {
         Self::new(Status::Crashed, "the run was cancelled")
     }

@@ -36,6 +36,8 @@ pub(crate) fn poly_data(world: &World) -> Result<Vec<u8>> {
         .map_err(|error| invalid!("cannot write the VTK file: {error}"))?;
     // vtkio has no way to name the array of coordinates.
     let root = String::from_utf8_lossy(&bytes).replacen("Name=\"Points\"", "Name=\"position\"", 1);
+    // It also claims this range for every array. Without the claim, readers find the true one.
+    let root = root.replace(" RangeMin=\"0\" RangeMax=\"0\"", "");
     Ok(format!("{XML_DECLARATION}\n{root}\n").into_bytes())
 }
 

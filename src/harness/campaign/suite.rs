@@ -151,7 +151,7 @@ impl Suite {
             let mut labels = HashSet::new();
             for entry in solvers.items() {
                 let own = shared.changed_by(entry)?;
-                let settings = limits.over(own.settings)?;
+                let settings = limits.over_on_any_machine(own.settings)?;
                 let base = spec_of(entry)?;
                 for point in points_of(entry)? {
                     let spec = with_options(&base, &point).to_string();

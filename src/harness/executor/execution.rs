@@ -1,5 +1,6 @@
 //! Does batches of runs: side by side, in workers and through the store.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -36,7 +37,8 @@ type StoredRun = Stored<Result<FinishedRun, String>>;
 #[derive(Clone, Copy)]
 pub(crate) enum Storing<'a> {
     Nothing,
-    /// Every run, and every problem's failure to be read.
+    /// Every run, and every problem's failure to be read. Those failures and the faults of the
+    /// machine are stored for the report only, and are tried again.
     Everything(&'a Store),
     /// All but crashes and refusals. Their cause, such as a missing package or driver, may be
     /// mended by the next try.
@@ -67,6 +69,9 @@ struct JobState<'a> {
     prepared: Option<PreparedProblem>,
     /// Those of the present sequence.
     starts: WarmStarts,
+    /// The runs along the present sequence that a fault of the machine has left without their
+    /// start. Their later steps wait for the campaign's next try.
+    interrupted: HashSet<RunPlace>,
 }
 
 /// One run of a batch.
@@ -111,6 +116,7 @@ impl<'a> Executor<'a> {
         };
         let execute_chain = |job: &mut JobState<'_>, chain: &&[Batch<'_>]| {
             job.starts = WarmStarts::default();
+            job.interrupted.clear();
             for batch in *chain {
                 self.execute_batch(job, batch, &count, &tell)?;
             }
@@ -157,12 +163,25 @@ impl<'a> Executor<'a> {
         Ok(self.plan(batch)?.map(|run| store::load(&run.file?)))
     }
 
+    /// The runs of these batches that are still to be done. Those on a problem that could not be
+    /// read do not count, although [`Self::execute`] tries them again.
+    pub fn runs_left(&self, batches: &[Batch<'_>]) -> Result<usize> {
+        let mut left = 0;
+        for batch in batches {
+            self.bench.cancellation().check()?;
+            let planned = self.plan(batch)?;
+            left += planned.filter(|run| self.restore(run).is_none()).count();
+        }
+        Ok(left)
+    }
+
     fn new_job(&self) -> JobState<'a> {
         JobState {
             runner: Runner::new(self.bench),
             worker: None,
             prepared: None,
             starts: WarmStarts::default(),
+            interrupted: HashSet::new(),
         }
     }
 
@@ -178,11 +197,12 @@ impl<'a> Executor<'a> {
         for planned in self.plan(batch)? {
             self.bench.cancellation().check()?;
             let passed = count.passed.fetch_add(1, Ordering::Relaxed);
-            if let Some(stored) = self.restore(&planned) {
-                if let Ok(run) = stored.outcome {
-                    self.pass_on(job, source, &planned, &run);
-                    tell(Event::Restored(run))?;
-                }
+            if job.interrupted.contains(&planned.place) {
+                continue;
+            }
+            if let Some(Ok(run)) = self.restore(&planned) {
+                self.pass_on(job, source, &planned, &run);
+                tell(Event::Restored(run))?;
                 continue;
             }
             if self.is_left_out(job, source, planned.request) {
@@ -254,12 +274,17 @@ impl<'a> Executor<'a> {
         Ok(stems)
     }
 
-    fn restore(&self, planned: &PlannedRun<'_>) -> Option<StoredRun> {
+    /// What is stored of a run, unless that is to be done again.
+    fn restore(&self, planned: &PlannedRun<'_>) -> Option<Result<FinishedRun, String>> {
         let request = planned.request;
         if self.redo.iter().any(|method| request.uses_method(method)) {
             return None;
         }
-        store::load(planned.file.as_ref()?)
+        let stored: StoredRun = store::load(planned.file.as_ref()?)?;
+        match stored.outcome {
+            Ok(run) if run.record.run.machine_fault => None,
+            outcome => Some(outcome),
+        }
     }
 
     fn save(&self, planned: &PlannedRun<'_>, outcome: Result<&FinishedRun, &str>) -> Result<()> {
@@ -346,8 +371,14 @@ impl<'a> Executor<'a> {
         planned: &PlannedRun<'_>,
         run: &FinishedRun,
     ) {
-        if passes_answer_on(source, planned.request)
-            && let Some(place) = source.place()
+        if !passes_answer_on(source, planned.request) {
+            return;
+        }
+        let is_lost = run.record.run.machine_fault && !run.record.run.status.declined();
+        if is_lost && matches!(self.storing, Storing::Everything(_)) {
+            job.interrupted.insert(planned.place);
+        }
+        if let Some(place) = source.place()
             && let Ok(step) = self.prepare(&mut job.prepared, source)
         {
             let keys = &place.step.keys;

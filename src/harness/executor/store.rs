@@ -1,5 +1,6 @@
 //! Finished work on disk, each piece in a file named by a hash of all that it depends on.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::hash::Hasher;
 use std::io::Read;
@@ -23,12 +24,39 @@ const VERSION: u32 = 1;
 /// Files are hashed in pieces of this many bytes, so that a large one is never in memory.
 const HASHED_PIECE: usize = 1 << 16;
 
+/// These programs only run a solver that the command goes on to name. Their files differ between
+/// the nodes of a cluster, and say nothing of the solver.
+const INTERPRETERS: &[&str] = &[
+    "python",
+    "pypy",
+    "uv",
+    "conda",
+    "julia",
+    "octave",
+    "octave-cli",
+    "matlab",
+    "Rscript",
+    "java",
+    "node",
+    "perl",
+    "lua",
+    "sh",
+    "bash",
+    "env",
+    "mpirun",
+    "mpiexec",
+    "srun",
+    "apptainer",
+    "singularity",
+];
+
 /// The folder `runs` of a report. Another build of the solvers finds none of this build's files.
 pub(crate) struct Store {
     folder: PathBuf,
     /// It has read what identifies the build.
     build: XxHash64,
-    externals: Vec<External>,
+    /// The hash of each external solver, by its name.
+    externals: BTreeMap<String, u64>,
 }
 
 impl Store {
@@ -40,11 +68,35 @@ impl Store {
             Some(program) => hash_file(&program.build, &mut build),
             None => build.write_u64(bench.identity()),
         }
+        let mut externals = BTreeMap::new();
+        for external in bench.externals() {
+            externals.insert(external.name.clone(), hash_external(external));
+        }
         Self {
             folder: report_folder.join(FOLDER_NAME),
             build,
-            externals: bench.externals().to_vec(),
+            externals,
         }
+    }
+
+    /// The hashes of the external solvers as this machine finds them, each as `NAME=HASH`.
+    pub fn external_hashes(&self) -> impl Iterator<Item = String> {
+        let hashes = self.externals.iter();
+        hashes.map(|(name, hash)| format!("{name}={hash}"))
+    }
+
+    /// Takes another machine's [`Self::external_hashes`], so that it finds what this one stores.
+    pub fn adopt_external_hashes(&mut self, hashes: &[String]) -> Result<()> {
+        for text in hashes {
+            let Some((name, Ok(hash))) = text
+                .split_once('=')
+                .map(|(name, hash)| (name, hash.parse()))
+            else {
+                return Err(invalid!("`{text}` is not NAME=HASH"));
+            };
+            self.externals.insert(name.to_owned(), hash);
+        }
+        Ok(())
     }
 
     /// The file for what the solver `spec` makes of these inputs, such as a whole simulation.
@@ -71,8 +123,8 @@ impl Store {
         let mut hasher = self.build.clone();
         hasher.write(serde_json::json!([spec, inputs]).to_string().as_bytes());
         let method = spec.parse::<Spec>()?.name;
-        if let Some(external) = self.externals.iter().find(|known| known.name == method) {
-            hash_external(external, &mut hasher);
+        if let Some(&hash) = self.externals.get(&method) {
+            hasher.write_u64(hash);
         }
         Ok(hasher.finish())
     }
@@ -119,23 +171,33 @@ fn hash_file(path: &Path, hasher: &mut XxHash64) {
     }
 }
 
-/// Takes in an external solver's command, its program, and the files that its words name. What
+/// A hash of an external solver's command, its program, and the files that its words name. What
 /// those files load in turn is left out.
-fn hash_external(external: &External, hasher: &mut XxHash64) {
+fn hash_external(external: &External) -> u64 {
+    let mut hasher = XxHash64::with_seed(0);
     hasher.write(external.words.join("\0").as_bytes());
     let working_folder = external.folder.clone().unwrap_or_default();
-    for word in &external.words {
-        let path = working_folder.join(word);
-        if path.is_file() {
-            hash_file(&path, hasher);
-        }
+    let (program, arguments) = (&external.words[0], &external.words[1..]);
+    let mut files: Vec<PathBuf> = arguments
+        .iter()
+        .map(|word| working_folder.join(word))
+        .collect();
+    if !is_interpreter(program) {
+        let search_path = std::env::var_os("PATH").unwrap_or_default();
+        let mut on_path = std::env::split_paths(&search_path).map(|folder| folder.join(program));
+        files.push(working_folder.join(program));
+        files.extend(on_path.find(|path| path.is_file()));
     }
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    for folder in std::env::split_paths(&search_path) {
-        let program = folder.join(&external.words[0]);
-        if program.is_file() {
-            hash_file(&program, hasher);
-            break;
-        }
+    for file in files.iter().filter(|path| path.is_file()) {
+        hash_file(file, &mut hasher);
     }
+    hasher.finish()
+}
+
+/// Whether a command's first word is one of [`INTERPRETERS`], in any folder and of any version.
+fn is_interpreter(program: &str) -> bool {
+    let name = Path::new(program).file_name().unwrap_or_default();
+    let name = name.to_string_lossy();
+    let is_in_version = |letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '-');
+    INTERPRETERS.contains(&name.trim_end_matches(is_in_version))
 }

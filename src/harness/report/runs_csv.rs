@@ -21,7 +21,7 @@ const NOT_COLUMNS: [&str; 9] = [
 ];
 
 /// These follow the columns of format version 1, whose places scripts may rely on.
-const LAST_COLUMNS: [&str; 8] = [
+const LAST_COLUMNS: [&str; 9] = [
     "natural",
     "cross_check",
     "measure_version",
@@ -30,6 +30,7 @@ const LAST_COLUMNS: [&str; 8] = [
     "start",
     "machine",
     "work_is_partial",
+    "machine_fault",
 ];
 
 /// Each key of these objects is a column, such as `work.products`.

@@ -12,6 +12,7 @@ pub(in crate::solvers) struct Conclusion {
     pub status: Status,
     /// Why it is not solved; `None` if it is.
     pub reason: Option<String>,
+    pub is_machine_fault: bool,
     pub impulses: Vec<f64>,
     pub velocities: Vec<f64>,
     /// When the solver reached those impulses, and what the judge finds in them.
@@ -61,6 +62,7 @@ impl Conclusion {
         }
         Self {
             status,
+            is_machine_fault: reason.is_some() && stop.is_machine_fault,
             reason,
             impulses: state.answer.impulses,
             velocities: state.answer.velocities,

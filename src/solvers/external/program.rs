@@ -17,7 +17,7 @@ use super::recording::ProgramRecording;
 use super::request::request;
 use crate::common::{Error, Result, text};
 use crate::problems::formats::arrays;
-use crate::solvers::process::{Supervised, tail};
+use crate::solvers::process::{Supervised, tail, was_killed};
 use crate::solvers::{Process, Settings, Solver, Started, Status, Stop, Task};
 
 /// A program gets this long beyond its time limit, to start and to write its answer. Python takes
@@ -28,6 +28,11 @@ pub(crate) const PROGRAM_GRACE: Duration = Duration::from_secs(3);
 const CANCELLATION_INTERVAL: Duration = Duration::from_millis(100);
 /// A reason quotes this many characters of the program's last line, so that it fits a table.
 const QUOTED_CHARACTERS: usize = 200;
+
+/// How the C library words a full disk, and so most languages do.
+const FULL_DISK_WORDS: [&str; 2] = ["No space left on device", "quota exceeded"];
+/// A disk counts as full if it does not take this many bytes, which is more than a few blocks.
+const FULL_DISK_PROBE_BYTES: usize = 1 << 16;
 
 /// Stands in a command for the file to which the program writes its answer.
 pub(super) const SOLUTION_PLACEHOLDER: &str = "{solution}";
@@ -66,9 +71,10 @@ impl ExternalProgram {
 
         let ending = self.execute(&files, &log, task.settings, process);
         process.stderr = tail(&log);
-        self.check_ending(ending, process)?;
-
-        let answer = read_answer(&files.solution, process)?;
+        let answer = self
+            .check_ending(ending, process)
+            .and_then(|()| read_answer(&files.solution, process))
+            .map_err(|stop| blamed_on_full_disk(stop, process, folder.path()))?;
         ProgramRecording::new(answer, task, &input.rows, process)
     }
 
@@ -79,7 +85,7 @@ impl ExternalProgram {
         files: &ProgramFiles,
     ) -> Result<()> {
         match &input.fclib {
-            Some(file) => file.write(&files.problem)?,
+            Some(file) => file.write_for_program(&files.problem)?,
             None => arrays::write(task.problem, &files.arrays)?,
         }
         let request = request(task, &input.rows, &self.options).to_string();
@@ -122,7 +128,12 @@ impl ExternalProgram {
             Ok(ProgramEnding::Exited(status)) if status.success() => Ok(()),
             Ok(ProgramEnding::Exited(status)) => {
                 let quote = last_line_quoted(process);
-                Err(crashed(format!("the program failed with {status}{quote}")))
+                let stop = crashed(format!("the program failed with {status}{quote}"));
+                Err(if was_killed(status) {
+                    stop.by_machine()
+                } else {
+                    stop
+                })
             }
             Ok(ProgramEnding::OutOfTime) => {
                 let seconds = process.seconds;
@@ -133,7 +144,7 @@ impl ExternalProgram {
             Ok(ProgramEnding::Cancelled) => Err(Stop::cancelled()),
             Err(error) => {
                 let program = &self.words[0];
-                Err(crashed(format!("cannot start `{program}`: {error}")))
+                Err(crashed(format!("cannot start `{program}`: {error}")).by_machine())
             }
         }
     }
@@ -217,7 +228,28 @@ fn last_line_quoted(process: &Process) -> String {
 }
 
 fn cannot_write_input(error: impl Display) -> Stop {
-    crashed(format!("cannot write the program's input: {error}"))
+    crashed(format!("cannot write the program's input: {error}")).by_machine()
+}
+
+/// A crash is the machine's fault if the program says that a disk is full, or if its `folder` is.
+/// In that case it could not even write its complaint.
+fn blamed_on_full_disk(stop: Stop, process: &Process, folder: &Path) -> Stop {
+    if stop.status != Status::Crashed {
+        return stop;
+    }
+    let has_complained = FULL_DISK_WORDS
+        .iter()
+        .any(|words| process.stderr.contains(words));
+    if has_complained {
+        return stop.by_machine();
+    }
+    match std::fs::write(folder.join("probe"), vec![1; FULL_DISK_PROBE_BYTES]) {
+        Ok(()) => stop,
+        Err(error) => {
+            let reason = format!("{}; its folder cannot be written: {error}", stop.reason);
+            crashed(reason).by_machine()
+        }
+    }
 }
 
 fn crashed(reason: String) -> Stop {

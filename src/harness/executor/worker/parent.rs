@@ -10,7 +10,8 @@ use super::protocol::{Reply, WorkOrder};
 use crate::common::{Cancellation, Result, ensure, invalid};
 use crate::harness::executor::finished::FinishedRun;
 use crate::harness::program::Program;
-use crate::solvers::process::{Supervised, tail};
+use crate::harness::results::Record;
+use crate::solvers::process::{Supervised, tail, was_killed};
 use crate::solvers::{PROGRAM_GRACE, Status};
 
 /// A run that ignores its time limit is ended after this many times the limit, and [`GRACE`] more.
@@ -24,6 +25,7 @@ const CANCELLATION_INTERVAL: Duration = Duration::from_millis(100);
 const ALLOCATION_FAILURE: &str = "memory allocation";
 
 /// How the executor starts its workers.
+#[derive(Clone)]
 pub(crate) struct WorkerSetup {
     pub program: Program,
     pub memory_limit_mib: Option<u64>,
@@ -48,17 +50,51 @@ enum Loss {
 struct Failure {
     status: Status,
     reason: String,
+    /// Whether a signal from outside ended the worker.
+    was_killed: bool,
+}
+
+/// What came of giving an order to one worker.
+struct WorkerAttempt {
+    /// The error says why the problem cannot be read.
+    outcome: Result<FinishedRun, String>,
+    was_killed: bool,
+}
+
+impl WorkerAttempt {
+    fn answered(outcome: Result<FinishedRun, String>) -> Self {
+        Self {
+            outcome,
+            was_killed: false,
+        }
+    }
 }
 
 impl Worker {
     /// Has the worker in `slot` do a run, and starts one if there is none. The inner error says why
     /// the problem cannot be read. A worker that had to be ended leaves the slot empty.
+    ///
+    /// If the worker is killed from outside, a new one gets the order. If that is killed too, the
+    /// run may be the cause, as when it fills the machine's memory, so the campaign goes on.
     pub fn run(
         slot: &mut Option<Self>,
         setup: &WorkerSetup,
         order: &WorkOrder,
         cancellation: &Cancellation,
     ) -> Result<Result<FinishedRun, String>> {
+        let first = Self::attempt(slot, setup, order, cancellation)?;
+        if !first.was_killed {
+            return Ok(first.outcome);
+        }
+        Ok(Self::attempt(slot, setup, order, cancellation)?.outcome)
+    }
+
+    fn attempt(
+        slot: &mut Option<Self>,
+        setup: &WorkerSetup,
+        order: &WorkOrder,
+        cancellation: &Cancellation,
+    ) -> Result<WorkerAttempt> {
         let mut worker = match slot.take() {
             Some(worker) => worker,
             None => Self::start(setup, cancellation)?,
@@ -82,11 +118,11 @@ impl Worker {
                     if !is_spent {
                         *slot = Some(worker);
                     }
-                    return Ok(Ok(*finished));
+                    return Ok(WorkerAttempt::answered(Ok(*finished)));
                 }
                 Ok(Reply::Refused(reason)) => {
                     *slot = Some(worker);
-                    return Ok(Err(reason));
+                    return Ok(WorkerAttempt::answered(Err(reason)));
                 }
                 Ok(Reply::LacksSolver(reason)) => {
                     let program = setup.program.executable.display();
@@ -95,17 +131,11 @@ impl Worker {
                 Err(loss) => break loss,
             }
         };
-        let Failure { status, reason } = worker.end(loss, setup);
-        let Some(mut record) = unfinished else {
-            return Ok(Err(format!(
-                "{}: while it was read, {reason}",
-                order.problem
-            )));
-        };
-        record.run.status = status;
-        record.run.reason = Some(reason);
-        record.run.seconds = begun.elapsed().as_secs_f64();
-        Ok(Ok(FinishedRun::new(record, Vec::new(), false)))
+        let failure = worker.end(loss, setup);
+        Ok(WorkerAttempt {
+            was_killed: failure.was_killed,
+            outcome: failure.outcome(order, unfinished, begun),
+        })
     }
 
     /// Starts the program, and waits until it has shown that it is a worker.
@@ -176,9 +206,11 @@ impl Worker {
             return Failure {
                 status: Status::TimeLimit,
                 reason: "the solver did not return, and was ended".to_owned(),
+                was_killed: false,
             };
         }
-        let exit = match self.process.child.wait() {
+        let ending = self.process.child.wait();
+        let exit = match &ending {
             Ok(status) => status.to_string(),
             Err(error) => error.to_string(),
         };
@@ -189,13 +221,37 @@ impl Worker {
             return Failure {
                 status: Status::TooLarge,
                 reason: format!("the memory limit of {limit} MiB was reached"),
+                was_killed: false,
             };
         }
         let last_words = log.lines().last().unwrap_or_default();
         Failure {
             status: Status::Crashed,
             reason: format!("the worker died with {exit} {last_words}"),
+            was_killed: ending.is_ok_and(was_killed),
         }
+    }
+}
+
+impl Failure {
+    /// `unfinished` is the record of the run, if it had begun.
+    fn outcome(
+        self,
+        order: &WorkOrder,
+        unfinished: Option<Record>,
+        begun: Instant,
+    ) -> Result<FinishedRun, String> {
+        let Some(mut record) = unfinished else {
+            return Err(format!(
+                "{}: while it was read, {}",
+                order.problem, self.reason
+            ));
+        };
+        record.run.status = self.status;
+        record.run.reason = Some(self.reason);
+        record.run.machine_fault = self.was_killed;
+        record.run.seconds = begun.elapsed().as_secs_f64();
+        Ok(FinishedRun::new(record, Vec::new(), false))
     }
 }
 
