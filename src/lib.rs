@@ -31,7 +31,7 @@
 //!
 //! | Feature | What it adds |
 //! |---|---|
-//! | `gpu` | the solvers `pgs-gpu` and `pgj-gpu` |
+//! | `gpu` | the solvers `pgs-gpu`, `pgj-gpu` and `ansgs-gpu` |
 //! | `clarabel` | the solver `socp` |
 //! | `pdf` | figures as PDF |
 
@@ -64,9 +64,9 @@ pub use problems::{
     Measure, ModelFields, Problem, ProblemFile, Solution, SparseMatrix, Work,
 };
 pub use solvers::{
-    Advice, Budget, Cadence, Contender, Cost, Details, Device, HistoryPoint, Mark, Method, Options,
-    Outcome, ProblemProperties, Process, Progress, Recording, Registry, Run, Settings, Solve,
-    Solver, Started, Status, Stop, Task,
+    Advice, BatchTime, Budget, Cadence, Contender, Cost, Details, Device, HistoryPoint, Mark,
+    Method, Options, Outcome, ProblemProperties, Process, Progress, Recording, Registry, Run,
+    Settings, Solve, Solver, Started, Status, Stop, Task,
 };
 
 /// Runs the manual's example as a test.

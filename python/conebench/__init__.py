@@ -21,7 +21,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from ._call import BenchWarning
-from ._commands import check, compare, friction, judge, run, simulate, solve, verify
+from ._commands import check, compare, friction, judge, run, simulate, solve, solve_batch, verify
 from ._diagnosis import Explanation, Shrunk, explain, shrink
 from ._exhibits import Figure, Tables, plot, table
 from ._lineup import sweep
@@ -68,6 +68,7 @@ __all__ = [
     "shrink",
     "simulate",
     "solve",
+    "solve_batch",
     "solver",
     "stored_results",
     "sweep",

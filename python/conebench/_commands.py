@@ -17,6 +17,7 @@ from ._results import CheckOutcome, FrictionStudy, Record, Results, Run, Simulat
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from ._solver import Solver
     from ._types import Changes, Fit, Law, PathLike, ProblemLike, Problems, SolverLike, Solvers
 
 # As for `conebench check --time`.
@@ -74,6 +75,50 @@ def solve(
     _warn_of_hidden_options(lineup, keywords)
     with call(lineup.entries.values(), external) as native_call:
         solved = _native.solve(native_call, (problem.name, problem._handle), spec, guess, keywords)
+    return _run_of(solved, problem, solver)
+
+
+def solve_batch(
+    problems: Iterable[ProblemLike],
+    solver: SolverLike = "ansgs-gpu",
+    *,
+    guesses: Iterable[ArrayLike | PathLike | None] | None = None,
+    tol: float | None = None,
+    max_iter: int | None = None,
+    time_limit: float | None = None,
+    measure: str | None = None,
+    threads: int | None = None,
+    device: str | int | None = None,
+    law: Law | None = None,
+    facets: int | None = None,
+    fit: Fit | None = None,
+    external: Mapping[str, str] | None = None,
+    **options: object,
+) -> list[Run]:
+    """Solves many problems at once, and returns a run for each, as `solve` does. Each is judged by itself.
+
+    A GPU solver takes them in one batch, and any other side by side on the threads. A run's `seconds` are an equal
+    share of `run.batch["seconds"]`, and `time_limit` bounds that share. The other keywords are those of `solve`.
+
+    Args:
+        guesses: The impulses to start each problem from, with None for zero.
+    """
+    keywords = dict(locals())
+    listed = [as_problem(problem) for problem in _each_problem(problems)]
+    starts = [] if guesses is None else list(guesses)
+    if guesses is not None and len(starts) != len(listed):
+        raise ValueError(f"there are {len(starts)} guesses for {len(listed)} problems; give one for each")
+    lineup = Lineup(listed)
+    solver = with_options(solver, options)
+    spec = lineup.spec(solver)
+    _warn_of_hidden_options(lineup, keywords)
+    handles = [(problem.name, problem._handle) for problem in listed]
+    with call(lineup.entries.values(), external) as native_call:
+        answers = _native.solve_batch(native_call, handles, spec, starts, keywords)
+    return [_run_of(solved, problem, solver) for solved, problem in zip(answers, listed, strict=True)]
+
+
+def _run_of(solved: _native.Solved, problem: Problem, solver: str | Solver) -> Run:
     run = Run._of(solved["report"].data())
     run.impulses = solved["impulses"]
     run.velocities = solved["velocities"]
@@ -139,6 +184,7 @@ def compare(
     warm: str | None = None,
     cost: str | None = None,
     budget: float | None = None,
+    batch: bool = False,
     tol: float | None = None,
     max_iter: int | None = None,
     time_limit: float | None = None,
@@ -170,6 +216,7 @@ def compare(
         cost: What the report compares by: "seconds" (the default), "iterations", "products", "factorizations" or a
             solver's own counter.
         budget: Stops each run at its last iterate within this much of the cost.
+        batch: Gives each solver all the problems at once, as `solve_batch` does. The runs have no history.
         time_limit: The most seconds of each run, by default 10.
         progress: Whether to show on stderr how far it has come.
     """

@@ -156,6 +156,13 @@ def dataset_names() -> list[str]: ...
 def solve(
     call: Call, problem: tuple[str, Problem], solver: str, guess: ArrayLike | PathLike | None, keywords: _Keywords
 ) -> Solved: ...
+def solve_batch(
+    call: Call,
+    problems: Sequence[tuple[str, Problem]],
+    solver: str,
+    guesses: Sequence[ArrayLike | PathLike | None],
+    keywords: _Keywords,
+) -> list[Solved]: ...
 def verify(call: Call, problem: Problem, impulses: ArrayLike | PathLike, keywords: _Keywords) -> dict[str, Any]: ...
 def compare(
     call: Call,

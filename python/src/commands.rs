@@ -8,7 +8,8 @@ use conebench::commands::compare::Compare;
 use conebench::commands::friction::Friction;
 use conebench::commands::run::Campaign;
 use conebench::commands::simulate::Simulate;
-use conebench::commands::solve::Solve;
+use conebench::commands::solve::{Answer, Solve};
+use conebench::commands::solve_batch::SolveBatch;
 use conebench::commands::verify::Verify;
 use conebench::{Bench, GridAxis, Impulses, Input, ProblemFile, Program, Registry, Results};
 use numpy::PyArray1;
@@ -58,6 +59,16 @@ pub(crate) struct Solved<'py> {
     velocities: Array<'py>,
 }
 
+impl<'py> Solved<'py> {
+    fn of(py: Python<'py>, answer: Answer) -> Self {
+        Self {
+            report: Findings::Run(Box::new(answer.record)).into(),
+            impulses: PyArray1::from_vec(py, answer.outcome.impulses),
+            velocities: PyArray1::from_vec(py, answer.outcome.velocities),
+        }
+    }
+}
+
 #[pyfunction]
 pub(crate) fn solve<'py>(
     py: Python<'py>,
@@ -77,11 +88,34 @@ pub(crate) fn solve<'py>(
     request.model = keywords.model()?;
     request.save = keywords.path("save")?;
     let answer = call.run(py, move |bench| request.run(bench))?;
-    Ok(Solved {
-        report: Findings::Run(Box::new(answer.record)).into(),
-        impulses: PyArray1::from_vec(py, answer.outcome.impulses),
-        velocities: PyArray1::from_vec(py, answer.outcome.velocities),
-    })
+    Ok(Solved::of(py, answer))
+}
+
+/// `guesses` is empty, or has an entry for each problem.
+#[pyfunction]
+pub(crate) fn solve_batch<'py>(
+    py: Python<'py>,
+    call: &Call,
+    problems: Vec<(String, Bound<'py, Problem>)>,
+    solver: &str,
+    guesses: Vec<Option<Bound<'py, PyAny>>>,
+    keywords: Keywords<'py>,
+) -> PyResult<Vec<Solved<'py>>> {
+    let inputs = problems
+        .iter()
+        .map(|(name, problem)| problem.get().as_input(name));
+    let mut request = SolveBatch::new(inputs, solver);
+    for (index, (guess, (_, problem))) in guesses.iter().zip(&problems).enumerate() {
+        let read = |guess| impulses_of(guess, problem.get(), &format!("guess {index}"));
+        request.guesses.push(guess.as_ref().map(read).transpose()?);
+    }
+    request.limits = keywords.limits()?;
+    request.model = keywords.model()?;
+    let answers = call.run(py, move |bench| request.run(bench))?;
+    Ok(answers
+        .into_iter()
+        .map(|answer| Solved::of(py, answer))
+        .collect())
 }
 
 #[pyfunction]
@@ -129,6 +163,7 @@ pub(crate) fn compare(
     request.warm = keywords.named("warm")?;
     request.cost = keywords.named("cost")?.unwrap_or_default();
     request.budget = keywords.real("budget")?;
+    request.batch = keywords.flag("batch")?;
     request.repeats = keywords.count("repeats")?.unwrap_or(request.repeats);
     request.limits = keywords.limits()?;
     request.model = keywords.model()?;

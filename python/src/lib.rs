@@ -27,7 +27,8 @@ mod _native {
     use crate::call::Call;
     #[pymodule_export]
     use crate::commands::{
-        check, compare, friction, run_campaign, run_command_line, simulate, solve, verify,
+        check, compare, friction, run_campaign, run_command_line, simulate, solve, solve_batch,
+        verify,
     };
     #[pymodule_export]
     use crate::diagnosis::{explain, shrink};

@@ -47,6 +47,11 @@ pub(super) struct CompareArgs {
     #[arg(long, value_name = "AMOUNT", value_parser = real, allow_hyphen_values = true)]
     budget: Option<f64>,
 
+    /// Give each solver all the problems at once: a GPU solver in one batch, and any other side by
+    /// side on the threads. A run's time is then its share of the whole
+    #[arg(long)]
+    batch: bool,
+
     /// The folder for the report
     #[arg(long, value_name = "DIR", default_value = "conebench-report")]
     out: PathBuf,
@@ -77,6 +82,7 @@ impl CompareArgs {
             warm: self.warm,
             cost: self.cost,
             budget: self.budget,
+            batch: self.batch,
             out: Some(self.out),
             ..Compare::new(self.problems, self.solvers)
         };

@@ -7,7 +7,7 @@ use crate::common::grouping::grouped;
 use crate::common::outputs::check_report_folder;
 use crate::common::{Error, Result, atomic, ensure};
 use crate::harness::changes::grid_points;
-use crate::harness::executor::{Batch, Event, Executor, RunRequest};
+use crate::harness::executor::{Batch, Event, Executor, RunRequest, execute_together};
 use crate::harness::report::comparison;
 use crate::harness::results::{FILE_NAME, Provenance, Results};
 use crate::harness::source::Source;
@@ -66,6 +66,10 @@ pub struct Compare {
     pub cost: Cost,
     /// The most of that cost which each run may spend.
     pub budget: Option<f64>,
+    /// Whether each solver gets all the problems at once: a GPU solver in one batch, and any other
+    /// side by side on the threads. Each run's time is then an equal share of
+    /// [the whole](crate::BatchTime), and it has no history.
+    pub batch: bool,
     /// The folder for `results.json` and the report. With `None`, nothing is written.
     pub out: Option<PathBuf>,
 }
@@ -100,6 +104,7 @@ impl Default for Compare {
             warm: None,
             cost: Cost::Seconds,
             budget: None,
+            batch: false,
             out: None,
         }
     }
@@ -139,10 +144,14 @@ impl Compare {
         let budget = self
             .budget
             .map(|amount| Budget::new(self.cost.clone(), amount));
+        ensure!(
+            budget.is_none() || !self.batch,
+            "a budget holds one run at a time; with --batch use --max-iter or --time-limit"
+        );
         self.limits.over(Settings {
             time_limit: Some(time_limit),
             budget: budget.transpose()?,
-            history: true,
+            history: !self.batch,
             ..Settings::default()
         })
     }
@@ -155,6 +164,10 @@ impl Compare {
         ensure!(
             self.warm.is_none() || !sequences.is_empty(),
             "--warm has no effect without a sequence; make one with `simulate --record DIR`"
+        );
+        ensure!(
+            !self.batch || sequences.is_empty() || self.warm.is_some_and(|warm| warm != Warm::Own),
+            "in a batch no step can wait for the one before; give --warm recorded or --warm none"
         );
         for steps in sequences {
             if self.warm == Some(Warm::Recorded)
@@ -197,16 +210,11 @@ impl Compare {
         let folder = self.out.as_deref().unwrap_or(Path::new("."));
         let mut results = Results::new(Provenance::here(threads), folder);
         results.cost = self.cost.clone();
-        let batches = Batch::per_problem(sources, requests, self.repeats);
         let runs_per_problem = requests.len() * self.repeats as usize;
         let mut runs_of_whole_problems = 0;
         let mut left_out = 0;
         let mut last_saved = Instant::now();
-        let executor = Executor {
-            shows_progress: true,
-            ..Executor::new(bench)
-        };
-        let ending = executor.execute(&batches, |event| {
+        let listener = |event: Event<'_>| {
             match event {
                 Event::Finished(run) | Event::Restored(run) => results.add(run.record),
                 Event::LeftOut => left_out += 1,
@@ -226,7 +234,19 @@ impl Compare {
                 }
             }
             Ok(())
-        });
+        };
+        let ending = if self.batch {
+            execute_together(bench, sources, requests, self.repeats, listener)
+        } else {
+            let executor = Executor {
+                shows_progress: true,
+                ..Executor::new(bench)
+            };
+            executor.execute(
+                &Batch::per_problem(sources, requests, self.repeats),
+                listener,
+            )
+        };
         if let Err(Error::Cancelled) = ending {
             results.runs.truncate(runs_of_whole_problems);
             self.write_report(&results)?;

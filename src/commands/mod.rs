@@ -19,6 +19,7 @@ pub mod run;
 pub mod shrink;
 pub mod simulate;
 pub mod solve;
+pub mod solve_batch;
 pub mod table;
 pub mod throughput;
 pub mod verify;

@@ -14,5 +14,6 @@ mod interface;
 pub(crate) use backend::{adapters, open};
 pub(crate) use choice::choose;
 pub(crate) use interface::{
-    AdapterEntry, DeviceSchedule, DeviceSweep, DeviceSweeper, OpenDevice, Precision,
+    AdapterEntry, DeviceAdvance, DeviceFault, DeviceMethod, DevicePath, DeviceSchedule,
+    DeviceStanding, DeviceSweeper, DeviceTask, DeviceUpdate, OpenDevice, Precision, SINGLE_FLOOR,
 };

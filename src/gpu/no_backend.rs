@@ -1,7 +1,8 @@
 //! What takes the place of `backend` in a build without the Cargo feature `gpu`.
 
-use super::interface::{AdapterEntry, OpenDevice, Precision};
-use crate::common::{Result, invalid};
+use super::interface::{
+    AdapterEntry, DeviceFault, DeviceMethod, DeviceResult, OpenDevice, Precision,
+};
 
 /// Why [`adapters`] is empty, and what to do about it.
 pub(super) const NO_ADAPTER: &str =
@@ -13,6 +14,10 @@ pub(crate) fn adapters() -> &'static [AdapterEntry] {
 }
 
 /// Always fails.
-pub(crate) fn open(_: &'static AdapterEntry, _: Precision) -> Result<Box<dyn OpenDevice>> {
-    Err(invalid!("{NO_ADAPTER}"))
+pub(crate) fn open(
+    _: &'static AdapterEntry,
+    _: Precision,
+    _: DeviceMethod,
+) -> DeviceResult<Box<dyn OpenDevice>> {
+    Err(DeviceFault::Unsuitable(NO_ADAPTER.to_owned()))
 }

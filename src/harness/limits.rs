@@ -6,7 +6,7 @@ use crate::problems::{FrictionModel, Measure, ModelFields};
 use crate::solvers::{Contender, Settings};
 
 const UNUSED_DEVICE: &str = "--device has no effect, since no solver here uses a graphics \
-    adapter; drop it, or use pgs-gpu or pgj-gpu";
+    adapter; drop it, or use pgs-gpu, pgj-gpu or ansgs-gpu";
 
 /// The parts of the [`Settings`] that a caller names. The others come from the command, or from its
 /// scene or suite.

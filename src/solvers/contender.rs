@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use super::driver::{self, Conclusion, ReplayListener};
 use super::method::Host;
-use super::{Method, OptionHelp, Options, Outcome, Run, Settings, Solver, Spec, Task, leftovers};
+use super::{
+    BatchTime, Method, OptionHelp, Options, Outcome, Run, Settings, Solver, Spec, Task, leftovers,
+};
 use crate::common::{Error, Result, ensure};
 use crate::kernels::with_threads;
 use crate::problems::{FrictionModel, MEASURE_VERSION, ModelFields, Problem};
@@ -28,6 +30,13 @@ pub struct Contender {
     /// Remarks on the options, for each of its runs.
     pub(crate) option_notes: Vec<String>,
     on_replay: Option<Box<ReplayListener>>,
+}
+
+/// One problem of a batch.
+#[derive(Clone, Copy)]
+pub(crate) struct BatchMember<'a> {
+    pub problem: &'a Problem,
+    pub guess: Option<&'a [f64]>,
 }
 
 impl Contender {
@@ -80,13 +89,7 @@ impl Contender {
         settings: &Settings,
     ) -> Result<Outcome> {
         settings.check()?;
-        if let Some(guess) = guess {
-            problem.check_impulses(guess)?;
-            ensure!(
-                guess.iter().all(|value| value.is_finite()),
-                "the guess holds a number that is not finite"
-            );
-        }
+        check_guess(problem, guess)?;
         settings.cancellation.check()?;
         let task = self.task(problem, guess, settings);
         let conclusion = match &self.host {
@@ -97,6 +100,52 @@ impl Contender {
         };
         settings.cancellation.check()?;
         Ok(self.outcome(&task, conclusion))
+    }
+
+    /// Whether it advances many problems at once, as a device does.
+    pub(crate) fn takes_batches(&self) -> bool {
+        self.host.is_none() && lock(&self.solver).as_batch_solver().is_some()
+    }
+
+    /// Whether all its runs are done on one thread, as an interpreter's are.
+    pub(crate) fn has_host(&self) -> bool {
+        self.host.is_some()
+    }
+
+    /// Solves the problems at once, if it [takes batches](Self::takes_batches).
+    pub(crate) fn run_batch(
+        &mut self,
+        members: &[BatchMember<'_>],
+        settings: &Settings,
+    ) -> Result<Vec<Outcome>> {
+        settings.check()?;
+        let mut tasks = Vec::with_capacity(members.len());
+        for member in members {
+            check_guess(member.problem, member.guess)?;
+            tasks.push(self.task(member.problem, member.guess, settings));
+        }
+        let ended = with_threads(settings.threads, || {
+            driver::run_batch(lock(&self.solver).as_mut(), &tasks)
+        });
+        settings.cancellation.check()?;
+
+        let taken = ended
+            .conclusions
+            .iter()
+            .filter(|own| !own.status.declined());
+        let batch = BatchTime {
+            problems: taken.count(),
+            seconds: ended.clock.seconds,
+            setup_seconds: ended.clock.setup_seconds,
+        };
+        let mut outcomes = Vec::with_capacity(tasks.len());
+        for (task, conclusion) in tasks.iter().zip(ended.conclusions) {
+            let mut outcome = self.outcome(task, conclusion);
+            outcome.run.take_share_of(batch);
+            outcome.run.judge_seconds += ended.clock.fetch_seconds / tasks.len() as f64;
+            outcomes.push(outcome);
+        }
+        Ok(outcomes)
     }
 
     /// Hands the whole run to the host, so that no iteration waits for another thread.
@@ -196,6 +245,7 @@ impl Contender {
             notes,
             device: conclusion.details.device,
             process: conclusion.details.process,
+            batch: None,
             history: conclusion.history,
         };
         Outcome {
@@ -205,6 +255,17 @@ impl Contender {
             work: conclusion.work,
         }
     }
+}
+
+fn check_guess(problem: &Problem, guess: Option<&[f64]>) -> Result<()> {
+    if let Some(guess) = guess {
+        problem.check_impulses(guess)?;
+        ensure!(
+            guess.iter().all(|value| value.is_finite()),
+            "the guess holds a number that is not finite"
+        );
+    }
+    Ok(())
 }
 
 fn lock(solver: &Mutex<Box<dyn Solver>>) -> MutexGuard<'_, Box<dyn Solver>> {

@@ -108,6 +108,44 @@ pub trait Solver: Send {
     /// refused as [`Unsupported`](crate::Status::Unsupported) or
     /// [`TooLarge`](crate::Status::TooLarge).
     fn start<'a>(&'a mut self, task: &Task<'a>) -> Result<Started<'a>, Stop>;
+
+    /// The built-in GPU solvers, which work on many problems at once.
+    #[doc(hidden)]
+    fn as_batch_solver(&mut self) -> Option<&mut dyn BatchSolver> {
+        None
+    }
+}
+
+/// A solver that takes many problems at once. It is no part of the public interface.
+#[doc(hidden)]
+pub trait BatchSolver {
+    /// Why it would not take this problem.
+    fn refusal(&self, task: &Task<'_>) -> Option<Stop>;
+
+    /// As [`Solver::prepare`], which has been called, for what depends on the kind of problem.
+    fn prepare_for(&mut self, tasks: &[Task<'_>]) -> Result<(), Stop>;
+
+    /// Sets the solves up. The tasks share their model, their settings and their deadline.
+    fn start_batch<'a>(&'a mut self, tasks: &[Task<'a>]) -> Result<Box<dyn BatchSolve + 'a>, Stop>;
+}
+
+/// Solves in progress, each with the [`Cadence::OwnTest`] and named by its place among the tasks.
+#[doc(hidden)]
+pub trait BatchSolve {
+    /// Why this problem was left out, if it was.
+    fn refusal(&self, problem: usize) -> Option<Stop>;
+
+    /// [`Solve::advance`] of each problem.
+    fn advance_all(&mut self, iterations: &[u64]) -> Result<Vec<Progress>, Stop>;
+
+    /// The impulses of each problem.
+    fn all_impulses(&mut self) -> Result<Vec<Vec<f64>>, Stop>;
+
+    /// [`Solve::resume`] of one problem.
+    fn resume_one(&mut self, problem: usize, excess: f64);
+
+    /// [`Solve::describe`] of one problem, whose answer is `impulses`.
+    fn describe_one(&self, problem: usize, impulses: &[f64], details: &mut Details);
 }
 
 /// One problem to solve.
@@ -196,6 +234,10 @@ pub trait Solve {
         0.0
     }
 
+    /// The judge did not accept the iterate at which the solve [paused](Progress::Paused): its
+    /// residual is `excess` times the tolerance. The solver's own test should now ask for more.
+    fn resume(&mut self, _excess: f64) {}
+
     /// What the next iterates depend on besides the impulses, such as multipliers. While this
     /// moves, the solve has not stalled.
     fn hidden_state(&self) -> Vec<f64> {
@@ -236,6 +278,11 @@ pub enum Progress {
         /// Why it ended.
         stop: Stop,
     },
+    /// It has stopped for the judge, because its own test passes or its time is up, and can go on.
+    Paused {
+        /// The iterations done in this call.
+        iterations: u64,
+    },
 }
 
 impl Progress {
@@ -266,6 +313,10 @@ pub enum Cadence {
     /// As [`Self::Sweeps`], but the first iterations are also judged closely, since the method may
     /// be Newton's. Sweeps that converge steadily end at the same iteration under either.
     Unknown,
+    /// The solver tests its iterates itself, as on a device, and [pauses](Progress::Paused) when
+    /// they pass. It is asked for thousands of iterations at once, so it must also heed the task's
+    /// deadline and cancellation.
+    OwnTest,
 }
 
 /// The iterates of a solve that ran in one go.

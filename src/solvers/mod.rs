@@ -31,6 +31,7 @@ mod state_log;
 mod stop;
 
 pub use advice::{Advice, ProblemProperties};
+pub(crate) use contender::BatchMember;
 pub use contender::Contender;
 pub(crate) use cost::Spending;
 pub use cost::{Budget, Cost};
@@ -40,7 +41,7 @@ pub use method::Method;
 pub(crate) use options::OptionHelp;
 pub use options::Options;
 pub use registry::Registry;
-pub use run::{Device, HistoryPoint, Outcome, Process, Run, Status};
+pub use run::{BatchTime, Device, HistoryPoint, Outcome, Process, Run, Status};
 pub use settings::Settings;
 pub(crate) use spec::Spec;
 pub(crate) use state_log::StateLog;
@@ -64,7 +65,7 @@ macro_rules! cfg_if {
 cfg_if! {
     if #[built_in] {
         #[register(pgs, pgj)] mod projected;
-        #[register(pgs, pgj)] mod on_device;
+        #[register(pgs, pgj, ansgs)] mod on_device;
         #[register(method)] mod nsgs;
         #[register(ansgs, nncg)] mod momentum;
         #[register(method)] mod lemke;

@@ -4,7 +4,7 @@ use crate::kernels::SweeperState;
 
 /// Momentum amplifies the drift of the bodies' velocities, so they are recomputed once in this many
 /// steps.
-const REFRESH_PERIOD: u64 = 64;
+pub(super) const REFRESH_PERIOD: u64 = 64;
 
 /// γ⁻ and the bodies' velocities that go with it, in a sweeper's own layout.
 pub(super) struct PreviousState {

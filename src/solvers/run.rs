@@ -118,6 +118,9 @@ pub struct Run {
     /// The external program, if the solver is one.
     #[serde(default)]
     pub process: Option<Process>,
+    /// The batch that it was solved in. Its times are then an equal share of that batch's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchTime>,
     /// Empty unless a history was asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryPoint>,
@@ -164,20 +167,48 @@ impl Run {
         format!("{}{}", self.label, self.label_warning())
     }
 
-    /// Empty unless the run's times come from a software adapter or from the solver itself.
+    /// Empty unless the run's times come from a software adapter, from the solver itself or from a
+    /// batch.
     pub(crate) fn label_warning(&self) -> &'static str {
-        if let Some(device) = &self.device
-            && device.software
-        {
-            return " [software adapter]";
+        let is_software = self.device.as_ref().is_some_and(|device| device.software);
+        let is_self_timed = self
+            .process
+            .as_ref()
+            .is_some_and(|process| process.self_reported);
+        match (is_software, is_self_timed, self.batch.is_some()) {
+            (true, _, false) => " [software adapter]",
+            (true, _, true) => " [software adapter, batch]",
+            (false, true, false) => " [self-timed]",
+            (false, true, true) => " [self-timed, batch]",
+            (false, false, true) => " [batch]",
+            (false, false, false) => "",
         }
-        if let Some(process) = &self.process
-            && process.self_reported
-        {
-            return " [self-timed]";
-        }
-        ""
     }
+
+    /// Gives the run its share of a batch's time.
+    pub(crate) fn take_share_of(&mut self, batch: BatchTime) {
+        // A problem that was declined took no part.
+        let share = if self.status.declined() {
+            0.0
+        } else {
+            1.0 / batch.problems as f64
+        };
+        self.seconds = share * batch.seconds;
+        self.setup_seconds = share * batch.setup_seconds;
+        self.batch = Some(batch);
+    }
+}
+
+/// The time of problems that were solved together.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BatchTime {
+    /// Those that the solver did not decline.
+    pub problems: usize,
+    /// The solver's set-up and iterations for all of them. Judging is outside it.
+    pub seconds: f64,
+    /// The part of `seconds` that was set-up.
+    pub setup_seconds: f64,
 }
 
 /// The process of an external solver.
@@ -209,6 +240,21 @@ pub struct Device {
     pub upload_seconds: f64,
     /// The bytes that a sweep must read and write if each body is moved once.
     pub sweep_bytes: usize,
+    /// `workgroups` or `grid`; empty in results of the first release, whose counts below are 0.
+    #[serde(default)]
+    pub path: String,
+    /// The launches of shaders. Like the three counts below, it is the whole batch's in a batch.
+    #[serde(default)]
+    pub dispatches: u64,
+    /// The bytes sent to the adapter.
+    #[serde(default)]
+    pub uploaded_bytes: u64,
+    /// The times that the host waited for numbers from the adapter, those for the judge included.
+    #[serde(default)]
+    pub read_backs: u64,
+    /// The bytes that it got by them.
+    #[serde(default)]
+    pub read_bytes: u64,
 }
 
 /// One judged iterate of a run.

@@ -105,6 +105,12 @@ impl Stop {
         Self::new(Status::Crashed, "the run was cancelled")
     }
 
+    /// Ends the run from within any call to its solve. The driver catches this, and keeps the last
+    /// iterate that it judged.
+    pub(super) fn abandon(self) -> ! {
+        std::panic::resume_unwind(Box::new(self))
+    }
+
     pub(super) fn with_process(self, process: Process) -> Self {
         Self {
             process: Some(process),

@@ -5,6 +5,7 @@
 
 mod campaigns;
 mod cases;
+mod clusters;
 mod command_line;
 mod compatibility;
 mod corpus;
@@ -18,6 +19,7 @@ mod gpu;
 mod inputs;
 mod judge;
 mod library;
+mod other_tools;
 mod paper;
 mod plots;
 mod robots;

@@ -1,43 +1,34 @@
-//! A device with its compiled shaders.
+//! An open device, and whether it still works.
+
+use std::sync::{Arc, OnceLock};
 
 use super::adapter;
-use super::batch::EntryPoint;
-use crate::common::{Result, ensure, invalid};
-use crate::gpu::interface::{AdapterEntry, Precision};
+use super::pipelines::PipelineCache;
+use crate::gpu::interface::{AdapterEntry, DeviceFault, DeviceResult, Precision};
 
 /// Shaders index with 32 bits, so a binding holds at most this many bytes on any adapter.
 const MOST_BINDING_BYTES: u64 = 1 << 31;
+/// A buffer is a whole number of the shaders' largest elements, which are four f64.
+pub(super) const ELEMENT_BYTES: usize = 32;
 
-/// The numbers of the shaders' `@binding`s.
-pub(super) mod binding {
-    pub const MODEL: u32 = 0;
-    pub const CONSTANTS: u32 = 1;
-    pub const LINKS: u32 = 2;
-    pub const IMPULSES: u32 = 3;
-    pub const STATE: u32 = 4;
-    pub const MOMENTA: u32 = 5;
-    pub const SUMS: u32 = 6;
-    pub const BATCH: u32 = 7;
-}
-
-/// All that can be made ready for one adapter and precision before there is a problem.
+/// All that the solvers on one adapter and precision share.
 pub(super) struct DeviceContext {
     pub adapter: &'static AdapterEntry,
     pub precision: Precision,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    pub bind_group_layout: wgpu::BindGroupLayout,
-    pub pipelines: Pipelines,
+    pub pipelines: PipelineCache,
+    /// The first fault after which the device is of no more use.
+    fault: Arc<OnceLock<DeviceFault>>,
 }
 
 impl DeviceContext {
-    /// Opens the device and compiles the shaders.
-    pub fn new(adapter: &'static AdapterEntry, precision: Precision) -> Result<Self> {
-        ensure!(
-            adapter.f64 || precision == Precision::Single,
-            "{} has no f64; use precision=f32",
-            adapter.name
-        );
+    pub fn new(adapter: &'static AdapterEntry, precision: Precision) -> DeviceResult<Self> {
+        let name = &adapter.name;
+        if precision == Precision::Double && !adapter.f64 {
+            let reason = format!("{name} has no f64; use precision=f32");
+            return Err(DeviceFault::Unsuitable(reason));
+        }
         let handle = adapter::handle(adapter);
         let request = wgpu::DeviceDescriptor {
             required_features: match precision {
@@ -48,125 +39,101 @@ impl DeviceContext {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(handle.request_device(&request))
-            .map_err(|error| invalid!("cannot open {}: {error}", adapter.name))?;
-        let bind_group_layout = bind_group_layout(&device);
-        let pipelines = Pipelines::compile(&device, &bind_group_layout, precision);
+            .map_err(|error| DeviceFault::Lost(format!("cannot open {name}: {error}")))?;
         Ok(Self {
             adapter,
             precision,
+            fault: watch(&device),
+            pipelines: PipelineCache::new(&device, precision),
             device,
             queue,
-            bind_group_layout,
-            pipelines,
         })
     }
 
-    /// The most numbers in one binding.
-    pub fn capacity(&self) -> usize {
-        let limits = self.device.limits();
-        let bytes = limits
-            .max_storage_buffer_binding_size
-            .min(limits.max_buffer_size)
-            .min(MOST_BINDING_BYTES);
-        bytes as usize / self.precision.bytes()
-    }
-}
-
-/// One compiled pipeline for each [`EntryPoint`].
-pub(super) struct Pipelines {
-    sweep: wgpu::ComputePipeline,
-    load: wgpu::ComputePipeline,
-    gather: wgpu::ComputePipeline,
-    rest: wgpu::ComputePipeline,
-    measure: wgpu::ComputePipeline,
-    total: wgpu::ComputePipeline,
-}
-
-impl Pipelines {
-    fn compile(
-        device: &wgpu::Device,
-        bind_group_layout: &wgpu::BindGroupLayout,
-        precision: Precision,
-    ) -> Self {
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(shader_source(precision).into()),
-        });
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(bind_group_layout)],
-            ..Default::default()
-        });
-        let compile = |name: &str| {
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(name),
-                layout: Some(&layout),
-                module: &module,
-                entry_point: Some(name),
-                compilation_options: wgpu::PipelineCompilationOptions::default(),
-                cache: None,
-            })
-        };
-        Self {
-            sweep: compile("sweep"),
-            load: compile("load"),
-            gather: compile("gather"),
-            rest: compile("rest"),
-            measure: compile("measure"),
-            total: compile("total"),
+    /// Fails if the device is of no more use.
+    pub fn check(&self) -> DeviceResult<()> {
+        match self.fault.get() {
+            Some(fault) => Err(fault.clone()),
+            None => Ok(()),
         }
     }
 
-    pub fn of(&self, entry_point: EntryPoint) -> &wgpu::ComputePipeline {
-        match entry_point {
-            EntryPoint::Sweep => &self.sweep,
-            EntryPoint::Load => &self.load,
-            EntryPoint::Gather => &self.gather,
-            EntryPoint::Rest => &self.rest,
-            EntryPoint::Measure => &self.measure,
-            EntryPoint::Total => &self.total,
-        }
+    /// Gives the device up, and returns the first fault that it had.
+    pub fn give_up(&self, cause: &str) -> DeviceFault {
+        self.fault.get_or_init(|| loss(cause)).clone()
+    }
+
+    /// The most bytes in one binding.
+    pub fn binding_bytes(&self) -> usize {
+        binding_bytes_within(&self.device.limits())
     }
 }
 
-/// The shaders as one module, after a header that says what `real` is.
-fn shader_source(precision: Precision) -> String {
-    let header = match precision {
-        Precision::Double => "enable wgpu_f64;\nalias real = f64;",
-        Precision::Single => "alias real = f32;",
-    };
-    let parts = [
-        header,
-        include_str!("friction.wgsl"),
-        include_str!("sweep.wgsl"),
-    ];
-    parts.join("\n")
+/// A whole number of elements, so that no buffer is rounded up past the limits.
+fn binding_bytes_within(limits: &wgpu::Limits) -> usize {
+    let bytes = limits
+        .max_storage_buffer_binding_size
+        .min(limits.max_buffer_size)
+        .min(MOST_BINDING_BYTES) as usize;
+    bytes - bytes % ELEMENT_BYTES
 }
 
-fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    const READ_ONLY: wgpu::BufferBindingType = wgpu::BufferBindingType::Storage { read_only: true };
-    const WRITABLE: wgpu::BufferBindingType = wgpu::BufferBindingType::Storage { read_only: false };
-    let entry = |number: u32, ty: wgpu::BufferBindingType| wgpu::BindGroupLayoutEntry {
-        binding: number,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty,
-            // Each dispatch picks its own batch by an offset.
-            has_dynamic_offset: number == binding::BATCH,
-            min_binding_size: None,
-        },
-        count: None,
-    };
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: None,
-        entries: &[
-            entry(binding::MODEL, READ_ONLY),
-            entry(binding::CONSTANTS, READ_ONLY),
-            entry(binding::LINKS, READ_ONLY),
-            entry(binding::IMPULSES, WRITABLE),
-            entry(binding::STATE, WRITABLE),
-            entry(binding::MOMENTA, WRITABLE),
-            entry(binding::SUMS, WRITABLE),
-            entry(binding::BATCH, wgpu::BufferBindingType::Uniform),
-        ],
-    })
+/// Has the device report its faults to the returned cell. By default wgpu panics on them.
+fn watch(device: &wgpu::Device) -> Arc<OnceLock<DeviceFault>> {
+    let fault = Arc::new(OnceLock::new());
+    let on_loss = Arc::clone(&fault);
+    device.set_device_lost_callback(move |reason, message| {
+        _ = on_loss.set(loss(&format!("{reason:?} {message}")));
+    });
+    let on_error = Arc::clone(&fault);
+    device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+        _ = on_error.set(loss(&error.to_string()));
+    }));
+    fault
+}
+
+/// wgpu gives a device up when its own memory for uploads runs out. It says so only in words.
+fn loss(cause: &str) -> DeviceFault {
+    let cause = in_one_line(cause);
+    let words = cause.to_lowercase();
+    if words.contains("out of memory") || words.contains("not enough memory") {
+        return DeviceFault::TooLarge("the adapter ran out of memory".to_owned());
+    }
+    DeviceFault::Lost(format!("the graphics device was lost: {cause}"))
+}
+
+/// wgpu's messages have several indented lines.
+fn in_one_line(message: &str) -> String {
+    Vec::from_iter(message.split_whitespace()).join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_binding_stays_within_an_odd_limit_when_it_is_rounded_up() {
+        // Drivers for NVIDIA's cards report the first.
+        for limit in [(1 << 31) - 4, (1 << 27) + 1] {
+            let limits = wgpu::Limits {
+                max_storage_buffer_binding_size: limit,
+                max_buffer_size: limit,
+                ..wgpu::Limits::default()
+            };
+            let rounded = binding_bytes_within(&limits).next_multiple_of(ELEMENT_BYTES);
+            assert!((limit - 32..=limit).contains(&(rounded as u64)));
+        }
+    }
+
+    #[test]
+    fn a_device_that_is_lost_for_want_of_memory_makes_the_problem_too_large() {
+        assert!(matches!(
+            loss("Unknown Out of memory"),
+            DeviceFault::TooLarge(_)
+        ));
+        assert!(matches!(
+            loss("Unknown Device is lost"),
+            DeviceFault::Lost(_)
+        ));
+    }
 }

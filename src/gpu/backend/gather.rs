@@ -1,4 +1,4 @@
-//! How the momenta of a batch reach its bodies without atomics.
+//! How the momenta of a part reach its bodies without atomics.
 //!
 //! Each block writes to slots of its own, and a body sums its slots. A body with many sums them in
 //! a tree, so that it holds nothing up.
@@ -7,10 +7,10 @@ use crate::problems::operator::rigid::GROUND;
 
 /// The most slots that one invocation sums.
 const FAN_IN: u32 = 32;
-/// Marks a destination as a body, as in `sweep.wgsl`.
+/// Marks a destination as a body, as in `grid.wgsl`.
 const TO_BODY: u32 = 1 << 31;
 
-/// The slots of one batch, and the sums that empty them.
+/// The slots of one part, and the sums that empty them.
 pub(super) struct GatherTrees {
     /// Each block's slot for each of its two bodies. The ground's is never used.
     pub slots: Vec<[u32; 2]>,
@@ -36,7 +36,7 @@ enum SumDestination {
 }
 
 impl SlotSum {
-    /// Its fields in `links` of `sweep.wgsl`.
+    /// Its fields in `links` of `grid.wgsl`.
     pub fn fields(&self) -> [u32; 3] {
         let destination = match self.destination {
             SumDestination::Body(body) => TO_BODY | body,
@@ -65,7 +65,7 @@ impl GatherTrees {
     fn assign_slots(&mut self, pairs: &[[u32; 2]]) -> Vec<SlotSum> {
         let bodies = pairs.as_flattened();
         let moving = || bodies.iter().copied().filter(|&body| body != GROUND);
-        // A batch may touch few of the bodies, so the tables start at its lowest.
+        // A part may touch few of the bodies, so the tables start at its lowest.
         let lowest = moving().min().unwrap_or(0);
         let highest = moving().max().unwrap_or(0);
         let mut counts = vec![0; (highest - lowest) as usize + 1];

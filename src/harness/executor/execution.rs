@@ -412,10 +412,7 @@ impl<'a> Executor<'a> {
         let Ok(prepared) = self.prepare(&mut job.prepared, source) else {
             return false;
         };
-        let has_other_law = prepared
-            .law
-            .is_some_and(|law| request.left_out_under.contains(&law));
-        has_other_law || (request.needs_primal_form && !prepared.problem.has_primal_form())
+        request.is_left_out_on(prepared)
     }
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::common::Result;
 use crate::harness::changes::Parameters;
+use crate::harness::results::PreparedProblem;
 use crate::harness::sequence::Warm;
 use crate::problems::{Law, ModelFields};
 use crate::solvers::{Contender, Registry, Settings, Spec};
@@ -57,6 +58,14 @@ impl RunRequest {
         self.spec
             .parse::<Spec>()
             .is_ok_and(|spec| spec.name == name)
+    }
+
+    /// Whether the default line-up leaves this run out on that problem.
+    pub fn is_left_out_on(&self, prepared: &PreparedProblem) -> bool {
+        let has_other_law = prepared
+            .law
+            .is_some_and(|law| self.left_out_under.contains(&law));
+        has_other_law || (self.needs_primal_form && !prepared.problem.has_primal_form())
     }
 
     /// A new instance of the solver.

@@ -31,6 +31,10 @@ impl<'a> Runner<'a> {
         }
     }
 
+    pub fn bench(&self) -> &'a Bench {
+        self.bench
+    }
+
     /// One run, which stops when the bench is cancelled. A solver's failure is a status.
     pub fn solve(&mut self, problem: &Problem, request: &RunRequest) -> Result<Outcome> {
         self.solve_under(problem, None, request)

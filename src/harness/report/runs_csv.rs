@@ -34,7 +34,7 @@ const LAST_COLUMNS: [&str; 9] = [
 ];
 
 /// Each key of these objects is a column, such as `work.products`.
-const SPREAD_OBJECTS: [&str; 3] = ["work", "parameters", "budget"];
+const SPREAD_OBJECTS: [&str; 4] = ["work", "parameters", "budget", "batch"];
 
 pub(super) fn runs_csv(records: &[Record]) -> Result<Vec<u8>> {
     let lines: Vec<Map<String, Value>> = records.iter().map(columns).collect();

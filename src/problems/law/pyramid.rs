@@ -100,6 +100,11 @@ impl Pyramid {
         numbers
     }
 
+    /// The mirrors that fold a point onto one half of a facet.
+    pub fn mirror_count(&self) -> usize {
+        self.mirrors.len()
+    }
+
     /// Π_K(z): z itself, or a point of the facing facet, of its edge, or the apex.
     #[inline(always)]
     pub fn project<R: Real>(&self, z: [R; 3], mu: R) -> Projection<R> {

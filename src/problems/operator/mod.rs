@@ -36,7 +36,7 @@ mod work;
 pub(crate) use block_sparse::BlockSparse;
 pub(super) use delassus::{Delassus, RigidForm};
 pub(crate) use delassus::{GlobalForm, ProductScratch};
-pub(super) use graph::connected_components;
+pub(crate) use graph::connected_components;
 pub(crate) use groups::{GROUP_ROWS, RowGroup, RowGroups};
 pub(crate) use islands::BodyIslands;
 pub(super) use islands::MassParts;

@@ -131,6 +131,7 @@ impl<'a> StageAttempt<'a> {
         while self.last_batch < batch && !self.has_method_ended {
             let (done, has_ended) = match self.solve.advance(1) {
                 Progress::Continuing => (1, false),
+                Progress::Paused { iterations } => (iterations, false),
                 Progress::Ended { iterations, .. } => (iterations, true),
             };
             self.last_batch += done;

@@ -169,7 +169,7 @@ impl AutoSolve<'_> {
         let progress = parts.advance(1);
         search.best.offer(|impulses| parts.copy_impulses(impulses));
         match progress {
-            Progress::Continuing => Ok(()),
+            Progress::Continuing | Progress::Paused { .. } => Ok(()),
             Progress::Ended { stop, .. } => Err(stop),
         }
     }

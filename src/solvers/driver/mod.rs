@@ -3,8 +3,10 @@
 //! Nothing but the time limit depends on the clock. When to judge, what to record and whether a
 //! solve has stalled follow from iteration counts and residuals alone.
 
+mod batch;
 mod conclusion;
 mod divergence;
+mod preparation;
 mod recorded;
 mod schedule;
 mod stall;
@@ -13,16 +15,16 @@ mod stepwise;
 #[cfg(test)]
 mod tests;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+pub(super) use batch::run_batch;
 pub(super) use conclusion::Conclusion;
 pub(super) use divergence::has_diverged;
+use preparation::{catch_panic, deadline_from_now, prepare};
 pub(super) use recorded::ReplayListener;
 use state::RunState;
 
-use super::{Settings, Solver, Started, Status, Stop, Task, leftovers};
-use crate::common::panic_message;
+use super::{Solver, Started, Status, Stop, Task, leftovers};
 
 /// Runs `solver` on the task, whose deadline is set here, once the solver is prepared.
 pub(super) fn run(
@@ -32,7 +34,7 @@ pub(super) fn run(
 ) -> Conclusion {
     let prepared = prepare(solver, &task);
     leftovers::wait_for_all(&task.settings.cancellation);
-    let deadline = deadline_from_now(task.settings);
+    let deadline = deadline_from_now(task.settings.time_limit);
 
     // Each side counts on its own, so the judge's products are never taken for the solver's.
     let judged_problem = task.problem.with_own_count();
@@ -60,19 +62,6 @@ pub(super) fn run(
 pub(super) fn unstarted(task: Task<'_>) -> Conclusion {
     let stop = Stop::new(Status::Crashed, "the solver did not return");
     Conclusion::of(RunState::new(task), stop)
-}
-
-fn prepare(solver: &mut dyn Solver, task: &Task<'_>) -> Result<(), Stop> {
-    if let Err(error) = task.settings.measure.check(task.problem) {
-        return Err(Stop::new(Status::Unsupported, error.cause()));
-    }
-    catch_panic(|| solver.prepare(task.settings))?
-}
-
-/// `None` if there is no time limit, or one beyond what the clock can hold.
-fn deadline_from_now(settings: &Settings) -> Option<Instant> {
-    let limit = Duration::try_from_secs_f64(settings.time_limit?).ok()?;
-    Instant::now().checked_add(limit)
 }
 
 /// Sets the solve up, and takes it to its end.
@@ -105,12 +94,4 @@ fn drive(
             stop
         }
     }
-}
-
-/// Turns a panic into the status `crashed`.
-fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Stop> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let message = panic_message(payload.as_ref());
-        Stop::new(Status::Crashed, format!("the solver panicked: {message}"))
-    })
 }

@@ -6,6 +6,9 @@ use crate::solvers::progress::ResidualTrend;
 /// With no tolerance to meet, sweeps are judged only to catch a divergence: after this many, and
 /// then at each doubling.
 const FIRST_CHECK_WITHOUT_TOLERANCE: u64 = 128;
+/// A solver with a test of its own is judged unasked only to catch a stall: after this many sweeps,
+/// and then at each doubling.
+const FIRST_CHECK_BESIDE_OWN_TEST: u64 = 8192;
 /// The next check lies this share of the way to where the residual's trend meets the tolerance,
 /// since the trend may steepen.
 const SHARE_OF_WAY_TO_TOLERANCE: f64 = 0.5;
@@ -54,11 +57,18 @@ pub(super) fn next_check(
     let interval = match cadence {
         Cadence::EveryIteration => 1,
         Cadence::AtEnd => u64::MAX,
-        Cadence::Sweeps | Cadence::Unknown => {
+        Cadence::OwnTest if tolerance > 0.0 => return next_check_beside_own_test(latest.iteration),
+        Cadence::Sweeps | Cadence::Unknown | Cadence::OwnTest => {
             sweeps_to_next_check(spacing, tolerance, earlier, latest)
         }
     };
     latest.iteration.saturating_add(interval)
+}
+
+/// The iteration at which to judge a solver that has not paused by then.
+pub(super) fn next_check_beside_own_test(iteration: u64) -> u64 {
+    let doubled = iteration.saturating_add(1).checked_next_power_of_two();
+    doubled.unwrap_or(u64::MAX).max(FIRST_CHECK_BESIDE_OWN_TEST)
 }
 
 /// The next iteration at which to look whether a method of unknown cadence has arrived between two
@@ -96,7 +106,9 @@ fn sweeps_to_next_check(
 /// The history's next iteration: each at first, then ever fewer, with every power of ten.
 pub(super) fn next_history_point(cadence: Cadence, iteration: u64) -> u64 {
     let interval = match cadence {
-        Cadence::Sweeps | Cadence::Unknown => iteration / SWEEPS_PER_HISTORY_INTERVAL,
+        Cadence::Sweeps | Cadence::Unknown | Cadence::OwnTest => {
+            iteration / SWEEPS_PER_HISTORY_INTERVAL
+        }
         Cadence::EveryIteration | Cadence::AtEnd => iteration / STEPS_PER_HISTORY_INTERVAL,
     };
     let digits = iteration.checked_ilog10().map_or(0, |power| power + 1);

@@ -9,7 +9,7 @@
 use super::state::JudgedIterate;
 use crate::problems::Problem;
 use crate::problems::slices::{difference, norm};
-use crate::solvers::{Solve, Status, Stop};
+use crate::solvers::{Status, Stop};
 
 /// A vector is at rest if it has moved by no more than this share of its size: a few roundings in
 /// each sum.
@@ -44,7 +44,7 @@ impl StallWatch {
         &mut self,
         problem: &Problem,
         iterate: &JudgedIterate,
-        solve: &dyn Solve,
+        hidden_state: impl FnOnce() -> Vec<f64>,
     ) -> Option<Stop> {
         let window = (iterate.iteration / WINDOWS_PER_RUN).max(SHORTEST_WINDOW);
         if let Some(start) = &self.window_start
@@ -56,7 +56,7 @@ impl StallWatch {
             iteration: iterate.iteration,
             residual: iterate.residual.value(),
             impulses: iterate.impulses.clone(),
-            hidden_state: solve.hidden_state(),
+            hidden_state: hidden_state(),
         };
         if let Some(start) = &self.window_start
             && has_stalled(problem, start, &end)

@@ -110,6 +110,21 @@ impl<'a> RunState<'a> {
         self.passes(&self.answer)
     }
 
+    /// The stop of a run that passes, or that has met a limit after so many iterations. A tolerance
+    /// of 0 asks for a run to a limit, so then nothing passes.
+    pub fn verdict_or_limit(&self, iterations: u64) -> Option<Stop> {
+        let settings = self.task.settings;
+        if settings.tolerance > 0.0 && self.answer_passes() {
+            return Some(Stop::finished("the judge accepts it"));
+        }
+        if iterations >= settings.max_iterations {
+            return Some(Stop::iteration_limit(settings));
+        }
+        // After a check that rested on an estimate, the latest iterate has yet to be judged.
+        let answer_is_latest = self.answer.iteration == iterations;
+        (self.is_out_of_time() && answer_is_latest).then(|| Stop::time_limit(settings))
+    }
+
     pub fn is_out_of_time(&self) -> bool {
         let deadline = self.task.deadline;
         deadline.is_some_and(|deadline| Instant::now() >= deadline)

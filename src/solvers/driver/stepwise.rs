@@ -35,12 +35,14 @@ pub(super) fn follow(
         state.setup_seconds = seconds;
     }
     state.record_guess();
+    let has_own_test = solve.cadence() == Cadence::OwnTest;
     let mut run = StepwiseRun {
         solve,
         solved_problem,
         iterations: 0,
         seconds: state.setup_seconds,
-        iterations_per_call: 1,
+        iterations_per_call: if has_own_test { u64::MAX } else { 1 },
+        is_paused: false,
         stall_watch: StallWatch::default(),
         last_within_budget: None,
         state,
@@ -58,6 +60,8 @@ struct StepwiseRun<'run, 'task> {
     seconds: f64,
     /// The most iterations to ask for at once.
     iterations_per_call: u64,
+    /// The solver has stopped short for the judge, and has not been resumed.
+    is_paused: bool,
     stall_watch: StallWatch,
     /// The impulses that stand for the solver's own, once those have cost more than the budget.
     last_within_budget: Option<Vec<f64>>,
@@ -82,6 +86,9 @@ impl StepwiseRun<'_, '_> {
         loop {
             if let Some(stop) = self.reason_to_stop() {
                 return stop;
+            }
+            if std::mem::take(&mut self.is_paused) {
+                self.solve.resume(latest.residual / settings.tolerance);
             }
             let due = next_check(
                 self.solve.cadence(),
@@ -115,26 +122,22 @@ impl StepwiseRun<'_, '_> {
         }
     }
 
-    /// A tolerance of 0 asks for a run to a limit, so then nothing passes and nothing stalls.
+    /// A tolerance of 0 asks for a run to a limit, so then nothing stalls.
     fn reason_to_stop(&mut self) -> Option<Stop> {
         let state = &*self.state;
-        let settings = state.task.settings;
-        let has_tolerance = settings.tolerance > 0.0;
-        if has_tolerance && state.answer_passes() {
-            return Some(Stop::finished("the judge accepts it"));
+        if let Some(stop) = state.verdict_or_limit(self.iterations) {
+            return Some(stop);
         }
-        if self.iterations >= settings.max_iterations {
-            return Some(Stop::iteration_limit(settings));
-        }
-        // After a check that rested on an estimate, the latest iterate has yet to be judged.
-        let answer_is_latest = state.answer.iteration == self.iterations;
-        if state.is_out_of_time() && answer_is_latest {
-            return Some(Stop::time_limit(settings));
-        }
-        let may_be_sweeps = matches!(self.solve.cadence(), Cadence::Sweeps | Cadence::Unknown);
+        let has_tolerance = state.task.settings.tolerance > 0.0;
+        let may_be_sweeps = matches!(
+            self.solve.cadence(),
+            Cadence::Sweeps | Cadence::Unknown | Cadence::OwnTest
+        );
         if has_tolerance && may_be_sweeps {
             let problem = state.task.problem;
-            return self.stall_watch.check(problem, &state.answer, self.solve);
+            return self
+                .stall_watch
+                .check(problem, &state.answer, || self.solve.hidden_state());
         }
         None
     }
@@ -182,7 +185,8 @@ impl StepwiseRun<'_, '_> {
                 self.state.record(&iterate);
             }
             let has_arrived = early_look == Some(self.iterations) && self.state.passes(&iterate);
-            if is_at_check || has_ended || has_arrived || self.state.is_out_of_time() {
+            let must_look = is_at_check || has_ended || has_arrived || self.is_paused;
+            if must_look || self.state.is_out_of_time() {
                 self.state.accept(iterate)?;
                 return match advance.ending {
                     Some(stop) => Err(stop),
@@ -241,9 +245,10 @@ impl StepwiseRun<'_, '_> {
 
     /// Pauses before the last iteration to fetch the impulses, from which ‖Δγ‖ follows.
     fn advance_with_increment(&mut self, target: u64) -> AdvanceOutcome {
-        if let Some(stop) = self.advance_to(target - 1) {
+        let ending = self.advance_to(target - 1);
+        if ending.is_some() || self.is_paused {
             return AdvanceOutcome {
-                ending: Some(stop),
+                ending,
                 previous_impulses: None,
             };
         }
@@ -272,7 +277,7 @@ impl StepwiseRun<'_, '_> {
             if ending.is_some() {
                 return ending;
             }
-            if self.state.is_out_of_time() {
+            if self.is_paused || self.state.is_out_of_time() {
                 break;
             }
         }
@@ -281,11 +286,17 @@ impl StepwiseRun<'_, '_> {
 
     /// Does this many iterations, unless the solve ends first.
     fn iterate(&mut self, asked: u64) -> Option<Stop> {
-        if let Progress::Ended { iterations, stop } = self.call_solver(asked) {
-            self.iterations += iterations.min(asked);
-            return Some(stop);
+        match self.call_solver(asked) {
+            Progress::Continuing => self.iterations += asked,
+            Progress::Paused { iterations } => {
+                self.iterations += iterations.min(asked);
+                self.is_paused = true;
+            }
+            Progress::Ended { iterations, stop } => {
+                self.iterations += iterations.min(asked);
+                return Some(stop);
+            }
         }
-        self.iterations += asked;
         None
     }
 

@@ -20,6 +20,7 @@ mod step;
 use conjugate::ConjugateMomentum;
 use nesterov::NesterovMomentum;
 use safeguard::Safeguard;
+pub(super) use safeguard::plain_periods_note;
 use step::Momentum;
 
 use super::nsgs::ExactSweeper;

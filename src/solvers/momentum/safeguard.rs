@@ -87,10 +87,13 @@ impl Safeguard {
 
     /// What a reader of the result should know.
     pub fn note(&self) -> Option<String> {
-        let periods = self.plain_periods;
-        (periods > 0)
-            .then(|| format!("periods of plain sweeps, where momentum gained nothing: {periods}"))
+        plain_periods_note(self.plain_periods)
     }
+}
+
+pub(in crate::solvers) fn plain_periods_note(periods: u32) -> Option<String> {
+    (periods > 0)
+        .then(|| format!("periods of plain sweeps, where momentum gained nothing: {periods}"))
 }
 
 #[cfg(test)]

@@ -1,35 +1,27 @@
 //! The real shaders against the processor's sweeps.
 
-use std::io::Write;
-
 use conebench::{Block, Problem, SparseMatrix, Status};
 
+use super::adapter::has_adapter;
 use crate::support::{
-    AssertText, COULOMB_PYRAMID, Output, RELAXED_BOX, RELAXED_CONE, TestDir, WiderKinds,
-    corpus_files, dataset, diagonal_matrix, distance, limits, norm, one_contact, random_problem,
+    AssertText, COULOMB_PYRAMID, MODELS, Output, RELAXED_BOX, RELAXED_CONE, TestDir, WiderKinds,
+    corpus_files, dataset, diagonal_matrix, distance, limits, norm, random_problem,
     random_wider_problem, read_problem, solve, solve_from, solve_with, with_options,
 };
 
 /// Each GPU solver, and the processor's solver that has the same iterates.
 const TWINS: [(&str, &str); 2] = [("pgs-gpu", "pgs:order=colored"), ("pgj-gpu", "pgj")];
 
+/// Each path in each precision, with how far its iterates may be from the processor's.
+const VARIANTS: [(&str, f64); 4] = [
+    ("path=auto,precision=f64", 1e-10),
+    ("path=auto,precision=f32", 1e-3),
+    ("path=grid,precision=f64", 1e-10),
+    ("path=grid,precision=f32", 1e-3),
+];
+
 /// The iterates are compared after this many sweeps.
 const SWEEPS: u64 = 100;
-
-/// Whether there is an adapter with f64. Without one a test says that it is skipped, or fails if CI
-/// asks.
-fn has_adapter() -> bool {
-    let run = solve(&one_contact(0.5, [-1.0, 0.0, 0.0]), "pgs-gpu:precision=f64").run;
-    if run.status != Status::Unsupported {
-        return true;
-    }
-    let reason = run.reason.unwrap();
-    let is_required = std::env::var_os("CONEBENCH_REQUIRE_GPU").is_some();
-    assert!(!is_required, "{reason}");
-    // The test harness captures `eprintln!`, but not this.
-    _ = writeln!(std::io::stderr(), "a GPU test is skipped: {reason}");
-    false
-}
 
 /// The options, with a shorter step if the processor's iterates run away under them. Such iterates
 /// amplify rounding without bound. Also returns the impulses that the processor reaches.
@@ -54,8 +46,8 @@ fn bounded_run(
 fn assert_matches_processor(problem: &Problem, options: &str, guess: Option<&[f64]>) {
     for (on_device, on_processor) in TWINS {
         let (options, expected) = bounded_run(problem, on_processor, options, guess);
-        for (precision, tolerance) in [("f64", 1e-10), ("f32", 1e-3)] {
-            let spec = format!("{on_device}:precision={precision},{options}");
+        for (variant, tolerance) in VARIANTS {
+            let spec = format!("{on_device}:{variant},{options}");
             let found = solve_from(problem, &spec, guess, &limits(0.0, SWEEPS));
             let run = found.run;
             assert_eq!(run.iterations, SWEEPS, "{run:?}");
@@ -90,6 +82,51 @@ fn the_iterates_match_the_processors_in_every_model_and_form() {
             assert_matches_processor(form, RELAXED_BOX, Some(&guess));
         }
     }
+}
+
+#[test]
+fn momentum_on_spheres_has_the_processors_iterates_in_every_model_and_form() {
+    if !has_adapter() {
+        return;
+    }
+    let problem = dataset("sphere-stack");
+    // This many sweeps take in restarts, refreshes and the safeguard's first period.
+    let settings = limits(0.0, 270);
+    for model in MODELS {
+        let spec = format!("ansgs:order=colored,{model}");
+        let expected = solve_with(&problem, &spec, &settings).impulses;
+        for (form, path) in [
+            (&problem, "workgroups"),
+            (&problem, "grid"),
+            (&problem.to_assembled().unwrap(), "workgroups"),
+        ] {
+            let spec = format!("ansgs-gpu:path={path},{model}");
+            let error = distance(&solve_with(form, &spec, &settings).impulses, &expected);
+            assert!(error < 1e-8 * norm(&expected), "{spec}: {error}");
+        }
+    }
+}
+
+#[test]
+fn momentum_solves_coupled_blocks_of_every_kind_in_far_fewer_sweeps() {
+    if !has_adapter() {
+        return;
+    }
+    let forklift = dataset("forklift");
+    for problem in [
+        &forklift,
+        &random_problem(4, 150),
+        &random_wider_problem(5, 150, WiderKinds::Bounds),
+    ] {
+        for form in [problem, &problem.to_assembled().unwrap()] {
+            for spec in ["ansgs-gpu", "ansgs-gpu:law=relaxed"] {
+                let run = solve(form, spec).run;
+                assert_eq!(run.status, Status::Solved, "{run:?}");
+            }
+        }
+    }
+    let sweeps_of = |spec| solve(&forklift, spec).run.iterations;
+    assert!(4 * sweeps_of("ansgs-gpu:law=relaxed") < sweeps_of("pgs:order=colored"));
 }
 
 #[test]
@@ -134,7 +171,7 @@ fn a_split_problem_has_the_same_iterates_and_one_that_cannot_be_split_is_too_lar
     let problem = dataset("brazil-nut");
     for (device, _) in TWINS {
         let impulses_with = |bytes: u64| {
-            let spec = format!("{device}:binding_bytes={bytes}");
+            let spec = format!("{device}:path=grid,binding_bytes={bytes}");
             solve_with(&problem, &spec, &limits(0.0, 50)).impulses
         };
         let whole = impulses_with(0);

@@ -9,7 +9,7 @@ const REMEDY: &str = "no GPU support; build it again with `--features gpu`";
 #[test]
 fn the_gpu_solvers_are_listed_and_say_how_to_get_them() {
     let dir = TestDir::new();
-    for name in ["pgs-gpu", "pgj-gpu"] {
+    for name in ["pgs-gpu", "pgj-gpu", "ansgs-gpu"] {
         dir.run_ok("list").stdout.assert_contains(name);
         let run = solve(&one_contact(0.5, [-1.0, 0.0, 0.0]), name).run;
         assert_eq!(run.status, Status::Unsupported);

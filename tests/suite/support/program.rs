@@ -123,12 +123,18 @@ impl TestDir {
 
     /// Builds one of the project's C programs here, against Debian's Siconos and FCLIB.
     pub fn compile_with_siconos(&self, source: &str, name: &str) {
-        let script = "cc -O2 -o \"$0\" \"$1\" -I/usr/include/siconos \
+        self.compile_with_siconos_and(source, name, &[]);
+    }
+
+    /// The same with more arguments for the compiler.
+    pub fn compile_with_siconos_and(&self, source: &str, name: &str, arguments: &[String]) {
+        let script = "cc -O2 -o \"$0\" \"$@\" -I/usr/include/siconos \
                       -I/usr/include/siconos/numerics -I/usr/include/suitesparse \
                       $(pkg-config --cflags --libs hdf5) -lsiconos_numerics -lfclib -lm";
         let mut shell = Command::new("sh");
         shell.args(["-c", script]);
         shell.arg(self.path(name)).arg(project_file(source));
+        shell.args(arguments);
         Output::of(&mut shell).assert_status(0);
     }
 

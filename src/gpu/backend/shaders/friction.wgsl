@@ -5,6 +5,11 @@
 alias vec = vec3<real>;
 alias tangent = vec2<real>;
 
+// A pipeline is compiled for one friction shape and one method, so that it holds no other's code.
+override IS_PYRAMID: bool;
+// Whether the method is `ansgs-gpu`.
+override HAS_MOMENTUM: bool;
+
 // The kinds of block.
 const UNILATERAL = 0u;
 const BILATERAL = 1u;
@@ -19,15 +24,21 @@ const OMEGA = 0u;
 const LAMBDA = 1u;
 // 1 for Coulomb's law, 0 for the relaxed one.
 const IS_COULOMB = 2u;
-// The mirrors that fold the pyramid's section onto one half of a facet; 0 for the cone.
-const MIRROR_COUNT = 3u;
+// 1 if a workgroup's sweeps are Jacobi's.
+const IS_JACOBI = 3u;
+// The bodies are recomputed from the impulses after this many sweeps.
+const REFRESH_PERIOD = 4u;
+// The least (‖F‖/‖mγ‖)² that the precision can reach; 0 in f64, where the judge finds that out.
+const FLOOR_SQUARE = 5u;
+// The mirrors that fold the pyramid's section onto one half of a facet.
+const MIRROR_COUNT = 6u;
 // This many of the first mirrors act only on a point in front of them. Any other always acts.
-const CONDITIONAL_MIRROR_COUNT = 4u;
+const CONDITIONAL_MIRROR_COUNT = 7u;
 // For μγ_n = 1, the distance from the polygon's centre to its sides, and half a side's length.
-const INRADIUS = 5u;
-const HALF_SIDE = 6u;
+const INRADIUS = 8u;
+const HALF_SIDE = 9u;
 // The mirrors' normals, two numbers each.
-const MIRRORS = 7u;
+const MIRRORS = 10u;
 
 struct Law {
     mu: real,
@@ -49,13 +60,13 @@ struct Folded {
     acted: u32,
 }
 
-// max(x, 0). NaN stays NaN, as on the processor.
+// max(x, 0).
 fn positive_part(value: real) -> real {
     return select(value, real(0), value < 0);
 }
 
 fn is_pyramid(law: Law) -> bool {
-    return law.kind == CONTACT && model[MIRROR_COUNT] > 0;
+    return IS_PYRAMID && law.kind == CONTACT;
 }
 
 fn mirror(index: u32) -> tangent {
@@ -121,7 +132,6 @@ fn project_on_cone(z: vec, mu: real) -> Projection {
     return Projection(vec(normal, z.yz * shrink), false);
 }
 
-// NaN stays NaN.
 fn project_on_bounds(z: vec, law: Law) -> Projection {
     if z.x < law.lower {
         return Projection(vec(law.lower, 0, 0), false);
@@ -166,6 +176,39 @@ fn modified(velocity: vec, law: Law) -> vec {
 fn relax(impulse: vec, velocity: vec, eta: real, law: Law) -> vec {
     let projected = project(impulse - model[OMEGA] * eta * modified(velocity, law), law).point;
     return model[LAMBDA] * projected + (1 - model[LAMBDA]) * impulse;
+}
+
+// The nearest point of K's section of this radius, μγ_n.
+fn project_on_section(z: tangent, radius: real, law: Law) -> tangent {
+    if is_pyramid(law) {
+        let folded = fold(z);
+        let corner = radius * tangent(model[INRADIUS], model[HALF_SIDE]);
+        if folded.point.x <= corner.x {
+            return z;
+        }
+        return unfold(Folded(tangent(corner.x, min(folded.point.y, corner.y)), folded.acted));
+    }
+    let size = sqrt(dot(z, z));
+    if size <= radius {
+        return z;
+    }
+    return z * (radius / size);
+}
+
+// The solution of a block whose N_ii is diag(a, b, b), as in `kernels/closed_form.rs`. `etas` holds
+// 1/a, 1/b and 1/b.
+fn solve_uncoupled(impulse: vec, velocity: vec, etas: vec, law: Law) -> vec {
+    let sticking = impulse - etas * velocity;
+    if model[IS_COULOMB] != 0 && (law.kind == CONTACT || law.kind == PLANAR_CONTACT) {
+        let normal = positive_part(sticking.x);
+        return vec(normal, project_on_section(sticking.yz, law.mu * normal, law));
+    }
+    // Stretching the friction by √(b/a) makes the projection in N_ii's norm Euclidean.
+    let stretch = sqrt(etas.x / etas.y);
+    var stretched = law;
+    stretched.mu *= stretch;
+    let nearest = project(vec(sticking.x, stretch * sticking.yz), stretched).point;
+    return vec(nearest.x, nearest.yz / stretch);
 }
 
 // F = x − Π_K(x − û) for x = mγ. Inside K it is û itself, however large x is.

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::batch::{Dispatch, EntryPoint, SLICE};
-use super::plan::DevicePlan;
+use super::plan::{Dispatch, GridPlan};
 use super::stages::DeviceStages;
 use crate::common::Result;
+use crate::gpu::backend::encoding::PartEncoder;
+use crate::gpu::backend::part::{GridEntry, SLICE};
 use crate::gpu::interface::DeviceSchedule::{self, Colored, Jacobi, Racy};
+use crate::gpu::interface::{DeviceMethod, DevicePath, DeviceUpdate};
 use crate::kernels::Relaxation;
 use crate::kernels::samples::{mixed_problem, random_vector};
 use crate::problems::operator::rigid::GROUND;
@@ -16,16 +18,23 @@ use crate::problems::{Block, FrictionModel, Problem, SparseMatrix};
 const SMALL_BINDING: usize = 3072;
 const LARGE_BINDING: usize = 1 << 24;
 
-fn plan(problem: &Problem, schedule: DeviceSchedule, capacity: usize) -> Result<DevicePlan> {
+fn plan(problem: &Problem, schedule: DeviceSchedule, capacity: usize) -> Result<GridPlan> {
     let relaxation = Relaxation {
         omega: 1.0,
         lambda: 1.0,
     };
-    let model = FrictionModel::RELAXED;
-    DevicePlan::new(problem, model, schedule, relaxation, capacity)
+    let method = DeviceMethod {
+        model: FrictionModel::RELAXED,
+        schedule,
+        update: DeviceUpdate::Projected(relaxation),
+        path: DevicePath::Grid,
+        refresh_period: 1024,
+        binding_bytes: None,
+    };
+    GridPlan::new(PartEncoder::new(problem, &method), &method, capacity)
 }
 
-fn invocations(dispatches: &[Dispatch], entry_point: EntryPoint) -> usize {
+fn invocations(dispatches: &[Dispatch], entry_point: GridEntry) -> usize {
     dispatches
         .iter()
         .filter(|dispatch| dispatch.entry_point == entry_point)
@@ -33,11 +42,11 @@ fn invocations(dispatches: &[Dispatch], entry_point: EntryPoint) -> usize {
         .sum()
 }
 
-/// One field of `links` for one item, as `link` of `sweep.wgsl` reads it.
-fn link(plan: &DevicePlan, dispatch: &Dispatch, item: usize, field: usize) -> u32 {
-    let batch = &plan.batches[dispatch.batch];
+/// One field of `links` for one item, as `link` of `blocks.wgsl` reads it.
+fn link(plan: &GridPlan, dispatch: &Dispatch, item: usize, field: usize) -> u32 {
+    let part = &plan.parts[dispatch.part];
     let links = &plan.segments[dispatch.segment].links;
-    links[batch.links as usize + field * batch.stride as usize + item]
+    links[part.links as usize + field * part.stride as usize + item]
 }
 
 #[test]
@@ -47,9 +56,9 @@ fn segments_fit_their_bindings_and_hold_every_block_once() {
     for schedule in [Colored, Jacobi, Racy] {
         let plan = plan(&problem, schedule, SMALL_BINDING).unwrap();
         assert!(plan.segments.len() > 1);
-        assert_eq!(invocations(&plan.sweep, EntryPoint::Sweep), 200);
-        assert_eq!(invocations(&plan.load, EntryPoint::Load), 200);
-        assert_eq!(invocations(&plan.measure, EntryPoint::Measure), 200);
+        assert_eq!(invocations(&plan.sweep, GridEntry::Sweep), 200);
+        assert_eq!(invocations(&plan.load, GridEntry::Load), 200);
+        assert_eq!(invocations(&plan.measure, GridEntry::Measure), 200);
 
         let mut copy = vec![f64::NAN; problem.rows()];
         for segment in &plan.segments {
@@ -81,11 +90,11 @@ fn a_jacobi_sweep_changes_the_state_only_after_all_updates() {
     let problem = mixed_problem(4, 20, 60);
     for form in [&problem, &problem.to_assembled().unwrap()] {
         let plan = plan(form, Jacobi, LARGE_BINDING).unwrap();
-        let is_update = |dispatch: &Dispatch| dispatch.entry_point == EntryPoint::Sweep;
-        // One batch for each kind of block.
+        let is_update = |dispatch: &Dispatch| dispatch.entry_point == GridEntry::Sweep;
+        // One part for each kind of block.
         let (updates, rest) = plan.sweep.split_at(4);
         for update in updates {
-            assert!(is_update(update) && plan.batches[update.batch].deferred == 1);
+            assert!(is_update(update) && plan.parts[update.part].deferred == 1);
         }
         assert!(!rest.is_empty() && !rest.iter().any(is_update));
     }
@@ -94,15 +103,15 @@ fn a_jacobi_sweep_changes_the_state_only_after_all_updates() {
 #[test]
 fn the_encoded_matrix_is_the_problems() {
     // Each kind has more blocks than one slice holds.
-    let problem = mixed_problem(5, 50, 140).to_assembled().unwrap();
+    let problem = mixed_problem(5, 50, 200).to_assembled().unwrap();
     let impulses = random_vector(6, problem.rows());
     let expected = problem.response(&impulses);
     let plan = plan(&problem, Racy, LARGE_BINDING).unwrap();
     let segment = &plan.segments[0];
     for dispatch in &plan.sweep {
-        let batch = &plan.batches[dispatch.batch];
-        let columns = &segment.links[(batch.links + 3 * batch.stride) as usize..];
-        let first_value = batch.constants + (batch.rows + 3) * batch.stride;
+        let part = &plan.parts[dispatch.part];
+        let columns = &segment.links[(part.links + 3 * part.stride) as usize..];
+        let first_value = part.constants + (part.rows + 3) * part.stride;
         let values = &segment.constants[first_value as usize..];
         for item in 0..dispatch.invocations {
             let field = |index: usize| link(&plan, dispatch, item, index) as usize;
@@ -135,13 +144,14 @@ fn crowded_body(rows: usize) -> Problem {
 fn the_mass_of_a_body_with_over_256_blocks_is_split_among_those_without_a_color() {
     let serial = DeviceStages::new(&crowded_body(256), Colored);
     assert_eq!(serial.stages.len(), 256);
-    assert_eq!(serial.step_scales, [1.0; 256]);
+    assert_eq!(serial.split_scales, None);
 
     let split = DeviceStages::new(&crowded_body(257), Colored);
     assert_eq!(split.stages.len(), 65);
     assert_eq!(split.split_blocks, 193);
-    assert_eq!(split.step_scales[..64], [1.0; 64]);
-    assert_eq!(split.step_scales[64..], [193.0; 193]);
+    let scales = split.split_scales.unwrap();
+    assert_eq!(scales[..64], [1.0; 64]);
+    assert_eq!(scales[64..], [193.0; 193]);
 }
 
 #[test]

@@ -1,36 +1,39 @@
-//! What the host and `sweep.wgsl` must agree on about one dispatch.
-//!
-//! A *batch* is a set of blocks of one kind that one dispatch works on, with an invocation for
-//! each. It keeps each field for all of its blocks in turn, so that neighbouring invocations read
-//! neighbouring addresses.
+//! What the host and the shaders must agree on about a *part*: some blocks of one kind. It keeps
+//! each field for all of its blocks in turn, so that neighbouring invocations read neighbouring
+//! addresses. On the grid a part is one dispatch, and in a workgroup each block is a part.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::kernels::jacobian::{FIELDS_PER_ROW, SPHERE_FIELDS};
 use crate::problems::BlockKind;
 
-/// The invocations in a workgroup, as in `sweep.wgsl`.
-pub(super) const GROUP: usize = 64;
-/// The blocks whose entries of N interleave, as in `sweep.wgsl`. Each field of a batch is padded
-/// to a multiple of it.
+/// The invocations in a workgroup of the grid.
+pub(super) const GRID_LANES: usize = 64;
+/// The most blocks whose entries of N interleave, as in `blocks.wgsl`.
 pub(super) const SLICE: usize = 32;
 
-// The fields of a block's constants, counted from the end of r as in `sweep.wgsl`. Only a bounded
-// row has the last two.
+// The fields of a block's constants, counted from the end of r as in `blocks.wgsl`. Only a contact
+// under momentum has the fourth, and only a bounded row the last two.
 pub(super) const MU: usize = 0;
 pub(super) const ETA: usize = 1;
 pub(super) const SCALE: usize = 2;
+pub(super) const TANGENT_ETA: usize = 3;
 pub(super) const LOWER: usize = 3;
 pub(super) const UPPER: usize = 4;
 
-/// The distance between two fields of a batch that has this many items.
+/// The distance between two fields of a part that has this many items: whole slices, unless it
+/// is smaller than one.
 pub(super) fn stride_of(items: usize) -> usize {
-    items.next_multiple_of(SLICE)
+    if items < SLICE {
+        items
+    } else {
+        items.next_multiple_of(SLICE)
+    }
 }
 
-/// The entry points of `sweep.wgsl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum EntryPoint {
+/// The entry points of `grid.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum GridEntry {
     /// Updates the impulses, and passes their changes on.
     Sweep,
     /// Passes the whole impulses on.
@@ -41,35 +44,43 @@ pub(super) enum EntryPoint {
     Rest,
     /// Sums the squares of F and mγ within each workgroup.
     Measure,
-    /// Adds the workgroups' sums up.
-    Total,
+    /// Adds those sums up, and stops the solve if they pass.
+    EndTest,
+    /// Gives the bodies their momentum.
+    Extrapolate,
+    /// Chooses the next sweep's momentum.
+    EndSweep,
 }
 
-impl EntryPoint {
-    pub const ALL: [Self; 6] = [
+impl GridEntry {
+    /// Those that every method uses, and those that only momentum does.
+    pub const PLAIN: [Self; 6] = [
         Self::Sweep,
         Self::Load,
         Self::Gather,
         Self::Rest,
         Self::Measure,
-        Self::Total,
+        Self::EndTest,
     ];
+    pub const OF_MOMENTUM: [Self; 2] = [Self::Extrapolate, Self::EndSweep];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sweep => "sweep",
+            Self::Load => "load",
+            Self::Gather => "gather",
+            Self::Rest => "rest",
+            Self::Measure => "measure",
+            Self::EndTest => "end_test",
+            Self::Extrapolate => "extrapolate",
+            Self::EndSweep => "end_sweep",
+        }
+    }
 }
 
-/// One launch of a shader.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Dispatch {
-    pub entry_point: EntryPoint,
-    /// The segment of the plan whose buffers it binds.
-    pub segment: usize,
-    /// The index of its [`BatchUniform`] in the plan.
-    pub batch: usize,
-    pub invocations: usize,
-}
-
-/// How a batch's blocks act on the others. The values are the constants of `sweep.wgsl`.
+/// How a part's blocks act on the others. The values are the constants of `blocks.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum BatchForm {
+pub(super) enum PartForm {
     /// Through two bodies, by a sphere contact's compact Jacobian.
     Sphere = 0,
     /// Through two bodies, by general rows of Dᵀ.
@@ -78,21 +89,28 @@ pub(super) enum BatchForm {
     Matrix = 2,
 }
 
-/// What all blocks of a batch have in common. A stage's batches run in this type's order.
+/// What all blocks of a part have in common. A stage's parts run in this type's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct BatchKind {
-    pub form: BatchForm,
+pub(super) struct PartKind {
+    pub form: PartForm,
     /// Never one with friction sets.
     pub block: BlockKind,
     /// Whether the constants hold R. An assembled N has it on its diagonal.
     pub has_compliance: bool,
+    pub has_momentum: bool,
 }
 
-impl BatchKind {
+impl PartKind {
+    pub fn has_tangent_eta(self) -> bool {
+        self.has_momentum && self.block.rows() > 1
+    }
+
     /// The first field of R, counted from the end of r.
     pub fn first_compliance_field(self) -> usize {
         if self.block == BlockKind::Bounded {
             UPPER + 1
+        } else if self.has_tangent_eta() {
+            TANGENT_ETA + 1
         } else {
             SCALE + 1
         }
@@ -111,19 +129,21 @@ impl BatchKind {
     /// The fields that hold a block's Jacobian.
     pub fn jacobian_fields(self) -> usize {
         match self.form {
-            BatchForm::Sphere => SPHERE_FIELDS,
-            BatchForm::Rows => FIELDS_PER_ROW * self.block.rows(),
-            BatchForm::Matrix => 0,
+            PartForm::Sphere => SPHERE_FIELDS,
+            PartForm::Rows => FIELDS_PER_ROW * self.block.rows(),
+            PartForm::Matrix => 0,
         }
     }
 
-    /// The fields that hold a block's impulse. The shaders give every contact two tangents.
+    /// The fields that hold a block's impulse. The shaders give every contact two tangents, and
+    /// momentum keeps the last sweep's impulse too.
     pub fn impulse_fields(self) -> usize {
-        if self.block.rows() == 1 { 1 } else { 3 }
+        let one_impulse = if self.block.rows() == 1 { 1 } else { 3 };
+        one_impulse * if self.has_momentum { 2 } else { 1 }
     }
 
     /// A uniform that says nothing but this kind.
-    pub fn uniform(self) -> BatchUniform {
+    pub fn uniform(self) -> PartUniform {
         // The constants of `friction.wgsl`.
         let kind = match self.block {
             BlockKind::Unilateral => 0,
@@ -138,21 +158,21 @@ impl BatchKind {
         } else {
             0
         };
-        BatchUniform {
+        PartUniform {
             form: self.form as u32,
             kind,
             rows: self.block.rows() as u32,
             compliance: compliance as u32,
             jacobian: self.first_jacobian_field() as u32,
-            ..BatchUniform::default()
+            ..PartUniform::default()
         }
     }
 }
 
-/// `Batch` of `sweep.wgsl`, which explains the fields.
+/// `Part` of `blocks.wgsl`, which explains the fields.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct BatchUniform {
+pub(super) struct PartUniform {
     pub count: u32,
     pub stride: u32,
     pub form: u32,
@@ -169,9 +189,9 @@ pub(super) struct BatchUniform {
     pub padding: UniformPadding,
 }
 
-/// Fills a [`BatchUniform`] up to 256 bytes, an alignment that every adapter takes for a uniform.
+/// Fills a [`PartUniform`] up to 256 bytes, an alignment that every adapter takes for a uniform.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct UniformPadding([u32; 19], [u32; 32]);
 
-const _: () = assert!(size_of::<BatchUniform>() == 256);
+const _: () = assert!(size_of::<PartUniform>() == 256);

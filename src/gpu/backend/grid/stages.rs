@@ -14,6 +14,13 @@ use crate::problems::slices::inner;
 /// processor. Beyond it, a body with very many contacts would serialise the sweep.
 const MOST_OVERFLOW_STAGES: u32 = 192;
 
+/// Whether a sweep with each block in this stage has too many stages.
+pub(crate) fn is_crowded(stages: &[u32]) -> bool {
+    stages
+        .iter()
+        .any(|&stage| stage >= COLORS + MOST_OVERFLOW_STAGES)
+}
+
 /// Blocks that are updated at the same time.
 pub(super) struct DeviceStage {
     pub blocks: Vec<u32>,
@@ -24,8 +31,8 @@ pub(super) struct DeviceStage {
 /// One sweep.
 pub(super) struct DeviceStages {
     pub stages: Vec<DeviceStage>,
-    /// What each block's step is divided by: m_i, or more where masses are split.
-    pub step_scales: Vec<f64>,
+    /// What each block's step is divided by, if masses are split: m_i, or more.
+    pub split_scales: Option<Vec<f64>>,
     /// The blocks whose masses are split.
     pub split_blocks: usize,
 }
@@ -34,7 +41,7 @@ impl DeviceStages {
     pub fn new(problem: &Problem, schedule: DeviceSchedule) -> Self {
         let mut sweep = Self {
             stages: Vec::new(),
-            step_scales: problem.step_scales().to_vec(),
+            split_scales: None,
             split_blocks: 0,
         };
         if schedule == DeviceSchedule::Colored {
@@ -54,11 +61,10 @@ impl DeviceStages {
     fn add_colors(&mut self, problem: &Problem) {
         let stages = schedule::colored(problem);
         let stage_of = |block: u32| stages[block as usize];
-        let last_stage = stages.iter().copied().max().unwrap_or(0);
         let mut blocks = schedule::sequence(&stages);
         let mut overflow = Vec::new();
         if let Some(system) = problem.rigid_system()
-            && last_stage >= COLORS + MOST_OVERFLOW_STAGES
+            && is_crowded(&stages)
         {
             let colored_count = blocks.partition_point(|&block| stage_of(block) < COLORS);
             overflow = blocks.split_off(colored_count);
@@ -81,6 +87,7 @@ impl DeviceStages {
     /// Mass splitting (Tonge, Benevolenski & Voroshilov 2012): a body that n of these blocks push
     /// at once counts as n times lighter in their steps, so that together they do not overshoot.
     fn split_masses(&mut self, problem: &Problem, system: &RigidSystem, blocks: &[u32]) {
+        let scales = self.split_scales.insert(problem.step_scales().to_vec());
         let mut sharers = vec![0.0; system.bodies.len()];
         for &block in blocks {
             for body in system.links[block as usize].bodies {
@@ -100,7 +107,7 @@ impl DeviceStages {
                 }
             }
             let mean_diagonal = trace / rows as f64;
-            self.step_scales[block] = mean_diagonal.max(self.step_scales[block]);
+            scales[block] = mean_diagonal.max(scales[block]);
         }
         self.split_blocks = blocks.len();
     }
