@@ -65,7 +65,7 @@ def sweep_row(file: Path, spec: str, peer: str) -> Sequence[object]:
 
 def sweeps() -> Rows:
     """Problem | conebench | ns | Siconos | ns | Ratio"""
-    for spec in ("pgs:order=colored", "pgs:law=coulomb,order=colored", "pgs"):
+    for spec in ("pgs:order=colored", "pgs:law=coulomb,order=colored", "pgs", "pgs:order=random"):
         yield sweep_row(SHARED / "stacks/stack2000.hdf5", spec, "nsgs-proj")
     for name in ("KaplasTower-i1061-4.hdf5.dat", "RockPile_tob1.dat"):
         yield sweep_row(SHARED / "corpus/3d" / name, "nsgs", "nsgs")

@@ -194,8 +194,8 @@ impl WgpuDevice {
         )?))
     }
 
-    /// Compiles a kernel and runs it once on zeros, which give it nothing to do. Some drivers finish
-    /// compiling only then, and that must not count as a solver's time.
+    /// Compiles a kernel and runs it once on zeros, which give it nothing to do. Some drivers
+    /// finish compiling only then, and that must not count as a solver's time.
     fn warm_up(&self, kernel: Kernel) -> DeviceResult<()> {
         let mut link = self.new_link();
         let mut pool = BufferPool::default();

@@ -52,8 +52,8 @@ pub(crate) fn allowed_shards(wanted: u64, bench: &Bench) -> Result<u64> {
 
 impl JobArray<'_> {
     /// Waits for the tasks that an earlier command left in the queue. Then submits the shards that
-    /// `unfinished_shards` lists, counted from 1, and waits for those. That function is told whether
-    /// this very array has just run.
+    /// `unfinished_shards` lists, counted from 1, and waits for those. That function is told
+    /// whether this very array has just run.
     pub fn complete(
         &self,
         campaign_folder: &Path,

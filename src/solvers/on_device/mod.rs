@@ -2,8 +2,8 @@
 //! `ansgs:order=colored` on a graphics adapter, after Negrut, Tasora & Anitescu, "Large-scale
 //! parallel multibody dynamics with frictional contact on the GPU".
 //!
-//! The problems, the iterates and the stopping test stay on the device. The impulses are fetched for
-//! the judge when that test passes.
+//! The problems, the iterates and the stopping test stay on the device. The impulses are fetched
+//! for the judge when that test passes.
 
 mod pacing;
 mod solve;

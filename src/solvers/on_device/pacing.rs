@@ -1,7 +1,7 @@
 //! How much work goes into one submission. It changes no iterate.
 //!
-//! A card that drives a display is reset if one submission takes about two seconds, and cards differ
-//! a hundredfold in speed. So the first submission is small, and its time sizes the next.
+//! A card that drives a display is reset if one submission takes about two seconds, and cards
+//! differ a hundredfold in speed. So the first submission is small, and its time sizes the next.
 
 use std::time::Instant;
 
@@ -45,8 +45,8 @@ impl SubmissionPacing {
         speed * seconds
     }
 
-    /// Takes the time of a submission. A small one's is mostly the wait for it, so the speed that it
-    /// gives is on the safe side.
+    /// Takes the time of a submission. A small one's is mostly the wait for it, so the speed that
+    /// it gives is on the safe side.
     pub fn observe(&mut self, work: f64, seconds: f64) {
         self.work_per_second = Some(work / seconds);
     }

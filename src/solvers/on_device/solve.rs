@@ -109,8 +109,8 @@ impl<'a> DeviceSolve<'a> {
     }
 }
 
-/// The ‖F‖ at which the natural residual meets the tolerance; `None` if the run has no tolerance, or
-/// another measure.
+/// The ‖F‖ at which the natural residual meets the tolerance; `None` if the run has no tolerance,
+/// or another measure.
 fn goal_of(task: &Task<'_>) -> Option<f64> {
     let settings = task.settings;
     if settings.tolerance == 0.0 {

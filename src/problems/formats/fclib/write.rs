@@ -17,7 +17,8 @@ use crate::problems::operator::global::GlobalSystem;
 use crate::problems::{Problem, ProblemFile, SparseMatrix, Triplet};
 
 /// Writes a matrix-free problem in the global form, and an assembled one in the local form. One
-/// that FCLIB cannot hold goes to a group of this crate's own. `global_storage` is that of M, H and G.
+/// that FCLIB cannot hold goes to a group of this crate's own. `global_storage` is that of M, H and
+/// G.
 pub(crate) fn write(
     source: &ProblemFile,
     path: &Path,

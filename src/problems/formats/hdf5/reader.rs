@@ -11,8 +11,8 @@ use rust_hdf5::{DatatypeMessage, H5File, H5Group, LinkClass};
 use crate::common::{Error, Result, ensure, invalid, panic_message};
 
 const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
-/// The signature stands at byte 0, or after a user block of 2ⁿ times this many bytes, as in MATLAB's
-/// files.
+/// The signature stands at byte 0, or after a user block of 2ⁿ times this many bytes, as in
+/// MATLAB's files.
 const SMALLEST_USER_BLOCK: u64 = 512;
 
 /// The HDF5 library follows no more soft links than this in one path, which also ends a circle.
