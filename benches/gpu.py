@@ -5,7 +5,6 @@
 The counts need no card. A time is given only if the adapter is a real one.
 """
 
-import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -15,11 +14,13 @@ from programs import BINARY, Report, conebench, print_table, run
 
 KIB = 2**10
 BATCH_PROBLEMS = 4096
-# So many settled spheres have about 50 contacts.
-BATCH_SPHERES = 24
+# A pile of 50 contacts, which the batch takes at frictions from the first to the last.
+BATCH_PILE = (*dense_pile(19), "--set", "width=9.7")
+LEAST_FRICTION = 0.1
+MOST_FRICTION = 0.9
 # The piles are not solved, since a software adapter would take hours.
 PILE_SWEEPS = 100
-# The batches take turns, and each keeps its best time.
+# On a card the batches take turns, and each keeps its best time.
 BATCH_REPEATS = 3
 
 
@@ -48,11 +49,21 @@ def traffic() -> Rows:
             yield traffic_row("a dense pile", file, "pgs-gpu", "--max-iter", PILE_SWEEPS, "--time-limit", 600)
 
 
-def batch_runs(steps: Path, *specs: str) -> list[Report]:
-    """The runs of these solvers on all the steps at once. The processor's have all its cores."""
+def has_card() -> bool:
+    return not run([BINARY, "list", "--json"])["adapters"][0]["software"]
+
+
+def batch_runs(*specs: str) -> list[Report]:
+    """The runs of these solvers on all the problems at once. The processor's have all its cores."""
+    spacing = (MOST_FRICTION - LEAST_FRICTION) / (BATCH_PROBLEMS - 1)
+    frictions = ",".join(f"{LEAST_FRICTION + index * spacing:.6f}" for index in range(BATCH_PROBLEMS))
     solvers = [word for spec in specs for word in ("-s", spec)]
-    flags = ["--batch", "--warm", "none", "--law", "relaxed", "--repeats", BATCH_REPEATS, "--json"]
-    runs: list[Report] = run([BINARY, "compare", steps, *solvers, *flags])["runs"]
+    repeats = BATCH_REPEATS if has_card() else 1
+    flags = ["--grid", f"mu={frictions}", "--batch", "--law", "relaxed", "--repeats", repeats, "--json"]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "pile.json"
+        conebench("simulate", *BATCH_PILE, "--steps", 1, "--export", file)
+        runs: list[Report] = run([BINARY, "compare", file, *solvers, *flags])["runs"]
     return runs
 
 
@@ -62,26 +73,21 @@ def least_seconds(runs: list[Report]) -> float:
 
 def batch() -> Rows:
     """Solver | Solved | Contacts | Most sweeps | Dispatches | Read-backs | KiB up | KiB down | Speed over all cores'"""
-    with tempfile.TemporaryDirectory() as folder:
-        steps = Path(folder) / "steps"
-        scene = ["sphere-stack", "--set", f"bodies={BATCH_SPHERES}"]
-        conebench("simulate", *scene, "--steps", BATCH_PROBLEMS, "--record", steps)
-        for on_device, on_processor in [("ansgs-gpu", "ansgs:order=colored"), ("pgs-gpu", "pgs:order=colored")]:
-            runs = batch_runs(steps, on_device, on_processor)
-            device_runs = [report for report in runs if report["solver"] == on_device]
-            processor_runs = [report for report in runs if report["solver"] != on_device]
-            first_runs = [report for report in device_runs if report["repeat"] == 0]
-            solved = sum(report["status"] == "solved" for report in first_runs)
-            last = first_runs[-1]
-            ratio = least_seconds(processor_runs) / least_seconds(device_runs)
-            yield (
-                f"`{on_device}`",
-                f"{solved} of {len(first_runs)}",
-                round(statistics.median(report["contacts"] for report in first_runs)),
-                max(report["iterations"] for report in first_runs),
-                *traffic_cells(last),
-                "needs a card" if last["device"]["software"] else ratio,
-            )
+    for on_device, on_processor in [("ansgs-gpu", "ansgs:order=colored"), ("pgs-gpu", "pgs:order=colored")]:
+        runs = batch_runs(on_device, on_processor)
+        device_runs = [report for report in runs if report["solver"] == on_device]
+        processor_runs = [report for report in runs if report["solver"] != on_device]
+        first_runs = [report for report in device_runs if report["repeat"] == 0]
+        solved = sum(report["status"] == "solved" for report in first_runs)
+        ratio = least_seconds(processor_runs) / least_seconds(device_runs)
+        yield (
+            f"`{on_device}`",
+            f"{solved} of {len(first_runs)}",
+            first_runs[0]["contacts"],
+            max(report["iterations"] for report in first_runs),
+            *traffic_cells(first_runs[0]),
+            ratio if has_card() else "needs a card",
+        )
 
 
 TABLES = {table.__name__: table for table in (traffic, batch)}

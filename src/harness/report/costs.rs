@@ -13,6 +13,9 @@ use crate::solvers::{Cost, Run, Status};
 /// Seconds. No time is below the clock's resolution, whatever a program reports.
 const SHORTEST_TIME: f64 = 1e-7;
 
+const SHARED_TIMES: &str = "A time marked as a batch's is an equal share of the time for all its \
+    problems together. It compares solvers on the whole batch, and says nothing of one problem.";
+
 impl Cost {
     /// `None` if the run did not count it.
     pub(super) fn of_run(&self, run: &Run) -> Option<f64> {
@@ -40,6 +43,11 @@ impl Cost {
             .is_some_and(|process| process.uncounted);
         (*self == Self::Iterations && lacks_iterations)
             || (self.is_matrix_work() && run.work_is_partial)
+    }
+
+    /// Whether the run holds only an equal share of a batch's, which says nothing of its problem.
+    pub(super) fn is_shared_by(&self, run: &Run) -> bool {
+        *self == Self::Seconds && run.batch.is_some_and(|batch| batch.problems > 1)
     }
 
     /// Whether the run shows that its solver keeps count of it.
@@ -136,7 +144,11 @@ fn caveat(records: &[&Record], cost: &Cost) -> Option<String> {
         let has_several_units = grouped(iterated.clone(), |run| &run.iteration_unit).len() > 1;
         return has_several_units.then(|| iteration_units(iterated));
     }
-    if *cost == Cost::Seconds || cost.to_string() == Work::FACTORIZATIONS {
+    if *cost == Cost::Seconds {
+        let is_any_shared = runs.clone().any(|run| cost.is_shared_by(run));
+        return is_any_shared.then(|| SHARED_TIMES.to_owned());
+    }
+    if cost.to_string() == Work::FACTORIZATIONS {
         return None;
     }
     let factorising = runs.filter(|run| run.work.is_some_and(|work| work.factorizations > 0));

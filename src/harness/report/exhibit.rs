@@ -92,6 +92,13 @@ impl Exhibit {
         let shows_cost = !(*kind == ExhibitKind::Sequence && quantity.is_some());
         if shows_cost {
             check_cost(records, &presentation.cost)?;
+            let is_by_problem = matches!(kind, ExhibitKind::Sequence | ExhibitKind::Scaling(_));
+            let is_shared = |record: &Record| presentation.cost.is_shared_by(&record.run);
+            ensure!(
+                !(is_by_problem && records.iter().all(is_shared)),
+                "the problems of a batch have no times of their own to draw; use --cost products, \
+                 or run them without --batch"
+            );
             let counted = CountedRuns::new(records, &presentation.cost);
             shown = counted.records;
             exhibit.remarks = counted.remarks;

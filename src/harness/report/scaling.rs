@@ -243,15 +243,24 @@ impl Scaling {
     /// One panel for each family of problems and each criterion.
     pub fn new(records: &[&Record], key: &str, presentation: &Presentation) -> Result<Self> {
         let mut placed = Vec::new();
+        let mut shared = 0;
         for record in records {
-            placed.extend(PlacedRun::new(record, key)?);
+            if presentation.cost.is_shared_by(&record.run) {
+                shared += 1;
+            } else {
+                placed.extend(PlacedRun::new(record, key)?);
+            }
         }
         let mut scaling = Self {
             panels: Vec::new(),
             fits: Vec::new(),
             remarks: Vec::new(),
         };
-        if placed.len() < records.len() {
+        if shared > 0 {
+            let remark = "Runs in a batch are left out, since they have no times of their own.";
+            scaling.remarks.push(remark.to_owned());
+        }
+        if placed.len() + shared < records.len() {
             scaling
                 .remarks
                 .push(format!("Runs that have no {key} are left out."));

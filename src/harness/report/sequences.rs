@@ -32,6 +32,7 @@ struct Totals<'a> {
     steps: usize,
     solved: usize,
     total: f64,
+    /// Not finite if no step has a cost of its own.
     worst: f64,
     worst_step: u64,
     median_residual: f64,
@@ -107,7 +108,7 @@ impl<'a> SolverSteps<'a> {
         for step in &self.0 {
             let spent = step.spent(cost).unwrap_or(f64::NAN);
             totals.total += spent;
-            if spent > totals.worst {
+            if spent > totals.worst && !cost.is_shared_by(step.run()) {
                 totals.worst = spent;
                 totals.worst_step = number_of(step);
             }
@@ -187,6 +188,7 @@ impl SequenceRuns<'_> {
         let complete = ranked.iter().filter(|totals| totals.solved_all());
         let least_worst = complete
             .map(|totals| totals.worst)
+            .filter(|worst| worst.is_finite())
             .fold(f64::INFINITY, f64::min);
         let total_header = format!("total {}", cost.noun());
         let worst_header = format!("worst {}", cost.noun());
@@ -209,17 +211,20 @@ impl SequenceRuns<'_> {
                 format!("{} of {}", totals.solved, totals.steps).into(),
             ];
             if totals.total.is_finite() {
+                let total = cost.shown(totals.total);
+                row.push(Cell::toned(total, tone(totals.solved_all() && leads)));
+            } else {
+                row.push(MISSING.into());
+            }
+            if totals.total.is_finite() && totals.worst.is_finite() {
+                let worst = cost.shown(totals.worst);
                 row.push(Cell::toned(
-                    cost.shown(totals.total),
-                    tone(totals.solved_all() && leads),
-                ));
-                row.push(Cell::toned(
-                    cost.shown(totals.worst),
+                    worst,
                     tone(totals.solved_all() && has_least_worst),
                 ));
                 row.push(totals.worst_step.into());
             } else {
-                row.extend([MISSING; 3].map(Cell::from));
+                row.extend([MISSING; 2].map(Cell::from));
             }
             row.push(Cell::toned(
                 scientific(totals.median_residual),
@@ -277,6 +282,9 @@ impl SequenceRuns<'_> {
         let cost = &presentation.cost;
         let mut all_series = Vec::new();
         for solver in &self.solvers {
+            if cost.is_shared_by(&solver.first().run) {
+                continue;
+            }
             let mut series = presentation.series(&solver.first().run, cost);
             let mut unsolved = series.clone();
             unsolved.style.kind = SeriesKind::LowerBounds;

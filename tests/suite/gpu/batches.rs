@@ -135,3 +135,23 @@ fn a_recorded_sequence_is_raced_as_one_batch_and_passes_the_gate() {
     dir.read_text("c/runs.csv").assert_contains("batch.seconds");
     dir.run_ok("check c/results.json");
 }
+
+#[test]
+fn a_share_of_a_batchs_time_is_never_shown_as_one_problems() {
+    let dir = TestDir::new();
+    let output = dir.run_ok("compare tower --grid bodies=2,4,8 -s pgs --batch --out towers");
+    output.stdout.assert_contains("an equal share");
+    output.stdout.assert_lacks("exponent");
+    let plot = "plot towers --against bodies --out scaling.svg";
+    dir.assert_refused(plot, "no times of their own");
+    dir.run_ok(&format!("{plot} --cost products"));
+
+    dir.run_ok("simulate sphere-stack --set bodies=8 --steps 3 --record steps");
+    dir.run_ok("compare steps -s pgs --batch --warm none --out c");
+    dir.assert_refused("plot c --out steps.svg", "no times of their own");
+    // Only the total is a time; the worst step is not known.
+    let table = dir.run_ok("table c").stdout;
+    let row = table.lines().find(|line| line.contains("3 of 3")).unwrap();
+    let is_unit = |word: &&str| ["ns", "µs", "ms", "s"].contains(word);
+    assert_eq!(row.split_whitespace().filter(is_unit).count(), 1, "{row}");
+}
