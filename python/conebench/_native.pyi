@@ -27,6 +27,7 @@ __all__ = [
     "shrink",
     "simulate",
     "solve",
+    "solve_batch",
     "table",
     "verify",
 ]

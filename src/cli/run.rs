@@ -90,8 +90,8 @@ impl RunArgs {
         }
         if report.lost() > 0 {
             return Err(invalid!(
-                "the machine ended {}, which the report shows as crashed; repeat the command to \
-                 do them again, with a --memory-limit if they fill its memory",
+                "the machine ended {}, which the report shows as crashed, each with its reason; \
+                 mend that, and repeat the command to do them again",
                 counted(report.lost(), "run")
             ));
         }

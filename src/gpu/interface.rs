@@ -83,6 +83,8 @@ pub(crate) struct DeviceMethod {
     pub refresh_period: u32,
     /// The most bytes in one binding, if that is to be less than the adapter's limit.
     pub binding_bytes: Option<u64>,
+    /// The lanes of a small island's workgroup, if they are not to be one subgroup.
+    pub narrow_lanes: Option<u32>,
 }
 
 impl DeviceMethod {

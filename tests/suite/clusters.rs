@@ -12,6 +12,7 @@ if [ -e kill-once ]; then rm kill-once; kill -9 $PPID; fi
 if [ -e kill-worker ]; then kill -9 $PPID; fi
 if [ -e kill-self ]; then kill -9 $$; fi
 if [ -e full-disk ]; then echo "OSError: No space left on device" >&2; exit 1; fi
+if [ -e missing-program ]; then exec env no-such-program; fi
 if [ -e own-bug ]; then exit 1; fi
 echo '{"impulses": [1]}' > "$2"
 "#;
@@ -43,7 +44,7 @@ fn assert_whole(dir: &TestDir, runs: usize) {
 
 #[test]
 fn the_faults_of_the_machine_are_tried_again_and_a_solvers_own_is_not() {
-    for fault in ["kill-worker", "kill-self", "full-disk"] {
+    for fault in ["kill-worker", "kill-self", "full-disk", "missing-program"] {
         let dir = dir_with_suite(2, "");
         dir.write(fault, "");
         let output = dir.run("run suite.toml --out c");
@@ -117,6 +118,46 @@ fn a_node_with_another_interpreter_merges_the_shards() {
         .stderr
         .assert_contains("0 runs done");
     assert_whole(&dir, 4);
+}
+
+#[test]
+fn a_changed_program_behind_a_launcher_is_run_again() {
+    let dir = dir_with_suite(1, "");
+    let suite = dir.read_text("suite.toml");
+    dir.write("suite.toml", suite.replace("sh fragile.sh", "env A=1 mine"));
+    let path = format!("{}:/usr/bin:/bin", dir.path("bin").display());
+    for (version, done) in [(1, "2 runs done"), (1, "0 runs done"), (2, "1 run done")] {
+        dir.write(
+            "script",
+            format!("#!/bin/sh\n# {version}\n{FRAGILE_SOLVER}"),
+        );
+        Output::of(&mut dir.command_of("install", "-D script bin/mine")).assert_status(0);
+        let output = Output::of(dir.command("run suite.toml --out c").env("PATH", &path));
+        output.stderr.assert_contains(done);
+        assert_whole(&dir, 2);
+    }
+}
+
+#[test]
+#[ignore = "needs a running Slurm"]
+fn a_resume_on_slurm_reads_a_problem_again_only_if_its_worker_was_killed() {
+    let dir = TestDir::new();
+    dir.write("damaged.json", "{");
+    let scene = "{ scene = 'sphere-stack', set = { bodies = 2000, steps = 400 } }";
+    let limits = "solvers = ['pgs']\nmax_iter = 1\nslurm = { shards = 2 }";
+    dir.write(
+        "suite.toml",
+        format!("problems = ['damaged.json', {scene}]\n{limits}"),
+    );
+    // Stepping the scene takes several seconds of the processor, and the system allows one.
+    let output = dir.run_limited("ulimit -t 1", "run suite.toml --out c");
+    output.stderr.assert_contains("while it was read");
+    let output = dir.run("run suite.toml --out c --slurm");
+    output.stderr.assert_contains("with 1 task");
+    assert_eq!(dir.runs("c").len(), 1);
+    dir.run("run suite.toml --out c --slurm")
+        .stderr
+        .assert_lacks("Submitted");
 }
 
 /// The arrays whose tasks have written a log.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::numbers::{
-    excerpt, find_decimal_comma, is_in_word, line_number, with_decimal_comma_hint,
+    excerpt, find_decimal_comma, is_in_word, line_number, real, with_decimal_comma_hint,
     with_plain_exponent,
 };
 use super::typography::find_typographic_character;
@@ -108,25 +108,37 @@ fn with_plain_exponents(text: &str) -> Option<String> {
     Some(plain)
 }
 
-/// Names the first thing between the strings that other programs write and JSON lacks.
+/// Names the first thing between the strings that JSON lacks, if it is one that other programs
+/// write.
 fn first_foreign_word(text: &str) -> Option<String> {
+    let ends_word = |letter: char| !is_in_word(letter);
     for stretch in between_strings(text) {
-        let between = &text[stretch.clone()];
-        let line_at = |offset: usize| line_number(text, stretch.start + offset);
-        if let Some((offset, cause)) = find_typographic_character(between) {
-            return Some(format!("line {} has {cause}", line_at(offset)));
-        }
-        if let Some(offset) = between.find("NaN").or_else(|| between.find("nan")) {
-            return Some(format!(
-                "line {} has a NaN, which JSON lacks; mend what computed it",
-                line_at(offset)
-            ));
-        }
-        if let Some(offset) = between.find("Inf").or_else(|| between.find("inf")) {
-            return Some(format!(
-                "see line {}: JSON has no Infinity, so leave an absent bound out or write null",
-                line_at(offset)
-            ));
+        let mut offset = stretch.start;
+        for piece in text[stretch].split_inclusive(ends_word) {
+            let word = piece.trim_end_matches(ends_word);
+            let line = || line_number(text, offset);
+            match real(word) {
+                Some(number) if number.is_nan() => {
+                    let remedy = "mend what computed it";
+                    return Some(format!(
+                        "line {} has a NaN, which JSON lacks; {remedy}",
+                        line()
+                    ));
+                }
+                Some(number) if number.is_infinite() => {
+                    let remedy = "leave an absent bound out or write null";
+                    return Some(format!(
+                        "see line {}: JSON has no Infinity, so {remedy}",
+                        line()
+                    ));
+                }
+                None if !matches!(word, "" | "true" | "false" | "null") => return None,
+                _ => {}
+            }
+            if let Some(cause) = find_typographic_character(piece) {
+                return Some(format!("line {} has {cause}", line()));
+            }
+            offset += piece.len();
         }
     }
     None

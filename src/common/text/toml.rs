@@ -61,8 +61,18 @@ fn word_around(text: &str, offset: usize) -> Range<usize> {
     start..end
 }
 
-/// The parser's error with its line, and with a hint if that line has a word processor's character
-/// or may have a decimal comma.
+/// A span, widened to the plain white space or the comment next to it.
+fn surroundings(text: &str, span: Range<usize>) -> &str {
+    let is_inside = |letter: char| !letter.is_ascii_whitespace() && letter != '#';
+    let before = &text[..text.floor_char_boundary(span.start)];
+    let after = &text[text.ceil_char_boundary(span.end)..];
+    let start = before.trim_end_matches(is_inside).len();
+    let end = text.len() - after.trim_start_matches(is_inside).len();
+    &text[start..end]
+}
+
+/// The parser's error with its line, and with a hint if it lies at a word processor's character or
+/// the line may have a decimal comma.
 fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
     let Some(span) = error.span() else {
         return invalid!("not valid TOML: {}", error.message());
@@ -70,7 +80,7 @@ fn syntax_error(error: &toml::de::Error, text: &str) -> Error {
     let number = line_number(text, span.start);
     let error = invalid!("line {number}: not valid TOML: {}", error.message());
     let line = text.lines().nth(number - 1).unwrap_or_default();
-    if let Some((_, cause)) = find_typographic_character(line) {
+    if let Some(cause) = find_typographic_character(surroundings(text, span)) {
         return invalid!("{error}; the line has {cause}");
     }
     match find_decimal_comma(line) {

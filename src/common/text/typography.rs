@@ -1,8 +1,8 @@
 //! Characters that come with text copied from a page, and look like the ones that a format needs.
 
-/// The offset of the first such character, and words that name it and its fix.
-pub(super) fn find_typographic_character(text: &str) -> Option<(usize, String)> {
-    text.char_indices().find_map(|(offset, letter)| {
+/// Words that name the first such character and its fix.
+pub(super) fn find_typographic_character(text: &str) -> Option<String> {
+    text.chars().find_map(|letter| {
         let (name, fix) = match letter {
             '\u{a0}' | '\u{202f}' => ("a no-break space", "type a plain space"),
             '\u{2000}'..='\u{200a}' | '\u{3000}' => ("a typographic space", "type a plain one"),
@@ -11,9 +11,6 @@ pub(super) fn find_typographic_character(text: &str) -> Option<(usize, String)> 
             '\u{2013}' | '\u{2212}' => ("a typographic minus or dash", "type a plain -"),
             _ => return None,
         };
-        Some((
-            offset,
-            format!("{name} (U+{:04X}); {fix}", u32::from(letter)),
-        ))
+        Some(format!("{name} (U+{:04X}); {fix}", u32::from(letter)))
     })
 }

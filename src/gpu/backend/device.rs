@@ -10,6 +10,7 @@ use super::buffers::{BufferPool, STORAGE};
 use super::context::DeviceContext;
 use super::encoding::PartEncoder;
 use super::grid::{GridPlan, GridSession};
+use super::injection::InjectedFault;
 use super::link::{DeviceLink, Launch};
 use super::part::GridEntry;
 use super::pipelines::{Kernel, PART_BINDING, PipelineKey, WORKGROUP_BINDINGS};
@@ -29,9 +30,10 @@ pub(crate) fn open(
     precision: Precision,
     method: DeviceMethod,
 ) -> DeviceResult<Box<dyn OpenDevice>> {
+    InjectedFault::check_name()?;
     let context = shared_context(adapter, precision)?;
     Ok(Box::new(WgpuDevice {
-        shapes: WorkgroupShapes::of(&context),
+        shapes: WorkgroupShapes::of(&context, &method),
         context,
         method,
         pool: BufferPool::default(),
@@ -142,18 +144,7 @@ impl WgpuDevice {
         let link = self.new_link();
         let method = &self.method;
         let mut encoder = PartEncoder::new(task.problem, method);
-        if self.may_take_workgroups()
-            && let split = IslandSplit::new(&encoder, method)
-            && split.suits_workgroups()
-            && let Ok(islands) = ProblemIslands::new(
-                &mut encoder,
-                &split,
-                task,
-                method,
-                self.shapes,
-                link.capacity(),
-            )
-        {
+        if let Some(islands) = self.suitable_islands(&mut encoder, task, link.capacity()) {
             drop(encoder);
             let session =
                 WorkgroupSession::upload(link, &mut self.pool, &[task], vec![Ok(islands)])?;
@@ -168,6 +159,23 @@ impl WgpuDevice {
             task,
             plan,
         )?))
+    }
+
+    /// `None` if the grid should be the quicker, or if an island is too large for a workgroup.
+    fn suitable_islands(
+        &self,
+        encoder: &mut PartEncoder<'_>,
+        task: DeviceTask<'_>,
+        capacity: usize,
+    ) -> Option<ProblemIslands> {
+        if !self.may_take_workgroups() {
+            return None;
+        }
+        let split = IslandSplit::new(encoder, &self.method);
+        if !split.suits_workgroups() {
+            return None;
+        }
+        ProblemIslands::new(encoder, &split, task, &self.method, self.shapes, capacity).ok()
     }
 
     fn upload_to_workgroups<'a>(
@@ -201,11 +209,12 @@ impl WgpuDevice {
         let mut pool = BufferPool::default();
         let is_grid = matches!(kernel, Kernel::Grid(_));
         let mut buffers = Vec::new();
-        for _ in 0..if is_grid {
+        let storage_bindings = if is_grid {
             PART_BINDING
         } else {
             WORKGROUP_BINDINGS
-        } {
+        };
+        for _ in 0..storage_bindings {
             buffers.push(pool.take(&self.context, STORAGE, 0)?);
         }
         if is_grid {

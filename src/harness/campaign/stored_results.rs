@@ -36,7 +36,8 @@ pub(crate) fn collect_stored_results(
             };
             let mut record = match stored.outcome {
                 Ok(run) => run.record,
-                Err(reason) => {
+                Err(failure) => {
+                    let reason = failure.cause;
                     // Each run on an unreadable problem stores the same reason.
                     if results.skipped.last() != Some(&reason) {
                         executor.bench.observer().skip(&invalid!("{reason}"));

@@ -11,10 +11,10 @@ use crate::common::grouping::grouped;
 use crate::common::{Error, Result, invalid};
 use crate::harness::bench::Bench;
 use crate::harness::datasets::Dataset;
-use crate::harness::executor::{Batch, Event, Executor, RunRequest};
+use crate::harness::executor::{Batch, Event, Executor, RunRequest, execute_together};
 use crate::harness::results::{Provenance, Record, Results};
 use crate::harness::source::Source;
-use crate::problems::ModelFields;
+use crate::problems::{FrictionModel, ModelFields};
 use crate::solvers::{Cost, PROGRAM_GRACE, Run, Settings, Status};
 
 /// An external program, which iterations cannot bound, is ended after this many times its recorded
@@ -44,6 +44,14 @@ pub(crate) struct Rerun<'a> {
 struct RepeatedRecord {
     index: usize,
     record: Record,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct BatchKey<'a> {
+    label: &'a str,
+    repeat: u32,
+    model: FrictionModel,
+    max_iterations: u64,
 }
 
 impl RepeatedRecord {
@@ -121,6 +129,14 @@ impl Rerun<'_> {
         let old_runs = &self.baseline.runs;
         let total = indices.len() as u64;
         let mut repeated = Vec::new();
+        let (batched, indices): (Vec<usize>, Vec<usize>) = indices
+            .into_iter()
+            .partition(|&index| old_runs[index].run.batch.is_some());
+        for wanted in grouped(batched, |&index| self.batch_key(&old_runs[index])) {
+            let whole = self.repeat_batch(&old_runs[wanted[0]])?;
+            let wanted = HashSet::<usize>::from_iter(wanted);
+            repeated.extend(whole.into_iter().filter(|run| wanted.contains(&run.index)));
+        }
         let (steps, indices): (Vec<usize>, Vec<usize>) = indices
             .into_iter()
             .partition(|&index| old_runs[index].sequence.is_some());
@@ -152,8 +168,8 @@ impl Rerun<'_> {
     /// Does all the runs on the sequence of this one again, since each step starts from the last.
     fn repeat_sequence(&self, example: &Record) -> Result<Vec<RepeatedRecord>> {
         let old_runs = &self.baseline.runs;
-        let indices =
-            (0..old_runs.len()).filter(|&index| old_runs[index].sequence == example.sequence);
+        let is_on_it = |old: &Record| old.sequence == example.sequence && old.run.batch.is_none();
+        let indices = (0..old_runs.len()).filter(|&index| is_on_it(&old_runs[index]));
         let by_step = grouped(indices, |&index| old_runs[index].step);
         let sources = self.steps_of(example)?;
         let mut requests = Vec::new();
@@ -164,17 +180,8 @@ impl Rerun<'_> {
         }
         let mut batches = Vec::new();
         for (of_step, requests) in by_step.iter().zip(&requests) {
-            let old = &old_runs[of_step[0]];
-            let is_its_step =
-                |source: &&Source| source.place().map(|place| place.step.step) == old.step;
-            let Some(source) = sources.iter().find(is_its_step) else {
-                return Err(invalid!(
-                    "{} is no longer a step of its sequence",
-                    old.problem
-                ));
-            };
             batches.push(Batch {
-                source,
+                source: step_of(&old_runs[of_step[0]], &sources)?,
                 requests,
                 repeats: 1,
             });
@@ -188,6 +195,57 @@ impl Rerun<'_> {
                     if let Some(&index) = indices.next() {
                         repeated.push(RepeatedRecord::new(index, run.record, &old_runs[index]));
                     }
+                }
+                Event::LeftOut => {}
+            }
+            Ok(())
+        })?;
+        Ok(repeated)
+    }
+
+    /// What the runs of one batch share. Those that time cut have counts of their own to go to, and
+    /// so leave their batch.
+    fn batch_key<'r>(&self, old: &'r Record) -> BatchKey<'r> {
+        BatchKey {
+            label: &old.run.label,
+            repeat: old.repeat,
+            model: old.run.model,
+            max_iterations: self.request(old).settings.max_iterations,
+        }
+    }
+
+    /// Does all the runs of this one's batch again, together.
+    fn repeat_batch(&self, example: &Record) -> Result<Vec<RepeatedRecord>> {
+        let old_runs = &self.baseline.runs;
+        let key = self.batch_key(example);
+        let is_member = |old: &Record| old.run.batch.is_some() && self.batch_key(old) == key;
+        let members = (0..old_runs.len()).filter(|&index| is_member(&old_runs[index]));
+        let mut indices = Vec::new();
+        let mut sources = Vec::new();
+        for same_sequence in grouped(members, |&index| &old_runs[index].sequence) {
+            let first = &old_runs[same_sequence[0]];
+            let steps = first.sequence.as_ref().map(|_| self.steps_of(first));
+            let steps = steps.transpose()?;
+            for index in same_sequence {
+                indices.push(index);
+                sources.push(match &steps {
+                    Some(steps) => step_of(&old_runs[index], steps)?.clone(),
+                    None => self.problem_of(&old_runs[index])?,
+                });
+            }
+        }
+        // Only the steps of a sequence record how they start.
+        let mut request = self.request(example);
+        let start = indices.iter().find_map(|&index| old_runs[index].start);
+        request.warm = start.unwrap_or(request.warm);
+
+        let mut repeated = Vec::new();
+        execute_together(self.bench, &sources, &[request], 1, |event| {
+            match event {
+                Event::Unreadable { error, .. } => return Err(error),
+                Event::Finished(run) | Event::Restored(run) => {
+                    let index = indices[repeated.len()];
+                    repeated.push(RepeatedRecord::new(index, run.record, &old_runs[index]));
                 }
                 Event::LeftOut => {}
             }
@@ -293,6 +351,13 @@ impl Rerun<'_> {
         request.warm = old.start.unwrap_or(request.warm);
         request
     }
+}
+
+/// The step that a run was on.
+fn step_of<'s>(old: &Record, steps: &'s [Source]) -> Result<&'s Source> {
+    let is_its_step = |source: &&Source| source.place().map(|place| place.step.step) == old.step;
+    let found = steps.iter().find(is_its_step);
+    found.ok_or_else(|| invalid!("{} is no longer a step of its sequence", old.problem))
 }
 
 /// Whether a rerun is beyond a time limit that the baseline kept, by more than noise or a slow

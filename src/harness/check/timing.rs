@@ -138,5 +138,9 @@ fn timed_repeats<'a>(repeats: &[&'a Record]) -> Vec<&'a Record> {
 /// The run's threads and whose clock timed it, in words.
 fn how_timed(record: &Record) -> String {
     let threads = counted(record.run.threads, "thread");
-    format!("{threads}{}", record.run.label_warning())
+    let mut words = format!("{threads}{}", record.run.label_warning());
+    if let Some(batch) = record.run.batch {
+        words += &format!(" of {}", counted(batch.problems, "problem"));
+    }
+    words
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::batch::Batch;
-use super::finished::FinishedRun;
+use super::finished::{FinishedRun, ReadFailure};
 use super::parallel::side_by_side_with;
 use super::request::RunRequest;
 use super::runner::Runner;
@@ -31,7 +31,8 @@ pub(crate) enum Event<'a> {
 }
 
 /// A run as the store holds it: the run, or why its problem cannot be read.
-type StoredRun = Stored<Result<FinishedRun, String>>;
+type StoredRun = Stored<StoredOutcome>;
+type StoredOutcome = Result<FinishedRun, ReadFailure<String>>;
 
 /// Which runs are stored, so that they are not done again.
 #[derive(Clone, Copy)]
@@ -163,8 +164,8 @@ impl<'a> Executor<'a> {
         Ok(self.plan(batch)?.map(|run| store::load(&run.file?)))
     }
 
-    /// The runs of these batches that are still to be done. Those on a problem that could not be
-    /// read do not count, although [`Self::execute`] tries them again.
+    /// The runs of these batches that are still to be done. Those on a faulty input do not
+    /// count, although [`Self::execute`] tries them again.
     pub fn runs_left(&self, batches: &[Batch<'_>]) -> Result<usize> {
         let mut left = 0;
         for batch in batches {
@@ -219,11 +220,18 @@ impl<'a> Executor<'a> {
                     self.pass_on(job, source, &planned, &run);
                     tell(Event::Finished(run))?;
                 }
-                Err(error) if matches!(self.storing, Storing::Everything(_)) => {
-                    self.save(&planned, Err(&error.to_string()))?;
+                Err(failure) => {
+                    let stored = ReadFailure {
+                        cause: failure.cause.to_string(),
+                        is_machine_fault: failure.is_machine_fault,
+                    };
+                    let error = failure.cause;
+                    if !matches!(self.storing, Storing::Everything(_)) {
+                        return tell(Event::Unreadable { source, error });
+                    }
+                    self.save(&planned, Err(stored))?;
                     tell(Event::Unreadable { source, error })?;
                 }
-                Err(error) => return tell(Event::Unreadable { source, error }),
             }
         }
         Ok(())
@@ -275,7 +283,7 @@ impl<'a> Executor<'a> {
     }
 
     /// What is stored of a run, unless that is to be done again.
-    fn restore(&self, planned: &PlannedRun<'_>) -> Option<Result<FinishedRun, String>> {
+    fn restore(&self, planned: &PlannedRun<'_>) -> Option<StoredOutcome> {
         let request = planned.request;
         if self.redo.iter().any(|method| request.uses_method(method)) {
             return None;
@@ -283,16 +291,21 @@ impl<'a> Executor<'a> {
         let stored: StoredRun = store::load(planned.file.as_ref()?)?;
         match stored.outcome {
             Ok(run) if run.record.run.machine_fault => None,
+            Err(failure) if failure.is_machine_fault => None,
             outcome => Some(outcome),
         }
     }
 
-    fn save(&self, planned: &PlannedRun<'_>, outcome: Result<&FinishedRun, &str>) -> Result<()> {
+    fn save(
+        &self,
+        planned: &PlannedRun<'_>,
+        outcome: Result<&FinishedRun, ReadFailure<String>>,
+    ) -> Result<()> {
         let Some(file) = &planned.file else {
             return Ok(());
         };
         if let Storing::Answers(_) = self.storing
-            && let Ok(run) = outcome
+            && let Ok(run) = &outcome
             && run.record.gave_no_answer()
         {
             return Ok(());
@@ -308,7 +321,7 @@ impl<'a> Executor<'a> {
         job: &mut JobState<'_>,
         source: &Source,
         planned: &PlannedRun<'_>,
-    ) -> Result<Result<FinishedRun>> {
+    ) -> Result<Result<FinishedRun, ReadFailure<Error>>> {
         let place = source.place();
         let mut order = WorkOrder {
             problem: source.name(),
@@ -323,7 +336,7 @@ impl<'a> Executor<'a> {
             match self.prepare(&mut job.prepared, source) {
                 Ok(_) => {}
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
-                Err(error) => return Ok(Err(error)),
+                Err(error) => return Ok(Err(ReadFailure::of_input(error))),
             }
         }
         if let (Some(place), Some(step)) = (&place, &job.prepared) {
@@ -334,7 +347,12 @@ impl<'a> Executor<'a> {
         }
         let mut run = match self.carry_out(job, source, &order)? {
             Ok(run) => run,
-            Err(reason) => return Ok(Err(invalid!("{reason}"))),
+            Err(failure) => {
+                return Ok(Err(ReadFailure {
+                    cause: invalid!("{}", failure.cause),
+                    is_machine_fault: failure.is_machine_fault,
+                }));
+            }
         };
         describe_place(&mut run.record, source, &order.request);
         Ok(Ok(run))
@@ -346,7 +364,7 @@ impl<'a> Executor<'a> {
         job: &mut JobState<'_>,
         source: &Source,
         order: &WorkOrder,
-    ) -> Result<Result<FinishedRun, String>> {
+    ) -> Result<Result<FinishedRun, ReadFailure<String>>> {
         if let Some(setup) = &self.workers {
             return Worker::run(&mut job.worker, setup, order, self.bench.cancellation());
         }

@@ -1,4 +1,4 @@
-//! A run that has ended.
+//! A run that has ended, or could not begin.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,23 @@ pub(crate) struct FinishedRun {
     /// The answer if the caller or the next step of a sequence needs it, and otherwise empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub impulses: Vec<f64>,
+}
+
+/// Why a run's problem could not be read.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ReadFailure<Cause> {
+    pub cause: Cause,
+    /// Whether its worker was killed meanwhile, so that the file may well be sound.
+    pub is_machine_fault: bool,
+}
+
+impl<Cause> ReadFailure<Cause> {
+    pub(super) fn of_input(cause: Cause) -> Self {
+        Self {
+            cause,
+            is_machine_fault: false,
+        }
+    }
 }
 
 impl FinishedRun {

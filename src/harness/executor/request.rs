@@ -60,6 +60,12 @@ impl RunRequest {
             .is_ok_and(|spec| spec.name == name)
     }
 
+    /// Whether it has a law of its own, which wins over a file's.
+    pub fn names_law(&self) -> Result<bool> {
+        let spec: Spec = self.spec.parse()?;
+        Ok(self.model.law.is_some() || spec.values.contains_key("law"))
+    }
+
     /// Whether the default line-up leaves this run out on that problem.
     pub fn is_left_out_on(&self, prepared: &PreparedProblem) -> bool {
         let has_other_law = prepared
@@ -77,7 +83,7 @@ impl RunRequest {
     /// names one or the method keeps to another, and the solver's runs have a note of it.
     pub fn contender_under(&self, registry: &Registry, file_law: Option<Law>) -> Result<Contender> {
         let spec: Spec = self.spec.parse()?;
-        let names_law = self.model.law.is_some() || spec.values.contains_key("law");
+        let names_law = self.names_law()?;
         let Some(law) = file_law.filter(|_| !names_law) else {
             return self.contender(registry);
         };

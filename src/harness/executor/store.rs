@@ -180,13 +180,16 @@ fn hash_external(external: &External) -> u64 {
     let (program, arguments) = (&external.words[0], &external.words[1..]);
     let mut files: Vec<PathBuf> = arguments
         .iter()
+        .filter(|word| !is_interpreter(word))
         .map(|word| working_folder.join(word))
         .collect();
-    if !is_interpreter(program) {
-        let search_path = std::env::var_os("PATH").unwrap_or_default();
-        let mut on_path = std::env::split_paths(&search_path).map(|folder| folder.join(program));
+    if is_interpreter(program) {
+        // It may start the solver from the search path, as `env` and `srun` do.
+        let words = arguments.iter().filter(|word| !is_interpreter(word));
+        files.extend(words.filter_map(|word| on_search_path(word)));
+    } else {
         files.push(working_folder.join(program));
-        files.extend(on_path.find(|path| path.is_file()));
+        files.extend(on_search_path(program));
     }
     for file in files.iter().filter(|path| path.is_file()) {
         hash_file(file, &mut hasher);
@@ -194,7 +197,13 @@ fn hash_external(external: &External) -> u64 {
     hasher.finish()
 }
 
-/// Whether a command's first word is one of [`INTERPRETERS`], in any folder and of any version.
+fn on_search_path(program: &str) -> Option<PathBuf> {
+    let search_path = std::env::var_os("PATH")?;
+    let mut candidates = std::env::split_paths(&search_path).map(|folder| folder.join(program));
+    candidates.find(|path| path.is_file())
+}
+
+/// Whether a word of a command is one of [`INTERPRETERS`], in any folder and of any version.
 fn is_interpreter(program: &str) -> bool {
     let name = Path::new(program).file_name().unwrap_or_default();
     let name = name.to_string_lossy();

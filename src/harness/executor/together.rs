@@ -1,6 +1,7 @@
 //! One solver on many problems at once: on a device in one batch, or side by side on the cores.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use super::execution::Event;
 use super::finished::FinishedRun;
@@ -109,7 +110,7 @@ fn run_on_all(
 }
 
 /// The outcome of each run, with an equal share of the time for all. Problems whose files state
-/// different laws make batches of their own.
+/// different laws make batches of their own, unless the request names one.
 pub(crate) fn solve_together(
     runner: &mut Runner<'_>,
     request: &RunRequest,
@@ -117,8 +118,10 @@ pub(crate) fn solve_together(
 ) -> Result<Vec<Outcome>> {
     let bench = runner.bench();
     let mut outcomes: Vec<Option<Outcome>> = vec![None; runs.len()];
-    for places in grouped(0..runs.len(), |&place| runs[place].prepared.law) {
-        let law = runs[places[0]].prepared.law;
+    let names_law = request.names_law()?;
+    let law_of = |&place: &usize| runs[place].prepared.law.filter(|_| !names_law);
+    for places in grouped(0..runs.len(), law_of) {
+        let law = law_of(&places[0]);
         let member = |&place: &usize| BatchMember {
             problem: &runs[place].prepared.problem,
             guess: runs[place].guess,
@@ -144,6 +147,9 @@ pub(crate) fn solve_together(
 
 /// Each of so many jobs solves one problem after another on one thread. The batch takes as long as
 /// the solver did in the busiest job.
+///
+/// As on a device, the time limit is the whole batch's. But no run gets less than its own, since it
+/// cannot begin before others end.
 fn side_by_side_on_cores(
     bench: &Bench,
     request: &RunRequest,
@@ -157,12 +163,17 @@ fn side_by_side_on_cores(
     settings.threads = 1;
     let next_job = AtomicUsize::new(0);
     let new_job = || (next_job.fetch_add(1, Ordering::Relaxed), Runner::new(bench));
+    let begun = Instant::now();
+    let limit_from_now = |own_limit: f64| {
+        let left = own_limit * members.len() as f64 - begun.elapsed().as_secs_f64();
+        left.clamp(own_limit, f64::MAX)
+    };
     let solve = |(job, runner): &mut (usize, Runner<'_>), member: &BatchMember<'_>| {
         let contender = runner.contender(request, file_law)?;
-        Ok((
-            *job,
-            contender.run_from(member.problem, member.guess, &settings)?,
-        ))
+        let mut settings = settings.clone();
+        settings.time_limit = settings.time_limit.map(limit_from_now);
+        let outcome = contender.run_from(member.problem, member.guess, &settings)?;
+        Ok((*job, outcome))
     };
     let solved = side_by_side_with(members, jobs, new_job, solve)?;
 

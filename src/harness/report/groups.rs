@@ -1,10 +1,21 @@
 //! Runs sorted into what may be compared: by problem, by what counts as solved, and by solver.
 
+use std::cmp::Reverse;
+
 use crate::common::grouping::grouped;
 use crate::common::words::counted;
 use crate::harness::results::Record;
 use crate::problems::{FrictionModel, Measure};
 use crate::solvers::{Cost, Run, Status};
+
+/// The run whose label stands for all these of one solver: the first with the fullest warning about
+/// its times. One that crashed or was declined may not know where it would have run.
+pub(super) fn labelling_run<'a>(runs: impl IntoIterator<Item = &'a Run>) -> &'a Run {
+    let fullest = runs
+        .into_iter()
+        .min_by_key(|run| Reverse(run.label_warning().len()));
+    fullest.expect("a solver has a run")
+}
 
 /// What counts as solved. Runs are comparable only if this is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::groups::{ComparableRuns, ProblemRuns, RepeatedRun, SuccessCriterion, best_among};
+use super::groups::{
+    ComparableRuns, ProblemRuns, RepeatedRun, SuccessCriterion, best_among, labelling_run,
+};
 use super::presentation::Presentation;
 use super::ranking::{cost_with_share, status_cell, tone};
 use crate::charts::plot::{Axis, Figure, Panel, Spread};
@@ -38,7 +40,7 @@ const HIGHEST_SHARE: f64 = 1.02;
 /// The solvers of one criterion, on the problems that all of them ran on.
 pub(crate) struct Overview<'g, 'a> {
     pub criterion: SuccessCriterion,
-    /// The first run of each solver, for its label.
+    /// A run of each solver, for its label.
     solvers: Vec<&'a Run>,
     rows: Vec<OverviewRow<'g, 'a>>,
     /// The number of problems that not every solver ran on.
@@ -127,7 +129,7 @@ impl<'g, 'a> Overview<'g, 'a> {
             runs.extend(group.solvers.iter().map(RepeatedRun::run));
         }
         let by_label = grouped(runs, |run| &run.label);
-        let solvers: Vec<&Run> = by_label.iter().map(|same| same[0]).collect();
+        let solvers: Vec<&Run> = by_label.into_iter().map(labelling_run).collect();
         let mut rows = Vec::new();
         for &(title, group) in titled_groups {
             rows.extend(OverviewRow::new(title, group, &solvers));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::groups::{RepeatedRun, SuccessCriterion};
+use super::groups::{RepeatedRun, SuccessCriterion, labelling_run};
 use super::presentation::Presentation;
 use super::styles::{SolverStyles, StyledSolver};
 use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Spread};
@@ -42,6 +42,9 @@ pub struct FittedExponent {
     pub panel: String,
     /// The solver.
     pub label: String,
+    /// What a table adds to the label of a solver whose times need a warning.
+    #[serde(skip)]
+    timing_tag: String,
     /// p. It is NaN, like its interval, unless three values of x were solved.
     pub exponent: f64,
     /// The lower end of p's 95% confidence interval.
@@ -320,7 +323,8 @@ impl Scaling {
         }
         for of_curve in grouped(runs.iter().copied(), |run| &run.curve) {
             let first = of_curve[0];
-            let mut series = presentation.series(&first.record.run, cost);
+            let runs_of_curve = of_curve.iter().map(|run| &run.record.run);
+            let mut series = presentation.series(labelling_run(runs_of_curve), cost);
             if of_curve.iter().any(|run| run.curve != run.record.run.label) {
                 series.style = merged_styles.of(&first.curve);
                 series.label = presentation.sheet.solver_name(&first.curve);
@@ -385,7 +389,8 @@ impl FittedExponent {
                     format!("[{:.2}, {:.2}]", fit.low, fit.high),
                 ];
             }
-            let mut row = vec![fit.panel.as_str().into(), fit.label.as_str().into()];
+            let label = format!("{}{}", fit.label, fit.timing_tag);
+            let mut row = vec![fit.panel.as_str().into(), label.into()];
             row.extend(numbers.map(Into::into));
             row.push(format!("{} of {}", fit.fitted, fit.points).into());
             table.rows.push(row);
@@ -402,6 +407,7 @@ fn add_curve(
     planned: usize,
     may_fit: bool,
 ) -> FittedExponent {
+    let timing_tag = series.tag.clone();
     series.style = series.style.with_shape_of_dashes();
     let mut unsolved = series.clone();
     unsolved.style.kind = SeriesKind::LowerBounds;
@@ -432,6 +438,7 @@ fn add_curve(
     let fit = FittedExponent {
         panel: panel.title.clone(),
         label: series.label.clone(),
+        timing_tag,
         exponent: law.exponent,
         low: law.exponent - law.margin,
         high: law.exponent + law.margin,

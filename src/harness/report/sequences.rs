@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use super::groups::{RepeatedRun, SuccessCriterion};
+use super::groups::{RepeatedRun, SuccessCriterion, labelling_run};
 use super::presentation::Presentation;
 use crate::charts::plot::{Axis, Figure, Panel, Series, SeriesKind, Spread};
 use crate::charts::{Cell, Page, Table, Tone};
@@ -90,13 +90,17 @@ impl<'a> SolverSteps<'a> {
         self.0[0].record()
     }
 
+    fn labelling_run(&self) -> &'a Run {
+        labelling_run(self.0.iter().map(RepeatedRun::run))
+    }
+
     /// Of a sequence with this many `steps`, which it may not all have run. Its costs are NaN if a
     /// step was refused, or its cost is not known.
     fn totals(&self, cost: &Cost, steps: usize) -> Totals<'a> {
         let mut residuals: Vec<f64> = self.0.iter().map(residual_of).collect();
         residuals.sort_by(f64::total_cmp);
         let mut totals = Totals {
-            run: &self.first().run,
+            run: self.labelling_run(),
             steps,
             solved: self.0.iter().filter(|step| step.solved()).count(),
             total: 0.0,
@@ -285,7 +289,7 @@ impl SequenceRuns<'_> {
             if cost.is_shared_by(&solver.first().run) {
                 continue;
             }
-            let mut series = presentation.series(&solver.first().run, cost);
+            let mut series = presentation.series(solver.labelling_run(), cost);
             let mut unsolved = series.clone();
             unsolved.style.kind = SeriesKind::LowerBounds;
             for step in solver.0.iter().filter(|step| step.record().rows > 0) {
@@ -316,7 +320,7 @@ impl SequenceRuns<'_> {
     pub fn residual_panel(&self, presentation: &Presentation) -> Panel {
         let mut all_series = Vec::new();
         for solver in &self.solvers {
-            let mut series = presentation.series(&solver.first().run, &presentation.cost);
+            let mut series = presentation.series(solver.labelling_run(), &presentation.cost);
             for step in &solver.0 {
                 series
                     .points

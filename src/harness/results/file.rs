@@ -124,7 +124,8 @@ pub(crate) struct ResultsWriter {
 impl ResultsWriter {
     /// For the file at `path`, whose folder must exist.
     pub fn new(path: &Path) -> Result<Self> {
-        let file = tempfile::tempfile_in(folder_of(path)).map_err(unwritten)?;
+        let file =
+            tempfile::tempfile_in(folder_of(path)).map_err(|error| unwritten(path, error))?;
         Ok(Self {
             path: path.to_owned(),
             runs: BufWriter::new(file),
@@ -135,8 +136,8 @@ impl ResultsWriter {
     pub fn add(&mut self, record: &Record) -> Result<()> {
         let separator = if self.is_empty { "" } else { "," };
         self.is_empty = false;
-        write!(self.runs, "{separator}\n  ").map_err(unwritten)?;
-        serde_json::to_writer(&mut self.runs, record).map_err(unwritten)
+        write!(self.runs, "{separator}\n  ").map_err(|error| unwritten(&self.path, error))?;
+        serde_json::to_writer(&mut self.runs, record).map_err(|error| unwritten(&self.path, error))
     }
 
     /// Writes the file, with all but the runs from `results`.
@@ -148,9 +149,13 @@ impl ResultsWriter {
             "working_folder": results.working_folder_from(folder_of(&self.path)),
             "skipped": results.skipped,
         }))?;
-        let mut runs = self.runs.into_inner().map_err(unwritten)?;
+        let mut runs = self
+            .runs
+            .into_inner()
+            .map_err(|error| unwritten(&self.path, error))?;
         atomic::write_with(&self.path, |draft| {
-            join_head_and_runs(&head, &mut runs, draft).map_err(unwritten)
+            join_head_and_runs(&head, &mut runs, draft)
+                .map_err(|error| invalid!("cannot be written: {error}"))
         })
     }
 }
@@ -165,6 +170,6 @@ fn join_head_and_runs(head: &str, runs: &mut File, path: &Path) -> std::io::Resu
     writeln!(file, "\n ]\n}}")
 }
 
-fn unwritten(error: impl std::fmt::Display) -> Error {
-    invalid!("cannot write the results: {error}")
+fn unwritten(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::file(path, format!("cannot be written: {error}"))
 }

@@ -16,6 +16,7 @@ impl NumberList {
     /// unless they stand in a quoted cell.
     pub fn parse(text: &str) -> Result<Self> {
         check_no_error_cell(text)?;
+        check_no_quoted_thousands(text)?;
         let has_comma = data_lines(text).any(|(_, line)| line.contains(','));
         let has_point = data_lines(text).any(|(_, line)| line.contains('.'));
         if has_comma
@@ -27,7 +28,7 @@ impl NumberList {
                 has_decimal_commas: true,
             });
         }
-        let quoted_comma = first_quoted_comma(text);
+        let quoted_comma = quoted_commas(text).next();
         if has_point && let Some((number, cell)) = quoted_comma {
             return Err(invalid!(
                 "line {number}: the quoted `{}` has a comma, while other numbers have a point; \
@@ -53,12 +54,33 @@ fn data_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']))
 }
 
-/// The first quoted cell that holds a comma, with the number of its line.
-fn first_quoted_comma(text: &str) -> Option<(usize, &str)> {
-    data_lines(text).find_map(|(number, line)| {
-        let mut quoted_cells = line.split('"').skip(1).step_by(2);
-        Some((number, quoted_cells.find(|cell| cell.contains(','))?))
+/// The quoted cells that hold a comma, each with the number of its line.
+fn quoted_commas(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    data_lines(text).flat_map(|(number, line)| {
+        let quoted_cells = line.split('"').skip(1).step_by(2);
+        let with_comma = quoted_cells.filter(|cell| cell.contains(','));
+        with_comma.map(move |cell| (number, cell))
     })
+}
+
+/// Fails if every quoted comma could as well separate thousands, as in `"1,500"`.
+fn check_no_quoted_thousands(text: &str) -> Result<()> {
+    let may_have_thousands = |cell: &str| {
+        let digits = cell.trim().trim_start_matches('-');
+        digits.split_once(',').is_some_and(|(thousands, units)| {
+            (1..=3).contains(&thousands.len()) && !thousands.starts_with('0') && units.len() == 3
+        })
+    };
+    if let Some((number, cell)) = quoted_commas(text).next()
+        && quoted_commas(text).all(|(_, cell)| may_have_thousands(cell))
+    {
+        return Err(invalid!(
+            "line {number}: the comma in `{}` may be decimal or not; write a decimal point, and \
+             no separator of thousands",
+            excerpt(cell)
+        ));
+    }
+    Ok(())
 }
 
 /// Fails on what a spreadsheet writes for a formula that has failed, such as `#DIV/0!`. At the
@@ -88,7 +110,9 @@ fn is_spreadsheet_error(cell: &str) -> bool {
     };
     let is_word_in_capitals = word.contains(char::is_uppercase)
         && !word.contains(|letter: char| letter.is_lowercase() || letter.is_whitespace());
-    is_word_in_capitals && (word.ends_with(['!', '?']) || ["N/A", "N/D", "NV"].contains(&word))
+    let letters: Vec<char> = word.chars().collect();
+    let says_not_available = matches!(letters[..], [_, '/', _] | ['N', 'V' | 'B']);
+    is_word_in_capitals && (word.ends_with(['!', '?']) || says_not_available)
 }
 
 fn parse_table(text: &str, separators: &[char]) -> Result<ImpulseTable> {
@@ -100,26 +124,39 @@ fn parse_table(text: &str, separators: &[char]) -> Result<ImpulseTable> {
             is_quoted ^= letter == '"';
             !is_quoted && separators.contains(&letter)
         };
+        let mut has_empty_cell = false;
         for cell in line.trim_end_matches(separators).split(ends_cell) {
-            ensure!(
-                !matches!(cell.trim(), "" | "\"\""),
-                "line {number}: a value is missing between two separators"
-            );
+            let cell = unquoted(cell.trim());
+            has_empty_cell |= cell.trim().is_empty();
             for word in cell.split_whitespace() {
-                let value = real(unquoted(word)).ok_or_else(|| {
-                    invalid!("line {number}: `{}` is not a number", excerpt(word))
-                })?;
+                let Some(value) = real(unquoted(word)) else {
+                    let is_first_line = table.row_lengths.is_empty();
+                    let hint = if is_first_line {
+                        "; remove any header and names of rows"
+                    } else {
+                        ""
+                    };
+                    return Err(invalid!(
+                        "line {number}: `{}` is not a number{hint}",
+                        excerpt(word)
+                    ));
+                };
                 table.values.push(value);
             }
         }
+        ensure!(
+            !has_empty_cell,
+            "line {number}: a value is missing between two separators"
+        );
         table.row_lengths.push(table.values.len() - earlier);
     }
     Ok(table)
 }
 
-fn unquoted(word: &str) -> &str {
-    let inner = word
+/// What stands within a pair of quotes, if that is all of the text.
+fn unquoted(text: &str) -> &str {
+    let inner = text
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'));
-    inner.unwrap_or(word)
+    inner.filter(|inner| !inner.contains('"')).unwrap_or(text)
 }

@@ -29,6 +29,8 @@ const CANCELLATION_INTERVAL: Duration = Duration::from_millis(100);
 /// A reason quotes this many characters of the program's last line, so that it fits a table.
 const QUOTED_CHARACTERS: usize = 200;
 
+/// How a shell or `env` exits if its command cannot be run, or is not found.
+const NOT_STARTED: [i32; 2] = [126, 127];
 /// How the C library words a full disk, and so most languages do.
 const FULL_DISK_WORDS: [&str; 2] = ["No space left on device", "quota exceeded"];
 /// A disk counts as full if it does not take this many bytes, which is more than a few blocks.
@@ -129,7 +131,10 @@ impl ExternalProgram {
             Ok(ProgramEnding::Exited(status)) => {
                 let quote = last_line_quoted(process);
                 let stop = crashed(format!("the program failed with {status}{quote}"));
-                Err(if was_killed(status) {
+                let is_missing = status
+                    .code()
+                    .is_some_and(|code| NOT_STARTED.contains(&code));
+                Err(if was_killed(status) || is_missing {
                     stop.by_machine()
                 } else {
                     stop

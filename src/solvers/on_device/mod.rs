@@ -159,6 +159,15 @@ impl DeviceSolver {
             0,
             "split the problem into smaller buffers; 0 is the adapter's limit",
         )?;
+        let lanes = options.count(
+            "lanes",
+            0,
+            "the lanes of a small island's workgroup: 8, 16, 32 or 64; 0 is one subgroup",
+        )?;
+        ensure!(
+            matches!(lanes, 0 | 8 | 16 | 32 | 64),
+            "lanes takes 8, 16, 32 or 64, or 0 for one subgroup"
+        );
         Ok(Self {
             method: DeviceMethod {
                 model,
@@ -167,6 +176,7 @@ impl DeviceSolver {
                 path,
                 refresh_period: 1,
                 binding_bytes: (binding_bytes > 0).then_some(binding_bytes),
+                narrow_lanes: (lanes > 0).then_some(lanes as u32),
             },
             precision,
             refresh_period: None,

@@ -45,6 +45,7 @@ pub(super) struct DeviceSolve<'a> {
     adapter: &'static AdapterEntry,
     precision: Precision,
     is_racy: bool,
+    has_momentum: bool,
     /// For a solve alone: the impulses that were fetched last.
     last_impulses: Vec<f64>,
 }
@@ -81,6 +82,7 @@ impl<'a> DeviceSolve<'a> {
             adapter: device.adapter(),
             precision: device.precision(),
             is_racy: method.schedule == DeviceSchedule::Racy,
+            has_momentum: method.has_momentum(),
             last_impulses: tasks[0].initial_impulses(),
         })
     }
@@ -158,7 +160,9 @@ impl BatchSolve for DeviceSolve<'_> {
                 DeviceStanding::Running if unfinished == 0 => Progress::Continuing,
                 DeviceStanding::AtFloor => Progress::Ended {
                     iterations,
-                    stop: Stop::finished("the accuracy of f32 ends here; use precision=f64"),
+                    stop: Stop::finished(
+                        "the accuracy or the range of f32 ends here; use precision=f64",
+                    ),
                 },
                 DeviceStanding::Running | DeviceStanding::Arrived | DeviceStanding::RunAway => {
                     Progress::Paused { iterations }
@@ -218,9 +222,14 @@ impl BatchSolve for DeviceSolve<'_> {
         }
         if summary.islands > 1 {
             notes.push(format!(
-                "{} groups of islands were solved apart, each to its share of the tolerance; the \
+                "{} groups of islands were solved apart, each to its share of the tolerance{}; the \
                  iterations are the slowest's",
-                summary.islands
+                summary.islands,
+                if self.has_momentum {
+                    " and with its own momentum"
+                } else {
+                    ""
+                }
             ));
         }
         notes.extend(plain_periods_note(summary.plain_periods));

@@ -155,3 +155,44 @@ fn a_share_of_a_batchs_time_is_never_shown_as_one_problems() {
     let is_unit = |word: &&str| ["ns", "µs", "ms", "s"].contains(word);
     assert_eq!(row.split_whitespace().filter(is_unit).count(), 1, "{row}");
 }
+
+#[test]
+fn the_gate_reruns_a_batch_as_a_batch() {
+    if !has_adapter() {
+        return;
+    }
+    // Alone, a table with so many legs would take the grid, and other iterates.
+    let dir = TestDir::new();
+    dir.run_ok("compare 'table;legs=300' tower --batch -s pgs-gpu -s pgs --out b");
+    dir.run_ok("check b/results.json --update");
+    for run in dir.runs("b") {
+        assert_eq!(run["batch"]["problems"], 2);
+    }
+    dir.run_ok("check b/results.json");
+}
+
+#[test]
+fn the_time_limit_is_the_whole_batchs_on_the_processor_too() {
+    let dir = TestDir::new();
+    dir.write(
+        "p.json",
+        r#"{"blocks": ["bilateral"], "N": [[1]], "r": [-1]}"#,
+    );
+    dir.write(
+        "q.json",
+        r#"{"blocks": ["bilateral"], "N": [[2]], "r": [-2]}"#,
+    );
+    dir.write(
+        "keep.sh",
+        r#"cat "$1" >> requests; echo '{"impulses": [1]}' > "$3""#,
+    );
+    let external = "--external 'keep=sh keep.sh {request} {problem} {solution}' -s keep";
+    dir.run_ok(&format!(
+        "compare p.json q.json --batch --threads 1 --time-limit 1000 {external}"
+    ));
+    let requests = dir.read_text("requests");
+    let requests = serde_json::Deserializer::from_str(&requests).into_iter::<serde_json::Value>();
+    let limits = requests.map(|request| request.unwrap()["time_limit"].as_f64().unwrap());
+    let whole = limits.filter(|limit| (1500.0..=2000.0).contains(limit));
+    assert_eq!(whole.count(), 2);
+}

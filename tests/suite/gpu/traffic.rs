@@ -87,6 +87,24 @@ fn a_dense_matrix_is_stored_once_and_takes_no_dispatch_for_each_block() {
     }
 }
 
+#[test]
+fn the_workgroups_of_real_cards_give_the_processors_iterates() {
+    if !has_adapter() {
+        return;
+    }
+    let settings = limits(1e-300, 50);
+    for problem in [random_problem(2, 40), dense_problem(5)] {
+        let expected = solve_with(&problem, "pgs:order=colored", &settings).impulses;
+        let accelerated = solve_with(&problem, "ansgs-gpu", &settings).impulses;
+        for lanes in [32, 64] {
+            for (name, expected) in [("pgs-gpu", &expected), ("ansgs-gpu", &accelerated)] {
+                let found = solve_with(&problem, &format!("{name}:lanes={lanes}"), &settings);
+                assert!(distance(&found.impulses, expected) < 1e-10 * norm(expected));
+            }
+        }
+    }
+}
+
 /// Pairs of coupled unilateral rows, each with its own load.
 fn separate_pairs(pairs: usize) -> Problem {
     let mut entries = Vec::new();

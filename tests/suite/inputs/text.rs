@@ -226,6 +226,45 @@ fn what_a_spreadsheet_a_script_or_a_word_processor_left_is_named() {
 }
 
 #[test]
+fn a_list_that_cannot_be_read_for_sure_is_refused_by_its_cause() {
+    let dir = TestDir::new();
+    dir.write("p.json", CONTACT_JSON);
+    for (text, words) in [
+        ("\"1,500\",\"2,250\",0\n", "may be decimal or not"),
+        ("1\n#Н/Д\n0\n", "spreadsheet's error"),
+        ("\"\",\"x\"\n\"1\",1\n", "remove any header"),
+        ("[1, -Infinity, 0]", "no Infinity"),
+    ] {
+        dir.write("file", text);
+        dir.assert_refused("verify p.json file", words);
+    }
+}
+
+#[test]
+fn a_hint_never_blames_what_is_not_the_cause() {
+    let dir = TestDir::new();
+    for (text, line) in [
+        (r#"{"N": [[1]], math_info: "x"}"#, "solve file"),
+        ("{\"N\": [[1]] // more info, nan’s\n}", "solve file"),
+        ("tolerance=1,5 # Moreau’s", "run file"),
+        ("solvers=[pgs] # pages 3–5", "run file"),
+    ] {
+        dir.write("file", text);
+        let output = dir.run(line);
+        output.assert_status(2);
+        for words in ["Infinity", "NaN", "U+"] {
+            output.stderr.assert_lacks(words);
+        }
+    }
+    dir.write("p.json", CONTACT_JSON);
+    dir.write("padded", "\"  1.0\",\" 0 \",\"0\"\n");
+    dir.write("plain", "1.0,0,0\n");
+    let residual =
+        |file: &str| dir.run(&format!("verify p.json {file} --json")).json()["residual"].clone();
+    assert_eq!(residual("padded"), residual("plain"));
+}
+
+#[test]
 fn half_of_a_symmetric_matrix_in_a_dat_file_is_mirrored() {
     let half = "3 1\n2\n3\n3\n4\ntriplet: 3-by-3, nzmax: 4 nnz: 4\n\
         0 0 : 2\n1 0 : 0.25\n1 1 : 1\n2 2 : 1\n-1.0e-3 0.5 0\n0.5\n";

@@ -30,6 +30,7 @@ fn plan(problem: &Problem, schedule: DeviceSchedule, capacity: usize) -> Result<
         path: DevicePath::Grid,
         refresh_period: 1024,
         binding_bytes: None,
+        narrow_lanes: None,
     };
     GridPlan::new(PartEncoder::new(problem, &method), &method, capacity)
 }

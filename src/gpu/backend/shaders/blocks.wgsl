@@ -287,7 +287,7 @@ fn momentum_of(item: u32, side: u32, impulse: vec) -> Twist {
         let turn = impulse.z * across - impulse.y * binormal;
         return Twist(select(force, -force, side == 0), radius(item, side) * turn);
     }
-        var sum = with_row(Twist(vec(0), vec(0)), item, side, 0, impulse.x);
+    var sum = with_row(Twist(vec(0), vec(0)), item, side, 0, impulse.x);
     if part.rows > 1 {
         sum = with_row(sum, item, side, 1, impulse.y);
     }

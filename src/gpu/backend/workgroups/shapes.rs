@@ -3,6 +3,7 @@
 use crate::gpu::backend::context::DeviceContext;
 use crate::gpu::backend::encoding::NUMBERS_PER_STATE_ENTRY;
 use crate::gpu::backend::pipelines::WorkgroupShape;
+use crate::gpu::interface::DeviceMethod;
 use crate::problems::Problem;
 
 /// A narrow workgroup is one subgroup, whose barriers cost nothing. These bound what an adapter
@@ -27,9 +28,10 @@ pub(crate) struct WorkgroupShapes {
 }
 
 impl WorkgroupShapes {
-    pub fn of(context: &DeviceContext) -> Self {
+    pub fn of(context: &DeviceContext, method: &DeviceMethod) -> Self {
         let limits = context.device.limits();
         let subgroup = context.device.adapter_info().subgroup_max_size;
+        let narrow_lanes = method.narrow_lanes.unwrap_or(subgroup);
         let most_lanes = WIDE_LANES
             .min(limits.max_compute_invocations_per_workgroup)
             .min(limits.max_compute_workgroup_size_x);
@@ -39,7 +41,7 @@ impl WorkgroupShapes {
             .min(MOST_SHARED_BYTES);
         let entry_bytes = NUMBERS_PER_STATE_ENTRY * context.precision.bytes();
         Self {
-            narrow_lanes: 1 << subgroup.clamp(NARROWEST, WIDEST_SUBGROUP).ilog2(),
+            narrow_lanes: 1 << narrow_lanes.clamp(NARROWEST, WIDEST_SUBGROUP).ilog2(),
             wide_lanes,
             // Each lane also has an entry of `partial`.
             wide_entries: shared_bytes as usize / entry_bytes - wide_lanes,

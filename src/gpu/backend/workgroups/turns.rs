@@ -4,10 +4,12 @@ use crate::gpu::backend::progress::test_interval;
 use crate::gpu::interface::DeviceMethod;
 use crate::problems::Laws;
 
-/// The most turns of loops that one invocation takes in a dispatch. On a card that is a few tenths
-/// of a second, within any watchdog's patience. Mesa's software adapter silently ends an
-/// invocation's loops after 65,535.
+/// The most turns of loops that one invocation takes in a dispatch. Mesa's software adapter
+/// silently ends an invocation's loops after 65,535.
 const MOST_TURNS: usize = 60_000;
+/// So many lanes do those turns in about half a second on a card with slow f64, which is within any
+/// watchdog's patience. A workgroup runs on one multiprocessor, so a wider one gets fewer.
+const LANES_AT_MOST_TURNS: usize = 64;
 /// A block's projection and slip pass through a pyramid's mirrors in this many loops, counting both
 /// sides of each branch.
 const MIRROR_LOOPS: usize = 5;
@@ -48,6 +50,8 @@ pub(super) struct TurnCounts {
     test: usize,
     /// Of copying the state in and out.
     dispatch: usize,
+    /// What a dispatch may take, unless its one sweep needs more.
+    allowed: usize,
 }
 
 impl TurnCounts {
@@ -72,15 +76,23 @@ impl TurnCounts {
             refresh: size.rounds + state,
             test: size.blocks.div_ceil(size.lanes / size.team) * block + sum_turns(size.lanes),
             dispatch: 2 * state,
+            allowed: MOST_TURNS / size.lanes.div_ceil(LANES_AT_MOST_TURNS),
         }
     }
 
     /// The most sweeps that one dispatch may do after so many.
     pub fn most_sweeps(&self, done: u32, method: &DeviceMethod) -> u32 {
+        match self.sweeps_within(self.allowed, done, method) {
+            0 => self.sweeps_within(MOST_TURNS, done, method).min(1),
+            sweeps => sweeps,
+        }
+    }
+
+    fn sweeps_within(&self, turns: usize, done: u32, method: &DeviceMethod) -> u32 {
         let refreshes_in_a_row = if method.has_momentum() { 2 } else { 1 };
         let refresh = refreshes_in_a_row * self.refresh;
         let once = self.dispatch + refresh + self.test;
-        let mut turns_left = MOST_TURNS.saturating_sub(once);
+        let mut turns_left = turns.saturating_sub(once);
         let mut sweeps = 0;
         // The tests thin out, so the count goes on by stretches, each at its first spacing.
         loop {

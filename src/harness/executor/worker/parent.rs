@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::protocol::{Reply, WorkOrder};
 use crate::common::{Cancellation, Result, ensure, invalid};
-use crate::harness::executor::finished::FinishedRun;
+use crate::harness::executor::finished::{FinishedRun, ReadFailure};
 use crate::harness::program::Program;
 use crate::harness::results::Record;
 use crate::solvers::process::{Supervised, tail, was_killed};
@@ -81,12 +81,15 @@ impl Worker {
         setup: &WorkerSetup,
         order: &WorkOrder,
         cancellation: &Cancellation,
-    ) -> Result<Result<FinishedRun, String>> {
-        let first = Self::attempt(slot, setup, order, cancellation)?;
-        if !first.was_killed {
-            return Ok(first.outcome);
+    ) -> Result<Result<FinishedRun, ReadFailure<String>>> {
+        let mut attempt = Self::attempt(slot, setup, order, cancellation)?;
+        if attempt.was_killed {
+            attempt = Self::attempt(slot, setup, order, cancellation)?;
         }
-        Ok(Self::attempt(slot, setup, order, cancellation)?.outcome)
+        Ok(attempt.outcome.map_err(|cause| ReadFailure {
+            cause,
+            is_machine_fault: attempt.was_killed,
+        }))
     }
 
     fn attempt(
@@ -225,10 +228,18 @@ impl Worker {
             };
         }
         let last_words = log.lines().last().unwrap_or_default();
+        let was_killed = ending.is_ok_and(was_killed);
+        let mut reason = format!("the worker died with {exit} {last_words}");
+        if was_killed {
+            reason = format!(
+                "{}; if it filled the memory, set a --memory-limit",
+                reason.trim_end()
+            );
+        }
         Failure {
             status: Status::Crashed,
-            reason: format!("the worker died with {exit} {last_words}"),
-            was_killed: ending.is_ok_and(was_killed),
+            reason,
+            was_killed,
         }
     }
 }
