@@ -9,10 +9,11 @@ fn siconos_reads_both_forms_with_its_own_reader_and_solves_them() {
     let sources = project_file("target/siconos-source/numerics/src");
     let sources = sources.display();
     let reader = [
-        format!("{sources}/FrictionContact/fclib_interface.c"),
+        format!("{sources}/FrictionContact/fclib_reader.c"),
         format!("-idirafter{sources}/tools"),
         format!("-idirafter{sources}/tools/internal"),
         "-DWITH_FCLIB".to_owned(),
+        "-lcxsparse".to_owned(),
     ];
     dir.compile_with_siconos_and("tests/siconos_reader.c", "reader", &reader);
     dir.run_ok("simulate sphere-stack --set bodies=30 --steps 100 --export global.hdf5");
