@@ -7,9 +7,9 @@ use crate::problems::Laws;
 /// The most turns of loops that one invocation takes in a dispatch. Mesa's software adapter
 /// silently ends an invocation's loops after 65,535.
 const MOST_TURNS: usize = 60_000;
-/// So many lanes do those turns in about half a second on a card with slow f64, which is within any
-/// watchdog's patience. A workgroup runs on one multiprocessor, so a wider one gets fewer.
-const LANES_AT_MOST_TURNS: usize = 64;
+/// So many teams do those turns in about half a second on a card with slow f64, which is within any
+/// watchdog's patience. A workgroup runs on one multiprocessor, so one with more teams gets fewer.
+const TEAMS_AT_MOST_TURNS: usize = 64;
 /// A block's projection and slip pass through a pyramid's mirrors in this many loops, counting both
 /// sides of each branch.
 const MIRROR_LOOPS: usize = 5;
@@ -76,7 +76,7 @@ impl TurnCounts {
             refresh: size.rounds + state,
             test: size.blocks.div_ceil(size.lanes / size.team) * block + sum_turns(size.lanes),
             dispatch: 2 * state,
-            allowed: MOST_TURNS / size.lanes.div_ceil(LANES_AT_MOST_TURNS),
+            allowed: MOST_TURNS / (size.lanes / size.team).div_ceil(TEAMS_AT_MOST_TURNS),
         }
     }
 
