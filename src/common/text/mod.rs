@@ -12,3 +12,4 @@ pub(crate) use json::{lenient_json, versioned_json};
 pub(crate) use json_layout::readable_json;
 pub(crate) use numbers::{excerpt, line_number, real};
 pub(crate) use toml::lenient_toml;
+pub(crate) use typography::find_typographic_character;

@@ -1,7 +1,7 @@
 //! Characters that come with text copied from a page, and look like the ones that a format needs.
 
 /// Words that name the first such character and its fix.
-pub(super) fn find_typographic_character(text: &str) -> Option<String> {
+pub(crate) fn find_typographic_character(text: &str) -> Option<String> {
     text.chars().find_map(|letter| {
         let (name, fix) = match letter {
             '\u{a0}' | '\u{202f}' => ("a no-break space", "type a plain space"),

@@ -1,8 +1,8 @@
 //! Plain lists of numbers, as `np.savetxt`, MATLAB's `writematrix` and spreadsheets write them.
 
 use super::table::ImpulseTable;
-use crate::common::text::{excerpt, real};
-use crate::common::{Result, ensure, invalid};
+use crate::common::text::{excerpt, find_typographic_character, real};
+use crate::common::{Error, Result, ensure, invalid};
 
 /// The numbers of a text, which white space, semicolons or commas separate. Each may be quoted.
 pub(super) struct NumberList {
@@ -130,16 +130,7 @@ fn parse_table(text: &str, separators: &[char]) -> Result<ImpulseTable> {
             has_empty_cell |= cell.trim().is_empty();
             for word in cell.split_whitespace() {
                 let Some(value) = real(unquoted(word)) else {
-                    let is_first_line = table.row_lengths.is_empty();
-                    let hint = if is_first_line {
-                        "; remove any header and names of rows"
-                    } else {
-                        ""
-                    };
-                    return Err(invalid!(
-                        "line {number}: `{}` is not a number{hint}",
-                        excerpt(word)
-                    ));
+                    return Err(not_a_number(word, line, number));
                 };
                 table.values.push(value);
             }
@@ -151,6 +142,17 @@ fn parse_table(text: &str, separators: &[char]) -> Result<ImpulseTable> {
         table.row_lengths.push(table.values.len() - earlier);
     }
     Ok(table)
+}
+
+fn not_a_number(word: &str, line: &str, line_number: usize) -> Error {
+    let error = invalid!("line {line_number}: `{}` is not a number", excerpt(word));
+    if let Some(cause) = find_typographic_character(word) {
+        return invalid!("{error}; it has {cause}");
+    }
+    if line.contains(|letter: char| letter.is_numeric()) {
+        return error;
+    }
+    invalid!("{error}; remove any header and names of rows")
 }
 
 /// What stands within a pair of quotes, if that is all of the text.

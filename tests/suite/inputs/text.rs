@@ -234,6 +234,7 @@ fn a_list_that_cannot_be_read_for_sure_is_refused_by_its_cause() {
         ("1\n#Н/Д\n0\n", "spreadsheet's error"),
         ("\"\",\"x\"\n\"1\",1\n", "remove any header"),
         ("[1, -Infinity, 0]", "no Infinity"),
+        ("1,\u{2212}0.5,0\n", "typographic minus"),
     ] {
         dir.write("file", text);
         dir.assert_refused("verify p.json file", words);
