@@ -6,7 +6,7 @@
 //! - `blockwise` takes one block at a time, in any `order`, on any problem.
 //! - `packed` takes rigid bodies without friction sets on SIMD lanes and threads. `schedule` sorts
 //!   the blocks into stages that share no body, `layout` packs their numbers in that order, and
-//!   `pass` is the inner loop.
+//!   `pass` is the inner loop over its `packs`.
 //! - `shuffled` does the same for `order=random`, and packs the blocks anew in each sweep.
 //!
 //! [`ClosedFormSweeps`] runs exact sweeps on the packed engine, where each block has a
@@ -34,6 +34,7 @@ mod lockstep;
 pub(crate) mod matrix3x3;
 mod order;
 mod packed;
+mod packs;
 mod pass;
 mod pool;
 mod prefetch;

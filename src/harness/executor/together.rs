@@ -51,12 +51,14 @@ pub(crate) fn execute_together(
     }
     let mut runner = Runner::new(bench);
     let total = u64::from(repeats) * requests.len() as u64;
-    let rounds =
-        (0..repeats).flat_map(|repeat| requests.iter().map(move |request| (repeat, request)));
-    for (done, (repeat, request)) in (0..).zip(rounds) {
-        let next = format!("{} on {}", request.spec, counted(problems.len(), "problem"));
-        bench.observer().progress(done, total, &next);
-        run_on_all(&mut runner, request, repeat, &mut problems)?;
+    let mut done = 0;
+    for repeat in 0..repeats {
+        for request in requests {
+            let next = format!("{} on {}", request.spec, counted(problems.len(), "problem"));
+            bench.observer().progress(done, total, &next);
+            run_on_all(&mut runner, request, repeat, &mut problems)?;
+            done += 1;
+        }
     }
     let mut events = problems.into_iter().flat_map(|problem| problem.events);
     events.try_for_each(listener)

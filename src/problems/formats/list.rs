@@ -111,7 +111,7 @@ fn is_spreadsheet_error(cell: &str) -> bool {
     let is_word_in_capitals = word.contains(char::is_uppercase)
         && !word.contains(|letter: char| letter.is_lowercase() || letter.is_whitespace());
     let letters: Vec<char> = word.chars().collect();
-    let says_not_available = matches!(letters[..], [_, '/', _] | ['N', 'V' | 'B']);
+    let says_not_available = matches!(letters[..], [_, '/', _] | ['N', 'V']);
     is_word_in_capitals && (word.ends_with(['!', '?']) || says_not_available)
 }
 
